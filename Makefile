@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo run test lint pytest bench requirements
+
+demo: .venv/requirements.txt
+	$(BIN)/python manage.py serve --demo
+
+run: .venv/requirements.txt
+	$(BIN)/python manage.py serve
+
+test: lint pytest
+
+lint: .venv/requirements-dev.txt
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+pytest: .venv/requirements-dev.txt
+	$(BIN)/pytest $(ARGS)
+
+bench: .venv/requirements-dev.txt
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+# Needs uv. Both files list every package, at the same versions.
+COMPILE := uv pip compile -q pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
+requirements:
+	$(COMPILE) -o requirements.txt
+	$(COMPILE) --extra dev -c requirements.txt -o requirements-dev.txt
+
+# Each copy records what is installed.
+.venv/%.txt: %.txt | $(BIN)/python
+	$(BIN)/python -m pip install -q -r $<
+	cp $< $@
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv

@@ -1,0 +1,1 @@
+"""Games, players, the match log and the ratings that follow from it."""

@@ -1,0 +1,1 @@
+"""The rating arithmetic: pure Python that knows nothing of Django, databases or clocks."""
