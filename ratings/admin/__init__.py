@@ -1,0 +1,1 @@
+"""Staff's doors. Importing a module registers its pages."""

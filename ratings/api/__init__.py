@@ -1,0 +1,1 @@
+"""The HTTP doors to `ratings`, and what the other apps' endpoints share."""

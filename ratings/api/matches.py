@@ -1,0 +1,114 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from ninja import Query, Router
+from pydantic import BaseModel, Field
+from typing_extensions import TypedDict
+
+from ratings.api.auth import game_key, own_format
+from ratings.api.responses import FORMAT, PROBLEMS, respond
+from ratings.engine.vocabulary import Kind
+from ratings.errors import Fault, Refusal
+from ratings.formats import get_format
+from ratings.matches.history import PAGE_SIZE, match_history
+from ratings.matches.reading import MatchView, describe_match, describe_matches
+from ratings.matches.reporting import report_results
+from ratings.matches.reports import Input, MatchReport, Text, Time
+from ratings.models import Format
+from ratings.players import get_player
+
+MAX_BATCH = 1000
+MAX_PAGE_SIZE = 200
+
+router = Router(tags=["Matches"])
+
+
+class Batch(Input):
+    matches: list[MatchReport] = Field(min_length=1, max_length=MAX_BATCH)
+
+
+class BatchAnswer(TypedDict):
+    created: int
+    repeated: int
+    items: list[MatchView]
+
+
+class HistoryFilters(BaseModel):
+    player: Text | None = None
+    kind: Kind | None = None
+    counted: bool | None = None
+    since: Time | None = Field(None, description="Matches that ended at or after this time.")
+    until: Time | None = Field(None, description="Matches that ended before this time.")
+    cursor: str | None = Field(None, description="The `next_cursor` of the page before.")
+    limit: int = Field(PAGE_SIZE, ge=1, le=MAX_PAGE_SIZE)
+
+
+class History(TypedDict):
+    items: list[MatchView]
+    next_cursor: str | None
+
+
+@router.post(
+    f"{FORMAT}/matches", auth=game_key, response={frozenset({200, 201, 202}): MatchView, **PROBLEMS}
+)
+def report_match(request: HttpRequest, game: str, format: str, match: MatchReport) -> HttpResponse:
+    """Store and rate a result, or finish a queue match by its `id`.
+
+    201: rated. 200: an identical repeat, so retries are safe. 202: stored, and soon rated.
+    409: this `id` was already reported with other content.
+    """
+    with _paths_under(None):
+        status, _, [item] = _report(own_format(request, game, format), [match])
+    return respond(item, status)
+
+
+@router.post(
+    f"{FORMAT}/matches/batch",
+    auth=game_key,
+    response={frozenset({200, 201, 202}): BatchAnswer, **PROBLEMS},
+)
+def report_batch(request: HttpRequest, game: str, format: str, batch: Batch) -> HttpResponse:
+    """Store up to 1,000 results, all or none. The statuses are those of a single result."""
+    with _paths_under("matches"):
+        status, created, items = _report(own_format(request, game, format), batch.matches)
+    return respond({"created": created, "repeated": len(items) - created, "items": items}, status)
+
+
+@router.get(f"{FORMAT}/matches", response={200: History, **PROBLEMS})
+def list_matches(
+    request: HttpRequest, game: str, format: str, filters: Annotated[HistoryFilters, Query()]
+) -> HttpResponse:
+    """The history, newest first, with the matches that did not count."""
+    player = get_player(filters.player) if filters.player else None
+    others = filters.model_dump(exclude={"player"})
+    page = match_history(get_format(game, format), player=player, **others)
+    return respond(page._asdict())
+
+
+@router.get(f"{FORMAT}/matches/{{path:id}}", response={200: MatchView, **PROBLEMS})
+def show_match(request: HttpRequest, game: str, format: str, id: str) -> HttpResponse:
+    return respond(describe_match(get_format(game, format), id))
+
+
+def _report(format: Format, reports: list[MatchReport]) -> tuple[int, int, list[MatchView]]:
+    receipt = report_results(format=format, reports=reports, now=timezone.now())
+    items = describe_matches(format, receipt.match_ids)
+    is_waiting = any(item["counted"] is None for item in items)
+    return 202 if is_waiting else 201 if receipt.created else 200, receipt.created, items
+
+
+@contextmanager
+def _paths_under(field: str | None) -> Iterator[None]:
+    """Turn the log's paths, which start with a report's index, into paths in the request."""
+    try:
+        yield
+    except Refusal as refusal:
+        if not refusal.faults or not isinstance(refusal.faults[0].path[0], int):
+            raise
+        raise type(refusal).of(
+            Fault((field, *path) if field else path[1:], message)
+            for path, message in refusal.faults
+        ) from None

@@ -1,0 +1,53 @@
+"""JSON answers and RFC 9457 problem documents.
+
+Endpoints declare their shapes for the OpenAPI document, and answer through `respond`, which
+skips a second validation of data that we have just built.
+"""
+
+from collections.abc import Sequence
+from http import HTTPStatus
+from typing import Any, NotRequired
+
+import orjson
+from django.http import HttpResponse
+from typing_extensions import TypedDict
+
+from ratings.errors import Fault
+
+#: The path that most endpoints share, under `/api/v1`.
+FORMAT = "/games/{game}/formats/{format}"
+MAX_FAULTS_SHOWN = 100
+
+
+class FieldError(TypedDict):
+    field: str
+    message: str
+
+
+class Problem(TypedDict):
+    type: str
+    title: str
+    status: int
+    detail: str
+    errors: NotRequired[list[FieldError]]
+
+
+#: Spread into an endpoint's `response`.
+PROBLEMS: dict[Any, Any] = {frozenset({400, 401, 403, 404, 409, 413, 422, 429, 503}): Problem}
+
+
+def respond(data: Any, status: int = 200, content_type: str = "application/json") -> HttpResponse:
+    body = orjson.dumps(data, option=orjson.OPT_UTC_Z)
+    return HttpResponse(body, status=status, content_type=content_type)
+
+
+def problem(status: int, detail: str, faults: Sequence[Fault] = (), **extra: Any) -> HttpResponse:
+    document = {
+        "type": "about:blank",
+        "title": HTTPStatus(status).phrase,
+        "status": status,
+        "detail": detail,
+        "errors": [{"field": f.field, "message": f.message} for f in faults[:MAX_FAULTS_SHOWN]],
+        **extra,
+    }
+    return respond(document, status, "application/problem+json")

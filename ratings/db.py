@@ -1,0 +1,242 @@
+"""Bulk SQL and locks: everything that differs between SQLite and PostgreSQL."""
+
+import hashlib
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
+from typing import Any, Literal, TypeVar
+
+import filelock
+import orjson
+import psycopg
+from django.conf import settings
+from django.db import IntegrityError, OperationalError, connection, models, transaction
+
+T = TypeVar("T")
+Row = tuple[Any, ...]
+
+IS_POSTGRES = settings.DATABASES["default"]["ENGINE"] == "django.db.backends.postgresql"
+
+# `column {IN_NUMBERS}` with `listed(values)` tests any number of values with one parameter.
+if IS_POSTGRES:
+    IN_NUMBERS = "= ANY(ARRAY(SELECT json_array_elements_text(%s::json)::bigint))"
+    IN_TEXTS = "= ANY(ARRAY(SELECT json_array_elements_text(%s::json)))"
+else:
+    IN_NUMBERS = IN_TEXTS = "IN (SELECT value FROM json_each(%s))"
+
+#: Waits for a writer that holds the rows `FOR UPDATE`. SQLite has one writer anyway.
+FOR_KEY_SHARE = "FOR KEY SHARE" if IS_POSTGRES else ""
+
+_ATTEMPTS = 8
+
+
+def listed(values: Iterable[int] | Iterable[str]) -> str:
+    return orjson.dumps(list(values)).decode()
+
+
+def query(sql: str, *params: Any) -> list[Row]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+        return cursor.fetchall()
+
+
+def stream(sql: str, *params: Any) -> Iterator[Row]:
+    """The rows of one consistent query, without holding them all in memory."""
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(sql, params)
+        while rows := cursor.fetchmany(5000):
+            yield from rows
+
+
+def execute(sql: str, *params: Any) -> int:
+    """Run a statement and return how many rows it changed."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+        return cursor.rowcount
+
+
+class Bulk:
+    """Writes plain tuples to some columns of a model's table, many rows to a statement.
+
+    Values are as the database stores them: a `MomentField` takes a moment, not a datetime.
+    The first `key_length` columns identify a row.
+    """
+
+    def __init__(
+        self, model: type[models.Model], columns: str | Sequence[str], key_length: int = 1
+    ) -> None:
+        self.model = model
+        self.table = model._meta.db_table
+        self.columns = tuple(columns.split() if isinstance(columns, str) else columns)
+        self.key, self.values = self.columns[:key_length], self.columns[key_length:]
+
+    def insert(
+        self, rows: Sequence[Row], on_conflict: Literal["fail", "skip", "replace", "add"] = "fail"
+    ) -> None:
+        if not rows:
+            return
+        clause = "ON CONFLICT DO NOTHING" if on_conflict == "skip" else ""
+        if on_conflict in ("replace", "add"):
+            value = "excluded.{0}" if on_conflict == "replace" else "{1}.{0} + excluded.{0}"
+            updates = ", ".join(f"{c} = {value.format(c, self.table)}" for c in self.values)
+            clause = f"ON CONFLICT ({', '.join(self.key)}) DO UPDATE SET {updates}"
+        insert = f"INSERT INTO {self.table} ({', '.join(self.columns)})"
+        if IS_POSTGRES:
+            source, arrays = self._unnest(rows)
+            execute(f"{insert} SELECT * FROM {source} {clause}", *arrays)
+        else:
+            slots = ", ".join(["%s"] * len(self.columns))
+            self._each(f"{insert} VALUES ({slots}) {clause}", rows)
+
+    def update(self, rows: Sequence[Row]) -> None:
+        if not rows:
+            return
+        if IS_POSTGRES:
+            source, arrays = self._unnest(rows)
+            updates = ", ".join(f"{c} = given.{c}" for c in self.values)
+            execute(f"UPDATE {self.table} SET {updates} FROM {source} {self._join}", *arrays)
+        else:
+            updates = ", ".join(f"{c} = %s" for c in self.values)
+            split = len(self.key)
+            self._each(
+                f"UPDATE {self.table} SET {updates} {self._where}",
+                [row[split:] + row[:split] for row in rows],
+            )
+
+    def delete(self, rows: Sequence[Row]) -> None:
+        """Delete by key. Anything in a row after its key is ignored."""
+        keys = [row[: len(self.key)] for row in rows]
+        if not keys:
+            return
+        if IS_POSTGRES:
+            source, arrays = self._unnest(keys)
+            execute(f"DELETE FROM {self.table} USING {source} {self._join}", *arrays)
+        else:
+            self._each(f"DELETE FROM {self.table} {self._where}", keys)
+
+    def new_ids(self, count: int) -> Sequence[int]:
+        """Reserve ascending primary keys. Call it inside a transaction."""
+        if IS_POSTGRES:
+            sql = f"SELECT nextval('{self.table}_id_seq') FROM generate_series(1, %s)"
+            return [new_id for (new_id,) in query(sql, count)]
+        bump = "UPDATE sqlite_sequence SET seq = seq + %s WHERE name = %s RETURNING seq"
+        start = "INSERT INTO sqlite_sequence (seq, name) VALUES (%s, %s) RETURNING seq"
+        [(last,)] = query(bump, count, self.table) or query(start, count, self.table)
+        return range(last - count + 1, last + 1)
+
+    @cached_property
+    def _types(self) -> list[str]:
+        types = {f.column: str(f.db_type(connection)) for f in self.model._meta.concrete_fields}
+        return [types[column].partition("(")[0] for column in self.columns]
+
+    @cached_property
+    def _where(self) -> str:
+        return "WHERE " + " AND ".join(f"{c} = %s" for c in self.key)
+
+    @cached_property
+    def _join(self) -> str:
+        return "WHERE " + " AND ".join(f"{self.table}.{c} = given.{c}" for c in self.key)
+
+    def _unnest(self, rows: Sequence[Row]) -> tuple[str, list[Any]]:
+        """The rows as one array parameter per column."""
+        types = self._types[: len(rows[0])]
+        slots = ", ".join(f"%s::{name}[]" for name in types)
+        arrays = [
+            # But for its brackets, a JSON list of numbers is an array literal, and far quicker
+            # to write than psycopg's own.
+            "{" + orjson.dumps(column)[1:-1].decode() + "}"
+            if name in ("bigint", "integer", "smallint", "boolean", "double precision")
+            else list(column)
+            for name, column in zip(types, zip(*rows, strict=True), strict=True)
+        ]
+        return f"unnest({slots}) AS given({', '.join(self.columns[: len(types)])})", arrays
+
+    @staticmethod
+    def _each(sql: str, rows: Sequence[Row]) -> None:
+        with connection.cursor() as cursor:
+            cursor.executemany(sql, rows)
+
+
+class LostRace(Exception):  # noqa: N818
+    """Another transaction got there first, so look again."""
+
+
+def atomic_with_retry(work: Callable[[], T]) -> T:
+    """Run `work` in a transaction, and run it afresh if it collides with another."""
+    for _ in range(_ATTEMPTS - 1):
+        try:
+            with transaction.atomic():
+                return work()
+        except (IntegrityError, LostRace):
+            continue
+        except OperationalError as error:
+            if not isinstance(error.__cause__, psycopg.errors.DeadlockDetected):
+                raise
+    with transaction.atomic():
+        return work()
+
+
+@contextmanager
+def lock(name: str, wait_seconds: float | None = None) -> Iterator[bool]:
+    """Hold a named lock across transactions and processes, and yield whether it was won.
+
+    It waits without limit by default, dies with its holder, and is not re-entrant.
+    """
+    hold = _advisory_lock if IS_POSTGRES else _file_lock
+    with hold(name, wait_seconds) as won:
+        yield won
+
+
+@contextmanager
+def _advisory_lock(name: str, wait_seconds: float | None) -> Iterator[bool]:
+    key = int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest(), signed=True)
+    if wait_seconds == 0:
+        [(won,)] = query("SELECT pg_try_advisory_lock(%s)", key)
+    else:
+        try:
+            timeout = f"{round((wait_seconds or 0) * 1000)}ms"
+            query("SELECT set_config('lock_timeout', %s, true), pg_advisory_lock(%s)", timeout, key)
+            won = True
+        except OperationalError as error:
+            if not isinstance(error.__cause__, psycopg.errors.LockNotAvailable):
+                raise
+            # The lock can be granted in the very instant that the wait times out.
+            query("SELECT pg_advisory_unlock(%s)", key)
+            won = False
+    try:
+        yield won
+    finally:
+        if won:
+            with suppress(OperationalError):  # a lost connection has released it already
+                query("SELECT pg_advisory_unlock(%s)", key)
+
+
+@contextmanager
+def _file_lock(name: str, wait_seconds: float | None) -> Iterator[bool]:
+    file = filelock.FileLock(f"{connection.settings_dict['NAME']}.locks/{name}")
+    with ExitStack() as stack:
+        try:
+            timeout = -1 if wait_seconds is None else wait_seconds
+            stack.enter_context(file.acquire(timeout, poll_interval=0.002))
+        except filelock.Timeout:
+            won = False
+        else:
+            won = True
+        yield won
+
+
+def let_others_write() -> None:
+    """Pause between the chunks of a long job: SQLite's waiting writers poll, and do not queue."""
+    if not IS_POSTGRES:
+        time.sleep(0.02)
+
+
+def refresh_statistics(*changed: type[models.Model]) -> None:
+    """Tell PostgreSQL's planner about a bulk load.
+
+    Call it before the load commits. The deferred foreign-key checks would otherwise keep a
+    plan made for an empty table, and scan all of it for every row.
+    """
+    if IS_POSTGRES:
+        execute(f"ANALYZE {', '.join(model._meta.db_table for model in changed)}")

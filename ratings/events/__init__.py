@@ -1,0 +1,1 @@
+"""Telling game servers what has happened."""

@@ -1,0 +1,43 @@
+"""Writing events. Call these in the transaction that holds the cause."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any
+
+from ratings import db
+from ratings.engine.moments import to_moment
+from ratings.models import Event
+
+
+def emit(
+    type: Event.Type,
+    *,
+    game_id: int,
+    now: datetime,
+    format_id: int | None = None,
+    player_id: int | None = None,
+    **data: Any,
+) -> None:
+    Event.objects.create(
+        type=type,
+        game_id=game_id,
+        format_id=format_id,
+        player_id=player_id,
+        data=data,
+        created_at=now,
+    )
+
+
+def emit_for_matches(type: Event.Type, match_ids: Collection[int], now: datetime) -> None:
+    """An event for each match, but not for imported ones: an import sends one of its own."""
+    if match_ids:
+        db.execute(
+            f"""INSERT INTO ratings_event (game_id, type, format_id, match, created_at)
+                SELECT f.game_id, %s, f.id, m.external_id, %s
+                FROM ratings_match m CROSS JOIN ratings_format f
+                WHERE m.id {db.IN_NUMBERS} AND m.imported_by_id IS NULL AND f.id = m.format_id
+                ORDER BY m.id""",
+            type.value,
+            to_moment(now),
+            db.listed(match_ids),
+        )

@@ -1,0 +1,85 @@
+"""What all of our commands share."""
+
+import getpass
+import sys
+from argparse import ArgumentTypeError
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+from rich.console import Console
+from rich.progress import Progress
+
+from ratings import db
+from ratings.errors import Refusal
+from ratings.formats import get_format, split_path
+from ratings.matches.reports import read_time
+from ratings.models import Format
+from ratings.settling.settle import settle
+
+
+class Command(BaseCommand):
+    """Data goes to `self.stdout`, and messages to `self.say`. A refusal shows no traceback."""
+
+    requires_system_checks = []  # they would load every URL, view and form first
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            prepare_database()
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise CommandError(refusal) from None
+        except OperationalError as error:
+            raise CommandError(f"The database did not answer: {error}") from None
+        except BrokenPipeError:  # as under `| head`
+            sys.stdout = None
+            sys.exit(1)
+
+    def say(self, message: str) -> None:
+        self.stderr.write(message, style_func=str)
+
+    @property
+    def actor(self) -> str:
+        return f"{getpass.getuser()} (command line)"
+
+    @contextmanager
+    def progress(self, label: str) -> Iterator[Callable[[int, int], None]]:
+        """A bar on a terminal, and nothing elsewhere. Call what it yields with done and total."""
+        console = Console(stderr=True)
+        with Progress(console=console, transient=True, disable=not console.is_terminal) as bars:
+            bar = bars.add_task(label, total=None)
+            yield lambda done, total: bars.update(bar, completed=done, total=total)
+
+    def settle(self, format: Format) -> None:
+        with self.progress(f"Rating {format.path}") as progress:
+            settle(format, timezone.now(), progress)
+
+
+def format_at(path: str) -> Format:
+    return get_format(*split_path(path))
+
+
+def time_argument(text: str) -> datetime:
+    try:
+        return read_time(text)
+    except ValueError as error:
+        raise ArgumentTypeError(f"{text!r} {error}") from None
+
+
+def prepare_database() -> None:
+    """Create or upgrade the embedded database. PostgreSQL's operator runs `migrate` instead."""
+    if not _is_migrated():
+        if db.IS_POSTGRES:
+            raise Refusal("The database is not up to date. Run the `migrate` command first.")
+        with db.lock("migrate"):
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _is_migrated() -> bool:
+    executor = MigrationExecutor(connection)
+    return not executor.migration_plan(executor.loader.graph.leaf_nodes())

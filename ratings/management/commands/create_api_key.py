@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from ratings.formats import get_game
+from ratings.keys import create_api_key
+from ratings.management import base
+
+
+class Command(base.Command):
+    help = "Create an API key for a game's servers and print it. It cannot be shown again."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("game", metavar="GAME")
+        parser.add_argument("--name", default="", help="where the key is used")
+        parser.add_argument(
+            "--can-sign-in-players",
+            action="store_true",
+            help="let the key make links that sign players in",
+        )
+
+    def handle(self, game: str, name: str, can_sign_in_players: bool, **_: Any) -> None:
+        _key, secret = create_api_key(
+            game=get_game(game), name=name[:100], can_sign_in_players=can_sign_in_players
+        )
+        self.stdout.write(secret)

@@ -1,0 +1,1 @@
+"""The match log: what a report looks like, storing it, and reading it back."""

@@ -1,0 +1,71 @@
+"""A format's finished matches, newest first, a page at a time at any depth."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+
+from ratings.engine.moments import to_datetime, to_moment
+from ratings.errors import Refusal
+from ratings.matches.reading import MatchView, describe_matches
+from ratings.models import Format, Participant, Player
+
+PAGE_SIZE = 50
+
+
+class HistoryPage(NamedTuple):
+    items: list[MatchView]
+    next_cursor: str | None
+
+
+def match_history(
+    format: Format,
+    *,
+    player: Player | None = None,
+    kind: str | None = None,
+    counted: bool | None = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
+    cursor: str | None = None,
+    limit: int = PAGE_SIZE,
+) -> HistoryPage:
+    """`since` is included and `until` is not. `cursor` is an earlier page's `next_cursor`."""
+    rows: QuerySet
+    if player:
+        rows, via, key = (
+            Participant.objects.filter(player=player, format=format),
+            "match__",
+            "match",
+        )
+    else:
+        rows, via, key = format.matches.all(), "", "id"
+    filters = {
+        f"{via}kind": kind,
+        f"{via}verdict__counted": counted,
+        "ended_at__gte": since,
+        "ended_at__lt": until,
+    }
+    rows = rows.filter(
+        ended_at__isnull=False, **{k: v for k, v in filters.items() if v is not None}
+    )
+    keys = rows.order_by("-ended_at", f"-{key}").values_list("ended_at", key)
+
+    if cursor:
+        # Two seeks rather than one OR, which would scan every match that ended at that moment.
+        ended_at, match_id = _read_cursor(cursor)
+        found = list(keys.filter(Q(ended_at=ended_at, **{f"{key}__lt": match_id}))[: limit + 1])
+        found += keys.filter(ended_at__lt=ended_at)[: limit + 1]
+    else:
+        found = list(keys[: limit + 1])
+
+    page = list(dict.fromkeys(found[:limit]))  # a self-play names its player twice
+    next_cursor = f"{to_moment(page[-1][0])}_{page[-1][1]}" if len(found) > limit else None
+    return HistoryPage(describe_matches(format, [match_id for _, match_id in page]), next_cursor)
+
+
+def _read_cursor(cursor: str) -> tuple[datetime, int]:
+    try:
+        moment, match_id = map(int, cursor.split("_"))
+        return to_datetime(moment), max(0, min(match_id, 2**63 - 1))
+    except (ValueError, OverflowError):
+        raise Refusal("This is not a cursor that a page gave out.", field="cursor") from None

@@ -1,0 +1,97 @@
+"""A match as a game's server or a file reports it."""
+
+import hashlib
+from datetime import datetime
+from typing import Annotated, Any
+
+import orjson
+from django.utils import timezone
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+
+from ratings.engine.moments import to_moment
+from ratings.engine.vocabulary import Kind, Result, is_duel_ending
+from ratings.models.players import MAX_ID_LENGTH
+
+MAX_PARTICIPANTS = 256
+MAX_DURATION_SECONDS = 10**8
+YEARS = range(1000, 9000)
+
+# A URL could not reach a match with one of these IDs.
+_RESERVED_IDS = {"batch", ".", ".."}
+
+
+def _plain_text(text: str) -> str:
+    if not text.isprintable() and any(c < " " or "\x7f" <= c <= "\x9f" for c in text):
+        raise ValueError("must not contain control characters")
+    if text.isspace():
+        raise ValueError("must not be blank")
+    return text
+
+
+def read_time(value: Any) -> datetime:
+    """An ISO 8601 date or time. A date is its midnight, and no zone means the site's."""
+    try:
+        when = value if isinstance(value, datetime) else datetime.fromisoformat(value)
+    except (TypeError, ValueError):
+        raise ValueError("must be a date or time like 2025-03-02 or 2025-03-02T18:30:00Z") from None
+    if when.year not in YEARS:
+        raise ValueError(f"must be in a year from {YEARS[0]} to {YEARS[-1]}")
+    return when if when.tzinfo else when.replace(tzinfo=timezone.get_default_timezone())
+
+
+Text = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH), AfterValidator(_plain_text)]
+Time = Annotated[datetime, BeforeValidator(read_time)]
+Duration = Annotated[float, Field(ge=0, le=MAX_DURATION_SECONDS, description="In seconds.")]
+
+
+class Input(BaseModel):
+    """Data from outside. A misspelt field is refused, since ignoring it could change a rating."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+class ParticipantReport(Input):
+    player: Text = Field(description="Your own ID for the player.")
+    result: Result
+    name: Text | None = Field(None, description="The display name. A new one replaces the old.")
+    handicap: float = Field(1.0, ge=0, le=1000)
+    ai_level: int | None = Field(None, ge=0, le=1000, description="Makes a new player an AI.")
+    owner: Text | None = Field(None, description="The ID of the human who owns this AI.")
+
+
+class MatchReport(Input):
+    id: Text = Field(description="Your own ID for the match, unique within the format.")
+    ended_at: Time | None = Field(None, description="Defaults to the first arrival.")
+    kind: Kind = Kind.RANKED
+    duration: Duration | None = None
+    voided: bool = False
+    participants: list[ParticipantReport] = Field(min_length=1, max_length=MAX_PARTICIPANTS)
+
+    @field_validator("id")
+    @classmethod
+    def _is_not_reserved(cls, match_id: str) -> str:
+        if match_id in _RESERVED_IDS:
+            raise ValueError(f"{match_id!r} is reserved")
+        return match_id
+
+    @field_validator("participants")
+    @classmethod
+    def _results_agree(cls, sides: list[ParticipantReport]) -> list[ParticipantReport]:
+        if len(sides) == 2:
+            check_duel_ending(sides[0].result, sides[1].result)
+        return sides
+
+    def fingerprint(self) -> int:
+        """A digest of what happened. Names and the order of the sides are no part of that."""
+        sides = [(p.player, p.result, p.handicap, p.ai_level or 0) for p in self.participants]
+        ended = self.ended_at and to_moment(self.ended_at)
+        content = orjson.dumps((ended, self.kind, self.duration, self.voided, sorted(sides)))
+        return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)
+
+
+def check_duel_ending(first: str, second: str) -> None:
+    if not is_duel_ending(first, second):
+        raise ValueError(
+            f"the results {first}/{second} do not agree: a 1v1 ends win/loss, draw/draw, "
+            "win/abandoned or abandoned/abandoned"
+        )

@@ -1,0 +1,205 @@
+"""Appending results to the log. Nothing here rates them: that is left to `settle`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from ratings import db
+from ratings.engine.moments import SECOND, Moment, to_moment
+from ratings.errors import Conflict, Fault, Refusal
+from ratings.matches.reading import describe_matches
+from ratings.matches.reports import MatchReport
+from ratings.matches.roster import Roster
+from ratings.models import Cause, Format, Import, Match, Participant
+from ratings.players import find_players
+from ratings.settling.marks import mark_dirty
+
+#: How far a reporter's clock may be from ours.
+CLOCK_LEEWAY = 300 * SECOND
+
+MATCHES = db.Bulk(
+    Match,
+    "id format_id external_id kind started_at ended_at duration voided fingerprint imported_by_id",
+)
+PARTICIPANTS = db.Bulk(
+    Participant, "match_id seat player_id result handicap ai_level format_id ended_at", 2
+)
+
+
+class Receipt(NamedTuple):
+    match_ids: list[int]  # for each report, in order
+    created: int  # the other reports were repeats
+    mark_id: int | None  # what `settle` has to clear before the new matches are rated
+
+
+class _Existing(NamedTuple):
+    id: int
+    kind: str
+    started_at: Moment | None
+    ended_at: Moment | None
+    fingerprint: int | None
+
+
+def store_results(
+    *,
+    format: Format,
+    reports: Sequence[MatchReport],
+    now: datetime,
+    imported_by: Import | None = None,
+) -> Receipt:
+    """Store all the reports or none. A repeat is passed over; an open match gets its result.
+
+    A refusal lists every fault, each with a path that starts with its report's index.
+    """
+    import_id = imported_by.pk if imported_by else None
+    return db.atomic_with_retry(lambda: _store(format, reports, now, import_id))
+
+
+def _store(
+    format: Format, reports: Sequence[MatchReport], now: datetime, import_id: int | None
+) -> Receipt:
+    existing = _find_existing(format, reports)
+    fingerprints = [report.fingerprint() for report in reports]
+    new, conflicts = _sort_out(format, reports, fingerprints, existing)
+    match_ids = {external_id: match.id for external_id, match in existing.items()}
+    if not new and not conflicts:
+        return Receipt([match_ids[report.id] for report in reports], 0, None)
+
+    arrival = to_moment(now)
+    roster = Roster(new)
+    faults = list(roster.faults())
+    matches, participants, finished = [], [], []
+    for (index, report), match_id in zip(new.items(), MATCHES.new_ids(len(new)), strict=True):
+        ended_at = to_moment(report.ended_at) if report.ended_at else arrival
+        kind, started_at, duration = report.kind.value, None, report.duration
+        players = [roster.seat(side) for side in report.participants]
+        if opened := existing.get(report.id):
+            finished.append(opened.id)
+            kind, started_at = opened.kind, opened.started_at or arrival
+            if duration is None:
+                duration = max(0, ended_at - started_at) / SECOND
+            if sorted(player.id for player in players) != _players_of(opened.id):
+                faults.append(Fault((index, "participants"), "must be the players who were paired"))
+        for field, message in time_faults(format, started_at, ended_at, duration, arrival):
+            faults.append(Fault((index, field), message))
+
+        match_ids[report.id] = match_id
+        timing = (started_at, ended_at, duration)
+        matches.append(
+            (
+                match_id,
+                format.pk,
+                report.id,
+                kind,
+                *timing,
+                report.voided,
+                fingerprints[index],
+                import_id,
+            )
+        )
+        for seat, (side, player) in enumerate(zip(report.participants, players, strict=True)):
+            outcome = (side.result.value, side.handicap, player.ai_level)
+            participants.append((match_id, seat, player.id, *outcome, format.pk, ended_at))
+
+    # The claim comes first: whoever loses the race for an open match has read stale players.
+    _remove_open_matches(finished)
+    if faults or conflicts:
+        raise (Refusal if faults else Conflict).of(sorted(faults + conflicts, key=_report_index))
+    roster.save_changes()
+    MATCHES.insert(matches)
+    PARTICIPANTS.insert(participants)
+    mark_id = mark_dirty(format.pk, min(row[-1] for row in participants), Cause.RESULT, now)
+    return Receipt([match_ids[report.id] for report in reports], len(new), mark_id)
+
+
+def time_faults(
+    format: Format, started_at: Moment | None, ended_at: Moment, duration: float | None, now: Moment
+) -> Iterator[tuple[str, str]]:
+    if ended_at > now + CLOCK_LEEWAY:
+        yield "ended_at", "is more than five minutes in the future"
+    if started_at is not None and ended_at < started_at - CLOCK_LEEWAY:
+        yield "ended_at", "is before the queue made this match"
+    if duration is None and (minimum := format.rulebook.at(ended_at).min_duration):
+        yield "duration", f"is required, as this format has a minimum of {minimum} seconds"
+
+
+def _report_index(fault: Fault) -> int:
+    return int(fault.path[0])
+
+
+def _find_existing(format: Format, reports: Sequence[MatchReport]) -> dict[str, _Existing]:
+    rows = db.query(
+        f"""SELECT external_id, id, kind, started_at, ended_at, fingerprint FROM ratings_match
+            WHERE format_id = %s AND external_id {db.IN_TEXTS}""",
+        format.pk,
+        db.listed(report.id for report in reports),
+    )
+    return {row[0]: _Existing._make(row[1:]) for row in rows}
+
+
+def _sort_out(
+    format: Format,
+    reports: Sequence[MatchReport],
+    fingerprints: Sequence[int],
+    existing: Mapping[str, _Existing],
+) -> tuple[dict[int, MatchReport], list[Fault]]:
+    """The reports that bring a new result, by index, and those that contradict a known one."""
+    new: dict[int, MatchReport] = {}
+    first_seen: dict[str, int] = {}
+    doubtful: dict[int, int] = {}
+    clashing = []
+    for index, (report, fingerprint) in enumerate(zip(reports, fingerprints, strict=True)):
+        stored = existing.get(report.id)
+        if stored and stored.ended_at is not None:
+            if stored.fingerprint != fingerprint:
+                doubtful[index] = stored.id
+        elif report.id not in first_seen:
+            first_seen[report.id] = fingerprint
+            new[index] = report
+        elif first_seen[report.id] != fingerprint:
+            clashing.append(index)
+    clashing += _unlike_the_log(format, reports, doubtful)
+    message = "a match {!r} was already reported with other content"
+    return new, [Fault((index, "id"), message.format(reports[index].id)) for index in clashing]
+
+
+def _unlike_the_log(
+    format: Format, reports: Sequence[MatchReport], doubtful: Mapping[int, int]
+) -> Iterator[int]:
+    """Of reports unlike the first, those that are also unlike the match as it stands now.
+
+    An export spells out defaults and includes corrections, and is a repeat all the same.
+    """
+    if not doubtful:
+        return
+    stored = describe_matches(format, list(doubtful.values()))
+    known = find_players({p.player for i in doubtful for p in reports[i].participants})
+    known |= find_players({p["player"] for match in stored for p in match["participants"]})
+    ids = {external_id: player.id for external_id, player in known.items()}
+    for index, match in zip(doubtful, stored, strict=True):
+        report = reports[index]
+        levels = {ids[p["player"]]: p["ai_level"] for p in match["participants"]}
+        if not (
+            report.ended_at in (None, match["ended_at"])
+            and (report.kind, report.duration) == (match["kind"], match["duration"])
+            and report.voided == match["voided"]
+            and sorted((ids.get(p.player, 0), p.result, p.handicap) for p in report.participants)
+            == sorted((ids[p["player"]], p["result"], p["handicap"]) for p in match["participants"])
+            and all(p.ai_level in (None, levels[ids[p.player]]) for p in report.participants)
+        ):
+            yield index
+
+
+def _players_of(match_id: int) -> list[int]:
+    sql = "SELECT player_id FROM ratings_participant WHERE match_id = %s ORDER BY player_id"
+    return [player_id for (player_id,) in db.query(sql, match_id)]
+
+
+def _remove_open_matches(match_ids: Sequence[int]) -> None:
+    """Make way for the finished matches, which take their places in the order of arrival."""
+    if not match_ids:
+        return
+    ids = db.listed(match_ids)
+    if db.execute(f"DELETE FROM ratings_match WHERE id {db.IN_NUMBERS}", ids) < len(match_ids):
+        raise db.LostRace
+    db.execute(f"DELETE FROM ratings_participant WHERE match_id {db.IN_NUMBERS}", ids)

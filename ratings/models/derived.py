@@ -1,0 +1,118 @@
+"""What follows from the log. Only `settle` writes these tables."""
+
+from django.db import models
+
+from ratings.engine.eligibility import reason_names
+from ratings.models.fields import DerivedKey, MomentField
+from ratings.models.games import Format, Scope
+from ratings.models.matches import Match
+from ratings.models.players import Player
+
+#: Tied players are counted in blocks of this many IDs, so no page skips more rows than this.
+TIE_BLOCK = 1024
+
+
+class Verdict(models.Model):
+    """Whether a match counts. A finished match without one is waiting to be rated."""
+
+    match = models.OneToOneField(Match, models.CASCADE, primary_key=True, db_constraint=False)
+    format = DerivedKey(Format, related_name="+")
+    reasons = models.PositiveSmallIntegerField()  # `Reason` flags; none for a counted match
+    counted = models.BooleanField()
+    combined_rating = models.IntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["format", "counted", "combined_rating", "match"], name="top_matches"
+            )
+        ]
+
+    @property
+    def reason_names(self) -> tuple[str, ...]:
+        return reason_names(self.reasons)
+
+
+class RatingChange(models.Model):
+    """What one counted match did to one player in one scope. See `engine.records`."""
+
+    pk = models.CompositePrimaryKey("scope", "ended_at", "match", "player")
+    scope = DerivedKey(Scope, on_delete=models.CASCADE, related_name="+")
+    ended_at = MomentField()
+    match = DerivedKey(Match, related_name="+")
+    player = DerivedKey(Player, related_name="+")
+    opponent = DerivedKey(Player, related_name="+")
+    opponent_rating = models.IntegerField()
+    half_points = models.SmallIntegerField()
+    k = models.SmallIntegerField()
+    rating_before = models.IntegerField()
+    rating_after = models.IntegerField()
+    played = models.IntegerField()
+    peak = models.IntegerField()
+    streak = models.IntegerField()
+    best_streak = models.IntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["scope", "player", "played"], name="player_changes")]
+
+
+class Board(models.IntegerChoices):
+    """The table that lists a player."""
+
+    HUMANS = 0
+    AIS = 1
+    HIDDEN = 2
+
+
+class Standing(models.Model):
+    """Where a player stands in a scope now."""
+
+    pk = models.CompositePrimaryKey("scope", "player")
+    scope = DerivedKey(Scope, on_delete=models.CASCADE, related_name="+")
+    player = DerivedKey(Player, related_name="standings")
+    board = models.SmallIntegerField(choices=Board)
+    rating = models.IntegerField()
+    decay_due_at = MomentField(null=True)
+    # The rest is an `engine.records.Record`.
+    undecayed_rating = models.IntegerField()
+    played = models.IntegerField()
+    change = models.IntegerField()
+    last_played_at = MomentField()
+    peak = models.IntegerField()
+    streak = models.IntegerField()
+    best_streak = models.IntegerField()
+    wins = models.IntegerField()
+    losses = models.IntegerField()
+    draws = models.IntegerField()
+    opponent_total = models.BigIntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["scope", "board", "rating", "player"], name="table_order"),
+            models.Index(
+                fields=["scope", "decay_due_at"],
+                name="decay_due",
+                condition=models.Q(decay_due_at__isnull=False),
+            ),
+        ]
+
+
+class RatingCount(models.Model):
+    """How many players have each rating: ranks and page offsets without counting rows."""
+
+    pk = models.CompositePrimaryKey("scope", "board", "rating")
+    scope = DerivedKey(Scope, on_delete=models.CASCADE, related_name="+")
+    board = models.SmallIntegerField(choices=Board)
+    rating = models.IntegerField()
+    players = models.IntegerField()
+
+
+class TieCount(models.Model):
+    """A `RatingCount` split by blocks of IDs, since a young ladder is mostly a few huge ties."""
+
+    pk = models.CompositePrimaryKey("scope", "board", "rating", "block")
+    scope = DerivedKey(Scope, on_delete=models.CASCADE, related_name="+")
+    board = models.SmallIntegerField(choices=Board)
+    rating = models.IntegerField()
+    block = models.IntegerField()
+    players = models.IntegerField()

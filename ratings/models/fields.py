@@ -1,0 +1,36 @@
+from datetime import datetime
+from typing import Any
+
+from django.db import models
+
+from ratings.engine.moments import to_datetime, to_moment
+
+
+class MomentField(models.DateTimeField):
+    """A datetime stored as the engine's whole microseconds, alike on every database.
+
+    The ORM gives and takes datetimes. Bulk SQL skips the conversion, which would otherwise be
+    much of the cost of a replay.
+    """
+
+    def get_internal_type(self) -> str:
+        return "BigIntegerField"
+
+    def from_db_value(self, value: int | None, *_: Any) -> datetime | None:
+        return None if value is None else to_datetime(value)
+
+    def get_db_prep_value(self, value: Any, connection: Any, prepared: bool = False) -> int | None:
+        value = value if prepared else self.get_prep_value(value)
+        return None if value is None else to_moment(value)
+
+
+class DerivedKey(models.ForeignKey):
+    """A reference from a table that `settle` rebuilds from the log.
+
+    `verify_ratings` checks those tables whole, so they skip the constraint and the index that
+    would double the cost of writing them.
+    """
+
+    def __init__(self, to: Any, **options: Any) -> None:
+        fixed = {"db_constraint": False, "db_index": False}
+        super().__init__(to, **{"on_delete": models.DO_NOTHING, **fixed, **options})

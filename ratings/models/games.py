@@ -1,0 +1,102 @@
+from functools import cached_property
+
+from django.db import models
+from django.utils import timezone
+
+from ratings.engine.moments import to_moment
+from ratings.engine.rulebook import Rulebook
+from ratings.engine.rules import Rules
+from ratings.models.fields import MomentField
+
+
+class Game(models.Model):
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=100)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Format(models.Model):
+    """A ladder inside a game. No rating crosses formats."""
+
+    game = models.ForeignKey(Game, models.PROTECT, related_name="formats")
+    slug = models.SlugField()
+    name = models.CharField(max_length=100)
+    # Pairs of the moment from which rules apply, and those rules. Use `rulebook`.
+    rule_history = models.JSONField(editable=False)
+
+    class Meta:
+        ordering = ["game__name", "name"]
+        constraints = [models.UniqueConstraint(fields=["game", "slug"], name="one_format_per_slug")]
+
+    def __str__(self) -> str:
+        return f"{self.game.name} · {self.name}"
+
+    @property
+    def path(self) -> str:
+        return f"{self.game.slug}/{self.slug}"
+
+    @cached_property
+    def rulebook(self) -> Rulebook:
+        return read_rulebook(self.rule_history)
+
+    @property
+    def rules(self) -> Rules:
+        """Today's rules."""
+        return self.rulebook.at(to_moment(timezone.now()))
+
+    def set_rulebook(self, rulebook: Rulebook) -> None:
+        self.rule_history = [[e.starts, e.rules.model_dump(mode="json")] for e in rulebook.eras]
+        self.rulebook = rulebook
+
+
+def read_rulebook(rule_history: list) -> Rulebook:
+    return Rulebook((starts, Rules.model_validate(rules)) for starts, rules in rule_history)
+
+
+class Scope(models.Model):
+    """A period over which a format is rated: all time, which has no slug or dates, or a season."""
+
+    ALL_TIME = ""
+
+    format = models.ForeignKey(Format, models.CASCADE, related_name="scopes", db_index=False)
+    slug = models.SlugField(blank=True, db_index=False)
+    name = models.CharField(max_length=100)
+    starts_at = MomentField(null=True, blank=True)
+    ends_at = MomentField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["format", "slug"], name="one_scope_per_slug")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_all_time(self) -> bool:
+        return self.slug == self.ALL_TIME
+
+
+class ApiKey(models.Model):
+    """A game server's credential. Only its hash is kept."""
+
+    game = models.ForeignKey(Game, models.CASCADE, related_name="api_keys")
+    name = models.CharField(max_length=100, blank=True, help_text="Where the key is used.")
+    prefix = models.CharField("begins with", max_length=12, editable=False)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    can_sign_in_players = models.BooleanField(
+        default=False, help_text="Lets the server make links that sign its players in."
+    )
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    revoked_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        verbose_name = "API key"
+
+    def __str__(self) -> str:
+        return f"{self.name or 'key'} ({self.prefix}…)"

@@ -1,0 +1,86 @@
+"""The match log, from which every rating is derived."""
+
+from django.db import models
+
+from ratings.engine.vocabulary import Kind, Result
+from ratings.models.fields import DerivedKey, MomentField
+from ratings.models.games import Format
+from ratings.models.imports import Import
+from ratings.models.players import MAX_ID_LENGTH, Player
+
+KIND_CHOICES = [(kind.value, kind.title()) for kind in Kind]
+RESULT_CHOICES = [(result.value, result.title()) for result in Result]
+
+
+class Match(models.Model):
+    """Who played, how it ended and when.
+
+    Primary keys ascend in the order that results arrived, which breaks ties in `ended_at`. So an
+    open match gets a new one with its result: refer to it by format and `external_id`.
+    """
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        CANCELLED = "cancelled"
+        FINISHED = "finished"
+
+    format = models.ForeignKey(Format, models.PROTECT, related_name="matches", db_index=False)
+    external_id = models.CharField("ID", max_length=MAX_ID_LENGTH)
+    status = models.CharField(max_length=9, choices=Status, db_default=Status.FINISHED)
+    kind = models.CharField(max_length=8, choices=KIND_CHOICES)
+    started_at = MomentField(null=True, blank=True, help_text="Known for queue matches.")
+    ended_at = MomentField(null=True)
+    duration = models.FloatField(null=True, blank=True, help_text="In seconds.")
+    voided = models.BooleanField(db_default=False)
+    # A digest of the report as it first came, so that a retry is known even after a correction.
+    fingerprint = models.BigIntegerField(null=True, editable=False)
+    imported_by = models.ForeignKey(
+        Import, models.PROTECT, null=True, editable=False, related_name="matches", db_index=False
+    )
+
+    class Meta:
+        verbose_name_plural = "matches"
+        constraints = [
+            models.UniqueConstraint(fields=["format", "external_id"], name="one_match_per_id"),
+            models.CheckConstraint(
+                name="finished_matches_have_an_end",
+                condition=models.Q(status="finished", ended_at__isnull=False)
+                | models.Q(status__in=["open", "cancelled"], ended_at=None),
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["format", "ended_at", "id"], name="match_order"),
+            models.Index(
+                fields=["imported_by"],
+                name="match_import",
+                condition=models.Q(imported_by__isnull=False),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.external_id
+
+
+class Participant(models.Model):
+    pk = models.CompositePrimaryKey("match", "seat")
+    match = models.ForeignKey(Match, models.CASCADE, related_name="participants", db_index=False)
+    seat = models.PositiveSmallIntegerField()
+    player = models.ForeignKey(
+        Player, models.PROTECT, related_name="participations", db_index=False
+    )
+    result = models.CharField(max_length=9, choices=RESULT_CHOICES, blank=True, db_default="")
+    handicap = models.FloatField(db_default=1)
+    ai_level = models.PositiveSmallIntegerField(null=True)
+    # Copies from the match, so that one index holds a player's history in order.
+    format = DerivedKey(Format, related_name="+")
+    ended_at = MomentField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["player", "format", "ended_at", "match"], name="player_history"),
+            models.Index(
+                fields=["ended_at", "player"],
+                name="abandonments",
+                condition=models.Q(result=Result.ABANDONED.value),
+            ),
+        ]

@@ -1,0 +1,56 @@
+from django.conf import settings
+from django.db import models
+
+MAX_ID_LENGTH = 200
+
+
+class Player(models.Model):
+    """A human or an AI, known across all games by the operator's own ID."""
+
+    external_id = models.CharField("ID", max_length=MAX_ID_LENGTH)
+    name = models.CharField(max_length=MAX_ID_LENGTH)
+    ai_level = models.PositiveSmallIntegerField(
+        "AI level", null=True, blank=True, help_text="Empty for a human. It is not a rating."
+    )
+    owner = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="ais", db_index=False
+    )
+    user = models.OneToOneField(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="player",
+        verbose_name="account",
+    )
+    hidden = models.BooleanField(db_default=False, default=False, editable=False)
+    # The row outlives a merge, so that results sent under the old ID reach the right player.
+    merged_into = models.ForeignKey(
+        "self", models.PROTECT, null=True, editable=False, related_name="aliases", db_index=False
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["external_id"], name="one_player_per_id"),
+            models.CheckConstraint(
+                name="only_ais_have_owners",
+                condition=models.Q(owner=None) | models.Q(ai_level__isnull=False),
+                violation_error_message="Only an AI can have an owner.",
+            ),
+            models.CheckConstraint(
+                name="only_humans_have_accounts",
+                condition=models.Q(user=None) | models.Q(ai_level=None),
+                violation_error_message="Only a human can have an account.",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=[name], name=f"player_{name}", condition=~models.Q(**{name: None}))
+            for name in ("owner", "merged_into")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_ai(self) -> bool:
+        return self.ai_level is not None

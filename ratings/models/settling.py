@@ -1,0 +1,60 @@
+"""The bookkeeping around `settle`: what it has to do, and what it tells players."""
+
+from django.db import models
+
+from ratings.models.fields import DerivedKey, MomentField
+from ratings.models.games import Format, Scope
+from ratings.models.players import Player
+
+
+class Cause(models.TextChoices):
+    """Why ratings are replayed. The labels finish the sentence "Your rating moved because…"."""
+
+    RESULT = "result", "an earlier result arrived late"
+    VOID = "void", "a match was voided"
+    RESTORE = "restore", "a voided match was restored"
+    FIX = "fix", "a result or its time was corrected"
+    MERGE = "merge", "two players were merged"
+    LISTING = "listing", "a player was hidden or shown"
+    RULES = "rules", "the rules were changed"
+    SEASON = "season", "a season's dates were changed"
+    UNDO = "undo", "an import was undone"
+    REPAIR = "repair", "the ratings were recalculated from the match log"
+
+
+class DirtyMark(models.Model):
+    """A format's ratings may be wrong from this moment on."""
+
+    format = DerivedKey(Format, on_delete=models.CASCADE, related_name="dirty_marks")
+    since = models.BigIntegerField()  # a moment, and often `BEGINNING`, which no datetime holds
+    cause = models.CharField(max_length=8, choices=Cause)
+    created_at = MomentField()
+
+    class Meta:
+        indexes = [models.Index(fields=["format", "id"], name="format_marks")]
+
+
+class Settlement(models.Model):
+    """How far a format is settled. It is apart from the format, whose row every result locks."""
+
+    format = models.OneToOneField(Format, models.CASCADE, primary_key=True)
+    decayed_until = MomentField()
+    replayed = models.BigIntegerField(default=0)
+    to_replay = models.BigIntegerField(default=0)  # 0 unless a long replay is under way
+
+
+class Notice(models.Model):
+    """Tells a player that their rating moved by something other than a new match or decay."""
+
+    player = DerivedKey(Player, related_name="notices")
+    scope = DerivedKey(Scope, on_delete=models.CASCADE, related_name="+")
+    amount = models.IntegerField()
+    causes = models.CharField(max_length=100)  # `Cause` values, separated by spaces
+    created_at = MomentField()
+
+    class Meta:
+        indexes = [models.Index(fields=["player", "id"], name="player_notices")]
+
+    @property
+    def explanation(self) -> str:
+        return " and ".join(str(Cause(cause).label) for cause in self.causes.split())

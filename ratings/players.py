@@ -1,0 +1,57 @@
+"""Finding players by the operator's IDs, and creating them on first sight."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from ratings import db
+from ratings.errors import NotFound
+from ratings.models import Player
+
+_NEW = db.Bulk(Player, "external_id name ai_level")
+_DETAILS = db.Bulk(Player, "id name ai_level owner_id")
+
+
+class Known(NamedTuple):
+    id: int
+    name: str
+    ai_level: int | None
+    owner_id: int | None
+    is_alias: bool  # the ID belongs to a player who was merged into `id`
+
+
+class Newcomer(NamedTuple):
+    name: str
+    ai_level: int | None = None
+
+
+def get_player(external_id: str) -> Player:
+    """The player with this ID, or the one they were merged into."""
+    if "\0" not in external_id:
+        for player in Player.objects.filter(external_id=external_id).select_related("merged_into"):
+            return player.merged_into or player
+    raise NotFound(f"There is no player {external_id!r}.", field="player")
+
+
+def find_players(external_ids: Collection[str]) -> dict[str, Known]:
+    """Look players up, and keep them from being merged away until the transaction ends."""
+    rows = db.query(
+        f"""SELECT external_id, COALESCE(merged_into_id, id), name, ai_level, owner_id,
+                   merged_into_id IS NOT NULL
+            FROM ratings_player WHERE external_id {db.IN_TEXTS} {db.FOR_KEY_SHARE}""",
+        db.listed(external_ids),
+    )
+    return {row[0]: Known._make(row[1:]) for row in rows}
+
+
+def find_or_create_players(wanted: Mapping[str, Newcomer]) -> dict[str, Known]:
+    """Every player asked for. A `Newcomer` is used only if its ID is new."""
+    known = find_players(wanted)
+    # Sorted, so that two transactions never wait on each other's new players.
+    if missing := sorted(wanted.keys() - known.keys()):
+        _NEW.insert([(external_id, *wanted[external_id]) for external_id in missing], "skip")
+        known |= find_players(missing)
+    return known
+
+
+def update_players(players: Iterable[Known]) -> None:
+    _DETAILS.update(sorted(player[:4] for player in players))

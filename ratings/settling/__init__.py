@@ -1,0 +1,1 @@
+"""Keeping the stored ratings equal to a fold of the match log."""

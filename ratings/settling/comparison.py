@@ -1,0 +1,149 @@
+"""Comparing a replay with what is stored, a bounded piece at a time."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from operator import attrgetter
+
+from ratings import db
+from ratings.engine.decay import decayed, next_decay
+from ratings.engine.moments import Moment
+from ratings.engine.records import Period, Record
+from ratings.models import Board, Cause
+from ratings.models.derived import TIE_BLOCK
+from ratings.settling.log import PAGE_SIZE, Page
+from ratings.settling.notices import Surprises
+from ratings.settling.replay import Replay
+from ratings.settling.rewrite import CHANGES, STANDINGS, Rewrite
+
+_as_row = attrgetter(*Record.__slots__)
+
+# These can change the decay of players who are in none of the replayed matches.
+SWEEPING_CAUSES = {Cause.RULES, Cause.SEASON}
+
+
+class Comparison:
+    """Give it each page in order, then take the standings."""
+
+    def __init__(self, replay: Replay, causes: Collection[str], until: Moment, now: Moment) -> None:
+        self.replay = replay
+        self.frame = replay.frame
+        self.causes = set(causes)
+        self.until = until  # decay is charged up to here
+        self.surprises = Surprises(self.frame, causes, now)
+
+    def of_page(self, page: Page) -> Rewrite:
+        verdicts, changes = self.replay.play(page.matches)
+        rewrite = Rewrite()
+        for verdict in verdicts:
+            stored_verdict = page.verdicts.get(verdict[0])
+            if verdict != stored_verdict:
+                rows = rewrite.revised_verdicts if stored_verdict else rewrite.first_verdicts
+                rows.append((*verdict, not verdict[1], self.frame.format_id))
+        stored = self._stored_changes(page)
+        rewrite.changes = [change for change in changes if change not in stored]
+        if len(changes) - len(rewrite.changes) < len(stored):
+            rewrite.stale_changes = list(stored.difference(changes))
+        self.surprises.note(rewrite, judged=page.verdicts)
+        return rewrite
+
+    def _stored_changes(self, page: Page) -> set[db.Row]:
+        """By range, not by match, so that those of moved and removed matches are found too."""
+        replay = self.replay
+        scope_ids = [s for s in replay.records if replay.is_from_nothing or replay.rewound[s]]
+        sql = f"""SELECT {", ".join(CHANGES.columns)} FROM ratings_ratingchange WHERE scope_id = %s
+                  AND (ended_at, match_id) > (%s, %s) AND (ended_at, match_id) <= (%s, %s)"""
+        return {row for s in scope_ids for row in db.query(sql, s, *page.starts, *page.ends)}
+
+    def of_standings(self) -> Iterator[Rewrite]:
+        seasons = {season.scope_id: season for season in self.frame.seasons}
+        for scope_id in (self.frame.all_time_id, *seasons):
+            player_ids = sorted(self._players_to_check(scope_id, seasons.get(scope_id)))
+            for start in range(0, len(player_ids), PAGE_SIZE):
+                chunk = player_ids[start : start + PAGE_SIZE]
+                yield self._of_players(scope_id, seasons.get(scope_id), chunk)
+
+    def _players_to_check(self, scope_id: int, season: Period | None) -> set[int]:
+        replay = self.replay
+        players = {*replay.records.get(scope_id, ()), *replay.rewound.get(scope_id, ())}
+        sql = "SELECT player_id FROM ratings_standing WHERE scope_id = %s"
+        if replay.is_from_nothing or (season in replay.seasons and self.causes & SWEEPING_CAUSES):
+            players.update(player_id for (player_id,) in db.query(sql, scope_id))
+        elif season and self.until > self.frame.decayed_until:
+            due = db.query(f"{sql} AND decay_due_at <= %s", scope_id, self.until)
+            players.update(player_id for (player_id,) in due)
+        return players
+
+    def _of_players(self, scope_id: int, season: Period | None, ids: Sequence[int]) -> Rewrite:
+        rows = db.query(
+            f"""SELECT who.id, CASE WHEN who.hidden THEN {Board.HIDDEN}
+                                    WHEN who.ai_level IS NULL THEN {Board.HUMANS}
+                                    ELSE {Board.AIS} END,
+                       {", ".join(f"s.{column}" for column in STANDINGS.columns)}
+                FROM ratings_player who
+                LEFT JOIN ratings_standing s ON s.scope_id = %s AND s.player_id = who.id
+                WHERE who.id {db.IN_NUMBERS}""",
+            scope_id,
+            db.listed(ids),
+        )
+        replay, rulebook = self.replay, self.frame.rulebook
+        records, rewound = replay.records.get(scope_id, {}), replay.rewound.get(scope_id, ())
+        decaying = season if rulebook.has_decay else None
+        rewrite = Rewrite()
+        for row in rows:
+            player_id, board = row[:2]
+            old = None if row[2] is None else row[2:]
+            record = records.get(player_id)
+            if record is None and old and not (replay.is_from_nothing or player_id in rewound):
+                record = Record(*old[5:])  # in none of the replayed matches
+
+            new = None
+            if record:
+                rating, due = record.rating, None
+                if decaying:
+                    until = min(self.until, decaying.ends)
+                    due = next_decay(rulebook, rating, record.last_played, until, decaying.ends)
+                    rating = decayed(rulebook, rating, record.last_played, until)
+                new = (scope_id, player_id, board, rating, due, *_as_row(record))
+            if new == old:
+                continue
+            if new:
+                rewrite.standings.append(new)
+                _count(rewrite, new, +1)
+            if old:
+                _count(rewrite, old, -1)
+                if not new:
+                    rewrite.stale_standings.append(old)
+            rewrite.notices += self.surprises.notices(scope_id, player_id, season, old, record)
+        return rewrite
+
+
+def _count(rewrite: Rewrite, standing: db.Row, gain: int) -> None:
+    scope_id, player_id, board, rating = standing[:4]
+    rewrite.rating_counts[scope_id, board, rating] += gain
+    rewrite.tie_counts[scope_id, board, rating, player_id // TIE_BLOCK] += gain
+
+
+def miscounts(scope_id: int) -> Rewrite:
+    """What would make a scope's counts agree with its stored standings."""
+    rewrite = Rewrite()
+    true_counts = db.query(
+        f"""SELECT scope_id, board, rating, player_id / {TIE_BLOCK}, COUNT(*)
+            FROM ratings_standing WHERE scope_id = %s GROUP BY 1, 2, 3, 4""",
+        scope_id,
+    )
+    for *key, players in true_counts:
+        rewrite.rating_counts[tuple(key[:3])] += players
+        rewrite.tie_counts[tuple(key)] += players
+    for gains, source in (
+        (rewrite.rating_counts, "players FROM ratings_ratingcount"),
+        (rewrite.tie_counts, "block, players FROM ratings_tiecount"),
+    ):
+        sql = f"SELECT scope_id, board, rating, {source} WHERE scope_id = %s"
+        gains.subtract({row[:-1]: row[-1] for row in db.query(sql, scope_id)})
+    return Rewrite(
+        rating_counts=_nonzero(rewrite.rating_counts), tie_counts=_nonzero(rewrite.tie_counts)
+    )
+
+
+def _nonzero(gains: Counter[db.Row]) -> Counter[db.Row]:
+    return Counter({key: gain for key, gain in gains.items() if gain})

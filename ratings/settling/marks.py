@@ -1,0 +1,53 @@
+"""Dirty marks: how every change to the log or the rules asks for a replay."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from ratings import db
+from ratings.engine.moments import Moment, to_moment
+from ratings.models import Cause, DirtyMark, Format, Settlement
+
+# A live result is rated well within this time, and is not worth a banner.
+_NOTICEABLE_DELAY = timedelta(seconds=2)
+
+
+class Mark(NamedTuple):
+    id: int
+    since: Moment
+    cause: str
+
+
+def mark_dirty(format_id: int, since: Moment, cause: Cause, now: datetime) -> int:
+    """Call it in the transaction that makes the change."""
+    [(mark_id,)] = db.query(
+        """INSERT INTO ratings_dirtymark (format_id, since, cause, created_at)
+           VALUES (%s, %s, %s, %s) RETURNING id""",
+        format_id,
+        since,
+        cause.value,
+        to_moment(now),
+    )
+    return mark_id
+
+
+def read_marks(format_id: int) -> list[Mark]:
+    rows = db.query(
+        "SELECT id, since, cause FROM ratings_dirtymark WHERE format_id = %s", format_id
+    )
+    return list(map(Mark._make, rows))
+
+
+def clear_marks(mark_ids: list[int]) -> None:
+    if mark_ids:
+        db.execute(f"DELETE FROM ratings_dirtymark WHERE id {db.IN_NUMBERS}", db.listed(mark_ids))
+
+
+def recalculation_percent(format: Format, now: datetime) -> int | None:
+    """How far along a recalculation is, or None if the format's ratings are up to date."""
+    overdue = Q(created_at__lt=now - _NOTICEABLE_DELAY) | ~Q(cause=Cause.RESULT)
+    if not DirtyMark.objects.filter(overdue, format=format).exists():
+        return None
+    progress = Settlement.objects.get(format=format)
+    return min(99, 100 * progress.replayed // progress.to_replay) if progress.to_replay else 0

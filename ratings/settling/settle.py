@@ -1,0 +1,173 @@
+"""`settle`, the one writer of ratings.
+
+It takes the format's lock, replays the log from the earliest dirty moment, writes the rows
+that differ, and clears only the marks that it read. A live result is simply the case with
+nothing after it. Call these functions outside any transaction.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from datetime import datetime
+from itertools import chain
+
+from django.db import transaction
+
+from ratings import db
+from ratings.engine.moments import BEGINNING, FOREVER, Moment, to_datetime, to_moment
+from ratings.events.emit import emit, emit_for_matches
+from ratings.models import Cause, Event, Format, RatingChange, Settlement, Standing, Verdict
+from ratings.settling.comparison import SWEEPING_CAUSES, Comparison, miscounts
+from ratings.settling.log import END, Frame, Page, count_matches, read_frame, read_pages
+from ratings.settling.marks import Mark, clear_marks, mark_dirty, read_marks
+from ratings.settling.replay import Replay
+from ratings.settling.rewrite import Rewrite
+
+#: How long a request waits for another to finish rating.
+PATIENCE_SECONDS = 0.5
+#: A replay that rewrites more rows than this commits in pieces, to let results in between.
+ROWS_PER_COMMIT = 15_000
+
+#: Told how many matches are replayed, and of how many, during a long replay.
+Progress = Callable[[int, int], None]
+
+
+def ladder_lock(format: Format, wait_seconds: float | None = None) -> AbstractContextManager[bool]:
+    """While this is held, the format's ratings stand still. Results are still accepted."""
+    return db.lock(f"ladder-{format.pk}", wait_seconds)
+
+
+def settle(format: Format, now: datetime, progress: Progress | None = None) -> None:
+    """Bring the format's ratings up to date, decay included, however long that takes."""
+    with ladder_lock(format):
+        settle_under_lock(format, now, progress)
+
+
+def settle_under_lock(format: Format, now: datetime, progress: Progress | None = None) -> None:
+    marks = read_marks(format.pk)
+    frame = read_frame(format.pk)  # after the marks, so that it has every change they announce
+    until = frame.decayed_until
+    if frame.rulebook.has_decay:
+        until = max(until, to_moment(now))
+    if marks or until > frame.decayed_until:
+        pages = read_pages(format.pk, _earliest(marks))
+        _Settling(frame, marks, until, now, progress).run(pages)
+
+
+def settle_if_quick(
+    format: Format,
+    now: datetime,
+    *,
+    mark_id: int | None = None,
+    wait_seconds: float = PATIENCE_SECONDS,
+) -> bool:
+    """Settle a small backlog, and say whether nothing is left to wait for.
+
+    With a `mark_id`, there is nothing to do once another caller has cleared that mark. That is
+    how load batches itself. Decay is left to the workers.
+    """
+    with ladder_lock(format, wait_seconds) as won:
+        if not won:
+            return False
+        marks = read_marks(format.pk)
+        if not any(mark_id in (None, mark.id) for mark in marks):
+            return True
+        since = _earliest(marks)
+        if since == BEGINNING or any(mark.cause in SWEEPING_CAUSES for mark in marks):
+            return False
+        frame = read_frame(format.pk)
+        page = next(read_pages(format.pk, since))
+        if page.ends != END:
+            return False
+        _Settling(frame, marks, frame.decayed_until, now).run(iter([page]))
+        return True
+
+
+def _earliest(marks: list[Mark]) -> Moment:
+    return min((mark.since for mark in marks), default=FOREVER - 1)
+
+
+class _Settling:
+    """One run of `settle`."""
+
+    def __init__(
+        self,
+        frame: Frame,
+        marks: list[Mark],
+        until: Moment,
+        now: datetime,
+        progress: Progress | None = None,
+    ) -> None:
+        self.frame, self.marks, self.until, self.now = frame, marks, until, now
+        self.progress = progress
+        self.replay = Replay(frame, _earliest(marks))
+        self.causes = {mark.cause for mark in marks}
+        self.comparison = Comparison(self.replay, self.causes, until, to_moment(now))
+        self.pending = Rewrite()
+        self.clearing = [mark.id for mark in marks]
+        self.is_in_pieces = False
+        self.to_replay = 0
+        self.moved = 0
+
+    def run(self, pages: Iterator[Page]) -> None:
+        for rewrite in chain(self._replayed(pages), self.comparison.of_standings()):
+            if len(self.pending) >= ROWS_PER_COMMIT:
+                self._commit_piece()
+            self.pending.extend(rewrite)
+        if Cause.REPAIR in self.causes:
+            self._commit_piece()
+            for scope_id in self.replay.records:
+                self.pending.extend(miscounts(scope_id))
+
+        with transaction.atomic():
+            self._write_pending()
+            clear_marks(self.clearing)
+            if self.moved or self.causes - {Cause.RESULT, Cause.SEASON}:
+                self._announce_correction()
+            if self.until > self.frame.decayed_until or self.to_replay:
+                self._record(decayed_until=to_datetime(self.until), replayed=0, to_replay=0)
+        if self.is_in_pieces:
+            db.refresh_statistics(Verdict, RatingChange, Standing)
+
+    def _replayed(self, pages: Iterator[Page]) -> Iterator[Rewrite]:
+        replayed = 0
+        for page in pages:
+            yield self.comparison.of_page(page)
+            replayed += len(page.matches)
+            if page.ends != END and not self.to_replay:
+                self.to_replay = count_matches(self.frame.format_id, self.replay.since)
+            if self.to_replay:
+                self._record(replayed=replayed, to_replay=self.to_replay)
+                if self.progress:
+                    self.progress(replayed, self.to_replay)
+
+    def _commit_piece(self) -> None:
+        with transaction.atomic():
+            if not self.is_in_pieces:
+                # Until the last piece, standings and changes disagree, and cannot be rewound.
+                # If this run dies, the mark makes the next one replay from nothing, which finds
+                # these pieces already right.
+                format_id = self.frame.format_id
+                self.clearing.append(mark_dirty(format_id, BEGINNING, Cause.RESULT, self.now))
+            self.is_in_pieces = True
+            self._write_pending()
+        db.let_others_write()
+
+    def _write_pending(self) -> None:
+        self.pending.write()
+        self.moved += len(self.pending.notices)
+        newly_rated = [verdict[0] for verdict in self.pending.first_verdicts]
+        emit_for_matches(Event.Type.MATCH_RATED, newly_rated, self.now)
+        self.pending = Rewrite()
+
+    def _announce_correction(self) -> None:
+        emit(
+            Event.Type.RATINGS_CORRECTED,
+            game_id=Format.objects.get(pk=self.frame.format_id).game_id,
+            format_id=self.frame.format_id,
+            causes=sorted(self.causes),
+            ratings_moved=self.moved,
+            now=self.now,
+        )
+
+    def _record(self, **values: object) -> None:
+        Settlement.objects.filter(format_id=self.frame.format_id).update(**values)

@@ -1,0 +1,103 @@
+"""Checking every stored rating against a replay from nothing."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import chain
+
+from ratings import db
+from ratings.engine.moments import BEGINNING, to_moment
+from ratings.models import Cause, Format, Match, Player, Scope
+from ratings.settling.comparison import Comparison, miscounts
+from ratings.settling.log import read_frame, read_pages
+from ratings.settling.marks import mark_dirty, read_marks
+from ratings.settling.replay import Replay
+from ratings.settling.rewrite import Rewrite
+from ratings.settling.settle import Progress, ladder_lock, settle, settle_under_lock
+
+MAX_EXAMPLES = 20
+
+
+class Findings:
+    """How many stored rows are wrong, and the first few in words."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.examples: list[str] = []
+
+    def add(self, rewrite: Rewrite) -> None:
+        for template, *subjects in _differences(rewrite):
+            self.count += 1
+            if len(self.examples) < MAX_EXAMPLES:
+                self.examples.append(template.format(*map(_name, subjects)))
+
+
+def verify_ratings(format: Format, now: datetime) -> Findings:
+    """Settle what is waiting, then compare. It is safe while results keep arriving."""
+    with ladder_lock(format):
+        while True:
+            if read_marks(format.pk):
+                settle_under_lock(format, now)
+            findings = _compare(format, now)
+            # A correction made meanwhile shows as a difference, and is not one.
+            if not findings.count or all(m.cause == Cause.RESULT for m in read_marks(format.pk)):
+                return findings
+
+
+def repair_ratings(format: Format, now: datetime, progress: Progress | None = None) -> None:
+    mark_dirty(format.pk, BEGINNING, Cause.REPAIR, now)
+    settle(format, now, progress)
+
+
+def _compare(format: Format, now: datetime) -> Findings:
+    frame = read_frame(format.pk)
+    replay = Replay(frame, BEGINNING)
+    comparison = Comparison(replay, [], frame.decayed_until, to_moment(now))
+    # Results that arrive during the check have no verdict yet, and are left out of it.
+    rated_pages = (
+        page._replace(matches=[match for match in page.matches if match[0] in page.verdicts])
+        for page in read_pages(format.pk, BEGINNING)
+    )
+    findings = Findings()
+    for rewrite in chain(
+        map(comparison.of_page, rated_pages),
+        comparison.of_standings(),
+        map(miscounts, replay.records),
+        [Rewrite(first_verdicts=_forgotten_matches(format))],
+    ):
+        findings.add(rewrite)
+    return findings
+
+
+def _forgotten_matches(format: Format) -> list[db.Row]:
+    """Finished matches with no verdict, and no mark that would bring them one."""
+    return db.query(
+        """SELECT m.id FROM ratings_match m
+           WHERE m.format_id = %s AND m.ended_at IS NOT NULL
+             AND NOT EXISTS (SELECT 1 FROM ratings_verdict v WHERE v.match_id = m.id)
+             AND NOT EXISTS (SELECT 1 FROM ratings_dirtymark d
+                             WHERE d.format_id = m.format_id AND d.since <= m.ended_at)""",
+        format.pk,
+    )
+
+
+def _differences(rewrite: Rewrite) -> Iterator[tuple]:
+    for row in rewrite.standings:
+        template = f"the standing of {{}} in {{}} differs from the log, which rates them {row[3]}"
+        yield template, (Player, row[1]), (Scope, row[0])
+    for row in rewrite.stale_standings:
+        yield "{} should have no standing in {}", (Player, row[1]), (Scope, row[0])
+    for row in rewrite.first_verdicts + rewrite.revised_verdicts:
+        yield "the verdict on match {} is wrong or missing", (Match, row[0])
+    for scope_id, _, match_id, player_id in sorted(
+        {row[:4] for row in rewrite.changes + rewrite.stale_changes}
+    ):
+        template = "the change for {} from match {} in {} is wrong or missing"
+        yield template, (Player, player_id), (Match, match_id), (Scope, scope_id)
+    if not rewrite.standings and not rewrite.stale_standings:
+        for key in {key[:3] for key in chain(rewrite.rating_counts, rewrite.tie_counts)}:
+            yield f"the count of players rated {key[2]} in {{}} is wrong", (Scope, key[0])
+
+
+def _name(subject: tuple[type[Match | Player | Scope], int]) -> str:
+    model, pk = subject
+    return str(model.objects.filter(pk=pk).first() or f"#{pk}")

@@ -1,0 +1,1 @@
+"""League tables: ranked rows at any depth, for the cost of one page."""

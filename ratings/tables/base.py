@@ -1,0 +1,90 @@
+"""What every table offers, whether it is live or a snapshot."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+
+from typing_extensions import TypedDict
+
+from ratings import db
+from ratings.engine.elo import round_half_away
+from ratings.engine.rules import Rules
+from ratings.engine.tiers import Badges
+
+PAGE_SIZE = 50
+
+#: What a row is made from, given a standing `s` and its player `who`.
+ROW_COLUMNS = """s.rating, s.change, s.wins, s.losses, s.draws, s.opponent_total, s.played,
+                 who.external_id, who.name, who.ai_level"""
+
+
+class TableRow(TypedDict):
+    """A player's line. `tier` is null during placement, and where the rules have no tiers."""
+
+    rank: int
+    player: str
+    rating: int
+    change: int
+    wins: int
+    losses: int
+    draws: int
+    avg_opponent: int
+    tier: str | None
+    name: str
+    tier_level: int | None
+    placement: str | None
+    ai_level: int | None
+
+
+class Table(ABC):
+    """Rows are ordered by rating. A position counts from 0, and unlike a rank is never shared."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.badges = Badges(rules)
+
+    @abstractmethod
+    def __iter__(self) -> Iterator[TableRow]: ...
+
+    @abstractmethod
+    def count(self) -> int: ...
+
+    @abstractmethod
+    def rows(self, position: int, limit: int) -> list[TableRow]: ...
+
+    @abstractmethod
+    def rows_of(self, player_ids: Collection[int]) -> list[TableRow]:
+        """The rows of those of these players who are listed, best first."""
+
+    @abstractmethod
+    def position_of(self, player_id: int) -> int | None: ...
+
+    @abstractmethod
+    def distribution(self) -> list[tuple[int, int]]:
+        """Each rating held, ascending, with the number of players who hold it."""
+
+    def page(self, number: int) -> list[TableRow]:
+        return self.rows((number - 1) * PAGE_SIZE, PAGE_SIZE)
+
+    def around(self, player_id: int) -> list[TableRow]:
+        """A page with the player in its middle, or nothing if they are not listed."""
+        position = self.position_of(player_id)
+        return [] if position is None else self.rows(max(0, position - PAGE_SIZE // 2), PAGE_SIZE)
+
+    def _row(self, rank: int, row: db.Row) -> TableRow:
+        rating, change, wins, losses, draws, opponent_total, played, player, name, ai_level = row
+        division = self.badges.earned(rating, played)
+        placement = self.badges.placement_matches
+        return {
+            "rank": rank,
+            "player": player,
+            "rating": rating,
+            "change": change,
+            "wins": wins,
+            "losses": losses,
+            "draws": draws,
+            "avg_opponent": round_half_away(opponent_total, wins + losses + draws),
+            "tier": str(division) if division else None,
+            "name": name,
+            "tier_level": division.level if division else None,
+            "placement": f"{played}/{placement}" if played < placement else None,
+            "ai_level": ai_level,
+        }

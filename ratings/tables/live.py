@@ -1,0 +1,122 @@
+"""A scope's table as it stands now.
+
+Nothing here counts or skips more than a block of players. The counts per rating say which
+rating holds a position, and the counts per block say where in that tie to start reading.
+Ties are ordered by descending ID, so that one index, read backwards, gives the whole order.
+"""
+
+from collections.abc import Collection, Iterator
+
+from ratings import db
+from ratings.engine.rules import Rules
+from ratings.models import Board
+from ratings.models.derived import TIE_BLOCK
+from ratings.tables.base import ROW_COLUMNS, Table, TableRow
+
+_MINE = "scope_id = %s AND board = %s"
+_SAME_TABLE = "c.scope_id = s.scope_id AND c.board = s.board"
+
+
+class LiveTable(Table):
+    def __init__(self, scope_id: int, board: Board, rules: Rules) -> None:
+        super().__init__(rules)
+        self._key = (scope_id, int(board))
+
+    def count(self) -> int:
+        sql = f"SELECT COALESCE(SUM(players), 0) FROM ratings_ratingcount WHERE {_MINE}"
+        return db.query(sql, *self._key)[0][0]
+
+    def distribution(self) -> list[tuple[int, int]]:
+        return db.query(
+            f"""SELECT rating, players FROM ratings_ratingcount
+                WHERE {_MINE} AND players > 0 ORDER BY rating""",
+            *self._key,
+        )
+
+    def rows(self, position: int, limit: int) -> list[TableRow]:
+        if position == 0:
+            return self._ranked(self._read("", 0, limit), position, above=0)
+        if not (level := self._seek("ratingcount", "rating", "", position)):
+            return []
+        rating, above = level
+        start, skip = f"AND rating <= {rating}", position - above
+        if skip >= TIE_BLOCK and (
+            tie := self._seek("tiecount", "block", f"AND rating = {rating}", skip)
+        ):
+            block, tied_above = tie
+            start = f"AND (rating, player_id) < ({rating}, {(block + 1) * TIE_BLOCK})"
+            skip -= tied_above
+        return self._ranked(self._read(start, skip, limit), position, above)
+
+    def rows_of(self, player_ids: Collection[int]) -> list[TableRow]:
+        rows = db.query(
+            f"""SELECT (SELECT COALESCE(SUM(players), 0) + 1 FROM ratings_ratingcount c
+                        WHERE {_SAME_TABLE} AND c.rating > s.rating),
+                       {ROW_COLUMNS}
+                FROM ratings_standing s JOIN ratings_player who ON who.id = s.player_id
+                WHERE s.scope_id = %s AND s.board + 0 = %s AND s.player_id {db.IN_NUMBERS}
+                ORDER BY s.rating DESC, s.player_id DESC""",
+            *self._key,
+            db.listed(player_ids),
+        )
+        return [self._row(row[0], row[1:]) for row in rows]
+
+    def position_of(self, player_id: int) -> int | None:
+        block = player_id // TIE_BLOCK
+        rows = db.query(
+            f"""SELECT (SELECT COALESCE(SUM(players), 0) FROM ratings_ratingcount c
+                        WHERE {_SAME_TABLE} AND c.rating > s.rating)
+                     + (SELECT COALESCE(SUM(players), 0) FROM ratings_tiecount c
+                        WHERE {_SAME_TABLE} AND c.rating = s.rating AND c.block > %s)
+                     + (SELECT COUNT(*) FROM ratings_standing c
+                        WHERE {_SAME_TABLE} AND c.rating = s.rating
+                          AND c.player_id > s.player_id AND c.player_id < %s)
+                FROM ratings_standing s
+                WHERE s.scope_id = %s AND s.board + 0 = %s AND s.player_id = %s""",
+            block,
+            (block + 1) * TIE_BLOCK,
+            *self._key,
+            player_id,
+        )
+        return rows[0][0] if rows else None
+
+    def __iter__(self) -> Iterator[TableRow]:
+        """Every row, from one statement, so that a result cannot move a player past the reader."""
+        rank = previous = 0
+        for position, row in enumerate(db.stream(self._sql("", ""), *self._key), start=1):
+            if position == 1 or row[0] != previous:
+                rank, previous = position, row[0]
+            yield self._row(rank, row)
+
+    def _seek(self, table: str, column: str, condition: str, position: int) -> db.Row | None:
+        """The count that holds a position, and how many players come before that count."""
+        rows = db.query(
+            f"""SELECT {column}, so_far - players FROM (
+                    SELECT {column}, players, SUM(players)
+                           OVER (ORDER BY {column} DESC ROWS UNBOUNDED PRECEDING) so_far
+                    FROM ratings_{table} WHERE {_MINE} {condition} ORDER BY {column} DESC
+                ) counts WHERE so_far > %s ORDER BY {column} DESC LIMIT 1""",
+            *self._key,
+            position,
+        )
+        return rows[0] if rows else None
+
+    def _read(self, start: str, skip: int, limit: int) -> list[db.Row]:
+        return db.query(self._sql(start, "LIMIT %s OFFSET %s"), *self._key, limit, skip)
+
+    @staticmethod
+    def _sql(start: str, window: str) -> str:
+        return f"""SELECT {ROW_COLUMNS}
+                   FROM (SELECT * FROM ratings_standing WHERE {_MINE} {start}
+                         ORDER BY rating DESC, player_id DESC {window}) s
+                   JOIN ratings_player who ON who.id = s.player_id
+                   ORDER BY s.rating DESC, s.player_id DESC"""
+
+    def _ranked(self, rows: list[db.Row], position: int, above: int) -> list[TableRow]:
+        """`above` players outrank the first row, which is at `position`."""
+        ranked = []
+        for index, row in enumerate(rows):
+            if index and row[0] != rows[index - 1][0]:
+                above = position + index
+            ranked.append(self._row(above + 1, row))
+        return ranked
