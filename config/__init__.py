@@ -1,0 +1,1 @@
+"""Settings, URLs and everything else that joins the apps."""

@@ -1,0 +1,73 @@
+"""The API's root: the apps' endpoints, and every error as a problem document."""
+
+from typing import Any
+
+import orjson
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.parser import Parser
+
+from ratings.api import matches
+from ratings.api.responses import problem
+from ratings.errors import Fault, Refusal
+from seasons import api as seasons
+
+
+class _JsonParser(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return orjson.loads(request.body)
+
+
+api = NinjaAPI(
+    title="Ladderhouse",
+    version="1",
+    description="Ranked play for any game. Writes need `Authorization: Bearer KEY` for the game.",
+    urls_namespace="api",
+    parser=_JsonParser(),
+)
+api.add_router("", matches.router)
+api.add_router("", seasons.router)
+
+
+@api.exception_handler(Refusal)
+def _refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    return problem(refusal.status, str(refusal), refusal.faults, **refusal.extra)
+
+
+@api.exception_handler(ValidationError)
+def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    faults = []
+    for detail in error.errors:
+        source, *path = detail["loc"]
+        # Past "body" comes the name of the view's argument, which means nothing to the caller.
+        path = (path[1:] or ["body"]) if source == "body" else path[-1:]
+        faults.append(Fault(tuple(path), detail["msg"].removeprefix("Value error, ")))
+    return _refused(request, Refusal.of(faults))
+
+
+@api.exception_handler(AuthenticationError)
+def _unauthorized(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
+    message = "Send `Authorization: Bearer KEY`, with a key that has not been revoked."
+    response = problem(401, message, [Fault(("Authorization",), message)])
+    response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+@api.exception_handler(HttpError)
+def _unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
+    status, message = error.status_code, str(error)
+    if isinstance(error.__cause__, RequestDataTooBig):
+        status = 413
+        message = f"The body is over {settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20} MiB."
+    elif isinstance(error.__cause__, orjson.JSONDecodeError):
+        message = f"The body is not valid JSON: {error.__cause__}."
+    return problem(status, message, [Fault(("body",), message)])
+
+
+@csrf_exempt
+def no_such_endpoint(request: HttpRequest) -> HttpResponse:
+    return problem(404, "There is no such endpoint. They are listed at /api/v1/docs.")

@@ -1,0 +1,14 @@
+"""The `ladderhouse` command, which is `manage.py` in a checkout."""
+
+import os
+import sys
+
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    # Settings are read before a command sees its options, and the demo has its own database.
+    if sys.argv[1:2] == ["serve"] and "--demo" in sys.argv:
+        os.environ["LADDERHOUSE_DEMO"] = "true"
+    execute_from_command_line()

@@ -1,0 +1,76 @@
+"""The demo's games and people. All of them are made up."""
+
+import random
+from itertools import product
+from typing import NamedTuple
+
+
+class DemoFormat(NamedTuple):
+    game: str
+    slug: str
+    preset: str
+    matches_a_day: int
+    draw_rate: float
+    name: str = ""
+
+
+FORMATS = [
+    DemoFormat("chess", "blitz", "tiered", 90, 0.08),
+    DemoFormat("chess", "rapid", "tiered", 25, 0.14),
+    DemoFormat("connect-four", "classic", "skill", 45, 0.04),
+    DemoFormat("iron-harbor", "duel", "community", 30, 0.02, name="1v1 Duel"),
+]
+
+
+class Character(NamedTuple):
+    id: str
+    name: str
+    strength: float  # the rating that they would reach in the end
+    keenness: float  # how often they play, relative to the others
+    ai_level: int | None = None
+    owner: str | None = None
+
+
+_FIRST = "Amber Brisk Cobalt Dusk Ember Frost Gilded Hollow Iron Jade Lunar Neon Onyx Quiet Rogue"
+_LAST = "Badger Comet Falcon Gambit Heron Lynx Mantis Otter Raven Rook Tempo Viper"
+
+
+def _humans() -> list[Character]:
+    dice = random.Random(1)
+    names = dice.sample(list(map("".join, product(_FIRST.split(), _LAST.split()))), 140)
+    others = [
+        Character(f"demo:{n}", name, dice.gauss(1150, 430), dice.lognormvariate(0, 0.9))
+        for n, name in enumerate(names, start=2)
+    ]
+    return [Character("demo:1", "SampleRook", 1500, 3), *others]
+
+
+HUMANS = _humans()
+#: The player whom a visitor can be.
+SAMPLE_PLAYER = HUMANS[0]
+AIS = [
+    Character("demo:ai:1", "Sprout", 650, 6, ai_level=1),
+    Character("demo:ai:2", "Apprentice", 850, 5, ai_level=2),
+    Character("demo:ai:3", "Tactician", 1250, 4, ai_level=4),
+    Character("demo:ai:4", "Oracle", 1800, 3, ai_level=8),
+    Character("demo:ai:5", "Sparring Partner", 1100, 3, ai_level=3, owner=SAMPLE_PLAYER.id),
+    Character("demo:ai:6", "Night Shift", 1400, 3, ai_level=5, owner=HUMANS[1].id),
+]
+
+_ABANDON_RATE = 0.04
+
+
+def play_out(
+    first: Character, second: Character, draw_rate: float, dice: random.Random
+) -> list[dict]:
+    """The participants of a match between two characters, as a game's server reports them."""
+    if dice.random() < draw_rate:
+        results = ["draw", "draw"]
+    else:
+        results = ["win", "abandoned" if dice.random() < _ABANDON_RATE else "loss"]
+        if dice.random() > 1 / (1 + 10 ** ((second.strength - first.strength) / 400)):
+            results.reverse()
+    return [
+        {"player": c.id, "name": c.name, "ai_level": c.ai_level, "owner": c.owner, "result": result}
+        for c, result in zip((first, second), results, strict=True)
+    ]

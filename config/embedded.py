@@ -1,0 +1,20 @@
+"""Celery's worker and beat as threads, for a `serve` that has no broker."""
+
+from threading import Thread
+
+from celery.beat import Service
+
+from config.celery import app
+
+
+def start_embedded_celery() -> None:
+    """The threads end with the process. Every task is safe to drop at any point."""
+    # The in-memory transport is polled, by default only once a second.
+    app.conf.broker_transport_options = {"polling_interval": 0.05}
+    app.conf.worker_prefetch_multiplier = 0  # its blocking loop frees a slot only every 2 s
+    app.loader.import_default_modules()
+    worker = app.WorkController(
+        pool_cls="threads", without_heartbeat=True, without_mingle=True, without_gossip=True
+    )
+    Thread(target=worker.start, name="Worker", daemon=True).start()
+    Thread(target=Service(app).start, name="Beat", daemon=True).start()

@@ -1,0 +1,1 @@
+"""The ranked queue, and restrictions for players who abandon."""

@@ -1,0 +1,72 @@
+from datetime import datetime
+from typing import Annotated
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from ninja import Query, Router
+from pydantic import BaseModel, Field
+from typing_extensions import TypedDict
+
+from ratings.api.responses import FORMAT, PROBLEMS, respond
+from ratings.errors import NotFound
+from ratings.formats import get_format, get_game
+from ratings.players import get_player
+from ratings.tables.base import TableRow
+from seasons.tables import choose_table
+
+router = Router(tags=["Standings"])
+
+
+class StandingsQuery(BaseModel):
+    season: str | None = Field(
+        None, description="A season's slug, or `current`. Default: all time."
+    )
+    revision: int | None = Field(None, ge=1, le=2**15 - 1, description="Default: the latest.")
+    ai: bool = Field(False, description="List the AIs instead of the humans.")
+    page: int = Field(1, ge=1, le=10**7)
+    around: str | None = Field(None, description="A player's ID. Gives the rows around theirs.")
+
+
+class Standings(TypedDict):
+    """`revision` is that of the snapshot shown, and null for a live table."""
+
+    count: int
+    revision: int | None
+    items: list[TableRow]
+
+
+class SeasonView(TypedDict):
+    slug: str
+    name: str
+    starts_at: datetime
+    ends_at: datetime
+    closed_at: datetime | None
+
+
+class Seasons(TypedDict):
+    items: list[SeasonView]
+
+
+@router.get(f"{FORMAT}/standings", response={200: Standings, **PROBLEMS})
+def show_standings(
+    request: HttpRequest, game: str, format: str, query: Annotated[StandingsQuery, Query()]
+) -> HttpResponse:
+    """The League Table, 50 rows a page. A closed season shows its snapshot."""
+    table, _, snapshot, _ = choose_table(
+        get_format(game, format),
+        now=timezone.now(),
+        season=query.season,
+        ai=query.ai,
+        revision=query.revision,
+    )
+    items = table.around(get_player(query.around).pk) if query.around else table.page(query.page)
+    if query.around and not items:
+        raise NotFound(f"{query.around!r} is not in this table.", field="around")
+    revision = snapshot.revision if snapshot else None
+    return respond({"count": table.count(), "revision": revision, "items": items})
+
+
+@router.get("/games/{game}/seasons", response={200: Seasons, **PROBLEMS})
+def list_seasons(request: HttpRequest, game: str) -> HttpResponse:
+    """A game's seasons, the latest first."""
+    return respond({"items": list(get_game(game).seasons.values(*SeasonView.__annotations__))})

@@ -1,0 +1,169 @@
+"""Creating, re-dating and repeating seasons. Each keeps its formats' scopes in step."""
+
+import re
+from datetime import datetime
+from itertools import count
+
+from dateutil.relativedelta import relativedelta
+from django.db import transaction
+from django.utils import timezone
+
+from ratings.engine.moments import to_moment
+from ratings.errors import Conflict, NotFound, Refusal
+from ratings.formats import check_slug, is_slug, title_of
+from ratings.models import Cause, Game, Scope
+from ratings.settling.marks import mark_dirty
+from seasons.models import Season
+from seasons.tables import CURRENT
+
+MAX_REPEAT_MONTHS = 120
+
+
+def get_season(game: Game, slug: str) -> Season:
+    if is_slug(slug) and (season := game.seasons.filter(slug=slug).first()):
+        return season
+    raise NotFound(f"{game.slug} has no season {slug!r}.", field="season")
+
+
+def lock_schedule(game_id: int) -> None:
+    """One change at a time to a game's seasons, until the transaction ends."""
+    Game.objects.select_for_update(no_key=True).get(pk=game_id)
+
+
+def check_season(season: Season) -> None:
+    """Refuse a season that could not stand in its game's schedule."""
+    check_slug(season.slug, "slug")
+    if season.slug == CURRENT:
+        raise Refusal(f"The slug {CURRENT!r} is reserved for the running season.", field="slug")
+    if not season.game.formats.exists():
+        raise Refusal(f"Give {season.game.name} a format first.", field="game")
+    if season.ends_at <= season.starts_at:
+        raise Refusal("A season must end after it starts.", field="ends_at")
+    others = season.game.seasons.exclude(pk=season.pk)
+    if others.filter(slug=season.slug).exists():
+        raise Conflict(f"{season.game.slug} already has a season {season.slug!r}.", field="slug")
+    if clash := others.filter(starts_at__lt=season.ends_at, ends_at__gt=season.starts_at).first():
+        dates = (timezone.localtime(when) for when in (clash.starts_at, clash.ends_at))
+        span = "{:%Y-%m-%d %H:%M} to {:%Y-%m-%d %H:%M}".format(*dates)
+        raise Conflict(f"It would overlap {clash.name} ({span}).", field="starts_at")
+    if (months := season.repeat_months) is not None:
+        if not 1 <= months <= MAX_REPEAT_MONTHS:
+            message = f"A season repeats every 1 to {MAX_REPEAT_MONTHS} months."
+            raise Refusal(message, field="repeat_months")
+        if _months_later(season.starts_at, months) < season.ends_at:
+            message = f"It lasts over {months} months, so its repeat would overlap it."
+            raise Refusal(message, field="repeat_months")
+
+
+@transaction.atomic
+def create_season(
+    *,
+    game: Game,
+    slug: str,
+    starts_at: datetime,
+    ends_at: datetime,
+    now: datetime,
+    name: str = "",
+    repeat_months: int | None = None,
+) -> Season:
+    """Any history inside its dates is rated by the next `settle`."""
+    lock_schedule(game.pk)
+    season = Season(
+        game=game,
+        slug=slug,
+        name=name or title_of(slug),
+        starts_at=starts_at,
+        ends_at=ends_at,
+        repeat_months=repeat_months,
+        closes_itself=ends_at > now,
+    )
+    check_season(season)
+    season.save()
+    for format in game.formats.all():
+        Scope.objects.create(
+            format=format, slug=slug, name=season.name, starts_at=starts_at, ends_at=ends_at
+        )
+        mark_dirty(format.pk, to_moment(starts_at), Cause.SEASON, now)
+    return season
+
+
+@transaction.atomic
+def update_season(season: Season, *, now: datetime) -> None:
+    """Store a season's edited name, dates or repetition."""
+    lock_schedule(season.game_id)
+    stored = Season.objects.get(pk=season.pk)
+    dates = [(stored.starts_at, season.starts_at), (stored.ends_at, season.ends_at)]
+    moved = [min(pair) for pair in dates if pair[0] != pair[1]]
+    if moved and stored.closed_at:
+        raise Conflict("A closed season keeps its dates.", field="ends_at")
+    check_season(season)
+    if stored.ends_at != season.ends_at:
+        season.closes_itself = season.ends_at > now
+    season.save(update_fields=["name", "starts_at", "ends_at", "repeat_months", "closes_itself"])
+    season.scopes.update(name=season.name, starts_at=season.starts_at, ends_at=season.ends_at)
+    if moved:
+        for format in season.game.formats.all():
+            mark_dirty(format.pk, to_moment(min(moved)), Cause.SEASON, now)
+
+
+@transaction.atomic
+def delete_season(season: Season, *, now: datetime) -> None:
+    """Take a season off the schedule. One that has begun has standings, and stays."""
+    lock_schedule(season.game_id)
+    if not Season.objects.filter(pk=season.pk, starts_at__gt=now).exists():
+        raise Conflict(f"{season.name} has begun. Close it early instead.")
+    season.scopes.delete()
+    season.delete()
+
+
+def schedule_repeats(now: datetime) -> None:
+    """Once a repeating season has begun, put its successor on the schedule."""
+    while due := list(Season.objects.filter(repeat_months__isnull=False, starts_at__lte=now)):
+        for season in due:
+            schedule_successor(season, now)
+
+
+@transaction.atomic
+def schedule_successor(season: Season, now: datetime) -> None:
+    """The repetition passes to the successor, so that it is created exactly once."""
+    lock_schedule(season.game_id)
+    season.refresh_from_db()
+    if not (months := season.repeat_months):
+        return
+    starts_at = _months_later(season.starts_at, months)
+    # Short months must open neither a gap nor an overlap between back-to-back seasons.
+    ends_at = min(_months_later(season.ends_at, months), _months_later(starts_at, months))
+    season.repeat_months = None
+    season.save(update_fields=["repeat_months"])
+    if season.game.seasons.filter(starts_at__lt=ends_at, ends_at__gt=starts_at).exists():
+        return  # staff have planned that period themselves
+    slug, name = _next_names(season, starts_at)
+    successor = create_season(
+        game=season.game,
+        slug=slug,
+        name=name,
+        starts_at=starts_at,
+        ends_at=max(ends_at, starts_at + relativedelta(days=1)),
+        repeat_months=months,
+        now=now,
+    )
+    # A season that beat was too late to create is still beat's to close.
+    Season.objects.filter(pk=successor.pk).update(
+        closes_itself=season.closes_itself or ends_at > now
+    )
+
+
+def _months_later(when: datetime, months: int) -> datetime:
+    return timezone.localtime(when) + relativedelta(months=months)
+
+
+def _next_names(season: Season, starts_at: datetime) -> tuple[str, str]:
+    """`season-3` is followed by `season-4`. Any other is followed by its month, `2025-07`."""
+    taken = set(season.game.seasons.values_list("slug", flat=True))
+    numbered = re.fullmatch(r"([a-zA-Z][-_a-zA-Z]{0,40})(\d{1,3})", season.slug)
+    if numbered:
+        slugs = (f"{numbered[1]}{n}" for n in count(int(numbered[2]) + 1))
+        slug = next(slug for slug in slugs if slug not in taken)
+        return slug, title_of(slug)
+    slugs = (f"{starts_at:%Y-%m}{f'-{n}' if n > 1 else ''}" for n in count(1))
+    return next(slug for slug in slugs if slug not in taken), f"{starts_at:%B %Y}"

@@ -1,0 +1,28 @@
+import pytest
+from django.test import Client
+from hypothesis import HealthCheck, settings
+
+from ratings.keys import create_api_key
+from tests.factories import make_format
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def blitz(db):
+    """chess/blitz, under the `tiered` preset."""
+    return make_format()
+
+
+@pytest.fixture
+def server(blitz):
+    """A client that holds a key for chess."""
+    _, secret = create_api_key(game=blitz.game)
+    return Client(headers={"Authorization": f"Bearer {secret}"})
