@@ -1,0 +1,52 @@
+import pytest
+
+from tests.system.servers import Postgres, Redis
+from tests.system.site import Site
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    with Postgres() as postgres:
+        yield postgres
+
+
+@pytest.fixture(scope="session")
+def migrated_template(cluster, tmp_path_factory):
+    """Copying a database is much quicker than migrating another."""
+    name = cluster.create_database()
+    Site(tmp_path_factory.mktemp("template"), DATABASE_URL=cluster.url(name)).run("migrate")
+    return name
+
+
+@pytest.fixture
+def postgres(cluster):
+    """The tests' own cluster. A test may leave it crashed."""
+    yield cluster
+    cluster.start()
+
+
+@pytest.fixture
+def database_url(postgres, migrated_template):
+    """A new, migrated database."""
+    return postgres.url(postgres.create_database(migrated_template))
+
+
+@pytest.fixture
+def redis(tmp_path):
+    with Redis(tmp_path) as server:
+        yield server
+
+
+@pytest.fixture
+def production(tmp_path, database_url, redis):
+    """A site on PostgreSQL and Redis. Its processes run once the test calls `start`."""
+    settings = {"DATABASE_URL": database_url, "CELERY_BROKER_URL": redis.url}
+    with Site(tmp_path / "production", **settings) as site:
+        yield site
+
+
+@pytest.fixture
+def embedded(tmp_path):
+    """A site on SQLite, with no broker. `serve` runs once the test calls `start`."""
+    with Site(tmp_path / "embedded") as site:
+        yield site
