@@ -11,7 +11,7 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 
-from ratings.api import matches
+from ratings.api import corrections, matches
 from ratings.api.responses import problem
 from ratings.errors import Fault, Refusal
 from seasons import api as seasons
@@ -30,6 +30,7 @@ api = NinjaAPI(
     parser=_JsonParser(),
 )
 api.add_router("", matches.router)
+api.add_router("", corrections.router)
 api.add_router("", seasons.router)
 
 

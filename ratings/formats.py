@@ -11,6 +11,7 @@ from ratings.engine.rules import Rules
 from ratings.errors import Conflict, NotFound, Refusal
 from ratings.models import Format, Game, Scope, Settlement
 
+MAX_NAME_LENGTH = 100
 _SLUG = re.compile(r"[-a-zA-Z0-9_]{1,50}")
 _ALL_TIME = {"slug": Scope.ALL_TIME, "name": "All Time"}
 
@@ -23,6 +24,11 @@ def check_slug(slug: str, field: str) -> None:
     if not is_slug(slug):
         message = f"{slug!r} is not a valid {field}: use 1 to 50 letters, digits, - or _."
         raise Refusal(message, field=field)
+
+
+def check_name(name: str) -> None:
+    if len(name) > MAX_NAME_LENGTH or not name.isprintable():
+        raise Refusal(f"A name is up to {MAX_NAME_LENGTH} printable characters.", field="name")
 
 
 def title_of(slug: str) -> str:
@@ -54,6 +60,7 @@ def create_format(*, game: str, slug: str, rules: Rules, now: datetime, name: st
     """Create a format, and its game if that is new. It joins the game's seasons."""
     check_slug(game, "game")
     check_slug(slug, "format")
+    check_name(name)
     # The lock keeps a season that is being created from missing this format.
     games = Game.objects.select_for_update(no_key=True)
     owner, _ = games.get_or_create(slug=game, defaults={"name": title_of(game)})

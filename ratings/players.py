@@ -6,9 +6,10 @@ from typing import NamedTuple
 from ratings import db
 from ratings.errors import NotFound
 from ratings.models import Player
+from ratings.models.fields import fold_name
 
-_NEW = db.Bulk(Player, "external_id name ai_level")
-_DETAILS = db.Bulk(Player, "id name ai_level owner_id")
+_NEW = db.Bulk(Player, "external_id name ai_level folded_name")
+_DETAILS = db.Bulk(Player, "id name ai_level owner_id folded_name")
 
 
 class Known(NamedTuple):
@@ -48,10 +49,10 @@ def find_or_create_players(wanted: Mapping[str, Newcomer]) -> dict[str, Known]:
     known = find_players(wanted)
     # Sorted, so that two transactions never wait on each other's new players.
     if missing := sorted(wanted.keys() - known.keys()):
-        _NEW.insert([(external_id, *wanted[external_id]) for external_id in missing], "skip")
+        _NEW.insert([(key, *wanted[key], fold_name(wanted[key].name)) for key in missing], "skip")
         known |= find_players(missing)
     return known
 
 
 def update_players(players: Iterable[Known]) -> None:
-    _DETAILS.update(sorted(player[:4] for player in players))
+    _DETAILS.update(sorted((*player[:4], fold_name(player.name)) for player in players))

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from ratings.engine.moments import to_moment
 from ratings.errors import Conflict, NotFound, Refusal
-from ratings.formats import check_slug, is_slug, title_of
+from ratings.formats import check_name, check_slug, is_slug, title_of
 from ratings.models import Cause, Game, Scope
 from ratings.settling.marks import mark_dirty
 from seasons.models import Season
@@ -33,6 +33,7 @@ def lock_schedule(game_id: int) -> None:
 def check_season(season: Season) -> None:
     """Refuse a season that could not stand in its game's schedule."""
     check_slug(season.slug, "slug")
+    check_name(season.name)
     if season.slug == CURRENT:
         raise Refusal(f"The slug {CURRENT!r} is reserved for the running season.", field="slug")
     if not season.game.formats.exists():

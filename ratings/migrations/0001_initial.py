@@ -118,6 +118,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('external_id', models.CharField(max_length=200, verbose_name='ID')),
                 ('name', models.CharField(max_length=200)),
+                ('folded_name', ratings.models.fields.FoldedName(editable=False)),
                 ('ai_level', models.PositiveSmallIntegerField(blank=True, help_text='Empty for a human. It is not a rating.', null=True, verbose_name='AI level')),
                 ('hidden', models.BooleanField(db_default=False, default=False, editable=False)),
                 ('merged_into', models.ForeignKey(db_index=False, editable=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='aliases', to='ratings.player')),

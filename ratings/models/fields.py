@@ -1,3 +1,4 @@
+import unicodedata
 from datetime import datetime
 from typing import Any
 
@@ -22,6 +23,18 @@ class MomentField(models.DateTimeField):
     def get_db_prep_value(self, value: Any, connection: Any, prepared: bool = False) -> int | None:
         value = value if prepared else self.get_prep_value(value)
         return None if value is None else to_moment(value)
+
+
+def fold_name(name: str) -> str:
+    """A name without its letter case, outer spaces or Unicode form."""
+    return unicodedata.normalize("NFKC", name).casefold().strip()
+
+
+class FoldedName(models.TextField):
+    """The row's `name`, folded here because neither database folds every script."""
+
+    def pre_save(self, model_instance: Any, add: bool) -> str:
+        return fold_name(model_instance.name)
 
 
 class DerivedKey(models.ForeignKey):

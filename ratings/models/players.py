@@ -1,6 +1,8 @@
 from django.conf import settings
 from django.db import models
 
+from ratings.models.fields import FoldedName
+
 MAX_ID_LENGTH = 200
 
 
@@ -9,6 +11,7 @@ class Player(models.Model):
 
     external_id = models.CharField("ID", max_length=MAX_ID_LENGTH)
     name = models.CharField(max_length=MAX_ID_LENGTH)
+    folded_name = FoldedName(editable=False)
     ai_level = models.PositiveSmallIntegerField(
         "AI level", null=True, blank=True, help_text="Empty for a human. It is not a rating."
     )

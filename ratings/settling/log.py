@@ -1,6 +1,6 @@
 """Reading a format's log, and what frames it, in the engine's terms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 import orjson
@@ -69,7 +69,7 @@ def read_pages(format_id: int, since: Moment) -> Iterator[Page]:
         starts = ends
 
 
-def read_matches(match_ids: list[int]) -> list[Played]:
+def read_matches(match_ids: Iterable[int]) -> list[Played]:
     return _read(f"id {db.IN_NUMBERS} AND ended_at IS NOT NULL", db.listed(match_ids))[0]
 
 

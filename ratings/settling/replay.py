@@ -38,13 +38,15 @@ class Replay:
     def is_from_nothing(self) -> bool:
         return self.since == BEGINNING
 
-    def play(self, matches: Sequence[Played]) -> Outcome:
-        if not self.is_from_nothing:
-            newly_met = {player for match in matches for player in match[3]} - self._met
+    def meet(self, player_ids: set[int]) -> None:
+        """Have these players' records at hand."""
+        if not self.is_from_nothing and (newly_met := player_ids - self._met):
             self._met |= newly_met
-            if newly_met:
-                self._fetch_records(newly_met)
-                self._fetch_meetings(newly_met)
+            self._fetch_records(newly_met)
+            self._fetch_meetings(newly_met)
+
+    def play(self, matches: Sequence[Played]) -> Outcome:
+        self.meet({player for match in matches for player in match[3]})
         outcome = self.ladder.play(matches)
         if matches:
             self.ladder.meetings.forget_before(matches[-1][1] - self.frame.rulebook.pair_memory)

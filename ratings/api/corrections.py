@@ -1,0 +1,129 @@
+from typing import Self
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from ninja import Router
+from pydantic import Field, model_validator
+from typing_extensions import TypedDict
+
+from ratings.api.auth import game_key, key_of, own_format
+from ratings.api.matches import MAX_BATCH
+from ratings.api.responses import FORMAT, PROBLEMS, respond
+from ratings.audit import MAX_REASON_LENGTH
+from ratings.corrections.fixing import Fix, fix_match, preview_fix, results_by_seat
+from ratings.corrections.impact import Impact
+from ratings.corrections.voiding import finished_match, preview_void, select_matches, void_matches
+from ratings.engine.vocabulary import Result
+from ratings.matches.reports import MAX_PARTICIPANTS, Duration, Input, Text, Time
+from ratings.models import Format
+from ratings.players import get_player
+from ratings.settling.settle import settle_if_quick
+
+router = Router(tags=["Corrections"], auth=game_key)
+
+
+class Correction(Input):
+    reason: str = Field(
+        min_length=1, max_length=MAX_REASON_LENGTH, description="For the audit log."
+    )
+    preview: bool = Field(False, description="Say what would move, and change nothing.")
+
+
+class Selection(Correction):
+    matches: list[Text] | None = Field(None, min_length=1, max_length=MAX_BATCH)
+    player: Text | None = Field(None, description="Selects all their matches in the format.")
+
+    @model_validator(mode="after")
+    def _selects_one_way(self) -> Self:
+        if (self.matches is None) == (self.player is None):
+            raise ValueError("give either `matches` or `player`")
+        return self
+
+
+class MatchFix(Correction):
+    match: Text
+    results: dict[Text, Result] | None = Field(
+        None, max_length=MAX_PARTICIPANTS, description="By player ID."
+    )
+    ended_at: Time | None = None
+    duration: Duration | None = None
+
+
+class MoverView(TypedDict):
+    player: str
+    scope: str
+    before: int | None
+    after: int | None
+
+
+class Preview(TypedDict):
+    ratings_moved: int
+    movers: list[MoverView]
+
+
+class Applied(TypedDict):
+    matches_changed: int
+
+
+_ANSWERS = {200: Applied | Preview, 202: Applied, **PROBLEMS}
+
+
+@router.post(f"{FORMAT}/corrections/void", response=_ANSWERS)
+def void(request: HttpRequest, game: str, format: str, selection: Selection) -> HttpResponse:
+    """Void matches and recompute every rating. 202 means that a worker is still recomputing."""
+    return _set_void(request, own_format(request, game, format), selection, voided=True)
+
+
+@router.post(f"{FORMAT}/corrections/restore", response=_ANSWERS)
+def restore(request: HttpRequest, game: str, format: str, selection: Selection) -> HttpResponse:
+    """Make voided matches count again."""
+    return _set_void(request, own_format(request, game, format), selection, voided=False)
+
+
+@router.post(f"{FORMAT}/corrections/fix", response=_ANSWERS)
+def fix(request: HttpRequest, game: str, format: str, wanted: MatchFix) -> HttpResponse:
+    """Fix a match's results, end or duration."""
+    ladder, now = own_format(request, game, format), timezone.now()
+    match = finished_match(ladder, wanted.match)
+    fix = Fix(results_by_seat(match, wanted.results or {}), wanted.ended_at, wanted.duration)
+    if wanted.preview:
+        return _previewed(preview_fix(match=match, fix=fix, now=now))
+    changed = fix_match(match=match, fix=fix, actor=_actor(request), reason=wanted.reason, now=now)
+    return _applied(ladder, int(changed))
+
+
+def _set_void(
+    request: HttpRequest, format: Format, chosen: Selection, voided: bool
+) -> HttpResponse:
+    now = timezone.now()
+    player = get_player(chosen.player) if chosen.player else None
+    match_ids = select_matches(format, chosen.matches or [], player)
+    if chosen.preview:
+        return _previewed(preview_void(format=format, match_ids=match_ids, voided=voided, now=now))
+    changed = void_matches(
+        format=format,
+        match_ids=match_ids,
+        voided=voided,
+        player=player,
+        actor=_actor(request),
+        reason=chosen.reason,
+        now=now,
+    )
+    return _applied(format, changed)
+
+
+def _actor(request: HttpRequest) -> str:
+    return f"API {key_of(request)}"
+
+
+def _previewed(impact: Impact) -> HttpResponse:
+    movers = [
+        {"player": m.player.external_id, "scope": m.scope, "before": m.before, "after": m.after}
+        for m in impact.movers
+    ]
+    return respond({"ratings_moved": impact.ratings_moved, "movers": movers})
+
+
+def _applied(format: Format, changed: int) -> HttpResponse:
+    settled = settle_if_quick(format, timezone.now())
+    return respond({"matches_changed": changed}, 200 if settled else 202)

@@ -1,0 +1,81 @@
+"""How many ratings a correction would move, and whose would move most."""
+
+import heapq
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from ratings.engine.decay import decayed
+from ratings.engine.moments import Moment, to_moment
+from ratings.models import Format, Player
+from ratings.settling.preview import Forecasts, WhatIf, play_both_ways
+from ratings.settling.replay import Replay
+
+MOVERS_SHOWN = 10
+
+
+class Mover(NamedTuple):
+    """A rating is None where the player has no counted match in the scope."""
+
+    player: Player
+    scope: str
+    before: int | None
+    after: int | None
+    change: int
+
+
+class Impact(NamedTuple):
+    format: Format
+    ratings_moved: int
+    movers: list[Mover]
+    #: For a rule change: how well the present rules and the new ones predict the history.
+    forecasts: tuple[Forecasts, Forecasts] | None = None
+
+
+def impact_of(format: Format, what_if: WhatIf, now: datetime) -> Impact:
+    actual, changed = play_both_ways(what_if)
+    return compare(format, actual.replay, changed.replay, now)
+
+
+def compare(format: Format, actual: Replay, changed: Replay, now: datetime) -> Impact:
+    start = format.rules.start_rating
+    moves = [
+        ((start if new is None else new) - (start if old is None else old), scope, player, old, new)
+        for scope, player, old, new in _moves(actual, changed, to_moment(now))
+    ]
+    largest = heapq.nlargest(
+        MOVERS_SHOWN, moves, key=lambda move: (abs(move[0]), -move[1], -move[2])
+    )
+    players = Player.objects.in_bulk({move[2] for move in largest})
+    scopes = dict(format.scopes.values_list("pk", "name"))
+    movers = [
+        Mover(players[player_id], scopes[scope_id], before, after, change)
+        for change, scope_id, player_id, before, after in largest
+    ]
+    return Impact(format, len(moves), movers)
+
+
+def _moves(
+    actual: Replay, changed: Replay, now: Moment
+) -> Iterator[tuple[int, int, int | None, int | None]]:
+    all_time_id = actual.frame.all_time_id
+    everyone = {*actual.records[all_time_id], *changed.records[all_time_id]}
+    actual.meet(everyone)
+    changed.meet(everyone)
+    season_ends = {season.scope_id: season.ends for season in actual.seasons}
+
+    def rating(replay: Replay, scope_id: int, player_id: int) -> int | None:
+        record = replay.records[scope_id].get(player_id)
+        if not record or scope_id == all_time_id:
+            return record.rating if record else None
+        until = min(now, season_ends[scope_id])
+        return decayed(replay.frame.rulebook, record.rating, record.last_played, until)
+
+    for scope_id, records in actual.records.items():
+        for player_id in {*records, *changed.records[scope_id]}:
+            before, after = (
+                rating(actual, scope_id, player_id),
+                rating(changed, scope_id, player_id),
+            )
+            if before != after:
+                yield scope_id, player_id, before, after

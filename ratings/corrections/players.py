@@ -1,0 +1,108 @@
+"""Merging, hiding and anonymising players."""
+
+import secrets
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Min
+
+from ratings.audit import audit
+from ratings.corrections.impact import Impact, impact_of
+from ratings.corrections.voiding import matches_of
+from ratings.engine.moments import to_moment
+from ratings.errors import Conflict, Refusal
+from ratings.models import Cause, Format, Participant, Player, Scope, Standing
+from ratings.settling.log import read_matches
+from ratings.settling.marks import mark_dirty
+from ratings.settling.preview import WhatIf
+
+ANONYMOUS_NAME = "Anonymous"
+
+
+def formats_played_by(player: Player) -> list[Format]:
+    played = Participant.objects.filter(player=player, ended_at__isnull=False)
+    return list(Format.objects.filter(pk__in=played.values("format")).select_related("game"))
+
+
+@transaction.atomic
+def merge_players(*, source: Player, into: Player, actor: str, reason: str, now: datetime) -> None:
+    """Give `source`'s matches, AIs and account to `into`. Its ID then stands for `into` too."""
+    # The lock waits for results that are being stored for either, and holds back new ones.
+    locked = Player.objects.select_for_update().order_by("pk").in_bulk([source.pk, into.pk])
+    source, into = locked[source.pk], locked[into.pk]
+    _check_merge(source, into)
+    played = source.participations.filter(ended_at__isnull=False)
+    for format_id, first in played.values_list("format").annotate(first=Min("ended_at")):
+        mark_dirty(format_id, to_moment(first), Cause.MERGE, now)
+    source.participations.update(player=into)
+    source.ais.update(owner=into)
+    source.aliases.update(merged_into=into)
+    into.user, source.user = into.user or source.user, None
+    source.merged_into = into
+    source.save(update_fields=["user", "merged_into"])
+    into.save(update_fields=["user"])
+    audit("merge players", actor=actor, reason=reason, now=now, player=into, merged=source.pk)
+
+
+def preview_merge(*, source: Player, into: Player, now: datetime) -> list[Impact]:
+    _check_merge(source, into)
+    impacts = []
+    for format in formats_played_by(source):
+        matches = [
+            (
+                match_id,
+                ended_at,
+                duration,
+                tuple(into.pk if p == source.pk else p for p in ids),
+                rest,
+            )
+            for match_id, ended_at, duration, ids, rest in read_matches(matches_of(source, format))
+        ]
+        impacts.append(impact_of(format, WhatIf(format.pk, matches[0][1], matches), now))
+    return impacts
+
+
+def _check_merge(source: Player, into: Player) -> None:
+    if source.pk == into.pk:
+        raise Refusal("Choose two different players.")
+    if source.merged_into_id or into.merged_into_id:
+        raise Conflict("One of these players has already been merged into another.")
+    if source.is_ai != into.is_ai:
+        raise Refusal("A human and an AI cannot be merged.")
+    if source.user_id and into.user_id:
+        raise Conflict("Both players have an account. Unlink one of them first.")
+
+
+@transaction.atomic
+def hide_player(
+    *, player: Player, actor: str, reason: str, now: datetime, hidden: bool = True
+) -> None:
+    """Take a player off the tables, or put them back. Their matches still count."""
+    audit(
+        "hide player" if hidden else "show player",
+        actor=actor,
+        reason=reason,
+        now=now,
+        player=player,
+    )
+    Player.objects.filter(pk=player.pk).update(hidden=hidden)
+    player.hidden = hidden
+    # Their standings change tables when a replay next meets them in each scope.
+    standings = Standing.objects.filter(scope__in=Scope.objects.values("pk"), player=player)
+    since = dict(standings.values_list("scope__format").annotate(Min("last_played_at")))
+    for format in formats_played_by(player):
+        # A first standing may be on its way, written by a replay that read the old flag.
+        first = player.participations.filter(format=format).aggregate(first=Min("ended_at"))[
+            "first"
+        ]
+        mark_dirty(format.pk, to_moment(since.get(format.pk, first)), Cause.LISTING, now)
+
+
+@transaction.atomic
+def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) -> None:
+    """Forget who a player is: their IDs, names and account link. No rating changes."""
+    audit("anonymise player", actor=actor, reason=reason, now=now, player=player)
+    for identity in [player, *player.aliases.all()]:
+        identity.external_id = f"anonymous:{secrets.token_hex(8)}"
+        identity.name, identity.user = ANONYMOUS_NAME, None
+        identity.save(update_fields=["external_id", "name", "folded_name", "user"])
