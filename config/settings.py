@@ -68,6 +68,12 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.discord",
+    "allauth.socialaccount.providers.openid",
+    "allauth.socialaccount.providers.steam",
     "django_htmx",
     "ninja",
 ]
@@ -82,6 +88,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
 ]
 
@@ -129,6 +136,38 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "me"
+
+# It holds the sign-in throttle, which every web process must share.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "ladderhouse_cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
+
+# Without a mail server nothing is sent, and nothing is logged: a reset link is a credential.
+SENDS_EMAIL = bool(env.str("EMAIL_URL", default=""))
+globals().update(env.email_url_config(env.str("EMAIL_URL", default="") or "dummymail://"))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", default=f"ladderhouse@{urlsplit(SITE_URL).hostname}")
+
+ACCOUNT_ADAPTER = "ratings.accounts.adapters.AccountAdapter"
+ACCOUNT_SIGNUP_FIELDS = ["username*", *(["email"] if SENDS_EMAIL else []), "password1*"]
+ACCOUNT_EMAIL_VERIFICATION = "optional" if SENDS_EMAIL else "none"
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+
+SOCIALACCOUNT_ADAPTER = "ratings.accounts.adapters.SocialAccountAdapter"
+SOCIALACCOUNT_PROVIDERS = {}
+if _discord_id := env.str("DISCORD_CLIENT_ID", default=""):
+    _discord = {"client_id": _discord_id, "secret": env.str("DISCORD_CLIENT_SECRET")}
+    SOCIALACCOUNT_PROVIDERS["discord"] = {"APP": _discord}
+if _steam_key := env.str("STEAM_API_KEY", default=""):
+    SOCIALACCOUNT_PROVIDERS["steam"] = {"APP": {"client_id": "steam", "secret": _steam_key}}
 
 # Logs
 

@@ -1,10 +1,16 @@
+from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
-from django.urls import path, re_path
+from django.urls import include, path, re_path
 
 from config.api import api, no_such_endpoint
 from config.first_staff import create_first_staff
 
+# Staff sign in where players do, so that one throttle covers both.
+admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
+
 urlpatterns = [
+    path("", include("config.pages.urls")),
+    path("accounts/", include("ratings.accounts.urls")),
     path("api/v1/", api.urls),
     re_path(r"^api/", no_such_endpoint),
     path("admin/", admin.site.urls),

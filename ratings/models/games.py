@@ -1,6 +1,7 @@
 from functools import cached_property
 
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 from ratings.engine.moments import to_moment
@@ -35,6 +36,9 @@ class Format(models.Model):
 
     def __str__(self) -> str:
         return f"{self.game.name} · {self.name}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("table", args=[self.game.slug, self.slug])
 
     @property
     def path(self) -> str:

@@ -1,6 +1,7 @@
 """The match log, from which every rating is derived."""
 
 from django.db import models
+from django.urls import reverse
 
 from ratings.engine.vocabulary import Kind, Result
 from ratings.models.fields import DerivedKey, MomentField
@@ -59,6 +60,9 @@ class Match(models.Model):
 
     def __str__(self) -> str:
         return self.external_id
+
+    def get_absolute_url(self) -> str:
+        return reverse("match", args=[self.format.game.slug, self.format.slug, self.external_id])
 
 
 class Participant(models.Model):

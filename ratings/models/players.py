@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 
 from ratings.models.fields import FoldedName
 
@@ -53,6 +54,9 @@ class Player(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("player", args=[self.external_id])
 
     @property
     def is_ai(self) -> bool:

@@ -1,0 +1,1 @@
+"""Site accounts, and how each comes to stand for a player."""

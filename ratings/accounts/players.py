@@ -1,0 +1,21 @@
+"""The player whom an account stands for."""
+
+import secrets
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+
+from ratings.models import Player
+
+#: Begins the ID of a player who signed up on the site.
+SELF_REGISTERED = "account:"
+
+
+def viewing_player(request: HttpRequest) -> Player | None:
+    return getattr(request.user, "player", None)
+
+
+def ensure_player(user: User) -> Player:
+    """The account's player. A new one gets a random ID, which no server or file can be using."""
+    new = {"external_id": SELF_REGISTERED + secrets.token_hex(16), "name": user.username}
+    return Player.objects.get_or_create(user=user, defaults=new)[0]

@@ -1,0 +1,1 @@
+"""The pages that need nothing but ratings, and what all pages share."""

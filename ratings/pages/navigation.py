@@ -1,0 +1,41 @@
+"""The links that lead from one page of a format to the others."""
+
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from django.urls import NoReverseMatch, reverse
+
+from ratings.models import Format
+
+_TABS = {"table": "League Table", "last": "Last", "top": "Top", "rules": "Rules", "play": "Play"}
+_SCOPED = ("table", "last")
+
+
+class Link(NamedTuple):
+    label: str
+    url: str
+    is_current: bool = False
+
+
+def format_url(page: str, format: Format, season: str = "") -> str:
+    url = reverse(page, args=[format.game.slug, format.slug])
+    return f"{url}?{urlencode({'season': season})}" if season and page in _SCOPED else url
+
+
+def tab_links(format: Format, here: str, season: str) -> list[Link]:
+    links = []
+    for page, label in _TABS.items():
+        try:
+            links.append(Link(label, format_url(page, format, season), page == here))
+        except NoReverseMatch:
+            continue
+    return links
+
+
+def sibling_links(format: Format, here: str, season: str) -> list[Link]:
+    """The same page of each of the game's formats, which all have the same seasons."""
+    page = here if here in _TABS else "table"
+    return [
+        Link(sibling.name, format_url(page, sibling, season), sibling == format)
+        for sibling in format.game.formats.defer("rule_history").order_by("name")
+    ]
