@@ -14,6 +14,7 @@ from ninja.parser import Parser
 from ratings.api import corrections, matches
 from ratings.api.responses import problem
 from ratings.errors import Fault, Refusal
+from ratings.events import api as events
 from seasons import api as seasons
 
 
@@ -32,6 +33,7 @@ api = NinjaAPI(
 api.add_router("", matches.router)
 api.add_router("", corrections.router)
 api.add_router("", seasons.router)
+api.add_router("", events.router)
 
 
 @api.exception_handler(Refusal)

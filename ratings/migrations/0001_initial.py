@@ -1,6 +1,9 @@
+import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
+import ratings.models.events
 import ratings.models.fields
+import uuid
 from django.conf import settings
 from django.db import migrations, models
 
@@ -15,18 +18,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name='Format',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('slug', models.SlugField()),
-                ('name', models.CharField(max_length=100)),
-                ('rule_history', models.JSONField(editable=False)),
-            ],
-            options={
-                'ordering': ['game__name', 'name'],
-            },
-        ),
-        migrations.CreateModel(
             name='Game',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -36,6 +27,26 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['name'],
             },
+        ),
+        migrations.CreateModel(
+            name='Format',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('slug', models.SlugField()),
+                ('name', models.CharField(max_length=100)),
+                ('rule_history', models.JSONField(editable=False)),
+                ('game', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='formats', to='ratings.game')),
+            ],
+            options={
+                'ordering': ['game__name', 'name'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Heartbeat',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('ticked_at', models.DateTimeField()),
+            ],
         ),
         migrations.CreateModel(
             name='Match',
@@ -49,24 +60,19 @@ class Migration(migrations.Migration):
                 ('duration', models.FloatField(blank=True, help_text='In seconds.', null=True)),
                 ('voided', models.BooleanField(db_default=False)),
                 ('fingerprint', models.BigIntegerField(editable=False, null=True)),
+                ('format', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='matches', to='ratings.format')),
             ],
             options={
                 'verbose_name_plural': 'matches',
             },
         ),
         migrations.CreateModel(
-            name='Settlement',
+            name='Feed',
             fields=[
-                ('format', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='ratings.format')),
-                ('decayed_until', ratings.models.fields.MomentField()),
-                ('replayed', models.BigIntegerField(default=0)),
-                ('to_replay', models.BigIntegerField(default=0)),
+                ('game', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='ratings.game')),
+                ('last_position', models.BigIntegerField(default=0)),
+                ('pruned_through', models.BigIntegerField(default=0)),
             ],
-        ),
-        migrations.AddField(
-            model_name='format',
-            name='game',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='formats', to='ratings.game'),
         ),
         migrations.CreateModel(
             name='ApiKey',
@@ -85,6 +91,25 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Settlement',
+            fields=[
+                ('format', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='ratings.format')),
+                ('decayed_until', ratings.models.fields.MomentField()),
+                ('replayed', models.BigIntegerField(default=0)),
+                ('to_replay', models.BigIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='DirtyMark',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('since', models.BigIntegerField()),
+                ('cause', models.CharField(choices=[('result', 'an earlier result arrived late'), ('void', 'a match was voided'), ('restore', 'a voided match was restored'), ('fix', 'a result or its time was corrected'), ('merge', 'two players were merged'), ('listing', 'a player was hidden or shown'), ('rules', 'the rules were changed'), ('season', "a season's dates were changed"), ('undo', 'an import was undone'), ('repair', 'the ratings were recalculated from the match log')], max_length=8)),
+                ('created_at', ratings.models.fields.MomentField()),
+                ('format', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='dirty_marks', to='ratings.format')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Import',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -101,11 +126,6 @@ class Migration(migrations.Migration):
                 ('counted', models.BooleanField()),
                 ('combined_rating', models.IntegerField()),
             ],
-        ),
-        migrations.AddField(
-            model_name='match',
-            name='format',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='matches', to='ratings.format'),
         ),
         migrations.AddField(
             model_name='match',
@@ -148,8 +168,9 @@ class Migration(migrations.Migration):
                 ('match', models.CharField(db_default='', max_length=200)),
                 ('data', models.JSONField(null=True)),
                 ('created_at', ratings.models.fields.MomentField()),
-                ('format', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='ratings.format')),
+                ('position', models.BigIntegerField(null=True)),
                 ('game', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='ratings.game')),
+                ('format', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='ratings.format')),
                 ('player', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='ratings.player')),
             ],
         ),
@@ -256,21 +277,45 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name='DirtyMark',
+            name='Webhook',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('since', models.BigIntegerField()),
-                ('cause', models.CharField(choices=[('result', 'an earlier result arrived late'), ('void', 'a match was voided'), ('restore', 'a voided match was restored'), ('fix', 'a result or its time was corrected'), ('merge', 'two players were merged'), ('listing', 'a player was hidden or shown'), ('rules', 'the rules were changed'), ('season', "a season's dates were changed"), ('undo', 'an import was undone'), ('repair', 'the ratings were recalculated from the match log')], max_length=8)),
-                ('created_at', ratings.models.fields.MomentField()),
-                ('format', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='dirty_marks', to='ratings.format')),
+                ('name', models.CharField(help_text='Who receives it.', max_length=100)),
+                ('url', models.CharField(help_text='Redirects are not followed.', max_length=2000, validators=[ratings.models.events.validate_receiver_url], verbose_name='URL')),
+                ('types', models.JSONField(blank=True, default=list)),
+                ('batch_size', models.PositiveSmallIntegerField(default=100, help_text='The most events in one request.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(1000)])),
+                ('is_active', models.BooleanField(default=True, verbose_name='active')),
+                ('secret', models.CharField(default=ratings.models.events.new_webhook_secret, editable=False, max_length=60)),
+                ('position', models.BigIntegerField(default=0, editable=False)),
+                ('due_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='next attempt')),
+                ('failing_since', models.DateTimeField(editable=False, null=True)),
+                ('game', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='webhooks', to='ratings.game')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Delivery',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('message_id', models.UUIDField(default=uuid.uuid4, verbose_name='message ID')),
+                ('first_position', models.BigIntegerField(verbose_name='first event')),
+                ('last_position', models.BigIntegerField(verbose_name='last event')),
+                ('created_at', models.DateTimeField(db_index=True, verbose_name='created')),
+                ('attempts', models.PositiveIntegerField(default=0)),
+                ('answer', models.CharField(blank=True, max_length=100, verbose_name='last answer')),
+                ('delivered_at', models.DateTimeField(null=True, verbose_name='delivered')),
+                ('webhook', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='deliveries', to='ratings.webhook')),
             ],
             options={
-                'indexes': [models.Index(fields=['format', 'id'], name='format_marks')],
+                'verbose_name_plural': 'webhook deliveries',
             },
         ),
         migrations.AddConstraint(
             model_name='format',
             constraint=models.UniqueConstraint(fields=('game', 'slug'), name='one_format_per_slug'),
+        ),
+        migrations.AddIndex(
+            model_name='dirtymark',
+            index=models.Index(fields=['format', 'id'], name='format_marks'),
         ),
         migrations.AddField(
             model_name='verdict',
@@ -321,6 +366,14 @@ class Migration(migrations.Migration):
             model_name='participant',
             index=models.Index(condition=models.Q(('result', 'abandoned')), fields=['ended_at', 'player'], name='abandonments'),
         ),
+        migrations.AddIndex(
+            model_name='event',
+            index=models.Index(condition=models.Q(('position', None)), fields=['game', 'id'], name='unplaced_events'),
+        ),
+        migrations.AddConstraint(
+            model_name='event',
+            constraint=models.UniqueConstraint(condition=models.Q(('position__isnull', False)), fields=('game', 'position'), name='one_event_per_position'),
+        ),
         migrations.AddConstraint(
             model_name='scope',
             constraint=models.UniqueConstraint(fields=('format', 'slug'), name='one_scope_per_slug'),
@@ -340,6 +393,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='standing',
             index=models.Index(condition=models.Q(('decay_due_at__isnull', False)), fields=['scope', 'decay_due_at'], name='decay_due'),
+        ),
+        migrations.AddConstraint(
+            model_name='delivery',
+            constraint=models.UniqueConstraint(condition=models.Q(('delivered_at', None)), fields=('webhook',), name='one_pending_delivery'),
         ),
         migrations.AddIndex(
             model_name='verdict',

@@ -1,7 +1,8 @@
 from ratings.models.audit import AuditEntry
 from ratings.models.derived import Board, RatingChange, RatingCount, Standing, TieCount, Verdict
-from ratings.models.events import Event
+from ratings.models.events import Delivery, Event, Feed, Webhook
 from ratings.models.games import ApiKey, Format, Game, Scope
+from ratings.models.heartbeat import Heartbeat
 from ratings.models.imports import Import
 from ratings.models.matches import Match, Participant
 from ratings.models.players import Player
@@ -12,10 +13,13 @@ __all__ = [
     "AuditEntry",
     "Board",
     "Cause",
+    "Delivery",
     "DirtyMark",
     "Event",
+    "Feed",
     "Format",
     "Game",
+    "Heartbeat",
     "Import",
     "Match",
     "Notice",
@@ -28,4 +32,5 @@ __all__ = [
     "Standing",
     "TieCount",
     "Verdict",
+    "Webhook",
 ]

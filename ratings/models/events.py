@@ -1,8 +1,18 @@
+import base64
+import secrets
+import uuid
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils import timezone
+from pydantic import AnyHttpUrl
 
 from ratings.models.fields import DerivedKey, MomentField
 from ratings.models.games import Format, Game
 from ratings.models.players import MAX_ID_LENGTH, Player
+
+MAX_EVENTS_AT_ONCE = 1000
 
 
 class Event(models.Model):
@@ -26,6 +36,94 @@ class Event(models.Model):
     player = DerivedKey(Player, null=True, related_name="+")
     data = models.JSONField(null=True)
     created_at = MomentField()
+    position = models.BigIntegerField(null=True)  # in its game's feed, given after it commits
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["game", "id"], name="unplaced_events", condition=models.Q(position=None)
+            )
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["game", "position"],
+                name="one_event_per_position",
+                condition=models.Q(position__isnull=False),
+            )
+        ]
 
     def __str__(self) -> str:
         return self.type
+
+
+class Feed(models.Model):
+    """A game's events hold every position after `pruned_through`, up to `last_position`."""
+
+    game = models.OneToOneField(Game, models.CASCADE, primary_key=True, related_name="+")
+    last_position = models.BigIntegerField(default=0)
+    pruned_through = models.BigIntegerField(default=0)
+
+
+def validate_receiver_url(url: str) -> None:
+    """Django's own validator would refuse a host with no dot, such as a container's name."""
+    try:
+        AnyHttpUrl(url)
+    except ValueError:
+        raise ValidationError("Enter a URL that begins with https:// or http://.") from None
+
+
+def new_webhook_secret() -> str:
+    return f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
+
+
+class Webhook(models.Model):
+    """A reader of a game's feed to whom we post it, in order."""
+
+    game = models.ForeignKey(Game, models.CASCADE, related_name="webhooks")
+    name = models.CharField(max_length=100, help_text="Who receives it.")
+    url = models.CharField(
+        "URL",
+        max_length=2000,
+        validators=[validate_receiver_url],
+        help_text="Redirects are not followed.",
+    )
+    types = models.JSONField(default=list, blank=True)  # empty for all
+    batch_size = models.PositiveSmallIntegerField(
+        default=100,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_EVENTS_AT_ONCE)],
+        help_text="The most events in one request.",
+    )
+    is_active = models.BooleanField("active", default=True)
+    secret = models.CharField(max_length=60, default=new_webhook_secret, editable=False)
+    position = models.BigIntegerField(default=0, editable=False)  # delivered up to here
+    due_at = models.DateTimeField("next attempt", default=timezone.now, editable=False)
+    failing_since = models.DateTimeField(null=True, editable=False)
+
+    def __str__(self) -> str:
+        return self.name  # never the URL, which may hold a credential
+
+
+class Delivery(models.Model):
+    """A stretch of the feed, posted to one webhook under one ID until it is accepted."""
+
+    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
+    message_id = models.UUIDField("message ID", default=uuid.uuid4)
+    first_position = models.BigIntegerField("first event")
+    last_position = models.BigIntegerField("last event")
+    created_at = models.DateTimeField("created", db_index=True)
+    attempts = models.PositiveIntegerField(default=0)
+    answer = models.CharField("last answer", max_length=100, blank=True)
+    delivered_at = models.DateTimeField("delivered", null=True)
+
+    class Meta:
+        verbose_name_plural = "webhook deliveries"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["webhook"],
+                name="one_pending_delivery",
+                condition=models.Q(delivered_at=None),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"events {self.first_position} to {self.last_position}"

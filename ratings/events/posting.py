@@ -1,0 +1,53 @@
+"""One signed request to a receiver, after the Standard Webhooks specification."""
+
+from http import HTTPStatus
+from typing import NamedTuple
+
+import requests
+from django.utils import timezone
+from standardwebhooks import Webhook as Signer
+
+TIMEOUT_SECONDS = 15
+
+
+class Answer(NamedTuple):
+    status: int | None
+    summary: str  # for staff, so without the URL, which may hold a credential
+
+    @property
+    def is_accepted(self) -> bool:
+        return self.status is not None and 200 <= self.status < 300
+
+    @property
+    def is_gone(self) -> bool:
+        return self.status == HTTPStatus.GONE
+
+
+class _Session(requests.Session):
+    def get_redirect_target(self, resp: requests.Response) -> None:
+        """With `allow_redirects` off, requests would still read a redirect's body and target."""
+
+
+def post(*, url: str, secret: str, message_id: str, body: bytes) -> Answer:
+    """It does not touch the database, so any thread may call it."""
+    sent_at = timezone.now()  # the real time: receivers refuse a stale signature
+    headers = {
+        "content-type": "application/json",
+        "user-agent": "Ladderhouse",
+        "webhook-id": message_id,
+        "webhook-timestamp": str(int(sent_at.timestamp())),
+        "webhook-signature": Signer(secret).sign(message_id, sent_at, body.decode()),
+    }
+    try:
+        # Streamed, so that the answer's body is never read, however long or slow it is.
+        with (
+            _Session() as session,
+            session.post(url, body, headers=headers, timeout=TIMEOUT_SECONDS, stream=True) as got,
+        ):
+            return Answer(got.status_code, f"HTTP {got.status_code}")
+    except requests.Timeout:
+        return Answer(None, f"No answer in {TIMEOUT_SECONDS} seconds")
+    except requests.exceptions.SSLError:
+        return Answer(None, "The TLS handshake or certificate failed")
+    except (OSError, ValueError):
+        return Answer(None, "Could not connect")

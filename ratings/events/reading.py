@@ -1,0 +1,58 @@
+"""Events as the feed and the webhooks show them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from ratings.errors import NotFound
+from ratings.matches.reading import MatchView, describe_match, describe_matches
+from ratings.models import Event, Format, Player
+
+
+class EventView(TypedDict):
+    """An event. `match` and `player` are as they stand now, and null where they do not apply."""
+
+    id: int
+    type: Event.Type
+    timestamp: datetime
+    format: str | None
+    match: MatchView | None
+    player: str | None
+    data: dict[str, Any]
+
+
+def describe_events(events: Sequence[Event]) -> list[EventView]:
+    """In a few queries for each format, however many events there are."""
+    formats = Format.objects.in_bulk({event.format_id for event in events} - {None})
+    players = Player.objects.in_bulk({event.player_id for event in events} - {None})
+    wanted = defaultdict(set)
+    for event in events:
+        if event.match and event.format_id in formats:
+            wanted[event.format_id].add(event.match)
+    matches = {pk: _matches_by_id(formats[pk], ids) for pk, ids in wanted.items()}
+    return [
+        {
+            "id": event.position or 0,
+            "type": Event.Type(event.type),
+            "timestamp": event.created_at,
+            "format": formats[event.format_id].slug if event.format_id in formats else None,
+            "match": matches.get(event.format_id or 0, {}).get(event.match),
+            "player": players[event.player_id].external_id if event.player_id in players else None,
+            "data": event.data or {},
+        }
+        for event in events
+    ]
+
+
+def _matches_by_id(format: Format, ids: set[str]) -> dict[str, MatchView]:
+    keys = list(format.matches.filter(external_id__in=ids).values_list("pk", flat=True))
+    matches = {match["id"]: match for match in describe_matches(format, keys)}
+    # An open match gets a new key with its result, which may have come between those queries.
+    for match_id in ids - matches.keys():
+        with suppress(NotFound):
+            matches[match_id] = describe_match(format, match_id)
+    return matches
