@@ -4,13 +4,23 @@ Every task is an idempotent sweep, so a lost, late or doubled message changes no
 """
 
 import os
+from datetime import UTC, datetime
+from typing import Any
 
-from celery import Celery
+from celery import Celery, Task
+from celery.signals import task_prerun
 from django.conf import settings
+from django.db import close_old_connections
+
+from config.connections import drop_connection_if_hung_up
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
 SWEEP_SECONDS = {
+    "config.tasks.tick": 5,
+    "config.tasks.prune_sessions": 24 * 3600,
+    "ratings.events.tasks.deliver_webhooks": 1,
+    "ratings.events.tasks.prune_feeds": 3600,
     "ratings.tasks.settle_ladders": 1,
     "ratings.tasks.charge_decay": 60,
     "seasons.tasks.turn_seasons": 10,
@@ -21,14 +31,29 @@ app.conf.update(
     broker_url=settings.BROKER_URL or "memory://localhost/",
     broker_connection_max_retries=None,
     beat_schedule={
-        # A sweep that has waited past its successor has nothing left to do.
-        task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 10)}}
+        task: {
+            "task": task,
+            "schedule": seconds,
+            "last_run_at": datetime.fromtimestamp(0, UTC),  # so that each runs as beat starts
+            # A sweep that has waited past its successor has nothing left to do.
+            "options": {"expires": max(seconds, 10)},
+        }
         for task, seconds in SWEEP_SECONDS.items()
     },
     beat_scheduler="celery.beat:Scheduler",  # keeps no file: there is nothing to remember
+    imports=["ratings.events.tasks"],
     task_ignore_result=True,
+    # Otherwise Celery closes Django's connection before and after every task.
+    CELERY_DB_REUSE_MAX=100_000,
     # Each long sweep runs once at a time, so with this many slots the queue's tick finds one free.
     worker_concurrency=8,
     worker_prefetch_multiplier=1,
 )
 app.autodiscover_tasks()
+
+
+@task_prerun.connect
+def _renew_broken_connection(task: Task, **_: Any) -> None:
+    if not task.request.is_eager:
+        drop_connection_if_hung_up()
+        close_old_connections()

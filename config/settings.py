@@ -33,6 +33,27 @@ ALLOWED_HOSTS = [
     *env.list("ALLOWED_HOSTS", default=[]),
 ]
 
+# An https address means that a proxy ends TLS in front of us, and says so in its headers.
+_IS_HTTPS = urlsplit(SITE_URL).scheme == "https"
+TRUSTED_PROXIES = env.int("LADDERHOUSE_PROXIES", default=1 if _IS_HTTPS else 0)
+ALLAUTH_TRUSTED_PROXY_COUNT = TRUSTED_PROXIES
+if _IS_HTTPS:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]  # probes go round the proxy
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # These ask for HSTS on every subdomain, and for preloading: not ours to promise.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+
+METRICS_TOKEN = env.str("LADDERHOUSE_METRICS_TOKEN", default="")
+
+# Requests a minute from one address to one web process. 0 lifts the limit.
+RATE_LIMIT = env.int("LADDERHOUSE_RATE_LIMIT", default=6_000)
+SERVER_RATE_LIMIT = env.int("LADDERHOUSE_SERVER_RATE_LIMIT", default=600_000)
+
+EVENT_DAYS = env.int("LADDERHOUSE_EVENT_DAYS", default=7)
+
 # Database
 
 _database_url = "" if DEMO else env.str("DATABASE_URL", default="")
@@ -47,6 +68,12 @@ if _database["ENGINE"] == "django.db.backends.sqlite3":
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;",
     }
+elif _database["ENGINE"] == "django.db.backends.postgresql":
+    # A server that has vanished should mean a 503, not a request that hangs.
+    _timeouts = {"connect_timeout": 5, "tcp_user_timeout": 20_000, "keepalives_idle": 10}
+    _database["OPTIONS"] = _timeouts | _database.get("OPTIONS", {})
+else:
+    raise SystemExit("DATABASE_URL must begin with postgres:// or sqlite://.")
 DATABASES = {"default": {"CONN_MAX_AGE": None, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -79,8 +106,12 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "config.logs.RequestLogMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "config.failures.FailureMiddleware",
+    "config.limits.RateLimitMiddleware",
+    "config.limits.SizeLimitMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -175,7 +206,18 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": env.str("LOG_LEVEL", default="WARNING")},
-    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+    "filters": {"links": {"()": "config.logs.HideLinks"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["links"]}
+    },
+    "root": {"handlers": ["stderr"], "level": env.str("LOG_LEVEL", default="WARNING").upper()},
+    "loggers": {
+        "django": {"handlers": []},
+        "django.request": {"level": "ERROR"},
+        # Below this they log each tick, or URLs and tokens in full.
+        **{
+            name: {"level": "WARNING"}
+            for name in ("celery.app.trace", "celery.worker.strategy", "urllib3", "oauthlib")
+        },
+    },
 }

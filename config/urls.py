@@ -4,6 +4,8 @@ from django.urls import include, path, re_path
 
 from config.api import api, no_such_endpoint
 from config.first_staff import create_first_staff
+from config.health import healthz
+from config.metrics import metrics
 
 # Staff sign in where players do, so that one throttle covers both.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
@@ -15,4 +17,6 @@ urlpatterns = [
     re_path(r"^api/", no_such_endpoint),
     path("admin/", admin.site.urls),
     path("setup/<str:token>/", create_first_staff, name="first-staff"),
+    path("healthz", healthz, name="healthz"),
+    path("metrics", metrics, name="metrics"),
 ]

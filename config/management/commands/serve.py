@@ -1,21 +1,18 @@
 import os
-import signal
 import socket
-import subprocess
-import sys
-import time
 from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
+from django.db import connection
 
 from config.demo.history import ensure_demo_history
 from config.embedded import start_embedded_celery
 from config.first_staff import first_staff_path
+from config.web_server import run_web_server
 from ratings.errors import Refusal
 from ratings.management import base
 
-_STOP_SECONDS = 5
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
@@ -33,73 +30,40 @@ class Command(base.Command):
         )
 
     def handle(self, host: str, port: int, workers: int, **_: Any) -> None:
+        if workers < 1:
+            raise Refusal("--workers must be at least 1.")
         address = _free_address(host, port)
         if settings.DEMO:
             ensure_demo_history(self.say)
         shown_host = socket.gethostname() if host in _EVERY_ADDRESS else host
         shown_host = f"[{shown_host}]" if ":" in shown_host else shown_host
         url = os.environ.get("LADDERHOUSE_URL", f"http://{shown_host}:{port}").rstrip("/")
+        os.environ["LADDERHOUSE_URL"] = url  # for the web processes
+        staff_path = first_staff_path()
+        connection.close()
 
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        web = _start_web_server(address, port, workers, url)
-        try:
-            _wait_until_listening(web, address, port)
+        def announce() -> None:
             if not settings.BROKER_URL:
                 start_embedded_celery()
             self.say(f"Ladderhouse is at {url}/ with its data in {settings.DATA_DIR}")
-            if path := first_staff_path():
-                self.say(f"Create the first staff account at {url}{path}")
+            if staff_path:
+                self.say(f"Create the first staff account at {url}{staff_path}")
             self.say("Ctrl-C stops it.")
-            status = web.wait()
-        except KeyboardInterrupt:
-            status = 0
-        finally:
-            _stop(web)
+
+        stopped_on_request = run_web_server(address, port, workers, when_ready=announce)
+        if not stopped_on_request:
+            self.say("The web server has failed.")
         # A normal exit would wait for any long job, which can as well resume next time.
-        os._exit(status)
+        os._exit(0 if stopped_on_request else 1)
 
 
 def _free_address(host: str, port: int) -> str:
     """Checked here, because the web server would silently share a port with a twin."""
+    if not 0 < port < 2**16:
+        raise Refusal("--port must be from 1 to 65535.")
     try:
         family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         socket.create_server((host, port), family=family).close()
-    except (OSError, OverflowError) as error:
+    except OSError as error:
         raise Refusal(f"Cannot listen on {host}:{port}: {error}") from None
     return str(address[0])
-
-
-def _start_web_server(address: str, port: int, workers: int, url: str) -> subprocess.Popen:
-    options = {
-        "interface": "wsgi",
-        "host": address,
-        "port": port,
-        "workers": workers,
-        "blocking-threads": 8,
-        "workers-kill-timeout": _STOP_SECONDS - 2,
-        "log-level": "error",
-    }
-    command = [sys.executable, "-m", "granian", "--respawn-failed-workers", "--no-ws"]
-    command += [f"--{name}={value}" for name, value in options.items()]
-    python_path = os.pathsep.join(filter(None, sys.path))
-    environment = os.environ | {"LADDERHOUSE_URL": url, "PYTHONPATH": python_path}
-    return subprocess.Popen([*command, "config.wsgi:application"], env=environment)
-
-
-def _wait_until_listening(web: subprocess.Popen, address: str, port: int) -> None:
-    host = "localhost" if address in _EVERY_ADDRESS else address
-    while web.poll() is None:
-        try:
-            return socket.create_connection((host, port)).close()
-        except ConnectionError:
-            time.sleep(0.05)
-    raise Refusal("The web server stopped as it started.")
-
-
-def _stop(web: subprocess.Popen) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    web.terminate()
-    try:
-        web.wait(_STOP_SECONDS)
-    except subprocess.TimeoutExpired:
-        web.kill()

@@ -1,0 +1,65 @@
+"""Failures that no view words for itself: a wrong method, a bug, a database that is down."""
+
+import logging
+from collections.abc import Callable
+from http import HTTPStatus
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse
+
+from ratings.api.responses import problem
+
+logger = logging.getLogger(__name__)
+
+GetResponse = Callable[[HttpRequest], HttpResponse]
+
+DATABASE_DOWN = (OperationalError, InterfaceError)
+RETRY_SECONDS = 2
+
+
+def is_api(request: HttpRequest) -> bool:
+    return request.path_info.startswith("/api/")
+
+
+def turn_away(
+    request: HttpRequest, status: int, message: str, retry_seconds: int | None = None
+) -> HttpResponse:
+    """An answer that needs no database: a problem document for a program, a line for a person."""
+    if is_api(request):
+        response = problem(status, message)
+    else:
+        response = HttpResponse(message, "text/plain; charset=utf-8", status)
+    if retry_seconds:
+        response["Retry-After"] = retry_seconds
+    return response
+
+
+class FailureMiddleware:
+    def __init__(self, get_response: GetResponse) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self.get_response(request)
+        if response.status_code >= 400 and is_api(request):
+            _make_a_problem(request, response)
+        return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, DATABASE_DOWN):
+            return None
+        logger.error("The database did not answer: %s", str(error).partition("\n")[0])
+        message = "The database is not answering. Try again in a moment."
+        return turn_away(request, 503, message, RETRY_SECONDS)
+
+
+def _make_a_problem(request: HttpRequest, response: HttpResponse) -> None:
+    """Reword it in place, which keeps its other headers."""
+    if response.get("Content-Type") == "application/problem+json":
+        return
+    detail = f"{HTTPStatus(response.status_code).description}."
+    if allowed := response.get("Allow"):
+        detail = f"This endpoint takes {allowed}, not {request.method}."
+    document = problem(response.status_code, detail)
+    response.content = document.content
+    response["Content-Type"] = document["Content-Type"]
+    response["Content-Length"] = len(document.content)

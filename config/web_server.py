@@ -1,0 +1,68 @@
+"""Granian's web processes, supervised from this one, and never left behind by it."""
+
+import multiprocessing
+import os
+import signal
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from threading import Thread
+from typing import Any
+
+from django.utils.module_loading import import_string
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+_THREADS = 8
+_STOP_SECONDS = 3
+
+
+def run_web_server(address: str, port: int, workers: int, when_ready: Callable[[], None]) -> bool:
+    """Serve until Ctrl-C, SIGTERM or a failure, and say whether the stop was asked for.
+
+    `when_ready` is called in another thread.
+    """
+    server = Granian(
+        "config.wsgi.application",
+        address=address,
+        port=port,
+        interface=Interfaces.WSGI,
+        websockets=False,
+        workers=workers,
+        blocking_threads=_THREADS,
+        respawn_failed_workers=True,
+        workers_kill_timeout=_STOP_SECONDS,
+        log_level=LogLevels.error,
+    )
+    if hasattr(signal, "SIGHUP"):
+        # Granian would take a closed terminal as a request to reload, and run on unseen.
+        usual = signal.getsignal(signal.SIGHUP)
+        server.on_startup(lambda: signal.signal(signal.SIGHUP, usual))
+    Thread(target=_await_listener, args=(address, port, when_ready), daemon=True).start()
+    with suppress(SystemExit):
+        server.serve(target_loader=_load_in_web_process)
+    return server.interrupt_signal
+
+
+def _await_listener(address: str, port: int, then: Callable[[], None]) -> None:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    while True:
+        try:
+            socket.create_connection((host, port)).close()
+        except ConnectionError:
+            time.sleep(0.05)
+        else:
+            return then()
+
+
+def _load_in_web_process(target: str) -> Any:
+    Thread(target=_exit_with_parent, daemon=True).start()
+    return import_string(target)
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
