@@ -11,6 +11,7 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 
+from matchmaking import api as matchmaking
 from ratings.api import corrections, matches
 from ratings.api.responses import problem
 from ratings.errors import Fault, Refusal
@@ -34,6 +35,7 @@ api.add_router("", matches.router)
 api.add_router("", corrections.router)
 api.add_router("", seasons.router)
 api.add_router("", events.router)
+api.add_router("", matchmaking.router)
 
 
 @api.exception_handler(Refusal)

@@ -52,6 +52,9 @@ class Match(models.Model):
         indexes = [
             models.Index(fields=["format", "ended_at", "id"], name="match_order"),
             models.Index(
+                fields=["format", "id"], name="open_matches", condition=models.Q(status="open")
+            ),
+            models.Index(
                 fields=["imported_by"],
                 name="match_import",
                 condition=models.Q(imported_by__isnull=False),

@@ -1,0 +1,20 @@
+from django.apps import AppConfig
+
+
+class MatchmakingConfig(AppConfig):
+    name = "matchmaking"
+
+    MODERATOR_PERMISSIONS = [
+        "matchmaking.cancel_openmatch",
+        "matchmaking.cancel_ticket",
+        "matchmaking.pardon",
+        "matchmaking.pause_queue",
+        "matchmaking.resolve_dispute",
+        "matchmaking.view_abandonment",
+        "matchmaking.view_amnesty",
+        "matchmaking.view_openmatch",
+        "matchmaking.view_playerreport",
+        "matchmaking.view_queue",
+        "matchmaking.view_restriction",
+        "matchmaking.view_ticket",
+    ]

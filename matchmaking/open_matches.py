@@ -1,0 +1,86 @@
+"""Queue matches that wait for their result."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from matchmaking.models import PlayerReport, QueueSettings, Ticket
+from matchmaking.tickets import join_queue
+from ratings.audit import audit
+from ratings.errors import Conflict, Forbidden, Refusal
+from ratings.matches.opening import cancel_matches
+from ratings.matches.reading import get_match
+from ratings.models import Format, Match
+from ratings.players import find_players
+
+
+def all_open_matches() -> QuerySet[Match]:
+    return Match.objects.filter(status=Match.Status.OPEN)
+
+
+@transaction.atomic
+def cancel_match(
+    *, format: Format, match_id: str, now: datetime, requeue: bool | Collection[str] = False
+) -> list[Ticket]:
+    """Cancel without blame, and put back both players, or those named, with the time they waited.
+
+    Returns the tickets that those players now hold. A repeat puts nobody back a second time.
+    """
+    match = get_match(format, match_id)
+    was_open = cancel_matches(format.matches.filter(pk=match.pk))
+    if not was_open and get_match(format, match_id).status == Match.Status.FINISHED:
+        raise Conflict(f"The match {match_id} already has a result.", field="id")
+
+    players = set(match.participants.values_list("player", flat=True))
+    if not isinstance(requeue, bool):
+        named = find_players(requeue)
+        if strangers := [id for id in requeue if id not in named or named[id].id not in players]:
+            raise Refusal(f"{strangers[0]!r} is not in this match.", field="requeue")
+        players = {player.id for player in named.values()}
+    if not requeue:
+        return []
+    if was_open:
+        for ticket in Ticket.objects.filter(match=match_id).select_related("player"):
+            if (ticket.player.merged_into_id or ticket.player_id) in players:
+                _put_back(format, ticket, now)
+    waiting = Ticket.objects.waiting().filter(format=format, mode=match.kind, player__in=players)
+    return list(waiting.order_by("pk"))
+
+
+def _put_back(format: Format, ticket: Ticket, now: datetime) -> None:
+    with suppress(Conflict, Forbidden):  # the queue has been paused, or the player restricted
+        join_queue(
+            format=format,
+            player=ticket.player.external_id,
+            mode=ticket.mode,
+            pool=ticket.pool,
+            avoid=ticket.avoid or (),
+            from_browser=ticket.seen_at is not None,
+            already_waited=timedelta(seconds=ticket.waited_seconds(now)),
+            now=now,
+        )
+
+
+@transaction.atomic
+def cancel_for_staff(
+    matches: QuerySet[Match], *, requeue: bool, actor: str, reason: str, now: datetime
+) -> int:
+    still_open = list(matches.filter(status=Match.Status.OPEN).select_related("format"))
+    for match in still_open:
+        format, match_id = match.format, match.external_id
+        cancel_match(format=format, match_id=match_id, requeue=requeue, now=now)
+        audit("cancel match", actor=actor, reason=reason, now=now, format=format, match=match_id)
+    return len(still_open)
+
+
+def time_out_matches(now: datetime) -> None:
+    """A match that a player has reported is left to run its course."""
+    reported = PlayerReport.objects.filter(status=PlayerReport.Status.PENDING).values("match")
+    for format in Format.objects.filter(pk__in=all_open_matches().values("format")):
+        timeout = timedelta(seconds=QueueSettings.of(format).match_timeout_seconds)
+        old = all_open_matches().filter(format=format, started_at__lte=now - timeout)
+        if (old := old.exclude(external_id__in=reported)).exists():
+            cancel_matches(old)

@@ -1,0 +1,24 @@
+"""The queue in a few numbers, for the staff overview and the metrics."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from matchmaking.models import PlayerReport, Restriction, Ticket
+from matchmaking.open_matches import all_open_matches
+
+
+class QueueCounts(NamedTuple):
+    waiting_tickets: int
+    open_matches: int
+    open_disputes: int
+    active_restrictions: int
+
+
+def queue_counts(now: datetime) -> QueueCounts:
+    restrictions = Restriction.objects.filter(status=Restriction.Status.ACTIVE, ends_at__gt=now)
+    return QueueCounts(
+        waiting_tickets=Ticket.objects.waiting().count(),
+        open_matches=all_open_matches().count(),
+        open_disputes=PlayerReport.objects.filter(status=PlayerReport.Status.DISPUTED).count(),
+        active_restrictions=restrictions.count(),
+    )

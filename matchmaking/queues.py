@@ -1,0 +1,21 @@
+"""Staff's changes to a format's queue."""
+
+from datetime import datetime
+from typing import Any
+
+from django.db import transaction
+
+from matchmaking.models import QueueSettings
+from ratings.audit import audit
+from ratings.models import Format
+
+
+@transaction.atomic
+def configure_queue(
+    format: Format, *, actor: str, reason: str, now: datetime, **values: Any
+) -> None:
+    """Change some of the `QueueSettings`. A paused queue takes and pairs nobody."""
+    settings, _ = QueueSettings.objects.select_for_update().get_or_create(format_id=format.pk)
+    if changes := {name: new for name, new in values.items() if getattr(settings, name) != new}:
+        QueueSettings.objects.filter(pk=settings.pk).update(**changes)
+        audit("configure queue", actor=actor, reason=reason, now=now, format=format, **changes)

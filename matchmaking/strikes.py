@@ -1,0 +1,104 @@
+"""Strikes, read from the match log each time, so that voids, corrections and merges all tell."""
+
+from collections import defaultdict
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from matchmaking.models import Amnesty, Pardon, Restriction
+from matchmaking.penalties import HORIZON, MEMORY, penalty, strike_numbers
+from ratings.engine.vocabulary import Kind, Result
+from ratings.models import Participant
+
+
+class Strike(NamedTuple):
+    format_id: int
+    match: str
+    seat: int
+    at: datetime
+    is_lifted: bool
+    number: int  # how many it makes within a week
+
+    @property
+    def closes_until(self) -> datetime:
+        return self.at + penalty(self.number)
+
+    def restricts(self, now: datetime) -> bool:
+        return bool(penalty(self.number)) and not self.is_lifted and now < self.closes_until
+
+
+class Conduct(NamedTuple):
+    """Where a player stands in one game."""
+
+    strikes: int = 0
+    restricted_until: datetime | None = None
+    clean_at: datetime | None = None  # when the last strike is forgotten
+
+    @property
+    def next_penalty(self) -> timedelta:
+        return penalty(self.strikes + 1)
+
+
+def _same_seat() -> Q:
+    return Q(format=OuterRef("format"), match=OuterRef("match__external_id"), seat=OuterRef("seat"))
+
+
+def abandonments(now: datetime) -> QuerySet:
+    """The seats left in ranked matches that still matter, each with `is_pardoned`.
+
+    Imported matches are history, whatever dates their file gave or lacked.
+    """
+    amnesties = Amnesty.objects.filter(
+        game=OuterRef("format__game"),
+        starts_at__lte=OuterRef("ended_at"),
+        ends_at__gte=OuterRef("ended_at"),
+    )
+    return Participant.objects.filter(
+        result=Result.ABANDONED.value,
+        ended_at__gt=now - HORIZON,
+        match__kind=Kind.RANKED.value,
+        match__voided=False,
+        match__imported_by=None,
+    ).annotate(is_pardoned=Exists(Pardon.objects.filter(_same_seat())) | Exists(amnesties))
+
+
+def read_strikes(whose: Q, now: datetime) -> dict[tuple[int, int], list[Strike]]:
+    """The strikes of the participants that `whose` selects, in order, by player and game."""
+    lifts = Restriction.objects.filter(_same_seat(), status=Restriction.Status.LIFTED)
+    rows = (
+        abandonments(now)
+        .filter(whose, is_pardoned=False)
+        .order_by("ended_at", "match_id", "seat")
+        .values_list("player", "format__game", "format", "match__external_id", "seat", "ended_at")
+        .annotate(is_lifted=Exists(lifts))
+    )
+    # By match, since leaving both sides of a self-play is one strike.
+    found: dict[tuple[int, int], dict[tuple[int, str], tuple]] = defaultdict(dict)
+    for player_id, game_id, format_id, match, seat, at, is_lifted in rows:
+        found[player_id, game_id][format_id, match] = (format_id, match, seat, at, is_lifted)
+    return {key: _numbered(list(matches.values())) for key, matches in found.items()}
+
+
+def _numbered(rows: list[tuple]) -> list[Strike]:
+    numbers = strike_numbers([at for *_, at, _ in rows])
+    return [Strike._make((*row, number)) for row, number in zip(rows, numbers, strict=True)]
+
+
+def conduct_by_game(player_id: int, now: datetime) -> dict[int, Conduct]:
+    """The games in which the player has a strike from the last week."""
+    return {
+        game_id: Conduct(
+            strikes=recent,
+            restricted_until=max(
+                (strike.closes_until for strike in strikes if strike.restricts(now)), default=None
+            ),
+            clean_at=strikes[-1].at + MEMORY,
+        )
+        for (_, game_id), strikes in read_strikes(Q(player=player_id), now).items()
+        if (recent := sum(strike.at > now - MEMORY for strike in strikes))
+    }
+
+
+def conduct_in(game_id: int, player_id: int, now: datetime) -> Conduct:
+    return conduct_by_game(player_id, now).get(game_id, Conduct())

@@ -1,0 +1,60 @@
+from datetime import timedelta
+
+from matchmaking.models import QueueSettings, Ticket
+from matchmaking.passes import run_pass
+from matchmaking.tickets import join_queue
+from ratings.models import Match, Participant, Player
+from tests.factories import day, play
+
+NOW = day(30)
+BLITZ = "/api/v1/games/chess/formats/blitz"
+STAFF = {"actor": "mod", "reason": "The server went down."}
+
+
+def later(seconds=0, **more):
+    return NOW + timedelta(seconds=seconds, **more)
+
+
+def join(format, player, at=NOW, **options):
+    return join_queue(format=format, player=player, now=at, **options)[0]
+
+
+def make_match(format, first="ann", second="bob", at=NOW, **options):
+    """Pair two players through the queue, last opponents or not, and return the match's ID."""
+    tickets = [
+        join(format, player, at, already_waited=timedelta(seconds=30), **options)
+        for player in (first, second)
+    ]
+    run_pass(format, at)
+    [match_id] = {fresh(ticket).match for ticket in tickets}
+    assert match_id
+    return match_id
+
+
+def fresh(ticket):
+    return Ticket.objects.get(pk=ticket.pk)
+
+
+def ending(ticket):
+    return fresh(ticket).status, fresh(ticket).reason
+
+
+def status_of(match_id):
+    return Match.objects.get(external_id=match_id).status
+
+
+def configure(format, **values):
+    QueueSettings.objects.update_or_create(format=format, defaults=values)
+
+
+def abandon(format, player="ann", at=NOW, **fields):
+    return play(format, player, "stayer", "abandoned", at=at, now=at, **fields)
+
+
+def player(external_id):
+    return Player.objects.get(external_id=external_id)
+
+
+def merge(old, into):
+    Participant.objects.filter(player=player(old)).update(player=player(into))
+    Player.objects.filter(external_id=old).update(merged_into=player(into))
