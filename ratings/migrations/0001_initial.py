@@ -328,6 +328,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='match',
+            index=models.Index(condition=models.Q(('status', 'open')), fields=['format', 'id'], name='open_matches'),
+        ),
+        migrations.AddIndex(
+            model_name='match',
             index=models.Index(condition=models.Q(('imported_by__isnull', False)), fields=['imported_by'], name='match_import'),
         ),
         migrations.AddConstraint(
