@@ -71,7 +71,8 @@ if _database["ENGINE"] == "django.db.backends.sqlite3":
 elif _database["ENGINE"] == "django.db.backends.postgresql":
     # A server that has vanished should mean a 503, not a request that hangs.
     _timeouts = {"connect_timeout": 5, "tcp_user_timeout": 20_000, "keepalives_idle": 10}
-    _database["OPTIONS"] = _timeouts | _database.get("OPTIONS", {})
+    _given = env.db_url_config(_database_url).get("OPTIONS", {})
+    _database["OPTIONS"] = _timeouts | _given
 else:
     raise SystemExit("DATABASE_URL must begin with postgres:// or sqlite://.")
 DATABASES = {"default": {"CONN_MAX_AGE": None, **_database}}

@@ -80,7 +80,8 @@ def _next_delivery(webhook: Webhook, now: datetime) -> Delivery | None:
     if end == webhook.position:
         return None
     wanted = _wanted(webhook, webhook.position + 1, end).values_list("position", flat=True)
-    if not (positions := list(wanted[: webhook.batch_size])):
+    positions: list = list(wanted[: webhook.batch_size])
+    if not positions:
         Webhook.objects.filter(pk=webhook.pk).update(position=end)
         return None
     try:
