@@ -240,3 +240,31 @@ def refresh_statistics(*changed: type[models.Model]) -> None:
     """
     if IS_POSTGRES:
         execute(f"ANALYZE {', '.join(model._meta.db_table for model in changed)}")
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Every read inside sees the database as it was at the first, and no writer has to wait."""
+    if IS_POSTGRES:
+        with transaction.atomic():
+            execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield
+    else:
+        execute("BEGIN DEFERRED")  # `atomic` would take the write lock
+        try:
+            yield
+        finally:
+            execute("ROLLBACK")
+
+
+def fill(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Insert any number of rows, of any column types, by the database's quickest way."""
+    target = f"{table} ({', '.join(map(connection.ops.quote_name, columns))})"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if IS_POSTGRES:
+            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            slots = ", ".join(["%s"] * len(columns))
+            cursor.executemany(f"INSERT INTO {target} VALUES ({slots})", rows)  # type: ignore[arg-type]

@@ -1,0 +1,152 @@
+"""Every table in one file that either database can load, so a restore is also the way to move.
+
+A backup is a zip. For each table it holds lines of JSON, each a list of some thousands of rows.
+"""
+
+import zlib
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+import orjson
+from django.apps import apps
+from django.contrib.auth.models import User
+from django.core.management.color import no_style
+from django.db import DataError, IntegrityError, connection, models, transaction
+from django.db.migrations.recorder import MigrationRecorder
+
+from ratings import db
+from ratings.errors import Conflict, Refusal
+from ratings.models import Game, Player
+
+Progress = Callable[[int, int], None]
+
+_MANIFEST = "manifest.json"
+_ROWS_PER_LINE = 5000
+# Both databases give and take these as JSON does. Converting only the rest keeps big tables quick.
+_PLAIN = ("AutoField", "IntegerField", "FloatField", "BooleanField", "CharField", "TextField")
+
+
+class _Table:
+    def __init__(self, model: type[models.Model]) -> None:
+        self.model = model
+        self.name = model._meta.db_table
+        self.file_name = f"{self.name}.jsonl"
+        fields = sorted(model._meta.local_concrete_fields, key=lambda field: str(field.column))
+        self.columns = [str(field.column) for field in fields]
+        stored_as = [getattr(field, "target_field", field) for field in fields]
+        self._special = {
+            index: field
+            for index, field in enumerate(stored_as)
+            if not field.get_internal_type().endswith(_PLAIN)
+        }
+
+    def read(self) -> Iterator[Any]:
+        columns = ", ".join(map(connection.ops.quote_name, self.columns))
+        rows = db.stream(f"SELECT {columns} FROM {self.name}")
+        return self._convert(rows, _from_database) if self._special else rows
+
+    def fill(self, rows: Iterator[Any]) -> None:
+        prepared = self._convert(rows, _for_database) if self._special else rows
+        db.fill(self.name, self.columns, prepared)
+
+    def _convert(self, rows: Iterator[Any], convert: Callable[..., Any]) -> Iterator[list]:
+        for row in map(list, rows):
+            for index, field in self._special.items():
+                if row[index] is not None:
+                    row[index] = convert(field, row[index])
+            yield row
+
+
+def _from_database(field: Any, value: Any) -> Any:
+    column = field.cached_col
+    for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection):
+        value = convert(value, column, connection)
+    return value
+
+
+def _for_database(field: Any, value: Any) -> Any:
+    return field.get_db_prep_save(field.to_python(value), connection)
+
+
+def _tables() -> list[_Table]:
+    every_model = apps.get_models(include_auto_created=True)
+    return [_Table(model) for model in every_model if not model._meta.proxy]
+
+
+def _schema(tables: list[_Table]) -> dict[str, Any]:
+    applied = MigrationRecorder(connection).applied_migrations()
+    return {
+        "migrations": sorted(".".join(migration) for migration in applied),
+        "columns": {table.name: table.columns for table in tables},
+    }
+
+
+def write_backup(*, path: Path, progress: Progress) -> int:
+    """Save the database as of one moment, while the site runs. Returns the number of rows."""
+    if path.exists():
+        raise Conflict(f"{path} exists already.")
+    tables, total = _tables(), 0
+    # The file gets its name only when it is whole.
+    with TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
+        draft = Path(folder) / path.name
+        draft.touch(mode=0o600)  # it holds password hashes and webhook secrets
+        with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive, db.snapshot():
+            for done, table in enumerate(tables):
+                progress(done, len(tables))
+                rows = table.read()
+                with archive.open(table.file_name, "w", force_zip64=True) as file:
+                    while line := list(islice(rows, _ROWS_PER_LINE)):
+                        file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
+                        total += len(line)
+            archive.writestr(_MANIFEST, orjson.dumps({"schema": _schema(tables), "rows": total}))
+        draft.rename(path)
+    return total
+
+
+def restore_backup(*, path: Path, replace: bool, progress: Progress) -> int:
+    """Make the database what the backup holds, or leave it as it was. Returns the row count."""
+    if not replace and any(model.objects.exists() for model in (Game, Player, User)):
+        raise Conflict("This database is in use. To discard all that it holds, add --replace.")
+    tables = _tables()
+    try:
+        with ZipFile(path) as archive:
+            manifest = orjson.loads(archive.read(_MANIFEST))
+            if manifest["schema"] != _schema(tables):
+                raise Refusal(
+                    f"{path} is from another version of Ladderhouse. "
+                    "Restore it with that version, and then upgrade."
+                )
+            _load(archive, tables, manifest["rows"], progress)
+    except (BadZipFile, KeyError, orjson.JSONDecodeError, zlib.error) as error:
+        raise Refusal(f"{path} is damaged, or is not a Ladderhouse backup: {error}") from None
+    except (DataError, IntegrityError) as error:
+        raise Refusal(f"The database refused a row of {path}: {error}") from None
+    return manifest["rows"]
+
+
+def _load(archive: ZipFile, tables: list[_Table], total: int, progress: Progress) -> None:
+    done = 0
+
+    def rows_of(table: _Table) -> Iterator[list]:
+        nonlocal done
+        with archive.open(table.file_name) as file:
+            for rows in map(orjson.loads, file):
+                yield from rows
+                done += len(rows)
+                progress(done, total)
+
+    every_model = [table.model for table in tables]
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        # Even a new database has rows, such as permissions, under keys of its own.
+        for statement in connection.ops.sql_flush(no_style(), [table.name for table in tables]):
+            db.execute(statement)
+        for table in tables:
+            table.fill(rows_of(table))
+        for statement in connection.ops.sequence_reset_sql(no_style(), every_model):
+            db.execute(statement)
+        db.refresh_statistics(*every_model)
+        connection.check_constraints()
