@@ -12,6 +12,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 
 from matchmaking import api as matchmaking
+from ratings.accounts import api as accounts
 from ratings.api import corrections, matches
 from ratings.api.responses import problem
 from ratings.errors import Fault, Refusal
@@ -36,6 +37,7 @@ api.add_router("", corrections.router)
 api.add_router("", seasons.router)
 api.add_router("", events.router)
 api.add_router("", matchmaking.router)
+api.add_router("", accounts.router)
 
 
 @api.exception_handler(Refusal)

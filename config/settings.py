@@ -169,7 +169,10 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
 
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTHENTICATION_BACKENDS = [
+    "allauth.account.auth_backends.AuthenticationBackend",
+    "ratings.accounts.backends.LinkBackend",
+]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "me"
 
@@ -192,6 +195,7 @@ ACCOUNT_ADAPTER = "ratings.accounts.adapters.AccountAdapter"
 ACCOUNT_SIGNUP_FIELDS = ["username*", *(["email"] if SENDS_EMAIL else []), "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "optional" if SENDS_EMAIL else "none"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_REAUTHENTICATION_REQUIRED = True  # so that a sign-in link cannot redirect a password reset
 
 SOCIALACCOUNT_ADAPTER = "ratings.accounts.adapters.SocialAccountAdapter"
 SOCIALACCOUNT_PROVIDERS = {}

@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 from ratings.models import ApiKey, Game
 
 
-def _digest(secret: str) -> str:
-    # A key holds 256 random bits, so a slow password hash would add nothing.
+def digest_of(secret: str) -> str:
+    # A secret holds 256 random bits, so a slow password hash would add nothing.
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
@@ -23,14 +23,14 @@ def create_api_key(
         game=game,
         name=name,
         prefix=secret[:9],
-        digest=_digest(secret),
+        digest=digest_of(secret),
         can_sign_in_players=can_sign_in_players,
     )
     return key, secret
 
 
 def find_api_key(secret: str) -> ApiKey | None:
-    return ApiKey.objects.filter(digest=_digest(secret), revoked_at=None).first()
+    return ApiKey.objects.filter(digest=digest_of(secret), revoked_at=None).first()
 
 
 def revoke_api_keys(keys: QuerySet[ApiKey], *, now: datetime) -> int:

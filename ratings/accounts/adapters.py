@@ -8,9 +8,13 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 
 from ratings.accounts.players import ensure_player
+from ratings.models import SiteSettings
 
 
 class AccountAdapter(DefaultAccountAdapter):
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return SiteSettings.load().sign_up_open
+
     def post_login(
         self, request: HttpRequest, user: User, *, signup: bool, **details: Any
     ) -> HttpResponse:

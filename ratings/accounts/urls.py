@@ -1,14 +1,13 @@
 from django.conf import settings
-from django.contrib.auth.decorators import login_required
 from django.urls import include, path
-from django.views.generic import TemplateView
+
+from ratings.accounts import views
 
 urlpatterns = [
-    path(
-        "",
-        login_required(TemplateView.as_view(template_name="account/overview.html")),
-        name="account",
-    ),
+    path("", views.show_account, name="account"),
+    path("link/<slug:token>/", views.follow_sign_in_link, name="sign-in-link"),
+    path("claim/<slug:token>/", views.follow_claim_link, name="claim-link"),
+    path("password/reset/", views.reset_password),
     # Not `allauth.urls`: its plain OpenID sign-in would fetch any address that a visitor names.
     path("", include("allauth.account.urls")),
     path("connections/", include("allauth.socialaccount.urls")),

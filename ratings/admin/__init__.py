@@ -1,5 +1,5 @@
 """Staff's doors. Importing a module registers its pages."""
 
-from ratings.admin import events
+from ratings.admin import events, site_settings
 
-__all__ = ["events"]
+__all__ = ["events", "site_settings"]

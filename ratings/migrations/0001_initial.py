@@ -67,6 +67,17 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='SiteSettings',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('sign_up_open', models.BooleanField(default=True, help_text='Sign-in links from games and claim links from staff work either way.', verbose_name='visitors can sign up')),
+            ],
+            options={
+                'verbose_name': 'site settings',
+                'verbose_name_plural': 'site settings',
+            },
+        ),
+        migrations.CreateModel(
             name='Feed',
             fields=[
                 ('game', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='ratings.game')),
@@ -190,6 +201,17 @@ class Migration(migrations.Migration):
                 'verbose_name_plural': 'audit log',
                 'ordering': ['-id'],
             },
+        ),
+        migrations.CreateModel(
+            name='PlayerLink',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('digest', models.CharField(max_length=64, unique=True)),
+                ('purpose', models.CharField(choices=[('sign-in', 'Sign In'), ('claim', 'Claim')], max_length=7)),
+                ('expires_at', models.DateTimeField(db_index=True)),
+                ('key', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='ratings.apikey')),
+                ('player', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='links', to='ratings.player')),
+            ],
         ),
         migrations.CreateModel(
             name='Scope',

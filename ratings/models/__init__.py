@@ -1,3 +1,4 @@
+from ratings.models.accounts import PlayerLink, SiteSettings
 from ratings.models.audit import AuditEntry
 from ratings.models.derived import Board, RatingChange, RatingCount, Standing, TieCount, Verdict
 from ratings.models.events import Delivery, Event, Feed, Webhook
@@ -25,10 +26,12 @@ __all__ = [
     "Notice",
     "Participant",
     "Player",
+    "PlayerLink",
     "RatingChange",
     "RatingCount",
     "Scope",
     "Settlement",
+    "SiteSettings",
     "Standing",
     "TieCount",
     "Verdict",

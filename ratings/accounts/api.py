@@ -1,0 +1,37 @@
+from datetime import datetime
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from ninja import Router
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from ratings.accounts.links import LIFETIMES, Purpose, create_sign_in_link
+from ratings.api.auth import game_key, key_of, require_game
+from ratings.api.responses import PROBLEMS, respond
+from ratings.formats import get_game
+from ratings.matches.reports import Input, Text
+from ratings.players import get_player
+
+router = Router(tags=["Accounts"])
+
+
+class SignInRequest(Input):
+    player: Text = Field(description="Your own ID for a human who has a match in this game.")
+
+
+class SignInLink(TypedDict):
+    url: str
+    expires_at: datetime
+
+
+@router.post("/games/{game}/sign-in-links", auth=game_key, response={201: SignInLink, **PROBLEMS})
+def make_sign_in_link(request: HttpRequest, game: str, wanted: SignInRequest) -> HttpResponse:
+    """A link that signs one of the game's players in to the site, once, within five minutes.
+
+    The key needs its own permission for this. A link never signs in a staff account.
+    """
+    require_game(request, get_game(game).pk)
+    now = timezone.now()
+    url = create_sign_in_link(key=key_of(request), player=get_player(wanted.player), now=now)
+    return respond({"url": url, "expires_at": now + LIFETIMES[Purpose.SIGN_IN]}, 201)

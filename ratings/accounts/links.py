@@ -1,0 +1,111 @@
+"""Single-use links: a game's server signs its player in, and staff let one claim a record."""
+
+import secrets
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q
+from django.urls import reverse
+
+from ratings.accounts.backends import check_linkable
+from ratings.accounts.players import SELF_REGISTERED, ensure_account
+from ratings.corrections.players import merge_players
+from ratings.errors import Conflict, Forbidden, NotFound, Refusal
+from ratings.keys import digest_of
+from ratings.models import ApiKey, Player, PlayerLink
+
+Purpose = PlayerLink.Purpose
+
+LIFETIMES = {Purpose.SIGN_IN: timedelta(minutes=5), Purpose.CLAIM: timedelta(days=7)}
+
+_DEAD = "This link has been used or has expired. Ask for a new one."
+
+
+def create_sign_in_link(*, key: ApiKey, player: Player, now: datetime) -> str:
+    if not key.can_sign_in_players:
+        message = "This key may not sign players in. Staff can allow it in admin."
+        raise Forbidden(message, field="Authorization")
+    _check_human(player)
+    # Any server can name any ID in a match, so a match alone must not hand it a site account.
+    if player.external_id.startswith(SELF_REGISTERED):
+        raise Forbidden("This player signed up on the site, not through a game.", field="player")
+    if not player.participations.filter(format__in=key.game.formats.all()).exists():
+        raise Forbidden("This player has no match in this game.", field="player")
+    if player.user:
+        check_linkable(player.user)
+    return _create(Purpose.SIGN_IN, player, now, key)
+
+
+@transaction.atomic
+def create_claim_link(player: Player, now: datetime) -> str:
+    """The link's whole address. It replaces any earlier one for this player."""
+    _check_claimable(player)
+    player.links.filter(purpose=Purpose.CLAIM).delete()
+    return _create(Purpose.CLAIM, player, now)
+
+
+def find_link(purpose: Purpose, token: str, now: datetime) -> PlayerLink:
+    """Looking does not use it up: chat programs fetch links to preview them."""
+    link = PlayerLink.objects.filter(
+        Q(key=None) | Q(key__revoked_at=None, key__can_sign_in_players=True),
+        digest=digest_of(token),
+        purpose=purpose,
+        expires_at__gt=now,
+        player__merged_into=None,
+    ).first()
+    if link is None:
+        raise NotFound(_DEAD)
+    return link
+
+
+@transaction.atomic
+def use_sign_in_link(*, token: str, now: datetime) -> User:
+    return ensure_account(_use(Purpose.SIGN_IN, token, now))
+
+
+@transaction.atomic
+def claim_record(*, token: str, user: User, now: datetime) -> None:
+    player = _use(Purpose.CLAIM, token, now)
+    _check_claimable(player)
+    own = Player.objects.select_for_update().filter(user=user).first()
+    if own is None:
+        player.user = user
+        player.save(update_fields=["user"])
+    elif own.external_id.startswith(SELF_REGISTERED) and not own.participations.exists():
+        reason = "A new account claimed this record."
+        merge_players(source=own, into=player, actor="claim link", reason=reason, now=now)
+    else:
+        raise Conflict("Your account already has a record. Ask staff to merge the two.")
+
+
+def _create(purpose: Purpose, player: Player, now: datetime, key: ApiKey | None = None) -> str:
+    PlayerLink.objects.filter(expires_at__lte=now).delete()
+    token = secrets.token_urlsafe(32)
+    expires_at = now + LIFETIMES[purpose]
+    player.links.create(digest=digest_of(token), purpose=purpose, key=key, expires_at=expires_at)
+    return settings.SITE_URL + reverse(f"{purpose}-link", args=[token])
+
+
+def _use(purpose: Purpose, token: str, now: datetime) -> Player:
+    link = find_link(purpose, token, now)
+    player = Player.objects.select_for_update(no_key=True).get(pk=link.player_id)
+    # Of two requests that found the link, only one deletes it.
+    deleted, _ = link.delete()
+    if not deleted:
+        raise NotFound(_DEAD)
+    return player
+
+
+def _check_human(player: Player) -> None:
+    if player.is_ai:
+        raise Refusal(f"{player.name} is an AI, and cannot have an account.", field="player")
+
+
+def _check_claimable(player: Player) -> None:
+    _check_human(player)
+    if player.merged_into_id:
+        raise Conflict(f"{player.name} was merged into another player.")
+    if player.user_id:
+        raise Conflict(f"{player.name} already has an account.")
