@@ -1,22 +1,33 @@
 from django.urls import path, register_converter
-from django.views.generic import TemplateView
 
+from config.pages.demo import sign_in_as_sample_player
+from config.pages.home import home
+from config.pages.player import my_ratings, show_player
+from ratings.pages.ai import ai_ratings
 from ratings.pages.ids import IdConverter
+from ratings.pages.match import show_match
+from ratings.pages.rules import show_rules
+from ratings.pages.top import top_matches
+from seasons.pages.last import last_matches
+from seasons.pages.profile import show_profile
+from seasons.pages.table import download_table, league_table
 
 register_converter(IdConverter, "id")
 
+# Tables write the addresses under this one by hand, as `reverse` is too slow for every row.
 _FORMAT = "games/<slug:game>/<slug:format>/"
-_frame = TemplateView.as_view(template_name="base.html")
 
 urlpatterns = [
-    path("", _frame, name="home"),
-    path("me/", _frame, name="me"),
-    path("ai/", _frame, name="ai"),
-    path("players/<id:player>/", _frame, name="player"),
-    path(_FORMAT, _frame, name="table"),
-    path(f"{_FORMAT}last/", _frame, name="last"),
-    path(f"{_FORMAT}top/", _frame, name="top"),
-    path(f"{_FORMAT}rules/", _frame, name="rules"),
-    path(f"{_FORMAT}matches/<id:match>/", _frame, name="match"),
-    path(f"{_FORMAT}players/<id:player>/", _frame, name="profile"),
+    path("", home, name="home"),
+    path("me/", my_ratings, name="me"),
+    path("ai/", ai_ratings, name="ai"),
+    path("demo/", sign_in_as_sample_player, name="demo-sign-in"),
+    path("players/<id:player>/", show_player, name="player"),
+    path(_FORMAT, league_table, name="table"),
+    path(f"{_FORMAT}table.csv", download_table, name="table-csv"),
+    path(f"{_FORMAT}last/", last_matches, name="last"),
+    path(f"{_FORMAT}top/", top_matches, name="top"),
+    path(f"{_FORMAT}rules/", show_rules, name="rules"),
+    path(f"{_FORMAT}matches/<id:match>/", show_match, name="match"),
+    path(f"{_FORMAT}players/<id:player>/", show_profile, name="profile"),
 ]

@@ -1,6 +1,9 @@
 """Any player's or match's ID as one segment of a URL."""
 
 import re
+from urllib.parse import quote
+
+from django.utils.http import RFC3986_SUBDELIMS
 
 # Percent-encoding is not enough: servers decode %2F before routing, and browsers drop "..".
 _ESCAPES = {"~": "~0", "/": "~1", ".": "~2"}
@@ -19,3 +22,8 @@ class IdConverter:
     @staticmethod
     def to_python(segment: str) -> str:
         return _ESCAPED.sub(lambda found: _CHARACTERS[found[0]], segment)
+
+
+def segment(external_id: str) -> str:
+    """As `reverse` writes it, for the rows of a table, where that would cost too much."""
+    return quote(IdConverter.to_url(external_id), safe=RFC3986_SUBDELIMS + ":@")

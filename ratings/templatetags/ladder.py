@@ -1,16 +1,40 @@
 """The parts that the players' pages share."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django import template
 from django.utils import timezone
 
 from ratings.engine.moments import FOREVER, to_datetime, to_moment
-from ratings.models import Format
+from ratings.models import DirtyMark, Format, SiteSettings
+from ratings.pages import ids, marks, wording
 from ratings.pages.navigation import sibling_links, tab_links
 from ratings.settling.marks import recalculation_percent
 
 register = template.Library()
+
+register.filter("ago", marks.ago)
+register.filter("badge", marks.badge)
+register.filter("change", marks.change)
+register.filter("duration", wording.duration)
+register.filter("result_mark", marks.result_mark)
+register.filter("segment", ids.segment)
+register.filter("short_date", marks.short_date)
+register.filter("signed", marks.signed)
+register.filter("tier_classes", marks.tier_classes)
+register.filter("time_left", marks.time_left)
+register.filter("top_percent", marks.top_percent)
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{share:.1%}".replace(".0%", "%")
+
+
+@register.simple_tag
+def sign_up_open() -> bool:
+    return SiteSettings.load().sign_up_open
 
 
 @register.inclusion_tag("pages/parts/format_hero.html", takes_context=True)
@@ -24,12 +48,16 @@ def format_hero(context: template.RequestContext, format: Format) -> dict[str, A
     }
 
 
-@register.inclusion_tag("pages/parts/format_banners.html")
-def format_banners(format: Format) -> dict[str, Any]:
+@register.inclusion_tag("pages/parts/banners.html")
+def format_banners(formats: Format | Collection[Format]) -> dict[str, Any]:
+    """Announces recalculations and coming changes of rules."""
     now = timezone.now()
-    rules_end = format.rulebook.era_at(to_moment(now)).ends
+    formats = [formats] if isinstance(formats, Format) else list(formats)
+    waiting = DirtyMark.objects.filter(format__in=formats).values_list("format", flat=True)
+    dirty = set(waiting.distinct())
+    percents = {f: recalculation_percent(f, now) for f in formats if f.pk in dirty}
+    rules_end = {f: f.rulebook.era_at(to_moment(now)).ends for f in formats}
     return {
-        "format": format,
-        "percent": recalculation_percent(format, now),
-        "rules_change_at": None if rules_end == FOREVER else to_datetime(rules_end),
+        "recalculating": [(f, done) for f, done in percents.items() if done is not None],
+        "changing": [(f, to_datetime(at)) for f, at in rules_end.items() if at != FOREVER],
     }

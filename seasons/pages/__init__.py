@@ -1,0 +1,1 @@
+"""The pages that choose between a live table and a snapshot."""

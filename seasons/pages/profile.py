@@ -1,0 +1,85 @@
+"""Profile: one player in one format."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+
+from ratings.engine.elo import round_half_away
+from ratings.engine.tiers import Badges
+from ratings.formats import get_format
+from ratings.matches.history import match_history
+from ratings.models import Format, Scope, Standing
+from ratings.pages import career
+from ratings.pages.charts import rating_graph
+from ratings.pages.lines import Line, line_of
+from ratings.pages.places import places_of
+from ratings.pages.views import page
+from ratings.players import get_player
+from seasons.pages.finishes import finishes_of
+from seasons.pages.scopes import scope_picker
+from seasons.tables import find_scope
+
+_MATCHES_A_PAGE = 25
+_CORRECTIONS = 10
+
+
+@page
+def show_profile(request: HttpRequest, game: str, format: str, player: str) -> HttpResponse:
+    found, who, now = get_format(game, format), get_player(player), timezone.now()
+    if who.external_id != player:
+        url = reverse("profile", args=[game, format, who.external_id], query=request.GET)
+        return redirect(url)
+    scope = find_scope(found, request.GET.get("season"), now)
+    cursor = request.GET.get("cursor")
+    matches, next_cursor = match_history(
+        found,
+        player=who,
+        since=scope.starts_at,
+        until=scope.ends_at,
+        cursor=cursor,
+        limit=_MATCHES_A_PAGE,
+    )
+    lines = [line_of(match, scope, viewpoint=player) for match in matches]
+    place = places_of([who], [scope]).get((who.pk, scope.pk))
+    context = {
+        "format": found,
+        "player": who,
+        "picker": scope_picker(request, found, scope, now),
+        "place": place,
+        "finishes": [] if scope.is_all_time else finishes_of(who, scope)[found.pk],
+        "notices": who.notices.filter(scope=scope).order_by("-pk")[:_CORRECTIONS],
+        "history": lines,
+        "next_cursor": next_cursor,
+    }
+    if place:
+        standing, played = place.standing, career.matches_in(place.standing)
+        points = career.rating_points(standing)
+        context |= {
+            "played": played,
+            "win_rate": standing.wins / played,
+            "average_opponent": round_half_away(standing.opponent_total, played),
+            "graph": points and rating_graph(points, Badges(found.rules).divisions),
+            "is_sampled": played > career.GRAPH_POINTS + 1,
+            "rivals": career.rivals(standing),
+            "rivalry_matches": career.RIVALRY_MATCHES,
+            "history": _with_decay(lines, found, scope, standing, is_newest=not cursor),
+        }
+    return render(request, "pages/profile.html", context)
+
+
+def _with_decay(
+    lines: list[Line], format: Format, scope: Scope, standing: Standing, is_newest: bool
+) -> Sequence[Line | career.DecayLine]:
+    """Decay goes on the page of the match that ended it, so that each line is shown once."""
+    if not (scope.ends_at and format.rulebook.has_decay):
+        return lines
+    numbers = [line.first.played for line in lines if line.first.played]
+    decay = career.decay_before(format.rulebook, standing, numbers)
+    if is_newest:
+        decay += career.decay_since(format.rulebook, standing, scope.ends_at)
+    history: list[Line | career.DecayLine] = [*lines, *decay]
+    return sorted(history, key=attrgetter("ended_at"), reverse=True)

@@ -1,0 +1,109 @@
+"""The League Table, and its download."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+
+from ratings.accounts.players import viewing_player
+from ratings.exporting.tables import table_csv
+from ratings.formats import get_format
+from ratings.models import Board, Format, Player
+from ratings.pages.charts import histogram
+from ratings.pages.views import page, whole_number
+from ratings.search import search_players
+from ratings.tables.base import PAGE_SIZE, TableRow
+from seasons.pages.scopes import scope_picker
+from seasons.tables import Choice, SnapshotTable, choose_table
+
+_CSV_LINES_A_WRITE = 1000
+
+
+@page
+def league_table(request: HttpRequest, game: str, format: str) -> HttpResponse:
+    found, now = get_format(game, format), timezone.now()
+    choice = _chosen_table(request, found, now)
+    table, ai = choice.table, _wants_ais(request)
+    distribution = table.distribution()
+    total = sum(players for _, players in distribution)
+    pages = max(1, -(-total // PAGE_SIZE))
+    number = max(1, min(pages, whole_number(request, "page") or 1))
+
+    if search := request.GET.get("q", "").strip():
+        # A snapshot may list a player whom a correction has since taken out of the live scope.
+        within = None if choice.snapshot else choice.scope.pk
+        rows = table.rows_of(search_players(search, PAGE_SIZE, within))
+    else:
+        rows = table.page(number)
+
+    viewer = viewing_player(request)
+    position = table.position_of(viewer.pk) if viewer else None
+    you = next(iter(table.rows_of([viewer.pk])), None) if viewer else None
+    is_amended = choice.snapshot is not None and choice.snapshot.revision > 1
+    context = {
+        "format": found,
+        "picker": scope_picker(request, found, choice.scope, now),
+        "scope": choice.scope,
+        "snapshot": choice.snapshot,
+        "snapshots": choice.snapshots,
+        "is_amended": is_amended,
+        "ai": ai,
+        "has_ais": any(era.rules.rate_ai for era in found.rulebook.eras),
+        "has_marks": bool(table.badges.divisions or table.badges.placement_matches),
+        "search": search,
+        "search_is_full": len(rows) == PAGE_SIZE,
+        "rows": _beside_the_original(rows, choice, ai) if is_amended else rows,
+        "podium": rows[:3] if number == 1 and not search and len(rows) >= 3 else [],
+        "total": total,
+        "page": number,
+        "pages": pages,
+        "you": you,
+        "your_id": you["player"] if you else None,
+        "your_page": (position or 0) // PAGE_SIZE + 1,
+        "chart": histogram(distribution, table.badges, you["rating"] if you else None),
+    }
+    return render(request, "pages/table.html", context)
+
+
+@page
+def download_table(request: HttpRequest, game: str, format: str) -> StreamingHttpResponse:
+    found = get_format(game, format)
+    table, scope, _, _ = _chosen_table(request, found, timezone.now())
+    name = f"{game}-{format}-{scope.slug or 'all-time'}{'-ai' if _wants_ais(request) else ''}.csv"
+    return StreamingHttpResponse(
+        _in_chunks(table_csv(table)),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": content_disposition_header(True, name)},
+    )
+
+
+def _wants_ais(request: HttpRequest) -> bool:
+    return request.GET.get("ai") == "1"
+
+
+def _chosen_table(request: HttpRequest, format: Format, now: datetime) -> Choice:
+    return choose_table(
+        format,
+        now=now,
+        season=request.GET.get("season"),
+        ai=_wants_ais(request),
+        revision=whole_number(request, "revision"),
+    )
+
+
+def _beside_the_original(rows: list[TableRow], choice: Choice, ai: bool) -> list[dict[str, Any]]:
+    original = SnapshotTable(choice.snapshots[0], Board.AIS if ai else Board.HUMANS)
+    players = Player.objects.filter(external_id__in=[row["player"] for row in rows])
+    player_ids = list(players.values_list("pk", flat=True))
+    was = {row["player"]: row for row in original.rows_of(player_ids)}
+    return [{**row, "original": was.get(row["player"])} for row in rows]
+
+
+def _in_chunks(lines: Iterator[str]) -> Iterator[str]:
+    while chunk := "".join(islice(lines, _CSV_LINES_A_WRITE)):
+        yield chunk
