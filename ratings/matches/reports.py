@@ -17,7 +17,7 @@ MAX_DURATION_SECONDS = 10**8
 YEARS = range(1000, 9000)
 
 # A URL could not reach a match with one of these IDs.
-_RESERVED_IDS = {"batch", ".", ".."}
+RESERVED_IDS = {"batch", ".", ".."}
 
 
 def _plain_text(text: str) -> str:
@@ -70,7 +70,7 @@ class MatchReport(Input):
     @field_validator("id")
     @classmethod
     def _is_not_reserved(cls, match_id: str) -> str:
-        if match_id in _RESERVED_IDS:
+        if match_id in RESERVED_IDS:
             raise ValueError(f"{match_id!r} is reserved")
         return match_id
 

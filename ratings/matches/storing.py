@@ -158,12 +158,12 @@ def _sort_out(
             new[index] = report
         elif first_seen[report.id] != fingerprint:
             clashing.append(index)
-    clashing += _unlike_the_log(format, reports, doubtful)
+    clashing += unlike_the_log(format, reports, doubtful)
     message = "a match {!r} was already reported with other content"
     return new, [Fault((index, "id"), message.format(reports[index].id)) for index in clashing]
 
 
-def _unlike_the_log(
+def unlike_the_log(
     format: Format, reports: Sequence[MatchReport], doubtful: Mapping[int, int]
 ) -> Iterator[int]:
     """Of reports unlike the first, those that are also unlike the match as it stands now.
