@@ -2,12 +2,13 @@
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import orjson
 
-# A spreadsheet runs a cell that starts with one of these. An apostrophe keeps it text.
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# A spreadsheet runs or trims a cell that starts with one of these. An apostrophe keeps it text.
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", " ")
 
 
 class _Echo:
@@ -16,7 +17,17 @@ class _Echo:
 
 
 def _inert(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
+    return f"'{cell}" if isinstance(cell, str) and _needs_apostrophe(cell) else cell
+
+
+def _needs_apostrophe(text: str) -> bool:
+    # Text that only looks guarded is guarded too, so that `as_written` can tell the two apart.
+    return text.lstrip("'").startswith(FORMULA_STARTS)
+
+
+def as_written(cell: str) -> str:
+    """The text that `csv_lines` was given for this cell."""
+    return cell[1:] if cell.startswith("'") and _needs_apostrophe(cell) else cell
 
 
 def csv_lines(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> Iterator[str]:
@@ -24,6 +35,17 @@ def csv_lines(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> Iterator[
     yield writer.writerow(header)
     for row in rows:
         yield writer.writerow(map(_inert, row))
+
+
+def json_lines(items: Iterable[Any]) -> Iterator[str]:
+    for item in items:
+        yield orjson.dumps(item, option=orjson.OPT_APPEND_NEWLINE).decode()
+
+
+def in_blocks(pieces: Iterator[str]) -> Iterator[str]:
+    """Fewer and larger pieces, as each write to a socket or a pipe has its price."""
+    while block := "".join(islice(pieces, 500)):
+        yield block
 
 
 def json_array(items: Iterable[Any]) -> Iterator[str]:

@@ -4,7 +4,7 @@ from ratings.models.derived import Board, RatingChange, RatingCount, Standing, T
 from ratings.models.events import Delivery, Event, Feed, Webhook
 from ratings.models.games import ApiKey, Format, Game, Scope
 from ratings.models.heartbeat import Heartbeat
-from ratings.models.imports import Import
+from ratings.models.imports import Import, Upload
 from ratings.models.matches import Match, Participant
 from ratings.models.players import Player
 from ratings.models.settling import Cause, DirtyMark, Notice, Settlement
@@ -34,6 +34,7 @@ __all__ = [
     "SiteSettings",
     "Standing",
     "TieCount",
+    "Upload",
     "Verdict",
     "Webhook",
 ]

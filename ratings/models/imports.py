@@ -1,3 +1,6 @@
+from pathlib import Path
+
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -5,11 +8,57 @@ from ratings.models.games import Format
 
 
 class Import(models.Model):
-    """One file's worth of matches."""
+    """One file's worth of matches. It names no player, so it can outlive an anonymisation."""
 
     format = models.ForeignKey(Format, models.PROTECT, related_name="imports")
-    file_name = models.CharField(max_length=255)
-    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    file_name = models.CharField("file", max_length=255)
+    actor = models.CharField("who", max_length=200, default="")
+    created_at = models.DateTimeField("when", default=timezone.now, editable=False)
+    added = models.PositiveIntegerField("matches added", default=0)
+    undone_at = models.DateTimeField(null=True, editable=False)
+    # The first import of this file, if this is of a later version.
+    original = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    # Checksums of the file's first rows.
+    opening = models.JSONField(default=list)
+    # For each match that a sync set aside: its ID now, its ID before, and whether it was void.
+    replaced = models.JSONField(default=list)
+    # The players that it created have primary keys above the first of these, up to the second.
+    last_earlier_player = models.BigIntegerField(default=0)
+    last_own_player = models.BigIntegerField(default=0)
 
     def __str__(self) -> str:
         return self.file_name
+
+
+class Upload(models.Model):
+    """A file on its way from admin to the log. The file and its preview go once it is done."""
+
+    class Status(models.TextChoices):
+        CHECKING = "checking"
+        REFUSED = "refused"
+        READY = "ready"
+        IMPORTING = "importing"
+        DONE = "done"
+
+    format = models.ForeignKey(Format, models.PROTECT, related_name="+")
+    file_name = models.CharField("file", max_length=255)
+    actor = models.CharField("who", max_length=200)
+    status = models.CharField(max_length=9, choices=Status, default=Status.CHECKING)
+    options = models.JSONField(default=dict)
+    report = models.JSONField(default=dict)
+    # Counts the changes to `options`, so that only what was previewed can be confirmed.
+    revision = models.PositiveIntegerField(default=0)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    updated_at = models.DateTimeField()
+    result = models.ForeignKey(Import, models.PROTECT, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return self.file_name
+
+    @property
+    def folder(self) -> Path:
+        return Path(settings.MEDIA_ROOT) / "imports" / str(self.pk)
+
+    @property
+    def is_with_worker(self) -> bool:
+        return self.status in (self.Status.CHECKING, self.Status.IMPORTING)

@@ -1,0 +1,1 @@
+"""Files to matches: read, compare with the log, then store all or nothing."""

@@ -1,0 +1,39 @@
+"""IDs for rows that have none, so that a row is known again in any later copy of its file.
+
+An ID such as `9f2c41d07be3a655-5d1e0c-2` is a digest of the meeting (when, and who), a digest
+of how it went, and a count among identical rows. Nothing about the file goes into it: not its
+name, its spelling of dates and names, or the order of its columns and sides.
+"""
+
+from collections import Counter
+from hashlib import blake2b
+
+from ratings.importing.cells import tidy
+from ratings.importing.entries import Entry, Memo
+
+#: How many of a file's first rows are remembered as its `opening`.
+OPENING_ROWS = 20
+
+_MEETING_BYTES = 8
+
+
+def make_ids(entries: list[Entry]) -> None:
+    tidied = Memo(tidy)
+    endings = Memo[tuple, str](
+        lambda ending: blake2b(repr(ending).encode(), digest_size=3).hexdigest()
+    )
+    seen: Counter[str] = Counter()
+    for entry in entries:
+        one, other = entry.sides
+        if tidied[one.player] > tidied[other.player]:
+            one, other = other, one
+        meeting = f"{entry.ended_at}\n{tidied[one.player]}\n{tidied[other.player]}".encode()
+        ending = endings[one.result, one.handicap, other.handicap, entry.kind, entry.duration]
+        stem = f"{blake2b(meeting, digest_size=_MEETING_BYTES).hexdigest()}-{ending}"
+        count = seen[stem] = seen.get(stem, 0) + 1
+        entry.id = f"{stem}-{count}"
+
+
+def meeting_of(made_id: str) -> str:
+    """The part of an ID that survives a corrected result."""
+    return made_id[: 2 * _MEETING_BYTES]

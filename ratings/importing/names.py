@@ -1,0 +1,129 @@
+"""Telling which players a file's names mean."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice
+
+from ratings import db
+from ratings.corrections.players import ANONYMOUS_NAME
+from ratings.importing.cells import tidy
+from ratings.importing.entries import BadRow, Entry, Memo, Reading, Side
+from ratings.models import Format, Player
+
+#: With more names than this, chance alone makes many alike, and a list of them helps nobody.
+_MOST_NAMES_COMPARED = 20_000
+_SHORTEST_MISSPELLING = 5
+
+
+def match_typed_names(reading: Reading) -> None:
+    """Turn each name into a player's ID. A new player takes the file's first spelling."""
+    typed = dict.fromkeys(side.player for entry in reading.entries for side in entry.sides)
+    exact, by_id, by_name = _candidates(typed)
+    ids: dict[str, str] = {}
+    doubts: dict[str, str] = {}
+    newcomers: dict[str, str] = {}
+    for name in typed:
+        if name in exact:
+            continue
+        key = tidy(name)
+        candidates = sorted((by_id.get(key) or by_name.get(key) or {}).values())
+        if len(candidates) > 1:
+            listed = " or ".join(map(repr, candidates[:5]))
+            doubts[name] = f"{name!r} could be the player {listed}: write the ID exactly"
+        elif (player := candidates[0] if candidates else newcomers.setdefault(key, name)) != name:
+            ids[name] = player
+
+    if doubts:
+        causes = ((e.line, doubts.get(s.player)) for e in reading.entries for s in e.sides)
+        reading.reject([BadRow(line, "", cause) for line, cause in causes if cause])
+    _rename(reading.entries, ids, keep_names=True)
+
+
+def _candidates(
+    typed: Collection[str],
+) -> tuple[set[str], dict[str, dict[int, str]], dict[str, dict[int, str]]]:
+    """The names that are IDs as they stand, and the players whose ID or name is like one."""
+    keys = set(map(tidy, typed))
+    exact: set[str] = set()
+    by_id: dict[str, dict[int, str]] = defaultdict(dict)
+    by_name: dict[str, dict[int, str]] = defaultdict(dict)
+    for pk, external_id, name, user_id in db.stream(
+        "SELECT COALESCE(merged_into_id, id), external_id, name, user_id FROM ratings_player"
+    ):
+        if external_id in typed:
+            exact.add(external_id)
+        if (key := tidy(external_id)) in keys:
+            by_id[key][pk] = external_id
+        # Anyone can sign up under a champion's name, and must not get their results by it.
+        elif user_id is None and name != ANONYMOUS_NAME and (key := tidy(name)) in keys:
+            by_name[key][pk] = external_id
+    return exact, by_id, by_name
+
+
+def keep_anonymous(format: Format, entries: Mapping[str, Entry], strangers: set[str]) -> None:
+    """Where a name that we do not know sat in an anonymised player's seat, it means that player."""
+    anonymised = Player.objects.filter(folded_name=tidy(ANONYMOUS_NAME), name=ANONYMOUS_NAME)
+    seats = db.query(
+        f"""SELECT m.external_id, p.seat, p.result, who.external_id
+            FROM ratings_player who
+            JOIN ratings_participant p ON p.player_id = who.id
+            JOIN ratings_match m ON m.id = p.match_id
+            WHERE who.id {db.IN_NUMBERS} AND p.format_id = %s""",
+        db.listed(
+            anonymised.filter(external_id__startswith="anonymous:").values_list("pk", flat=True)
+        ),
+        format.pk,
+    )
+    ids: dict[str, str] = {}
+    for match_id, seat, result, player in seats:
+        if entry := entries.get(match_id):
+            for side in (*entry.sides[seat : seat + 1], *entry.sides):
+                if side.player in strangers and side.result == result:
+                    ids.setdefault(side.player, player)
+                    break
+    _rename(entries.values(), ids, keep_names=False)
+    strangers -= ids.keys()
+
+
+def _rename(entries: Iterable[Entry], ids: Mapping[str, str], *, keep_names: bool) -> None:
+    def renamed(side: Side) -> Side:
+        if side.owner and side.owner in ids:
+            side = side._replace(owner=ids[side.owner])
+        if side.player in ids:
+            side = side._replace(player=ids[side.player], name=side.name if keep_names else None)
+        return side
+
+    if ids:
+        sides = Memo(renamed)
+        for entry in entries:
+            entry.sides = tuple(sides[side] for side in entry.sides)
+
+
+def near_duplicates(newcomers: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each new name that looks like a slip for another, new or known, with that other."""
+    if len(newcomers) > _MOST_NAMES_COMPARED:
+        return
+    known = Player.objects.filter(merged_into=None).order_by("-pk").values_list("name", flat=True)
+    first_with: dict[str, str] = {}
+    for name in known[:_MOST_NAMES_COMPARED] if newcomers else ():
+        first_with |= dict.fromkeys(_likenesses(name), name)
+    for name in newcomers:
+        likenesses = _likenesses(name)
+        for other in islice(filter(None, map(first_with.get, likenesses)), 1):
+            yield name, other
+        first_with |= dict.fromkeys(likenesses, name)
+
+
+def _likenesses(name: str) -> list[str]:
+    """Forms that two names share if they differ by accents, punctuation, word order or a letter."""
+    bare = "".join(
+        c for c in unicodedata.normalize("NFKD", tidy(name)) if not unicodedata.combining(c)
+    )
+    words = re.findall(r"[^\W_]+", bare) or [bare]
+    joined = "".join(words)
+    forms = [joined, "".join(sorted(words))]
+    if _SHORTEST_MISSPELLING <= len(joined) <= 40:
+        forms += (joined[:n] + joined[n + 1 :] for n, c in enumerate(joined) if n and c.isalpha())
+    return forms

@@ -1,0 +1,233 @@
+"""What importing a file would do to the log, worked out without writing or locking."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from ratings import db
+from ratings.engine.moments import Moment, to_moment
+from ratings.importing.entries import BadRow, Entry, Reading, in_chunks
+from ratings.importing.identity import meeting_of
+from ratings.importing.names import keep_anonymous, match_typed_names
+from ratings.importing.options import Options
+from ratings.importing.versions import History, earlier_versions, histories_of
+from ratings.matches.storing import time_faults, unlike_the_log
+from ratings.models import Format
+from ratings.players import Known, find_players
+
+
+class Stored(NamedTuple):
+    pk: int
+    external_id: str
+    ended_at: Moment
+    voided: bool
+    import_id: int | None
+    fingerprint: int | None
+
+
+@dataclass
+class Plan:
+    format: Format  # not yet saved, if the import is to create it
+    file_name: str
+    options: Options
+    reading: Reading
+    new: list[Entry] = field(default_factory=list)
+    #: The players of the file whom the site already knows, by ID.
+    players: dict[str, Known] = field(default_factory=dict)
+    #: Matches from earlier versions of the file that this one has edited or lost.
+    outdated: list[Stored] = field(default_factory=list)
+    original_id: int | None = None
+
+    @property
+    def repeats(self) -> int:
+        return len(self.reading.entries) - len(self.new)
+
+    @property
+    def is_stopped_by_bad_rows(self) -> bool:
+        return bool(self.reading.bad_rows) and not self.options.skip_bad_rows
+
+    @property
+    def is_stopped_by_changes(self) -> bool:
+        return bool(self.outdated) and not self.options.sync
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.is_stopped_by_bad_rows or self.is_stopped_by_changes
+
+    def newcomers(self) -> list[str]:
+        named = (who for e in self.new for s in e.sides for who in (s.player, s.owner) if who)
+        return [player for player in dict.fromkeys(named) if player not in self.players]
+
+
+def make_plan(
+    *, format: Format, file_name: str, reading: Reading, options: Options, now: datetime
+) -> Plan:
+    plan = Plan(format, file_name, options, reading)
+    if reading.has_typed_names:
+        match_typed_names(reading)
+    entries = _by_id(reading)
+    named = {who for e in reading.entries for s in e.sides for who in (s.player, s.owner) if who}
+    plan.players = _find(named)
+    if format.pk:
+        _Comparison(plan, entries, named - plan.players.keys()).leave_what_is_new()
+    plan.new = list(entries.values())
+
+    if faults := [*_time_faults(plan, to_moment(now)), *_role_faults(plan)]:
+        reading.reject(faults)
+        plan.new = [entry for entry in reading.entries if entries.get(entry.id) is entry]
+    reading.bad_rows.sort()
+    return plan
+
+
+def _find(external_ids: set[str]) -> dict[str, Known]:
+    chunks = in_chunks(list(external_ids))
+    return {key: player for chunk in chunks for key, player in find_players(chunk).items()}
+
+
+def _by_id(reading: Reading) -> dict[str, Entry]:
+    """The first entry with each ID. A later one must say the same."""
+    entries: dict[str, Entry] = {}
+    clashes = []
+    for entry in reading.entries:
+        first = entries.setdefault(entry.id, entry)
+        if first is not entry and first.report().fingerprint() != entry.report().fingerprint():
+            cause = f"{entry.id!r} is also the ID of line {first.line}{_id_advice(reading)}"
+            clashes.append(BadRow(entry.line, "id", cause))
+    reading.reject(clashes)
+    return entries
+
+
+def _id_advice(reading: Reading) -> str:
+    return ". To ignore the IDs, add --column id=none" if reading.has_typed_names else ""
+
+
+class _Comparison:
+    """Holds a file's entries against the log, and takes out those that are in it."""
+
+    def __init__(self, plan: Plan, entries: dict[str, Entry], strangers: set[str]) -> None:
+        self.plan, self.entries, self.strangers = plan, entries, strangers
+        self.histories = histories_of(plan.format)
+        self.repeated: list[str] = []
+        self.shared: Counter[int] = Counter()
+
+    def leave_what_is_new(self) -> None:
+        plan, reading = self.plan, self.plan.reading
+        doubtful = self._find_by_id()
+        keep_anonymous(plan.format, self.entries, self.strangers)
+        anonymous = {s.player for e in self.entries.values() for s in e.sides} - self.strangers
+        plan.players |= _find(anonymous - plan.players.keys())
+        edited = self._edited(doubtful)
+        versions = self._versions(edited)
+        import_ids = {earlier.pk for history in versions for earlier in history.imports}
+        missing = self._missing(import_ids)
+        if plan.options.keep_missing and missing:
+            missing, versions, import_ids = [], [], set()
+        plan.original_id = min((history.original_id for history in versions), default=None)
+        plan.outdated = missing + [match for match in edited if match.import_id in import_ids]
+
+        cause = "{!r} is the ID of another match in this format" + _id_advice(reading)
+        taken = [self.entries.pop(m.external_id) for m in edited if m.import_id not in import_ids]
+        reading.reject([BadRow(entry.line, "id", cause.format(entry.id)) for entry in taken])
+        for external_id in self.repeated:
+            del self.entries[external_id]
+
+    def _find_by_id(self) -> list[Stored]:
+        """Note the plain repeats, and return the matches that were first reported otherwise."""
+        doubtful = []
+        for ids in in_chunks(list(self.entries)):
+            for match in _stored(self.plan.format, f"external_id {db.IN_TEXTS}", db.listed(ids)):
+                entry = self.entries[match.external_id]
+                if (
+                    self.plan.reading.has_made_ids
+                    or entry.report().fingerprint() == match.fingerprint
+                ):
+                    self._note_repeat(match)
+                else:
+                    doubtful.append(match)
+        return doubtful
+
+    def _note_repeat(self, match: Stored) -> None:
+        self.repeated.append(match.external_id)
+        self.shared[match.import_id or 0] += 1
+
+    def _edited(self, doubtful: list[Stored]) -> list[Stored]:
+        edited = []
+        for chunk in in_chunks(doubtful):
+            reports = [self.entries[match.external_id].report() for match in chunk]
+            pks = {index: match.pk for index, match in enumerate(chunk)}
+            unlike = set(unlike_the_log(self.plan.format, reports, pks))
+            for index, match in enumerate(chunk):
+                if index in unlike:
+                    edited.append(match)
+                else:
+                    self._note_repeat(match)
+        return edited
+
+    def _versions(self, edited: list[Stored]) -> list[History]:
+        plan = self.plan
+        imports = {earlier.pk: earlier for history in self.histories for earlier in history.imports}
+        for match in edited:
+            # Two files may both number their rows from 1.
+            if (earlier := imports.get(match.import_id or 0)) and (
+                match.ended_at == self.entries[match.external_id].ended_at
+                or earlier.file_name == plan.file_name
+            ):
+                self.shared[earlier.pk] += 1
+        if plan.reading.has_made_ids and imports and self.entries:
+            meetings = set(map(meeting_of, self.entries))
+            moments = [entry.ended_at or 0 for entry in self.entries.values()]
+            during = "ended_at BETWEEN %s AND %s"
+            for match in _stored(plan.format, during, min(moments), max(moments)):
+                if (
+                    match.external_id not in self.entries
+                    and meeting_of(match.external_id) in meetings
+                ):
+                    self.shared[match.import_id or 0] += 1
+        return earlier_versions(
+            self.histories,
+            file_name=plan.file_name,
+            opening=plan.reading.opening,
+            rows=len(self.entries),
+            shared=self.shared,
+        )
+
+    def _missing(self, import_ids: set[int]) -> list[Stored]:
+        if not import_ids:
+            return []
+        imported = _stored(
+            self.plan.format, f"imported_by_id {db.IN_NUMBERS}", db.listed(import_ids)
+        )
+        return [m for m in imported if not m.voided and m.external_id not in self.entries]
+
+
+def _stored(format: Format, where: str, *params: object) -> Iterator[Stored]:
+    sql = f"""SELECT id, external_id, ended_at, voided, imported_by_id, fingerprint
+              FROM ratings_match WHERE format_id = %s AND status = 'finished' AND {where}"""
+    return map(Stored._make, db.stream(sql, format.pk, *params))
+
+
+def _time_faults(plan: Plan, now: Moment) -> Iterator[BadRow]:
+    for entry in plan.new:
+        ended_at = now if entry.ended_at is None else entry.ended_at
+        for column, cause in time_faults(plan.format, None, ended_at, entry.duration, now):
+            is_date = column == "ended_at" and plan.reading.has_typed_names
+            yield BadRow(entry.line, "date" if is_date else column, cause)
+
+
+def _role_faults(plan: Plan) -> Iterator[BadRow]:
+    """Rows that would make an AI of a human, or give one an AI for an owner."""
+    if plan.reading.has_typed_names:
+        return
+    is_ai = {key: player.ai_level is not None for key, player in plan.players.items()}
+    for entry in plan.new:
+        for seat, side in enumerate(entry.sides):
+            claims_ai = side.ai_level is not None
+            if not is_ai.setdefault(side.player, claims_ai) and (claims_ai or side.owner):
+                cause = f"{side.player!r} is a human, and cannot become an AI"
+            elif side.owner and is_ai.setdefault(side.owner, False):
+                cause = f"{side.owner!r} is an AI, and an owner must be a human"
+            else:
+                continue
+            yield BadRow(entry.line, f"participants[{seat}]", cause)

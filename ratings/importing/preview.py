@@ -1,0 +1,96 @@
+"""The ratings that a plan would lead to, from the real fold, with nothing stored."""
+
+from collections import Counter
+from datetime import datetime
+from typing import NamedTuple
+
+from ratings.engine.eligibility import Conditions
+from ratings.engine.fold import Ladder, Outcome
+from ratings.engine.moments import FOREVER, to_moment
+from ratings.engine.records import Played, Record
+from ratings.importing.entries import Memo, in_chunks
+from ratings.importing.plan import Plan
+from ratings.models import Board, Player, Standing
+from ratings.settling.log import position_of
+from ratings.settling.preview import WhatIf, play_both_ways
+
+LEADERS = 10
+
+#: Matches and players that are not stored are numbered from here, after every real one.
+_UNSTORED = 2**60
+
+
+class Leader(NamedTuple):
+    rank: int
+    name: str
+    rating: int
+
+
+class Preview(NamedTuple):
+    verdicts: Counter[int]  # how many new matches get each set of reasons
+    leaders: list[Leader]
+
+
+def preview_plan(plan: Plan, now: datetime) -> Preview:
+    matches, newcomers = _as_played(plan, now)
+    verdicts: Counter[int] = Counter()
+
+    def count(outcome: Outcome) -> None:
+        verdicts.update(reasons for pk, reasons, _ in outcome.verdicts if pk >= _UNSTORED)
+
+    if not plan.format.pk:
+        ladder = Ladder(plan.format.rulebook, 0, [])
+        for chunk in in_chunks(sorted(matches, key=position_of)):
+            count(ladder.play(chunk))
+        return Preview(verdicts, _leaders(ladder.records[0], {}, newcomers))
+
+    moments = [match[1] for match in matches] + [match.ended_at for match in plan.outdated]
+    removed = frozenset(match.pk for match in plan.outdated)
+    what_if = WhatIf(plan.format.pk, min(moments, default=FOREVER - 1), matches, removed)
+    replay = play_both_ways(what_if, count)[1].replay
+    scope_id = replay.frame.all_time_id
+    records = replay.records[scope_id]
+    replayed = records.keys() | replay.rewound[scope_id]
+    standings = Standing.objects.filter(scope=scope_id, board=Board.HUMANS).order_by("-rating")
+    top = standings.values_list("player", "rating")[: len(replayed) + LEADERS]
+    untouched = {} if replay.is_from_nothing else {p: r for p, r in top if p not in replayed}
+    return Preview(verdicts, _leaders(records, untouched, newcomers))
+
+
+def _as_played(plan: Plan, now: datetime) -> tuple[list[Played], dict[int, str]]:
+    """The new matches in the engine's terms, and the names of the new humans by number."""
+    numbers = {key: player.id for key, player in plan.players.items()}
+    levels = {key: player.ai_level for key, player in plan.players.items()}
+    humans: dict[int, str] = {}
+    conditions = Memo[tuple, Conditions](lambda shared: shared)
+    matches: list[Played] = []
+    for pk, entry in enumerate(plan.new, _UNSTORED):
+        for side in entry.sides:
+            if side.player not in numbers:
+                numbers[side.player], levels[side.player] = _UNSTORED + len(numbers), None
+                if side.ai_level is None:
+                    humans[numbers[side.player]] = side.name or side.player
+            if side.ai_level is not None:
+                levels[side.player] = side.ai_level
+        players = tuple(numbers[side.player] for side in entry.sides)
+        sides = tuple((side.result, side.handicap, levels[side.player]) for side in entry.sides)
+        ended_at = to_moment(now) if entry.ended_at is None else entry.ended_at
+        matches.append(
+            (pk, ended_at, entry.duration, players, conditions[entry.kind, entry.voided, sides])
+        )
+    return matches, humans
+
+
+def _leaders(
+    records: dict[int, Record], untouched: dict[int, int], newcomers: dict[int, str]
+) -> list[Leader]:
+    ratings = untouched | {player: record.rating for player, record in records.items()}
+    listed: list[tuple[str, int]] = []
+    for chunk in in_chunks(sorted(ratings, key=ratings.__getitem__, reverse=True), 500):
+        humans = Player.objects.filter(pk__in=chunk, ai_level=None, hidden=False)
+        stored = dict(humans.values_list("pk", "name"))
+        listed += ((name, ratings[p]) for p in chunk if (name := newcomers.get(p) or stored.get(p)))
+        if len(listed) >= LEADERS:
+            break
+    top = [rating for _, rating in listed[:LEADERS]]
+    return [Leader(top.index(rating) + 1, name, rating) for name, rating in listed[:LEADERS]]

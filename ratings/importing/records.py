@@ -1,0 +1,64 @@
+"""Matches in the API's own shape: JSON, and the CSV that we export."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pydantic import ValidationError
+
+from ratings.engine.moments import to_moment
+from ratings.errors import faults_in
+from ratings.exporting.matches import MATCH_COLUMNS, SIDE_COLUMNS, csv_header
+from ratings.exporting.text import as_written
+from ratings.importing.columns import squash
+from ratings.importing.entries import BadRow, Entry, Memo, Reading, Side
+from ratings.importing.files import Row
+from ratings.matches.reports import MatchReport
+
+
+def read_records(records: Iterable[tuple[int, Any]]) -> Reading:
+    reading = Reading()
+    shared = Memo(Side._make)
+    for line, record in records:
+        if not isinstance(record, dict):
+            cause = str(record) if isinstance(record, ValueError) else "is not a JSON object"
+            reading.bad_rows.append(BadRow(line, "", cause))
+            continue
+        try:
+            match = MatchReport.model_validate(record)
+        except ValidationError as error:
+            reading.bad_rows += (BadRow(line, f.field, f.message) for f in faults_in(error))
+            continue
+        sides = tuple(
+            shared[p.player, p.result, p.handicap, p.name, p.ai_level, p.owner]
+            for p in match.participants
+        )
+        ended_at = None if match.ended_at is None else to_moment(match.ended_at)
+        reading.entries.append(
+            Entry(line, match.id, ended_at, match.kind, match.duration, match.voided, sides)
+        )
+    return reading
+
+
+def is_export_header(cells: list[str]) -> bool:
+    return set(map(squash, csv_header(seats=2))) <= set(map(squash, cells))
+
+
+def exported_records(header: Row, rows: Iterable[Row]) -> Iterator[tuple[int, Any]]:
+    """The rows of an exported CSV, as the records from which they were written."""
+    header_line, names = header[0], [squash(name) for name in header[1]]
+    seats = sum(name.startswith("player") for name in names)
+
+    def places(columns: Iterable[str], seat: object = "") -> list[tuple[str, int]]:
+        wanted = ((column, squash(f"{column}{seat}")) for column in columns)
+        return [(column, names.index(name)) for column, name in wanted if name in names]
+
+    of_match = places(MATCH_COLUMNS)
+    of_sides = [places(SIDE_COLUMNS, seat) for seat in range(1, seats + 1)]
+    for line, row in rows:
+        if line > header_line and "".join(row).strip():
+            row += [""] * (len(names) - len(row))
+            match, *sides = (
+                {column: as_written(row[index]) for column, index in columns if row[index]}
+                for columns in (of_match, *of_sides)
+            )
+            yield line, {**match, "participants": [side for side in sides if side]}

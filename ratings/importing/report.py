@@ -1,0 +1,134 @@
+"""What an import has to say, in sections that the command prints and admin shows."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import islice
+from typing import NamedTuple
+
+from django.db.models import Count
+from django.utils import timezone
+
+from ratings.engine.eligibility import reason_names
+from ratings.engine.moments import to_datetime
+from ratings.importing.entries import Entry, in_chunks
+from ratings.importing.names import near_duplicates
+from ratings.importing.plan import Plan
+from ratings.importing.preview import Preview
+from ratings.matches.reading import describe_matches
+from ratings.models import Import, Verdict
+
+_SAMPLE_ROWS = 3
+_NAMES_SHOWN = 50
+_VERBS = {"win": "beat", "loss": "lost to", "draw": "drew with", "abandoned": "abandoned against"}
+
+
+class Section(NamedTuple):
+    title: str
+    lines: Iterable[str] = ()
+    is_problem: bool = False
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
+
+
+def how_it_was_read(plan: Plan) -> Section:
+    entries = plan.reading.entries
+    sample = entries[:_SAMPLE_ROWS] + entries[_SAMPLE_ROWS:][-1:]
+    return Section("How the file was read", [*plan.reading.notes, *map(_entry_line, sample)])
+
+
+def problems(plan: Plan) -> Iterator[Section]:
+    if bad_rows := plan.reading.bad_rows:
+        rows = counted(len({bad.line for bad in bad_rows}), "bad row")
+        lines = map(str, bad_rows)
+        if plan.is_stopped_by_bad_rows:
+            title = f"{rows}. Correct the file, or take the rest with --skip-bad-rows"
+            yield Section(title, lines, is_problem=True)
+        else:
+            yield Section(f"{rows} skipped", lines)
+    if plan.outdated:
+        title = f"{counted(len(plan.outdated), 'row')} imported earlier, since edited or removed"
+        if plan.is_stopped_by_changes:
+            title += ". Void them with --sync or, if this is another file, use --keep-missing"
+        yield Section(title, _outdated_lines(plan), plan.is_stopped_by_changes)
+
+
+def why_stopped(plan: Plan) -> str:
+    """The gist of `problems`, for an error message."""
+    if plan.is_stopped_by_bad_rows:
+        first, *others = plan.reading.bad_rows
+        more = f" (and {len(others):,} more)" if others else ""
+        return f"{first}{more}. Correct the file, or add --skip-bad-rows"
+    rows = counted(len(plan.outdated), "row")
+    return f"the file has changed or lost {rows} imported earlier. Add --sync or --keep-missing"
+
+
+def players(plan: Plan) -> Iterator[Section]:
+    """Call it before storing."""
+    if newcomers := plan.newcomers():
+        more = ", …" if len(newcomers) > _NAMES_SHOWN else ""
+        names = ", ".join(newcomers[:_NAMES_SHOWN]) + more
+        yield Section(counted(len(newcomers), "new player"), [names])
+    if plan.reading.has_typed_names and (
+        alike := list(islice(near_duplicates(newcomers), _NAMES_SHOWN))
+    ):
+        title = "Names that look alike, and are kept as different players"
+        yield Section(title, [f"{name!r} and {other!r}" for name, other in alike])
+
+
+def totals(plan: Plan, *, is_done: bool) -> Section:
+    lines = []
+    if plan.repeats:
+        lines.append(f"{counted(plan.repeats, 'row')} passed over as already imported")
+    if plan.reading.fixtures:
+        lines.append(f"{counted(plan.reading.fixtures, 'fixture')} without a result skipped")
+    if bad_lines := {bad.line for bad in plan.reading.bad_rows}:
+        lines.append(f"{counted(len(bad_lines), 'bad row')} skipped")
+    if plan.outdated:
+        lines.append(f"{counted(len(plan.outdated), 'outdated match')} voided")
+    verb = "Imported" if is_done else "Would import"
+    return Section(f"{verb} {counted(len(plan.new), 'match')} into {plan.format.path}", lines)
+
+
+def foreseen(plan: Plan, preview: Preview) -> Iterator[Section]:
+    yield totals(plan, is_done=False)
+    yield from _exclusions(preview.verdicts)
+    if preview.leaders:
+        rows = [f"{rank}. {name}  {rating}" for rank, name, rating in preview.leaders]
+        yield Section("The top ten would be", rows)
+
+
+def exclusions_of(record: Import) -> Iterator[Section]:
+    verdicts = Verdict.objects.filter(match__imported_by=record, counted=False)
+    return _exclusions(Counter(dict(verdicts.values_list("reasons").annotate(Count("pk")))))
+
+
+def _exclusions(verdicts: Counter[int]) -> Iterator[Section]:
+    by_reason: Counter[str] = Counter()
+    for reasons, matches in verdicts.items():
+        by_reason.update(dict.fromkeys(reason_names(reasons), matches))
+    if excluded := verdicts.total() - verdicts[0]:
+        title = f"{counted(excluded, 'match')} excluded from the ratings by the format's rules"
+        yield Section(title, [f"{name}: {count:,}" for name, count in by_reason.most_common()])
+
+
+def _entry_line(entry: Entry) -> str:
+    ended_at = None if entry.ended_at is None else to_datetime(entry.ended_at)
+    sides = [(side.player, side.result) for side in entry.sides]
+    return f"line {entry.line}: {_sentence(ended_at, sides)}"
+
+
+def _outdated_lines(plan: Plan) -> Iterator[str]:
+    for chunk in in_chunks(plan.outdated):
+        for match in describe_matches(plan.format, [stored.pk for stored in chunk]):
+            sides = [(side["name"], side["result"] or "") for side in match["participants"]]
+            yield f"{_sentence(match['ended_at'], sides)} (match {match['id']})"
+
+
+def _sentence(ended_at: datetime | None, sides: list[tuple[str, str]]) -> str:
+    when = timezone.localtime(ended_at).strftime("%d %b %Y %H:%M").removesuffix(" 00:00")
+    if len(sides) == 2:
+        return f"{when}, {sides[0][0]} {_VERBS[sides[0][1]]} {sides[1][0]}"
+    return f"{when}, {counted(len(sides), 'participant')}"

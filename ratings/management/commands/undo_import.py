@@ -1,0 +1,44 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.utils import timezone
+
+from ratings.errors import Refusal
+from ratings.importing.report import counted
+from ratings.importing.undoing import undo_import
+from ratings.management import base
+from ratings.models import Import
+
+_LISTED = 20
+
+
+class Command(base.Command):
+    help = "Take back a whole import: delete its matches, and restore any that it voided."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", metavar="GAME/FORMAT")
+        parser.add_argument("number", nargs="?", type=int, help="leave it out to list the imports")
+        parser.add_argument("--reason", default="Undone from the command line")
+
+    def handle(self, path: str, number: int | None, reason: str, **_: Any) -> None:
+        format = base.format_at(path)
+        record = format.imports.filter(pk=number or 0).first()
+        if not record:
+            standing = format.imports.filter(undone_at=None).order_by("-pk")[:_LISTED]
+            if not standing:
+                raise Refusal(f"{path} has no import to undo.")
+            raise Refusal("\n".join(["Give the number of an import:", *map(_line, standing)]))
+        with self.progress(f"Rating {path}") as progress:
+            undo_import(
+                record=record,
+                actor=self.actor,
+                reason=reason,
+                now=timezone.now(),
+                progress=progress,
+            )
+        self.say(f"Removed the {counted(record.added, 'match')} of {record.file_name}.")
+
+
+def _line(record: Import) -> str:
+    when = timezone.localtime(record.created_at)
+    return f"  {record.pk}  {when:%Y-%m-%d %H:%M}  {record.file_name}  ({record.added:,} added)"
