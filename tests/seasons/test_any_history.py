@@ -1,0 +1,197 @@
+"""Whatever happens to a ladder, in whatever order, it equals a plain replay from nothing."""
+
+from datetime import timedelta
+from unittest import mock
+
+import pytest
+from django.db import transaction
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from ratings.corrections.fixing import Fix, fix_match
+from ratings.corrections.players import hide_player, merge_players
+from ratings.corrections.rules import change_rules
+from ratings.corrections.voiding import preview_void, void_matches
+from ratings.engine.presets import COMMUNITY, SKILL, TIERED
+from ratings.formats import create_format
+from ratings.matches.reports import MatchReport
+from ratings.matches.storing import store_results
+from ratings.models import Notice, Player, Standing
+from ratings.settling.settle import settle
+from ratings.settling.verify import verify_ratings
+from seasons.closing import close_due_seasons
+from seasons.models import SnapshotRow
+from seasons.schedule import create_season
+from tests.factories import START, day
+from tests.reference import Logged, Reference
+
+# Thresholds low enough for a short history to cross them all.
+RULESETS = [
+    TIERED.replace(k_schedule=[{"k": 41, "under_matches": 3}, {"k": 24}], floor=970),
+    SKILL.replace(beginner_limits={1: 1010}, season_carry="0.5", start_rating=1010),
+    COMMUNITY.replace(pair_limit={"matches": 2, "hours": 48}),
+]
+DECAY = {"decay_grace_days": 2, "decay_per_day": 3, "decay_floor": 990}
+SEASONS = {"one": (day(3), day(12)), "two": (day(12), day(20)), "three": (day(24), day(60))}
+HUMANS = ["ann", "bob", "cat", "dan"]
+ENDINGS = [("win", "loss"), ("loss", "win")] * 2
+ENDINGS += [("draw", "draw"), ("win", "abandoned"), ("abandoned", "abandoned")]
+
+players = st.sampled_from([*HUMANS, "ai"])
+half_days = st.integers(0, 16).map(lambda n: timedelta(hours=12 * n))
+index = st.integers(0, 10**6)
+duels = st.tuples(
+    st.permutations([*HUMANS, "ai"]).map(lambda order: order[:2]),
+    st.sampled_from(ENDINGS),
+    st.just(timedelta(0)) | half_days,
+    st.sampled_from(["ranked"] * 5 + ["casual"]),
+    st.sampled_from([600] * 5 + [299]),
+)
+
+
+class LadderMachine(RuleBasedStateMachine):
+    @initialize(rules=st.sampled_from(RULESETS), decays=st.booleans())
+    def open_ladder(self, rules, decays):
+        self.transaction = transaction.atomic()
+        self.transaction.__enter__()
+        rules = rules.replace(decay_enabled=decays, **DECAY)
+        self.format = create_format(game="go", slug="nine", rules=rules, now=START)
+        self.now, self.log, self.versions = day(6), [], [(None, rules)]
+        self.seasons, self.merged, self.snapshots = {}, {}, set()
+        self.add_season("one")
+
+    def teardown(self):
+        if hasattr(self, "transaction"):
+            transaction.set_rollback(True)
+            self.transaction.__exit__(None, None, None)
+
+    @property
+    def signature(self):
+        return {"actor": "test", "reason": "because", "now": self.now}
+
+    def pick(self, n):
+        logged = self.log[n % len(self.log)]
+        return logged, self.format.matches.get(external_id=logged.id)
+
+    def ratings(self):
+        return {(s, p): r for s, p, r in Standing.objects.values_list("scope", "player", "rating")}
+
+    @rule(batch=st.lists(duels, min_size=1, max_size=5))
+    def report_results_on_time_or_late(self, batch):
+        reports = []
+        for names, results, delay, kind, duration in batch:
+            levels = [1 if name == "ai" else None for name in names]
+            people = [self.merged.get(name, name) for name in names]
+            logged = Logged(
+                f"m{len(self.log)}", self.now - delay, people, results, levels, kind, duration
+            )
+            self.log.append(logged)
+            sides = zip(names, results, levels, strict=True)
+            reports.append(
+                MatchReport(
+                    id=logged.id,
+                    ended_at=logged.ended_at,
+                    kind=kind,
+                    duration=duration,
+                    participants=[{"player": p, "result": r, "ai_level": n} for p, r, n in sides],
+                )
+            )
+        store_results(format=self.format, reports=reports, now=self.now)
+
+    @precondition(lambda self: self.log)
+    @rule(n=index)
+    def void_or_restore(self, n):
+        logged, match = self.pick(n)
+        logged.voided = not logged.voided
+        change = {"format": self.format, "match_ids": [match.pk], "voided": logged.voided}
+        preview, before = preview_void(**change, now=self.now), self.ratings()
+        Notice.objects.all().delete()
+        void_matches(**change, **self.signature)
+        settle(self.format, self.now)
+        after = self.ratings()
+        assert preview.ratings_moved == sum(before.get(k) != after.get(k) for k in before | after)
+        told = {(n.scope_id, n.player_id): n.amount for n in Notice.objects.all()}
+        for key in before.keys() & after.keys():
+            assert told.get(key, 0) == after[key] - before[key]
+
+    @precondition(lambda self: self.log)
+    @rule(n=index, results=st.sampled_from(ENDINGS), age=half_days)
+    def fix_a_result_and_its_time(self, n, results, age):
+        logged, match = self.pick(n)
+        logged.results, logged.ended_at = results, self.now - age
+        fix_match(match=match, fix=Fix(results, logged.ended_at), **self.signature)
+
+    @rule(order=st.permutations(HUMANS))
+    def merge(self, order):
+        known = Player.objects.filter(merged_into=None)
+        pair = [player for name in order for player in known.filter(external_id=name)][:2]
+        if len(pair) == 2 and not self.merged:
+            merge_players(source=pair[0], into=pair[1], **self.signature)
+            self.merged[pair[0].external_id] = pair[1].external_id
+            for logged in self.log:
+                logged.players = [self.merged.get(name, name) for name in logged.players]
+
+    @rule(name=players)
+    def hide_or_show(self, name):
+        for player in Player.objects.filter(external_id=name):
+            hide_player(player=player, hidden=not player.hidden, **self.signature)
+
+    @rule(
+        rules=st.sampled_from(RULESETS), days=st.none() | st.integers(-5, 5), decays=st.booleans()
+    )
+    def change_the_rules(self, rules, days, decays):
+        since = None if days is None else self.now + timedelta(days=days)
+        rules = rules.replace(decay_enabled=decays and (days or 0) > 0, **DECAY)
+        change_rules(format=self.format, rules=rules, since=since, **self.signature)
+        earlier = [v for v in self.versions if since and (v[0] is None or v[0] < since)]
+        self.versions = [*earlier, (since, rules)]
+
+    @rule(slug=st.sampled_from(list(SEASONS)))
+    def add_season(self, slug):
+        if slug not in self.seasons:
+            starts, ends = self.seasons[slug] = SEASONS[slug]
+            create_season(
+                game=self.format.game, slug=slug, starts_at=starts, ends_at=ends, now=self.now
+            )
+
+    @rule(wait=half_days)
+    def let_time_pass_and_seasons_close(self, wait):
+        self.now += wait
+        close_due_seasons(self.now)
+
+    @invariant()
+    def equals_the_reference(self):
+        settle(self.format, self.now)
+        figures = ("rating", "change", "played", "wins", "losses", "draws", "opponent_total")
+        stored = Standing.objects.values_list("scope__slug", "player__external_id", *figures)
+        expected = Reference(self.log, self.versions, self.seasons, self.now).tables()
+        assert {row[:2]: row[2:] for row in stored} == expected
+        assert verify_ratings(self.format, self.now).examples == []
+
+    @invariant()
+    def no_snapshot_changes(self):
+        rows = set(SnapshotRow.objects.values_list())
+        known = {row[0] for row in self.snapshots}
+        assert {row for row in rows if row[0] in known} == self.snapshots
+        self.snapshots = rows
+
+
+@pytest.mark.parametrize("page_size", [5000, 3])
+def test_any_history_equals_a_replay_from_nothing(db, page_size):
+    with (
+        mock.patch("ratings.settling.log.PAGE_SIZE", page_size),
+        mock.patch("ratings.settling.settle.ROWS_PER_COMMIT", page_size * 3),
+        mock.patch("ratings.db.let_others_write"),
+        mock.patch("ratings.db.refresh_statistics"),
+    ):
+        run_state_machine_as_test(
+            LadderMachine, settings=settings(max_examples=12, stateful_step_count=30)
+        )
