@@ -13,7 +13,7 @@ def settle_ladders(now: datetime | None = None) -> None:
     """Rate whatever requests have left waiting: small backlogs first, then the long ones."""
     now = now or timezone.now()
     dirty = Format.objects.filter(pk__in=DirtyMark.objects.values("format"))
-    slow = [format for format in dirty if not settle_if_quick(format, now, wait_seconds=0)]
+    slow = [format for format in dirty if not settle_if_quick(format, now, patient=False)]
     _settle_in_one_slot("long-replays", slow, now)
 
 

@@ -41,7 +41,7 @@ def close_season(season: Season, *, now: datetime, actor: str, reason: str) -> N
             raise Conflict(f"{season.name} is already closed.")
         if season.starts_at >= now:
             raise Conflict(f"{season.name} has not begun.")
-        audit("close season", actor=actor, reason=reason, now=now, **_subject(season))
+        audit("close season", actor=actor, reason=reason, now=now, **season.subject)
         if season.ends_at > now:
             schedule_successor(season, now)  # by the planned dates, before they are cut short
             season.ends_at = now
@@ -61,12 +61,8 @@ def amend_season(season: Season, *, now: datetime, actor: str, reason: str) -> l
         changed = [scope for scope in scopes if _differs_from_snapshot(scope)]
         if not changed:
             raise Conflict(f"The snapshots of {season.name} already agree with its ratings.")
-        audit("amend season", actor=actor, reason=reason, now=now, **_subject(season))
+        audit("amend season", actor=actor, reason=reason, now=now, **season.subject)
         return [_snapshot(season, scope, now, note=reason.strip()) for scope in changed]
-
-
-def _subject(season: Season) -> dict:
-    return {"game": season.game.slug, "season": season.slug}
 
 
 @contextmanager

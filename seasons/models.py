@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 
 from ratings.models import Board, Game, Player, Scope
@@ -36,6 +38,11 @@ class Season(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def subject(self) -> dict[str, Any]:
+        """How the audit log names it."""
+        return {"game": self.game.slug, "season": self.slug}
 
     @property
     def scopes(self) -> models.QuerySet[Scope]:

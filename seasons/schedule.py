@@ -8,6 +8,7 @@ from dateutil.relativedelta import relativedelta
 from django.db import transaction
 from django.utils import timezone
 
+from ratings.audit import audit
 from ratings.engine.moments import to_moment
 from ratings.errors import Conflict, NotFound, Refusal
 from ratings.formats import check_name, check_slug, is_slug, title_of
@@ -108,11 +109,12 @@ def update_season(season: Season, *, now: datetime) -> None:
 
 
 @transaction.atomic
-def delete_season(season: Season, *, now: datetime) -> None:
+def delete_season(season: Season, *, now: datetime, actor: str, reason: str) -> None:
     """Take a season off the schedule. One that has begun has standings, and stays."""
     lock_schedule(season.game_id)
     if not Season.objects.filter(pk=season.pk, starts_at__gt=now).exists():
         raise Conflict(f"{season.name} has begun. Close it early instead.")
+    audit("unschedule season", actor=actor, reason=reason, now=now, **season.subject)
     season.scopes.delete()
     season.delete()
 

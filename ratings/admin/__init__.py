@@ -1,5 +1,11 @@
 """Staff's doors. Importing a module registers its pages."""
 
-from ratings.admin import events, site_settings
-
-__all__ = ["events", "site_settings"]
+from ratings.admin import (  # noqa: F401
+    audit,
+    events,
+    games,
+    keys,
+    matches,
+    players,
+    site_settings,
+)

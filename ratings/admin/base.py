@@ -5,7 +5,8 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.paginator import Paginator
-from django.http import HttpRequest
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
 
 MAX_LISTED = 10_000
 
@@ -25,6 +26,24 @@ class StaffAdmin(admin.ModelAdmin):
     list_per_page = 50
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
+    change_form_template = "admin/change_form_with_actions.html"
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        """The list's actions are also buttons on each object's own page."""
+        context["object_actions"] = self.get_action_choices(request, default_choices=[])
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet, search_term: str
+    ) -> tuple[QuerySet, bool]:
+        if "\0" in search_term:
+            return queryset.none(), False
+        return (self.search(request, queryset, search_term) if search_term else queryset), False
+
+    def search(self, request: HttpRequest, queryset: QuerySet, text: str) -> QuerySet:
+        return super().get_search_results(request, queryset, text)[0]
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

@@ -1,14 +1,17 @@
 """The page between choosing an action and applying it: a form, a preview and a reason."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from ratings.audit import MAX_REASON_LENGTH
@@ -80,3 +83,30 @@ def confirm(
         "seal": seal,
     }
     return TemplateResponse(request, "admin/confirm.html", context)
+
+
+def show_once(
+    model_admin: admin.ModelAdmin, request: HttpRequest, *, title: str, note: str, secret: str
+) -> HttpResponse:
+    """A page for a key or a link. Unlike a message, it leaves no copy in a cookie or session."""
+    context = {"opts": model_admin.opts, "title": title, "note": note, "secret": secret}
+    context |= model_admin.admin_site.each_context(request)
+    return TemplateResponse(request, "admin/secret.html", context)
+
+
+def one_at_a_time(action: Callable[..., HttpResponse]) -> Callable[..., HttpResponse | None]:
+    """Lets an admin action take one object instead of a queryset."""
+
+    @wraps(action)
+    def run(self: admin.ModelAdmin, request: HttpRequest, chosen: QuerySet) -> HttpResponse | None:
+        if len(objects := chosen[:2]) == 1:
+            return action(self, request, objects[0])
+        messages.error(request, f"Choose just one {self.opts.verbose_name} for this action.")
+        return None
+
+    return run
+
+
+def signed_by(request: HttpRequest, data: dict[str, Any]) -> dict[str, Any]:
+    """The arguments that every audited change takes: who, why and when."""
+    return {"actor": request.user.get_username(), "reason": data["reason"], "now": timezone.now()}

@@ -55,7 +55,8 @@ def void_matches(
     """
     changed = db.query(
         f"""UPDATE ratings_match SET voided = %s
-            WHERE id {db.IN_NUMBERS} AND format_id + 0 = %s AND voided <> %s AND ended_at IS NOT NULL
+            WHERE id {db.IN_NUMBERS} AND format_id + 0 = %s AND voided <> %s
+              AND ended_at IS NOT NULL
             RETURNING ended_at, external_id""",
         voided,
         db.listed(match_ids),

@@ -41,6 +41,7 @@ class Match(models.Model):
 
     class Meta:
         verbose_name_plural = "matches"
+        permissions = [("correct_match", "Can void, restore and fix matches")]
         constraints = [
             models.UniqueConstraint(fields=["format", "external_id"], name="one_match_per_id"),
             models.CheckConstraint(

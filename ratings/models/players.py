@@ -34,6 +34,7 @@ class Player(models.Model):
     )
 
     class Meta:
+        permissions = [("hide_player", "Can hide players from the tables")]
         constraints = [
             models.UniqueConstraint(fields=["external_id"], name="one_player_per_id"),
             models.CheckConstraint(

@@ -58,14 +58,14 @@ def settle_if_quick(
     now: datetime,
     *,
     mark_id: int | None = None,
-    wait_seconds: float = PATIENCE_SECONDS,
+    patient: bool = True,
 ) -> bool:
     """Settle a small backlog, and say whether nothing is left to wait for.
 
     With a `mark_id`, there is nothing to do once another caller has cleared that mark. That is
     how load batches itself. Decay is left to the workers.
     """
-    with ladder_lock(format, wait_seconds) as won:
+    with ladder_lock(format, PATIENCE_SECONDS if patient else 0) as won:
         if not won:
             return False
         marks = read_marks(format.pk)

@@ -1,0 +1,50 @@
+"""Small pieces of admin pages."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.admin.widgets import AutocompleteSelect
+from django.db.models import Model
+from django.forms import ModelChoiceField
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html
+
+from ratings.corrections.impact import Impact
+from ratings.models import Format, Participant, Player
+from ratings.settling.settle import settle_if_quick
+
+
+class FormatFilter(admin.RelatedFieldListFilter):
+    """Django's own would make a query for each format's game."""
+
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list:
+        return [(format.pk, str(format)) for format in Format.objects.select_related("game")]
+
+
+def link_to(obj: Model) -> str:
+    url = reverse(f"admin:{obj._meta.app_label}_{obj._meta.model_name}_change", args=[obj.pk])
+    return format_html('<a href="{}">{}</a>', url, obj)
+
+
+def grid(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    return render_to_string("admin/grid.html", {"headings": headings, "rows": list(rows)})
+
+
+def impacts_html(impacts: Iterable[Impact]) -> str:
+    return render_to_string("admin/impact.html", {"impacts": list(impacts)})
+
+
+def player_picker(label: str, **options: Any) -> ModelChoiceField:
+    widget = AutocompleteSelect(Participant._meta.get_field("player"), admin.site)
+    players = Player.objects.filter(merged_into=None)
+    return ModelChoiceField(players, label=label, widget=widget, **options)
+
+
+def rerate(formats: Iterable[Format]) -> str:
+    """Settle now what is quick, and say where that leaves the ratings."""
+    done = [settle_if_quick(format, timezone.now()) for format in formats]
+    return "The ratings are up to date." if all(done) else "The ratings are being recalculated."

@@ -1,0 +1,155 @@
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Prefetch, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from ratings.admin.base import MAX_LISTED, ReadOnlyAdmin
+from ratings.admin.confirm import confirm, one_at_a_time, signed_by
+from ratings.admin.display import FormatFilter, grid, impacts_html, link_to, rerate
+from ratings.admin.match_forms import FixForm, ResultForm
+from ratings.audit import audit
+from ratings.corrections.fixing import fix_match, preview_fix
+from ratings.corrections.voiding import preview_void, void_matches
+from ratings.matches.reading import describe_matches
+from ratings.matches.storing import store_results
+from ratings.models import Format, Match, Participant, Player
+from ratings.search import search_players
+
+_PLAYERS_SEARCHED = 5
+
+
+@admin.register(Match)
+class MatchAdmin(ReadOnlyAdmin):
+    list_display = ["external_id", "format", "players", "kind", "ended_at", "verdict_shown"]
+    list_filter = [
+        ("format", FormatFilter),
+        "status",
+        "kind",
+        "voided",
+        "verdict__counted",
+        "ended_at",
+    ]
+    list_select_related = ["format__game", "verdict"]
+    search_fields = ["external_id"]
+    search_help_text = "A match's ID, or a player's name or ID."
+    ordering = ["-id"]
+    sortable_by = []
+    fields = ["external_id", "format", "status", "kind", "started_at", "ended_at", "duration"]
+    fields += ["verdict_shown", "participants_shown"]
+    actions = ["void", "restore", "fix"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Match]:
+        seats = Participant.objects.select_related("player").order_by("seat")
+        return super().get_queryset(request).prefetch_related(Prefetch("participants", seats))
+
+    def search(self, request: HttpRequest, queryset: QuerySet, text: str) -> QuerySet:
+        formats = list(Format.objects.values_list("pk", flat=True))
+        if found := list(Match.objects.filter(format__in=formats, external_id=text.strip())):
+            return queryset.filter(pk__in=[match.pk for match in found])
+        played = Participant.objects.filter(player__in=search_players(text, _PLAYERS_SEARCHED))
+        return queryset.filter(pk__in=played.order_by("-match_id").values("match")[:MAX_LISTED])
+
+    def players(self, match: Match) -> str:
+        sides = [f"{p.player} ({p.result or 'playing'})" for p in match.participants.all()]
+        return " vs ".join(sides) if len(sides) <= 4 else f"{len(sides)} players"
+
+    @admin.display(description="verdict")
+    def verdict_shown(self, match: Match) -> str:
+        if verdict := getattr(match, "verdict", None):
+            return "Counted" if verdict.counted else f"Excluded: {', '.join(verdict.reason_names)}"
+        return "Waiting to be rated" if match.ended_at else match.get_status_display()
+
+    @admin.display(description="participants")
+    def participants_shown(self, match: Match) -> str:
+        columns = ["result", "handicap", "ai_level", "before", "after", "k", "expected"]
+        [view] = describe_matches(match.format, [match.pk])
+        return grid(
+            ["Player", "Result", "Handicap", "AI level", "Before", "After", "K", "Expected"],
+            (
+                [link_to(seat.player), *map(side.get, columns)]
+                for seat, side in zip(match.participants.all(), view["participants"], strict=True)
+            ),
+        )
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("ratings.add_match")
+
+    def has_correct_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("ratings.correct_match")
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+
+        def apply(data: dict[str, Any]) -> str:
+            format, report = data["format"], data["report"]
+            signature = signed_by(request, {"reason": "Entered by hand."})
+            with transaction.atomic():
+                if store_results(format=format, reports=[report], now=signature["now"]).created:
+                    audit("enter result", format=format, matches=[report.id], **signature)
+            return f"The result is stored. {rerate([format])}"
+
+        return confirm(self, request, title="Enter a result", form=ResultForm, apply=apply)
+
+    @admin.action(description="Void", permissions=["correct"])
+    def void(self, request: HttpRequest, matches: QuerySet[Match]) -> HttpResponse:
+        return confirm_void(self, request, dict(_by_format(matches)), voided=True)
+
+    @admin.action(description="Restore", permissions=["correct"])
+    def restore(self, request: HttpRequest, matches: QuerySet[Match]) -> HttpResponse:
+        return confirm_void(self, request, dict(_by_format(matches)), voided=False)
+
+    @admin.action(description="Fix the result or time", permissions=["correct"])
+    @one_at_a_time
+    def fix(self, request: HttpRequest, match: Match) -> HttpResponse:
+        def preview(data: dict[str, Any]) -> str:
+            return impacts_html([preview_fix(match=match, fix=data["fix"], now=timezone.now())])
+
+        def apply(data: dict[str, Any]) -> str:
+            changed = fix_match(match=match, fix=data["fix"], **signed_by(request, data))
+            return f"Fixed. {rerate([match.format])}" if changed else "Nothing was changed."
+
+        form = partial(FixForm, match=match)
+        title = f"Fix match {match}"
+        return confirm(self, request, title=title, form=form, preview=preview, apply=apply)
+
+
+def _by_format(matches: QuerySet[Match]) -> Iterator[tuple[Format, list[int]]]:
+    finished = matches.filter(ended_at__isnull=False).order_by()
+    for format in Format.objects.filter(pk__in=finished.values("format")):
+        yield format, list(finished.filter(format=format).values_list("pk", flat=True))
+
+
+def confirm_void(
+    model_admin: admin.ModelAdmin,
+    request: HttpRequest,
+    chosen: dict[Format, list[int]],
+    *,
+    voided: bool,
+    player: Player | None = None,
+) -> HttpResponse:
+    verb, done = ("Void", "voided") if voided else ("Restore", "restored")
+
+    def preview(data: dict[str, Any]) -> str:
+        return impacts_html(
+            preview_void(format=format, match_ids=ids, voided=voided, now=timezone.now())
+            for format, ids in chosen.items()
+        )
+
+    def apply(data: dict[str, Any]) -> str:
+        options = {"voided": voided, "player": player, **signed_by(request, data)}
+        with transaction.atomic():
+            changed = [
+                void_matches(format=f, match_ids=ids, **options) for f, ids in chosen.items()
+            ]
+        return f"Matches {done}: {sum(changed):,}. {rerate(chosen)}"
+
+    count = sum(map(len, chosen.values()))
+    title = f"{verb} {count:,} match{'' if count == 1 else 'es'}{f' of {player}' if player else ''}"
+    return confirm(model_admin, request, title=title, preview=preview, apply=apply)

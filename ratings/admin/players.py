@@ -1,0 +1,176 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Case, QuerySet, When
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from pydantic import TypeAdapter, ValidationError
+
+from ratings.admin.base import StaffAdmin
+from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, signed_by
+from ratings.admin.display import grid, impacts_html, link_to, player_picker, rerate
+from ratings.admin.matches import confirm_void
+from ratings.corrections.players import (
+    anonymise_player,
+    formats_played_by,
+    hide_player,
+    merge_players,
+    preview_merge,
+)
+from ratings.corrections.voiding import matches_of
+from ratings.errors import faults_in
+from ratings.matches.reports import Text
+from ratings.models import Player, Scope, Standing
+from ratings.search import search_players
+
+_FOUND = 200
+
+
+class PlayerForm(forms.ModelForm):
+    def clean(self) -> None:
+        super().clean()
+        data = self.cleaned_data
+        for name in {"external_id", "name"} & data.keys():
+            try:
+                TypeAdapter(Text).validate_python(data[name])
+            except ValidationError as error:
+                self.add_error(name, faults_in(error)[0].message)
+        if self.instance.is_ai and "ai_level" in data and data["ai_level"] is None:
+            self.add_error("ai_level", "An AI cannot become a human.")
+        if (owner := data.get("owner")) and owner.is_ai:
+            self.add_error("owner", "An owner must be a human.")
+
+
+class MergeForm(ReasonForm):
+    into = player_picker("Merge into", help_text="This player stays, and gets the other's matches.")
+
+
+class KindFilter(admin.SimpleListFilter):
+    title = parameter_name = "kind"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("human", "Humans"), ("ai", "AIs")]
+
+    def queryset(self, request: HttpRequest, players: QuerySet) -> QuerySet:
+        return players.filter(ai_level__isnull=self.value() != "ai") if self.value() else players
+
+
+@admin.register(Player)
+class PlayerAdmin(StaffAdmin):
+    form = PlayerForm
+    list_display = ["name", "external_id", "ai_level", "user", "hidden", "merged_into"]
+    list_filter = [KindFilter, "hidden"]
+    list_select_related = ["user", "merged_into"]
+    search_fields = ["name"]
+    search_help_text = "Part of a name, or a whole ID."
+    ordering = ["-id"]
+    sortable_by = []
+    autocomplete_fields = ["owner", "user"]
+    actions = ["void_all", "restore_all", "hide", "show", "merge", "anonymise"]
+
+    def search(self, request: HttpRequest, queryset: QuerySet, text: str) -> QuerySet:
+        found = search_players(text, _FOUND)
+        closest_first = Case(
+            *(When(pk=pk, then=place) for place, pk in enumerate(found[:10])), default=10
+        )
+        return queryset.filter(pk__in=found).order_by(closest_first, "pk")
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Player | None = None) -> list[str]:
+        if not obj:
+            return []
+        other_kind = ["user"] if obj.is_ai else ["ai_level", "owner"]
+        return ["external_id", *other_kind, "hidden", "merged_into", "ratings"]
+
+    def save_model(self, request: HttpRequest, obj: Player, form: Any, change: bool) -> None:
+        obj.save(update_fields=[*form.changed_data, "folded_name"] if change else None)
+
+    def ratings(self, player: Player) -> str:
+        standings = Standing.objects.filter(scope__in=Scope.objects.values("pk"), player=player)
+        return grid(
+            ["Format", "Scope", "Rating", "Wins", "Losses", "Draws"],
+            (
+                (link_to(s.scope.format), s.scope, s.rating, s.wins, s.losses, s.draws)
+                for s in standings.select_related("scope__format__game").order_by("scope")
+            ),
+        )
+
+    def has_correct_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("ratings.correct_match")
+
+    def has_hide_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("ratings.hide_player")
+
+    @admin.action(description="Void all their matches", permissions=["correct"])
+    @one_at_a_time
+    def void_all(self, request: HttpRequest, player: Player) -> HttpResponse:
+        return self._set_void(request, player, voided=True)
+
+    @admin.action(description="Restore all their matches", permissions=["correct"])
+    @one_at_a_time
+    def restore_all(self, request: HttpRequest, player: Player) -> HttpResponse:
+        return self._set_void(request, player, voided=False)
+
+    def _set_void(self, request: HttpRequest, player: Player, voided: bool) -> HttpResponse:
+        chosen = {format: matches_of(player, format) for format in formats_played_by(player)}
+        return confirm_void(self, request, chosen, voided=voided, player=player)
+
+    @admin.action(description="Hide from the tables", permissions=["hide"])
+    @one_at_a_time
+    def hide(self, request: HttpRequest, player: Player) -> HttpResponse:
+        return self._set_hidden(request, player, hidden=True)
+
+    @admin.action(description="Show in the tables", permissions=["hide"])
+    @one_at_a_time
+    def show(self, request: HttpRequest, player: Player) -> HttpResponse:
+        return self._set_hidden(request, player, hidden=False)
+
+    def _set_hidden(self, request: HttpRequest, player: Player, hidden: bool) -> HttpResponse:
+        def apply(data: dict[str, Any]) -> str:
+            hide_player(player=player, hidden=hidden, **signed_by(request, data))
+            return f"Done. {rerate(formats_played_by(player))}"
+
+        return confirm(
+            self,
+            request,
+            title=f"{'Hide' if hidden else 'Show'} {player}",
+            intro="Their matches count either way. The ranks of those below them move by one.",
+            preview=lambda data: impacts_html([]),
+            apply=apply,
+        )
+
+    @admin.action(description="Merge into another player", permissions=["change"])
+    @one_at_a_time
+    def merge(self, request: HttpRequest, source: Player) -> HttpResponse:
+        def preview(data: dict[str, Any]) -> str:
+            return impacts_html(preview_merge(source=source, into=data["into"], now=timezone.now()))
+
+        def apply(data: dict[str, Any]) -> str:
+            merge_players(source=source, into=data["into"], **signed_by(request, data))
+            return f"Merged into {data['into']}. {rerate(formats_played_by(data['into']))}"
+
+        return confirm(
+            self,
+            request,
+            title=f"Merge {source}",
+            intro="Matches between the two become self-play. A merge cannot be undone.",
+            form=MergeForm,
+            preview=preview,
+            apply=apply,
+        )
+
+    @admin.action(description="Anonymise", permissions=["change"])
+    @one_at_a_time
+    def anonymise(self, request: HttpRequest, player: Player) -> HttpResponse:
+        def apply(data: dict[str, Any]) -> str:
+            anonymise_player(player=player, **signed_by(request, data))
+            return "The player is anonymous."
+
+        return confirm(
+            self,
+            request,
+            title=f"Anonymise {player}",
+            intro="Their ID and name are replaced for good, and any account is unlinked.",
+            preview=lambda data: impacts_html([]),
+            apply=apply,
+        )

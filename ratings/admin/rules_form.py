@@ -1,0 +1,140 @@
+"""A ruleset as a form. The engine's own validation decides what is allowed."""
+
+from collections.abc import Mapping
+from itertools import zip_longest
+from typing import Any
+
+from django import forms
+from django.contrib.admin.widgets import AdminSplitDateTime
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from ratings.admin.confirm import ReasonForm
+from ratings.engine.presets import TIERED
+from ratings.engine.rules import Rules
+from ratings.errors import Refusal
+from ratings.models.matches import KIND_CHOICES
+from ratings.rule_settings import with_changes
+
+_SPARE_ROWS = 2
+
+
+class RowsWidget(forms.Widget):
+    """A small table of inputs, whose value is a list of dicts. Empty rows are dropped."""
+
+    def __init__(self, columns: dict[str, str]) -> None:
+        super().__init__()
+        self.columns = columns
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[dict[str, str]]:
+        typed = zip_longest(*(data.getlist(f"{name}-{key}") for key in self.columns), fillvalue="")
+        rows = (zip(self.columns, map(str.strip, cells), strict=True) for cells in typed)
+        return [row for row in ({key: text for key, text in row if text} for row in rows) if row]
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        def inputs(row: Mapping[str, Any]) -> SafeString:
+            cells = (
+                (name, key, "" if row.get(key) is None else row[key], label)
+                for key, label in self.columns.items()
+            )
+            cell = '<td><input type="text" name="{}-{}" value="{}" aria-label="{}"></td>'
+            return format_html_join("", cell, cells)
+
+        rows: list[Mapping[str, Any]] = [*(value or []), *[{}] * _SPARE_ROWS]
+        return format_html(
+            '<table class="rows-field"><tr>{}</tr>{}</table>',
+            format_html_join("", "<th>{}</th>", ((label,) for label in self.columns.values())),
+            format_html_join("", "<tr>{}</tr>", ((inputs(row),) for row in rows)),
+        )
+
+    def id_for_label(self, id_: str) -> str:
+        return ""
+
+
+def _rows(label: str, help_text: str, **columns: str) -> forms.Field:
+    return forms.Field(label=label, help_text=help_text, required=False, widget=RowsWidget(columns))
+
+
+class RulesForm(ReasonForm):
+    """Its cleaned data also holds the validated `rules`."""
+
+    start_rating = forms.IntegerField()
+    divisor = forms.IntegerField(help_text="A lead of this many points expects a score of 91%.")
+    k_schedule = _rows(
+        "K schedule",
+        "The first row whose limits a player is under gives their K. The last has no limits.",
+        k="K",
+        under_matches="Under this many matches",
+        under_rating="Under this rating",
+    )
+    floor = forms.IntegerField(help_text="No rating falls below this.")
+    placement_matches = forms.IntegerField(help_text="Counted matches needed for a badge.")
+    tiers = _rows(
+        "Tiers", "Lowest first. Each has three divisions.", name="Name", from_rating="From"
+    )
+    counted_kinds = forms.MultipleChoiceField(
+        choices=KIND_CHOICES, widget=forms.CheckboxSelectMultiple
+    )
+    rate_ai = forms.BooleanField(label="Rate matches with AIs", required=False)
+    beginner_limits = _rows(
+        "Beginner limits",
+        "A win over an AI of this level, by a player above this rating, moves neither rating.",
+        level="AI level",
+        rating="Rating",
+    )
+    allow_draws = forms.BooleanField(label="Count draws", required=False)
+    required_handicap = forms.FloatField(required=False, help_text="Empty allows any.")
+    min_duration = forms.IntegerField(
+        label="Minimum duration", required=False, help_text="In seconds. Empty for none."
+    )
+    pair_limit = forms.IntegerField(
+        required=False, help_text="Counted matches that one pair may play. Empty for no limit."
+    )
+    pair_limit_hours = forms.IntegerField(label="…within these hours", required=False)
+    season_carry = forms.DecimalField(
+        help_text="1 carries the all-time rating into a season, and 0 resets it."
+    )
+    decay_enabled = forms.BooleanField(label="Decay idle season ratings", required=False)
+    decay_grace_days = forms.IntegerField()
+    decay_per_day = forms.IntegerField()
+    decay_floor = forms.IntegerField()
+    applies = forms.ChoiceField(
+        label="Apply from",
+        choices=[("now", "Now"), ("date", "The date below"), ("beginning", "The beginning")],
+        help_text="These rules replace any others from then on.",
+    )
+    date = forms.SplitDateTimeField(required=False, widget=AdminSplitDateTime)
+
+    @staticmethod
+    def values_of(rules: Rules) -> dict[str, Any]:
+        limit = rules.pair_limit
+        return rules.model_dump() | {
+            "beginner_limits": [
+                {"level": k, "rating": v} for k, v in rules.beginner_limits.items()
+            ],
+            "pair_limit": limit and limit.matches,
+            "pair_limit_hours": limit.hours if limit else 24,
+        }
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        if self.errors.keys() - {"reason"}:
+            return
+        if (data["applies"] == "date") != bool(data["date"]):
+            self.add_error("date", "Give a date if, and only if, the rules apply from one.")
+            return
+        values = {key: data[key] for key in Rules.model_fields}
+        values["beginner_limits"] = {
+            r.get("level"): r.get("rating") for r in data["beginner_limits"]
+        }
+        if data["pair_limit"] is not None:
+            values["pair_limit"] = {
+                "matches": data["pair_limit"],
+                "hours": data["pair_limit_hours"],
+            }
+        try:
+            data["rules"] = with_changes(TIERED, values)
+        except Refusal as refusal:
+            for path, message in refusal.faults:
+                where = [f"row {p + 1}" if isinstance(p, int) else p for p in path[1:]]
+                self.add_error(str(path[0]) if path else None, ": ".join([*where, message]))

@@ -1,0 +1,21 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_migrate
+
+
+class RatingsConfig(AppConfig):
+    name = "ratings"
+
+    MODERATOR_PERMISSIONS = [
+        "ratings.correct_match",
+        "ratings.hide_player",
+        "ratings.view_auditentry",
+        "ratings.view_format",
+        "ratings.view_game",
+        "ratings.view_match",
+        "ratings.view_player",
+    ]
+
+    def ready(self) -> None:
+        from ratings.moderators import create_moderator_group
+
+        post_migrate.connect(create_moderator_group, sender=self)
