@@ -64,6 +64,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'verbose_name_plural': 'matches',
+                'permissions': [('correct_match', 'Can void, restore and fix matches')],
             },
         ),
         migrations.CreateModel(
@@ -164,6 +165,9 @@ class Migration(migrations.Migration):
                 ('owner', models.ForeignKey(blank=True, db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='ais', to='ratings.player')),
                 ('user', models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='player', to=settings.AUTH_USER_MODEL, verbose_name='account')),
             ],
+            options={
+                'permissions': [('hide_player', 'Can hide players from the tables')],
+            },
         ),
         migrations.CreateModel(
             name='Participant',
