@@ -104,5 +104,6 @@ def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) 
     audit("anonymise player", actor=actor, reason=reason, now=now, player=player)
     for identity in [player, *player.aliases.all()]:
         identity.external_id = f"anonymous:{secrets.token_hex(8)}"
+        identity.links.all().delete()
         identity.name, identity.user = ANONYMOUS_NAME, None
         identity.save(update_fields=["external_id", "name", "folded_name", "user"])
