@@ -80,7 +80,8 @@ def _why_k(rules: Rules, played: int, rating: int) -> str:
     ratings = ratings[-1:] + [f"under {n}" for n in [chosen.under_rating] if n]
     conditions, facts = [], []
     if matches:
-        conditions.append(f"with {listing(matches)} counted matches")
+        noun = "match" if matches[-1].endswith(" 1") else "matches"
+        conditions.append(f"with {listing(matches)} counted {noun}")
         facts.append(f"had {played:,}")
     if ratings:
         conditions.append(f"rated {listing(ratings)}")

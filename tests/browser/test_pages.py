@@ -1,0 +1,89 @@
+import pytest
+from playwright.sync_api import expect
+
+from ratings.models import Player
+from tests.browser.conftest import PHONE
+from tests.factories import UserFactory, play
+from tests.pages.helpers import BLITZ
+from tests.pages.site import build_site
+
+VISITORS_PAGES = ["/accounts/login/", "/accounts/signup/", "/accounts/password/reset/", "/nowhere/"]
+
+# Cards hide what overflows them, so the page's own width would not show a table that is cut off.
+OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll(".card")]
+    .filter(box => box.scrollWidth > box.clientWidth).map(box => box.outerHTML.slice(0, 300))"""
+
+
+@pytest.fixture
+def urls(transactional_db):
+    urls = build_site()
+    Player.objects.filter(external_id="ann").update(user=UserFactory(username="ann"))
+    return urls
+
+
+@pytest.mark.parametrize(
+    "device",
+    [{"color_scheme": "light"}, {"color_scheme": "dark", "viewport": PHONE}],
+    ids=["light desktop", "dark phone"],
+)
+def test_every_page_is_accessible_and_fits(new_page, urls, sign_in, assert_accessible, device):
+    page = new_page(**device)
+
+    def check(url):
+        page.goto(url)
+        assert_accessible(page)
+        assert not page.evaluate(OVERFLOWING), url
+
+    for url in VISITORS_PAGES:
+        check(url)
+    sign_in(page, "ann")
+    for url in urls:
+        check(url)
+
+
+def test_the_site_works_by_keyboard_without_javascript(new_page, urls):
+    page = new_page(java_script_enabled=False)
+
+    def tab_to(target):
+        for _ in range(40):
+            page.keyboard.press("Tab")
+            if target.and_(page.locator(":focus")).count():
+                return
+        pytest.fail(f"The keyboard does not reach {target}.")
+
+    def follow(target):
+        tab_to(target)
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+
+    page.goto(BLITZ)
+    follow(page.get_by_role("link", name="Skip to content"))
+    tab_to(page.locator("summary"))
+    page.keyboard.press("Enter")
+    follow(page.get_by_role("link", name="Past"))
+    tab_to(page.get_by_role("searchbox"))
+    page.keyboard.type("ann")
+    follow(page.get_by_role("button", name="Search"))
+    expect(page.locator(".standings tbody tr")).to_have_count(1)
+    follow(page.get_by_role("link", name="ann"))
+    expect(page.get_by_text("The final standing never changes")).to_be_visible()
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+def test_the_calculator_answers_as_you_type_or_when_sent(new_page, blitz, scripts):
+    page = new_page(java_script_enabled=scripts)
+    page.goto(f"{BLITZ}rules/")
+    page.get_by_label("Opponent's rating").fill("1200")
+    if not scripts:
+        page.get_by_role("button", name="Calculate").click()
+    expect(page.locator("#answer dd")).to_have_text(["+30", "+10", "−10"])
+
+
+def test_a_browser_reaches_players_whose_ids_look_like_paths(page, blitz):
+    play(blitz, "..", "a/../b %2F?", id="x/..")
+    for name in ("..", "a/../b %2F?"):
+        page.goto(BLITZ)
+        page.get_by_role("link", name=name, exact=True).click()
+        expect(page.get_by_role("heading", level=1)).to_have_text(name)
+    page.get_by_role("link", name="just now").click()
+    expect(page.get_by_text("ID x/..")).to_be_visible()

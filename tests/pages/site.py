@@ -1,0 +1,55 @@
+"""A site on which every part of every page has something to show."""
+
+from django.urls import reverse
+from django.utils import timezone
+
+from ratings.corrections.rules import change_rules
+from ratings.engine.presets import TIERED
+from seasons.closing import amend_season, close_season
+from tests.factories import make_format, record, report
+from tests.pages.helpers import ago, season, staff_says, void
+
+LONG_NAME = "W" * 200
+NAMES = [LONG_NAME, "مرحبا بالعالم", "<script>alert(1)</script>", "山田 太郎 🏆"]
+
+
+def build_site(game="chess", size=4):
+    """Ann plays `size` humans and owns `size` AIs. Returns the addresses of the pages."""
+    tiers = [
+        {"name": tier.name, "from_rating": 940 + 20 * n} for n, tier in enumerate(TIERED.tiers)
+    ]
+    format = make_format(
+        f"{game}/blitz",
+        "skill",
+        tiers=tiers,
+        placement_matches=3,
+        decay_enabled=True,
+        decay_floor=0,
+    )
+    others = [{"player": f"p{n}", "name": NAMES[n % len(NAMES)]} for n in range(size)]
+    others += [{"player": f"ai{n}", "ai_level": 1, "owner": "ann"} for n in range(size)]
+    reports = [
+        report("ann", other, result, at=ago(days), id=f"{days}-{n}")
+        for days, result in [(100, "win"), (50, "loss"), (20, "win")]
+        for n, other in enumerate(others)
+    ]
+    reports.append(report("ann", "p0", at=ago(1), id="casual", kind="casual"))
+    record(format, *reports)
+    past = season(format, "past", ago(120), ago(60))
+    season(format, "now", ago(60), ago(-30))
+    close_season(past, **staff_says())
+    void(format, "100-1")
+    amend_season(past, **staff_says())
+    rules = format.rules.replace(floor=100)
+    change_rules(format=format, rules=rules, since=ago(-7), **staff_says())
+    record(format, report("p0", "p1", id="latest"), now=timezone.now())
+
+    base = reverse("table", args=[game, "blitz"])
+    within = [
+        *("", "?season=current", "?season=past", "?season=past&revision=1", "?ai=1", "?q=w"),
+        *("last/?excluded=1", "last/?season=current", "top/?excluded=1", "rules/"),
+        *("matches/20-0/", "matches/casual/"),
+        *("players/ann/", "players/ann/?season=current", "players/ann/?season=past"),
+        *("players/p0/", "players/ai0/"),
+    ]
+    return ["/", "/me/", "/ai/", "/players/p0/", "/accounts/", *(base + path for path in within)]

@@ -1,0 +1,77 @@
+import pytest
+
+from ratings.corrections.rules import change_rules
+from ratings.engine.presets import SKILL, TIERED
+from ratings.engine.rules import Rules
+from ratings.pages.wording import describe_rules
+from tests.factories import make_format, play
+from tests.pages.helpers import BLITZ, ago, signed_in_as, staff_says, text
+
+RULES = f"{BLITZ}rules/"
+OTHER_VALUES = {
+    "start_rating": 1500,
+    "divisor": 200,
+    "k_schedule": 16,
+    "floor": 100,
+    "placement_matches": 5,
+    "tiers": TIERED.tiers,
+    "counted_kinds": ["casual"],
+    "rate_ai": False,
+    "beginner_limits": {1: 900},
+    "allow_draws": False,
+    "required_handicap": 0,
+    "min_duration": 60,
+    "pair_limit": {"matches": 1, "hours": 1},
+    "season_carry": "0.5",
+    "decay_enabled": False,
+    "decay_grace_days": 7,
+    "decay_per_day": 1,
+    "decay_floor": 1200,
+}
+
+
+@pytest.mark.parametrize("setting", Rules.model_fields)
+def test_every_setting_shows_in_the_wording(setting):
+    rules = SKILL.replace(decay_enabled=True)
+    assert describe_rules(rules.replace(**{setting: OTHER_VALUES[setting]})) != describe_rules(
+        rules
+    )
+
+
+def test_the_rules_page_lists_k_and_the_divisions(client, blitz):
+    shown = text(client.get(RULES))
+    assert "K is 40 for your first 10 counted matches." in shown
+    assert "Otherwise K is 24." in shown
+    assert "Silver 1200 1334 1467" in shown
+
+
+def test_a_coming_change_is_announced_before_it_applies(client, blitz):
+    rules, since = blitz.rules.replace(decay_enabled=True), ago(-7)
+    change_rules(format=blitz, rules=rules, since=since, **staff_says())
+    date = f"{since.day} {since:%B %Y}"
+    assert f"The rules of Chess · Blitz change on {date}" in text(client.get(BLITZ))
+    coming, today = text(client.get(RULES)).split("How a rating moves")
+    assert f"Coming on {date}" in coming
+    assert "New: After 14 days without a counted match" in coming
+    assert "Ratings do not decay" in today
+
+
+@pytest.mark.parametrize(
+    ("preset", "query", "stakes"),
+    [
+        ("tiered", "opponent=1200", "win +30 draw +10 loss −10"),
+        ("tiered", "played=10", "win +12 draw ±0 loss −12"),
+        ("tiered", "rating=5&opponent=5", "win +20 draw ±0 loss −5"),
+        ("community", "", "win +20 draw does not count loss −20"),
+        ("skill", "rating=1026&opponent=1026&level=1", "win ±0 draw ±0 loss −20"),
+        ("tiered", "opponent=x", "Opponent's rating: Enter a whole number."),
+    ],
+)
+def test_the_calculator_gives_the_stakes(client, db, preset, query, stakes):
+    make_format(preset=preset)
+    assert stakes in text(client.get(f"{RULES}?{query}"))
+
+
+def test_the_calculator_starts_from_my_own_rating(blitz):
+    play(blitz)
+    assert "win +19 draw −1 loss −21" in text(signed_in_as("ann").get(f"{RULES}?opponent=1000"))

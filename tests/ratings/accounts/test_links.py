@@ -1,0 +1,151 @@
+from datetime import timedelta
+
+import pytest
+import time_machine
+from django.contrib.auth import get_user
+from django.contrib.auth.models import User
+from django.test import Client
+from django.utils import timezone
+
+from ratings.accounts.links import create_claim_link, use_sign_in_link
+from ratings.accounts.players import ensure_player
+from ratings.corrections.players import anonymise_player
+from ratings.errors import NotFound, Refusal
+from ratings.keys import create_api_key, revoke_api_keys
+from ratings.models import ApiKey, Player, PlayerLink, SiteSettings
+from ratings.players import get_player
+from tests.concurrency import all_at_once
+from tests.factories import UserFactory, make_format, play
+
+NEW_ACCOUNT = {"username": "annie", "password1": "correct horse battery"}
+
+
+@pytest.fixture
+def ask(blitz):
+    """Asks for a sign-in link, with a key that may."""
+    play(blitz, "ann", {"player": "bot", "ai_level": 1})
+    _, secret = create_api_key(game=blitz.game, can_sign_in_players=True)
+    server = Client(headers={"Authorization": f"Bearer {secret}"})
+    return lambda player="ann", game="chess": server.post(
+        f"/api/v1/games/{game}/sign-in-links", {"player": player}, content_type="application/json"
+    )
+
+
+@pytest.fixture
+def claim(blitz):
+    play(blitz)
+    return create_claim_link(get_player("ann"), timezone.now())
+
+
+def test_a_link_survives_a_preview_and_signs_its_player_in_once(client, ask):
+    url = ask().json()["url"]
+    assert url.split("/")[-2] not in str(PlayerLink.objects.values().get())
+    assert "Sign in as <bdi>ann" in client.get(url).text
+    assert not get_user(client).is_authenticated
+    assert client.post(url).url == "/me/"
+    assert get_user(client).player.external_id == "ann"
+    assert Client().post(url).status_code == 404
+
+
+def test_a_link_leads_on_only_within_the_site(client, ask):
+    assert client.post(ask().json()["url"] + "?next=/ai/").url == "/ai/"
+    assert client.post(ask().json()["url"] + "?next=https://elsewhere.example/").url == "/me/"
+    assert User.objects.count() == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_of_two_uses_at_once_only_one_succeeds(ask):
+    token = ask().json()["url"].split("/")[-2]
+
+    def use():
+        try:
+            return use_sign_in_link(token=token, now=timezone.now())
+        except NotFound:
+            return None
+
+    assert set(all_at_once(use, use)) == {User.objects.get(), None}
+
+
+def test_a_link_dies_in_five_minutes_or_with_its_key(client, ask):
+    url = ask().json()["url"]
+    with time_machine.travel(timezone.now() + timedelta(minutes=5)):
+        assert client.post(url).status_code == 404
+    revoke_api_keys(ApiKey.objects.all(), now=timezone.now())
+    assert client.post(url).status_code == 404
+
+
+def test_a_link_needs_the_permission_and_a_human_of_the_keys_own_game(ask, blitz):
+    play(make_format("go/standard"), "gus", "hal")
+    registered = ensure_player(UserFactory()).external_id
+    play(blitz, registered, "ann")
+    assert ask("nobody").status_code == 404
+    assert ask("bot").status_code == 422
+    assert "no match in this game" in ask("gus").json()["detail"]
+    assert "another game" in ask("gus", game="go").json()["detail"]
+    assert "signed up on the site" in ask(registered).json()["detail"]
+    ApiKey.objects.update(can_sign_in_players=False)
+    assert ask().status_code == 403
+    assert not PlayerLink.objects.exists()
+
+
+@pytest.mark.parametrize(
+    "change", [{"is_staff": True}, {"is_superuser": True}, {"is_active": False}]
+)
+def test_a_link_never_holds_a_staff_or_disabled_account(client, ask, change):
+    client.post(ask().json()["url"])
+    unused = ask().json()["url"]
+    User.objects.update(**change)
+    assert not get_user(client).is_authenticated
+    assert Client().post(unused).status_code == 403
+    assert ask().status_code == 403
+
+
+def test_a_link_cannot_change_the_email_of_an_account_with_a_password(client, ask):
+    Player.objects.filter(external_id="ann").update(user=UserFactory())
+    client.post(ask().json()["url"])
+    response = client.post("/accounts/email/", {"action_add": "", "email": "new@example.com"})
+    assert response.url.startswith("/accounts/reauthenticate/")
+
+
+def test_a_visitor_claims_a_record_even_while_sign_up_is_closed(client, claim):
+    SiteSettings(pk=1, sign_up_open=False).save()
+    assert "too common" in client.post(claim, NEW_ACCOUNT | {"password1": "password"}).text
+    assert client.post(claim, NEW_ACCOUNT).url == "/me/"
+    assert get_user(client).player.external_id == "ann"
+    assert Player.objects.count() == 2
+    assert Client().get(claim).status_code == 404
+
+
+def test_a_new_account_trades_its_empty_record_for_the_claimed_one(client, claim):
+    client.post("/accounts/signup/", NEW_ACCOUNT)
+    assert "your account, annie" in client.get(claim).text
+    client.post(claim)
+    assert get_player("ann").user.username == "annie"
+
+
+def test_an_account_that_has_played_is_sent_to_staff_and_the_link_is_kept(client, blitz, claim):
+    user = UserFactory()
+    play(blitz, ensure_player(user).external_id, "bob")
+    client.force_login(user)
+    assert "Ask staff to merge" in client.post(claim).text
+    assert get_player("ann").user is None
+    assert Client().get(claim).status_code == 200
+
+
+def test_a_claim_link_is_no_sign_in_link_and_yields_to_a_newer_one(client, claim):
+    assert client.post(claim.replace("/claim/", "/link/")).status_code == 404
+    create_claim_link(get_player("ann"), timezone.now())
+    assert client.get(claim).status_code == 404
+
+
+def test_a_record_with_an_account_cannot_be_claimed(client, claim):
+    Player.objects.filter(external_id="ann").update(user=UserFactory())
+    assert client.post(claim, NEW_ACCOUNT).status_code == 409
+    assert not User.objects.filter(username="annie").exists()
+    with pytest.raises(Refusal, match="already has an account"):
+        create_claim_link(get_player("ann"), timezone.now())
+
+
+def test_anonymising_a_player_ends_their_links(client, claim):
+    anonymise_player(player=get_player("ann"), actor="staff", reason="Asked.", now=timezone.now())
+    assert client.get(claim).status_code == 404
