@@ -394,11 +394,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='player',
-            index=models.Index(condition=models.Q(('owner', None), _negated=True), fields=['owner'], name='player_owner'),
+            index=models.Index(condition=models.Q(('owner__isnull', False)), fields=['owner'], name='player_owner'),
         ),
         migrations.AddIndex(
             model_name='player',
-            index=models.Index(condition=models.Q(('merged_into', None), _negated=True), fields=['merged_into'], name='player_merged_into'),
+            index=models.Index(condition=models.Q(('merged_into__isnull', False)), fields=['merged_into'], name='player_merged_into'),
         ),
         migrations.AddConstraint(
             model_name='player',

@@ -49,7 +49,10 @@ class Player(models.Model):
             ),
         ]
         indexes = [
-            models.Index(fields=[name], name=f"player_{name}", condition=~models.Q(**{name: None}))
+            # SQLite uses a partial index for IS NOT NULL, but not for NOT (… IS NULL).
+            models.Index(
+                fields=[name], name=f"player_{name}", condition=models.Q((f"{name}__isnull", False))
+            )
             for name in ("owner", "merged_into")
         ]
 
