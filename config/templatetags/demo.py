@@ -7,5 +7,5 @@ register = template.Library()
 
 
 @register.inclusion_tag("pages/parts/demo_invitation.html", takes_context=True)
-def demo_invitation(context: template.RequestContext) -> dict[str, Any]:
-    return {"is_offered": settings.DEMO and not context["user"].is_authenticated}
+def demo_invitation(context: template.RequestContext, look: str) -> dict[str, Any]:
+    return {"is_offered": settings.DEMO and not context["user"].is_authenticated, "look": look}

@@ -39,24 +39,21 @@ def match_history(
         )
     else:
         rows, via, key = format.matches.all(), "", "id"
-    filters = {
-        f"{via}kind": kind,
-        f"{via}verdict__counted": counted,
-        "ended_at__gte": since,
-        "ended_at__lt": until,
-    }
-    rows = rows.filter(
-        ended_at__isnull=False, **{k: v for k, v in filters.items() if v is not None}
-    )
+    filters = {f"{via}kind": kind, f"{via}verdict__counted": counted}
+    rows = rows.filter(**{k: v for k, v in filters.items() if v is not None})
     keys = rows.order_by("-ended_at", f"-{key}").values_list("ended_at", key)
 
+    # Each seek gets one upper bound: given two, SQLite may scan from the looser.
+    found: list[tuple[datetime, int]] = []
     if cursor:
         # Two seeks rather than one OR, which would scan every match that ended at that moment.
         ended_at, match_id = _read_cursor(cursor)
-        found = list(keys.filter(Q(ended_at=ended_at, **{f"{key}__lt": match_id}))[: limit + 1])
-        found += keys.filter(ended_at__lt=ended_at)[: limit + 1]
-    else:
-        found = list(keys[: limit + 1])
+        if until is None or ended_at < until:
+            until = ended_at
+            if since is None or since <= ended_at:
+                found += keys.filter(Q(ended_at=ended_at, **{f"{key}__lt": match_id}))[: limit + 1]
+    bounds = {"ended_at__isnull": False, "ended_at__gte": since, "ended_at__lt": until}
+    found += keys.filter(**{k: v for k, v in bounds.items() if v is not None})[: limit + 1]
 
     page = list(dict.fromkeys(found[:limit]))  # a self-play names its player twice
     next_cursor = f"{to_moment(page[-1][0])}_{page[-1][1]}" if len(found) > limit else None

@@ -45,12 +45,13 @@ def show_profile(request: HttpRequest, game: str, format: str, player: str) -> H
     )
     lines = [line_of(match, scope, viewpoint=player) for match in matches]
     place = places_of([who], [scope]).get((who.pk, scope.pk))
+    picker = scope_picker(request, found, scope, now)
     context = {
         "format": found,
         "player": who,
-        "picker": scope_picker(request, found, scope, now),
+        "picker": picker,
         "place": place,
-        "finishes": [] if scope.is_all_time else finishes_of(who, scope)[found.pk],
+        "finishes": finishes_of(who, scope)[found.pk] if picker.is_past else [],
         "notices": who.notices.filter(scope=scope).order_by("-pk")[:_CORRECTIONS],
         "history": lines,
         "next_cursor": next_cursor,
