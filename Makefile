@@ -20,14 +20,15 @@ lint: .venv/requirements-dev.txt
 pytest: .venv/requirements-dev.txt
 	$(BIN)/pytest $(ARGS)
 
-bench: .venv/requirements-dev.txt
+bench: .venv/requirements-bench.txt
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
-# Needs uv. Both files list every package, at the same versions.
+# Needs uv. Each file is complete, and they agree on versions.
 COMPILE := uv pip compile -q pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
 requirements:
 	$(COMPILE) -o requirements.txt
 	$(COMPILE) --extra dev -c requirements.txt -o requirements-dev.txt
+	$(COMPILE) --extra bench -c requirements.txt -o requirements-bench.txt
 
 # Each copy records what is installed.
 .venv/%.txt: %.txt | $(BIN)/python

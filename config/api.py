@@ -3,8 +3,6 @@
 from typing import Any
 
 import orjson
-from django.conf import settings
-from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
@@ -67,10 +65,7 @@ def _unauthorized(request: HttpRequest, error: AuthenticationError) -> HttpRespo
 @api.exception_handler(HttpError)
 def _unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
     status, message = error.status_code, str(error)
-    if isinstance(error.__cause__, RequestDataTooBig):
-        status = 413
-        message = f"The body is over {settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20} MiB."
-    elif isinstance(error.__cause__, orjson.JSONDecodeError):
+    if isinstance(error.__cause__, orjson.JSONDecodeError):
         message = f"The body is not valid JSON: {error.__cause__}."
     return problem(status, message, [Fault(("body",), message)])
 

@@ -7,6 +7,8 @@ from config.first_staff import create_first_staff
 from config.health import healthz
 from config.metrics import metrics
 
+admin.site.site_header = admin.site.site_title = "Ladderhouse"
+admin.site.index_title = "Overview"
 # Staff sign in where players do, so that one throttle covers both.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 

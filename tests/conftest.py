@@ -26,3 +26,9 @@ def server(blitz):
     """A client that holds a key for chess."""
     _, secret = create_api_key(game=blitz.game)
     return Client(headers={"Authorization": f"Bearer {secret}"})
+
+
+def pytest_sessionfinish(session):
+    """A skipped test is a test that cannot fail."""
+    if session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -57,7 +57,7 @@ def confirm(
     try:
         if page.is_valid() or (not step and not choices):
             data = page.cleaned_data if step else {}
-            seal = salted_hmac("preview", repr([data.get(name) for name in choices])).hexdigest()
+            seal = _seal(request, choices)
             if step == "apply" and (not preview or request.POST.get("seal") == seal):
                 messages.success(request, apply(data))
                 opts = model_admin.opts
@@ -83,6 +83,12 @@ def confirm(
         "seal": seal,
     }
     return TemplateResponse(request, "admin/confirm.html", context)
+
+
+def _seal(request: HttpRequest, choices: list[str]) -> str:
+    """A digest of what was typed. A field's widget may post several names that start with its."""
+    typed = sorted(item for item in request.POST.lists() if item[0].startswith(tuple(choices)))
+    return salted_hmac("preview", repr(typed)).hexdigest()
 
 
 def show_once(

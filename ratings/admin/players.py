@@ -1,16 +1,18 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import Case, QuerySet, When
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from pydantic import TypeAdapter, ValidationError
 
+from ratings.accounts.links import create_claim_link
 from ratings.admin.base import StaffAdmin
-from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, signed_by
+from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, show_once, signed_by
 from ratings.admin.display import grid, impacts_html, link_to, player_picker, rerate
 from ratings.admin.matches import confirm_void
+from ratings.audit import audit
 from ratings.corrections.players import (
     anonymise_player,
     formats_played_by,
@@ -19,7 +21,7 @@ from ratings.corrections.players import (
     preview_merge,
 )
 from ratings.corrections.voiding import matches_of
-from ratings.errors import faults_in
+from ratings.errors import Refusal, faults_in
 from ratings.matches.reports import Text
 from ratings.models import Player, Scope, Standing
 from ratings.search import search_players
@@ -67,7 +69,7 @@ class PlayerAdmin(StaffAdmin):
     ordering = ["-id"]
     sortable_by = []
     autocomplete_fields = ["owner", "user"]
-    actions = ["void_all", "restore_all", "hide", "show", "merge", "anonymise"]
+    actions = ["void_all", "restore_all", "hide", "show", "merge", "anonymise", "claim_link"]
 
     def search(self, request: HttpRequest, queryset: QuerySet, text: str) -> QuerySet:
         found = search_players(text, _FOUND)
@@ -174,3 +176,16 @@ class PlayerAdmin(StaffAdmin):
             preview=lambda data: impacts_html([]),
             apply=apply,
         )
+
+    @admin.action(description="Make a link to claim this record", permissions=["change"])
+    @one_at_a_time
+    def claim_link(self, request: HttpRequest, player: Player) -> HttpResponse | None:
+        signature = signed_by(request, {"reason": "For the player to claim their record."})
+        try:
+            link = create_claim_link(player, signature["now"])
+        except Refusal as refusal:
+            self.message_user(request, str(refusal), messages.ERROR)
+            return None
+        audit("make claim link", player=player, **signature)
+        note = "Send it to the player. It works once, within a week, and is not shown again."
+        return show_once(self, request, title=f"A link to claim {player}", note=note, secret=link)

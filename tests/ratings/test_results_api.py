@@ -118,8 +118,8 @@ def test_a_format_with_a_minimum_needs_a_duration(server):
 
 @pytest.mark.parametrize(
     ("body", "status"),
-    [(b'{"id": ', 400), (b"\xff", 400), (b'{"id": "\\ud800"}', 400), (b" " * (5 * 2**20), 413)],
-    ids=["cut short", "not text", "half a character", "oversized"],
+    [(b'{"id": ', 400), (b"\xff", 400), (b'{"id": "\\ud800"}', 400)],
+    ids=["cut short", "not text", "half a character"],
 )
 def test_an_unreadable_body_is_refused(server, body, status):
     answer = post(server, body)
