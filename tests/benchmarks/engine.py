@@ -50,7 +50,6 @@ def compare(size, players):
         return ladder, ladder.play(matches)
 
     ours_rate = best_rate(size, ours)
-    del matches
     skelo_rate = best_rate(size, lambda: EloEstimator(**fields).fit(frame, scores))
     shape = f"{size // players} per player"
     figure(f"engine replay, {shape}", ours_rate, "matches/s")
