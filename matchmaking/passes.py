@@ -106,7 +106,6 @@ def _end_the_stale(
 
 def _pair(pool: list[_Waiting], policy: Policy, now: datetime) -> list[_Pair]:
     moment = to_moment(now)
-    by_player = {ticket.player_id: ticket for ticket in pool}
     present = {ticket.player: ticket.player_id for ticket in pool}
     seekers = [
         Seeker(
@@ -118,7 +117,7 @@ def _pair(pool: list[_Waiting], policy: Policy, now: datetime) -> list[_Pair]:
         )
         for t in pool
     ]
-    return [(by_player[a.player], by_player[b.player]) for a, b in pair_up(seekers, policy)]
+    return [(pool[one], pool[other]) for one, other in pair_up(seekers, policy)]
 
 
 def _claim(format: Format, mode: Mode, pairs: Sequence[_Pair], now: datetime) -> int:

@@ -1,0 +1,161 @@
+"""The queue's speed and the quality of its pairs. Alone: `python -m tests.benchmarks.queue`."""
+
+import os
+import random
+import time
+from datetime import timedelta
+from statistics import fmean
+from typing import NamedTuple
+
+from matchmaking.pairing import Policy, Seeker, pair_up
+
+POLICY = Policy(base_tolerance=50, tolerance_per_second=10, overdue_seconds=120, rematch_seconds=20)
+#: Arrivals a second, and for how many seconds each rate is simulated.
+RATES = {0.2: 40_000, 2: 5_000, 20: 500, 200: 100}
+
+
+def _rating(dice):
+    return round(dice.gauss(1500, 300))
+
+
+def pairing_seconds(tickets, longest_wait=30, runs=5):
+    """The best of a few runs of the pure pairing."""
+    dice = random.Random(1)
+    seekers = [Seeker(n, _rating(dice), dice.uniform(0, longest_wait)) for n in range(tickets)]
+    times = []
+    for _ in range(runs):
+        started = time.perf_counter()
+        pairs = pair_up(seekers, POLICY)
+        times.append(time.perf_counter() - started)
+        assert len(pairs) > 0.49 * tickets
+        del pairs
+    return min(times)
+
+
+def pass_seconds(format, tickets=10_000):
+    """One whole pass with its writes. It adds rated players to the format, so use a scratch one."""
+    from django.db import transaction
+    from django.utils import timezone
+
+    from matchmaking.models import Ticket
+    from matchmaking.passes import run_pass
+    from ratings import db
+    from ratings.models import Player, Standing
+    from ratings.players import Newcomer, find_or_create_players
+
+    dice, now = random.Random(1), timezone.now()
+    scope = format.scopes.get(slug="")
+    unplayed = "played change peak streak best_streak wins losses draws opponent_total board"
+    with transaction.atomic():
+        ids = [f"queue:{format.pk}:{n}" for n in range(tickets)]
+        players = find_or_create_players({id: Newcomer(id) for id in ids})
+        ratings = {player.id: _rating(dice) for player in players.values()}
+        Standing.objects.bulk_create(
+            Standing(
+                scope=scope,
+                player_id=player_id,
+                rating=rating,
+                undecayed_rating=rating,
+                last_played_at=now,
+                **dict.fromkeys(unplayed.split(), 0),
+            )
+            for player_id, rating in ratings.items()
+        )
+        Ticket.objects.bulk_create(
+            Ticket(
+                game_id=format.game_id,
+                format=format,
+                player_id=player_id,
+                mode="ranked",
+                rating=rating,
+                joined_at=now,
+                waiting_since=now - timedelta(seconds=dice.uniform(0, 30)),
+            )
+            for player_id, rating in ratings.items()
+        )
+        db.refresh_statistics(Player, Standing, Ticket)
+    started = time.perf_counter()
+    made = run_pass(format, now)
+    seconds = time.perf_counter() - started
+    assert made > 0.49 * tickets
+    return seconds
+
+
+def first_fit(seekers, policy):
+    """The usual way: the oldest ticket takes the first that both tolerances allow."""
+    line, pairs = list(range(len(seekers))), []
+    while line:
+        one = line.pop(0)
+        for other in line:
+            shorter = min(seekers[one].waited_seconds, seekers[other].waited_seconds)
+            if abs(seekers[one].rating - seekers[other].rating) <= policy.tolerance(shorter):
+                line.remove(other)
+                pairs.append((one, other))
+                break
+    return pairs
+
+
+class Quality(NamedTuple):
+    mean_gap: float
+    mean_wait_seconds: float
+    longest_wait_in_company_seconds: float  # of a ticket that a pass left with another present
+
+
+def simulate(pairing, rate, seconds, seed=1):
+    """A pass each second over Poisson arrivals, which depend on the seed alone."""
+    dice = random.Random(seed)
+    waiting, gaps, waits, longest = {}, [], [], 0
+    arrives_at, number = dice.expovariate(rate), 0
+    for now in range(1, seconds + 1):
+        while arrives_at <= now:
+            waiting[number] = (_rating(dice), arrives_at)
+            arrives_at, number = arrives_at + dice.expovariate(rate), number + 1
+        if len(waiting) < 2:
+            continue
+        seekers = [Seeker(n, rating, now - since) for n, (rating, since) in waiting.items()]
+        for pair in pairing(seekers, POLICY):
+            one, other = (seekers[index] for index in pair)
+            gaps.append(abs(one.rating - other.rating))
+            waits += one.waited_seconds, other.waited_seconds
+            del waiting[one.player], waiting[other.player]
+        longest = max([longest, *(now - since for _, since in waiting.values())])
+    return Quality(fmean(gaps), fmean(waits), longest)
+
+
+def against_first_fit(share=1.0):
+    """For each rate, our quality and first-fit's. `share` shortens the runs."""
+    return {
+        rate: [simulate(pairing, rate, round(seconds * share)) for pairing in (pair_up, first_fit)]
+        for rate, seconds in RATES.items()
+    }
+
+
+def main():
+    import django
+    from django.db import connection
+
+    small, large = pairing_seconds(10_000), pairing_seconds(100_000)
+    print(f"pairing 10,000: {small * 1000:.1f} ms; 100,000: {large / small:.1f} times as long")
+    print(f"pairing 10,000, half overdue: {pairing_seconds(10_000, 240) * 1000:.1f} ms")
+    for rate, (ours, theirs) in against_first_fit().items():
+        print(
+            f"{rate} a second: gap {ours.mean_gap:.1f} (first-fit {theirs.mean_gap:.1f}), "
+            f"wait {ours.mean_wait_seconds:.2f} s ({theirs.mean_wait_seconds:.2f}), longest "
+            f"{ours.longest_wait_in_company_seconds:.0f} s "
+            f"({theirs.longest_wait_in_company_seconds:.0f})"
+        )
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+    django.setup()
+    from tests.factories import make_format
+
+    real_name = connection.settings_dict["NAME"]
+    connection.creation.create_test_db(verbosity=0, serialize=False)
+    try:
+        print(f"a whole pass of 10,000 on {connection.vendor}: {pass_seconds(make_format()):.2f} s")
+    finally:
+        connection.creation.destroy_test_db(real_name, verbosity=0)
+
+
+if __name__ == "__main__":
+    main()
