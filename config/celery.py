@@ -29,6 +29,8 @@ SWEEP_SECONDS = {
     "ratings.tasks.charge_decay": 60,
     "seasons.tasks.turn_seasons": 10,
 }
+if settings.DEMO:
+    SWEEP_SECONDS["config.demo.live.play_on"] = 2
 
 app = Celery("ladderhouse")
 app.conf.update(
@@ -45,7 +47,7 @@ app.conf.update(
         for task, seconds in SWEEP_SECONDS.items()
     },
     beat_scheduler="celery.beat:Scheduler",  # keeps no file: there is nothing to remember
-    imports=["ratings.events.tasks"],
+    imports=["ratings.events.tasks", *(["config.demo.live"] if settings.DEMO else [])],
     task_ignore_result=True,
     # Otherwise Celery closes Django's connection before and after every task.
     CELERY_DB_REUSE_MAX=100_000,

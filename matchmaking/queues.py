@@ -18,4 +18,5 @@ def configure_queue(
     settings, _ = QueueSettings.objects.select_for_update().get_or_create(format_id=format.pk)
     if changes := {name: new for name, new in values.items() if getattr(settings, name) != new}:
         QueueSettings.objects.filter(pk=settings.pk).update(**changes)
+        format.refresh_from_db()  # forgets the settings that it had read
         audit("configure queue", actor=actor, reason=reason, now=now, format=format, **changes)

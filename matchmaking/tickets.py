@@ -64,7 +64,7 @@ def _held_ticket(format: Format, player_id: int, mode: str) -> Ticket | None:
     held = Ticket.objects.waiting().filter(player=player_id, game=format.game_id, mode=mode).first()
     if held and held.format_id != format.pk:
         message = f"The player is already waiting in {held.format.path}, with ticket {held.pk}."
-        raise Conflict(message, field="player", ticket=held.pk)
+        raise Conflict(message, field="player", ticket=held.pk, format=held.format.slug)
     return held
 
 

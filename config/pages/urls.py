@@ -3,6 +3,7 @@ from django.urls import path, register_converter
 from config.pages.demo import sign_in_as_sample_player
 from config.pages.home import home
 from config.pages.player import my_ratings, show_player
+from matchmaking.play import play
 from ratings.pages.ai import ai_ratings
 from ratings.pages.ids import IdConverter
 from ratings.pages.match import show_match
@@ -28,6 +29,7 @@ urlpatterns = [
     path(f"{_FORMAT}last/", last_matches, name="last"),
     path(f"{_FORMAT}top/", top_matches, name="top"),
     path(f"{_FORMAT}rules/", show_rules, name="rules"),
+    path(f"{_FORMAT}play/", play, name="play"),
     path(f"{_FORMAT}matches/<id:match>/", show_match, name="match"),
     path(f"{_FORMAT}players/<id:player>/", show_profile, name="profile"),
 ]

@@ -151,7 +151,7 @@ class Migration(migrations.Migration):
                 ('waiting_since', ratings.models.fields.MomentField()),
                 ('seen_at', ratings.models.fields.MomentField(null=True)),
                 ('status', models.CharField(choices=[('waiting', 'Waiting'), ('matched', 'Matched'), ('cancelled', 'Cancelled'), ('expired', 'Expired')], default='waiting', max_length=9)),
-                ('reason', models.CharField(blank=True, choices=[('matched', 'An opponent was found.'), ('left', 'The player left the queue.'), ('matched_elsewhere', 'The player was matched in another queue.'), ('restricted', 'The ranked queue was closed to the player for leaving matches.'), ('merged', "The player's record was merged into another."), ('removed', 'Staff took the player out of the queue.'), ('timed_out', 'No opponent was found in time.'), ('page_closed', 'The Play page was closed.')], max_length=17)),
+                ('reason', models.CharField(blank=True, choices=[('matched', 'An opponent was found.'), ('left', 'The search was cancelled.'), ('matched_elsewhere', 'A match was found in another queue.'), ('restricted', 'The ranked queue closed, for leaving matches.'), ('merged', "The player's record was merged into another."), ('removed', 'Staff cancelled the search.'), ('timed_out', 'No opponent was found in time.'), ('page_closed', 'The Play page was closed.')], max_length=17)),
                 ('ended_at', ratings.models.fields.MomentField(null=True)),
                 ('match', models.CharField(blank=True, max_length=200)),
                 ('format', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='ratings.format')),

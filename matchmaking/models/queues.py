@@ -42,7 +42,10 @@ class QueueSettings(models.Model):
 
     @classmethod
     def of(cls, format: Format) -> "QueueSettings":
-        return cls.objects.filter(format=format).first() or cls(format_id=format.pk)
+        try:
+            return format.queue_settings
+        except cls.DoesNotExist:
+            return cls(format_id=format.pk)
 
     @property
     def policy(self) -> Policy:
@@ -77,11 +80,11 @@ class Ending(models.TextChoices):
     """Why a ticket ended."""
 
     MATCHED = "matched", "An opponent was found."
-    LEFT = "left", "The player left the queue."
-    MATCHED_ELSEWHERE = "matched_elsewhere", "The player was matched in another queue."
-    RESTRICTED = "restricted", "The ranked queue was closed to the player for leaving matches."
+    LEFT = "left", "The search was cancelled."
+    MATCHED_ELSEWHERE = "matched_elsewhere", "A match was found in another queue."
+    RESTRICTED = "restricted", "The ranked queue closed, for leaving matches."
     MERGED = "merged", "The player's record was merged into another."
-    REMOVED = "removed", "Staff took the player out of the queue."
+    REMOVED = "removed", "Staff cancelled the search."
     TIMED_OUT = "timed_out", "No opponent was found in time."
     PAGE_CLOSED = "page_closed", "The Play page was closed."
 

@@ -1,8 +1,11 @@
 from datetime import timedelta
 
-from matchmaking.models import QueueSettings, Ticket
+from matchmaking.models import Ticket
 from matchmaking.passes import run_pass
+from matchmaking.queues import configure_queue
+from matchmaking.strikes import conduct_in
 from matchmaking.tickets import join_queue
+from ratings.corrections.players import merge_players
 from ratings.models import Match, Participant, Player
 from tests.factories import day, play
 
@@ -44,7 +47,7 @@ def status_of(match_id):
 
 
 def configure(format, **values):
-    QueueSettings.objects.update_or_create(format=format, defaults=values)
+    configure_queue(format, now=NOW, **STAFF, **values)
 
 
 def abandon(format, player="ann", at=NOW, **fields):
@@ -56,5 +59,13 @@ def player(external_id):
 
 
 def merge(old, into):
-    Participant.objects.filter(player=player(old)).update(player=player(into))
-    Player.objects.filter(external_id=old).update(merged_into=player(into))
+    merge_players(source=player(old), into=player(into), now=NOW, **STAFF)
+
+
+def results_of(match_id):
+    seats = Participant.objects.filter(match__external_id=match_id)
+    return dict(seats.values_list("player__external_id", "result"))
+
+
+def restricted_until(format, who="ann", at=NOW):
+    return conduct_in(format.game_id, player(who).pk, at).restricted_until

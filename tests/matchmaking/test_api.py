@@ -8,7 +8,6 @@ from ratings.models import Event, Player
 from tests.factories import make_format, match_json, ratings_of
 from tests.matchmaking.helpers import (
     BLITZ,
-    NOW,
     abandon,
     configure,
     join,
@@ -17,11 +16,7 @@ from tests.matchmaking.helpers import (
     status_of,
 )
 
-
-@pytest.fixture(autouse=True)
-def clock(time_machine):
-    time_machine.move_to(NOW, tick=False)
-    return time_machine
+pytestmark = pytest.mark.usefixtures("clock")
 
 
 def post(client, path, body):

@@ -1,0 +1,121 @@
+"""Abandonments, the restrictions that follow, and pardons."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.admin.widgets import AdminSplitDateTime
+from django.core.exceptions import PermissionDenied
+from django.db.models import Prefetch, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from matchmaking.admin.base import ActionAdmin, FormatFilter, signed_by
+from matchmaking.models import Abandonment, Amnesty, Restriction
+from matchmaking.restrictions import grant_amnesty, lift_restrictions, pardon
+from matchmaking.strikes import abandonments
+from ratings.admin.confirm import ReasonForm, confirm
+from ratings.models import Game
+from ratings.pages.wording import plural
+
+
+@admin.register(Restriction)
+class RestrictionAdmin(ActionAdmin):
+    action_permission = "pardon"
+    list_display = ["player", "format", "status", "strikes", "starts_at", "ends_at", "match"]
+    list_filter = ["status", ("format", FormatFilter)]
+    list_select_related = ["player", "format__game"]
+    search_fields = ["player__name", "player__external_id__exact", "match__exact"]
+    actions = ["lift"]
+
+    @admin.action(description="Lift", permissions=["act"])
+    def lift(self, request: HttpRequest, restrictions: QuerySet[Restriction]) -> HttpResponse:
+        def apply(data: dict[str, Any]) -> str:
+            lifted = lift_restrictions(restrictions, **signed_by(request, data))
+            return f"Reopened the ranked queue to {plural(lifted, 'player')}."
+
+        intro = (
+            "These players can queue again at once. Their strikes still count towards the next "
+            "restriction: to take one back, pardon it under Abandonments."
+        )
+        return confirm(self, request, title="Lift restrictions", intro=intro, apply=apply)
+
+
+@admin.register(Abandonment)
+class AbandonmentAdmin(ActionAdmin):
+    """Those recent enough to matter."""
+
+    action_permission = "pardon"
+    list_display = ["left_by", "format", "ended_at", "external_id"]
+    list_filter = [("format", FormatFilter)]
+    search_fields = ["external_id__exact", "participants__player__name"]
+    ordering = ["-ended_at"]
+    actions = ["pardon_some"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        seats = abandonments(timezone.now())
+        leavers = Prefetch("participants", seats.select_related("player"), to_attr="leavers")
+        matches = Abandonment.objects.filter(pk__in=seats.values("match"))
+        return matches.select_related("format__game").prefetch_related(leavers)
+
+    def left_by(self, match: Any) -> str:
+        return ", ".join(
+            f"{seat.player} (pardoned)" if seat.is_pardoned else str(seat.player)
+            for seat in match.leavers
+        )
+
+    @admin.action(description="Pardon", permissions=["act"])
+    def pardon_some(self, request: HttpRequest, matches: QuerySet) -> HttpResponse:
+        seats = {
+            f"{match.pk}:{seat.seat}": seat
+            for match in matches
+            for seat in match.leavers
+            if not seat.is_pardoned
+        }
+
+        class PardonForm(ReasonForm):
+            whom = forms.MultipleChoiceField(
+                choices=[(key, f"{seat.player} in {seat.match}") for key, seat in seats.items()],
+                initial=list(seats),
+                widget=forms.CheckboxSelectMultiple,
+            )
+
+        def apply(data: dict[str, Any]) -> str:
+            pardoned = pardon([seats[key] for key in data["whom"]], **signed_by(request, data))
+            return f"Pardoned {plural(pardoned, 'abandonment')}."
+
+        intro = "The strike is taken back, with any restriction it caused. The match is still lost."
+        return confirm(self, request, title="Pardon", intro=intro, form=PardonForm, apply=apply)
+
+
+class AmnestyForm(ReasonForm):
+    game = forms.ModelChoiceField(Game.objects.all())
+    starts_at = forms.SplitDateTimeField(label="From", widget=AdminSplitDateTime)
+    ends_at = forms.SplitDateTimeField(label="Until", widget=AdminSplitDateTime)
+
+
+@admin.register(Amnesty)
+class AmnestyAdmin(ActionAdmin):
+    action_permission = "pardon"
+    list_display = ["game", "starts_at", "ends_at"]
+    list_filter = ["game"]
+    list_select_related = ["game"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return self.has_act_permission(request)
+
+    def add_view(self, request: HttpRequest, *args: Any, **more: Any) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+
+        def apply(data: dict[str, Any]) -> str:
+            period = {name: data[name] for name in ("game", "starts_at", "ends_at")}
+            grant_amnesty(**period, **signed_by(request, data))
+            return "Every abandonment in that period is pardoned."
+
+        intro = (
+            "Pardons everyone who left a match of the game that ended in this period, as after a "
+            "server outage. It covers results that arrive later too. The matches are still lost."
+        )
+        title = "Pardon a period"
+        return confirm(self, request, title=title, intro=intro, form=AmnestyForm, apply=apply)

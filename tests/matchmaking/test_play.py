@@ -1,0 +1,137 @@
+import pytest
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from matchmaking.models import Ticket
+from matchmaking.tasks import pair_queues
+from ratings.models import Player
+from tests.factories import PlayerFactory, UserFactory, make_format, play, ratings_of
+from tests.matchmaking.helpers import NOW, abandon, configure, ending, join, later, make_match
+
+pytestmark = pytest.mark.usefixtures("clock")
+
+PLAY = "/games/chess/blitz/play/"
+
+
+def signed_in(external_id, name):
+    client = Client()
+    client.force_login(PlayerFactory(external_id=external_id, name=name, user=UserFactory()).user)
+    return client
+
+
+@pytest.fixture
+def ann(blitz):
+    return signed_in("ann", "Ann")
+
+
+@pytest.fixture
+def bob(blitz):
+    return signed_in("bob", "<b>Bob")
+
+
+def press(client, **fields):
+    return client.post(PLAY, fields, follow=True).text
+
+
+def test_a_stranger_is_asked_to_sign_in_and_cannot_join(client, blitz):
+    assert "Sign in to play" in client.get(PLAY).text
+    assert client.post(PLAY, {"join": "ranked"}).url.startswith("/accounts/login/")
+    assert not Ticket.objects.exists()
+
+
+def test_an_account_gets_its_player_on_first_joining_and_chooses_no_pool(client, blitz):
+    client.force_login(UserFactory(username="newcomer"))
+    assert "Play ranked" in client.get(PLAY).text
+    press(client, join="ranked", pool="friends", avoid="bob", player="ann")
+    ticket = Ticket.objects.get()
+    assert (ticket.player, ticket.pool, ticket.avoid) == (
+        Player.objects.get(name="newcomer"),
+        "",
+        None,
+    )
+
+
+def test_the_search_widens_and_the_page_keeps_its_ticket_alive(ann, clock):
+    assert "950–1050" in press(ann, join="ranked")
+    clock.shift(60)
+    assert "350–1650" in ann.get(PLAY, {"stage": "waiting"}).text
+    clock.shift(60)
+    pair_queues()
+    assert "Any rating" in ann.get(PLAY).text
+    assert "The search was cancelled." in press(ann, leave="")
+    assert ending(Ticket.objects.get()) == ("cancelled", "left")
+
+
+def test_a_poll_reloads_the_page_only_when_the_stage_changes(ann, blitz):
+    make_match(blitz)
+    assert ann.get(PLAY, {"stage": "waiting"})["HX-Refresh"] == "true"
+    assert ann.get(PLAY, {"stage": "playing"}).status_code == 204
+
+
+def test_the_stakes_shown_are_what_the_result_then_does(ann, bob, blitz):
+    for _ in range(3):
+        play(blitz, "bob", "cat", at=later(-60))
+    configure(blitz, player_reporting=True)
+    match_id = make_match(blitz)
+    page = ann.get(PLAY)
+    stakes = page.context["lobby"].stakes["changes"]
+    assert stakes == {"win": 23, "draw": 3, "loss": -17}
+    assert "&lt;b&gt;Bob" in page.text
+    assert "<b>Bob" not in page.text
+    assert "You reported that you won" in press(ann, match=match_id, claim="won")
+    assert "says you lost" in bob.get(PLAY).text
+    assert "See why" in press(bob, match=match_id, confirm="")
+    assert ratings_of(blitz)["ann"] == 1000 + stakes["win"]
+
+
+def test_a_casual_match_has_no_stakes_and_no_reporting_unless_staff_allow_it(ann, blitz):
+    match_id = make_match(blitz, mode="casual")
+    page = ann.get(PLAY).text
+    assert "No rating is at stake" in page
+    assert "I won" not in page
+    assert "results come from the game" in press(ann, match=match_id, claim="won")
+
+
+def test_both_players_are_told_of_a_dispute(ann, bob, blitz):
+    configure(blitz, player_reporting=True)
+    match_id = make_match(blitz)
+    press(ann, match=match_id, claim="opponent_left")
+    assert "at most 500" in press(bob, match=match_id, dispute="", objection="x" * 501)
+    assert "staff will decide" in press(bob, match=match_id, dispute="", objection="I stayed.")
+    assert "staff will decide" in ann.get(PLAY).text
+
+
+def test_a_player_queued_in_another_format_is_taken_there(ann):
+    join(make_format("chess/rapid"), "ann")
+    assert ann.post(PLAY, {"join": "ranked"}).url == "/games/chess/rapid/play/"
+
+
+def test_a_warning_and_then_a_restriction_are_shown(ann, blitz):
+    abandon(blitz, at=NOW)
+    assert "would close its ranked queue to you for 10 min" in ann.get(PLAY).text
+    abandon(blitz, at=NOW)
+    page = ann.get(PLAY).text
+    assert "closed to you until 31 January, 00:10 UTC" in page
+    assert 'value="ranked" disabled' in page
+
+
+@pytest.mark.parametrize(
+    "fields", [{}, {"join": "bot"}, {"claim": "x"}, {"confirm": "", "match": "\0"}, {"dispute": ""}]
+)
+def test_a_nonsense_form_gets_a_message(ann, blitz, fields):
+    configure(blitz, player_reporting=True)
+    assert 'class="notice error"' in press(ann, **fields)
+
+
+def test_the_page_costs_no_more_queries_with_a_longer_queue(ann, blitz):
+    def cost():
+        with CaptureQueriesContext(connection) as queries:
+            ann.get(PLAY)
+        return len(queries)
+
+    press(ann, join="ranked")
+    alone = cost()
+    for number in range(5):
+        join(blitz, str(number))
+    assert cost() == alone
