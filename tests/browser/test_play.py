@@ -1,0 +1,72 @@
+import pytest
+from playwright.sync_api import expect
+
+from matchmaking.tasks import pair_queues
+from tests.browser.conftest import PHONE
+from tests.factories import make_format
+from tests.matchmaking.helpers import configure
+
+PLAY = "/games/chess/blitz/play/"
+
+
+@pytest.fixture
+def queue_up(transactional_db, sign_up):
+    configure(make_format(), player_reporting=True)
+
+    def queue_up(page, username):
+        sign_up(page, username)
+        page.goto(PLAY)
+        page.get_by_role("button", name="Play ranked").click()
+        page.get_by_role("heading", name="Looking for a ranked match").wait_for()
+
+    return queue_up
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_two_players_sign_up_queue_are_matched_report_and_see_why_their_ratings_moved(
+    new_page, queue_up, assert_accessible
+):
+    ann, bob = new_page(), new_page(viewport=PHONE, color_scheme="dark")
+    queue_up(ann, "Ann")
+    search_range = ann.locator(".big")
+    expect(search_range).not_to_have_text(search_range.inner_text())
+    queue_up(bob, "Bob")
+    assert_accessible(bob)
+    assert fits(bob)
+
+    pair_queues()
+    for page, opponent in ((ann, "Bob"), (bob, "Ann")):
+        page.get_by_role("link", name=opponent).wait_for()
+        expect(page.locator(".stakes dd")).to_have_text(["+20", "±0", "−20"])
+    assert_accessible(ann)
+
+    ann.get_by_role("button", name="I won").click()
+    bob.get_by_role("heading", name="Ann says you lost").wait_for()
+    assert_accessible(bob)
+    assert fits(bob)
+    bob.get_by_role("button", name="Confirm").click()
+    bob.get_by_text("you lost. 1000 → 980").wait_for()
+    assert_accessible(bob)
+
+    ann.get_by_role("link", name="See why").click()
+    expect(ann.locator("main")).to_contain_text("40 × (1 − 0.5")
+    for page, rating in ((ann, "1020"), (bob, "980")):
+        page.goto("/me/")
+        expect(page.locator(".big")).to_have_text(rating)
+
+
+def test_without_javascript_a_match_is_found_and_can_be_disputed(new_page, queue_up):
+    ann, bob = (new_page(java_script_enabled=False) for _ in range(2))
+    queue_up(ann, "Ann")
+    queue_up(bob, "Bob")
+    pair_queues()
+    ann.get_by_role("button", name="My opponent left").click()  # the page refreshes itself
+    ann.get_by_role("heading", name="Waiting for Bob to confirm").wait_for()
+    bob.goto(PLAY)
+    bob.get_by_text("That is not what happened").click()
+    bob.get_by_label("Tell staff what happened").fill("I played to the end.")
+    bob.get_by_role("button", name="Dispute").click()
+    expect(bob.locator("main")).to_contain_text("staff will decide it")
