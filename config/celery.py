@@ -25,6 +25,8 @@ SWEEP_SECONDS = {
     "matchmaking.tasks.update_restrictions": 5,
     "matchmaking.tasks.close_stale_matches": 10,
     "matchmaking.tasks.prune_tickets": 600,
+    "ratings.importing.tasks.run_uploads": 1,
+    "ratings.importing.tasks.prune_uploads": 3600,
     "ratings.tasks.settle_ladders": 1,
     "ratings.tasks.charge_decay": 60,
     "seasons.tasks.turn_seasons": 10,
@@ -47,7 +49,11 @@ app.conf.update(
         for task, seconds in SWEEP_SECONDS.items()
     },
     beat_scheduler="celery.beat:Scheduler",  # keeps no file: there is nothing to remember
-    imports=["ratings.events.tasks", *(["config.demo.live"] if settings.DEMO else [])],
+    imports=[
+        "ratings.events.tasks",
+        "ratings.importing.tasks",
+        *(["config.demo.live"] if settings.DEMO else []),
+    ],
     task_ignore_result=True,
     # Otherwise Celery closes Django's connection before and after every task.
     CELERY_DB_REUSE_MAX=100_000,

@@ -30,7 +30,7 @@ _FIRST_SIDES_RESULT = {
 _POINTS = {1.0: FIRST_WON, 0.5: DRAWN, 0.0: SECOND_WON}
 _MAX_HANDICAP = 1000
 
-_NUMBER = r"(?:\d+(?:[.,]\d+)?|[.,]\d+)"
+_NUMBER = r"(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:e\+\d\d?)?"
 _SET = r"(\d{1,3})[-:](\d{1,3})"
 _ASIDE = r" ?\([-\d:, ]*\)"  # a tie-break or a half-time score
 _TYPOGRAPHY = str.maketrans("–—−‐⁄", "----/")

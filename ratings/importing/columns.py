@@ -30,6 +30,7 @@ ROLES = {
 NO_COLUMN = "none"
 
 _WHO = "(?:player|team|side|name|user|username|competitor|opponent|contestant|p)"
+_WHOS = _WHO + "{0,3}"
 _FIRST = "(?:1|a|one|first|home|host|white|red|left|challenger)"
 _SECOND = "(?:2|b|two|second|away|guest|visitors?|visiting|black|blue|right|opponent|defender)"
 _SCORE = "(?:scores?|goals?|points?|pts|games|sets|legs|frames|runs|result)"
@@ -44,7 +45,7 @@ def _of(side: str, what: str) -> str:
 
 
 def _naming(side: str) -> list[str]:
-    return [f"player{side}(name)?", f"(?!.$){_WHO}*{side}{_WHO}*", _of(side, "id")]
+    return [f"player{side}(name)?", f"(?!.$){_WHOS}{side}{_WHOS}", _of(side, "id")]
 
 
 # For each role, patterns over squashed headers, the most telling first.
@@ -56,8 +57,8 @@ _HEADERS = {
     "time": [f"{_MATCH}time(ofday)?|endtime|utctime", "starttime|kickoff"],
     "player1": [*_naming(_FIRST), "(player|team|name)(name)?"],
     "player2": [*_naming(_SECOND), "(player|team|name)(name)?"],
-    "winner": [f"{_MATCH}{_WHO}?(winner|winning|victor){_WHO}*|wonby", "winner(player)?id|won"],
-    "loser": [f"{_MATCH}{_WHO}?(loo?ser|losing|defeated){_WHO}*", "loser(player)?id|lost"],
+    "winner": [f"{_MATCH}{_WHO}?(winner|winning|victor){_WHOS}|wonby", "winner(player)?id|won"],
+    "loser": [f"{_MATCH}{_WHO}?(loo?ser|losing|defeated){_WHOS}", "loser(player)?id|lost"],
     "score1": [_of(_FIRST, _SCORE) + "|s1|fthg|hg"],
     "score2": [_of(_SECOND, _SCORE) + "|s2|ftag|ag"],
     "result": [
@@ -127,9 +128,9 @@ def find_layout(top: Sequence[Row], options: Options) -> Layout:
         for place, (line, cells) in enumerate(top):
             layout = Layout(line, cells, {})
             # A mapping by number fits any row, so it cannot tell a header from a title.
-            if _recognise(cells, {}, []) or _names_columns_of(cells, options):
+            if len(_recognise(cells, {}, [])) > 1 or _names_columns_of(cells, options):
                 _assign(layout, options, top[place + 1 :])
-                if layout.is_complete:
+                if layout.is_complete and not (options.columns and _is_a_match(layout, top)):
                     return layout
 
     layout = _guess_header(top, options)

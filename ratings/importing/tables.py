@@ -1,5 +1,6 @@
 """A table of results, as a club or an office keeps one, read into entries."""
 
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from datetime import datetime
@@ -8,6 +9,7 @@ from itertools import islice, pairwise
 from typing import Any
 
 from ratings.engine.moments import Moment
+from ratings.engine.vocabulary import Result
 from ratings.errors import Refusal
 from ratings.importing import cells
 from ratings.importing.cells import DRAWN, FIRST_WON, SECOND_WON, Ending
@@ -20,6 +22,7 @@ from ratings.importing.options import DATE_ORDERS, Options
 from ratings.matches.reports import RESERVED_IDS
 
 _TOTALS = {"total", "totals", "sum", "grand total", "subtotal", "average"}
+_OTHERWISE_SEPARATED = re.compile(r"([,;\t|]).*\1")
 
 
 class _BadCell(Exception):  # noqa: N818
@@ -45,6 +48,7 @@ class TableReader:
         has = layout.columns
         self._has_sides = has.keys() >= {"player1", "player2"}
         self._sides = ("player1", "player2") if self._has_sides else ("winner", "loser")
+        self._side_headers = tuple(layout.headers[has[role]].strip() for role in self._sides)
         if "date" not in has and not options.date and "time" in has:
             self._take_time_as_date()
         if "date" not in has and not options.date:
@@ -65,6 +69,7 @@ class TableReader:
         self._winners = _memo("winner", self._read_winner)
         self._results = _memo("result", cells.read_result)
         self._draws = Memo(cells.says_draw)
+        self._unplayed = Memo(cells.is_unplayed)
         self._scores = [_memo(role, cells.read_score) for role in ("score1", "score2")]
         self._handicaps = [_memo(role, cells.read_handicap) for role in ("handicap1", "handicap2")]
         self._kinds = _memo("kind", cells.read_kind)
@@ -110,14 +115,12 @@ class TableReader:
         at = self._at
         first = self._first_names[row[at[self._sides[0]]]]
         second = self._second_names[row[at[self._sides[1]]]]
-        if (
-            not first
-            or not second
-            or row[at[self._sides[0]]] == self._layout.headers[at[self._sides[0]]]
-        ):
-            if self._is_decoration(row) or not self._is_fixture(row, first, second):
+        if not first or not second:
+            if self._is_decoration(row) or not self._lacks_result(row):
                 raise _BadCell(self._sides[bool(first)], "has no name")
             return None
+        if (first, second) == self._side_headers:
+            raise _BadCell(self._sides[0], "repeats the header")
         ending = self._ending(row, first, second)
         if ending is None:
             return None
@@ -143,7 +146,9 @@ class TableReader:
         at = self._at
         result = row[at["result"]]
         if not self._has_sides:
-            if self._draws[first] and self._draws[second]:
+            if self._unplayed[first] and self._unplayed[second]:
+                return None
+            if self._tidied[first] in ("draw", "tie") or self._tidied[second] in ("draw", "tie"):
                 raise _BadCell("winner", "does not say who played this draw")
             return DRAWN if self._draws[result] else FIRST_WON
         winner = row[at["winner"]]
@@ -151,8 +156,10 @@ class TableReader:
             return ending
         scores = row[at["score1"]], row[at["score2"]]
         if result:
+            # A result of 1 is a win, even where players go by numbers.
+            named = None if result.strip().isdecimal() else self._named(result, first, second)
             try:
-                if ending := self._named(result, first, second) or self._results[result]:
+                if ending := named or self._results[result]:
                     return ending
             except _BadCell:
                 if not all(scores):
@@ -190,22 +197,22 @@ class TableReader:
         except ValueError as error:
             raise _BadCell("id", str(error)) from None
 
-    def _is_fixture(self, row: list[str], first: str, second: str) -> bool:
-        """Whether a row that lacks a name also lacks a result, as a bye or a blank form does."""
-        outcome = ["result", "score1", "score2", "winner", "loser"]
-        return all(cells.is_unplayed(row[self._at[role]]) for role in outcome if role in self._at)
+    def _lacks_result(self, row: list[str]) -> bool:
+        outcome = ("result", "score1", "score2", "winner", "loser")
+        return all(self._unplayed[row[self._at[role]]] for role in outcome)
 
     def _is_decoration(self, row: list[str]) -> bool:
         """Whether a row is empty, a heading, a total or the header again."""
-        filled = [cell for cell in row if cell.strip()]
+        filled = [cell.strip() for cell in row if cell.strip()]
         if len(filled) == 1:
-            return not any(filled[0] == side.player for side in self._shared_sides.values())
+            has_played = any((filled[0], result, 1) in self._shared_sides for result in Result)
+            return not has_played and not _OTHERWISE_SEPARATED.search(filled[0])
         if not filled or cells.tidy(filled[0]).rstrip(":") in _TOTALS:
             return True
-        headers = self._layout.headers
-        return all(
-            squash(row[self._at[r]]) == squash(headers[self._at[r]]) != "" for r in self._sides
-        )
+        names = tuple(row[self._at[role]].strip() for role in self._sides)
+        if any(names):
+            return names == self._side_headers
+        return not row[self._at["date"]].strip() and self._lacks_result(row)
 
     def _rows(self) -> Iterator[Row]:
         return (row for row in self._all_rows() if row[0] > self._layout.header_line)
@@ -234,6 +241,8 @@ class TableReader:
         roles = ", ".join(f"{r}={layout.label(r)!r}" for r in ROLES if r in layout.columns)
         header = f"header on line {layout.header_line}" if any(layout.headers) else "no header"
         yield f"Columns ({header}): {roles}."
+        if self._options.date and "date" in layout.columns:
+            yield "The file has its own dates, so --date is not used."
         if self._calendar.order:
             yield f"Dates have the {DATE_ORDERS[self._calendar.order]}."
         if passed_over:

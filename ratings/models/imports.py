@@ -1,10 +1,15 @@
 from pathlib import Path
+from uuid import uuid4
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from ratings.models.games import Format
+
+
+def uploads_folder() -> Path:
+    return Path(settings.MEDIA_ROOT) / "imports"
 
 
 class Import(models.Model):
@@ -40,7 +45,8 @@ class Upload(models.Model):
         IMPORTING = "importing"
         DONE = "done"
 
-    format = models.ForeignKey(Format, models.PROTECT, related_name="+")
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    format = models.ForeignKey(Format, models.CASCADE, related_name="+")
     file_name = models.CharField("file", max_length=255)
     actor = models.CharField("who", max_length=200)
     status = models.CharField(max_length=9, choices=Status, default=Status.CHECKING)
@@ -52,12 +58,15 @@ class Upload(models.Model):
     updated_at = models.DateTimeField()
     result = models.ForeignKey(Import, models.PROTECT, null=True, related_name="+")
 
+    class Meta:
+        default_permissions = ()  # those of `Import` apply
+
     def __str__(self) -> str:
         return self.file_name
 
     @property
     def folder(self) -> Path:
-        return Path(settings.MEDIA_ROOT) / "imports" / str(self.pk)
+        return uploads_folder() / str(self.pk)
 
     @property
     def is_with_worker(self) -> bool:

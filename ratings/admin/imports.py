@@ -1,0 +1,175 @@
+"""Importing a file, undoing an import, and downloading a format's matches."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, reverse
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.http import content_disposition_header
+
+from ratings.admin.base import ReadOnlyAdmin
+from ratings.admin.confirm import confirm
+from ratings.admin.import_forms import OptionsForm, UploadForm
+from ratings.errors import Refusal
+from ratings.exporting.matches import matches_csv, matches_jsonl
+from ratings.exporting.text import in_blocks
+from ratings.importing import uploads
+from ratings.importing.report import counted, exclusions_of
+from ratings.importing.undoing import undo_import
+from ratings.models import Format, Import, Upload
+from ratings.settling.marks import recalculation_percent
+
+_EXPORTS = {
+    "jsonl": (matches_jsonl, "application/jsonl; charset=utf-8"),
+    "csv": (matches_csv, "text/csv; charset=utf-8"),
+}
+_REFRESH_SECONDS = "2"
+
+
+def _require(request: HttpRequest, permission: str) -> None:
+    if not request.user.has_perm(f"ratings.{permission}"):
+        raise PermissionDenied
+
+
+@admin.register(Import)
+class ImportAdmin(ReadOnlyAdmin):
+    list_display = ["id", "file_name", "format", "added", "actor", "created_at", "undo"]
+    list_display_links = None
+    list_filter = ["format__game"]
+    list_select_related = ["format__game"]
+    fields = ["file_name", "format", "added", "actor", "created_at", "undo"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("ratings.add_import")
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return super().has_view_permission(request, obj) or self.has_add_permission(request)
+
+    def get_urls(self) -> list[URLPattern]:
+        views: dict[str, tuple[str, Any]] = {
+            "upload": ("uploads/<uuid:pk>/", self.upload_view),
+            "undo": ("<int:pk>/undo/", self.undo_view),
+            "exports": ("export/", self.exports_view),
+            "export": ("export/<int:format_id>.<slug:shape>", self.export_view),
+        }
+        own = [
+            path(route, self.admin_site.admin_view(view), name=f"ratings_import_{name}")
+            for name, (route, view) in views.items()
+        ]
+        return own + super().get_urls()
+
+    @admin.display(description="undo")
+    def undo(self, record: Import) -> str:
+        if record.undone_at:
+            return f"Undone on {timezone.localtime(record.undone_at):%d %b %Y}"
+        url = reverse("admin:ratings_import_undo", args=[record.pk])
+        return format_html('<a href="{}">Undo</a>', url)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        unfinished = Upload.objects.exclude(status=Upload.Status.DONE).defer("report")
+        return super().changelist_view(request, {"uploads": unfinished.order_by("updated_at")})
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        _require(request, "add_import")
+        posted = (request.POST, request.FILES) if request.method == "POST" else (None, None)
+        form = UploadForm(*posted, initial=request.GET.dict())
+        if form.is_valid():
+            try:
+                upload = uploads.start_upload(
+                    **form.cleaned_data, actor=request.user.get_username(), now=timezone.now()
+                )
+                return redirect("admin:ratings_import_upload", upload.pk)
+            except Refusal as refusal:
+                form.add_error("file", str(refusal))
+        has_formats = Format.objects.exists()
+        return self._page(request, "add", "Import results", form=form, has_formats=has_formats)
+
+    def upload_view(self, request: HttpRequest, pk: UUID) -> HttpResponse:
+        _require(request, "add_import")
+        upload = get_object_or_404(Upload, pk=pk)
+        form = OptionsForm(upload, request.POST if "step" in request.POST else None)
+        if form.is_valid():
+            try:
+                return self._take_step(request, upload, form)
+            except Refusal as refusal:
+                messages.error(request, str(refusal))
+                return redirect(request.path)
+
+        sections = upload.report.get("sections", [])
+        progress = uploads.progress_of(upload) if upload.is_with_worker else None
+        if record := upload.result:
+            if upload.format.dirty_marks.filter(created_at__lte=record.created_at).exists():
+                percent = recalculation_percent(upload.format, timezone.now()) or 0
+                progress = {"stage": "Rating", "done": percent, "total": 100}
+            else:
+                sections += exclusions_of(record)
+        is_busy = upload.is_with_worker or progress is not None
+        response = self._page(
+            request,
+            "upload",
+            f"Import {upload.file_name} into {upload.format}",
+            upload=upload,
+            form=form,
+            sections=[] if upload.is_with_worker else sections,
+            progress=progress,
+            is_busy=is_busy,
+        )
+        if is_busy:
+            response["Refresh"] = _REFRESH_SECONDS
+        return response
+
+    def _take_step(self, request: HttpRequest, upload: Upload, form: OptionsForm) -> HttpResponse:
+        step, now = request.POST["step"], timezone.now()
+        if step == "discard":
+            uploads.discard_upload(upload)
+            return redirect("admin:ratings_import_changelist")
+        # Only what was previewed is imported, so a changed option is previewed first.
+        if step == f"confirm-{upload.revision}" and not form.has_changed():
+            uploads.confirm_upload(upload=upload, actor=request.user.get_username(), now=now)
+        else:
+            uploads.check_again(upload=upload, options=form.options(), now=now)
+        return redirect(request.path)
+
+    def undo_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        _require(request, "delete_import")
+        record = get_object_or_404(Import, pk=pk)
+        matches = counted(record.added, "match")
+
+        def apply(data: dict[str, Any]) -> str:
+            actor = request.user.get_username()
+            undo_import(record=record, actor=actor, reason=data["reason"], now=timezone.now())
+            return f"Removed the {matches} of {record.file_name}."
+
+        intro = (
+            f"This deletes {matches} from {record.format}, restores any that the import voided, "
+            "and recalculates the ratings. The file can be imported again afterwards."
+        )
+        return confirm(self, request, title=f"Undo {record.file_name}", apply=apply, intro=intro)
+
+    def exports_view(self, request: HttpRequest) -> HttpResponse:
+        _require(request, "view_match")
+        formats = Format.objects.select_related("game")
+        return self._page(request, "exports", "Export matches", formats=formats)
+
+    def export_view(self, request: HttpRequest, format_id: int, shape: str) -> StreamingHttpResponse:
+        _require(request, "view_match")
+        if shape not in _EXPORTS:
+            raise Http404
+        format = get_object_or_404(Format, pk=format_id)
+        export, content_type = _EXPORTS[shape]
+        name = f"{format.game.slug}-{format.slug}-matches.{shape}"
+        return StreamingHttpResponse(
+            in_blocks(export(format)),
+            content_type=content_type,
+            headers={"Content-Disposition": content_disposition_header(True, name)},
+        )
+
+    def _page(self, request: HttpRequest, name: str, title: str, **context: Any) -> HttpResponse:
+        context |= {**self.admin_site.each_context(request), "opts": self.opts, "title": title}
+        return TemplateResponse(request, f"admin/ratings/import/{name}.html", context)
