@@ -4,6 +4,7 @@ from ratings.admin import (  # noqa: F401
     audit,
     events,
     games,
+    imports,
     keys,
     matches,
     players,

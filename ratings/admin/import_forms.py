@@ -24,7 +24,10 @@ class UploadForm(forms.Form):
 
 class OptionsForm(forms.Form):
     date_order = forms.ChoiceField(
-        choices=[("", "As found"), *((k, f"{v.capitalize()} ({k})") for k, v in DATE_ORDERS.items())],
+        choices=[
+            ("", "As found"),
+            *((k, f"{v.capitalize()} ({k})") for k, v in DATE_ORDERS.items()),
+        ],
         help_text="For dates such as 01/02/2024 (--date-order).",
     )
     date = forms.DateField(

@@ -157,7 +157,9 @@ class ImportAdmin(ReadOnlyAdmin):
         formats = Format.objects.select_related("game")
         return self._page(request, "exports", "Export matches", formats=formats)
 
-    def export_view(self, request: HttpRequest, format_id: int, shape: str) -> StreamingHttpResponse:
+    def export_view(
+        self, request: HttpRequest, format_id: int, shape: str
+    ) -> StreamingHttpResponse:
         _require(request, "view_match")
         if shape not in _EXPORTS:
             raise Http404

@@ -23,7 +23,7 @@ _CLOCK = re.compile(
 )
 _CLOCK_START = re.compile(r"(?:,? (?:at )?|(?<=\d)T)(?=\d\d?(?::\d\d| ?[ap]\.?m|\.\d\d$))", re.I)
 _SPREADSHEET_SERIAL = re.compile(r"[2-6]\d{4}(\.\d+)?")
-_UNIX_TIME = re.compile(r"(\d{10})(?:\.?(\d{3})\d*)?")
+_UNIX_TIME = re.compile(r"(\d{10})(?:\.?(\d{3})\d{0,6})?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 _UNLIKE_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
 

@@ -29,6 +29,11 @@ _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON_ARRAY_START = re.compile(r"\[\s*(\{|\]|$)")
 _SAMPLE_LINES = 200
+# A few names are little to go on, so the choice is among what spreadsheets save.
+_USUAL_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp932", "cp949", "gb18030"),
+)
 
 Row = tuple[int, list[str]]
 
@@ -86,7 +91,7 @@ def _encoding_of(path: Path) -> str:
         first = next(blocks, b"")
         # Only accents tell encodings apart, and the first may be far down.
         sample = next((block for block in chain([first], blocks) if not block.isascii()), first)
-    return chardet.detect(sample)["encoding"] or "utf-8"
+    return chardet.detect(sample, include_encodings=_USUAL_ENCODINGS)["encoding"] or "utf-8"
 
 
 def _lines(path: Path, encoding: str) -> Iterator[str]:
@@ -119,8 +124,9 @@ def _text(path: Path, encoding: str) -> Grid | Records:
         return Records("JSON Lines", lambda: _json_lines(_lines(path, encoding)))
     sample = list(islice(_lines(path, encoding), _SAMPLE_LINES))
     separator = max(_SEPARATORS, key=partial(_regularity, sample))
+    doubt = "" if encoding.lower().startswith("utf") else " (if accents look wrong, use --encoding)"
     return Grid(
-        f"text in {encoding}, separated by {_SEPARATORS[separator]}",
+        f"text in {encoding}{doubt}, separated by {_SEPARATORS[separator]}",
         lambda: _delimited(_lines(path, encoding), separator),
     )
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 
 from ratings import db
+from ratings.accounts.players import SELF_REGISTERED
 from ratings.corrections.players import ANONYMOUS_NAME
 from ratings.importing.cells import tidy
 from ratings.importing.entries import BadRow, Entry, Memo, Reading, Side
@@ -15,6 +16,7 @@ from ratings.models import Format, Player
 #: With more names than this, chance alone makes many alike, and a list of them helps nobody.
 _MOST_NAMES_COMPARED = 20_000
 _SHORTEST_MISSPELLING = 5
+_ANONYMISED = "anonymous:"
 
 
 def match_typed_names(reading: Reading) -> None:
@@ -49,17 +51,21 @@ def _candidates(
     exact: set[str] = set()
     by_id: dict[str, dict[int, str]] = defaultdict(dict)
     by_name: dict[str, dict[int, str]] = defaultdict(dict)
-    for pk, external_id, name, user_id in db.stream(
-        "SELECT COALESCE(merged_into_id, id), external_id, name, user_id FROM ratings_player"
+    for pk, external_id, name in db.stream(
+        "SELECT COALESCE(merged_into_id, id), external_id, name FROM ratings_player"
     ):
         if external_id in typed:
             exact.add(external_id)
         if (key := tidy(external_id)) in keys:
             by_id[key][pk] = external_id
-        # Anyone can sign up under a champion's name, and must not get their results by it.
-        elif user_id is None and name != ANONYMOUS_NAME and (key := tidy(name)) in keys:
+        elif (key := tidy(name)) in keys and _goes_by_name(external_id):
             by_name[key][pk] = external_id
     return exact, by_id, by_name
+
+
+def _goes_by_name(external_id: str) -> bool:
+    """Anyone can sign up under a champion's name, and must not get their results by it."""
+    return not external_id.startswith((SELF_REGISTERED, _ANONYMISED))
 
 
 def keep_anonymous(format: Format, entries: Mapping[str, Entry], strangers: set[str]) -> None:
@@ -72,7 +78,7 @@ def keep_anonymous(format: Format, entries: Mapping[str, Entry], strangers: set[
             JOIN ratings_match m ON m.id = p.match_id
             WHERE who.id {db.IN_NUMBERS} AND p.format_id = %s""",
         db.listed(
-            anonymised.filter(external_id__startswith="anonymous:").values_list("pk", flat=True)
+            anonymised.filter(external_id__startswith=_ANONYMISED).values_list("pk", flat=True)
         ),
         format.pk,
     )

@@ -22,7 +22,7 @@ from ratings.importing.options import DATE_ORDERS, Options
 from ratings.matches.reports import RESERVED_IDS
 
 _TOTALS = {"total", "totals", "sum", "grand total", "subtotal", "average"}
-_OTHERWISE_SEPARATED = re.compile(r"([,;\t|]).*\1")
+_OTHERWISE_SEPARATED = re.compile(r"([,;\t|])\S.*\1\S")
 
 
 class _BadCell(Exception):  # noqa: N818
@@ -116,6 +116,8 @@ class TableReader:
         first = self._first_names[row[at[self._sides[0]]]]
         second = self._second_names[row[at[self._sides[1]]]]
         if not first or not second:
+            if _OTHERWISE_SEPARATED.search(row[0]) and not any(row[1:]):
+                raise _BadCell("", "has another separator than the header")
             if self._is_decoration(row) or not self._lacks_result(row):
                 raise _BadCell(self._sides[bool(first)], "has no name")
             return None

@@ -1,0 +1,136 @@
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth.models import Permission
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+
+from ratings.importing import storing, uploads
+from ratings.importing.tasks import prune_uploads, run_uploads
+from ratings.models import Import, Match, Upload
+from ratings.tasks import settle_ladders
+from tests.factories import UserFactory, play, ratings_of
+
+IMPORTS = "/admin/ratings/import/"
+ONE = "Date,Winner,Loser\n2024-01-02,Ann,<b>Bob</b>\n"
+
+
+@pytest.fixture
+def upload(admin_client, blitz):
+    """Uploads a file, lets the worker check it, and returns its page's address."""
+
+    def upload(content):
+        file = SimpleUploadedFile("club.csv", content.encode())
+        url = admin_client.post(f"{IMPORTS}add/", {"format": blitz.pk, "file": file}).url
+        assert "Refresh" in admin_client.get(url).headers
+        run_uploads()
+        return url
+
+    return upload
+
+
+@pytest.fixture
+def step(admin_client):
+    def step(url, step, **fields):
+        admin_client.post(url, {"step": step, **fields})
+        run_uploads()
+        settle_ladders()
+        return admin_client.get(url).text
+
+    return step
+
+
+def test_a_file_is_previewed_confirmed_and_then_forgotten(admin_client, blitz, upload, step):
+    url = upload(ONE)
+    assert "Ann beat &lt;b&gt;Bob" in admin_client.get(url).text
+    assert url in admin_client.get(IMPORTS).text
+    assert not Match.objects.exists()
+
+    assert "Imported 1 match" in step(url, "confirm-0")
+    assert ratings_of(blitz)["Ann"] == 1020
+    assert "Refresh" not in admin_client.get(url).headers
+    assert not Upload.objects.get().folder.exists()
+    assert "Ann" not in str([*Upload.objects.values(), *Import.objects.values()])
+
+    step(url, "confirm-0")
+    assert Import.objects.get().actor == "admin"
+
+
+def test_the_mapping_is_corrected_with_drop_downs(admin_client, blitz, upload, step):
+    url = upload("Datum;Sieger;Verlierer\n01.02.2024;Ann;Bob\n")
+    assert '<option value="2">2. Sieger</option>' in admin_client.get(url).text
+    columns = {"column_date": "1", "column_winner": "2", "column_loser": "3"}
+    assert "ambiguous" in step(url, "preview", **columns)
+    assert "01 Feb 2024, Ann beat Bob" in step(url, "preview", **columns, date_order="dmy")
+    assert "Imported 1 match" in step(url, "confirm-2", **columns, date_order="dmy")
+
+
+def test_only_what_was_previewed_is_imported(upload, step):
+    url = upload(ONE)
+    assert "Bob&lt;/b&gt; beat Ann" in step(url, "confirm-0", column_winner="3", column_loser="2")
+    step(url, "confirm-0", column_winner="3", column_loser="2")
+    assert not Match.objects.exists()
+
+
+def test_a_file_with_bad_rows_cannot_be_confirmed_unless_they_are_skipped(upload, step):
+    url = upload(ONE + "soon,Ann,Cy\n")
+    assert "line 3, column Date" in step(url, "confirm-0")
+    step(url, "preview", skip_bad_rows="on")
+    assert "1 bad row skipped" in step(url, "confirm-1", skip_bad_rows="on")
+    assert Match.objects.count() == 1
+
+
+@pytest.mark.parametrize(("deaths", "status", "matches"), [(1, "done", 1), (3, "refused", 0)])
+def test_an_import_outlives_its_worker_but_not_for_ever(
+    admin_client, upload, monkeypatch, deaths, status, matches
+):
+    def die(*args, **kwargs):
+        raise SystemExit
+
+    admin_client.post(url := upload(ONE), {"step": "confirm-0"})
+    with monkeypatch.context() as patch:
+        patch.setattr(storing, "emit", die)
+        for _ in range(deaths):
+            with pytest.raises(SystemExit):
+                run_uploads()
+    assert 'value="1" max="1"' in admin_client.get(url).text
+    assert not Match.objects.exists()
+    run_uploads()
+    assert (Upload.objects.get().status, Match.objects.count()) == (status, matches)
+
+
+def test_a_discarded_or_abandoned_file_is_deleted(admin_client, upload):
+    url, _ = upload(ONE), upload(ONE)
+    folders = [waiting.folder for waiting in Upload.objects.order_by("updated_at")]
+    admin_client.post(url, {"step": "discard"})
+    prune_uploads(timezone.now() + timedelta(hours=1))
+    assert [folder.exists() for folder in folders] == [False, True]
+    prune_uploads(timezone.now() + uploads.KEPT_FOR)
+    assert not folders[1].exists()
+    assert not Upload.objects.exists()
+
+
+def test_an_import_is_undone_with_a_reason(admin_client, blitz, upload, step):
+    step(upload(ONE), "confirm-0")
+    url = f"{IMPORTS}{Import.objects.get().pk}/undo/"
+    assert url in admin_client.get(IMPORTS).text
+    admin_client.post(url, {"step": "apply", "reason": ""})
+    assert ratings_of(blitz)
+    admin_client.post(url, {"step": "apply", "reason": "Wrong file"})
+    assert not ratings_of(blitz)
+
+
+@pytest.mark.parametrize("shape", ["jsonl", "csv"])
+def test_matches_are_downloaded_as_a_stream(admin_client, blitz, shape):
+    match_id = play(blitz)
+    url = f"{IMPORTS}export/{blitz.pk}.{shape}"
+    assert url in admin_client.get(f"{IMPORTS}export/").text
+    assert match_id.encode() in b"".join(admin_client.get(url).streaming_content)
+
+
+def test_each_page_needs_its_permission(client, blitz, upload, step):
+    step(url := upload(ONE), "confirm-0")
+    client.force_login(user := UserFactory(is_staff=True))
+    user.user_permissions.add(Permission.objects.get(codename="view_import"))
+    pages = ["add/", "export/", f"export/{blitz.pk}.csv", f"{Import.objects.get().pk}/undo/"]
+    assert {client.get(page).status_code for page in [url, *(IMPORTS + p for p in pages)]} == {403}

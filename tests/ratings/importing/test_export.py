@@ -1,0 +1,71 @@
+import csv
+import io
+
+import pytest
+from django.utils import timezone
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ratings.corrections.voiding import void_matches
+from ratings.exporting.text import FORMULA_STARTS, as_written, csv_lines
+from ratings.models import Import, Player
+from ratings.settling.settle import settle
+from tests.commands import run
+from tests.factories import day, make_format, ratings_of, record, report
+
+NAMES = ["=1+1", "'=1+1", " spaced ", 'quo"te, comma', "-", "ann", "Ann", "田中"]
+
+
+def export(path, *options):
+    return run("export_matches", path, *options)
+
+
+@pytest.fixture
+def history(db):
+    format = make_format(preset="skill")
+    bot = {"player": "bot", "ai_level": 0, "owner": "ann"}
+    crowd = [{"player": name, "result": "loss"} for name in NAMES[:3]]
+    record(
+        format,
+        *(report(name, "ann", at=day(1), id=f"@{9 - n}") for n, name in enumerate(NAMES)),
+        report(bot, {"player": "steam:7", "name": "+Mira", "handicap": 0.75}, at=day(2)),
+        report({**bot, "ai_level": 2}, "Ann", "abandoned", at=day(3, microseconds=7), kind="bot"),
+        report("Ann", "ann", "draw", at=day(0), duration=None),
+        report(at=day(4), duration=0.25, participants=crowd),
+    )
+    first = format.matches.get(external_id="@9").pk
+    void_matches(format=format, match_ids=[first], actor="a", reason="r", now=timezone.now())
+    settle(format, timezone.now())
+    return format
+
+
+@pytest.mark.parametrize("options", [[], ["--csv"]])
+def test_an_export_imported_elsewhere_gives_the_same_log_and_ratings(history, load, options):
+    exported, log, ratings = (
+        export("chess/blitz", *options),
+        export("chess/blitz"),
+        ratings_of(history),
+    )
+    assert "Imported 0 matches" in load(exported)
+
+    for player in Player.objects.all():  # so that the site knows none of them
+        Player.objects.filter(pk=player.pk).update(external_id=f"gone{player.pk}")
+    load(exported, "--preset", "skill", into="other/site")
+    assert ratings_of(Import.objects.get().format) == ratings
+    assert export("other/site") == log
+    for kept in ('"voided":true', '"owner":"ann"', '"ai_level":0', '"handicap":0.75', "+Mira"):
+        assert kept in log
+
+
+def test_no_exported_cell_is_a_formula(history):
+    cells = [
+        cell for row in csv.reader(io.StringIO(export("chess/blitz", "--csv"))) for cell in row
+    ]
+    assert "'=1+1" in cells
+    assert not any(cell.startswith(FORMULA_STARTS) for cell in cells)
+
+
+@given(st.text("'=+-@ a\",", min_size=1))
+def test_any_text_reads_back_from_our_csv(text):
+    _, [cell] = csv.reader(csv_lines(["name"], [[text]]), skipinitialspace=True)
+    assert as_written(cell) == text
