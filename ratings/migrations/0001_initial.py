@@ -313,7 +313,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name='Upload',
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('id', models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ('file_name', models.CharField(max_length=255, verbose_name='file')),
                 ('actor', models.CharField(max_length=200, verbose_name='who')),
                 ('status', models.CharField(choices=[('checking', 'Checking'), ('refused', 'Refused'), ('ready', 'Ready'), ('importing', 'Importing'), ('done', 'Done')], default='checking', max_length=9)),
@@ -322,9 +322,12 @@ class Migration(migrations.Migration):
                 ('revision', models.PositiveIntegerField(default=0)),
                 ('attempts', models.PositiveSmallIntegerField(default=0)),
                 ('updated_at', models.DateTimeField()),
-                ('format', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='ratings.format')),
+                ('format', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='ratings.format')),
                 ('result', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='ratings.import')),
             ],
+            options={
+                'default_permissions': (),
+            },
         ),
         migrations.CreateModel(
             name='Webhook',
