@@ -77,8 +77,7 @@ class ImportAdmin(ReadOnlyAdmin):
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         _require(request, "add_import")
-        posted = (request.POST, request.FILES) if request.method == "POST" else (None, None)
-        form = UploadForm(*posted, initial=request.GET.dict())
+        form = UploadForm(request.POST or None, request.FILES or None, initial=request.GET.dict())
         if form.is_valid():
             try:
                 upload = uploads.start_upload(
