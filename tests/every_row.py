@@ -32,7 +32,7 @@ def populate():
     Delivery.objects.create(
         webhook=webhook, first_position=1, last_position=1, created_at=timezone.now()
     )
-    return create_api_key(game=blitz.game)[1]
+    return create_api_key(game=blitz.game, can_sign_in_players=True)[1]
 
 
 def every_row():

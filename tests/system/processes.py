@@ -71,6 +71,10 @@ class Process:
         self._popen.send_signal(with_signal)
         return self.wait()
 
+    def press_ctrl_c(self):
+        """A terminal signals the whole group."""
+        os.killpg(self.pid, signal.SIGINT)
+
     def wait(self):
         return self._popen.wait(PATIENCE_SECONDS)
 

@@ -1,0 +1,1 @@
+"""A seeded run of load and faults, and what must hold when it is over."""

@@ -1,0 +1,128 @@
+"""The run itself. The seed fixes the results and the order of faults; the timing is real."""
+
+import random
+import time
+from collections import Counter, defaultdict
+from itertools import cycle, islice
+
+from tests.receiver import Receiver
+from tests.system.faults.load import Load
+from tests.system.processes import wait_for
+from tests.system.site import game_server
+
+# Short seasons, which fall due for closing one after another during the run, then a long one.
+_SET_UP = """
+from datetime import timedelta
+from django.utils import timezone
+from ratings.events.webhooks import add_webhook
+from ratings.keys import create_api_key
+from ratings.models import Webhook
+from seasons.closing import CLOSING_DELAY
+from seasons.schedule import create_season
+from tests.factories import make_format
+
+game, now = make_format().game, timezone.now()
+add_webhook(Webhook(game=game, name="Fault run", url={url!r}), now=now)
+dates = [now - CLOSING_DELAY + timedelta(seconds=6 * n) for n in range({seasons} + 1)]
+dates.append(now + timedelta(days=1))
+for n, (start, end) in enumerate(zip(dates, dates[1:])):
+    create_season(game=game, slug=f"s{{n}}", starts_at=start, ends_at=end, now=dates[0])
+print(create_api_key(game=game)[1])
+"""
+
+
+def kill_one_of(processes):
+    def fault(chance):
+        victim = chance.choice(processes)
+        victim.kill()
+        victim.start().wait_until_ready()
+
+    return fault
+
+
+def run_with_faults(site, faults, *, webs, workers, result_count, fault_count, seed):
+    """Inject `faults`, a function for each name, under load. Check the outcome and describe it."""
+    chance, seasons = random.Random(seed), max(1, fault_count // 3)
+    schedule = list(islice(cycle(faults), fault_count))
+    chance.shuffle(schedule)
+    with Receiver() as receiver:
+        key = site.python(_SET_UP.format(url=receiver.url, seasons=seasons))
+        site.start(webs, workers)
+        started = time.monotonic()
+        with Load(site, key, seed) as load:
+            for name in schedule:
+                jobs = load.send(-(-result_count // fault_count))
+                chance.choice(jobs[: len(jobs) // 2]).result()  # the rest are then in flight
+                receiver.status = chance.choice([204] * 4 + [500])
+                faults[name](chance)
+                receiver.status = 204
+            wait_for(lambda: load.queue_matches, "a queue match")
+        _wait_for_the_workers(site, seasons)
+        while load.read_feed():
+            pass
+        wait_for(lambda: _ids(receiver) >= {id for id, *_ in load.feed}, "every webhook")
+        seconds = time.monotonic() - started
+
+    _check_results(site, load, result_count)
+    _check_queue(site)
+    _check_seasons(site, seasons)
+    _check_events(load, seasons)
+    return {
+        "seconds": round(seconds),
+        "results": len(load.acknowledged),
+        "faults": dict(Counter(schedule)),
+        "answers": dict(load.answers),
+        "events": dict(Counter(type for _, type, _ in load.feed)),
+        "events delivered again": len(receiver.accepted) - len(_ids(receiver)),
+    }
+
+
+def _ids(receiver):
+    return {event["id"] for event in receiver.accepted}
+
+
+def _wait_for_the_workers(site, seasons):
+    """Nobody restarts or prompts anything from here on: the site has to recover by itself."""
+    for what, sql in {
+        "ratings": "SELECT count(*) = 0 FROM ratings_dirtymark",
+        "seasons": f"SELECT count(closed_at) = {seasons} FROM seasons_season",
+    }.items():
+        wait_for(lambda sql=sql: site.query(sql)[0][0], what)
+    wait_for(lambda: game_server().get(f"{site.url}/healthz").ok, "health")
+
+
+def _check_results(site, load, result_count):
+    stored = site.query(
+        """SELECT m.external_id, p.result, m.voided FROM ratings_match m
+           JOIN ratings_participant p ON p.match_id = m.id AND p.seat = 0
+           JOIN ratings_verdict v ON v.match_id = m.id"""
+    )
+    assert len(stored) == len(load.acknowledged) >= result_count
+    assert {match_id: result for match_id, result, _ in stored} == load.acknowledged
+    assert {match_id for match_id, _, voided in stored if voided} == load.voided
+    site.run("verify_ratings")
+
+
+def _check_queue(site):
+    made = site.query("SELECT external_id FROM ratings_match WHERE started_at IS NOT NULL")
+    tickets = Counter(site.query("SELECT match FROM matchmaking_ticket WHERE status = 'matched'"))
+    # The queue may pair those still waiting between the two queries.
+    assert {tickets[match] for match in made} == {2}
+
+
+def _check_seasons(site, seasons):
+    snapshots = site.query("SELECT count(*) FROM seasons_snapshot GROUP BY season_id")
+    assert snapshots == [(1,)] * seasons
+
+
+def _check_events(load, seasons):
+    ids = [id for id, *_ in load.feed]
+    assert ids == list(range(1, len(ids) + 1))
+    heard = defaultdict(list)
+    for _, type, match_id in load.feed:
+        heard[type].append(match_id)
+    assert sorted(heard["match.rated"]) == sorted(load.acknowledged)
+    assert len(heard["match.made"]) == len(set(heard["match.made"]))
+    assert set(heard["match.made"]) >= load.queue_matches
+    assert len(heard["season.closed"]) == seasons
+    assert heard["ratings.corrected"]

@@ -1,0 +1,95 @@
+import re
+import signal
+import socket
+import subprocess
+
+import orjson
+import pytest
+
+from tests.factories import match_json
+from tests.system.processes import is_listening, wait_for
+from tests.system.site import Site, game_server
+
+MATCHES = "/api/v1/games/chess/formats/blitz/matches"
+ASSET = re.compile(r"<(?:link|script)\b[^>]*\b(?:href|src)=\"([^\"]+)\"")
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("served")) as site:
+        yield site.start()
+
+
+def survivors(process):
+    listing = subprocess.check_output(["ps", "-A", "-o", "pgid=,stat=,args="], text=True)
+    rows = (line.split(maxsplit=2) for line in listing.splitlines())
+    return [row for row in rows if int(row[0]) == process.pid and not row[1].startswith("Z")]
+
+
+def test_it_listens_on_loopback_alone(served):
+    port = served.webs[0].port
+    assert is_listening(port)
+    # A listener on every address would hold this one too.
+    socket.create_server(("127.0.0.2", port)).close()
+
+
+def test_its_data_and_generated_key_are_private(served):
+    key = served.data_dir / "secret_key"
+    assert (served.data_dir.stat().st_mode & 0o777, key.stat().st_mode & 0o777) == (0o700, 0o600)
+    assert len(key.read_text()) >= 50
+    assert key.read_text() not in served.webs[0].log
+
+
+def test_it_runs_its_own_worker_and_beat(served):
+    wait_for(lambda: game_server().get(f"{served.url}/healthz").ok, "a tick")
+
+
+def test_the_staff_link_works_once(served):
+    [link] = re.findall(r"http://\S+/setup/\S+", served.webs[0].log)
+    browser = game_server()
+    assert browser.get(f"{link[:-1]}x/").status_code == 404
+    browser.get(link)
+    password = "correct horse battery"
+    form = {"username": "ann", "password1": password, "password2": password}
+    landing = browser.post(link, {**form, "csrfmiddlewaretoken": browser.cookies["csrftoken"]})
+    assert (landing.status_code, landing.url) == (200, f"{served.url}/admin/")
+    assert game_server().get(link).status_code == 404
+
+
+@pytest.mark.parametrize("page", ["/", "/api/v1/docs"])
+def test_a_page_needs_nothing_but_this_server(served, page):
+    browser = game_server()
+    assets = ASSET.findall(browser.get(served.url + page).text)
+    assert assets
+    for asset in assets:
+        assert asset.startswith("/static/")
+        assert browser.get(served.url + asset).ok
+
+
+def test_a_body_sent_in_chunks_is_read_up_to_the_limit(served):
+    server = game_server(served.create_ladder())
+    body = orjson.dumps(match_json())
+    assert server.post(served.url + MATCHES, iter([body[:9], body[9:]])).status_code in (201, 202)
+    assert server.post(served.url + MATCHES, iter([b" " * 2**22, body])).status_code == 413
+
+
+def test_a_port_in_use_is_refused(served):
+    second = served.run("serve", "--port", served.webs[0].port, check=False)
+    assert second.returncode == 1
+    assert "Cannot listen on 127.0.0.1" in second.stderr
+    assert "Traceback" not in second.stderr
+
+
+@pytest.mark.parametrize("ending", ["Ctrl-C", "SIGTERM", "SIGKILL"])
+def test_it_leaves_nothing_behind(served, ending):
+    web = served.add_web("--workers", 2).wait_until_ready()
+    assert len(survivors(web)) >= 3
+    if ending == "Ctrl-C":
+        web.press_ctrl_c()
+        status = web.wait()
+    else:
+        status = web.stop(signal.Signals[ending])
+    assert status == (-signal.SIGKILL if ending == "SIGKILL" else 0)
+    wait_for(lambda: not survivors(web), "its processes to end", seconds=20)
+    assert not is_listening(web.port)
+    assert "Traceback" not in web.log
