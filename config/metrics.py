@@ -15,6 +15,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from config.health import last_tick, rating_lag
+from matchmaking.overview import queue_counts
 from ratings.events.feed import current_feed
 from ratings.models import DirtyMark, Game, RatingCount, Scope, Webhook
 
@@ -43,6 +44,8 @@ class _Figures(Collector):
         )
         yield from self._ratings()
         yield from self._events()
+        for name, count in queue_counts(self.now)._asdict().items():
+            yield _family(name, f"{name.replace('_', ' ').capitalize()}, in all games.", [(count,)])
 
     def _ratings(self) -> Iterator[Metric]:
         lag = rating_lag(self.now).total_seconds()

@@ -7,6 +7,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from config.celery import SWEEP_SECONDS, app
 from config.health import last_tick
 from config.tasks import tick
+from matchmaking.tickets import join_queue
 from ratings.matches.storing import store_results
 from ratings.models import Webhook
 from tests.factories import day, play, report
@@ -65,6 +66,7 @@ def test_metrics_count_what_has_happened(blitz, client, settings):
     tick(day(1))
     play(blitz)
     store_results(format=blitz, reports=[report()], now=ago(seconds=100))
+    join_queue(format=blitz, player="cy", now=timezone.now())
     webhook = Webhook.objects.create(game=blitz.game, failing_since=day(0))
     text = client.get("/metrics", headers={"Authorization": "Bearer scraper"}).text
     figures = {
@@ -77,6 +79,10 @@ def test_metrics_count_what_has_happened(blitz, client, settings):
         ("last_tick_timestamp_seconds",): day(1).timestamp(),
         ("unrated_changes",): 1,
         ("rated_players", "blitz", "chess"): 2,
+        ("waiting_tickets",): 1,
+        ("open_matches",): 0,
+        ("open_disputes",): 0,
+        ("active_restrictions",): 0,
         ("events_total", "chess"): 1,
         ("webhook_backlog_events", "chess", str(webhook.pk)): 1,
         ("webhook_failing", "chess", str(webhook.pk)): 1,

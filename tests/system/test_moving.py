@@ -20,7 +20,8 @@ def test_a_site_moves_from_sqlite_to_postgresql_and_back(embedded, database_url,
         assert moved.python(EVERY_ROW) == before
         moved.run("backup", tmp_path / "postgresql.zip")
         moved.start()
-        answer = game_server(key).post(moved.url + MATCHES, json=match_json("ann", "newcomer"))
+        result = match_json("ann", "newcomer", id="after the move")
+        answer = game_server(key).post(moved.url + MATCHES, json=result)
         assert answer.status_code in (201, 202)
         moved.run("verify_ratings")
 

@@ -31,8 +31,9 @@ def site(request, tmp_path):
 
 
 def test_no_request_gets_a_500_or_an_undocumented_answer(site, pytestconfig):
-    site.start()
+    site.run("migrate")
     key = site.python("from tests.every_row import populate; print(populate())")
+    site.start()
     (site.folder / "schemathesis.toml").write_text(CONFIG)
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{site.url}/api/v1/openapi.json"]
     options = {

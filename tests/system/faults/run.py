@@ -46,6 +46,7 @@ def run_with_faults(site, faults, *, webs, workers, result_count, fault_count, s
     schedule = list(islice(cycle(faults), fault_count))
     chance.shuffle(schedule)
     with Receiver() as receiver:
+        site.run("migrate")
         key = site.python(_SET_UP.format(url=receiver.url, seasons=seasons))
         site.start(webs, workers)
         started = time.monotonic()
