@@ -23,7 +23,20 @@ class _JsonParser(Parser):
         return orjson.loads(request.body)
 
 
-api = NinjaAPI(
+class _Api(NinjaAPI):
+    def get_openapi_schema(self, **options: Any) -> Any:
+        """Ninja lists every answer as plain JSON, and our errors have a media type of their own."""
+        schema = super().get_openapi_schema(**options)
+        for path in schema["paths"].values():
+            for operation in path.values():
+                for status, answer in operation["responses"].items():
+                    if status >= 400:
+                        [shape] = answer["content"].values()
+                        answer["content"] = {"application/problem+json": shape}
+        return schema
+
+
+api = _Api(
     title="Ladderhouse",
     version="1",
     description="Ranked play for any game. Writes need `Authorization: Bearer KEY` for the game.",
