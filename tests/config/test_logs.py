@@ -30,10 +30,11 @@ def test_a_request_is_logged_without_its_key_or_query(log, server):
 
 
 @pytest.mark.parametrize(
-    "path", [f"/setup/{SECRET}/", f"/accounts/password/reset/key/1-{SECRET}/", f"/typo/{SECRET}"]
+    "link",
+    ["setup/", "accounts/link/", "accounts/claim/", "accounts/password/reset/key/1-", "mistyped/"],
 )
-def test_a_links_token_is_not_logged(log, path):
-    browser = Client(enforce_csrf_checks=True)
+def test_a_links_token_is_not_logged(log, link):
+    browser, path = Client(enforce_csrf_checks=True), f"/{link}{SECRET}/"
     browser.get(path)
     browser.post(path)
     browser.post(path, secure=True, headers={"Referer": f"https://example.com{path}"})

@@ -7,11 +7,23 @@ import pytest
 
 from tests.system.site import Site
 
-# Left to chance, nearly every request would end at "no such game".
+# Left to chance, nearly every request would end at "no such game", match or player.
 CONFIG = """
+[dictionaries]
+ids = {values = ["m0", "m1", "1", "2"]}
+players = {values = ["ann", "bob", "cy"]}
+seasons = {values = ["spring", "current"]}
+
 [parameters]
 "path.game" = "chess"
 "path.format" = "blitz"
+"path.id" = {dictionary = "ids", probability = 0.7}
+"body.match" = {dictionary = "ids", probability = 0.7}
+"body.matches[*]" = {dictionary = "ids", probability = 0.7}
+"body.player" = {dictionary = "players", probability = 0.5}
+"query.player" = {dictionary = "players", probability = 0.5}
+"query.around" = {dictionary = "players", probability = 0.5}
+"query.season" = {dictionary = "seasons", probability = 0.5}
 """
 CHECKS = (
     "not_a_server_error",
