@@ -17,4 +17,5 @@ def start_embedded_celery() -> None:
         pool_cls="threads", without_heartbeat=True, without_mingle=True, without_gossip=True
     )
     Thread(target=worker.start, name="Worker", daemon=True).start()
-    Thread(target=Service(app).start, name="Beat", daemon=True).start()
+    beat = Service(app, scheduler_cls=app.conf.beat_scheduler)  # it does not look there itself
+    Thread(target=beat.start, name="Beat", daemon=True).start()

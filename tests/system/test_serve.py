@@ -42,6 +42,8 @@ def test_its_data_and_generated_key_are_private(served):
 
 def test_it_runs_its_own_worker_and_beat(served):
     wait_for(lambda: game_server().get(f"{served.url}/healthz").ok, "a tick")
+    written = {path.name for path in served.folder.iterdir() if path.suffix != ".log"}
+    assert written == {"data"}, "Nothing belongs in the working folder."
 
 
 def test_the_staff_link_works_once(served):
