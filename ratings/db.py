@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
+from itertools import islice
 from typing import Any, Literal, TypeVar
 
 import filelock
@@ -257,7 +258,7 @@ def snapshot() -> Iterator[None]:
             execute("ROLLBACK")
 
 
-def fill(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def fill(table: str, columns: Sequence[str], rows: Iterator[Sequence[Any]]) -> None:
     """Insert any number of rows, of any column types, by the database's quickest way."""
     target = f"{table} ({', '.join(map(connection.ops.quote_name, columns))})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
@@ -267,4 +268,6 @@ def fill(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> N
                     copy.write_row(row)
         else:
             slots = ", ".join(["%s"] * len(columns))
-            cursor.executemany(f"INSERT INTO {target} VALUES ({slots})", rows)  # type: ignore[arg-type]
+            # In pieces, because Django's cursor would keep every row that an iterator gives.
+            while piece := list(islice(rows, 5000)):
+                cursor.executemany(f"INSERT INTO {target} VALUES ({slots})", piece)
