@@ -49,7 +49,7 @@ def _ratings_of(player: Player | None) -> dict[str, Any]:
     now = timezone.now()
     formats = Format.objects.select_related("game")
     if player is None:
-        return {"unplayed": formats, "played_formats": []}
+        return {"player": None, "unplayed": formats, "played_formats": []}
     ladders = ladders_of(formats, now)
     places = places_of([player], [scope for ladder in ladders for scope in ladder.scopes])
     form = recent_form([place.standing for place in places.values() if place.scope.is_all_time])

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from ratings.models import Format
 
@@ -23,13 +23,9 @@ def format_url(page: str, format: Format, season: str = "") -> str:
 
 
 def tab_links(format: Format, here: str, season: str) -> list[Link]:
-    links = []
-    for page, label in _TABS.items():
-        try:
-            links.append(Link(label, format_url(page, format, season), page == here))
-        except NoReverseMatch:
-            continue
-    return links
+    return [
+        Link(label, format_url(page, format, season), page == here) for page, label in _TABS.items()
+    ]
 
 
 def sibling_links(format: Format, here: str, season: str) -> list[Link]:

@@ -5,7 +5,7 @@ from ratings.corrections.rules import change_rules
 from ratings.engine.eligibility import Reason, reason_names
 from ratings.matches.storing import store_results
 from ratings.settling.settle import settle
-from tests.factories import make_format, play, record, report
+from tests.factories import PlayerFactory, make_format, play, record, report
 from tests.pages.helpers import BLITZ, ago, links, rows, season, staff_says, text
 
 pytestmark = pytest.mark.django_db
@@ -79,6 +79,16 @@ def test_a_result_that_is_not_yet_rated_says_so(client, blitz):
     store_results(format=blitz, reports=[report(id="new")], now=timezone.now())
     assert "waiting to be rated" in explained(client, "new")
     assert "Not yet rated" in text(client.get(f"{BLITZ}players/ann/"))
+
+
+@pytest.mark.parametrize(("status", "said"), [("open", "being played"), ("cancelled", "cancelled")])
+def test_a_match_without_a_result_has_a_page_but_is_in_no_list(client, blitz, status, said):
+    match = blitz.matches.create(external_id="q", status=status, kind="ranked")
+    for seat, player in enumerate(PlayerFactory.create_batch(2)):
+        match.participants.create(seat=seat, player=player, format=blitz)
+    assert said in explained(client, "q")
+    for url in ("/", f"{BLITZ}last/?excluded=1", f"{BLITZ}players/{player.external_id}/"):
+        assert "matches/q/" not in client.get(url).text
 
 
 def test_last_and_top_order_their_matches_and_can_show_the_excluded(client, blitz):

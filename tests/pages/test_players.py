@@ -40,6 +40,12 @@ def test_my_ratings_shows_each_format_played_or_not(blitz):
     assert "Go · Standard 1500" in shown
 
 
+def test_a_warning_for_leaving_is_shown_only_to_the_player(client, blitz):
+    play(blitz, "ann", "bob", "abandoned")
+    assert "Warning: you left 1 ranked match" in text(signed_in_as("ann").get("/me/"))
+    assert "Warning" not in text(client.get("/players/ann/"))
+
+
 def test_a_correction_is_told_with_its_amount_and_cause(blitz):
     cheated = play(blitz, "bob", "ann")
     play(blitz, "ann", "cy", "draw")
@@ -56,7 +62,7 @@ def test_a_profile_sums_up_the_counted_matches(client, blitz):
     shown = text(response)
     assert "Win rate 50% 2 W · 1 L · 1 D Peak 1038 Streak 1 lost Best: 2 won" in shown
     assert "Avg. opponent 986" in shown
-    assert "bob 2–0–1 +34 cy 0–1–0 −22" in shown.replace("+34cy", "+34 cy")
+    assert "bob 2–0–1 +34 cy 0–1–0 −22" in shown
     assert "went from 1000 to 1012 over 4 matches" in response.text
     assert rows(response, "history")[:2] == [
         "W bob Excluded: casual just now",

@@ -71,7 +71,18 @@ def test_the_scopes_are_independent_and_download_as_shown(client):
     download = client.get(links(client.get(f"{BLITZ}?season=current"))["Download CSV"])
     assert download["Content-Disposition"] == 'attachment; filename="chess-blitz-spring.csv"'
     assert download.getvalue().splitlines()[1].startswith(b"1,bob,1020,20,1,0,0")
-    assert "Spring10 days left 1 bob 1020" in text(client.get("/")).replace(" RankPlayerRating", "")
+
+
+def test_home_has_the_seasons_leaders_and_time_left_and_recent_matches(client):
+    format = make_format(preset="community")
+    play(format, "ann", "bob", at=ago(20))
+    season(format, "spring", ago(10), ago(-10.5))
+    assert "1 ann 1020 2 bob 980 All Time table" in text(client.get("/"))
+    play(format, "cy", "dee", "loss")
+    shown = text(client.get("/"))
+    assert "10 days left" in shown
+    assert "1 dee 1020 2 cy 980 Spring table" in shown
+    assert shown.index("dee beat cy") < shown.index("ann beat bob")
 
 
 def test_a_closed_season_keeps_its_snapshot_and_an_amendment_stands_beside_it(client):

@@ -4,6 +4,9 @@ import subprocess
 import sys
 
 import pytest
+from allauth.core.context import request_context
+from allauth.socialaccount.adapter import get_adapter
+from allauth.socialaccount.helpers import complete_social_login
 from django.contrib.auth import get_user
 from django.contrib.auth.models import User
 from django.core.cache import caches
@@ -11,6 +14,7 @@ from django.core.cache.backends.db import DatabaseCache
 from django.test import Client
 
 from config.demo.cast import SAMPLE_PLAYER
+from ratings.models import Player, SiteSettings
 from ratings.players import get_player
 from tests.factories import UserFactory, play
 
@@ -106,6 +110,19 @@ print(client.get("/accounts/signup/").text, client.post("/accounts/discord/login
     assert re.findall(r"/accounts/(\w+)/login/", shown) == ["discord", "steam"]
     assert "Email (optional)" in shown
     assert "https://discord.com/api/oauth2/authorize?client_id=123" in shown
+
+
+@pytest.mark.parametrize("is_open", [True, False])
+def test_a_first_sign_in_through_discord_is_a_sign_up(client, settings, is_open):
+    settings.SOCIALACCOUNT_PROVIDERS = {"discord": {"APP": {"client_id": "1", "secret": "s"}}}
+    SiteSettings(pk=1, sign_up_open=is_open).save()
+    request = client.get("/").wsgi_request
+    identity = {"id": "42", "username": "mira", "email": "mira@example.com", "verified": True}
+    with request_context(request):
+        discord = get_adapter().get_provider(request, "discord")
+        complete_social_login(request, discord.sociallogin_from_response(request, identity))
+    names = Player.objects.filter(user__socialaccount__uid="42").values_list("name", flat=True)
+    assert list(names) == (["mira"] if is_open else [])
 
 
 def test_only_the_demo_has_a_sample_player(client, blitz, settings):
