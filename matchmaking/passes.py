@@ -71,13 +71,12 @@ def _read_waiting(format: Format) -> list[_Waiting]:
     rows = db.query(
         """SELECT t.id, t.player_id, who.external_id, who.merged_into_id IS NOT NULL,
                   t.mode, t.pool, CAST(t.avoid AS text), t.last_opponent_id, t.rating,
-                  COALESCE((SELECT rating FROM ratings_standing
-                            WHERE scope_id = %s AND player_id = t.player_id), %s),
-                  t.joined_at, t.waiting_since, t.seen_at
+                  COALESCE(s.rating, %s), t.joined_at, t.waiting_since, t.seen_at
            FROM matchmaking_ticket t JOIN ratings_player who ON who.id = t.player_id
+           LEFT JOIN ratings_standing s ON s.scope_id = %s AND s.player_id = t.player_id
            WHERE t.format_id = %s AND t.status = 'waiting'""",
-        format.scopes.get(slug=Scope.ALL_TIME).pk,
         format.rules.start_rating,
+        format.scopes.get(slug=Scope.ALL_TIME).pk,
         format.pk,
     )
     return sorted(map(_Waiting._make, rows))

@@ -7,9 +7,11 @@ from matchmaking.overview import queue_counts
 from matchmaking.restrictions import grant_amnesty, lift_restrictions, pardon
 from matchmaking.strikes import abandonments, conduct_in
 from matchmaking.tasks import update_restrictions
+from ratings.corrections.fixing import Fix, fix_match
 from ratings.errors import Forbidden, Refusal
+from ratings.matches.reading import get_match
 from ratings.matches.storing import store_results
-from ratings.models import AuditEntry, Event, Import, Match, Participant
+from ratings.models import AuditEntry, Event, Import, Match
 from tests.factories import make_format, play, record, report
 from tests.matchmaking.helpers import (
     NOW,
@@ -115,7 +117,7 @@ def test_restrictions_follow_a_void_and_its_undoing(blitz):
 def test_a_restriction_follows_a_corrected_result(blitz):
     _, second = abandon_times(blitz, 2)
     update_restrictions(NOW)
-    Participant.objects.filter(match__external_id=second, seat=0).update(result="loss")
+    fix_match(match=get_match(blitz, second), fix=Fix(["loss", "win"]), now=NOW, **STAFF)
     update_restrictions(NOW)
     assert (statuses(), restricted_until(blitz)) == (["withdrawn"], None)
 
