@@ -14,7 +14,7 @@ test: lint pytest
 lint: .venv/requirements-dev.txt
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/python -m mypy
 	$(BIN)/lint-imports
 
 pytest: .venv/requirements-dev.txt

@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate
 
 
@@ -16,6 +17,8 @@ class RatingsConfig(AppConfig):
     ]
 
     def ready(self) -> None:
+        from ratings.db.tuning import tune_connection
         from ratings.moderators import create_moderator_group
 
+        connection_created.connect(tune_connection)
         post_migrate.connect(create_moderator_group, sender=self)

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.db import transaction
 
+from ratings import db
 from ratings.engine.moments import BEGINNING
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
@@ -13,7 +14,7 @@ from ratings.models import Format, Game, Scope, Settlement
 
 MAX_NAME_LENGTH = 100
 _SLUG = re.compile(r"[-a-zA-Z0-9_]{1,50}")
-_ALL_TIME = {"slug": Scope.ALL_TIME, "name": "All Time"}
+_ALL_TIME = {"slug": Scope.ALL_TIME, "name": Scope.ALL_TIME_NAME}
 
 
 def is_slug(text: str) -> bool:
@@ -49,8 +50,16 @@ def get_game(slug: str) -> Game:
 
 
 def get_format(game: str, slug: str) -> Format:
+    """Nearly every request starts here, so it takes one plain query."""
+    sql = """SELECT g.id, g.name, f.id, f.name, f.rule_history, s.id
+             FROM ratings_game g CROSS JOIN ratings_format f CROSS JOIN ratings_scope s
+             WHERE g.slug = %s AND f.game_id = g.id AND f.slug = %s
+               AND s.format_id = f.id AND s.slug = ''"""
     if is_slug(game) and is_slug(slug):
-        for format in Format.objects.select_related("game").filter(game__slug=game, slug=slug):
+        for game_id, game_name, pk, name, rules, all_time_id in db.query(sql, game, slug):
+            format = Format.from_db("default", (), (pk, game_id, slug, name, rules))
+            format.game = Game.from_db("default", (), (game_id, game, game_name))
+            format.all_time_id = all_time_id
             return format
     raise NotFound(f"There is no format {f'{game}/{slug}'!r}.", field="format")
 

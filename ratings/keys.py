@@ -6,6 +6,7 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
+from ratings import db
 from ratings.models import ApiKey, Game
 
 
@@ -30,7 +31,12 @@ def create_api_key(
 
 
 def find_api_key(secret: str) -> ApiKey | None:
-    return ApiKey.objects.filter(digest=digest_of(secret), revoked_at=None).first()
+    columns = ["id", "game_id", "name", "prefix", "can_sign_in_players"]
+    sql = (
+        f"SELECT {', '.join(columns)} FROM ratings_apikey WHERE digest = %s AND revoked_at IS NULL"
+    )
+    rows = db.query(sql, digest_of(secret))
+    return ApiKey.from_db("default", columns, rows[0]) if rows else None
 
 
 def revoke_api_keys(keys: QuerySet[ApiKey], *, now: datetime) -> int:

@@ -9,9 +9,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from ratings.audit import audit
-from ratings.engine.moments import to_moment
+from ratings.engine.moments import to_datetime, to_moment
 from ratings.errors import Conflict, NotFound, Refusal
 from ratings.formats import check_name, check_slug, is_slug, title_of
+from ratings.matches.storing import CLOCK_LEEWAY
 from ratings.models import Cause, Game, Scope
 from ratings.settling.marks import mark_dirty
 from seasons.models import Season
@@ -112,8 +113,10 @@ def update_season(season: Season, *, now: datetime) -> None:
 def delete_season(season: Season, *, now: datetime, actor: str, reason: str) -> None:
     """Take a season off the schedule. One that has begun has standings, and stays."""
     lock_schedule(season.game_id)
-    if not Season.objects.filter(pk=season.pk, starts_at__gt=now).exists():
-        raise Conflict(f"{season.name} has begun. Close it early instead.")
+    # A result may be dated a little ahead, and so be in a season that is about to begin.
+    latest_result = to_datetime(to_moment(now) + CLOCK_LEEWAY)
+    if not Season.objects.filter(pk=season.pk, starts_at__gt=latest_result).exists():
+        raise Conflict(f"{season.name} has begun, or is about to. Close it early instead.")
     audit("unschedule season", actor=actor, reason=reason, now=now, **season.subject)
     season.scopes.delete()
     season.delete()

@@ -80,8 +80,10 @@ def find_scope(format: Format, season: str | None, now: datetime) -> Scope:
         if scope := format.scopes.filter(starts_at__lte=now, ends_at__gt=now).first():
             return scope
         raise NotFound(f"{format.game.slug} has no season running.", field="season")
-    if not season or is_slug(season):
-        for scope in format.scopes.filter(slug=season or Scope.ALL_TIME):
+    if not season:
+        return Scope(id=format.all_time_id, format_id=format.pk, name=Scope.ALL_TIME_NAME)
+    if is_slug(season):
+        for scope in format.scopes.filter(slug=season):
             return scope
     raise NotFound(f"{format.game.slug} has no season {season!r}.", field="season")
 

@@ -8,10 +8,10 @@ from ratings.pages.ai import ai_ratings
 from ratings.pages.ids import IdConverter
 from ratings.pages.match import show_match
 from ratings.pages.rules import show_rules
-from ratings.pages.top import top_matches
 from seasons.pages.last import last_matches
 from seasons.pages.profile import show_profile
 from seasons.pages.table import download_table, league_table
+from seasons.pages.top import top_matches
 
 register_converter(IdConverter, "id")
 

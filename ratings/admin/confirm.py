@@ -100,7 +100,7 @@ def show_once(
     return TemplateResponse(request, "admin/secret.html", context)
 
 
-def one_at_a_time(action: Callable[..., HttpResponse]) -> Callable[..., HttpResponse | None]:
+def one_at_a_time(action: Callable[..., HttpResponse | None]) -> Callable[..., HttpResponse | None]:
     """Lets an admin action take one object instead of a queryset."""
 
     @wraps(action)

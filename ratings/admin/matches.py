@@ -49,8 +49,7 @@ class MatchAdmin(ReadOnlyAdmin):
         return super().get_queryset(request).prefetch_related(Prefetch("participants", seats))
 
     def search(self, request: HttpRequest, queryset: QuerySet, text: str) -> QuerySet:
-        formats = list(Format.objects.values_list("pk", flat=True))
-        if found := list(Match.objects.filter(format__in=formats, external_id=text.strip())):
+        if found := list(Match.objects.filter(external_id=text.strip())):
             return queryset.filter(pk__in=[match.pk for match in found])
         played = Participant.objects.filter(player__in=search_players(text, _PLAYERS_SEARCHED))
         return queryset.filter(pk__in=played.order_by("-match_id").values("match")[:MAX_LISTED])

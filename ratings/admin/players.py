@@ -23,7 +23,7 @@ from ratings.corrections.players import (
 from ratings.corrections.voiding import matches_of
 from ratings.errors import Refusal, faults_in
 from ratings.matches.reports import Text
-from ratings.models import Player, Scope, Standing
+from ratings.models import Player
 from ratings.search import search_players
 
 _FOUND = 200
@@ -88,7 +88,7 @@ class PlayerAdmin(StaffAdmin):
         obj.save(update_fields=[*form.changed_data, "folded_name"] if change else None)
 
     def ratings(self, player: Player) -> str:
-        standings = Standing.objects.filter(scope__in=Scope.objects.values("pk"), player=player)
+        standings = player.standings.all()
         return grid(
             ["Format", "Scope", "Rating", "Wins", "Losses", "Draws"],
             (

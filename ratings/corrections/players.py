@@ -11,7 +11,7 @@ from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.voiding import matches_of
 from ratings.engine.moments import to_moment
 from ratings.errors import Conflict, Refusal
-from ratings.models import Cause, Format, Participant, Player, Scope, Standing
+from ratings.models import Cause, Format, Participant, Player
 from ratings.settling.log import read_matches
 from ratings.settling.marks import mark_dirty
 from ratings.settling.preview import WhatIf
@@ -88,7 +88,7 @@ def hide_player(
     Player.objects.filter(pk=player.pk).update(hidden=hidden)
     player.hidden = hidden
     # Their standings change tables when a replay next meets them in each scope.
-    standings = Standing.objects.filter(scope__in=Scope.objects.values("pk"), player=player)
+    standings = player.standings.all()
     since = dict(standings.values_list("scope__format").annotate(Min("last_played_at")))
     for format in formats_played_by(player):
         # A first standing may be on its way, written by a replay that read the old flag.

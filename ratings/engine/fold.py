@@ -69,13 +69,13 @@ class Ladder:
                 reasons = _FARMING
             if reasons:
                 ratings = [all_time[p].rating if p in all_time else start_rating for p in players]
-                verdicts.append((match_id, reasons, sum(sorted(ratings)[-2:])))
+                verdicts.append((match_id, reasons, sum(sorted(ratings)[-2:]), season_id))
                 continue
 
             first_id, second_id = players
             first = all_time.get(first_id) or all_time.setdefault(first_id, Record(start_rating))
             second = all_time.get(second_id) or all_time.setdefault(second_id, Record(start_rating))
-            verdicts.append((match_id, 0, first.rating + second.rating))
+            verdicts.append((match_id, 0, first.rating + second.rating, season_id))
             if season_id is not None:
                 # The season goes first, since a player enters it from their all-time record.
                 season_exchange(
@@ -169,13 +169,13 @@ def _exchange(rules: Rules, scope_id: int, changes: list[Change]) -> Exchange:
                     ended_at,
                     match_id,
                     player_id,
+                    played,
                     opponent_id,
                     opponent_rating,
                     scored,
                     k,
                     before,
                     after,
-                    played,
                     own.peak,
                     streak,
                     own.best_streak,

@@ -13,8 +13,9 @@ from ratings.engine.moments import BEGINNING, Moment
 #: A match: its ID, end, duration in seconds, players in seat order, and conditions.
 Played: TypeAlias = tuple[int, Moment, float | None, tuple[int, ...], Conditions]
 
-#: A match's ID, the reasons against it (0 if it counts), and its players' combined rating.
-Verdict: TypeAlias = tuple[int, int, int]
+#: A match's ID, the reasons against it (0 if it counts), its players' combined rating, and the
+#: scope of its season.
+Verdict: TypeAlias = tuple[int, int, int, int | None]
 
 #: What one match did to one player in one scope, laid out as `ChangeFields`.
 Change: TypeAlias = tuple[int, ...]
@@ -25,13 +26,13 @@ class ChangeFields(NamedTuple):
     ended_at: Moment
     match_id: int
     player_id: int
+    played: int
     opponent_id: int
     opponent_rating: int
     half_points: int
     k: int  # 0 where a beginner limit froze the ratings
     rating_before: int
     rating_after: int
-    played: int
     peak: int
     streak: int
     best_streak: int

@@ -36,7 +36,7 @@ def preview_plan(plan: Plan, now: datetime) -> Preview:
     verdicts: Counter[int] = Counter()
 
     def count(outcome: Outcome) -> None:
-        verdicts.update(reasons for pk, reasons, _ in outcome.verdicts if pk >= _UNSTORED)
+        verdicts.update(reasons for pk, reasons, *_ in outcome.verdicts if pk >= _UNSTORED)
 
     if not plan.format.pk:
         ladder = Ladder(plan.format.rulebook, 0, [])

@@ -3,12 +3,12 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from ratings.engine.moments import to_datetime, to_moment
 from ratings.errors import Refusal
 from ratings.matches.reading import MatchView, describe_matches
-from ratings.models import Format, Participant, Player
+from ratings.models import Format, Participant, Player, Verdict
 
 PAGE_SIZE = 50
 
@@ -30,16 +30,17 @@ def match_history(
     limit: int = PAGE_SIZE,
 ) -> HistoryPage:
     """`since` is included and `until` is not. `cursor` is an earlier page's `next_cursor`."""
+    # Each source has an index in this order for its own filter.
     rows: QuerySet
     if player:
-        rows, via, key = (
-            Participant.objects.filter(player=player, format=format),
-            "match__",
-            "match",
-        )
+        rows = Participant.objects.filter(player=player, format=format)
+        key, filters = "match_id", {"match__kind": kind, "match__verdict__counted": counted}
+    elif counted is not None:
+        # `in`, because SQLite seeks an index for a comparison but not for a bare boolean.
+        rows = Verdict.objects.filter(format=format, counted__in=[counted])
+        key, filters = "match_id", {"match__kind": kind}
     else:
-        rows, via, key = format.matches.all(), "", "id"
-    filters = {f"{via}kind": kind, f"{via}verdict__counted": counted}
+        rows, key, filters = format.matches.all(), "id", {"kind": kind}
     rows = rows.filter(**{k: v for k, v in filters.items() if v is not None})
     keys = rows.order_by("-ended_at", f"-{key}").values_list("ended_at", key)
 
@@ -51,7 +52,7 @@ def match_history(
         if until is None or ended_at < until:
             until = ended_at
             if since is None or since <= ended_at:
-                found += keys.filter(Q(ended_at=ended_at, **{f"{key}__lt": match_id}))[: limit + 1]
+                found += keys.filter(ended_at=ended_at, **{f"{key}__lt": match_id})[: limit + 1]
     bounds = {"ended_at__isnull": False, "ended_at__gte": since, "ended_at__lt": until}
     found += keys.filter(**{k: v for k, v in bounds.items() if v is not None})[: limit + 1]
 

@@ -34,7 +34,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('slug', models.SlugField()),
                 ('name', models.CharField(max_length=100)),
-                ('rule_history', models.JSONField(editable=False)),
+                ('rule_history', models.TextField(editable=False)),
                 ('game', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='formats', to='ratings.game')),
             ],
             options={
@@ -145,6 +145,7 @@ class Migration(migrations.Migration):
                 ('reasons', models.PositiveSmallIntegerField()),
                 ('counted', models.BooleanField()),
                 ('combined_rating', models.IntegerField()),
+                ('ended_at', ratings.models.fields.MomentField()),
             ],
         ),
         migrations.AddField(
@@ -243,13 +244,13 @@ class Migration(migrations.Migration):
                 ('board', models.SmallIntegerField(choices=[(0, 'Humans'), (1, 'Ais'), (2, 'Hidden')])),
                 ('rating', models.IntegerField()),
                 ('players', models.IntegerField()),
-                ('scope', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='ratings.scope')),
+                ('scope', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='ratings.scope')),
             ],
         ),
         migrations.CreateModel(
             name='RatingChange',
             fields=[
-                ('pk', models.CompositePrimaryKey('scope', 'ended_at', 'match', 'player', blank=True, editable=False, primary_key=True, serialize=False)),
+                ('pk', models.CompositePrimaryKey('player', 'scope', 'played', 'ended_at', 'match', blank=True, editable=False, primary_key=True, serialize=False)),
                 ('ended_at', ratings.models.fields.MomentField()),
                 ('opponent_rating', models.IntegerField()),
                 ('half_points', models.SmallIntegerField()),
@@ -263,7 +264,7 @@ class Migration(migrations.Migration):
                 ('match', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='ratings.match')),
                 ('opponent', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='ratings.player')),
                 ('player', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='ratings.player')),
-                ('scope', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='ratings.scope')),
+                ('scope', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='ratings.scope')),
             ],
         ),
         migrations.CreateModel(
@@ -280,7 +281,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name='Standing',
             fields=[
-                ('pk', models.CompositePrimaryKey('scope', 'player', blank=True, editable=False, primary_key=True, serialize=False)),
+                ('pk', models.CompositePrimaryKey('player', 'scope', blank=True, editable=False, primary_key=True, serialize=False)),
                 ('board', models.SmallIntegerField(choices=[(0, 'Humans'), (1, 'Ais'), (2, 'Hidden')])),
                 ('rating', models.IntegerField()),
                 ('decay_due_at', ratings.models.fields.MomentField(null=True)),
@@ -296,7 +297,7 @@ class Migration(migrations.Migration):
                 ('draws', models.IntegerField()),
                 ('opponent_total', models.BigIntegerField()),
                 ('player', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='standings', to='ratings.player')),
-                ('scope', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='ratings.scope')),
+                ('scope', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='ratings.scope')),
             ],
         ),
         migrations.CreateModel(
@@ -307,7 +308,7 @@ class Migration(migrations.Migration):
                 ('rating', models.IntegerField()),
                 ('block', models.IntegerField()),
                 ('players', models.IntegerField()),
-                ('scope', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='ratings.scope')),
+                ('scope', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='ratings.scope')),
             ],
         ),
         migrations.CreateModel(
@@ -375,9 +376,18 @@ class Migration(migrations.Migration):
             name='format',
             field=ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='ratings.format'),
         ),
+        migrations.AddField(
+            model_name='verdict',
+            name='season',
+            field=ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='ratings.scope'),
+        ),
         migrations.AddIndex(
             model_name='match',
-            index=models.Index(fields=['format', 'ended_at', 'id'], name='match_order'),
+            index=models.Index(condition=models.Q(('ended_at__isnull', False)), fields=['format', 'ended_at', 'id'], name='match_order'),
+        ),
+        migrations.AddIndex(
+            model_name='match',
+            index=models.Index(condition=models.Q(('voided', True)), fields=['id'], name='void_matches'),
         ),
         migrations.AddIndex(
             model_name='match',
@@ -389,7 +399,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name='match',
-            constraint=models.UniqueConstraint(fields=('format', 'external_id'), name='one_match_per_id'),
+            constraint=models.UniqueConstraint(fields=('external_id', 'format'), name='one_match_per_id'),
         ),
         migrations.AddConstraint(
             model_name='match',
@@ -437,7 +447,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='ratingchange',
-            index=models.Index(fields=['scope', 'player', 'played'], name='player_changes'),
+            index=models.Index(condition=models.Q(('ended_at__isnull', False)), fields=['scope', 'ended_at', 'match'], name='change_order'),
         ),
         migrations.AddIndex(
             model_name='notice',
@@ -445,7 +455,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='standing',
-            index=models.Index(fields=['scope', 'board', 'rating', 'player'], name='table_order'),
+            index=models.Index(condition=models.Q(('board__isnull', False)), fields=['scope', 'board', 'rating', 'player'], name='table_order'),
         ),
         migrations.AddIndex(
             model_name='standing',
@@ -458,5 +468,13 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='verdict',
             index=models.Index(fields=['format', 'counted', 'combined_rating', 'match'], name='top_matches'),
+        ),
+        migrations.AddIndex(
+            model_name='verdict',
+            index=models.Index(condition=models.Q(('season__isnull', False)), fields=['season', 'counted', 'combined_rating', 'match'], name='top_in_season'),
+        ),
+        migrations.AddIndex(
+            model_name='verdict',
+            index=models.Index(condition=models.Q(('ended_at__isnull', False)), fields=['format', 'counted', 'ended_at', 'match'], name='verdict_order'),
         ),
     ]

@@ -3,7 +3,7 @@
 from django.db import models
 
 from ratings.engine.eligibility import reason_names
-from ratings.models.fields import DerivedKey, MomentField
+from ratings.models.fields import DerivedKey, MomentField, index_for
 from ratings.models.games import Format, Scope
 from ratings.models.matches import Match
 from ratings.models.players import Player
@@ -20,12 +20,16 @@ class Verdict(models.Model):
     reasons = models.PositiveSmallIntegerField()  # `Reason` flags; none for a counted match
     counted = models.BooleanField()
     combined_rating = models.IntegerField()
+    season = DerivedKey(Scope, null=True, related_name="+")
+    ended_at = MomentField()  # the match's, so that counted and excluded ones page apart
 
     class Meta:
         indexes = [
             models.Index(
                 fields=["format", "counted", "combined_rating", "match"], name="top_matches"
-            )
+            ),
+            index_for("season", ["season", "counted", "combined_rating", "match"], "top_in_season"),
+            index_for("ended_at", ["format", "counted", "ended_at", "match"], "verdict_order"),
         ]
 
     @property
@@ -36,8 +40,9 @@ class Verdict(models.Model):
 class RatingChange(models.Model):
     """What one counted match did to one player in one scope. See `engine.records`."""
 
-    pk = models.CompositePrimaryKey("scope", "ended_at", "match", "player")
-    scope = DerivedKey(Scope, on_delete=models.CASCADE, related_name="+")
+    # The first three are unique too, except between the pieces of a long replay.
+    pk = models.CompositePrimaryKey("player", "scope", "played", "ended_at", "match")
+    scope = DerivedKey(Scope, related_name="+")
     ended_at = MomentField()
     match = DerivedKey(Match, related_name="+")
     player = DerivedKey(Player, related_name="+")
@@ -53,7 +58,7 @@ class RatingChange(models.Model):
     best_streak = models.IntegerField()
 
     class Meta:
-        indexes = [models.Index(fields=["scope", "player", "played"], name="player_changes")]
+        indexes = [index_for("ended_at", ["scope", "ended_at", "match"], "change_order")]
 
 
 class Board(models.IntegerChoices):
@@ -67,8 +72,8 @@ class Board(models.IntegerChoices):
 class Standing(models.Model):
     """Where a player stands in a scope now."""
 
-    pk = models.CompositePrimaryKey("scope", "player")
-    scope = DerivedKey(Scope, on_delete=models.CASCADE, related_name="+")
+    pk = models.CompositePrimaryKey("player", "scope")
+    scope = DerivedKey(Scope, related_name="+")
     player = DerivedKey(Player, related_name="standings")
     board = models.SmallIntegerField(choices=Board)
     rating = models.IntegerField()
@@ -88,12 +93,8 @@ class Standing(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["scope", "board", "rating", "player"], name="table_order"),
-            models.Index(
-                fields=["scope", "decay_due_at"],
-                name="decay_due",
-                condition=models.Q(decay_due_at__isnull=False),
-            ),
+            index_for("board", ["scope", "board", "rating", "player"], "table_order"),
+            index_for("decay_due_at", ["scope", "decay_due_at"], "decay_due"),
         ]
 
 
@@ -101,7 +102,7 @@ class RatingCount(models.Model):
     """How many players have each rating: ranks and page offsets without counting rows."""
 
     pk = models.CompositePrimaryKey("scope", "board", "rating")
-    scope = DerivedKey(Scope, on_delete=models.CASCADE, related_name="+")
+    scope = DerivedKey(Scope, related_name="+")
     board = models.SmallIntegerField(choices=Board)
     rating = models.IntegerField()
     players = models.IntegerField()
@@ -111,7 +112,7 @@ class TieCount(models.Model):
     """A `RatingCount` split by blocks of IDs, since a young ladder is mostly a few huge ties."""
 
     pk = models.CompositePrimaryKey("scope", "board", "rating", "block")
-    scope = DerivedKey(Scope, on_delete=models.CASCADE, related_name="+")
+    scope = DerivedKey(Scope, related_name="+")
     board = models.SmallIntegerField(choices=Board)
     rating = models.IntegerField()
     block = models.IntegerField()

@@ -47,3 +47,12 @@ class DerivedKey(models.ForeignKey):
     def __init__(self, to: Any, **options: Any) -> None:
         fixed = {"db_constraint": False, "db_index": False}
         super().__init__(to, **{"on_delete": models.DO_NOTHING, **fixed, **options})
+
+
+def index_for(column: str, fields: list[str], name: str) -> models.Index:
+    """An index that only queries on `column` can use.
+
+    A planner that has never seen a scope takes it for empty, and is then as happy to read all
+    of it through the wrong index as one row through the right one.
+    """
+    return models.Index(fields=fields, name=name, condition=models.Q((f"{column}__isnull", False)))

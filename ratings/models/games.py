@@ -1,5 +1,6 @@
-from functools import cached_property
+from functools import cached_property, lru_cache
 
+import orjson
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -27,8 +28,8 @@ class Format(models.Model):
     game = models.ForeignKey(Game, models.PROTECT, related_name="formats")
     slug = models.SlugField()
     name = models.CharField(max_length=100)
-    # Pairs of the moment from which rules apply, and those rules. Use `rulebook`.
-    rule_history = models.JSONField(editable=False)
+    # JSON pairs of the moment from which rules apply, and those rules. Use `rulebook`.
+    rule_history = models.TextField(editable=False)
 
     class Meta:
         ordering = ["game__name", "name"]
@@ -44,7 +45,7 @@ class Format(models.Model):
     def path(self) -> str:
         return f"{self.game.slug}/{self.slug}"
 
-    @cached_property
+    @property
     def rulebook(self) -> Rulebook:
         return read_rulebook(self.rule_history)
 
@@ -54,18 +55,24 @@ class Format(models.Model):
         return self.rulebook.at(to_moment(timezone.now()))
 
     def set_rulebook(self, rulebook: Rulebook) -> None:
-        self.rule_history = [[e.starts, e.rules.model_dump(mode="json")] for e in rulebook.eras]
-        self.rulebook = rulebook
+        eras = [[era.starts, era.rules.model_dump(mode="json")] for era in rulebook.eras]
+        self.rule_history = orjson.dumps(eras).decode()
+
+    @cached_property
+    def all_time_id(self) -> int:
+        return self.scopes.get(slug=Scope.ALL_TIME).pk
 
 
-def read_rulebook(rule_history: list) -> Rulebook:
-    return Rulebook((starts, Rules.model_validate(rules)) for starts, rules in rule_history)
+@lru_cache(maxsize=1024)
+def read_rulebook(rule_history: str) -> Rulebook:
+    eras = orjson.loads(rule_history)
+    return Rulebook((starts, Rules.model_validate(rules)) for starts, rules in eras)
 
 
 class Scope(models.Model):
     """A period over which a format is rated: all time, which has no slug or dates, or a season."""
 
-    ALL_TIME = ""
+    ALL_TIME, ALL_TIME_NAME = "", "All Time"
 
     format = models.ForeignKey(Format, models.CASCADE, related_name="scopes", db_index=False)
     slug = models.SlugField(blank=True, db_index=False)

@@ -4,7 +4,7 @@ from django.db import models
 from django.urls import reverse
 
 from ratings.engine.vocabulary import Kind, Result
-from ratings.models.fields import DerivedKey, MomentField
+from ratings.models.fields import DerivedKey, MomentField, index_for
 from ratings.models.games import Format
 from ratings.models.imports import Import
 from ratings.models.players import MAX_ID_LENGTH, Player
@@ -43,7 +43,7 @@ class Match(models.Model):
         verbose_name_plural = "matches"
         permissions = [("correct_match", "Can void, restore and fix matches")]
         constraints = [
-            models.UniqueConstraint(fields=["format", "external_id"], name="one_match_per_id"),
+            models.UniqueConstraint(fields=["external_id", "format"], name="one_match_per_id"),
             models.CheckConstraint(
                 name="finished_matches_have_an_end",
                 condition=models.Q(status="finished", ended_at__isnull=False)
@@ -51,15 +51,12 @@ class Match(models.Model):
             ),
         ]
         indexes = [
-            models.Index(fields=["format", "ended_at", "id"], name="match_order"),
+            index_for("ended_at", ["format", "ended_at", "id"], "match_order"),
+            models.Index(fields=["id"], name="void_matches", condition=models.Q(voided=True)),
             models.Index(
                 fields=["format", "id"], name="open_matches", condition=models.Q(status="open")
             ),
-            models.Index(
-                fields=["imported_by"],
-                name="match_import",
-                condition=models.Q(imported_by__isnull=False),
-            ),
+            index_for("imported_by", ["imported_by"], "match_import"),
         ]
 
     def __str__(self) -> str:

@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from ratings.models.fields import FoldedName
+from ratings.models.fields import FoldedName, index_for
 
 MAX_ID_LENGTH = 200
 
@@ -48,13 +48,7 @@ class Player(models.Model):
                 violation_error_message="Only a human can have an account.",
             ),
         ]
-        indexes = [
-            # SQLite uses a partial index for IS NOT NULL, but not for NOT (… IS NULL).
-            models.Index(
-                fields=[name], name=f"player_{name}", condition=models.Q((f"{name}__isnull", False))
-            )
-            for name in ("owner", "merged_into")
-        ]
+        indexes = [index_for(name, [name], f"player_{name}") for name in ("owner", "merged_into")]
 
     def __str__(self) -> str:
         return self.name

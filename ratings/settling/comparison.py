@@ -16,6 +16,7 @@ from ratings.settling.replay import Replay
 from ratings.settling.rewrite import CHANGES, STANDINGS, Rewrite
 
 _as_row = attrgetter(*Record.__slots__)
+_ANY_BOARD = "AND board IS NOT NULL"  # opens the index that lists a scope
 
 # These can change the decay of players who are in none of the replayed matches.
 SWEEPING_CAUSES = {Cause.RULES, Cause.SEASON}
@@ -34,11 +35,11 @@ class Comparison:
     def of_page(self, page: Page) -> Rewrite:
         verdicts, changes = self.replay.play(page.matches)
         rewrite = Rewrite()
-        for verdict in verdicts:
+        for verdict, match in zip(verdicts, page.matches, strict=True):
             stored_verdict = page.verdicts.get(verdict[0])
             if verdict != stored_verdict:
                 rows = rewrite.revised_verdicts if stored_verdict else rewrite.first_verdicts
-                rows.append((*verdict, not verdict[1], self.frame.format_id))
+                rows.append((*verdict, not verdict[1], match[1], self.frame.format_id))
         stored = self._stored_changes(page)
         rewrite.changes = [change for change in changes if change not in stored]
         if len(changes) - len(rewrite.changes) < len(stored):
@@ -50,8 +51,9 @@ class Comparison:
         """By range, not by match, so that those of moved and removed matches are found too."""
         replay = self.replay
         scope_ids = [s for s in replay.records if replay.is_from_nothing or replay.rewound[s]]
-        sql = f"""SELECT {", ".join(CHANGES.columns)} FROM ratings_ratingchange WHERE scope_id = %s
-                  AND (ended_at, match_id) > (%s, %s) AND (ended_at, match_id) <= (%s, %s)"""
+        sql = f"""SELECT {", ".join(CHANGES.columns)} FROM ratings_ratingchange
+                  WHERE scope_id = %s AND ended_at IS NOT NULL
+                    AND (ended_at, match_id) > (%s, %s) AND (ended_at, match_id) <= (%s, %s)"""
         return {row for s in scope_ids for row in db.query(sql, s, *page.starts, *page.ends)}
 
     def of_standings(self) -> Iterator[Rewrite]:
@@ -67,7 +69,7 @@ class Comparison:
         players = {*replay.records.get(scope_id, ()), *replay.rewound.get(scope_id, ())}
         sql = "SELECT player_id FROM ratings_standing WHERE scope_id = %s"
         if replay.is_from_nothing or (season in replay.seasons and self.causes & SWEEPING_CAUSES):
-            players.update(player_id for (player_id,) in db.query(sql, scope_id))
+            players.update(player_id for (player_id,) in db.query(f"{sql} {_ANY_BOARD}", scope_id))
         elif season and self.until > self.frame.decayed_until:
             due = db.query(f"{sql} AND decay_due_at <= %s", scope_id, self.until)
             players.update(player_id for (player_id,) in due)
@@ -128,7 +130,7 @@ def miscounts(scope_id: int) -> Rewrite:
     rewrite = Rewrite()
     true_counts = db.query(
         f"""SELECT scope_id, board, rating, player_id / {TIE_BLOCK}, COUNT(*)
-            FROM ratings_standing WHERE scope_id = %s GROUP BY 1, 2, 3, 4""",
+            FROM ratings_standing WHERE scope_id = %s {_ANY_BOARD} GROUP BY 1, 2, 3, 4""",
         scope_id,
     )
     for *key, players in true_counts:

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
-import orjson
-
 from ratings import db
 from ratings.engine.eligibility import Side
 from ratings.engine.moments import FOREVER, Moment
@@ -50,7 +48,7 @@ def read_frame(format_id: int) -> Frame:
     )
     all_time_id, _, _, decayed_until, rule_history = rows[0]
     seasons = [Period._make(row[:3]) for row in rows[1:]]
-    rulebook = read_rulebook(orjson.loads(rule_history))
+    rulebook = read_rulebook(rule_history)
     return Frame(format_id, rulebook, all_time_id, seasons, decayed_until)
 
 
@@ -59,10 +57,10 @@ def read_pages(format_id: int, since: Moment) -> Iterator[Page]:
     starts = (since, 0)
     while starts != END:
         matches, verdicts = _read(
-            """format_id = %s AND (ended_at, id) > (%s, %s) ORDER BY ended_at, id LIMIT %s""",
+            f"""format_id = %s AND ended_at IS NOT NULL AND (ended_at, id) > (%s, %s)
+                ORDER BY ended_at, id LIMIT {PAGE_SIZE}""",
             format_id,
             *starts,
-            PAGE_SIZE,
         )
         ends = position_of(matches[-1]) if len(matches) == PAGE_SIZE else END
         yield Page(starts, ends, matches, verdicts)
@@ -84,7 +82,8 @@ def position_of(match: Played) -> Position:
 
 def _read(where: str, *params: object) -> tuple[list[Played], dict[int, Verdict]]:
     rows = db.query(
-        f"""SELECT m.id, m.ended_at, m.duration, m.kind, m.voided, v.reasons, v.combined_rating,
+        f"""SELECT m.id, m.ended_at, m.duration, m.kind, m.voided, v.reasons,
+                   CASE WHEN v.ended_at = m.ended_at THEN v.combined_rating END, v.season_id,
                    p.player_id, p.result, p.handicap, p.ai_level
             FROM (SELECT id, ended_at, duration, kind, voided FROM ratings_match WHERE {where}) m
             JOIN ratings_participant p ON p.match_id = m.id
@@ -97,13 +96,26 @@ def _read(where: str, *params: object) -> tuple[list[Played], dict[int, Verdict]
     previous = None
     players: tuple[int, ...] = ()
     sides: tuple[Side, ...] = ()
-    for pk, ended_at, duration, kind, voided, reasons, combined, player, result, cap, level in rows:
+    for (
+        pk,
+        ended_at,
+        duration,
+        kind,
+        voided,
+        reasons,
+        combined,
+        season,
+        player,
+        result,
+        handicap,
+        level,
+    ) in rows:
         if pk == previous:
-            players, sides = (*players, player), (*sides, (result, cap, level))
+            players, sides = (*players, player), (*sides, (result, handicap, level))
             matches[-1] = (pk, ended_at, duration, players, (kind, voided, sides))
             continue
-        previous, players, sides = pk, (player,), ((result, cap, level),)
+        previous, players, sides = pk, (player,), ((result, handicap, level),)
         matches.append((pk, ended_at, duration, players, (kind, voided, sides)))
         if reasons is not None:
-            verdicts[pk] = (pk, reasons, combined)
+            verdicts[pk] = (pk, reasons, combined, season)
     return matches, verdicts

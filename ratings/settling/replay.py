@@ -60,19 +60,19 @@ class Replay:
                        c.peak, c.streak, c.best_streak,
                        s.wins - later.wins, s.losses - later.losses, s.draws - later.draws,
                        s.opponent_total - later.opponent_total
-                FROM (SELECT scope_id, player_id, MIN(played) AS first_played,
+                FROM (SELECT scope_id, player_id + 0 AS player_id, MIN(played) AS first_played,
                              COUNT(*) FILTER (WHERE half_points = {WON}) AS wins,
                              COUNT(*) FILTER (WHERE half_points = {LOST}) AS losses,
                              COUNT(*) FILTER (WHERE half_points = {DREW}) AS draws,
                              SUM(opponent_rating) AS opponent_total
                       FROM ratings_ratingchange
                       WHERE scope_id IN ({self._scope_ids}) AND ended_at >= %s
-                      GROUP BY scope_id + 0, player_id, scope_id) later
+                      GROUP BY scope_id, player_id + 0) later
                 LEFT JOIN ratings_ratingchange c ON c.scope_id = later.scope_id
                      AND c.player_id = later.player_id AND c.played = later.first_played - 1
                 LEFT JOIN ratings_standing s ON s.scope_id = c.scope_id
                      AND s.player_id = c.player_id""",
-            # `+ 0` keeps the planner from walking a whole scope in player order to save a sort.
+            # `+ 0` keeps the planner from walking every change in player order to save a sort.
             self.since,
         )
         for scope_id, player_id, *record in rows:

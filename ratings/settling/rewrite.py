@@ -10,8 +10,8 @@ from ratings.settling.replay import RECORD_COLUMNS
 
 STANDING_COLUMNS = f"scope_id, player_id, board, rating, decay_due_at, {RECORD_COLUMNS}"
 
-VERDICTS = db.Bulk(Verdict, "match_id reasons combined_rating counted format_id")
-CHANGES = db.Bulk(RatingChange, ChangeFields._fields, key_length=4)
+VERDICTS = db.Bulk(Verdict, "match_id reasons combined_rating season_id counted ended_at format_id")
+CHANGES = db.Bulk(RatingChange, ChangeFields._fields, key_length=5)
 STANDINGS = db.Bulk(Standing, STANDING_COLUMNS.split(", "), key_length=2)
 _RATING_COUNTS = db.Bulk(RatingCount, "scope_id board rating players", key_length=3)
 _TIE_COUNTS = db.Bulk(TieCount, "scope_id board rating block players", key_length=4)

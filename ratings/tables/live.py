@@ -13,6 +13,7 @@ from ratings.models import Board
 from ratings.models.derived import TIE_BLOCK
 from ratings.tables.base import ROW_COLUMNS, Table, TableRow
 
+_ABOVE_ALL = 2**31 - 1
 _MINE = "scope_id = %s AND board = %s"
 _SAME_TABLE = "c.scope_id = s.scope_id AND c.board = s.board"
 
@@ -35,18 +36,15 @@ class LiveTable(Table):
 
     def rows(self, position: int, limit: int) -> list[TableRow]:
         if position == 0:
-            return self._ranked(self._read("", 0, limit), position, above=0)
-        if not (level := self._seek("ratingcount", "rating", "", position)):
+            return self._ranked(self._read(_ABOVE_ALL, _ABOVE_ALL, 0, limit), position, above=0)
+        if not (level := self._seek("ratingcount", "rating", position)):
             return []
         rating, above = level
-        start, skip = f"AND rating <= {rating}", position - above
-        if skip >= TIE_BLOCK and (
-            tie := self._seek("tiecount", "block", f"AND rating = {rating}", skip)
-        ):
+        below_id, skip = _ABOVE_ALL, position - above
+        if skip >= TIE_BLOCK and (tie := self._seek("tiecount", "block", skip, rating)):
             block, tied_above = tie
-            start = f"AND (rating, player_id) < ({rating}, {(block + 1) * TIE_BLOCK})"
-            skip -= tied_above
-        return self._ranked(self._read(start, skip, limit), position, above)
+            below_id, skip = (block + 1) * TIE_BLOCK, skip - tied_above
+        return self._ranked(self._read(rating, below_id, skip, limit), position, above)
 
     def rows_of(self, player_ids: Collection[int]) -> list[TableRow]:
         rows = db.query(
@@ -88,8 +86,9 @@ class LiveTable(Table):
                 rank, previous = position, row[0]
             yield self._row(rank, row)
 
-    def _seek(self, table: str, column: str, condition: str, position: int) -> db.Row | None:
+    def _seek(self, table: str, column: str, position: int, *rating: int) -> db.Row | None:
         """The count that holds a position, and how many players come before that count."""
+        condition = "AND rating = %s" if rating else ""
         rows = db.query(
             f"""SELECT {column}, so_far - players FROM (
                     SELECT {column}, players, SUM(players)
@@ -97,12 +96,14 @@ class LiveTable(Table):
                     FROM ratings_{table} WHERE {_MINE} {condition} ORDER BY {column} DESC
                 ) counts WHERE so_far > %s ORDER BY {column} DESC LIMIT 1""",
             *self._key,
+            *rating,
             position,
         )
         return rows[0] if rows else None
 
-    def _read(self, start: str, skip: int, limit: int) -> list[db.Row]:
-        return db.query(self._sql(start, "LIMIT %s OFFSET %s"), *self._key, limit, skip)
+    def _read(self, rating: int, below_id: int, skip: int, limit: int) -> list[db.Row]:
+        sql = self._sql("AND (rating, player_id) < (%s, %s)", f"LIMIT {limit:d} OFFSET %s")
+        return db.query(sql, *self._key, rating, below_id, skip)
 
     @staticmethod
     def _sql(start: str, window: str) -> str:

@@ -47,7 +47,13 @@ def build_site(game="chess", size=4):
     base = reverse("table", args=[game, "blitz"])
     within = [
         *("", "?season=current", "?season=past", "?season=past&revision=1", "?ai=1", "?q=w"),
-        *("last/?excluded=1", "last/?season=current", "top/?excluded=1", "rules/"),
+        *(
+            "last/?excluded=1",
+            "last/?season=current",
+            "top/?excluded=1",
+            "top/?season=current",
+            "rules/",
+        ),
         *("matches/20-0/", "matches/casual/"),
         *("players/ann/", "players/ann/?season=current", "players/ann/?season=past"),
         *("players/p0/", "players/ai0/"),

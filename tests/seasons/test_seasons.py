@@ -259,3 +259,11 @@ def test_a_late_result_takes_back_the_decay_that_it_would_have_prevented(decayin
     charge_decay(day(30))
     play(decaying, at=day(20), now=day(30))
     assert ratings_of(decaying, "spring")["ann"] == 1038
+
+
+def test_a_season_s_top_lists_only_its_own_matches(client, blitz):
+    record(blitz, report("early", "x", at=day(9)), report("inside", "y", at=day(10)))
+    add_season(blitz)
+    settle(blitz, day(30))
+    page = client.get("/games/chess/blitz/top/?season=spring").text
+    assert ("inside" in page, "early" in page) == (True, False)

@@ -24,7 +24,7 @@ def fold(rules, matches, *records):
     ladder = Ladder(rulebook, ALL_TIME, [])
     ladder.records[ALL_TIME].update(enumerate(records, start=1))
     verdicts, changes = ladder.play(matches)
-    reasons = [list(reason_names(reasons)) for _, reasons, _ in verdicts]
+    reasons = [list(reason_names(reasons)) for _, reasons, *_ in verdicts]
     return reasons, list(map(ChangeFields._make, changes)), ladder.records[ALL_TIME]
 
 

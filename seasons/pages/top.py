@@ -2,28 +2,38 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 
 from ratings.formats import get_format
 from ratings.matches.reading import describe_matches
 from ratings.pages.ladders import query_each
 from ratings.pages.lines import line_of
 from ratings.pages.views import page
+from seasons.pages.scopes import scope_picker
+from seasons.tables import find_scope
 
 TOP_MATCHES = 50
 
 
 @page
 def top_matches(request: HttpRequest, game: str, format: str) -> HttpResponse:
-    found = get_format(game, format)
+    found, now = get_format(game, format), timezone.now()
+    scope = find_scope(found, request.GET.get("season"), now)
+    column, key = ("format_id", found.pk) if scope.is_all_time else ("season_id", scope.pk)
     with_excluded = request.GET.get("excluded") == "1"
     # The index keeps counted and excluded matches apart, so each has its own seek.
     rows = query_each(
         f"""SELECT combined_rating, match_id FROM ratings_verdict
-            WHERE format_id = %s AND counted = %s
+            WHERE {column} = %s AND counted = %s
             ORDER BY combined_rating DESC, match_id DESC LIMIT {TOP_MATCHES}""",
-        [(found.pk, counted) for counted in ([True, False] if with_excluded else [True])],
+        [(key, counted) for counted in ([True, False] if with_excluded else [True])],
     )
     best = [match_id for _, match_id in sorted(rows, reverse=True)[:TOP_MATCHES]]
     lines = [line_of(match) for match in describe_matches(found, best)]
-    context = {"format": found, "lines": lines, "with_excluded": with_excluded}
+    context = {
+        "format": found,
+        "picker": scope_picker(request, found, scope, now),
+        "lines": lines,
+        "with_excluded": with_excluded,
+    }
     return render(request, "pages/top.html", context)

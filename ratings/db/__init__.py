@@ -1,0 +1,36 @@
+"""Raw SQL, bulk writes and locks: everything that differs between SQLite and PostgreSQL."""
+
+from ratings.db.bulk import Bulk, fill, let_others_write, refresh_statistics
+from ratings.db.locks import lock
+from ratings.db.sql import (
+    FOR_KEY_SHARE,
+    IN_NUMBERS,
+    IN_TEXTS,
+    IS_POSTGRES,
+    Row,
+    execute,
+    listed,
+    query,
+    stream,
+)
+from ratings.db.transactions import LostRace, atomic_with_retry, snapshot
+
+__all__ = [
+    "FOR_KEY_SHARE",
+    "IN_NUMBERS",
+    "IN_TEXTS",
+    "IS_POSTGRES",
+    "Bulk",
+    "LostRace",
+    "Row",
+    "atomic_with_retry",
+    "execute",
+    "fill",
+    "let_others_write",
+    "listed",
+    "lock",
+    "query",
+    "refresh_statistics",
+    "snapshot",
+    "stream",
+]

@@ -1,0 +1,145 @@
+"""Writing many rows at once."""
+
+import time
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import Any, Literal
+
+import orjson
+from django.db import connection, models
+
+from ratings.db.sql import IS_POSTGRES, Row, execute, query
+
+
+class Bulk:
+    """Writes plain tuples to some columns of a model's table, many rows to a statement.
+
+    Values are as the database stores them: a `MomentField` takes a moment, not a datetime.
+    The first `key_length` columns identify a row.
+    """
+
+    def __init__(
+        self, model: type[models.Model], columns: str | Sequence[str], key_length: int = 1
+    ) -> None:
+        self.model = model
+        self.table = model._meta.db_table
+        self.columns = tuple(columns.split() if isinstance(columns, str) else columns)
+        self.key, self.values = self.columns[:key_length], self.columns[key_length:]
+
+    def insert(
+        self, rows: Sequence[Row], on_conflict: Literal["fail", "skip", "replace", "add"] = "fail"
+    ) -> None:
+        if not rows:
+            return
+        clause = "ON CONFLICT DO NOTHING" if on_conflict == "skip" else ""
+        if on_conflict in ("replace", "add"):
+            value = "excluded.{0}" if on_conflict == "replace" else "{1}.{0} + excluded.{0}"
+            updates = ", ".join(f"{c} = {value.format(c, self.table)}" for c in self.values)
+            clause = f"ON CONFLICT ({', '.join(self.key)}) DO UPDATE SET {updates}"
+        insert = f"INSERT INTO {self.table} ({', '.join(self.columns)})"
+        if IS_POSTGRES:
+            source, arrays = self._unnest(rows)
+            execute(f"{insert} SELECT * FROM {source} {clause}", *arrays)
+        else:
+            slots = ", ".join(["%s"] * len(self.columns))
+            self._each(f"{insert} VALUES ({slots}) {clause}", rows)
+
+    def update(self, rows: Sequence[Row]) -> None:
+        if not rows:
+            return
+        if IS_POSTGRES:
+            source, arrays = self._unnest(rows)
+            updates = ", ".join(f"{c} = given.{c}" for c in self.values)
+            execute(f"UPDATE {self.table} SET {updates} FROM {source} {self._join}", *arrays)
+        else:
+            updates = ", ".join(f"{c} = %s" for c in self.values)
+            split = len(self.key)
+            self._each(
+                f"UPDATE {self.table} SET {updates} {self._where}",
+                [row[split:] + row[:split] for row in rows],
+            )
+
+    def delete(self, rows: Sequence[Row]) -> None:
+        """Delete by key. Anything in a row after its key is ignored."""
+        keys = [row[: len(self.key)] for row in rows]
+        if not keys:
+            return
+        if IS_POSTGRES:
+            source, arrays = self._unnest(keys)
+            execute(f"DELETE FROM {self.table} USING {source} {self._join}", *arrays)
+        else:
+            self._each(f"DELETE FROM {self.table} {self._where}", keys)
+
+    def new_ids(self, count: int) -> Sequence[int]:
+        """Reserve ascending primary keys. Call it inside a transaction."""
+        if IS_POSTGRES:
+            sql = f"SELECT nextval('{self.table}_id_seq') FROM generate_series(1, %s)"
+            return [new_id for (new_id,) in query(sql, count)]
+        bump = "UPDATE sqlite_sequence SET seq = seq + %s WHERE name = %s RETURNING seq"
+        start = "INSERT INTO sqlite_sequence (seq, name) VALUES (%s, %s) RETURNING seq"
+        [(last,)] = query(bump, count, self.table) or query(start, count, self.table)
+        return range(last - count + 1, last + 1)
+
+    @cached_property
+    def _types(self) -> list[str]:
+        types = {f.column: str(f.db_type(connection)) for f in self.model._meta.concrete_fields}
+        return [types[column].partition("(")[0] for column in self.columns]
+
+    @cached_property
+    def _where(self) -> str:
+        return "WHERE " + " AND ".join(f"{c} = %s" for c in self.key)
+
+    @cached_property
+    def _join(self) -> str:
+        return "WHERE " + " AND ".join(f"{self.table}.{c} = given.{c}" for c in self.key)
+
+    def _unnest(self, rows: Sequence[Row]) -> tuple[str, list[Any]]:
+        """The rows as one array parameter per column."""
+        types = self._types[: len(rows[0])]
+        slots = ", ".join(f"%s::{name}[]" for name in types)
+        arrays = [
+            # But for its brackets, a JSON list of numbers is an array literal, and far quicker
+            # to write than psycopg's own.
+            "{" + orjson.dumps(column)[1:-1].decode() + "}"
+            if name in ("bigint", "integer", "smallint", "boolean", "double precision")
+            else list(column)
+            for name, column in zip(types, zip(*rows, strict=True), strict=True)
+        ]
+        return f"unnest({slots}) AS given({', '.join(self.columns[: len(types)])})", arrays
+
+    @staticmethod
+    def _each(sql: str, rows: Sequence[Row]) -> None:
+        with connection.cursor() as cursor:
+            cursor.executemany(sql, rows)
+
+
+def fill(table: str, columns: Sequence[str], rows: Iterator[Sequence[Any]]) -> None:
+    """Insert any number of rows, of any column types, by the database's quickest way."""
+    target = f"{table} ({', '.join(map(connection.ops.quote_name, columns))})"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if IS_POSTGRES:
+            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            slots = ", ".join(["%s"] * len(columns))
+            # In pieces, because Django's cursor would keep every row that an iterator gives.
+            while piece := list(islice(rows, 5000)):
+                cursor.executemany(f"INSERT INTO {target} VALUES ({slots})", piece)
+
+
+def let_others_write() -> None:
+    """Pause between the chunks of a long job: SQLite's waiting writers poll, and do not queue."""
+    if not IS_POSTGRES:
+        time.sleep(0.02)
+
+
+def refresh_statistics(*changed: type[models.Model]) -> None:
+    """Tell PostgreSQL's planner about a bulk load.
+
+    Call it before the load commits. The deferred foreign-key checks would otherwise keep a
+    plan made for an empty table, and scan all of it for every row.
+    """
+    if IS_POSTGRES:
+        execute(f"ANALYZE {', '.join(model._meta.db_table for model in changed)}")

@@ -1,0 +1,61 @@
+"""Plain SQL for the hot paths, where building a queryset would cost more than running it."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import orjson
+import psycopg
+from django.conf import settings
+from django.db import connections
+from django.db.backends.utils import CursorWrapper
+
+Row = tuple[Any, ...]
+
+IS_POSTGRES = settings.DATABASES["default"]["ENGINE"] == "django.db.backends.postgresql"
+
+# `column {IN_NUMBERS}` with `listed(values)` tests any number of values with one parameter.
+if IS_POSTGRES:
+    IN_NUMBERS = "= ANY(ARRAY(SELECT json_array_elements_text(%s::json)::bigint))"
+    IN_TEXTS = "= ANY(ARRAY(SELECT json_array_elements_text(%s::json)))"
+else:
+    IN_NUMBERS = IN_TEXTS = "IN (SELECT value FROM json_each(%s))"
+
+#: Waits for a writer that holds the rows `FOR UPDATE`. SQLite has one writer anyway.
+FOR_KEY_SHARE = "FOR KEY SHARE" if IS_POSTGRES else ""
+
+
+def listed(values: Iterable[int] | Iterable[str]) -> str:
+    return orjson.dumps(list(values)).decode()
+
+
+def _cursor() -> CursorWrapper:
+    connection = connections["default"]
+    if not IS_POSTGRES:
+        return connection.cursor()
+    # Django's own cursors write parameters into the text. This kind sends them apart, so a
+    # statement that recurs is prepared, and planned just once.
+    connection.ensure_connection()
+    wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
+    with connection.wrap_database_errors:
+        return wrap(psycopg.Cursor(connection.connection))  # type: ignore[arg-type]
+
+
+def query(sql: str, *params: Any) -> list[Row]:
+    with _cursor() as cursor:
+        cursor.execute(sql, params)
+        return cursor.fetchall()
+
+
+def stream(sql: str, *params: Any) -> Iterator[Row]:
+    """The rows of one consistent query, without holding them all in memory."""
+    with connections["default"].chunked_cursor() as cursor:
+        cursor.execute(sql, params)
+        while rows := cursor.fetchmany(5000):
+            yield from rows
+
+
+def execute(sql: str, *params: Any) -> int:
+    """Run a statement and return how many rows it changed."""
+    with _cursor() as cursor:
+        cursor.execute(sql, params)
+        return cursor.rowcount

@@ -1,0 +1,28 @@
+"""How each new connection is set up."""
+
+from typing import Any
+
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+# Our queries are written to walk indexes. Left to its statistics, PostgreSQL would not always:
+# they say nothing of a new season or a freshly loaded table, and a plan that scans a small table
+# stays cached, for foreign-key checks too, while the table grows.
+_POSTGRES = """
+    SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
+    SET random_page_cost = 1.1; SET jit = off
+"""
+
+# Reads share the system's page cache. The connection's own fills only under a bulk write.
+_SQLITE = "PRAGMA mmap_size = 268435456; PRAGMA cache_size = -131072; PRAGMA temp_store = MEMORY"
+
+_PREPARED_STATEMENTS = 500
+
+
+def tune_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    link = connection.connection
+    with connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            link.execute(_POSTGRES)
+            link.prepare_threshold, link.prepared_max = 1, _PREPARED_STATEMENTS
+        else:
+            link.executescript(_SQLITE)
