@@ -58,6 +58,7 @@ def _await_listener(address: str, port: int, then: Callable[[], None]) -> None:
 
 
 def _load_in_web_process(target: str) -> Any:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # no traceback while it loads: the parent ends it
     Thread(target=_exit_with_parent, daemon=True).start()
     return import_string(target)
 

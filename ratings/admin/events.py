@@ -78,5 +78,8 @@ class WebhookAdmin(StaffAdmin):
 
 @admin.register(Delivery)
 class DeliveryAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "webhook", "created_at", "attempts", "answer", "delivered_at"]
+    list_display = ["events", "webhook", "created_at", "attempts", "answer", "delivered_at"]
     list_filter = ["webhook", ("delivered_at", admin.EmptyFieldListFilter)]
+
+    def events(self, delivery: Delivery) -> str:
+        return str(delivery)

@@ -126,4 +126,4 @@ class Delivery(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"events {self.first_position} to {self.last_position}"
+        return f"{self.first_position}–{self.last_position}"
