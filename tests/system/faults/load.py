@@ -49,10 +49,13 @@ class Load:
 
     def send(self, count):
         """Start on this many new results, singly and in batches, repeated and out of order."""
-        results = [self._result(is_very_late=n == 0) for n in range(count)]
+        # One falls in a season that is about to close, and a few just behind their neighbours.
+        delays = [290, *[2] * 3, *[0] * (count - 4)]
+        self._random.shuffle(delays)
+        results = [self._result(seconds_late) for seconds_late in delays]
         work = [(self._report_and_void, results[1])]
         while results:
-            size = self._random.choice([1] * 9 + [40])
+            size = self._random.choice([1] * 6 + [max(2, count // 8)])
             batch, results = results[:size], results[size:]
             work += [(self._report, batch)] * self._random.choice([1] * 4 + [2])
         # Roughly in order, so that a repeat often races its original.
@@ -67,9 +70,8 @@ class Load:
         self.feed += [(e["id"], e["type"], e["match"] and e["match"]["id"]) for e in events]
         return events
 
-    def _result(self, is_very_late):
+    def _result(self, seconds_late):
         self._serial += 1
-        seconds_late = 290 if is_very_late else self._random.choice([0] * 9 + [2])
         ended_at = datetime.now(UTC) - timedelta(seconds=seconds_late) if seconds_late else None
         sides = self._random.sample(_PLAYERS, 2)
         return match_json(*sides, self._random.choice(_ENDINGS), at=ended_at, id=f"r{self._serial}")
@@ -101,7 +103,7 @@ class Load:
             self.queue_matches.add(match_id)
 
     def _repeat(self, step):
-        while not self._is_over.wait(0.2):
+        while not self._is_over.wait(0.5):
             step()
 
     def _call(self, method, path, body=None, also_fine=None):
