@@ -1,6 +1,7 @@
 """What a cell says about a match. Each reader raises `ValueError` with the cause."""
 
 import re
+import sys
 import unicodedata
 
 from pydantic import TypeAdapter, ValidationError
@@ -70,7 +71,7 @@ def read_name(text: str) -> str:
         raise ValueError("has a name that runs over several lines")
     if re.fullmatch(r"#(N/A|[A-Z/0]+[!?])", name):
         raise ValueError(f"holds the spreadsheet error {name}")
-    return name and read_text(name)
+    return name and sys.intern(read_text(name))
 
 
 def is_unplayed(text: str) -> bool:

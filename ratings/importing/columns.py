@@ -130,7 +130,8 @@ def find_layout(top: Sequence[Row], options: Options) -> Layout:
             # A mapping by number fits any row, so it cannot tell a header from a title.
             if len(_recognise(cells, {}, [])) > 1 or _names_columns_of(cells, options):
                 _assign(layout, options, top[place + 1 :])
-                if layout.is_complete and not (options.columns and _is_a_match(layout, top)):
+                is_all_mapped = layout.columns.keys() <= options.columns.keys()
+                if layout.is_complete and not (is_all_mapped and _is_a_match(layout, top)):
                     return layout
 
     layout = _guess_header(top, options)
@@ -139,7 +140,8 @@ def find_layout(top: Sequence[Row], options: Options) -> Layout:
         raise UnknownColumns(f"There is no column {unfound[0]!r}.", layout)
     if not layout.is_complete:
         raise UnknownColumns("Cannot tell which columns hold the players and the result.", layout)
-    if _is_a_match(layout, top) or options.no_header:
+    is_named = _names_columns_of(layout.headers, options)
+    if options.no_header or (not is_named and _is_a_match(layout, top)):
         return Layout(layout.header_line - 1, [""] * len(layout.headers), layout.columns)
     return layout
 
@@ -162,7 +164,8 @@ def _guess_header(top: Sequence[Row], options: Options) -> Layout:
 def _is_a_match(layout: Layout, top: Sequence[Row]) -> bool:
     """Whether the supposed header has a number or date, or a name that plays further down."""
     cells = [layout.headers[index].strip() for index in layout.columns.values()]
-    below = {cell.strip() for line, row in top if line > layout.header_line for cell in row}
+    later = (row for line, row in top if line > layout.header_line and row != layout.headers)
+    below = {cell.strip() for row in later for cell in row}
     return any(cell[:1].isdigit() or cell in below for cell in cells if cell)
 
 

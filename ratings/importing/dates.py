@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 
 from dateutil import parser
@@ -13,6 +14,7 @@ from ratings.importing.entries import Memo
 from ratings.importing.options import DATE_ORDERS
 from ratings.matches.reports import read_time
 
+_ISO_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
 _NUMERIC = re.compile(r"(?:[^\W\d]+,? )?(\d{1,4})([-/. ]) ?(\d\d?)\2 ?(\d{1,4})\.?")
 _CLOCK = re.compile(
     r"""(?P<hour>\d\d?)
@@ -42,6 +44,9 @@ class Calendar:
         self._clocks = Memo(read_clock)
 
     def moment(self, text: str, clock: str = "") -> Moment:
+        if not clock and _ISO_TIMESTAMP.match(text):  # what programs write, by the million
+            with suppress(ValueError):
+                return to_moment(read_time(text))
         day, own_clock = _split(text)
         when = self._days[day]
         if clock := clock or own_clock:

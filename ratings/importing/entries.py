@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ratings.engine.moments import Moment, to_datetime
-from ratings.matches.reports import MatchReport, ParticipantReport
+from ratings.matches.reports import MatchReport
 
 K = TypeVar("K")
 V = TypeVar("V")
+
+#: Past this many, values repeat too seldom to be worth their memory.
+_MOST_REMEMBERED = 150_000
 
 #: Told a stage's name, how much of it is done, and of how much.
 Progress = Callable[[str, int, int], None]
@@ -31,6 +33,11 @@ class Side(NamedTuple):
     ai_level: int | None = None
     owner: str | None = None
 
+    def as_reported(self) -> dict[str, Any]:
+        if self.name is self.ai_level is self.owner is None:  # as in any table, and much quicker
+            return {"player": self.player, "result": self.result, "handicap": self.handicap}
+        return self._asdict()
+
 
 @dataclass(slots=True)
 class Entry:
@@ -50,14 +57,20 @@ class Entry:
                 "kind": self.kind,
                 "duration": self.duration,
                 "voided": self.voided,
-                "participants": list(map(_participant, self.sides)),
+                "participants": [side.as_reported() for side in self.sides],
             }
         )
 
 
-@lru_cache(maxsize=2**14)
-def _participant(side: Side) -> ParticipantReport:
-    return ParticipantReport.model_validate(side._asdict())
+class SharedSides(dict[tuple, Side]):
+    """One `Side` for all the rows that have it, looked up by its fields."""
+
+    def __missing__(self, fields: tuple) -> Side:
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        side = Side._make(fields)
+        self[side] = side
+        return side
 
 
 class BadRow(NamedTuple):
@@ -99,5 +112,7 @@ class Memo(dict[K, V]):
         self._work_out = work_out
 
     def __missing__(self, key: K) -> V:
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
         value = self[key] = self._work_out(key)
         return value

@@ -31,7 +31,7 @@ _JSON_ARRAY_START = re.compile(r"\[\s*(\{|\]|$)")
 _SAMPLE_LINES = 200
 # A few names are little to go on, so the choice is among what spreadsheets save.
 _USUAL_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp932", "cp949", "gb18030"),
 )
 
@@ -124,7 +124,11 @@ def _text(path: Path, encoding: str) -> Grid | Records:
         return Records("JSON Lines", lambda: _json_lines(_lines(path, encoding)))
     sample = list(islice(_lines(path, encoding), _SAMPLE_LINES))
     separator = max(_SEPARATORS, key=partial(_regularity, sample))
-    doubt = "" if encoding.lower().startswith("utf") else " (if accents look wrong, use --encoding)"
+    doubt = (
+        ""
+        if encoding.lower().startswith(("utf", "ascii"))
+        else " (if accents look wrong, use --encoding)"
+    )
     return Grid(
         f"text in {encoding}{doubt}, separated by {_SEPARATORS[separator]}",
         lambda: _delimited(_lines(path, encoding), separator),

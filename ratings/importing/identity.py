@@ -30,8 +30,9 @@ def make_ids(entries: list[Entry]) -> None:
         meeting = f"{entry.ended_at}\n{tidied[one.player]}\n{tidied[other.player]}".encode()
         ending = endings[one.result, one.handicap, other.handicap, entry.kind, entry.duration]
         stem = f"{blake2b(meeting, digest_size=_MEETING_BYTES).hexdigest()}-{ending}"
-        count = seen[stem] = seen.get(stem, 0) + 1
-        entry.id = f"{stem}-{count}"
+        first = f"{stem}-1"
+        count = seen[first] = seen.get(first, 0) + 1
+        entry.id = first if count == 1 else f"{stem}-{count}"
 
 
 def meeting_of(made_id: str) -> str:

@@ -10,14 +10,14 @@ from ratings.errors import faults_in
 from ratings.exporting.matches import MATCH_COLUMNS, SIDE_COLUMNS, csv_header
 from ratings.exporting.text import as_written
 from ratings.importing.columns import squash
-from ratings.importing.entries import BadRow, Entry, Memo, Reading, Side
+from ratings.importing.entries import BadRow, Entry, Reading, SharedSides
 from ratings.importing.files import Row
 from ratings.matches.reports import MatchReport
 
 
 def read_records(records: Iterable[tuple[int, Any]]) -> Reading:
     reading = Reading()
-    shared = Memo(Side._make)
+    shared = SharedSides()
     for line, record in records:
         if not isinstance(record, dict):
             cause = str(record) if isinstance(record, ValueError) else "is not a JSON object"

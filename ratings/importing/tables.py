@@ -8,14 +8,13 @@ from functools import partial
 from itertools import islice, pairwise
 from typing import Any
 
-from ratings.engine.moments import Moment
 from ratings.engine.vocabulary import Result
 from ratings.errors import Refusal
 from ratings.importing import cells
 from ratings.importing.cells import DRAWN, FIRST_WON, SECOND_WON, Ending
 from ratings.importing.columns import ROLES, Layout, squash
 from ratings.importing.dates import Calendar, read_clock
-from ratings.importing.entries import BadRow, Entry, Memo, Reading, Side
+from ratings.importing.entries import BadRow, Entry, Memo, Reading, SharedSides, Side
 from ratings.importing.files import Row
 from ratings.importing.identity import OPENING_ROWS, make_ids
 from ratings.importing.options import DATE_ORDERS, Options
@@ -62,7 +61,7 @@ class TableReader:
             self._at["handicap2"] = has["handicap1"]
 
         self._calendar = Calendar(self._dates, options.date_order, now.year)
-        self._moments = _memo("date", self._read_moment)
+        self._moments = _memo("date", lambda written: self._calendar.moment(*written))
         self._clocks = _memo("time", read_clock)
         self._first_names, self._second_names = (_memo(r, cells.read_name) for r in self._sides)
         self._tidied = Memo(cells.tidy)
@@ -75,7 +74,7 @@ class TableReader:
         self._kinds = _memo("kind", cells.read_kind)
         unit = layout.duration_unit_seconds if "duration" in has else 1
         self._durations = _memo("duration", partial(cells.read_duration, unit_seconds=unit))
-        self._shared_sides = Memo[tuple, Side](lambda fields: Side(*fields))
+        self._shared_sides = SharedSides()
 
     def read(self) -> Reading:
         reading = Reading(has_typed_names=True, has_made_ids="id" not in self._layout.columns)
@@ -129,9 +128,13 @@ class TableReader:
         if clock := row[at["time"]].strip():
             self._clocks[clock]
         day = row[at["date"]] if at["date"] >= 0 else self._options.date
+        handicaps = (
+            self._handicaps[0][row[at["handicap1"]]],
+            self._handicaps[1][row[at["handicap2"]]],
+        )
         sides = (
-            self._shared_sides[first, ending[0], self._handicaps[0][row[at["handicap1"]]]],
-            self._shared_sides[second, ending[1], self._handicaps[1][row[at["handicap2"]]]],
+            self._shared_sides[first, ending[0], handicaps[0], None, None, None],
+            self._shared_sides[second, ending[1], handicaps[1], None, None, None],
         )
         return Entry(
             line,
@@ -185,11 +188,6 @@ class TableReader:
                 return ending
         return cells.read_winner(text)
 
-    def _read_moment(self, day_and_clock: tuple[str, str]) -> Moment:
-        if len(self._moments) > 100_000:  # timestamps that never repeat
-            self._moments.clear()
-        return self._calendar.moment(*day_and_clock)
-
     @staticmethod
     def _read_id(text: str) -> str:
         try:
@@ -207,7 +205,7 @@ class TableReader:
         """Whether a row is empty, a heading, a total or the header again."""
         filled = [cell.strip() for cell in row if cell.strip()]
         if len(filled) == 1:
-            has_played = any((filled[0], result, 1) in self._shared_sides for result in Result)
+            has_played = any(Side(filled[0], result) in self._shared_sides for result in Result)
             return not has_played and not _OTHERWISE_SEPARATED.search(filled[0])
         if not filled or cells.tidy(filled[0]).rstrip(":") in _TOTALS:
             return True

@@ -1,3 +1,4 @@
+import gc
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -56,6 +57,8 @@ class Command(base.Command):
     def handle(
         self, path: str, file: Path, preset: str | None, dry_run: bool, **given: Any
     ) -> None:
+        # Collecting as often as usual, among millions of live rows, takes a third of the time.
+        gc.set_threshold(100_000)
         given["columns"] = dict(given["columns"])
         options = Options(**{option.name: given[option.name] for option in fields(Options)})
         if dry_run:
@@ -99,12 +102,12 @@ class Command(base.Command):
         return format
 
     def _plan(self, format: Format, file: Path, options: Options) -> Plan:
-        now = timezone.now()
+        name, now = file.name.encode(errors="replace").decode(), timezone.now()
         with self._stages() as progress:
             reading = FileReader(file, options, now, progress).read()
             progress("Checking", 0, 0)
             plan = make_plan(
-                format=format, file_name=file.name, reading=reading, options=options, now=now
+                format=format, file_name=name, reading=reading, options=options, now=now
             )
         self._show([report.how_it_was_read(plan), *report.problems(plan)])
         if plan.is_stopped:

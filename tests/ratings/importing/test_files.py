@@ -43,6 +43,11 @@ def test_the_first_accent_may_be_far_down_the_file(matches_in):
     assert matches_in(rows.encode("cp1252"))[-1] == "2024-01-02 Müller win José"
 
 
+def test_only_an_encoding_that_is_a_guess_is_called_one(read):
+    assert "--encoding" in read(TABLE.encode("cp1252")).notes[0]
+    assert "--encoding" not in read(TABLE.encode("ascii", "ignore")).notes[0]
+
+
 def test_a_named_encoding_is_used_or_refused(matches_in):
     assert matches_in(TABLE.encode("mac-roman"), encoding="mac-roman") == MATCHES
     for wrong in ("utf-8", "nonsense"):

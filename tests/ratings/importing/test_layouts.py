@@ -108,6 +108,11 @@ def test_columns_are_mapped_by_name_or_number(matches_in, top, columns):
     assert matches_in(f"{top}2024-01-02;Ann;Bob", columns=mapping) == [WIN]
 
 
+@pytest.mark.parametrize("columns", [{"id": "none"}, {"date": "Date", "player1": "White"}])
+def test_a_header_stays_a_header_though_its_words_recur_below(matches_in, columns):
+    assert matches_in("Date,White,Black,Winner\n2024-01-02,Ann,Bob,White", columns=columns) == [WIN]
+
+
 def test_a_first_row_that_could_be_a_header_is_a_match_if_the_user_says_so(matches_in):
     options = {"columns": {"winner": "1", "loser": "2"}, "date": "2024-01-02"}
     assert matches_in("Ann,Bob\nCy,Dee", no_header=True, **options)[0] == WIN
