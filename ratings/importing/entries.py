@@ -34,7 +34,7 @@ class Side(NamedTuple):
     owner: str | None = None
 
     def as_reported(self) -> dict[str, Any]:
-        if self.name is self.ai_level is self.owner is None:  # as in any table, and much quicker
+        if not self.name and not self.owner and self.ai_level is None:  # the usual case, quickly
             return {"player": self.player, "result": self.result, "handicap": self.handicap}
         return self._asdict()
 
