@@ -1,1 +1,7 @@
 """Settings, URLs and everything else that joins the apps."""
+
+import gc
+
+# Imports and replays hold millions of small objects that form no cycles. At the default of 700
+# the collector spends a third of their time walking them.
+gc.set_threshold(50_000)

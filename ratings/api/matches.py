@@ -14,10 +14,9 @@ from ratings.engine.vocabulary import Kind
 from ratings.errors import Fault, Refusal
 from ratings.formats import get_format
 from ratings.matches.history import PAGE_SIZE, match_history
-from ratings.matches.reading import MatchView, describe_match, describe_matches
-from ratings.matches.reporting import report_results
+from ratings.matches.reading import MatchView, describe_match
+from ratings.matches.reporting import Reported, report_result, report_results
 from ratings.matches.reports import Input, MatchReport, Text, Time
-from ratings.models import Format
 from ratings.players import get_player
 
 MAX_BATCH = 1000
@@ -60,9 +59,10 @@ def report_match(request: HttpRequest, game: str, format: str, match: MatchRepor
     201: rated. 200: an identical repeat, so retries are safe. 202: stored, and soon rated.
     409: this `id` was already reported with other content.
     """
+    ladder = own_format(request, game, format)
     with _paths_under(None):
-        status, _, [item] = _report(own_format(request, game, format), [match])
-    return respond(item, status)
+        reported = report_result(format=ladder, report=match, now=timezone.now())
+    return respond(reported.match, _status([reported]))
 
 
 @router.post(
@@ -72,9 +72,12 @@ def report_match(request: HttpRequest, game: str, format: str, match: MatchRepor
 )
 def report_batch(request: HttpRequest, game: str, format: str, batch: Batch) -> HttpResponse:
     """Store up to 1,000 results, all or none. The statuses are those of a single result."""
+    ladder = own_format(request, game, format)
     with _paths_under("matches"):
-        status, created, items = _report(own_format(request, game, format), batch.matches)
-    return respond({"created": created, "repeated": len(items) - created, "items": items}, status)
+        reported = report_results(format=ladder, reports=batch.matches, now=timezone.now())
+    created = sum(item.is_new for item in reported)
+    counts = {"created": created, "repeated": len(reported) - created}
+    return respond({**counts, "items": [item.match for item in reported]}, _status(reported))
 
 
 @router.get(f"{FORMAT}/matches", response={200: History, **PROBLEMS})
@@ -93,11 +96,10 @@ def show_match(request: HttpRequest, game: str, format: str, id: str) -> HttpRes
     return respond(describe_match(get_format(game, format), id))
 
 
-def _report(format: Format, reports: list[MatchReport]) -> tuple[int, int, list[MatchView]]:
-    receipt = report_results(format=format, reports=reports, now=timezone.now())
-    items = describe_matches(format, receipt.match_ids)
-    is_waiting = any(item["counted"] is None for item in items)
-    return 202 if is_waiting else 201 if receipt.created else 200, receipt.created, items
+def _status(reported: list[Reported]) -> int:
+    if any(item.match["counted"] is None for item in reported):
+        return 202
+    return 201 if any(item.is_new for item in reported) else 200
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
 
 # Past this many divisors apart no K can tell the difference, and 10 ** x would overflow.
 _WIDEST_EXPONENT = 20
@@ -26,7 +25,6 @@ def expected_score(deficit: int, divisor: int) -> Fraction | float:
     return 1 / (1 + 10**exponent)
 
 
-@lru_cache(maxsize=2**16)
 def rating_change(k: int, half_points: int, deficit: int, divisor: int) -> int:
     change = k * (half_points - 2 * expected_score(deficit, divisor)) / 2
     return round_half_away(*change.as_integer_ratio())

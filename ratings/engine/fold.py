@@ -5,12 +5,12 @@ a check. A `Ladder` may start from nothing or from records restored for some mom
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ratings.engine.decay import decayed
 from ratings.engine.eligibility import Conditions, Meetings, Reason, Ruling, rule_on
-from ratings.engine.elo import carried_rating, rating_change
+from ratings.engine.elo import carried_rating
+from ratings.engine.lookups import Memo, change_table, k_table
 from ratings.engine.moments import BEGINNING, Moment
 from ratings.engine.records import Change, Period, Played, Record, Verdict
 from ratings.engine.rulebook import Rulebook
@@ -19,7 +19,7 @@ from ratings.engine.vocabulary import DREW, WON
 
 _SELF_PLAY, _TOO_SHORT, _FARMING = map(int, (Reason.SELF_PLAY, Reason.TOO_SHORT, Reason.FARMING))
 
-Exchange = Callable[[Played, Record, Record, int, int | None], None]
+Scorer = Callable[[Record, int, int, int, int, bool, int, Moment], None]
 
 
 class Outcome(NamedTuple):
@@ -46,17 +46,15 @@ class Ladder:
         watch_pairs = self.rulebook.pair_memory > 0
         stretch_ends = BEGINNING
 
-        for match in matches:
-            match_id, ended_at, duration, players, conditions = match
+        for match_id, ended_at, duration, players, conditions in matches:
             if ended_at >= stretch_ends:
                 rules, season_id, stretch_ends = self._stretch_from(ended_at)
                 start_rating, min_duration = rules.start_rating, rules.min_duration
-                ruling_on = _rulings(rules)
-                exchange = _exchange(rules, self.all_time_id, changes)
-                if season_id is not None:
-                    season_exchange = _exchange(rules, season_id, changes)
+                rulings = _rulings(rules)
+                scopes = [s for s in (season_id, self.all_time_id) if s is not None]
+                scorers = [(scope_id, _scorer(rules, scope_id, changes)) for scope_id in scopes]
 
-            reasons, half_points, beginner_limit = ruling_on(conditions)
+            reasons, half_points, beginner_limit = rulings[conditions]
             if len(players) == 2 and players[0] == players[1]:
                 reasons |= _SELF_PLAY
             if min_duration and duration is not None and duration < min_duration:
@@ -76,16 +74,19 @@ class Ladder:
             first = all_time.get(first_id) or all_time.setdefault(first_id, Record(start_rating))
             second = all_time.get(second_id) or all_time.setdefault(second_id, Record(start_rating))
             verdicts.append((match_id, 0, first.rating + second.rating, season_id))
-            if season_id is not None:
-                # The season goes first, since a player enters it from their all-time record.
-                season_exchange(
-                    match,
-                    self._season_record(season_id, first_id, first, ended_at, rules),
-                    self._season_record(season_id, second_id, second, ended_at, rules),
-                    half_points,
-                    beginner_limit,
+            # The season goes first, since a player enters it from their all-time record.
+            for scope_id, score in scorers:
+                one, two = first, second
+                if scope_id == season_id:
+                    one = self._season_record(scope_id, first_id, first, ended_at, rules)
+                    two = self._season_record(scope_id, second_id, second, ended_at, rules)
+                frozen = (
+                    beginner_limit is not None
+                    and (one if half_points == WON else two).rating > beginner_limit
                 )
-            exchange(match, first, second, half_points, beginner_limit)
+                rating, conceded = one.rating, WON - half_points
+                score(one, first_id, second_id, two.rating, half_points, frozen, match_id, ended_at)
+                score(two, second_id, first_id, rating, conceded, frozen, match_id, ended_at)
 
         return Outcome(verdicts, changes)
 
@@ -111,75 +112,73 @@ class Ladder:
         return record
 
 
-def _rulings(rules: Rules) -> Callable[[Conditions], Ruling]:
-    return lru_cache(maxsize=4096)(lambda conditions: rule_on(conditions, rules))
+def _rulings(rules: Rules) -> Memo[Conditions, Ruling]:
+    return Memo(lambda conditions: rule_on(conditions, rules))
 
 
-def _exchange(rules: Rules, scope_id: int, changes: list[Change]) -> Exchange:
-    """A function that plays one counted match between two records of a scope."""
-    divisor, floor = rules.divisor, rules.floor
-    k_for = cache(lambda played, rating: rules.k_step(played, rating).k)
-    # Past the schedule's last threshold all counts are alike, which keeps that cache small.
-    veteran = max(step.under_matches or 0 for step in rules.k_schedule)
+def _scorer(rules: Rules, scope_id: int, changes: list[Change]) -> Scorer:
+    """A function that adds one side of a counted match to that player's record in a scope."""
+    floor, keep = rules.floor, changes.append
+    k_for = k_table(rules)
+    change_for = change_table(rules.divisor)
 
-    def exchange(
-        match: Played, first: Record, second: Record, half_points: int, beginner_limit: int | None
+    def score(
+        own: Record,
+        player_id: int,
+        opponent_id: int,
+        opponent_rating: int,
+        half_points: int,
+        frozen: bool,
+        match_id: int,
+        ended_at: Moment,
     ) -> None:
-        match_id, ended_at, _, (first_id, second_id), _ = match
-        frozen = (
-            beginner_limit is not None
-            and (first if half_points == WON else second).rating > beginner_limit
-        )
-        for own, player_id, opponent_id, opponent_rating, scored in (
-            (first, first_id, second_id, second.rating, half_points),
-            (second, second_id, first_id, first.rating, WON - half_points),
-        ):
-            before, played, streak = own.rating, own.played, own.streak
-            if frozen:
-                k, after = 0, before
-            else:
-                k = k_for(played if played < veteran else veteran, before)
-                after = before + rating_change(k, scored, opponent_rating - before, divisor)
-                if after < floor:
-                    after = floor
+        before = own.rating
+        if frozen:
+            k, after = 0, before
+        else:
+            k = k_for[own.played] or rules.k_step(own.played, before).k
+            after = before + change_for[k][half_points][opponent_rating - before]
+            if after < floor:
+                after = floor
 
-            if scored == WON:
-                own.wins += 1
-                streak = streak + 1 if streak > 0 else 1
-                if streak > own.best_streak:
-                    own.best_streak = streak
-            elif scored == DREW:
-                own.draws += 1
-                streak = 0
-            else:
-                own.losses += 1
-                streak = streak - 1 if streak < 0 else -1
-            if after > own.peak:
-                own.peak = after
-            own.rating = after
-            own.change = after - before
-            own.played = played = played + 1
-            own.streak = streak
-            own.last_played = ended_at
-            own.opponent_total += opponent_rating
+        streak = own.streak
+        if half_points == WON:
+            own.wins += 1
+            streak = streak + 1 if streak > 0 else 1
+            if streak > own.best_streak:
+                own.best_streak = streak
+        elif half_points == DREW:
+            own.draws += 1
+            streak = 0
+        else:
+            own.losses += 1
+            streak = streak - 1 if streak < 0 else -1
+        if after > own.peak:
+            own.peak = after
+        own.rating = after
+        own.change = after - before
+        own.played += 1
+        own.streak = streak
+        own.last_played = ended_at
+        own.opponent_total += opponent_rating
 
-            changes.append(
-                (
-                    scope_id,
-                    ended_at,
-                    match_id,
-                    player_id,
-                    played,
-                    opponent_id,
-                    opponent_rating,
-                    scored,
-                    k,
-                    before,
-                    after,
-                    own.peak,
-                    streak,
-                    own.best_streak,
-                )
+        keep(
+            (
+                scope_id,
+                ended_at,
+                match_id,
+                player_id,
+                own.played,
+                opponent_id,
+                opponent_rating,
+                half_points,
+                k,
+                before,
+                after,
+                own.peak,
+                streak,
+                own.best_streak,
             )
+        )
 
-    return exchange
+    return score

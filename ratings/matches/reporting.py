@@ -1,16 +1,41 @@
 """A live result's whole path: into the log, and rated before the answer if that is quick."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from typing import NamedTuple
 
+from ratings.matches.carpool import Carpool
+from ratings.matches.reading import MatchView, describe_matches
 from ratings.matches.reports import MatchReport
-from ratings.matches.storing import Receipt, store_results
+from ratings.matches.storing import store_results
 from ratings.models import Format
 from ratings.settling.settle import settle_if_quick
 
 
-def report_results(*, format: Format, reports: Sequence[MatchReport], now: datetime) -> Receipt:
+class Reported(NamedTuple):
+    match: MatchView
+    is_new: bool
+
+
+_carpools: dict[int, Carpool[tuple[MatchReport, datetime], Reported]] = defaultdict(Carpool)
+
+
+def report_results(
+    *, format: Format, reports: Sequence[MatchReport], now: datetime
+) -> list[Reported]:
     """Call it outside any transaction. What is not rated on return, a worker rates."""
     receipt = store_results(format=format, reports=reports, now=now)
     settle_if_quick(format, now, mark_id=receipt.mark_id)
-    return receipt
+    matches = describe_matches(format, receipt.match_ids)
+    return [Reported(match, index in receipt.created) for index, match in enumerate(matches)]
+
+
+def report_result(*, format: Format, report: MatchReport, now: datetime) -> Reported:
+    """Single results that arrive together share their commits, which are most of their cost."""
+
+    def report_all(jobs: list[tuple[MatchReport, datetime]]) -> list[Reported]:
+        reports, arrivals = zip(*jobs, strict=True)
+        return report_results(format=format, reports=reports, now=max(arrivals))
+
+    return _carpools[format.pk].ride((report, now), report_all)

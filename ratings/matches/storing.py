@@ -1,6 +1,6 @@
 """Appending results to the log. Nothing here rates them: that is left to `settle`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ PARTICIPANTS = db.Bulk(
 
 class Receipt(NamedTuple):
     match_ids: list[int]  # for each report, in order
-    created: int  # the other reports were repeats
+    created: Collection[int]  # the indexes of the reports that were not repeats
     mark_id: int | None  # what `settle` has to clear before the new matches are rated
 
 
@@ -63,7 +63,7 @@ def _store(
     new, conflicts = _sort_out(format, reports, fingerprints, existing)
     match_ids = {external_id: match.id for external_id, match in existing.items()}
     if not new and not conflicts:
-        return Receipt([match_ids[report.id] for report in reports], 0, None)
+        return Receipt([match_ids[report.id] for report in reports], (), None)
 
     arrival = to_moment(now)
     roster = Roster(new)
@@ -109,7 +109,7 @@ def _store(
     MATCHES.insert(matches)
     PARTICIPANTS.insert(participants)
     mark_id = mark_dirty(format.pk, min(row[-1] for row in participants), Cause.RESULT, now)
-    return Receipt([match_ids[report.id] for report in reports], len(new), mark_id)
+    return Receipt([match_ids[report.id] for report in reports], new.keys(), mark_id)
 
 
 def time_faults(

@@ -23,7 +23,7 @@ from ratings.settling.replay import Replay
 from ratings.settling.rewrite import Rewrite
 
 #: How long a request waits for another to finish rating.
-PATIENCE_SECONDS = 0.5
+PATIENCE_SECONDS = 0.25
 #: A replay that rewrites more rows than this commits in pieces, to let results in between.
 ROWS_PER_COMMIT = 15_000
 

@@ -7,6 +7,7 @@ import time
 import pandas
 from skelo.model.elo import EloEstimator
 
+import config  # noqa: F401 (both run under the garbage collector's settings there)
 from ratings.engine.fold import Ladder
 from ratings.engine.moments import BEGINNING
 from ratings.engine.presets import TIERED
@@ -58,5 +59,5 @@ def compare(size, players):
 
 if __name__ == "__main__":
     size = int(sys.argv[1])
-    for players in size, size // 100:
+    for players in size, size // 10, size // 100:
         compare(size, players)

@@ -75,7 +75,7 @@ def test_a_result_is_kept_once_whatever_it_crosses_with(blitz):
             or_conflict(cancel_match, format=blitz, match_id=match_id, now=NOW),
             partial(time_out_matches, later(hours=6)),
         )
-        assert (first.created + second.created, status_of(match_id)) == (1, "finished")
+        assert (len(first.created) + len(second.created), status_of(match_id)) == (1, "finished")
     assert Participant.objects.count() == 10
 
 

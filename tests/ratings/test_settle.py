@@ -201,3 +201,11 @@ def test_results_are_accepted_while_another_process_holds_the_ladder(blitz, serv
         assert post_all(server, [match_json()]) == [202]
     assert settle_if_quick(blitz, timezone.now())
     assert ratings_of(blitz) == {"ann": 1020, "bob": 980}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_bad_result_does_not_fail_those_that_arrive_with_it(blitz, server):
+    bodies = [match_json(f"p{n}", at=day(36500 if n % 3 == 0 else 1)) for n in range(12)]
+    statuses = post_all(server, bodies)
+    assert [status == 422 for status in statuses] == [n % 3 == 0 for n in range(12)]
+    assert Match.objects.count() == 8
