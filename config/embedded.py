@@ -1,5 +1,6 @@
 """Celery's worker and beat as threads, for a `serve` that has no broker."""
 
+import logging
 from threading import Thread
 
 from celery.beat import Service
@@ -12,6 +13,7 @@ def start_embedded_celery() -> None:
     # The in-memory transport is polled, by default only once a second.
     app.conf.broker_transport_options = {"polling_interval": 0.05}
     app.conf.worker_prefetch_multiplier = 0  # its blocking loop frees a slot only every 2 s
+    logging.getLogger("celery.beat").setLevel(logging.WARNING)  # or it logs every tick
     app.loader.import_default_modules()
     worker = app.WorkController(
         pool_cls="threads", without_heartbeat=True, without_mingle=True, without_gossip=True

@@ -18,7 +18,7 @@ get_resolver().url_patterns  # noqa: B018 (imports the views now, not in the fir
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
     # Django takes a body of unstated length for empty, and .NET and Node send such by default.
-    if "HTTP_TRANSFER_ENCODING" in environ:
+    if "HTTP_TRANSFER_ENCODING" in environ and environ["PATH_INFO"].startswith("/api/"):
         body = environ["wsgi.input"].read(settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1)
         environ |= {"wsgi.input": BytesIO(body), "CONTENT_LENGTH": str(len(body))}
     return _django(environ, start_response)
