@@ -1,4 +1,6 @@
 from allauth.account.decorators import secure_admin_login
+from allauth.socialaccount.models import SocialApp, SocialToken
+from allauth.socialaccount.providers.openid.models import OpenIDNonce, OpenIDStore
 from django.contrib import admin
 from django.urls import include, path, re_path
 
@@ -9,6 +11,8 @@ from config.metrics import metrics
 
 admin.site.site_header = admin.site.site_title = "Ladderhouse"
 admin.site.index_title = "Overview"
+# Providers are set up by environment, and their tokens are of no use to staff.
+admin.site.unregister([OpenIDNonce, OpenIDStore, SocialApp, SocialToken])
 # Staff sign in where players do, so that one throttle covers both.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 
@@ -16,7 +20,7 @@ urlpatterns = [
     path("", include("config.pages.urls")),
     path("accounts/", include("ratings.accounts.urls")),
     path("api/v1/", api.urls),
-    re_path(r"^api/", no_such_endpoint),
+    re_path(r"^api/", no_such_endpoint, name="no-such-endpoint"),
     path("admin/", admin.site.urls),
     path("setup/<str:token>/", create_first_staff, name="first-staff"),
     path("healthz", healthz, name="healthz"),

@@ -1,9 +1,10 @@
 import pytest
+from django.contrib.auth.models import Group
 from playwright.sync_api import expect
 
 from matchmaking.tasks import pair_queues
 from tests.browser.conftest import PHONE
-from tests.factories import make_format
+from tests.factories import UserFactory, make_format
 from tests.matchmaking.helpers import configure
 
 PLAY = "/games/chess/blitz/play/"
@@ -26,8 +27,8 @@ def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-def test_two_players_sign_up_queue_are_matched_report_and_see_why_their_ratings_moved(
-    new_page, queue_up, assert_accessible
+def test_two_players_queue_report_and_see_why_their_ratings_moved_until_staff_void_it(
+    new_page, queue_up, sign_in, assert_accessible
 ):
     ann, bob = new_page(), new_page(viewport=PHONE, color_scheme="dark")
     queue_up(ann, "Ann")
@@ -56,6 +57,19 @@ def test_two_players_sign_up_queue_are_matched_report_and_see_why_their_ratings_
     for page, rating in ((ann, "1020"), (bob, "980")):
         page.goto("/me/")
         expect(page.locator(".big")).to_have_text(rating)
+
+    moderator, staff = UserFactory(is_staff=True), new_page()
+    moderator.groups.add(Group.objects.get(name="Moderator"))
+    sign_in(staff, moderator.username)
+    staff.goto("/admin/ratings/match/?q=bob")
+    staff.locator("#result_list tbody th a").click()
+    staff.get_by_role("button", name="Void").click()
+    expect(staff.locator(".preview")).to_contain_text("2 ratings would move")
+    staff.get_by_label("Reason").fill("They arranged it.")
+    staff.get_by_role("button", name="Apply").click()
+    expect(staff.locator("#result_list")).to_contain_text("Excluded: void")
+    bob.goto("/me/")
+    expect(bob.locator("main")).to_contain_text("a match was voided")
 
 
 def test_without_javascript_a_match_is_found_and_can_be_disputed(new_page, queue_up):

@@ -1,0 +1,233 @@
+"""Every URL and admin action has a stated rule, and each kind of visitor is held to it."""
+
+import re
+from uuid import uuid4
+
+import pytest
+from django.contrib import admin
+from django.contrib.auth.models import Group
+from django.contrib.messages import get_messages
+from django.test import Client
+from django.urls import get_resolver
+from django.utils import timezone
+
+from matchmaking.tickets import join_queue
+from ratings.keys import create_api_key, revoke_api_keys
+from tests.admin_actions import list_url
+from tests.every_row import every_row
+from tests.factories import PlayerFactory, UserFactory, make_format, play
+
+KEYS = {"own key", "other game's key", "revoked key"}
+SUPERUSER = {"superuser"}
+STAFF = {"moderator", *SUPERUSER}
+SIGNED_IN = {"player", *STAFF}
+ANYONE = {"stranger", *SIGNED_IN, *KEYS}
+SERVER = {"own key"}
+#: These need a token, which none of our visitors has.
+NOBODY = set()
+
+#: By a URL's name: who may use each method. Any other method must change nothing, for anyone.
+PAGES = {
+    **dict.fromkeys(
+        "home ai player table table-csv last top rules match profile healthz".split(), {"GET": ANYONE}
+    ),
+    "me": {"GET": SIGNED_IN},
+    "account": {"GET": SIGNED_IN},
+    "play": {"GET": ANYONE, "POST": SIGNED_IN},
+    "demo-sign-in": {"POST": NOBODY},
+    "metrics": {"GET": NOBODY},
+    **dict.fromkeys(["first-staff", "sign-in-link", "claim-link"], {"GET": NOBODY, "POST": NOBODY}),
+}
+API = {
+    **dict.fromkeys(
+        "openapi-json openapi-view list_matches show_match show_standings list_seasons".split(),
+        {"GET": ANYONE},
+    ),
+    **dict.fromkeys("list_events find_ticket show_ticket list_open_matches".split(), {"GET": SERVER}),
+    **dict.fromkeys(
+        "report_match report_batch void restore fix join cancel_open_match make_sign_in_link".split(),
+        {"POST": SERVER},
+    ),
+    "cancel_ticket": {"DELETE": SERVER},
+    "api-root": {"GET": NOBODY},
+    "no-such-endpoint": {"GET": NOBODY},
+}
+#: allauth's own pages, which act only on the visitor's own account.
+ACCOUNTS = {
+    **dict.fromkeys(
+        """account_login account_logout account_inactive account_signup account_reset_password
+        account_email_verification_sent account_confirm_login_code account_confirm_email
+        account_reset_password_done account_reset_password_from_key socialaccount_signup
+        account_reset_password_from_key_done socialaccount_login_cancelled socialaccount_login_error
+        password-reset""".split(),
+        {},
+    ),
+    **dict.fromkeys(
+        """account_email account_change_password account_set_password account_reauthenticate
+        socialaccount_connections""".split(),
+        {"GET": SIGNED_IN},
+    ),
+    "account_request_reauthentication_code": {},
+    "account_confirm_reauthentication_code": {},
+}
+ADMIN_PAGES = {
+    **dict.fromkeys("index jsi18n app_list password_change password_change_done".split(), {"GET": STAFF}),
+    **dict.fromkeys(["login", "logout", "view_on_site", "catch-all", "old-address"], {}),
+    "autocomplete": {"GET": STAFF},
+    "ratings_format_rules": {"GET": SUPERUSER, "POST": SUPERUSER},
+    "ratings_import_upload": {"GET": SUPERUSER, "POST": SUPERUSER},
+    "ratings_import_undo": {"GET": SUPERUSER, "POST": SUPERUSER},
+    "ratings_import_exports": {"GET": STAFF},
+    "ratings_import_export": {"GET": STAFF},
+    "auth_user_password_change": {"GET": SUPERUSER, "POST": SUPERUSER},
+}
+RULES = PAGES | API | ACCOUNTS | ADMIN_PAGES
+
+#: By model: what a moderator may do, then the actions that are for superusers alone.
+MODELS = {
+    "ratings.AuditEntry": ("view", ""),
+    "ratings.Game": ("view", ""),
+    "ratings.Format": ("view", "edit_rules"),
+    "ratings.Match": ("view void restore fix", ""),
+    "ratings.Player": ("view void_all restore_all hide show", "merge anonymise claim_link"),
+    "ratings.ApiKey": ("", "revoke"),
+    "ratings.Import": ("", ""),
+    "ratings.Webhook": ("", "resume delete_selected"),
+    "ratings.Delivery": ("", ""),
+    "ratings.SiteSettings": ("", ""),
+    "seasons.Season": ("view", "close amend unschedule"),
+    "matchmaking.Abandonment": ("view pardon_some", ""),
+    "matchmaking.Amnesty": ("view add", ""),
+    "matchmaking.OpenMatch": ("view cancel", ""),
+    "matchmaking.PlayerReport": ("view", ""),
+    "matchmaking.Queue": ("view pause resume", ""),
+    "matchmaking.Restriction": ("view lift", ""),
+    "matchmaking.Ticket": ("view remove", ""),
+    "auth.Group": ("", "delete_selected"),
+    "auth.User": ("", "delete_selected"),
+    "account.EmailAddress": ("", "make_verified delete_selected"),
+    "socialaccount.SocialAccount": ("", "delete_selected"),
+}
+MODEL_PAGES = {"changelist": "view", "history": "view", "change": "view", "add": "add", "delete": "delete"}
+
+
+def routes(patterns=None, prefix=""):
+    """Each URL's name and pattern."""
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        route = prefix + str(pattern.pattern).strip("^$")
+        if hasattr(pattern, "url_patterns"):
+            yield from routes(pattern.url_patterns, route)
+        elif pattern.name:
+            yield pattern.name, route
+        else:  # Django leaves two of admin's unnamed
+            unnamed = {"admin/(?P<url>.*)": "catch-all"}.get(route, route)
+            yield "old-address" if re.fullmatch(r"admin/\w+/\w+/<path:\w+>/", route) else unnamed, route
+
+
+def model_rules():
+    for label, (moderator_may, _) in MODELS.items():
+        for page, needs in MODEL_PAGES.items():
+            allowed = STAFF if needs in moderator_may.split() else SUPERUSER
+            yield f"{label.lower().replace('.', '_')}_{page}", {"GET": allowed}
+
+
+@pytest.fixture
+def visitors(blitz):
+    def signed_in(user):
+        client = Client()
+        client.force_login(user)
+        return client
+
+    def holding(game, revoked=False):
+        key, secret = create_api_key(game=game, can_sign_in_players=True)
+        if revoked:
+            revoke_api_keys(game.api_keys.filter(pk=key.pk), now=timezone.now())
+        return Client(headers={"Authorization": f"Bearer {secret}"})
+
+    moderator = UserFactory(is_staff=True)
+    moderator.groups.add(Group.objects.get(name="Moderator"))
+    return {
+        "stranger": Client(),
+        "player": signed_in(PlayerFactory(user=UserFactory()).user),
+        "other game's key": holding(make_format("go/nine").game),
+        "revoked key": holding(blitz.game, revoked=True),
+        "moderator": signed_in(moderator),
+        "superuser": signed_in(UserFactory(is_staff=True, is_superuser=True)),
+        "own key": holding(blitz.game),
+    }
+
+
+# What passes validation, so that a refusal can only be about who is asking.
+BODIES = {
+    "report_match": {"id": "n", "participants": [{"player": "ann", "result": "win"}]},
+    "report_batch": {"matches": [{"id": "b", "participants": [{"player": "ann", "result": "win"}]}]},
+    **dict.fromkeys(["void", "restore"], {"matches": ["m"], "reason": "x"}),
+    "fix": {"match": "m", "reason": "x"},
+    **dict.fromkeys(["join", "make_sign_in_link"], {"player": "ann"}),
+    "cancel_open_match": {},
+}
+QUERY = "?player=bob&app_label=ratings&model_name=participant&field_name=player"
+
+
+def is_turned_away(response, is_public):
+    if response.status_code == 302:
+        return "/login/" in response.url
+    return response.status_code in (401, 403) or (is_public and response.status_code in (400, 404, 410))
+
+
+def test_every_url_has_a_rule_and_everyone_is_held_to_it(blitz, visitors):
+    rules = RULES | dict(model_rules())
+    assert {name for name, _ in routes()} == set(rules)
+
+    play(blitz, id="m")
+    ticket, _ = join_queue(format=blitz, player="bob", now=timezone.now())
+    samples = {"game": "chess", "format": "blitz", "player": "ann", "match": "m", "id": "m"}
+    samples |= {"format_id": blitz.pk, "shape": "csv", "object_id": 10**6, "token": "guess"}
+    wrong = []
+    for name, route in routes():
+        values = samples | {"pk": uuid4() if "uuid" in route else blitz.pk}
+        values |= {"id": ticket.pk} if "/tickets/" in route else {"id": 1} if "auth/" in route else {}
+        path = re.sub(r"\(\?P<app_label>.*\)", "ratings", route)
+        for method, allowed in rules[name].items():
+            url = "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda found, v=values: str(v[found[1]]), path)
+            url += QUERY if name in ("autocomplete", "find_ticket") else ""
+            for who, client in visitors.items():
+                body = {"data": BODIES[name], "content_type": "application/json"} if name in BODIES else {}
+                response = getattr(client, method.lower())(url, **body)
+                turned_away = is_turned_away(response, is_public=allowed in (NOBODY, ANYONE))
+                # Some pages, such as those that delete a match, are closed even to superusers.
+                is_closed_to_all = who == "superuser" and name not in RULES
+                if turned_away == (who in allowed) and not is_closed_to_all:
+                    wrong.append(f"{method} {url} as {who}: {response.status_code}")
+    assert wrong == []
+
+
+def test_every_admin_action_has_a_rule_and_everyone_is_held_to_it(blitz, visitors, rf):
+    registry = admin.site._registry
+    assert {model._meta.label for model in registry} == set(MODELS)
+    request = rf.get("/")
+    request.user = UserFactory(is_staff=True, is_superuser=True)
+    wrong = []
+    for model, model_admin in registry.items():
+        moderator_may, superuser_may = (set(names.split()) for names in MODELS[model._meta.label])
+        actions = set(model_admin.get_actions(request))
+        assert actions == (moderator_may | superuser_may) - {"view", "add"}, model
+        for action in actions:
+            for who, client in visitors.items():
+                client.cookies.pop("messages", None)
+                response = client.post(list_url(model), {"action": action, "_selected_action": 10**6, "index": 0})
+                is_unknown = "No action selected." in map(str, get_messages(response.wsgi_request))
+                allowed = STAFF if action in moderator_may else SUPERUSER
+                if (is_turned_away(response, False) or is_unknown) == (who in allowed):
+                    wrong.append(f"{model._meta.label}.{action} as {who}: {response.status_code}")
+    assert wrong == []
+
+
+def test_a_moderator_s_edits_to_what_they_can_only_view_are_refused(blitz, visitors):
+    play(blitz)
+    before = every_row()
+    for model in admin.site._registry:
+        if first := model.objects.first():
+            url = f"{list_url(model)}{first.pk}/change/"
+            assert visitors["moderator"].post(url, {"name": "Changed"}).status_code == 403, url
+    assert every_row() == before
