@@ -18,7 +18,7 @@ from matchmaking.pairing import Policy, Seeker, pair_up
 from ratings import db
 from ratings.engine.moments import SECOND, Moment, to_moment
 from ratings.matches.opening import open_matches
-from ratings.models import Format, Scope
+from ratings.models import Format
 from ratings.players import find_players
 
 _RATINGS = db.Bulk(Ticket, "id rating")
@@ -76,7 +76,7 @@ def _read_waiting(format: Format) -> list[_Waiting]:
            LEFT JOIN ratings_standing s ON s.scope_id = %s AND s.player_id = t.player_id
            WHERE t.format_id = %s AND t.status = 'waiting'""",
         format.rules.start_rating,
-        format.scopes.get(slug=Scope.ALL_TIME).pk,
+        format.all_time_id,
         format.pk,
     )
     return sorted(map(_Waiting._make, rows))

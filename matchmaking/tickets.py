@@ -11,7 +11,7 @@ from matchmaking.strikes import conduct_in
 from ratings import db
 from ratings.audit import audit
 from ratings.errors import Conflict, Forbidden
-from ratings.models import Format, Match, Participant, Player, Scope, Standing
+from ratings.models import Format, Match, Participant, Player, Standing
 from ratings.players import Newcomer, find_or_create_players, find_players, update_players
 
 MAX_AVOIDED = 100
@@ -93,9 +93,7 @@ def open_matches_of(player_id: int, game_id: int) -> QuerySet[Match]:
 
 
 def all_time_rating(format: Format, player_id: int) -> int:
-    standing = Standing.objects.filter(
-        scope__format=format, scope__slug=Scope.ALL_TIME, player=player_id
-    )
+    standing = Standing.objects.filter(scope=format.all_time_id, player=player_id)
     for rating in standing.values_list("rating", flat=True):
         return rating
     return format.rules.start_rating

@@ -10,11 +10,12 @@ from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from matchmaking.admin.base import ActionAdmin, FormatFilter, signed_by
+from matchmaking.admin.base import ActionAdmin
 from matchmaking.models import Abandonment, Amnesty, Restriction
 from matchmaking.restrictions import grant_amnesty, lift_restrictions, pardon
 from matchmaking.strikes import abandonments
-from ratings.admin.confirm import ReasonForm, confirm
+from ratings.admin.confirm import ReasonForm, confirm, signed_by
+from ratings.admin.display import FormatFilter
 from ratings.models import Game
 from ratings.pages.wording import plural
 

@@ -5,10 +5,11 @@ from django.contrib import admin
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 
-from matchmaking.admin.base import ActionAdmin, FormatFilter, signed_by
+from matchmaking.admin.base import ActionAdmin
 from matchmaking.models import PlayerReport
 from matchmaking.player_reports import resolve_dispute
-from ratings.admin.confirm import ReasonForm, confirm
+from ratings.admin.confirm import ReasonForm, confirm, signed_by
+from ratings.admin.display import FormatFilter
 from ratings.engine.vocabulary import Result
 from ratings.models import Participant
 

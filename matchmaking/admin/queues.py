@@ -9,12 +9,13 @@ from django.db.models import Count, F, Max, Min, OuterRef, Prefetch, QuerySet, S
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from matchmaking.admin.base import ActionAdmin, FormatFilter, signed_by
+from matchmaking.admin.base import ActionAdmin
 from matchmaking.models import OpenMatch, Queue, QueueSettings, Ticket
 from matchmaking.open_matches import all_open_matches, cancel_for_staff
 from matchmaking.queues import configure_queue
 from matchmaking.tickets import remove_tickets
-from ratings.admin.confirm import ReasonForm, confirm
+from ratings.admin.confirm import ReasonForm, confirm, signed_by
+from ratings.admin.display import FormatFilter
 from ratings.models import Match, Participant
 from ratings.pages.wording import duration, plural
 

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.views.main import ChangeList
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -34,6 +35,12 @@ class StaffAdmin(admin.ModelAdmin):
         """The list's actions are also buttons on each object's own page."""
         context["object_actions"] = self.get_action_choices(request, default_choices=[])
         return super().render_change_form(request, context, *args, **kwargs)
+
+    def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
+        listing = super().get_changelist_instance(request)
+        if not listing.query and not listing.has_active_filters:
+            listing.full_result_count = listing.result_count  # or it offers to "Show all"
+        return listing
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet, search_term: str

@@ -17,6 +17,7 @@ from ratings.settling.marks import mark_dirty
 from ratings.settling.preview import WhatIf
 
 ANONYMOUS_NAME = "Anonymous"
+ANONYMOUS_ID = "anonymous:"  # and a random ending
 
 
 def formats_played_by(player: Player) -> list[Format]:
@@ -103,7 +104,7 @@ def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) 
     """Forget who a player is: their IDs, names and account link. No rating changes."""
     audit("anonymise player", actor=actor, reason=reason, now=now, player=player)
     for identity in [player, *player.aliases.all()]:
-        identity.external_id = f"anonymous:{secrets.token_hex(8)}"
+        identity.external_id = f"{ANONYMOUS_ID}{secrets.token_hex(8)}"
         identity.links.all().delete()
         identity.name, identity.user = ANONYMOUS_NAME, None
         identity.save(update_fields=["external_id", "name", "folded_name", "user"])

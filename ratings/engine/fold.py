@@ -10,7 +10,8 @@ from typing import NamedTuple
 from ratings.engine.decay import decayed
 from ratings.engine.eligibility import Conditions, Meetings, Reason, Ruling, rule_on
 from ratings.engine.elo import carried_rating
-from ratings.engine.lookups import Memo, change_table, k_table
+from ratings.engine.lookups import change_table, k_table
+from ratings.engine.memo import Memo
 from ratings.engine.moments import BEGINNING, Moment
 from ratings.engine.records import Change, Period, Played, Record, Verdict
 from ratings.engine.rulebook import Rulebook

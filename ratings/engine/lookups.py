@@ -1,24 +1,11 @@
-"""The rules' arithmetic as tables that fill themselves: a subscript is cheaper than a call."""
+"""The rules' arithmetic as tables that fill themselves."""
 
-from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import TypeVar
 
 from ratings.engine.elo import rating_change
+from ratings.engine.memo import Memo
 from ratings.engine.rules import Rules
 from ratings.engine.vocabulary import DREW, LOST, WON
-
-K = TypeVar("K")
-V = TypeVar("V")
-
-
-class Memo(dict[K, V]):
-    def __init__(self, compute: Callable[[K], V]) -> None:
-        self._compute = compute
-
-    def __missing__(self, key: K) -> V:
-        value = self[key] = self._compute(key)
-        return value
 
 
 @lru_cache(maxsize=16)

@@ -8,9 +8,9 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 
 from dateutil import parser
 
+from ratings.engine.memo import Memo
 from ratings.engine.moments import Moment, to_moment
 from ratings.errors import Refusal
-from ratings.importing.entries import Memo
 from ratings.importing.options import DATE_ORDERS
 from ratings.matches.reports import read_time
 

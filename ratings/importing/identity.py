@@ -8,8 +8,9 @@ name, its spelling of dates and names, or the order of its columns and sides.
 from collections import Counter
 from hashlib import blake2b
 
+from ratings.engine.memo import Memo
 from ratings.importing.cells import tidy
-from ratings.importing.entries import Entry, Memo
+from ratings.importing.entries import Entry
 
 #: How many of a file's first rows are remembered as its `opening`.
 OPENING_ROWS = 20

@@ -8,15 +8,16 @@ from itertools import islice
 
 from ratings import db
 from ratings.accounts.players import SELF_REGISTERED
-from ratings.corrections.players import ANONYMOUS_NAME
+from ratings.corrections.players import ANONYMOUS_ID, ANONYMOUS_NAME
+from ratings.engine.memo import Memo
 from ratings.importing.cells import tidy
-from ratings.importing.entries import BadRow, Entry, Memo, Reading, Side
+from ratings.importing.entries import BadRow, Entry, Reading
+from ratings.matches.checked import Side
 from ratings.models import Format, Player
 
 #: With more names than this, chance alone makes many alike, and a list of them helps nobody.
 _MOST_NAMES_COMPARED = 20_000
 _SHORTEST_MISSPELLING = 5
-_ANONYMISED = "anonymous:"
 
 
 def match_typed_names(reading: Reading) -> None:
@@ -65,7 +66,7 @@ def _candidates(
 
 def _goes_by_name(external_id: str) -> bool:
     """Anyone can sign up under a champion's name, and must not get their results by it."""
-    return not external_id.startswith((SELF_REGISTERED, _ANONYMISED))
+    return not external_id.startswith((SELF_REGISTERED, ANONYMOUS_ID))
 
 
 def keep_anonymous(format: Format, entries: Mapping[str, Entry], strangers: set[str]) -> None:
@@ -78,7 +79,7 @@ def keep_anonymous(format: Format, entries: Mapping[str, Entry], strangers: set[
             JOIN ratings_match m ON m.id = p.match_id
             WHERE who.id {db.IN_NUMBERS} AND p.format_id = %s""",
         db.listed(
-            anonymised.filter(external_id__startswith=_ANONYMISED).values_list("pk", flat=True)
+            anonymised.filter(external_id__startswith=ANONYMOUS_ID).values_list("pk", flat=True)
         ),
         format.pk,
     )

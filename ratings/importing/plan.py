@@ -92,7 +92,7 @@ def _by_id(reading: Reading) -> dict[str, Entry]:
     clashes = []
     for entry in reading.entries:
         first = entries.setdefault(entry.id, entry)
-        if first is not entry and first.report().fingerprint() != entry.report().fingerprint():
+        if first is not entry and first.fingerprint() != entry.fingerprint():
             cause = f"{entry.id!r} is also the ID of line {first.line}{_id_advice(reading)}"
             clashes.append(BadRow(entry.line, "id", cause))
     reading.reject(clashes)
@@ -139,10 +139,7 @@ class _Comparison:
         for ids in in_chunks(list(self.entries)):
             for match in _stored(self.plan.format, f"external_id {db.IN_TEXTS}", db.listed(ids)):
                 entry = self.entries[match.external_id]
-                if (
-                    self.plan.reading.has_made_ids
-                    or entry.report().fingerprint() == match.fingerprint
-                ):
+                if self.plan.reading.has_made_ids or entry.fingerprint() == match.fingerprint:
                     self._note_repeat(match)
                 else:
                     doubtful.append(match)
@@ -155,7 +152,7 @@ class _Comparison:
     def _edited(self, doubtful: list[Stored]) -> list[Stored]:
         edited = []
         for chunk in in_chunks(doubtful):
-            reports = [self.entries[match.external_id].report() for match in chunk]
+            reports = [self.entries[match.external_id] for match in chunk]
             pks = {index: match.pk for index, match in enumerate(chunk)}
             unlike = set(unlike_the_log(self.plan.format, reports, pks))
             for index, match in enumerate(chunk):

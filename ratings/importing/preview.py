@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ratings.engine.eligibility import Conditions
 from ratings.engine.fold import Ladder, Outcome
+from ratings.engine.memo import Memo
 from ratings.engine.moments import FOREVER, to_moment
 from ratings.engine.records import Played, Record
-from ratings.importing.entries import Memo, in_chunks
+from ratings.importing.entries import in_chunks
 from ratings.importing.plan import Plan
 from ratings.models import Board, Player, Standing
 from ratings.settling.log import position_of

@@ -34,7 +34,7 @@ def read_records(records: Iterable[tuple[int, Any]]) -> Reading:
         )
         ended_at = None if match.ended_at is None else to_moment(match.ended_at)
         reading.entries.append(
-            Entry(line, match.id, ended_at, match.kind, match.duration, match.voided, sides)
+            Entry(match.id, ended_at, match.kind, match.duration, match.voided, sides, line)
         )
     return reading
 

@@ -18,7 +18,7 @@ from ratings.events.emit import emit
 from ratings.formats import create_format
 from ratings.importing.entries import Entry, Progress, in_chunks, no_progress
 from ratings.importing.plan import Plan
-from ratings.matches.storing import store_results
+from ratings.matches.storing import store_checked
 from ratings.models import Event, Format, Import, Match, Participant, Player
 from ratings.models.players import MAX_ID_LENGTH
 from ratings.settling.settle import ladder_lock
@@ -95,9 +95,8 @@ def _create(draft: Format, now: datetime) -> Format:
 
 
 def _store(record: Import, entries: Sequence[Entry], now: datetime) -> None:
-    reports = [entry.report() for entry in entries]
     try:
-        store_results(format=record.format, reports=reports, now=now, imported_by=record)
+        store_checked(format=record.format, reports=entries, now=now, imported_by=record)
     except Refusal as refusal:  # the log has changed since the plan was made
         fault = refusal.faults[0]
         line = entries[int(fault.path[0])].line

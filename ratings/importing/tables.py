@@ -8,16 +8,18 @@ from functools import partial
 from itertools import islice, pairwise
 from typing import Any
 
+from ratings.engine.memo import Memo
 from ratings.engine.vocabulary import Result
 from ratings.errors import Refusal
 from ratings.importing import cells
 from ratings.importing.cells import DRAWN, FIRST_WON, SECOND_WON, Ending
 from ratings.importing.columns import ROLES, Layout, squash
 from ratings.importing.dates import Calendar, read_clock
-from ratings.importing.entries import BadRow, Entry, Memo, Reading, SharedSides, Side
+from ratings.importing.entries import BadRow, Entry, Reading, SharedSides
 from ratings.importing.files import Row
 from ratings.importing.identity import OPENING_ROWS, make_ids
 from ratings.importing.options import DATE_ORDERS, Options
+from ratings.matches.checked import Side
 from ratings.matches.reports import RESERVED_IDS
 
 _TOTALS = {"total", "totals", "sum", "grand total", "subtotal", "average"}
@@ -137,13 +139,13 @@ class TableReader:
             self._shared_sides[second, ending[1], handicaps[1], None, None, None],
         )
         return Entry(
-            line,
             self._read_id(row[at["id"]]) if at["id"] >= 0 else "",
             self._moments[day, clock],
             self._kinds[row[at["kind"]]],
             self._durations[row[at["duration"]]],
             False,
             sides,
+            line,
         )
 
     def _ending(self, row: list[str], first: str, second: str) -> Ending | None:

@@ -1,15 +1,14 @@
 """A match as a game's server or a file reports it."""
 
-import hashlib
 from datetime import datetime
 from typing import Annotated, Any
 
-import orjson
 from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from ratings.engine.moments import to_moment
 from ratings.engine.vocabulary import Kind, Result, is_duel_ending
+from ratings.matches.checked import CheckedReport, Side
 from ratings.models.players import MAX_ID_LENGTH
 
 MAX_PARTICIPANTS = 256
@@ -81,12 +80,15 @@ class MatchReport(Input):
             check_duel_ending(sides[0].result, sides[1].result)
         return sides
 
-    def fingerprint(self) -> int:
-        """A digest of what happened. Names and the order of the sides are no part of that."""
-        sides = [(p.player, p.result, p.handicap, p.ai_level or 0) for p in self.participants]
-        ended = self.ended_at and to_moment(self.ended_at)
-        content = orjson.dumps((ended, self.kind, self.duration, self.voided, sorted(sides)))
-        return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)
+    def checked(self) -> CheckedReport:
+        sides = [
+            Side(p.player, p.result.value, p.handicap, p.name, p.ai_level, p.owner)
+            for p in self.participants
+        ]
+        ended_at = to_moment(self.ended_at) if self.ended_at else None
+        return CheckedReport(
+            self.id, ended_at, self.kind.value, self.duration, self.voided, tuple(sides)
+        )
 
 
 def check_duel_ending(first: str, second: str) -> None:

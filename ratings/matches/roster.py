@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Mapping
 
 from ratings.errors import Fault
-from ratings.matches.reports import MatchReport, ParticipantReport
+from ratings.matches.checked import CheckedReport, Side
 from ratings.players import Known, Newcomer, find_or_create_players, update_players
 
 
 class Roster:
     """Creates the new players, and takes up any name, level or owner that has changed."""
 
-    def __init__(self, reports: Mapping[int, MatchReport]) -> None:
+    def __init__(self, reports: Mapping[int, CheckedReport]) -> None:
         self._reports = reports
         wanted: dict[str, Newcomer] = {}
         owners = []
         for report in reports.values():
-            for side in report.participants:
+            for side in report.sides:
                 if side.player not in wanted:
                     wanted[side.player] = Newcomer(side.name or side.player, side.ai_level)
                 if side.owner:
@@ -27,12 +27,12 @@ class Roster:
 
     def faults(self) -> Iterator[Fault]:
         for index, report in self._reports.items():
-            for seat, side in enumerate(report.participants):
+            for seat, side in enumerate(report.sides):
                 if (side.ai_level is not None or side.owner) and (fault := self._fault(side)):
                     field, message = fault
                     yield Fault((index, "participants", seat, field), message)
 
-    def _fault(self, side: ParticipantReport) -> tuple[str, str] | None:
+    def _fault(self, side: Side) -> tuple[str, str] | None:
         if self.players[side.player].ai_level is None:
             field = "owner" if side.ai_level is None else "ai_level"
             return field, f"{side.player!r} is a human, and cannot become an AI"
@@ -40,10 +40,10 @@ class Roster:
             return "owner", f"{side.owner!r} is an AI, and an owner must be a human"
         return None
 
-    def seat(self, side: ParticipantReport) -> Known:
+    def seat(self, side: Side) -> Known:
         """The player as they are in this match. Call it for each side in order."""
         player = self.players[side.player]
-        if side.name or side.ai_level is not None or side.owner:
+        if side.name not in (None, player.name) or side.ai_level is not None or side.owner:
             player = self.players[side.player] = player._replace(
                 name=side.name or player.name,
                 ai_level=player.ai_level if side.ai_level is None else side.ai_level,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ratings import db
 from ratings.engine.moments import SECOND, Moment, to_moment
 from ratings.errors import Conflict, Fault, Refusal
+from ratings.matches.checked import CheckedReport
 from ratings.matches.reading import describe_matches
 from ratings.matches.reports import MatchReport
 from ratings.matches.roster import Roster
@@ -51,12 +52,19 @@ def store_results(
 
     A refusal lists every fault, each with a path that starts with its report's index.
     """
+    checked = [report.checked() for report in reports]
+    return store_checked(format=format, reports=checked, now=now, imported_by=imported_by)
+
+
+def store_checked(
+    *, format: Format, reports: Sequence[CheckedReport], now: datetime, imported_by: Import | None
+) -> Receipt:
     import_id = imported_by.pk if imported_by else None
     return db.atomic_with_retry(lambda: _store(format, reports, now, import_id))
 
 
 def _store(
-    format: Format, reports: Sequence[MatchReport], now: datetime, import_id: int | None
+    format: Format, reports: Sequence[CheckedReport], now: datetime, import_id: int | None
 ) -> Receipt:
     existing = _find_existing(format, reports)
     fingerprints = [report.fingerprint() for report in reports]
@@ -70,9 +78,9 @@ def _store(
     faults = list(roster.faults())
     matches, participants, finished = [], [], []
     for (index, report), match_id in zip(new.items(), MATCHES.new_ids(len(new)), strict=True):
-        ended_at = to_moment(report.ended_at) if report.ended_at else arrival
-        kind, started_at, duration = report.kind.value, None, report.duration
-        players = [roster.seat(side) for side in report.participants]
+        ended_at = arrival if report.ended_at is None else report.ended_at
+        kind, started_at, duration = report.kind, None, report.duration
+        players = [roster.seat(side) for side in report.sides]
         if opened := existing.get(report.id):
             finished.append(opened.id)
             kind, started_at = opened.kind, opened.started_at or arrival
@@ -97,8 +105,8 @@ def _store(
                 import_id,
             )
         )
-        for seat, (side, player) in enumerate(zip(report.participants, players, strict=True)):
-            outcome = (side.result.value, side.handicap, player.ai_level)
+        for seat, (side, player) in enumerate(zip(report.sides, players, strict=True)):
+            outcome = (side.result, side.handicap, player.ai_level)
             participants.append((match_id, seat, player.id, *outcome, format.pk, ended_at))
 
     # The claim comes first: whoever loses the race for an open match has read stale players.
@@ -127,7 +135,7 @@ def _report_index(fault: Fault) -> int:
     return int(fault.path[0])
 
 
-def _find_existing(format: Format, reports: Sequence[MatchReport]) -> dict[str, _Existing]:
+def _find_existing(format: Format, reports: Sequence[CheckedReport]) -> dict[str, _Existing]:
     rows = db.query(
         f"""SELECT external_id, id, kind, started_at, ended_at, fingerprint FROM ratings_match
             WHERE format_id = %s AND external_id {db.IN_TEXTS}""",
@@ -139,12 +147,12 @@ def _find_existing(format: Format, reports: Sequence[MatchReport]) -> dict[str, 
 
 def _sort_out(
     format: Format,
-    reports: Sequence[MatchReport],
+    reports: Sequence[CheckedReport],
     fingerprints: Sequence[int],
     existing: Mapping[str, _Existing],
-) -> tuple[dict[int, MatchReport], list[Fault]]:
+) -> tuple[dict[int, CheckedReport], list[Fault]]:
     """The reports that bring a new result, by index, and those that contradict a known one."""
-    new: dict[int, MatchReport] = {}
+    new: dict[int, CheckedReport] = {}
     first_seen: dict[str, int] = {}
     doubtful: dict[int, int] = {}
     clashing = []
@@ -164,7 +172,7 @@ def _sort_out(
 
 
 def unlike_the_log(
-    format: Format, reports: Sequence[MatchReport], doubtful: Mapping[int, int]
+    format: Format, reports: Sequence[CheckedReport], doubtful: Mapping[int, int]
 ) -> Iterator[int]:
     """Of reports unlike the first, those that are also unlike the match as it stands now.
 
@@ -173,19 +181,19 @@ def unlike_the_log(
     if not doubtful:
         return
     stored = describe_matches(format, list(doubtful.values()))
-    known = find_players({p.player for i in doubtful for p in reports[i].participants})
+    known = find_players({p.player for i in doubtful for p in reports[i].sides})
     known |= find_players({p["player"] for match in stored for p in match["participants"]})
     ids = {external_id: player.id for external_id, player in known.items()}
     for index, match in zip(doubtful, stored, strict=True):
         report = reports[index]
         levels = {ids[p["player"]]: p["ai_level"] for p in match["participants"]}
         if not (
-            report.ended_at in (None, match["ended_at"])
+            report.ended_at in (None, match["ended_at"] and to_moment(match["ended_at"]))
             and (report.kind, report.duration) == (match["kind"], match["duration"])
             and report.voided == match["voided"]
-            and sorted((ids.get(p.player, 0), p.result, p.handicap) for p in report.participants)
+            and sorted((ids.get(p.player, 0), p.result, p.handicap) for p in report.sides)
             == sorted((ids[p["player"]], p["result"], p["handicap"]) for p in match["participants"])
-            and all(p.ai_level in (None, levels[ids[p.player]]) for p in report.participants)
+            and all(p.ai_level in (None, levels[ids[p.player]]) for p in report.sides)
         ):
             yield index
 

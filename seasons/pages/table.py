@@ -1,8 +1,6 @@
 """The League Table, and its download."""
 
-from collections.abc import Iterator
 from datetime import datetime
-from itertools import islice
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
@@ -12,6 +10,7 @@ from django.utils.http import content_disposition_header
 
 from ratings.accounts.players import viewing_player
 from ratings.exporting.tables import table_csv
+from ratings.exporting.text import in_blocks
 from ratings.formats import get_format
 from ratings.models import Board, Format, Player
 from ratings.pages.charts import histogram
@@ -20,8 +19,6 @@ from ratings.search import search_players
 from ratings.tables.base import PAGE_SIZE, TableRow
 from seasons.pages.scopes import scope_picker
 from seasons.tables import Choice, SnapshotTable, choose_table
-
-_CSV_LINES_A_WRITE = 1000
 
 
 @page
@@ -76,7 +73,7 @@ def download_table(request: HttpRequest, game: str, format: str) -> StreamingHtt
     table, scope, _, _ = _chosen_table(request, found, timezone.now())
     name = f"{game}-{format}-{scope.slug or 'all-time'}{'-ai' if _wants_ais(request) else ''}.csv"
     return StreamingHttpResponse(
-        _in_chunks(table_csv(table)),
+        in_blocks(table_csv(table)),
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, name)},
     )
@@ -102,8 +99,3 @@ def _beside_the_original(rows: list[TableRow], choice: Choice, ai: bool) -> list
     player_ids = list(players.values_list("pk", flat=True))
     was = {row["player"]: row for row in original.rows_of(player_ids)}
     return [{**row, "original": was.get(row["player"])} for row in rows]
-
-
-def _in_chunks(lines: Iterator[str]) -> Iterator[str]:
-    while chunk := "".join(islice(lines, _CSV_LINES_A_WRITE)):
-        yield chunk

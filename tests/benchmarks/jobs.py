@@ -9,6 +9,8 @@ from itertools import takewhile
 from django.utils import timezone
 
 from ratings import db
+from ratings.engine.presets import TIERED
+from ratings.formats import create_format
 from ratings.models import DirtyMark, Standing
 from ratings.tasks import charge_decay
 from seasons.closing import close_season
@@ -16,6 +18,7 @@ from seasons.models import Season
 from tests.benchmarks import data, load
 from tests.benchmarks.baselines import bare_load_seconds
 from tests.benchmarks.figures import figure, timed
+from tests.benchmarks.queue import pass_seconds
 from tests.benchmarks.web import API, LADDER
 
 
@@ -105,3 +108,8 @@ def forget_statistics():
         db.execute(
             "UPDATE pg_class SET reltuples = -1, relpages = 0 WHERE relname LIKE 'ratings%%'"
         )
+
+
+def queue_pass():
+    format = create_format(game="queue", slug="duel", rules=TIERED, now=timezone.now())
+    figure("queue pass, 10,000 tickets", pass_seconds(format), "s")

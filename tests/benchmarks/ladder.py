@@ -36,6 +36,7 @@ def usual(site, empty_site, size):
     from tests.benchmarks import baselines, jobs, web
 
     jobs.import_log(site, empty_site, size, DAYS)
+    jobs.queue_pass()  # before `serve` starts, whose own ticks would take the tickets
     bench = web.Bench(site, size)
     jobs.void_under_load(bench, "void the first match", "m0")
     bench.api_reads()

@@ -1,6 +1,5 @@
-"""The queue's speed and the quality of its pairs. Alone: `python -m tests.benchmarks.queue`."""
+"""The queue's speed and the quality of its pairs."""
 
-import os
 import random
 import time
 from datetime import timedelta
@@ -8,6 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from matchmaking.pairing import Policy, Seeker, pair_up
+from tests.benchmarks.figures import figure
 
 POLICY = Policy(base_tolerance=50, tolerance_per_second=10, overdue_seconds=120, rematch_seconds=20)
 #: Arrivals a second, and for how many seconds each rate is simulated.
@@ -131,30 +131,16 @@ def against_first_fit(share=1.0):
 
 
 def main():
-    import django
-    from django.db import connection
-
     small, large = pairing_seconds(10_000), pairing_seconds(100_000)
-    print(f"pairing 10,000: {small * 1000:.1f} ms; 100,000: {large / small:.1f} times as long")
-    print(f"pairing 10,000, half overdue: {pairing_seconds(10_000, 240) * 1000:.1f} ms")
-    for rate, (ours, theirs) in against_first_fit().items():
-        print(
-            f"{rate} a second: gap {ours.mean_gap:.1f} (first-fit {theirs.mean_gap:.1f}), "
-            f"wait {ours.mean_wait_seconds:.2f} s ({theirs.mean_wait_seconds:.2f}), longest "
-            f"{ours.longest_wait_in_company_seconds:.0f} s "
-            f"({theirs.longest_wait_in_company_seconds:.0f})"
-        )
-
-    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
-    django.setup()
-    from tests.factories import make_format
-
-    real_name = connection.settings_dict["NAME"]
-    connection.creation.create_test_db(verbosity=0, serialize=False)
-    try:
-        print(f"a whole pass of 10,000 on {connection.vendor}: {pass_seconds(make_format()):.2f} s")
-    finally:
-        connection.creation.destroy_test_db(real_name, verbosity=0)
+    figure("pairing 10,000 tickets", 1000 * small, "ms")
+    figure("pairing 10,000, half overdue", 1000 * pairing_seconds(10_000, 240), "ms")
+    figure("pairing 100,000, against 10,000", large / small, "times")
+    for rate, qualities in against_first_fit().items():
+        for who, quality in zip(("", ", first-fit"), qualities, strict=True):
+            figure(f"{rate} a second: mean gap{who}", quality.mean_gap, "points")
+            figure(f"{rate} a second: mean wait{who}", quality.mean_wait_seconds, "s")
+            longest = quality.longest_wait_in_company_seconds
+            figure(f"{rate} a second: longest wait in company{who}", longest, "s")
 
 
 if __name__ == "__main__":

@@ -51,7 +51,14 @@ def test_nonsense_in_a_list_s_address_is_never_a_500(admin_client):
     add_one_of_everything(0)
     huge = "9" * 30
     for url in map(list_url, admin.site._registry):
-        for query in "p=999", "q=%00", "o=99", f"format__id__exact={huge}", "ended_at__gte=x", "q=" + "x" * 300:
+        for query in (
+            "p=999",
+            "q=%00",
+            "o=99",
+            f"format__id__exact={huge}",
+            "ended_at__gte=x",
+            "q=" + "x" * 300,
+        ):
             assert admin_client.get(f"{url}?{query}", follow=True).status_code < 500, (url, query)
         assert admin_client.get(f"{url}{huge}/change/", follow=True).status_code < 500, url
 

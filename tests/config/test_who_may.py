@@ -4,6 +4,7 @@ import re
 from uuid import uuid4
 
 import pytest
+from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.models import Group
 from django.contrib.messages import get_messages
@@ -13,6 +14,7 @@ from django.utils import timezone
 
 from matchmaking.tickets import join_queue
 from ratings.keys import create_api_key, revoke_api_keys
+from ratings.models import SiteSettings
 from tests.admin_actions import list_url
 from tests.every_row import every_row
 from tests.factories import PlayerFactory, UserFactory, make_format, play
@@ -26,62 +28,43 @@ SERVER = {"own key"}
 #: These need a token, which none of our visitors has.
 NOBODY = set()
 
-#: By a URL's name: who may use each method. Any other method must change nothing, for anyone.
-PAGES = {
-    **dict.fromkeys(
-        "home ai player table table-csv last top rules match profile healthz".split(), {"GET": ANYONE}
-    ),
-    "me": {"GET": SIGNED_IN},
-    "account": {"GET": SIGNED_IN},
-    "play": {"GET": ANYONE, "POST": SIGNED_IN},
-    "demo-sign-in": {"POST": NOBODY},
-    "metrics": {"GET": NOBODY},
-    **dict.fromkeys(["first-staff", "sign-in-link", "claim-link"], {"GET": NOBODY, "POST": NOBODY}),
+
+def each(names, **who_may):
+    return dict.fromkeys(names.split(), who_may)
+
+
+#: By a URL's name: who may use each method. No method means that it guards nothing.
+RULES = {
+    **each("home ai player table table-csv last top rules match profile healthz", GET=ANYONE),
+    **each("me account", GET=SIGNED_IN),
+    **each("play", GET=ANYONE, POST=SIGNED_IN),
+    **each("demo-sign-in", POST=NOBODY),
+    **each("metrics", GET=NOBODY),
+    **each("first-staff sign-in-link claim-link", GET=NOBODY, POST=NOBODY),
+    # The API
+    **each("openapi-json openapi-view", GET=ANYONE),
+    **each("list_matches show_match show_standings list_seasons", GET=ANYONE),
+    **each("list_events find_ticket show_ticket list_open_matches", GET=SERVER),
+    **each("report_match report_batch void restore fix", POST=SERVER),
+    **each("join cancel_open_match make_sign_in_link", POST=SERVER),
+    **each("cancel_ticket", DELETE=SERVER),
+    **each("api-root no-such-endpoint", GET=NOBODY),
+    # allauth's pages, which act only on the visitor's own account
+    **each("account_email account_change_password account_set_password", GET=SIGNED_IN),
+    **each("account_reauthenticate socialaccount_connections", GET=SIGNED_IN),
+    **each("account_login account_logout account_inactive account_signup socialaccount_signup"),
+    **each("account_email_verification_sent account_confirm_email account_confirm_login_code"),
+    **each("account_request_reauthentication_code account_confirm_reauthentication_code"),
+    **each("password-reset account_reset_password account_reset_password_done"),
+    **each("account_reset_password_from_key account_reset_password_from_key_done"),
+    **each("socialaccount_login_cancelled socialaccount_login_error"),
+    # Admin, apart from each model's usual pages
+    **each("index jsi18n app_list autocomplete password_change password_change_done", GET=STAFF),
+    **each("ratings_import_exports ratings_import_export", GET=STAFF),
+    **each("ratings_format_rules auth_user_password_change", GET=SUPERUSER, POST=SUPERUSER),
+    **each("ratings_import_upload ratings_import_undo", GET=SUPERUSER, POST=SUPERUSER),
+    **each("login logout view_on_site catch-all old-address"),
 }
-API = {
-    **dict.fromkeys(
-        "openapi-json openapi-view list_matches show_match show_standings list_seasons".split(),
-        {"GET": ANYONE},
-    ),
-    **dict.fromkeys("list_events find_ticket show_ticket list_open_matches".split(), {"GET": SERVER}),
-    **dict.fromkeys(
-        "report_match report_batch void restore fix join cancel_open_match make_sign_in_link".split(),
-        {"POST": SERVER},
-    ),
-    "cancel_ticket": {"DELETE": SERVER},
-    "api-root": {"GET": NOBODY},
-    "no-such-endpoint": {"GET": NOBODY},
-}
-#: allauth's own pages, which act only on the visitor's own account.
-ACCOUNTS = {
-    **dict.fromkeys(
-        """account_login account_logout account_inactive account_signup account_reset_password
-        account_email_verification_sent account_confirm_login_code account_confirm_email
-        account_reset_password_done account_reset_password_from_key socialaccount_signup
-        account_reset_password_from_key_done socialaccount_login_cancelled socialaccount_login_error
-        password-reset""".split(),
-        {},
-    ),
-    **dict.fromkeys(
-        """account_email account_change_password account_set_password account_reauthenticate
-        socialaccount_connections""".split(),
-        {"GET": SIGNED_IN},
-    ),
-    "account_request_reauthentication_code": {},
-    "account_confirm_reauthentication_code": {},
-}
-ADMIN_PAGES = {
-    **dict.fromkeys("index jsi18n app_list password_change password_change_done".split(), {"GET": STAFF}),
-    **dict.fromkeys(["login", "logout", "view_on_site", "catch-all", "old-address"], {}),
-    "autocomplete": {"GET": STAFF},
-    "ratings_format_rules": {"GET": SUPERUSER, "POST": SUPERUSER},
-    "ratings_import_upload": {"GET": SUPERUSER, "POST": SUPERUSER},
-    "ratings_import_undo": {"GET": SUPERUSER, "POST": SUPERUSER},
-    "ratings_import_exports": {"GET": STAFF},
-    "ratings_import_export": {"GET": STAFF},
-    "auth_user_password_change": {"GET": SUPERUSER, "POST": SUPERUSER},
-}
-RULES = PAGES | API | ACCOUNTS | ADMIN_PAGES
 
 #: By model: what a moderator may do, then the actions that are for superusers alone.
 MODELS = {
@@ -108,7 +91,13 @@ MODELS = {
     "account.EmailAddress": ("", "make_verified delete_selected"),
     "socialaccount.SocialAccount": ("", "delete_selected"),
 }
-MODEL_PAGES = {"changelist": "view", "history": "view", "change": "view", "add": "add", "delete": "delete"}
+MODEL_PAGES = {
+    "changelist": "view",
+    "history": "view",
+    "change": "view",
+    "add": "add",
+    "delete": "delete",
+}
 
 
 def routes(patterns=None, prefix=""):
@@ -121,13 +110,18 @@ def routes(patterns=None, prefix=""):
             yield pattern.name, route
         else:  # Django leaves two of admin's unnamed
             unnamed = {"admin/(?P<url>.*)": "catch-all"}.get(route, route)
-            yield "old-address" if re.fullmatch(r"admin/\w+/\w+/<path:\w+>/", route) else unnamed, route
+            yield (
+                "old-address" if re.fullmatch(r"admin/\w+/\w+/<path:\w+>/", route) else unnamed,
+                route,
+            )
 
 
 def model_rules():
     for label, (moderator_may, _) in MODELS.items():
         for page, needs in MODEL_PAGES.items():
             allowed = STAFF if needs in moderator_may.split() else SUPERUSER
+            if page == "history" and not apps.get_model(label).objects.exists():
+                allowed = STAFF  # Django looks for the object first, and finds nothing to show
             yield f"{label.lower().replace('.', '_')}_{page}", {"GET": allowed}
 
 
@@ -158,13 +152,14 @@ def visitors(blitz):
 
 
 # What passes validation, so that a refusal can only be about who is asking.
+RESULT = {"id": "n", "participants": [{"player": "ann", "result": "win"}]}
 BODIES = {
-    "report_match": {"id": "n", "participants": [{"player": "ann", "result": "win"}]},
-    "report_batch": {"matches": [{"id": "b", "participants": [{"player": "ann", "result": "win"}]}]},
-    **dict.fromkeys(["void", "restore"], {"matches": ["m"], "reason": "x"}),
-    "fix": {"match": "m", "reason": "x"},
-    **dict.fromkeys(["join", "make_sign_in_link"], {"player": "ann"}),
-    "cancel_open_match": {},
+    "report_match": RESULT,
+    "report_batch": {"matches": [RESULT]},
+    **each("void restore", matches=["m"], reason="x"),
+    **each("fix", match="m", reason="x"),
+    **each("join make_sign_in_link", player="ann"),
+    **each("cancel_open_match"),
 }
 QUERY = "?player=bob&app_label=ratings&model_name=participant&field_name=player"
 
@@ -172,34 +167,49 @@ QUERY = "?player=bob&app_label=ratings&model_name=participant&field_name=player"
 def is_turned_away(response, is_public):
     if response.status_code == 302:
         return "/login/" in response.url
-    return response.status_code in (401, 403) or (is_public and response.status_code in (400, 404, 410))
+    return response.status_code in (401, 403) or (
+        is_public and response.status_code in (400, 404, 410)
+    )
 
 
 def test_every_url_has_a_rule_and_everyone_is_held_to_it(blitz, visitors):
+    play(blitz, id="m")
+    SiteSettings.load()
     rules = RULES | dict(model_rules())
     assert {name for name, _ in routes()} == set(rules)
 
-    play(blitz, id="m")
     ticket, _ = join_queue(format=blitz, player="bob", now=timezone.now())
     samples = {"game": "chess", "format": "blitz", "player": "ann", "match": "m", "id": "m"}
-    samples |= {"format_id": blitz.pk, "shape": "csv", "object_id": 10**6, "token": "guess"}
+    samples |= {"format_id": blitz.pk, "shape": "csv", "token": "guess"}
+    first_keys = {
+        label.lower().replace(".", "_"): row.pk
+        for label in MODELS
+        for row in apps.get_model(label).objects.all()[:1]
+    }
     wrong = []
     for name, route in routes():
         values = samples | {"pk": uuid4() if "uuid" in route else blitz.pk}
-        values |= {"id": ticket.pk} if "/tickets/" in route else {"id": 1} if "auth/" in route else {}
+        values |= (
+            {"id": ticket.pk} if "/tickets/" in route else {"id": 1} if "auth/" in route else {}
+        )
+        values["object_id"] = first_keys.get(name.rpartition("_")[0], 10**6)
         path = re.sub(r"\(\?P<app_label>.*\)", "ratings", route)
         for method, allowed in rules[name].items():
             url = "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda found, v=values: str(v[found[1]]), path)
             url += QUERY if name in ("autocomplete", "find_ticket") else ""
             for who, client in visitors.items():
-                body = {"data": BODIES[name], "content_type": "application/json"} if name in BODIES else {}
+                body = (
+                    {"data": BODIES[name], "content_type": "application/json"}
+                    if name in BODIES
+                    else {}
+                )
                 response = getattr(client, method.lower())(url, **body)
                 turned_away = is_turned_away(response, is_public=allowed in (NOBODY, ANYONE))
                 # Some pages, such as those that delete a match, are closed even to superusers.
                 is_closed_to_all = who == "superuser" and name not in RULES
                 if turned_away == (who in allowed) and not is_closed_to_all:
                     wrong.append(f"{method} {url} as {who}: {response.status_code}")
-    assert wrong == []
+    assert not wrong, "\n".join(wrong)
 
 
 def test_every_admin_action_has_a_rule_and_everyone_is_held_to_it(blitz, visitors, rf):
@@ -215,12 +225,15 @@ def test_every_admin_action_has_a_rule_and_everyone_is_held_to_it(blitz, visitor
         for action in actions:
             for who, client in visitors.items():
                 client.cookies.pop("messages", None)
-                response = client.post(list_url(model), {"action": action, "_selected_action": 10**6, "index": 0})
+                response = client.post(
+                    list_url(model), {"action": action, "_selected_action": 10**6, "index": 0}
+                )
                 is_unknown = "No action selected." in map(str, get_messages(response.wsgi_request))
+                is_unknown |= "cl" in (response.context or ())  # the list again, having no actions
                 allowed = STAFF if action in moderator_may else SUPERUSER
                 if (is_turned_away(response, False) or is_unknown) == (who in allowed):
                     wrong.append(f"{model._meta.label}.{action} as {who}: {response.status_code}")
-    assert wrong == []
+    assert not wrong, "\n".join(wrong)
 
 
 def test_a_moderator_s_edits_to_what_they_can_only_view_are_refused(blitz, visitors):

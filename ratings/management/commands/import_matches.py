@@ -1,4 +1,3 @@
-import gc
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -57,8 +56,6 @@ class Command(base.Command):
     def handle(
         self, path: str, file: Path, preset: str | None, dry_run: bool, **given: Any
     ) -> None:
-        # Collecting as often as usual, among millions of live rows, takes a third of the time.
-        gc.set_threshold(100_000)
         given["columns"] = dict(given["columns"])
         options = Options(**{option.name: given[option.name] for option in fields(Options)})
         if dry_run:
