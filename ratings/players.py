@@ -8,7 +8,7 @@ from ratings.errors import NotFound
 from ratings.models import Player
 from ratings.models.fields import fold_name
 
-_NEW = db.Bulk(Player, "external_id name ai_level folded_name")
+_NEW = db.Bulk(Player, "id external_id name ai_level folded_name")
 _DETAILS = db.Bulk(Player, "id name ai_level owner_id folded_name")
 
 
@@ -45,12 +45,20 @@ def find_players(external_ids: Collection[str]) -> dict[str, Known]:
 
 
 def find_or_create_players(wanted: Mapping[str, Newcomer]) -> dict[str, Known]:
-    """Every player asked for. A `Newcomer` is used only if its ID is new."""
+    """Every player asked for. A `Newcomer` is used only if its ID is new.
+
+    Call it inside a transaction.
+    """
     known = find_players(wanted)
     # Sorted, so that two transactions never wait on each other's new players.
     if missing := sorted(wanted.keys() - known.keys()):
-        _NEW.insert([(key, *wanted[key], fold_name(wanted[key].name)) for key in missing], "skip")
-        known |= find_players(missing)
+        new = {
+            key: Known(pk, *wanted[key], owner_id=None, is_alias=False)
+            for key, pk in zip(missing, _NEW.new_ids(len(missing)), strict=True)
+        }
+        rows = [(p.id, key, p.name, p.ai_level, fold_name(p.name)) for key, p in new.items()]
+        is_first = _NEW.insert(rows, "skip") == len(rows)
+        known |= new if is_first else find_players(missing)
     return known
 
 

@@ -3,19 +3,20 @@
 import time
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Literal
 
-import orjson
 from django.db import connection, models
 
-from ratings.db.sql import IS_POSTGRES, Row, execute, query
+from ratings.db.sql import IS_POSTGRES, Row, execute, listed, query
+
+_GROUP = 50
 
 
 class Bulk:
     """Writes plain tuples to some columns of a model's table, many rows to a statement.
 
-    Values are as the database stores them: a `MomentField` takes a moment, not a datetime.
+    Values are numbers or text, as the database stores them: a `MomentField` takes a moment.
     The first `key_length` columns identify a row.
     """
 
@@ -29,9 +30,10 @@ class Bulk:
 
     def insert(
         self, rows: Sequence[Row], on_conflict: Literal["fail", "skip", "replace", "add"] = "fail"
-    ) -> None:
+    ) -> int:
+        """Returns how many rows were written."""
         if not rows:
-            return
+            return 0
         clause = "ON CONFLICT DO NOTHING" if on_conflict == "skip" else ""
         if on_conflict in ("replace", "add"):
             value = "excluded.{0}" if on_conflict == "replace" else "{1}.{0} + excluded.{0}"
@@ -40,10 +42,17 @@ class Bulk:
         insert = f"INSERT INTO {self.table} ({', '.join(self.columns)})"
         if IS_POSTGRES:
             source, arrays = self._unnest(rows)
-            execute(f"{insert} SELECT * FROM {source} {clause}", *arrays)
-        else:
-            slots = ", ".join(["%s"] * len(self.columns))
-            self._each(f"{insert} VALUES ({slots}) {clause}", rows)
+            return execute(f"{insert} SELECT * FROM {source} {clause}", *arrays)
+        # Each statement opens every index anew, so many rows to one are far quicker.
+        slots = f"({', '.join(['%s'] * len(self.columns))})"
+        groups = [
+            tuple(chain.from_iterable(rows[end - _GROUP : end]))
+            for end in range(_GROUP, len(rows) + 1, _GROUP)
+        ]
+        written = self._each(f"{insert} VALUES {', '.join([slots] * _GROUP)} {clause}", groups)
+        return written + self._each(
+            f"{insert} VALUES {slots} {clause}", rows[len(groups) * _GROUP :]
+        )
 
     def update(self, rows: Sequence[Row]) -> None:
         if not rows:
@@ -97,21 +106,27 @@ class Bulk:
     def _unnest(self, rows: Sequence[Row]) -> tuple[str, list[Any]]:
         """The rows as one array parameter per column."""
         types = self._types[: len(rows[0])]
-        slots = ", ".join(f"%s::{name}[]" for name in types)
-        arrays = [
-            # But for its brackets, a JSON list of numbers is an array literal, and far quicker
-            # to write than psycopg's own.
-            "{" + orjson.dumps(column)[1:-1].decode() + "}"
-            if name in ("bigint", "integer", "smallint", "boolean", "double precision")
-            else list(column)
-            for name, column in zip(types, zip(*rows, strict=True), strict=True)
-        ]
-        return f"unnest({slots}) AS given({', '.join(self.columns[: len(types)])})", arrays
+        slots, arrays = [], []
+        for name, column in zip(types, zip(*rows, strict=True), strict=True):
+            # JSON is far quicker to write than psycopg's arrays, and but for its brackets a list
+            # of numbers is an array literal.
+            is_text = name in ("text", "varchar")
+            slots.append(
+                "ARRAY(SELECT json_array_elements_text(%s::json))" if is_text else f"%s::{name}[]"
+            )
+            arrays.append(listed(column) if is_text else f"{{{listed(column)[1:-1]}}}")
+        return (
+            f"unnest({', '.join(slots)}) AS given({', '.join(self.columns[: len(types)])})",
+            arrays,
+        )
 
     @staticmethod
-    def _each(sql: str, rows: Sequence[Row]) -> None:
+    def _each(sql: str, rows: Sequence[Row]) -> int:
+        if not rows:
+            return 0
         with connection.cursor() as cursor:
             cursor.executemany(sql, rows)
+            return cursor.rowcount
 
 
 def fill(table: str, columns: Sequence[str], rows: Iterator[Sequence[Any]]) -> None:

@@ -383,7 +383,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='match',
-            index=models.Index(condition=models.Q(('ended_at__isnull', False)), fields=['format', 'ended_at', 'id'], name='match_order'),
+            index=ratings.models.fields.IndexFor('ended_at', ['format', 'ended_at', 'id'], 'match_order'),
         ),
         migrations.AddIndex(
             model_name='match',
@@ -395,7 +395,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='match',
-            index=models.Index(condition=models.Q(('imported_by__isnull', False)), fields=['imported_by'], name='match_import'),
+            index=ratings.models.fields.IndexFor('imported_by', ['imported_by'], 'match_import'),
         ),
         migrations.AddConstraint(
             model_name='match',
@@ -407,11 +407,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='player',
-            index=models.Index(condition=models.Q(('owner__isnull', False)), fields=['owner'], name='player_owner'),
+            index=ratings.models.fields.IndexFor('owner', ['owner'], 'player_owner'),
         ),
         migrations.AddIndex(
             model_name='player',
-            index=models.Index(condition=models.Q(('merged_into__isnull', False)), fields=['merged_into'], name='player_merged_into'),
+            index=ratings.models.fields.IndexFor('merged_into', ['merged_into'], 'player_merged_into'),
         ),
         migrations.AddConstraint(
             model_name='player',
@@ -447,7 +447,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='ratingchange',
-            index=models.Index(condition=models.Q(('ended_at__isnull', False)), fields=['scope', 'ended_at', 'match'], name='change_order'),
+            index=ratings.models.fields.IndexFor('ended_at', ['scope', 'ended_at', 'match'], 'change_order'),
         ),
         migrations.AddIndex(
             model_name='notice',
@@ -455,11 +455,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='standing',
-            index=models.Index(condition=models.Q(('board__isnull', False)), fields=['scope', 'board', 'rating', 'player'], name='table_order'),
+            index=ratings.models.fields.IndexFor('board', ['scope', 'board', 'rating', 'player'], 'table_order'),
         ),
         migrations.AddIndex(
             model_name='standing',
-            index=models.Index(condition=models.Q(('decay_due_at__isnull', False)), fields=['scope', 'decay_due_at'], name='decay_due'),
+            index=ratings.models.fields.IndexFor('decay_due_at', ['scope', 'decay_due_at'], 'decay_due'),
         ),
         migrations.AddConstraint(
             model_name='delivery',
@@ -471,10 +471,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='verdict',
-            index=models.Index(condition=models.Q(('season__isnull', False)), fields=['season', 'counted', 'combined_rating', 'match'], name='top_in_season'),
+            index=ratings.models.fields.IndexFor('season', ['season', 'counted', 'combined_rating', 'match'], 'top_in_season'),
         ),
         migrations.AddIndex(
             model_name='verdict',
-            index=models.Index(condition=models.Q(('ended_at__isnull', False)), fields=['format', 'counted', 'ended_at', 'match'], name='verdict_order'),
+            index=ratings.models.fields.IndexFor('ended_at', ['format', 'counted', 'ended_at', 'match'], 'verdict_order'),
         ),
     ]

@@ -3,7 +3,7 @@
 from django.db import models
 
 from ratings.engine.eligibility import reason_names
-from ratings.models.fields import DerivedKey, MomentField, index_for
+from ratings.models.fields import DerivedKey, IndexFor, MomentField
 from ratings.models.games import Format, Scope
 from ratings.models.matches import Match
 from ratings.models.players import Player
@@ -28,8 +28,8 @@ class Verdict(models.Model):
             models.Index(
                 fields=["format", "counted", "combined_rating", "match"], name="top_matches"
             ),
-            index_for("season", ["season", "counted", "combined_rating", "match"], "top_in_season"),
-            index_for("ended_at", ["format", "counted", "ended_at", "match"], "verdict_order"),
+            IndexFor("season", ["season", "counted", "combined_rating", "match"], "top_in_season"),
+            IndexFor("ended_at", ["format", "counted", "ended_at", "match"], "verdict_order"),
         ]
 
     @property
@@ -58,7 +58,7 @@ class RatingChange(models.Model):
     best_streak = models.IntegerField()
 
     class Meta:
-        indexes = [index_for("ended_at", ["scope", "ended_at", "match"], "change_order")]
+        indexes = [IndexFor("ended_at", ["scope", "ended_at", "match"], "change_order")]
 
 
 class Board(models.IntegerChoices):
@@ -93,8 +93,8 @@ class Standing(models.Model):
 
     class Meta:
         indexes = [
-            index_for("board", ["scope", "board", "rating", "player"], "table_order"),
-            index_for("decay_due_at", ["scope", "decay_due_at"], "decay_due"),
+            IndexFor("board", ["scope", "board", "rating", "player"], "table_order"),
+            IndexFor("decay_due_at", ["scope", "decay_due_at"], "decay_due"),
         ]
 
 

@@ -49,10 +49,27 @@ class DerivedKey(models.ForeignKey):
         super().__init__(to, **{"on_delete": models.DO_NOTHING, **fixed, **options})
 
 
-def index_for(column: str, fields: list[str], name: str) -> models.Index:
-    """An index that only queries on `column` can use.
+class IndexFor(models.Index):
+    """An index that PostgreSQL can use only for queries on `column`.
 
-    A planner that has never seen a scope takes it for empty, and is then as happy to read all
+    Its planner takes a scope that it has never seen for empty, and is then as happy to read all
     of it through the wrong index as one row through the right one.
     """
-    return models.Index(fields=fields, name=name, condition=models.Q((f"{column}__isnull", False)))
+
+    def __init__(self, column: str, fields: list[str], name: str) -> None:
+        super().__init__(fields=fields, name=name, condition=models.Q((f"{column}__isnull", False)))
+        self.column = column
+
+    def create_sql(
+        self, model: type[models.Model], schema_editor: Any, *args: Any, **kwargs: Any
+    ) -> Any:
+        # SQLite never uses an index whose condition it knows to be always true.
+        if (
+            schema_editor.connection.vendor == "sqlite"
+            and not model._meta.get_field(self.column).null
+        ):
+            return models.Index(fields=self.fields, name=self.name).create_sql(model, schema_editor)
+        return super().create_sql(model, schema_editor, *args, **kwargs)
+
+    def deconstruct(self) -> Any:
+        return super().deconstruct()[0], (self.column, self.fields, self.name), {}

@@ -4,7 +4,7 @@ from django.db import models
 from django.urls import reverse
 
 from ratings.engine.vocabulary import Kind, Result
-from ratings.models.fields import DerivedKey, MomentField, index_for
+from ratings.models.fields import DerivedKey, IndexFor, MomentField
 from ratings.models.games import Format
 from ratings.models.imports import Import
 from ratings.models.players import MAX_ID_LENGTH, Player
@@ -51,12 +51,12 @@ class Match(models.Model):
             ),
         ]
         indexes = [
-            index_for("ended_at", ["format", "ended_at", "id"], "match_order"),
+            IndexFor("ended_at", ["format", "ended_at", "id"], "match_order"),
             models.Index(fields=["id"], name="void_matches", condition=models.Q(voided=True)),
             models.Index(
                 fields=["format", "id"], name="open_matches", condition=models.Q(status="open")
             ),
-            index_for("imported_by", ["imported_by"], "match_import"),
+            IndexFor("imported_by", ["imported_by"], "match_import"),
         ]
 
     def __str__(self) -> str:

@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from ratings.models.fields import FoldedName, index_for
+from ratings.models.fields import FoldedName, IndexFor
 
 MAX_ID_LENGTH = 200
 
@@ -48,7 +48,7 @@ class Player(models.Model):
                 violation_error_message="Only a human can have an account.",
             ),
         ]
-        indexes = [index_for(name, [name], f"player_{name}") for name in ("owner", "merged_into")]
+        indexes = [IndexFor(name, [name], f"player_{name}") for name in ("owner", "merged_into")]
 
     def __str__(self) -> str:
         return self.name

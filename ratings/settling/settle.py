@@ -24,7 +24,8 @@ from ratings.settling.rewrite import Rewrite
 
 #: How long a request waits for another to finish rating.
 PATIENCE_SECONDS = 0.25
-#: A replay that rewrites more rows than this commits in pieces, to let results in between.
+#: A replay that rewrites more rows than this commits in pieces. On SQLite, results get in
+#: while it reads and folds the next.
 ROWS_PER_COMMIT = 15_000
 
 #: Told how many matches are replayed, and of how many, during a long replay.
@@ -150,7 +151,6 @@ class _Settling:
                 self.clearing.append(mark_dirty(format_id, BEGINNING, Cause.RESULT, self.now))
             self.is_in_pieces = True
             self._write_pending()
-        db.let_others_write()
 
     def _write_pending(self) -> None:
         self.pending.write()

@@ -174,7 +174,7 @@ def is_turned_away(response, is_public):
 
 def test_every_url_has_a_rule_and_everyone_is_held_to_it(blitz, visitors):
     play(blitz, id="m")
-    SiteSettings.load()
+    SiteSettings.load().save()
     rules = RULES | dict(model_rules())
     assert {name for name, _ in routes()} == set(rules)
 

@@ -1,0 +1,52 @@
+"""No request reads more as the ladder grows. A query that lost its index fails here."""
+
+from unittest import mock
+
+from django.utils import timezone
+
+from ratings.players import get_player
+from seasons.schedule import create_season
+from tests.factories import UserFactory, day, match_json, record, report
+from tests.work import work_done_by
+
+API = "/api/v1/games/chess/formats/blitz"
+PAGES = "/games/chess/blitz"
+READS = [
+    *(f"{API}/standings?{query}" for query in ("", "page=3", "around=w7", "season=s&around=w7")),
+    *(f"{API}/matches{rest}" for rest in ("/first", "", "?player=hero", "?counted=false")),
+    *(f"{PAGES}/{rest}" for rest in ("", "?page=3", "?season=s", "last/", "top/?season=s")),
+    *(f"{PAGES}/{rest}/" for rest in ("top", "rules", "play", "matches/first", "players/w7")),
+    *("/", "/me/", "/ai/"),
+]
+
+
+def test_reads_and_live_results_cost_the_same_on_a_ladder_ten_times_the_size(blitz, server):
+    def grow(numbers):
+        pairs = [(f"w{n}", f"l{n}") if n % 3 else ("hero", "rival") for n in numbers]
+        record(blitz, *(report(*pair, at=day(2)) for pair in pairs))
+
+    def costs():
+        post = lambda: server.post(f"{API}/matches", match_json("hero", "w7"), "application/json")  # noqa: E731
+        reads = {url: work_done_by(lambda url=url: server.get(url)) for url in READS}
+        return reads | {"a live result": work_done_by(post)}
+
+    create_season(
+        game=blitz.game, slug="s", starts_at=day(0), ends_at=day(9999), now=timezone.now()
+    )
+    with (
+        mock.patch("ratings.tables.live.TIE_BLOCK", 128),
+        mock.patch("ratings.settling.comparison.TIE_BLOCK", 128),
+    ):
+        record(blitz, report(id="first", at=day(1)))
+        grow(range(300))
+        hero = get_player("hero")
+        hero.user = UserFactory()
+        hero.save()
+        server.force_login(hero.user)
+        small = costs()
+        grow(range(300, 3000))
+        large = costs()
+    assert min(small.values()) > 0
+    assert {
+        url: (small[url], large[url]) for url in small if large[url] > 2 * small[url] + 150
+    } == {}
