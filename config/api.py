@@ -43,9 +43,9 @@ api = _Api(
     urls_namespace="api",
     parser=_JsonParser(),
 )
+api.add_router("", seasons.router)
 api.add_router("", matches.router)
 api.add_router("", corrections.router)
-api.add_router("", seasons.router)
 api.add_router("", events.router)
 api.add_router("", matchmaking.router)
 api.add_router("", accounts.router)

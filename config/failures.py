@@ -45,11 +45,13 @@ class FailureMiddleware:
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, DATABASE_DOWN):
-            return None
-        logger.error("The database did not answer: %s", str(error).partition("\n")[0])
-        message = "The database is not answering. Try again in a moment."
-        return turn_away(request, 503, message, RETRY_SECONDS)
+        return database_is_down(request, error) if isinstance(error, DATABASE_DOWN) else None
+
+
+def database_is_down(request: HttpRequest, error: Exception) -> HttpResponse:
+    logger.error("The database did not answer: %s", str(error).partition("\n")[0])
+    message = "The database is not answering. Try again in a moment."
+    return turn_away(request, 503, message, RETRY_SECONDS)
 
 
 def _make_a_problem(request: HttpRequest, response: HttpResponse) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from config.failures import GetResponse, is_api, turn_away
+from config.failures import GetResponse, turn_away
 
 _WINDOW_SECONDS = 60
 
@@ -60,7 +60,12 @@ class SizeLimitMiddleware:
 
     # Not in `__call__`: by now the user is known, and the CSRF check has yet to read the body.
     def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
-        length, limit = request.META.get("CONTENT_LENGTH"), settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        if length and int(length) > limit and (is_api(request) or not request.user.is_staff):
-            return turn_away(request, 413, f"The body is over {limit // 2**20} MiB.")
-        return None
+        refusal = refuse_large_body(request)
+        return None if refusal and request.user.is_staff else refusal
+
+
+def refuse_large_body(request: HttpRequest) -> HttpResponse | None:
+    length, limit = request.META.get("CONTENT_LENGTH"), settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    if length and int(length) > limit:
+        return turn_away(request, 413, f"The body is over {limit // 2**20} MiB.")
+    return None

@@ -112,6 +112,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "config.failures.FailureMiddleware",
     "config.limits.RateLimitMiddleware",
+    "config.api_lane.ApiLaneMiddleware",
     "config.limits.SizeLimitMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -17,10 +17,10 @@ admin.site.unregister([OpenIDNonce, OpenIDStore, SocialApp, SocialToken])
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 
 urlpatterns = [
-    path("", include("config.pages.urls")),
-    path("accounts/", include("ratings.accounts.urls")),
     path("api/v1/", api.urls),
     re_path(r"^api/", no_such_endpoint, name="no-such-endpoint"),
+    path("", include("config.pages.urls")),
+    path("accounts/", include("ratings.accounts.urls")),
     path("admin/", admin.site.urls),
     path("setup/<str:token>/", create_first_staff, name="first-staff"),
     path("healthz", healthz, name="healthz"),

@@ -27,10 +27,15 @@ class Newcomer(NamedTuple):
 
 def get_player(external_id: str) -> Player:
     """The player with this ID, or the one they were merged into."""
-    if "\0" not in external_id:
-        for player in Player.objects.filter(external_id=external_id).select_related("merged_into"):
-            return player.merged_into or player
-    raise NotFound(f"There is no player {external_id!r}.", field="player")
+    return Player.objects.get(pk=player_key(external_id))
+
+
+def player_key(external_id: str) -> int:
+    """The primary key of `get_player`, for the hot paths that need no more."""
+    sql = "SELECT COALESCE(merged_into_id, id) FROM ratings_player WHERE external_id = %s"
+    if "\0" in external_id or not (rows := db.query(sql, external_id)):
+        raise NotFound(f"There is no player {external_id!r}.", field="player")
+    return rows[0][0]
 
 
 def find_players(external_ids: Collection[str]) -> dict[str, Known]:

@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.errors import NotFound
 from ratings.formats import get_format, get_game
-from ratings.players import get_player
+from ratings.players import player_key
 from ratings.tables.base import TableRow
 from seasons.tables import choose_table
 
@@ -59,7 +59,7 @@ def show_standings(
         ai=query.ai,
         revision=query.revision,
     )
-    items = table.around(get_player(query.around).pk) if query.around else table.page(query.page)
+    items = table.around(player_key(query.around)) if query.around else table.page(query.page)
     if query.around and not items:
         raise NotFound(f"{query.around!r} is not in this table.", field="around")
     revision = snapshot.revision if snapshot else None

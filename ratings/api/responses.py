@@ -38,7 +38,9 @@ PROBLEMS: dict[Any, Any] = {frozenset({400, 401, 403, 404, 409, 413, 422, 429, 5
 
 def respond(data: Any, status: int = 200, content_type: str = "application/json") -> HttpResponse:
     body = orjson.dumps(data, option=orjson.OPT_UTC_Z)
-    return HttpResponse(body, status=status, content_type=content_type)
+    return HttpResponse(
+        body, status=status, content_type=content_type, headers={"Content-Length": len(body)}
+    )
 
 
 def problem(status: int, detail: str, faults: Sequence[Fault] = (), **extra: Any) -> HttpResponse:

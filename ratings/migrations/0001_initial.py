@@ -434,6 +434,10 @@ class Migration(migrations.Migration):
             index=models.Index(condition=models.Q(('result', 'abandoned')), fields=['ended_at', 'player'], name='abandonments'),
         ),
         migrations.AddIndex(
+            model_name='participant',
+            index=models.Index(condition=models.Q(('result', 'abandoned')), fields=['player', 'ended_at'], name='player_abandonments'),
+        ),
+        migrations.AddIndex(
             model_name='event',
             index=models.Index(condition=models.Q(('position', None)), fields=['game', 'id'], name='unplaced_events'),
         ),

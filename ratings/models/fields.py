@@ -64,10 +64,8 @@ class IndexFor(models.Index):
         self, model: type[models.Model], schema_editor: Any, *args: Any, **kwargs: Any
     ) -> Any:
         # SQLite never uses an index whose condition it knows to be always true.
-        if (
-            schema_editor.connection.vendor == "sqlite"
-            and not model._meta.get_field(self.column).null
-        ):
+        is_nullable = any(f.null for f in model._meta.fields if f.name == self.column)
+        if schema_editor.connection.vendor == "sqlite" and not is_nullable:
             return models.Index(fields=self.fields, name=self.name).create_sql(model, schema_editor)
         return super().create_sql(model, schema_editor, *args, **kwargs)
 

@@ -11,6 +11,7 @@ from ratings.models.players import MAX_ID_LENGTH, Player
 
 KIND_CHOICES = [(kind.value, kind.title()) for kind in Kind]
 RESULT_CHOICES = [(result.value, result.title()) for result in Result]
+_LEFT = models.Q(result=Result.ABANDONED.value)
 
 
 class Match(models.Model):
@@ -83,9 +84,8 @@ class Participant(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["player", "format", "ended_at", "match"], name="player_history"),
+            models.Index(fields=["ended_at", "player"], name="abandonments", condition=_LEFT),
             models.Index(
-                fields=["ended_at", "player"],
-                name="abandonments",
-                condition=models.Q(result=Result.ABANDONED.value),
+                fields=["player", "ended_at"], name="player_abandonments", condition=_LEFT
             ),
         ]

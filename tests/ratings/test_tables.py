@@ -45,6 +45,7 @@ def test_any_window_of_a_table_full_of_ties_equals_that_slice_of_the_whole(blitz
         for position, row in enumerate(whole):
             assert table.rows(position, 7) == whole[position : position + 7]
             assert table.position_of(ids[row["player"]]) == position
+            assert table.around(ids[row["player"]]) == whole[max(0, position - 25) :][:50]
         assert table.rows_of(ids.values()) == whole
         assert table.rows(57, 7) == []
 

@@ -1,0 +1,21 @@
+from django.http import HttpRequest, HttpResponse
+from django.urls import resolve
+
+from config.failures import DATABASE_DOWN, GetResponse, database_is_down, is_api
+from config.limits import refuse_large_body
+
+
+class ApiLaneMiddleware:
+    """Takes API calls straight to their views. The middleware after this one is for browsers."""
+
+    def __init__(self, get_response: GetResponse) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        if not is_api(request) or request.path_info == "/api/v1/docs":
+            return self.get_response(request)
+        view = request.resolver_match = resolve(request.path_info)
+        try:
+            return refuse_large_body(request) or view.func(request, *view.args, **view.kwargs)
+        except DATABASE_DOWN as error:
+            return database_is_down(request, error)
