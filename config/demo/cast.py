@@ -1,8 +1,11 @@
 """The demo's games and people. All of them are made up."""
 
 import random
+from collections.abc import Mapping
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from ratings.engine.presets import TIERED
 
 
 class DemoFormat(NamedTuple):
@@ -12,13 +15,22 @@ class DemoFormat(NamedTuple):
     matches_a_day: int
     draw_rate: float
     name: str = ""
+    rules: Mapping[str, Any] = {}  # where it differs from the preset
 
+
+# The preset's tiers suit a crowd. These put all seven within reach of a small club.
+_CLUB_TIERS = [
+    {"name": tier.name, "from_rating": rating}
+    for tier, rating in zip(TIERED.tiers, (600, 850, 970, 1090, 1210, 1300, 1390), strict=True)
+]
 
 FORMATS = [
-    DemoFormat("chess", "blitz", "tiered", 90, 0.08),
+    DemoFormat("chess", "blitz", "tiered", 90, 0.08, rules={"tiers": _CLUB_TIERS}),
     DemoFormat("chess", "rapid", "tiered", 25, 0.14),
     DemoFormat("connect-four", "classic", "skill", 45, 0.04),
-    DemoFormat("iron-harbor", "duel", "community", 30, 0.02, name="1v1 Duel"),
+    DemoFormat(
+        "iron-harbor", "duel", "community", 30, 0.02, name="1v1 Duel", rules={"decay_enabled": True}
+    ),
 ]
 
 

@@ -41,7 +41,7 @@ def _create(now: datetime) -> None:
     # The last season is half over.
     began = today - relativedelta(months=_SEASON_MONTHS * _SEASONS - 1)
     for demo in FORMATS:
-        rules = PRESETS[demo.preset].replace(decay_enabled=demo.preset == "community")
+        rules = PRESETS[demo.preset].replace(**demo.rules)
         format = create_format(game=demo.game, slug=demo.slug, name=demo.name, rules=rules, now=now)
         source = Import.objects.create(format=format, file_name="Generated history")
         reports = list(_reports(demo, began, now))
