@@ -1,7 +1,8 @@
 """Comparing a replay with what is stored, a bounded piece at a time."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 from operator import attrgetter
 
 from ratings import db
@@ -25,12 +26,19 @@ SWEEPING_CAUSES = {Cause.RULES, Cause.SEASON}
 class Comparison:
     """Give it each page in order, then take the standings."""
 
-    def __init__(self, replay: Replay, causes: Collection[str], until: Moment, now: Moment) -> None:
+    def __init__(
+        self, replay: Replay, causes: Collection[str], until: Moment, now: Moment, thorough: bool
+    ) -> None:
         self.replay = replay
         self.frame = replay.frame
         self.causes = set(causes)
         self.until = until  # decay is charged up to here
         self.surprises = Surprises(self.frame, causes, now)
+        # A record is the sum of its changes, so as a rule only those with a different change need
+        # a look. But a repair trusts nothing, and hiding a player alters no change.
+        self._checks_all_who_played = thorough or Cause.LISTING in self.causes
+        self._checks_everyone = thorough
+        self._affected: dict[int, set[int]] = defaultdict(set)
 
     def of_page(self, page: Page) -> Rewrite:
         verdicts, changes = self.replay.play(page.matches)
@@ -40,10 +48,13 @@ class Comparison:
             if verdict != stored_verdict:
                 rows = rewrite.revised_verdicts if stored_verdict else rewrite.first_verdicts
                 rows.append((*verdict, not verdict[1], match[1], self.frame.format_id))
-        stored = self._stored_changes(page)
-        rewrite.changes = [change for change in changes if change not in stored]
-        if len(changes) - len(rewrite.changes) < len(stored):
-            rewrite.stale_changes = list(stored.difference(changes))
+        rewrite.changes = changes
+        if stored := self._stored_changes(page):
+            fresh = set(changes)
+            rewrite.changes, rewrite.stale_changes = sorted(fresh - stored), sorted(stored - fresh)
+        if not self._checks_all_who_played:
+            for change in chain(rewrite.changes, rewrite.stale_changes):
+                self._affected[change[0]].add(change[3])
         self.surprises.note(rewrite, judged=page.verdicts)
         return rewrite
 
@@ -54,7 +65,7 @@ class Comparison:
         sql = f"""SELECT {", ".join(CHANGES.columns)} FROM ratings_ratingchange
                   WHERE scope_id = %s AND ended_at IS NOT NULL
                     AND (ended_at, match_id) > (%s, %s) AND (ended_at, match_id) <= (%s, %s)"""
-        return {row for s in scope_ids for row in db.query(sql, s, *page.starts, *page.ends)}
+        return set().union(*(db.query(sql, s, *page.starts, *page.ends) for s in scope_ids))
 
     def of_standings(self) -> Iterator[Rewrite]:
         seasons = {season.scope_id: season for season in self.frame.seasons}
@@ -66,9 +77,11 @@ class Comparison:
 
     def _players_to_check(self, scope_id: int, season: Period | None) -> set[int]:
         replay = self.replay
-        players = {*replay.records.get(scope_id, ()), *replay.rewound.get(scope_id, ())}
+        players = self._affected.pop(scope_id, set())
+        if self._checks_all_who_played:
+            players.update(replay.records.get(scope_id, ()), replay.rewound.get(scope_id, ()))
         sql = "SELECT player_id FROM ratings_standing WHERE scope_id = %s"
-        if replay.is_from_nothing or (season in replay.seasons and self.causes & SWEEPING_CAUSES):
+        if self._checks_everyone or (season in replay.seasons and self.causes & SWEEPING_CAUSES):
             players.update(player_id for (player_id,) in db.query(f"{sql} {_ANY_BOARD}", scope_id))
         elif season and self.until > self.frame.decayed_until:
             due = db.query(f"{sql} AND decay_due_at <= %s", scope_id, self.until)

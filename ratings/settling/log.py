@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from ratings import db
 from ratings.engine.eligibility import Side
-from ratings.engine.moments import FOREVER, Moment
+from ratings.engine.moments import BEGINNING, FOREVER, Moment
 from ratings.engine.records import Period, Played, Verdict
 from ratings.engine.rulebook import Rulebook
 from ratings.models.games import read_rulebook
@@ -74,6 +74,14 @@ def read_matches(match_ids: Iterable[int]) -> list[Played]:
 def count_matches(format_id: int, since: Moment) -> int:
     sql = "SELECT COUNT(*) FROM ratings_match WHERE format_id = %s AND ended_at >= %s"
     return db.query(sql, format_id, since)[0][0]
+
+
+def best_start(format_id: int, since: Moment) -> Moment:
+    """`since`, or the beginning where the few matches before it cost less than a rewind."""
+    if (after := count_matches(format_id, since)) < PAGE_SIZE:
+        return since
+    sql = """SELECT 1 FROM ratings_match WHERE format_id = %s AND ended_at < %s LIMIT 1 OFFSET %s"""
+    return since if db.query(sql, format_id, since, after // 4) else BEGINNING
 
 
 def position_of(match: Played) -> Position:

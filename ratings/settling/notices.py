@@ -36,7 +36,7 @@ class Surprises:
         """Take in one page's differences. `judged` are its matches that had a verdict."""
         self.history_changed |= bool(rewrite.stale_changes)
         has_decay = self._frame.rulebook.has_decay
-        for change in sorted(rewrite.stale_changes):
+        for change in rewrite.stale_changes:
             self._entered_with.setdefault((change[0], change[3]), change[_BEFORE])
         for change in rewrite.changes:
             scope_id, ended_at, match_id, player_id = change[:4]

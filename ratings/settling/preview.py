@@ -11,7 +11,7 @@ from ratings.engine.moments import Moment
 from ratings.engine.records import ChangeFields, Played
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.vocabulary import DREW, WON
-from ratings.settling.log import Page, position_of, read_frame, read_pages
+from ratings.settling.log import Page, best_start, position_of, read_frame, read_pages
 from ratings.settling.marks import read_marks
 from ratings.settling.replay import Replay
 
@@ -85,7 +85,7 @@ def play_both_ways(
     Each branch holds the records of the players in its matches from `since` on.
     """
     waiting = [mark.since for mark in read_marks(what_if.format_id)]
-    since = min([what_if.since, *waiting])
+    since = best_start(what_if.format_id, min([what_if.since, *waiting]))
     frame = read_frame(what_if.format_id)
     actual = Branch(Replay(frame, since))
     changed = Branch(Replay(frame._replace(rulebook=what_if.rulebook or frame.rulebook), since))

@@ -17,7 +17,7 @@ from ratings.engine.moments import BEGINNING, FOREVER, Moment, to_datetime, to_m
 from ratings.events.emit import emit, emit_for_matches
 from ratings.models import Cause, Event, Format, RatingChange, Settlement, Standing, Verdict
 from ratings.settling.comparison import SWEEPING_CAUSES, Comparison, miscounts
-from ratings.settling.log import END, Frame, Page, count_matches, read_frame, read_pages
+from ratings.settling.log import END, Page, best_start, count_matches, read_frame, read_pages
 from ratings.settling.marks import Mark, clear_marks, mark_dirty, read_marks
 from ratings.settling.replay import Replay
 from ratings.settling.rewrite import Rewrite
@@ -50,8 +50,10 @@ def settle_under_lock(format: Format, now: datetime, progress: Progress | None =
     if frame.rulebook.has_decay:
         until = max(until, to_moment(now))
     if marks or until > frame.decayed_until:
-        pages = read_pages(format.pk, _earliest(marks))
-        _Settling(frame, marks, until, now, progress).run(pages)
+        since = best_start(format.pk, _earliest(marks))
+        _Settling(Replay(frame, since), marks, until, now, progress).run(
+            read_pages(format.pk, since)
+        )
 
 
 def settle_if_quick(
@@ -79,7 +81,7 @@ def settle_if_quick(
         page = next(read_pages(format.pk, since))
         if page.ends != END:
             return False
-        _Settling(frame, marks, frame.decayed_until, now).run(iter([page]))
+        _Settling(Replay(frame, since), marks, frame.decayed_until, now).run(iter([page]))
         return True
 
 
@@ -92,17 +94,17 @@ class _Settling:
 
     def __init__(
         self,
-        frame: Frame,
+        replay: Replay,
         marks: list[Mark],
         until: Moment,
         now: datetime,
         progress: Progress | None = None,
     ) -> None:
-        self.frame, self.marks, self.until, self.now = frame, marks, until, now
-        self.progress = progress
-        self.replay = Replay(frame, _earliest(marks))
+        self.replay, self.frame = replay, replay.frame
+        self.until, self.now, self.progress = until, now, progress
         self.causes = {mark.cause for mark in marks}
-        self.comparison = Comparison(self.replay, self.causes, until, to_moment(now))
+        thorough = _earliest(marks) == BEGINNING
+        self.comparison = Comparison(replay, self.causes, until, to_moment(now), thorough)
         self.pending = Rewrite()
         self.clearing = [mark.id for mark in marks]
         self.is_in_pieces = False

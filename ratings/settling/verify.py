@@ -51,7 +51,7 @@ def repair_ratings(format: Format, now: datetime, progress: Progress | None = No
 def _compare(format: Format, now: datetime) -> Findings:
     frame = read_frame(format.pk)
     replay = Replay(frame, BEGINNING)
-    comparison = Comparison(replay, [], frame.decayed_until, to_moment(now))
+    comparison = Comparison(replay, [], frame.decayed_until, to_moment(now), thorough=True)
     # Results that arrive during the check have no verdict yet, and are left out of it.
     rated_pages = (
         page._replace(matches=[match for match in page.matches if match[0] in page.verdicts])
