@@ -58,7 +58,7 @@ app.conf.update(
     # Otherwise Celery closes Django's connection before and after every task.
     CELERY_DB_REUSE_MAX=100_000,
     # Each long sweep runs once at a time, so with this many slots the queue's tick finds one free.
-    worker_concurrency=12,
+    worker_concurrency=13,
     worker_prefetch_multiplier=1,
 )
 app.autodiscover_tasks()

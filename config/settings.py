@@ -78,6 +78,9 @@ else:
 DATABASES = {"default": {"CONN_MAX_AGE": None, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+# Holds a season open for a result that ended in it. Seasons and the queue meet only here.
+RESULT_ON_ITS_WAY = "matchmaking.player_reports.is_report_pending"
+
 # Celery
 
 BROKER_URL = "" if DEMO else env.str("CELERY_BROKER_URL", default="")

@@ -19,7 +19,7 @@ from ratings import db
 from ratings.engine.moments import SECOND, Moment, to_moment
 from ratings.matches.opening import open_matches
 from ratings.models import Format
-from ratings.players import find_players
+from ratings.players import aliases_of, find_players
 
 _RATINGS = db.Bulk(Ticket, "id rating")
 _MATCHED = db.Bulk(Ticket, "id match status reason ended_at")
@@ -106,6 +106,8 @@ def _end_the_stale(
 def _pair(pool: list[_Waiting], policy: Policy, now: datetime) -> list[_Pair]:
     moment = to_moment(now)
     present = {ticket.player: ticket.player_id for ticket in pool}
+    if any(ticket.avoid for ticket in pool):  # a list may name a player who has been merged
+        present |= aliases_of(present.values())
     seekers = [
         Seeker(
             t.player_id,

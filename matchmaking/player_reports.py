@@ -123,6 +123,12 @@ def _holding(format: Format, match_id: str, now: datetime) -> Iterator[Match | N
     settle_if_quick(format, now)
 
 
+def is_report_pending(game_id: int, before: datetime) -> bool:
+    """Whether a match that ended before this time still waits for the opponent's answer."""
+    pending = PlayerReport.objects.filter(status=Status.PENDING)
+    return pending.filter(format__game=game_id, reported_at__lt=before).exists()
+
+
 def _open_seat(match: Match | None, player: Player) -> tuple[Match, int]:
     if not match or match.status != Match.Status.OPEN:
         raise Conflict("This match is no longer open.")

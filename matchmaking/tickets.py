@@ -12,7 +12,7 @@ from ratings import db
 from ratings.audit import audit
 from ratings.errors import Conflict, Forbidden
 from ratings.models import Format, Match, Participant, Player, Standing
-from ratings.players import Newcomer, find_or_create_players, find_players, update_players
+from ratings.players import Newcomer, find_or_create_players, update_players
 
 MAX_AVOIDED = 100
 #: How long a ticket can be looked up after it has ended.
@@ -46,7 +46,7 @@ def join_queue(
             player_id=known.id,
             mode=mode,
             pool=pool,
-            avoid=_with_merged_ids(avoid) if avoid else None,
+            avoid=sorted(avoid) or None,
             last_opponent_id=_last_opponent(format, known.id),
             rating=all_time_rating(format, known.id),
             joined_at=now,
@@ -105,12 +105,6 @@ def _last_opponent(format: Format, player_id: int) -> int | None:
     others = Participant.objects.filter(match=last).exclude(player=player_id)
     opponents = list(others.values_list("player", flat=True))
     return opponents[0] if len(opponents) == 1 else None
-
-
-def _with_merged_ids(external_ids: Collection[str]) -> list[str]:
-    merged = [known.id for known in find_players(external_ids).values() if known.is_alias]
-    successors = Player.objects.filter(pk__in=merged).values_list("external_id", flat=True)
-    return sorted({*external_ids, *successors})
 
 
 def current_ticket(format: Format, player: Player, mode: str | None = None) -> Ticket | None:

@@ -10,6 +10,8 @@ from ratings.models.fields import fold_name
 
 _NEW = db.Bulk(Player, "id external_id name ai_level folded_name")
 _DETAILS = db.Bulk(Player, "id name ai_level owner_id folded_name")
+_LOOK_UP = f"""SELECT external_id, merged_into_id, id, name, ai_level, owner_id
+               FROM ratings_player WHERE {{}} {db.FOR_KEY_SHARE}"""
 
 
 class Known(NamedTuple):
@@ -40,13 +42,15 @@ def player_key(external_id: str) -> int:
 
 def find_players(external_ids: Collection[str]) -> dict[str, Known]:
     """Look players up, and keep them from being merged away until the transaction ends."""
-    rows = db.query(
-        f"""SELECT external_id, COALESCE(merged_into_id, id), name, ai_level, owner_id,
-                   merged_into_id IS NOT NULL
-            FROM ratings_player WHERE external_id {db.IN_TEXTS} {db.FOR_KEY_SHARE}""",
-        db.listed(external_ids),
-    )
-    return {row[0]: Known._make(row[1:]) for row in rows}
+    rows = db.query(_LOOK_UP.format(f"external_id {db.IN_TEXTS}"), db.listed(external_ids))
+    known = {row[0]: Known._make((*row[2:], False)) for row in rows}
+    aliases = {row[0]: row[1] for row in rows if row[1]}
+    while aliases:  # more than once only if a merge has just moved them on
+        rows = db.query(_LOOK_UP.format(f"id {db.IN_NUMBERS}"), db.listed(aliases.values()))
+        successors = {row[2]: row for row in rows}
+        known |= {key: Known._make((*successors[pk][2:], True)) for key, pk in aliases.items()}
+        aliases = {key: moved for key, pk in aliases.items() if (moved := successors[pk][1])}
+    return known
 
 
 def find_or_create_players(wanted: Mapping[str, Newcomer]) -> dict[str, Known]:
@@ -69,3 +73,9 @@ def find_or_create_players(wanted: Mapping[str, Newcomer]) -> dict[str, Known]:
 
 def update_players(players: Iterable[Known]) -> None:
     _DETAILS.update(sorted((*player[:4], fold_name(player.name)) for player in players))
+
+
+def aliases_of(player_ids: Iterable[int]) -> dict[str, int]:
+    """The IDs of the players who were merged into these, each with whom it stands for."""
+    sql = "SELECT external_id, merged_into_id FROM ratings_player WHERE merged_into_id"
+    return dict(db.query(f"{sql} {db.IN_NUMBERS}", db.listed(player_ids)))

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from ratings import db
 from ratings.models import DirtyMark, Format
-from ratings.settling.settle import settle, settle_if_quick
+from ratings.settling.settle import ladder_lock, settle_if_quick, settle_under_lock
 
 
 @shared_task
@@ -14,18 +14,25 @@ def settle_ladders(now: datetime | None = None) -> None:
     now = now or timezone.now()
     dirty = Format.objects.filter(pk__in=DirtyMark.objects.values("format"))
     slow = [format for format in dirty if not settle_if_quick(format, now, patient=False)]
-    _settle_in_one_slot("long-replays", slow, now)
+    # Two slots, so that one ladder's long replay does not hold up all the others.
+    for slot in ("long-replays-1", "long-replays-2"):
+        if _settle_in_slot(slot, slow, now):
+            break
 
 
 @shared_task
 def charge_decay(now: datetime | None = None) -> None:
     decaying = [format for format in Format.objects.all() if format.rulebook.has_decay]
-    _settle_in_one_slot("decay", decaying, now or timezone.now())
+    _settle_in_slot("decay", decaying, now or timezone.now())
 
 
-def _settle_in_one_slot(job: str, formats: list[Format], now: datetime) -> None:
-    """Later sweeps return at once instead of queueing up behind this one."""
-    if formats:
-        with db.lock(job, wait_seconds=0) as won:
-            for format in formats if won else ():
-                settle(format, now)
+def _settle_in_slot(slot: str, formats: list[Format], now: datetime) -> bool:
+    """False if the slot is taken: later sweeps return at once instead of queueing up for it."""
+    if not formats:
+        return True
+    with db.lock(slot, wait_seconds=0) as has_slot:
+        for format in formats if has_slot else ():
+            with ladder_lock(format, wait_seconds=1) as has_ladder:
+                if has_ladder:
+                    settle_under_lock(format, now)
+        return has_slot

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.db import transaction
+from django.utils.module_loading import import_string
 
 from ratings import db
 from ratings.audit import audit
@@ -26,7 +28,10 @@ def close_due_seasons(now: datetime) -> None:
     due = Season.objects.filter(
         closes_itself=True, closed_at=None, ends_at__lte=now - CLOSING_DELAY
     )
+    is_result_on_its_way = import_string(settings.RESULT_ON_ITS_WAY)
     for season in due.order_by("ends_at"):
+        if is_result_on_its_way(season.game_id, season.ends_at):
+            continue
         with _standing_still(season, now) as scopes:
             if not season.closed_at and season.ends_at <= now - CLOSING_DELAY:
                 _close(season, scopes, now)

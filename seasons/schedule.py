@@ -139,6 +139,8 @@ def schedule_successor(season: Season, now: datetime) -> None:
     starts_at = _months_later(season.starts_at, months)
     # Short months must open neither a gap nor an overlap between back-to-back seasons.
     ends_at = min(_months_later(season.ends_at, months), _months_later(starts_at, months))
+    if ends_at <= starts_at:  # such as 30 to 31 January, whose days both become 28 February
+        ends_at = starts_at + (season.ends_at - season.starts_at)
     season.repeat_months = None
     season.save(update_fields=["repeat_months"])
     if season.game.seasons.filter(starts_at__lt=ends_at, ends_at__gt=starts_at).exists():
@@ -149,7 +151,7 @@ def schedule_successor(season: Season, now: datetime) -> None:
         slug=slug,
         name=name,
         starts_at=starts_at,
-        ends_at=max(ends_at, starts_at + relativedelta(days=1)),
+        ends_at=ends_at,
         repeat_months=months,
         now=now,
     )

@@ -23,21 +23,21 @@ from ratings.settling.preview import WhatIf
 class Fix(NamedTuple):
     """The right values. What is None stays as it is."""
 
-    results: Sequence[str] | None = None  # in seat order
+    results: Sequence[str | None] | None = None  # in seat order
     ended_at: datetime | None = None
     duration: float | None = None
 
 
-def results_by_seat(match: Match, results: Mapping[str, str]) -> list[str]:
-    """The match's results, with those given by player ID put in their seats."""
-    seats = list(match.participants.order_by("seat").values_list("player", "result"))
+def results_by_seat(match: Match, results: Mapping[str, str]) -> list[str | None]:
+    """Results given by player ID, put in their seats."""
+    seats = list(match.participants.order_by("seat").values_list("player", flat=True))
     given = {}
     for external_id, result in results.items():
         player_id = get_player(external_id).pk
-        if player_id not in dict(seats):
+        if player_id not in seats:
             raise Refusal(f"{external_id!r} did not play in this match.", field="results")
         given[player_id] = result
-    return [given.get(player_id, result) for player_id, result in seats]
+    return [given.get(player_id) for player_id in seats]
 
 
 @transaction.atomic
@@ -75,12 +75,13 @@ def _before_and_after(match: Match, fix: Fix, now: datetime) -> tuple[Played, Pl
     [old] = read_matches([match.pk])
     _, ended_at, duration, players, (kind, voided, sides) = old
     if fix.results is not None:
-        if len(fix.results) == 2:
+        seats = zip(fix.results, sides, strict=True)
+        sides = tuple((str(result or side[0]), *side[1:]) for result, side in seats)
+        if len(sides) == 2:
             try:
-                check_duel_ending(*fix.results)
+                check_duel_ending(sides[0][0], sides[1][0])
             except ValueError as error:
                 raise Refusal.of([Fault(("results",), str(error))]) from None
-        sides = tuple((str(r), *side[1:]) for r, side in zip(fix.results, sides, strict=True))
     if fix.duration is not None:
         duration = fix.duration
     if fix.ended_at and to_moment(fix.ended_at) != ended_at:

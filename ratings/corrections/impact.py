@@ -59,9 +59,6 @@ def _moves(
     actual: Replay, changed: Replay, now: Moment
 ) -> Iterator[tuple[int, int, int | None, int | None]]:
     all_time_id = actual.frame.all_time_id
-    everyone = {*actual.records[all_time_id], *changed.records[all_time_id]}
-    actual.meet(everyone)
-    changed.meet(everyone)
     season_ends = {season.scope_id: season.ends for season in actual.seasons}
 
     def rating(replay: Replay, scope_id: int, player_id: int) -> int | None:

@@ -4,16 +4,17 @@ import secrets
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Min
+from django.db.models import Min, Q
 
+from ratings import db
 from ratings.audit import audit
 from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.voiding import matches_of
 from ratings.engine.moments import to_moment
 from ratings.errors import Conflict, Refusal
-from ratings.models import Cause, Format, Participant, Player
+from ratings.models import Cause, Format, Match, Participant, Player
 from ratings.settling.log import read_matches
-from ratings.settling.marks import mark_dirty
+from ratings.settling.marks import NO_MATCHES, mark_dirty
 from ratings.settling.preview import WhatIf
 
 ANONYMOUS_NAME = "Anonymous"
@@ -25,9 +26,12 @@ def formats_played_by(player: Player) -> list[Format]:
     return list(Format.objects.filter(pk__in=played.values("format")).select_related("game"))
 
 
-@transaction.atomic
 def merge_players(*, source: Player, into: Player, actor: str, reason: str, now: datetime) -> None:
     """Give `source`'s matches, AIs and account to `into`. Its ID then stands for `into` too."""
+    db.atomic_with_retry(lambda: _merge(source, into, actor, reason, now))
+
+
+def _merge(source: Player, into: Player, actor: str, reason: str, now: datetime) -> None:
     # The lock waits for results that are being stored for either, and holds back new ones.
     locked = Player.objects.select_for_update().order_by("pk").in_bulk([source.pk, into.pk])
     source, into = locked[source.pk], locked[into.pk]
@@ -42,6 +46,8 @@ def merge_players(*, source: Player, into: Player, actor: str, reason: str, now:
     source.merged_into = into
     source.save(update_fields=["user", "merged_into"])
     into.save(update_fields=["user"])
+    if into.hidden:
+        into.aliases.update(hidden=True)
     audit("merge players", actor=actor, reason=reason, now=now, player=into, merged=source.pk)
 
 
@@ -86,22 +92,18 @@ def hide_player(
         now=now,
         player=player,
     )
-    Player.objects.filter(pk=player.pk).update(hidden=hidden)
+    # Snapshots know a merged player by the identities that they had then.
+    Player.objects.filter(Q(pk=player.pk) | Q(merged_into=player)).update(hidden=hidden)
     player.hidden = hidden
-    # Their standings change tables when a replay next meets them in each scope.
-    standings = player.standings.all()
-    since = dict(standings.values_list("scope__format").annotate(Min("last_played_at")))
     for format in formats_played_by(player):
-        # A first standing may be on its way, written by a replay that read the old flag.
-        first = player.participations.filter(format=format).aggregate(first=Min("ended_at"))[
-            "first"
-        ]
-        mark_dirty(format.pk, to_moment(since.get(format.pk, first)), Cause.LISTING, now)
+        mark_dirty(format.pk, NO_MATCHES, Cause.LISTING, now, player_id=player.pk)
 
 
 @transaction.atomic
 def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) -> None:
     """Forget who a player is: their IDs, names and account link. No rating changes."""
+    if player.participations.filter(match__status=Match.Status.OPEN).exists():
+        raise Conflict("They are in a match, whose result will name them. Wait, or cancel it.")
     audit("anonymise player", actor=actor, reason=reason, now=now, player=player)
     for identity in [player, *player.aliases.all()]:
         identity.external_id = f"{ANONYMOUS_ID}{secrets.token_hex(8)}"

@@ -8,12 +8,11 @@ from django.db import transaction
 from ratings import db
 from ratings.audit import audit
 from ratings.corrections.impact import Impact, impact_of
-from ratings.engine.moments import FOREVER
 from ratings.errors import Conflict
 from ratings.matches.reading import get_match
 from ratings.models import Cause, Format, Match, Participant, Player
 from ratings.settling.log import read_matches
-from ratings.settling.marks import mark_dirty
+from ratings.settling.marks import NO_MATCHES, mark_dirty
 from ratings.settling.preview import WhatIf
 
 
@@ -86,5 +85,5 @@ def preview_void(
         for match_id, ended_at, duration, players, (kind, was, sides) in read_matches(match_ids)
         if was != voided
     ]
-    since = matches[0][1] if matches else FOREVER - 1
+    since = matches[0][1] if matches else NO_MATCHES
     return impact_of(format, WhatIf(format.pk, since, matches), now)

@@ -147,7 +147,7 @@ def fill(table: str, columns: Sequence[str], rows: Iterator[Sequence[Any]]) -> N
 def let_others_write() -> None:
     """Pause between the chunks of a long job: SQLite's waiting writers poll, and do not queue."""
     if not IS_POSTGRES:
-        time.sleep(0.02)
+        time.sleep(0.01)
 
 
 def refresh_statistics(*changed: type[models.Model]) -> None:

@@ -33,8 +33,13 @@ def atomic_with_retry(work: Callable[[], T]) -> T:
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Every read inside sees the database as it was at the first, and no writer has to wait."""
-    if IS_POSTGRES:
+    """Every read inside sees the database as it was at the first, and no writer has to wait.
+
+    Inside a transaction it adds nothing to that transaction's own isolation.
+    """
+    if transaction.get_connection().in_atomic_block:
+        yield
+    elif IS_POSTGRES:
         with transaction.atomic():
             execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
             yield

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from ratings.engine.eligibility import Conditions
 from ratings.engine.fold import Ladder, Outcome
 from ratings.engine.memo import Memo
-from ratings.engine.moments import FOREVER, to_moment
+from ratings.engine.moments import to_moment
 from ratings.engine.records import Played, Record
 from ratings.importing.entries import in_chunks
 from ratings.importing.plan import Plan
 from ratings.models import Board, Player, Standing
 from ratings.settling.log import position_of
+from ratings.settling.marks import NO_MATCHES
 from ratings.settling.preview import WhatIf, play_both_ways
 
 LEADERS = 10
@@ -47,7 +48,7 @@ def preview_plan(plan: Plan, now: datetime) -> Preview:
 
     moments = [match[1] for match in matches] + [match.ended_at for match in plan.outdated]
     removed = frozenset(match.pk for match in plan.outdated)
-    what_if = WhatIf(plan.format.pk, min(moments, default=FOREVER - 1), matches, removed)
+    what_if = WhatIf(plan.format.pk, min(moments, default=NO_MATCHES), matches, removed)
     replay = play_both_ways(what_if, count)[1].replay
     scope_id = replay.frame.all_time_id
     records = replay.records[scope_id]

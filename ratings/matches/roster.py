@@ -45,7 +45,7 @@ class Roster:
         player = self.players[side.player]
         if side.name not in (None, player.name) or side.ai_level is not None or side.owner:
             player = self.players[side.player] = player._replace(
-                name=side.name or player.name,
+                name=player.name if player.is_alias else side.name or player.name,
                 ai_level=player.ai_level if side.ai_level is None else side.ai_level,
                 owner_id=self.players[side.owner].id if side.owner else player.owner_id,
             )
@@ -55,5 +55,5 @@ class Roster:
         update_players(
             player
             for external_id, player in self.players.items()
-            if player != self._stored[external_id] and not player.is_alias
+            if player != self._stored[external_id]
         )

@@ -112,16 +112,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name='DirtyMark',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('since', models.BigIntegerField()),
-                ('cause', models.CharField(choices=[('result', 'an earlier result arrived late'), ('void', 'a match was voided'), ('restore', 'a voided match was restored'), ('fix', 'a result or its time was corrected'), ('merge', 'two players were merged'), ('listing', 'a player was hidden or shown'), ('rules', 'the rules were changed'), ('season', "a season's dates were changed"), ('undo', 'an import was undone'), ('repair', 'the ratings were recalculated from the match log')], max_length=8)),
-                ('created_at', ratings.models.fields.MomentField()),
-                ('format', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='dirty_marks', to='ratings.format')),
-            ],
-        ),
-        migrations.CreateModel(
             name='Import',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -195,6 +185,17 @@ class Migration(migrations.Migration):
                 ('position', models.BigIntegerField(null=True)),
                 ('game', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='ratings.game')),
                 ('format', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='ratings.format')),
+                ('player', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='ratings.player')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='DirtyMark',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('since', models.BigIntegerField()),
+                ('cause', models.CharField(choices=[('result', 'an earlier result arrived late'), ('void', 'a match was voided'), ('restore', 'a voided match was restored'), ('fix', 'a result or its time was corrected'), ('merge', 'two players were merged'), ('listing', 'a player was hidden or shown'), ('rules', 'the rules were changed'), ('season', "a season's dates were changed"), ('undo', 'an import was undone'), ('repair', 'the ratings were recalculated from the match log')], max_length=8)),
+                ('created_at', ratings.models.fields.MomentField()),
+                ('format', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='dirty_marks', to='ratings.format')),
                 ('player', ratings.models.fields.DerivedKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='ratings.player')),
             ],
         ),
@@ -367,10 +368,6 @@ class Migration(migrations.Migration):
             model_name='format',
             constraint=models.UniqueConstraint(fields=('game', 'slug'), name='one_format_per_slug'),
         ),
-        migrations.AddIndex(
-            model_name='dirtymark',
-            index=models.Index(fields=['format', 'id'], name='format_marks'),
-        ),
         migrations.AddField(
             model_name='verdict',
             name='format',
@@ -444,6 +441,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='event',
             constraint=models.UniqueConstraint(condition=models.Q(('position__isnull', False)), fields=('game', 'position'), name='one_event_per_position'),
+        ),
+        migrations.AddIndex(
+            model_name='dirtymark',
+            index=models.Index(fields=['format', 'id'], name='format_marks'),
         ),
         migrations.AddConstraint(
             model_name='scope',

@@ -28,6 +28,7 @@ class DirtyMark(models.Model):
     format = DerivedKey(Format, on_delete=models.CASCADE, related_name="dirty_marks")
     since = models.BigIntegerField()  # a moment, and often `BEGINNING`, which no datetime holds
     cause = models.CharField(max_length=8, choices=Cause)
+    player = DerivedKey(Player, null=True, related_name="+")  # whose standings need a look too
     created_at = MomentField()
 
     class Meta:

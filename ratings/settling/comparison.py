@@ -11,7 +11,8 @@ from ratings.engine.moments import Moment
 from ratings.engine.records import Period, Record
 from ratings.models import Board, Cause
 from ratings.models.derived import TIE_BLOCK
-from ratings.settling.log import PAGE_SIZE, Page
+from ratings.settling.log import PAGE_SIZE, Frame, Page
+from ratings.settling.marks import Mark
 from ratings.settling.notices import Surprises
 from ratings.settling.replay import Replay
 from ratings.settling.rewrite import CHANGES, STANDINGS, Rewrite
@@ -19,26 +20,30 @@ from ratings.settling.rewrite import CHANGES, STANDINGS, Rewrite
 _as_row = attrgetter(*Record.__slots__)
 _ANY_BOARD = "AND board IS NOT NULL"  # opens the index that lists a scope
 
-# These can change the decay of players who are in none of the replayed matches.
-SWEEPING_CAUSES = {Cause.RULES, Cause.SEASON}
+
+def must_sweep(frame: Frame, causes: Collection[str]) -> bool:
+    """Whether decay may have changed for players who are in none of the replayed matches."""
+    return Cause.RULES in causes or (Cause.SEASON in causes and frame.rulebook.has_decay)
 
 
 class Comparison:
     """Give it each page in order, then take the standings."""
 
     def __init__(
-        self, replay: Replay, causes: Collection[str], until: Moment, now: Moment, thorough: bool
+        self, replay: Replay, marks: Collection[Mark], until: Moment, now: Moment, thorough: bool
     ) -> None:
+        """Decay is charged up to `until`. Only a `thorough` comparison reads every standing."""
         self.replay = replay
         self.frame = replay.frame
-        self.causes = set(causes)
-        self.until = until  # decay is charged up to here
-        self.surprises = Surprises(self.frame, causes, now)
-        # A record is the sum of its changes, so as a rule only those with a different change need
-        # a look. But a repair trusts nothing, and hiding a player alters no change.
-        self._checks_all_who_played = thorough or Cause.LISTING in self.causes
-        self._checks_everyone = thorough
+        self.causes = {mark.cause for mark in marks}
+        self.until = until
+        self.thorough = thorough
+        self.surprises = Surprises(self.frame, now)
+        self.surprises.blame(self.causes)
+        self.surprises.history_changed |= thorough
+        # A record is the sum of its changes, so only those with a different change need a look.
         self._affected: dict[int, set[int]] = defaultdict(set)
+        self._named = {mark.player_id for mark in marks if mark.player_id}
 
     def of_page(self, page: Page) -> Rewrite:
         verdicts, changes = self.replay.play(page.matches)
@@ -52,10 +57,12 @@ class Comparison:
         if stored := self._stored_changes(page):
             fresh = set(changes)
             rewrite.changes, rewrite.stale_changes = sorted(fresh - stored), sorted(stored - fresh)
-        if not self._checks_all_who_played:
+        if not self.thorough:
             for change in chain(rewrite.changes, rewrite.stale_changes):
                 self._affected[change[0]].add(change[3])
-        self.surprises.note(rewrite, judged=page.verdicts)
+        self.surprises.history_changed |= bool(rewrite.stale_changes)
+        if rewrite.first_verdicts:
+            self.surprises.note(changes, judged=page.verdicts)
         return rewrite
 
     def _stored_changes(self, page: Page) -> set[db.Row]:
@@ -77,11 +84,11 @@ class Comparison:
 
     def _players_to_check(self, scope_id: int, season: Period | None) -> set[int]:
         replay = self.replay
-        players = self._affected.pop(scope_id, set())
-        if self._checks_all_who_played:
-            players.update(replay.records.get(scope_id, ()), replay.rewound.get(scope_id, ()))
+        players = self._affected.pop(scope_id, set()) | self._named
+        if self.thorough:
+            players.update(replay.records[scope_id])
         sql = "SELECT player_id FROM ratings_standing WHERE scope_id = %s"
-        if self._checks_everyone or (season in replay.seasons and self.causes & SWEEPING_CAUSES):
+        if self.thorough or (season in replay.seasons and must_sweep(self.frame, self.causes)):
             players.update(player_id for (player_id,) in db.query(f"{sql} {_ANY_BOARD}", scope_id))
         elif season and self.until > self.frame.decayed_until:
             due = db.query(f"{sql} AND decay_due_at <= %s", scope_id, self.until)

@@ -89,9 +89,11 @@ def position_of(match: Played) -> Position:
 
 
 def _read(where: str, *params: object) -> tuple[list[Played], dict[int, Verdict]]:
+    # A verdict whose copied columns are wrong loses its rating here, and so matches no replay.
     rows = db.query(
         f"""SELECT m.id, m.ended_at, m.duration, m.kind, m.voided, v.reasons,
-                   CASE WHEN v.ended_at = m.ended_at THEN v.combined_rating END, v.season_id,
+                   CASE WHEN v.ended_at = m.ended_at AND v.counted = (v.reasons = 0)
+                        THEN v.combined_rating END, v.season_id,
                    p.player_id, p.result, p.handicap, p.ai_level
             FROM (SELECT id, ended_at, duration, kind, voided FROM ratings_match WHERE {where}) m
             JOIN ratings_participant p ON p.match_id = m.id

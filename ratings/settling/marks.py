@@ -6,35 +6,43 @@ from typing import NamedTuple
 from django.db.models import Q
 
 from ratings import db
-from ratings.engine.moments import Moment, to_moment
+from ratings.engine.moments import FOREVER, Moment, to_moment
 from ratings.models import Cause, DirtyMark, Format, Settlement
 
 # A live result is rated well within this time, and is not worth a banner.
 _NOTICEABLE_DELAY = timedelta(seconds=2)
 
 
+#: The `since` of a mark that needs no match replayed.
+NO_MATCHES = FOREVER - 1
+
+
 class Mark(NamedTuple):
     id: int
     since: Moment
     cause: str
+    player_id: int | None
 
 
-def mark_dirty(format_id: int, since: Moment, cause: Cause, now: datetime) -> int:
+def mark_dirty(
+    format_id: int, since: Moment, cause: Cause, now: datetime, player_id: int | None = None
+) -> int:
     """Call it in the transaction that makes the change."""
     [(mark_id,)] = db.query(
-        """INSERT INTO ratings_dirtymark (format_id, since, cause, created_at)
-           VALUES (%s, %s, %s, %s) RETURNING id""",
+        """INSERT INTO ratings_dirtymark (format_id, since, cause, created_at, player_id)
+           VALUES (%s, %s, %s, %s, %s) RETURNING id""",
         format_id,
         since,
         cause.value,
         to_moment(now),
+        player_id,
     )
     return mark_id
 
 
 def read_marks(format_id: int) -> list[Mark]:
     rows = db.query(
-        "SELECT id, since, cause FROM ratings_dirtymark WHERE format_id = %s", format_id
+        "SELECT id, since, cause, player_id FROM ratings_dirtymark WHERE format_id = %s", format_id
     )
     return list(map(Mark._make, rows))
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from math import log
 
+from ratings import db
 from ratings.engine.elo import expected_score
 from ratings.engine.fold import Outcome
 from ratings.engine.moments import Moment
@@ -77,12 +78,13 @@ class Branch:
         return outcome
 
 
+@db.snapshot()
 def play_both_ways(
     what_if: WhatIf, on_outcome: Callable[[Outcome], None] | None = None
 ) -> tuple[Branch, Branch]:
     """History as it is, and as it would be. `on_outcome` sees each page of the second.
 
-    Each branch holds the records of the players in its matches from `since` on.
+    Each branch holds the records of the players in either's matches from `since` on.
     """
     waiting = [mark.since for mark in read_marks(what_if.format_id)]
     since = best_start(what_if.format_id, min([what_if.since, *waiting]))
@@ -95,6 +97,12 @@ def play_both_ways(
         outcome = changed.play(amended, scored)
         if on_outcome:
             on_outcome(outcome)
+    everyone = {
+        *actual.replay.records[frame.all_time_id],
+        *changed.replay.records[frame.all_time_id],
+    }
+    actual.replay.meet(everyone)
+    changed.replay.meet(everyone)
     return actual, changed
 
 

@@ -7,25 +7,43 @@ nothing after it. Call these functions outside any transaction.
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from datetime import datetime
-from itertools import chain
 
 from django.db import transaction
+from django.db.models import Sum
 
 from ratings import db
-from ratings.engine.moments import BEGINNING, FOREVER, Moment, to_datetime, to_moment
+from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
 from ratings.events.emit import emit, emit_for_matches
-from ratings.models import Cause, Event, Format, RatingChange, Settlement, Standing, Verdict
-from ratings.settling.comparison import SWEEPING_CAUSES, Comparison, miscounts
-from ratings.settling.log import END, Page, best_start, count_matches, read_frame, read_pages
-from ratings.settling.marks import Mark, clear_marks, mark_dirty, read_marks
+from ratings.models import (
+    Cause,
+    Event,
+    Format,
+    RatingChange,
+    RatingCount,
+    Settlement,
+    Standing,
+    Verdict,
+)
+from ratings.settling.comparison import Comparison, miscounts, must_sweep
+from ratings.settling.log import (
+    END,
+    PAGE_SIZE,
+    Frame,
+    Page,
+    best_start,
+    count_matches,
+    read_frame,
+    read_pages,
+)
+from ratings.settling.marks import NO_MATCHES, Mark, clear_marks, mark_dirty, read_marks
 from ratings.settling.replay import Replay
 from ratings.settling.rewrite import Rewrite
 
 #: How long a request waits for another to finish rating.
 PATIENCE_SECONDS = 0.25
-#: A replay that rewrites more rows than this commits in pieces. On SQLite, results get in
-#: while it reads and folds the next.
+#: A replay that rewrites more rows than this commits in pieces, to let results in between.
 ROWS_PER_COMMIT = 15_000
 
 #: Told how many matches are replayed, and of how many, during a long replay.
@@ -74,10 +92,9 @@ def settle_if_quick(
         marks = read_marks(format.pk)
         if not any(mark_id in (None, mark.id) for mark in marks):
             return True
-        since = _earliest(marks)
-        if since == BEGINNING or any(mark.cause in SWEEPING_CAUSES for mark in marks):
+        since, frame = _earliest(marks), read_frame(format.pk)
+        if since == BEGINNING or _has_a_long_sweep(frame, marks):
             return False
-        frame = read_frame(format.pk)
         page = next(read_pages(format.pk, since))
         if page.ends != END:
             return False
@@ -85,8 +102,16 @@ def settle_if_quick(
         return True
 
 
+def _has_a_long_sweep(frame: Frame, marks: list[Mark]) -> bool:
+    if not must_sweep(frame, {mark.cause for mark in marks}):
+        return False
+    swept = [season.scope_id for season in frame.seasons if season.ends >= _earliest(marks)]
+    counts = RatingCount.objects.filter(scope__in=swept).aggregate(total=Sum("players", default=0))
+    return counts["total"] > PAGE_SIZE
+
+
 def _earliest(marks: list[Mark]) -> Moment:
-    return min((mark.since for mark in marks), default=FOREVER - 1)
+    return min((mark.since for mark in marks), default=NO_MATCHES)
 
 
 class _Settling:
@@ -104,7 +129,7 @@ class _Settling:
         self.until, self.now, self.progress = until, now, progress
         self.causes = {mark.cause for mark in marks}
         thorough = _earliest(marks) == BEGINNING
-        self.comparison = Comparison(replay, self.causes, until, to_moment(now), thorough)
+        self.comparison = Comparison(replay, marks, until, to_moment(now), thorough)
         self.pending = Rewrite()
         self.clearing = [mark.id for mark in marks]
         self.is_in_pieces = False
@@ -112,7 +137,7 @@ class _Settling:
         self.moved = 0
 
     def run(self, pages: Iterator[Page]) -> None:
-        for rewrite in chain(self._replayed(pages), self.comparison.of_standings()):
+        for rewrite in self._rewrites(pages):
             if len(self.pending) >= ROWS_PER_COMMIT:
                 self._commit_piece()
             self.pending.extend(rewrite)
@@ -130,6 +155,19 @@ class _Settling:
                 self._record(decayed_until=to_datetime(self.until), replayed=0, to_replay=0)
         if self.is_in_pieces:
             db.refresh_statistics(Verdict, RatingChange, Standing)
+
+    def _rewrites(self, pages: Iterator[Page]) -> Iterator[Rewrite]:
+        """Changes, then standings, then first verdicts: a verdict says that a match is all in."""
+        first_verdicts: list[db.Row] = []
+        for rewrite in self._replayed(pages):
+            first_verdicts += rewrite.first_verdicts
+            yield replace(rewrite, first_verdicts=[])
+        if (surprises := self.comparison.surprises).history_changed:
+            # The replay may have read corrections that were made after it began.
+            surprises.blame({mark.cause for mark in read_marks(self.frame.format_id)})
+        yield from self.comparison.of_standings()
+        for start in range(0, len(first_verdicts), PAGE_SIZE):
+            yield Rewrite(first_verdicts=first_verdicts[start : start + PAGE_SIZE])
 
     def _replayed(self, pages: Iterator[Page]) -> Iterator[Rewrite]:
         replayed = 0
@@ -153,6 +191,7 @@ class _Settling:
                 self.clearing.append(mark_dirty(format_id, BEGINNING, Cause.RESULT, self.now))
             self.is_in_pieces = True
             self._write_pending()
+        db.let_others_write()
 
     def _write_pending(self) -> None:
         self.pending.write()

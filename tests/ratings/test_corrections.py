@@ -196,3 +196,15 @@ def test_a_backdated_change_keeps_decay_out_of_the_time_before_it_began(history)
     change_rules(format=history, rules=rules.replace(floor=5), since=None, **later)
     in_force = [history.rulebook.at(to_moment(day(days))) for days in (39, 40)]
     assert [(rules.floor, rules.decay_enabled) for rules in in_force] == [(5, False), (5, True)]
+
+
+def test_a_merged_ai_s_old_id_reads_and_sets_its_present_level(blitz):
+    old, new = PlayerFactory(external_id="old", ai_level=1), PlayerFactory(ai_level=2)
+    merge_players(source=old, into=new, **SIGNED)
+    for side in "old", {"player": "old", "ai_level": 9}, new.external_id:
+        play(blitz, "ann", side)
+    assert list(new.participations.order_by("match_id").values_list("ai_level", flat=True)) == [
+        2,
+        9,
+        9,
+    ]

@@ -153,6 +153,7 @@ def test_a_result_that_arrives_during_a_replay_keeps_its_mark(blitz, small_pages
         "UPDATE ratings_ratingchange SET rating_after = 5 WHERE played = 2",
         "DELETE FROM ratings_ratingchange WHERE played = 1",
         "UPDATE ratings_verdict SET reasons = 1",
+        "UPDATE ratings_verdict SET counted = FALSE",
         "DELETE FROM ratings_verdict",
         "UPDATE ratings_ratingcount SET players = 3",
         "DELETE FROM ratings_tiecount",

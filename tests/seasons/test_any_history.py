@@ -189,6 +189,7 @@ def test_any_history_equals_a_replay_from_nothing(db, page_size):
     with (
         mock.patch("ratings.settling.log.PAGE_SIZE", page_size),
         mock.patch("ratings.settling.settle.ROWS_PER_COMMIT", page_size * 3),
+        mock.patch("ratings.db.let_others_write"),
         mock.patch("ratings.db.refresh_statistics"),
     ):
         run_state_machine_as_test(

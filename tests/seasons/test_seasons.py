@@ -4,12 +4,14 @@ from unittest import mock
 
 import pytest
 
+from ratings.corrections.players import hide_player, merge_players
 from ratings.corrections.rules import change_rules
 from ratings.corrections.voiding import void_matches
 from ratings.errors import Refusal
 from ratings.matches.reading import describe_match
 from ratings.matches.storing import store_results
 from ratings.models import Event, Notice, Standing
+from ratings.players import get_player
 from ratings.settling.settle import settle
 from ratings.settling.verify import verify_ratings
 from ratings.tasks import charge_decay
@@ -267,3 +269,20 @@ def test_a_season_s_top_lists_only_its_own_matches(client, blitz):
     settle(blitz, day(30))
     page = client.get("/games/chess/blitz/top/?season=spring").text
     assert ("inside" in page, "early" in page) == (True, False)
+
+
+def test_a_short_season_repeats_at_its_own_length(blitz):
+    add_season(blitz, "cup1", 0.5, 0.75, repeat_months=1)
+    add_season(blitz, "spring", 32, 90)
+    turn_seasons(day(2))
+    repeat = Season.objects.get(slug="cup2")
+    assert (repeat.starts_at, repeat.ends_at) == (day(31.5), day(31.75))
+
+
+def test_a_hidden_player_leaves_snapshots_under_every_identity_and_no_rank_moves(blitz):
+    add_season(blitz)
+    record(blitz, report("alt", "bob", at=day(11)), report("main", "bob", at=day(12)))
+    turn_seasons(day(21))
+    merge_players(source=get_player("alt"), into=get_player("main"), now=day(22), **SIGNED)
+    hide_player(player=get_player("main"), now=day(22), **SIGNED)
+    assert table(blitz) == [(3, "bob", 961, None)]

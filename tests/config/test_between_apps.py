@@ -1,0 +1,53 @@
+"""Where the queue meets seasons and corrections."""
+
+import pytest
+
+from matchmaking.passes import run_pass
+from matchmaking.player_reports import close_due_reports, report_own_match
+from ratings.corrections.players import anonymise_player
+from ratings.errors import Conflict
+from seasons.models import Snapshot
+from seasons.schedule import create_season
+from seasons.tasks import turn_seasons
+from tests.factories import START, PlayerFactory
+from tests.matchmaking.helpers import (
+    NOW,
+    STAFF,
+    configure,
+    fresh,
+    join,
+    later,
+    make_match,
+    merge,
+    player,
+)
+
+
+def test_a_silent_loser_cannot_keep_a_loss_out_of_the_snapshot(blitz):
+    create_season(game=blitz.game, slug="s", starts_at=START, ends_at=later(minutes=30), now=START)
+    configure(blitz, player_reporting=True)
+    claim = {"match_id": make_match(blitz), "player": player("ann"), "claim": "won"}
+    report_own_match(format=blitz, **claim, now=later(minutes=20))
+    for minutes in 36, 81:
+        close_due_reports(later(minutes=minutes))
+        turn_seasons(later(minutes=minutes))
+    assert list(Snapshot.objects.get().rows.order_by("rank").values_list("rating")) == [
+        (1020,),
+        (980,),
+    ]
+
+
+def test_a_player_in_an_open_match_cannot_be_anonymised_yet(blitz):
+    make_match(blitz)
+    with pytest.raises(Conflict, match="in a match"):
+        anonymise_player(player=player("bob"), now=NOW, **STAFF)
+
+
+def test_avoid_follows_a_merge_made_while_the_ticket_waits(blitz):
+    for name in "bob", "rob":
+        PlayerFactory(external_id=name)
+    ticket = join(blitz, "ann", avoid=["bob"])
+    merge("bob", "rob")
+    join(blitz, "rob")
+    run_pass(blitz, later(1))
+    assert fresh(ticket).status == "waiting"
