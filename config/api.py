@@ -13,7 +13,7 @@ from matchmaking import api as matchmaking
 from ratings.accounts import api as accounts
 from ratings.api import corrections, matches
 from ratings.api.responses import problem
-from ratings.errors import Fault, Refusal
+from ratings.errors import Fault, Refusal, plain_message
 from ratings.events import api as events
 from seasons import api as seasons
 
@@ -63,7 +63,7 @@ def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
         source, *path = detail["loc"]
         # Past "body" comes the name of the view's argument, which means nothing to the caller.
         path = (path[1:] or ["body"]) if source == "body" else path[-1:]
-        faults.append(Fault(tuple(path), detail["msg"].removeprefix("Value error, ")))
+        faults.append(Fault(tuple(path), plain_message(detail["msg"])))
     return _refused(request, Refusal.of(faults))
 
 

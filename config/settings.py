@@ -92,7 +92,7 @@ INSTALLED_APPS = [
     "ratings",
     "seasons",
     "matchmaking",
-    "django.contrib.admin",
+    "config.admin_app.StaffConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

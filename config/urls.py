@@ -1,4 +1,3 @@
-from allauth.account.decorators import secure_admin_login
 from allauth.socialaccount.models import SocialApp, SocialToken
 from allauth.socialaccount.providers.openid.models import OpenIDNonce, OpenIDStore
 from django.contrib import admin
@@ -9,12 +8,8 @@ from config.first_staff import create_first_staff
 from config.health import healthz
 from config.metrics import metrics
 
-admin.site.site_header = admin.site.site_title = "Ladderhouse"
-admin.site.index_title = "Overview"
 # Providers are set up by environment, and their tokens are of no use to staff.
 admin.site.unregister([OpenIDNonce, OpenIDStore, SocialApp, SocialToken])
-# Staff sign in where players do, so that one throttle covers both.
-admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 
 urlpatterns = [
     path("api/v1/", api.urls),

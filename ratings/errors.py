@@ -53,6 +53,11 @@ class Conflict(Refusal):
 
 def faults_in(error: ValidationError) -> list[Fault]:
     return [
-        Fault(tuple(detail["loc"]), detail["msg"].removeprefix("Value error, "))
+        Fault(tuple(detail["loc"]), plain_message(detail["msg"]))
         for detail in error.errors(include_url=False)
     ]
+
+
+def plain_message(message: str) -> str:
+    """Pydantic's message, without the parts that are meant for programmers."""
+    return message.removeprefix("Value error, ").partition(", unable to parse")[0]

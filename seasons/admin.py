@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from copy import copy
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -8,21 +9,36 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from ratings.admin.base import StaffAdmin
-from ratings.admin.confirm import confirm, one_at_a_time, signed_by
-from ratings.admin.display import grid
+from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, signed_by
+from ratings.admin.display import grid, impacts_html, rerate
+from ratings.admin.fields import TimeField
 from ratings.errors import Refusal
+from ratings.models.fields import MomentField
 from seasons.closing import amend_season, close_season
 from seasons.models import Season
-from seasons.schedule import check_season, create_season, delete_season, update_season
+from seasons.schedule import (
+    check_season,
+    create_season,
+    delete_season,
+    preview_dates,
+    redate_season,
+    update_season,
+)
+
+
+class DatesForm(ReasonForm):
+    starts_at = TimeField()
+    ends_at = TimeField()
+
+    def clean(self) -> None:
+        # The widget drops fractions of a second, which must not count as a new date.
+        self.cleaned_data |= {k: v for k, v in self.initial.items() if k not in self.changed_data}
 
 
 class SeasonForm(forms.ModelForm):
     def clean(self) -> None:
         if self.errors:
             return
-        for name in {"starts_at", "ends_at"} & self.cleaned_data.keys() - {*self.changed_data}:
-            # The widget drops fractions of a second, which must not count as a new date.
-            self.cleaned_data[name] = getattr(self.instance, name)
         season = copy(self.instance)
         for name, value in self.cleaned_data.items():
             setattr(season, name, value)
@@ -40,13 +56,19 @@ class SeasonAdmin(StaffAdmin):
     list_select_related = ["game"]
     search_fields = ["name", "slug", "game__name"]
     autocomplete_fields = ["game"]
-    actions = ["close", "amend", "unschedule"]
+    formfield_overrides = {MomentField: {"form_class": TimeField}}
+    actions = ["redate", "close", "amend", "unschedule"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Season | None = None) -> list[str]:
         if not obj:
             return []
-        dates = ["starts_at", "ends_at", "repeat_months"] if obj.closed_at else []
-        return ["game", "slug", *dates, "state", "snapshots_shown"]
+        repeat = ["repeat_months"] if obj.closed_at else []
+        return ["game", "slug", "starts_at", "ends_at", *repeat, "state", "snapshots_shown"]
+
+    def pointless_actions(self, season: Season) -> set[str]:
+        if season.closed_at:
+            return {"redate", "close", "unschedule"}
+        return {"amend", "unschedule" if season.starts_at <= timezone.now() else "close"}
 
     def save_model(self, request: HttpRequest, obj: Season, form: Any, change: bool) -> None:
         if change:
@@ -67,6 +89,27 @@ class SeasonAdmin(StaffAdmin):
         snapshots = season.snapshots.select_related("scope__format")
         rows = ((s.scope.format.name, s.revision, s.created_at, s.note) for s in snapshots)
         return grid(["Format", "Revision", "Published", "Why"], rows)
+
+    @admin.action(description="Change the dates", permissions=["change"])
+    @one_at_a_time
+    def redate(self, request: HttpRequest, season: Season) -> HttpResponse:
+        form = partial(
+            DatesForm, initial={"starts_at": season.starts_at, "ends_at": season.ends_at}
+        )
+
+        def edited(data: dict[str, Any]) -> Season:
+            season.starts_at, season.ends_at = data["starts_at"], data["ends_at"]
+            return season
+
+        def preview(data: dict[str, Any]) -> str:
+            return impacts_html(preview_dates(edited(data), now=timezone.now()))
+
+        def apply(data: dict[str, Any]) -> str:
+            redate_season(edited(data), **signed_by(request, data))
+            return f"The dates are changed. {rerate(season.game.formats.all())}"
+
+        title = f"Change the dates of {season.name} of {season.game}"
+        return confirm(self, request, title=title, form=form, preview=preview, apply=apply)
 
     @admin.action(description="Close now", permissions=["change"])
     @one_at_a_time

@@ -9,12 +9,15 @@ from django.db import transaction
 from django.utils import timezone
 
 from ratings.audit import audit
-from ratings.engine.moments import to_datetime, to_moment
+from ratings.corrections.impact import Impact, impact_of
+from ratings.engine.moments import Moment, to_datetime, to_moment
+from ratings.engine.records import Period
 from ratings.errors import Conflict, NotFound, Refusal
 from ratings.formats import check_name, check_slug, is_slug, title_of
 from ratings.matches.storing import CLOCK_LEEWAY
 from ratings.models import Cause, Game, Scope
 from ratings.settling.marks import mark_dirty
+from ratings.settling.preview import WhatIf
 from seasons.models import Season
 from seasons.tables import CURRENT
 
@@ -95,18 +98,48 @@ def update_season(season: Season, *, now: datetime) -> None:
     """Store a season's edited name, dates or repetition."""
     lock_schedule(season.game_id)
     stored = Season.objects.get(pk=season.pk)
-    dates = [(stored.starts_at, season.starts_at), (stored.ends_at, season.ends_at)]
-    moved = [min(pair) for pair in dates if pair[0] != pair[1]]
-    if moved and stored.closed_at:
-        raise Conflict("A closed season keeps its dates.", field="ends_at")
-    check_season(season)
+    moved_since = _first_difference(stored, season)
     if stored.ends_at != season.ends_at:
         season.closes_itself = season.ends_at > now
     season.save(update_fields=["name", "starts_at", "ends_at", "repeat_months", "closes_itself"])
     season.scopes.update(name=season.name, starts_at=season.starts_at, ends_at=season.ends_at)
-    if moved:
+    if moved_since is not None:
         for format in season.game.formats.all():
-            mark_dirty(format.pk, to_moment(min(moved)), Cause.SEASON, now)
+            mark_dirty(format.pk, moved_since, Cause.SEASON, now)
+
+
+@transaction.atomic
+def redate_season(season: Season, *, now: datetime, actor: str, reason: str) -> None:
+    """Store a season's edited dates, as a correction."""
+    before, after = (
+        {"starts_at": s.starts_at.isoformat(), "ends_at": s.ends_at.isoformat()}
+        for s in (Season.objects.get(pk=season.pk), season)
+    )
+    update_season(season, now=now)
+    details = {**season.subject, "before": before, "after": after}
+    audit("redate season", actor=actor, reason=reason, now=now, **details)
+
+
+def preview_dates(season: Season, *, now: datetime) -> list[Impact]:
+    if (since := _first_difference(Season.objects.get(pk=season.pk), season)) is None:
+        return []
+    dates = to_moment(season.starts_at), to_moment(season.ends_at)
+    return [
+        impact_of(
+            scope.format, WhatIf(scope.format_id, since, season=Period(scope.pk, *dates)), now
+        )
+        for scope in season.scopes.select_related("format__game")
+    ]
+
+
+def _first_difference(stored: Season, edited: Season) -> Moment | None:
+    """The earliest moment that the edit moves into or out of the season. It refuses a bad edit."""
+    dates = [(stored.starts_at, edited.starts_at), (stored.ends_at, edited.ends_at)]
+    moved = [min(pair) for pair in dates if pair[0] != pair[1]]
+    if moved and stored.closed_at:
+        raise Conflict("A closed season keeps its dates.", field="ends_at")
+    check_season(edited)
+    return to_moment(min(moved)) if moved else None
 
 
 @transaction.atomic

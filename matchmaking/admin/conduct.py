@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.contrib.admin.widgets import AdminSplitDateTime
 from django.core.exceptions import PermissionDenied
 from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -16,6 +15,7 @@ from matchmaking.restrictions import grant_amnesty, lift_restrictions, pardon
 from matchmaking.strikes import abandonments
 from ratings.admin.confirm import ReasonForm, confirm, signed_by
 from ratings.admin.display import FormatFilter
+from ratings.admin.fields import TimeField
 from ratings.models import Game
 from ratings.pages.wording import plural
 
@@ -91,8 +91,8 @@ class AbandonmentAdmin(ActionAdmin):
 
 class AmnestyForm(ReasonForm):
     game = forms.ModelChoiceField(Game.objects.all())
-    starts_at = forms.SplitDateTimeField(label="From", widget=AdminSplitDateTime)
-    ends_at = forms.SplitDateTimeField(label="Until", widget=AdminSplitDateTime)
+    starts_at = TimeField(label="From")
+    ends_at = TimeField(label="Until")
 
 
 @admin.register(Amnesty)

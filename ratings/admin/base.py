@@ -33,8 +33,14 @@ class StaffAdmin(admin.ModelAdmin):
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
         """The list's actions are also buttons on each object's own page."""
-        context["object_actions"] = self.get_action_choices(request, default_choices=[])
+        hidden = self.pointless_actions(context["original"]) if context["original"] else set()
+        choices = self.get_action_choices(request, default_choices=[])
+        context["object_actions"] = [(name, label) for name, label in choices if name not in hidden]
         return super().render_change_form(request, context, *args, **kwargs)
+
+    def pointless_actions(self, obj: Any) -> set[str]:
+        """Those not to offer on this object's page."""
+        return set()
 
     def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
         listing = super().get_changelist_instance(request)

@@ -4,9 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.admin.widgets import AutocompleteSelect
 from django.db.models import Model
-from django.forms import ModelChoiceField
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -14,7 +12,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 
 from ratings.corrections.impact import Impact
-from ratings.models import Format, Participant, Player
+from ratings.models import Format
 from ratings.settling.settle import settle_if_quick
 
 
@@ -38,13 +36,15 @@ def impacts_html(impacts: Iterable[Impact]) -> str:
     return render_to_string("admin/impact.html", {"impacts": list(impacts)})
 
 
-def player_picker(label: str, **options: Any) -> ModelChoiceField:
-    widget = AutocompleteSelect(Participant._meta.get_field("player"), admin.site)
-    players = Player.objects.filter(merged_into=None)
-    return ModelChoiceField(players, label=label, widget=widget, **options)
-
-
 def rerate(formats: Iterable[Format]) -> str:
     """Settle now what is quick, and say where that leaves the ratings."""
     done = [settle_if_quick(format, timezone.now()) for format in formats]
     return "The ratings are up to date." if all(done) else "The ratings are being recalculated."
+
+
+def in_words(value: Any) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {in_words(part)}" for key, part in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(in_words, value))
+    return "none" if value is None else str(value)

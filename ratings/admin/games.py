@@ -15,10 +15,10 @@ from django.utils.html import format_html, format_html_join
 
 from ratings.admin.base import StaffAdmin
 from ratings.admin.confirm import confirm, one_at_a_time, signed_by
-from ratings.admin.display import grid, impacts_html
+from ratings.admin.display import grid, impacts_html, in_words
 from ratings.admin.rules_form import RulesForm
 from ratings.corrections.rules import change_rules, preview_rules
-from ratings.engine.moments import to_datetime
+from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
 from ratings.engine.presets import PRESETS
 from ratings.formats import create_format
 from ratings.models import Format, Game
@@ -82,11 +82,7 @@ class FormatAdmin(StaffAdmin):
         return "Up to date" if percent is None else f"Recalculating: {percent}%"
 
     def rule_changes(self, format: Format) -> str:
-        rows: list[tuple[Any, str]] = [("The beginning", "The first rules")]
-        for earlier, era in pairwise(format.rulebook.eras):
-            changed = [key for key, value in era.rules if value != getattr(earlier.rules, key)]
-            rows.append((to_datetime(era.starts), ", ".join(changed) or "Nothing"))
-        return grid(["From", "What changed"], rows)
+        return _changes_after(format, BEGINNING)
 
     @admin.action(description="Change the rules", permissions=["change"])
     @one_at_a_time
@@ -108,7 +104,13 @@ class FormatAdmin(StaffAdmin):
 
         def preview(data: dict[str, Any]) -> str:
             impact = preview_rules(format=format, rules=data["rules"], since=since(data), now=now)
-            return impacts_html([impact])
+            moment = to_moment(start) if (start := since(data)) else BEGINNING + 1
+            if format.rulebook.eras[-1].starts < moment:
+                return impacts_html([impact])
+            warning = (
+                '<section class="preview"><h2>These later changes are replaced</h2>{}</section>{}'
+            )
+            return format_html(warning, _changes_after(format, moment), impacts_html([impact]))
 
         def apply(data: dict[str, Any]) -> str:
             signature: dict[str, Any] = signed_by(request, data) | {"now": now}
@@ -126,3 +128,13 @@ class FormatAdmin(StaffAdmin):
             preview=preview,
             apply=apply,
         )
+
+
+def _changes_after(format: Format, moment: Moment) -> str:
+    rows = []
+    for earlier, era in pairwise(format.rulebook.eras):
+        old, new = (e.rules.model_dump(mode="json") for e in (earlier, era))
+        if era.starts >= moment:
+            changed = {key: value for key, value in new.items() if value != old[key]}
+            rows.append((to_datetime(era.starts), in_words(changed) or "Nothing"))
+    return grid(["From", "What changes"], rows)

@@ -4,11 +4,10 @@ import secrets
 from typing import Any
 
 from django import forms
-from django.contrib.admin.widgets import AdminSplitDateTime
 from pydantic import ValidationError
 
 from ratings.admin.confirm import ReasonForm
-from ratings.admin.display import player_picker
+from ratings.admin.fields import PlayerField, TimeField
 from ratings.corrections.fixing import Fix
 from ratings.errors import faults_in
 from ratings.matches.reports import MAX_DURATION_SECONDS, MatchReport
@@ -35,13 +34,11 @@ class ResultForm(forms.Form):
     """Its cleaned data also holds the `report`."""
 
     format = forms.ModelChoiceField(Format.objects.select_related("game"))
-    first = player_picker("First player")
-    second = player_picker("Second player")
+    first = PlayerField("First player", help_text="Add someone new under Players first.")
+    second = PlayerField("Second player")
     ending = forms.ChoiceField(label="Result", choices=_ENDINGS)
     kind = forms.ChoiceField(choices=KIND_CHOICES)
-    ended_at = forms.SplitDateTimeField(
-        required=False, widget=AdminSplitDateTime, help_text="Empty for now."
-    )
+    ended_at = TimeField(required=False, help_text="Empty for now.")
     duration = _duration()
     # Chosen when the form is shown, so that a double click stores one match.
     match_id = forms.CharField(
@@ -66,7 +63,7 @@ class ResultForm(forms.Form):
 class FixForm(ReasonForm):
     """Its cleaned data also holds the `fix`."""
 
-    ended_at = forms.SplitDateTimeField(widget=AdminSplitDateTime)
+    ended_at = TimeField()
     duration = _duration()
 
     def __init__(self, data: Any, *, match: Match) -> None:

@@ -7,7 +7,10 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import format_html
 
 from ratings.admin.base import MAX_LISTED, ReadOnlyAdmin
 from ratings.admin.confirm import confirm, one_at_a_time, signed_by
@@ -16,12 +19,13 @@ from ratings.admin.match_forms import FixForm, ResultForm
 from ratings.audit import audit
 from ratings.corrections.fixing import fix_match, preview_fix
 from ratings.corrections.voiding import preview_void, void_matches
-from ratings.matches.reading import describe_matches
+from ratings.matches.reading import MatchView, describe_match, describe_matches
 from ratings.matches.storing import store_results
-from ratings.models import Format, Match, Participant, Player
+from ratings.models import AuditEntry, Format, Match, Participant, Player
 from ratings.search import search_players
 
 _PLAYERS_SEARCHED = 5
+_MATCHES_SHOWN = 10
 
 
 @admin.register(Match)
@@ -55,8 +59,7 @@ class MatchAdmin(ReadOnlyAdmin):
         return queryset.filter(pk__in=played.order_by("-match_id").values("match")[:MAX_LISTED])
 
     def players(self, match: Match) -> str:
-        sides = [f"{p.player} ({p.result or 'playing'})" for p in match.participants.all()]
-        return " vs ".join(sides) if len(sides) <= 4 else f"{len(sides)} players"
+        return _players(match)
 
     @admin.display(description="verdict")
     def verdict_shown(self, match: Match) -> str:
@@ -76,6 +79,20 @@ class MatchAdmin(ReadOnlyAdmin):
             ),
         )
 
+    def history_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        """A match's history is in the audit log."""
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if not (match := self.get_object(request, object_id)):
+            return super().history_view(request, object_id, *args, **kwargs)
+        entries = AuditEntry.objects.filter(format=match.format_id, details__has_key="matches")
+        own = [e.pk for e in entries if match.external_id in e.details["matches"]]
+        log = reverse("admin:ratings_auditentry_changelist")
+        return redirect(f"{log}?id__in={','.join(map(str, own or [0]))}")
+
+    def pointless_actions(self, match: Match) -> set[str]:
+        return {"void" if match.voided else "restore"} if match.ended_at else set(self.actions)
+
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("ratings.add_match")
 
@@ -92,7 +109,9 @@ class MatchAdmin(ReadOnlyAdmin):
             with transaction.atomic():
                 if store_results(format=format, reports=[report], now=signature["now"]).created:
                     audit("enter result", format=format, matches=[report.id], **signature)
-            return f"The result is stored. {rerate([format])}"
+            rerate([format])
+            stored = 'The result is stored: {}. <a href="{}">Enter another</a>'
+            return format_html(stored, _outcome(describe_match(format, report.id)), request.path)
 
         return confirm(self, request, title="Enter a result", form=ResultForm, apply=apply)
 
@@ -117,6 +136,21 @@ class MatchAdmin(ReadOnlyAdmin):
         form = partial(FixForm, match=match)
         title = f"Fix match {match}"
         return confirm(self, request, title=title, form=form, preview=preview, apply=apply)
+
+
+def _players(match: Match) -> str:
+    sides = [f"{p.player} ({p.result or 'playing'})" for p in match.participants.all()]
+    return " vs ".join(sides) if len(sides) <= 4 else f"{len(sides)} players"
+
+
+def _outcome(match: MatchView) -> str:
+    if match["counted"]:
+        return ", ".join(f"{p['name']} {p['before']} → {p['after']}" for p in match["participants"])
+    return (
+        f"it does not count ({', '.join(match['reasons'])})"
+        if match["reasons"]
+        else "not yet rated"
+    )
 
 
 def _by_format(matches: QuerySet[Match]) -> Iterator[tuple[Format, list[int]]]:
@@ -151,4 +185,7 @@ def confirm_void(
 
     count = sum(map(len, chosen.values()))
     title = f"{verb} {count:,} match{'' if count == 1 else 'es'}{f' of {player}' if player else ''}"
-    return confirm(model_admin, request, title=title, preview=preview, apply=apply)
+    first_few = [pk for ids in chosen.values() for pk in ids[:_MATCHES_SHOWN]][:_MATCHES_SHOWN]
+    shown = Match.objects.filter(pk__in=first_few).prefetch_related("participants__player")
+    intro = grid(["Match", "Players", "Ended"], ((m, _players(m), m.ended_at) for m in shown))
+    return confirm(model_admin, request, title=title, intro=intro, preview=preview, apply=apply)

@@ -10,7 +10,8 @@ from pydantic import TypeAdapter, ValidationError
 from ratings.accounts.links import create_claim_link
 from ratings.admin.base import StaffAdmin
 from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, show_once, signed_by
-from ratings.admin.display import grid, impacts_html, link_to, player_picker, rerate
+from ratings.admin.display import grid, impacts_html, link_to, rerate
+from ratings.admin.fields import PlayerField
 from ratings.admin.matches import confirm_void
 from ratings.audit import audit
 from ratings.corrections.players import (
@@ -45,7 +46,7 @@ class PlayerForm(forms.ModelForm):
 
 
 class MergeForm(ReasonForm):
-    into = player_picker("Merge into", help_text="This player stays, and gets the other's matches.")
+    into = PlayerField("Merge into", help_text="This player stays, and gets the other's matches.")
 
 
 class KindFilter(admin.SimpleListFilter):
@@ -96,6 +97,12 @@ class PlayerAdmin(StaffAdmin):
                 for s in standings.select_related("scope__format__game").order_by("scope")
             ),
         )
+
+    def pointless_actions(self, player: Player) -> set[str]:
+        if player.merged_into_id:
+            return set(self.actions)
+        cannot_be_claimed = player.user_id or player.is_ai
+        return {"hide" if player.hidden else "show", *(["claim_link"] if cannot_be_claimed else [])}
 
     def has_correct_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("ratings.correct_match")
@@ -154,7 +161,7 @@ class PlayerAdmin(StaffAdmin):
         return confirm(
             self,
             request,
-            title=f"Merge {source}",
+            title=f"Merge {source.name_and_id}",
             intro="Matches between the two become self-play. A merge cannot be undone.",
             form=MergeForm,
             preview=preview,

@@ -5,11 +5,11 @@ from itertools import zip_longest
 from typing import Any
 
 from django import forms
-from django.contrib.admin.widgets import AdminSplitDateTime
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from ratings.admin.confirm import ReasonForm
+from ratings.admin.fields import TimeField
 from ratings.engine.presets import TIERED
 from ratings.engine.rules import Rules
 from ratings.errors import Refusal
@@ -103,7 +103,7 @@ class RulesForm(ReasonForm):
         choices=[("now", "Now"), ("date", "The date below"), ("beginning", "The beginning")],
         help_text="These rules replace any others from then on.",
     )
-    date = forms.SplitDateTimeField(required=False, widget=AdminSplitDateTime)
+    date = TimeField(required=False)
 
     @staticmethod
     def values_of(rules: Rules) -> dict[str, Any]:

@@ -59,13 +59,12 @@ def _moves(
     actual: Replay, changed: Replay, now: Moment
 ) -> Iterator[tuple[int, int, int | None, int | None]]:
     all_time_id = actual.frame.all_time_id
-    season_ends = {season.scope_id: season.ends for season in actual.seasons}
 
     def rating(replay: Replay, scope_id: int, player_id: int) -> int | None:
         record = replay.records[scope_id].get(player_id)
         if not record or scope_id == all_time_id:
             return record.rating if record else None
-        until = min(now, season_ends[scope_id])
+        until = min(now, *(season.ends for season in replay.seasons if season.scope_id == scope_id))
         return decayed(replay.frame.rulebook, record.rating, record.last_played, until)
 
     for scope_id, records in actual.records.items():

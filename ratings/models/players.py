@@ -57,5 +57,9 @@ class Player(models.Model):
         return reverse("player", args=[self.external_id])
 
     @property
+    def name_and_id(self) -> str:
+        return self.name if self.name == self.external_id else f"{self.name} ({self.external_id})"
+
+    @property
     def is_ai(self) -> bool:
         return self.ai_level is not None

@@ -9,7 +9,7 @@ from ratings import db
 from ratings.engine.elo import expected_score
 from ratings.engine.fold import Outcome
 from ratings.engine.moments import Moment
-from ratings.engine.records import ChangeFields, Played
+from ratings.engine.records import ChangeFields, Period, Played
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.vocabulary import DREW, WON
 from ratings.settling.log import Page, best_start, position_of, read_frame, read_pages
@@ -27,6 +27,7 @@ class WhatIf:
     matches: Sequence[Played] = ()
     removed_ids: frozenset[int] = frozenset()
     rulebook: Rulebook | None = None
+    season: Period | None = None  # other dates for one of its seasons
 
 
 @dataclass
@@ -90,7 +91,10 @@ def play_both_ways(
     since = best_start(what_if.format_id, min([what_if.since, *waiting]))
     frame = read_frame(what_if.format_id)
     actual = Branch(Replay(frame, since))
-    changed = Branch(Replay(frame._replace(rulebook=what_if.rulebook or frame.rulebook), since))
+    redated = {what_if.season.scope_id: what_if.season} if what_if.season else {}
+    seasons = [redated.get(season.scope_id, season) for season in frame.seasons]
+    other_frame = frame._replace(rulebook=what_if.rulebook or frame.rulebook, seasons=seasons)
+    changed = Branch(Replay(other_frame, since))
     scored = what_if.rulebook is not None
     for page, amended in _amend(read_pages(what_if.format_id, since), what_if):
         actual.play(page.matches, scored)

@@ -78,7 +78,7 @@ MODELS = {
     "ratings.Webhook": ("", "resume delete_selected"),
     "ratings.Delivery": ("", ""),
     "ratings.SiteSettings": ("", ""),
-    "seasons.Season": ("view", "close amend unschedule"),
+    "seasons.Season": ("view", "redate close amend unschedule"),
     "matchmaking.Abandonment": ("view pardon_some", ""),
     "matchmaking.Amnesty": ("view add", ""),
     "matchmaking.OpenMatch": ("view cancel", ""),

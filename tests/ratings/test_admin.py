@@ -146,19 +146,20 @@ def test_a_renamed_player_is_found_by_the_new_name_and_stays_what_they_are(admin
 
 
 def test_a_season_is_run_from_admin(admin_client, blitz, match):
-    dates = {"starts_at_0": "2025-01-01", "ends_at_0": "2025-02-01"}
     form = {
         "game": blitz.game_id,
         "name": "S",
-        "starts_at_1": "00:00",
-        "ends_at_1": "00:00",
-        **dates,
+        "starts_at_0": "2025-01-09",
+        "ends_at_0": "2025-02-01",
     }
     admin_client.post(reverse("admin:seasons_season_add"), form | {"slug": "one"})
     clash = admin_client.post(reverse("admin:seasons_season_add"), form | {"slug": "two"})
     assert "would overlap" in clash.text
     season = Season.objects.get()
-    admin_client.post(f"{list_url(Season)}{season.pk}/change/", form | {"ends_at_0": "2025-03-01"})
+    dates = {"starts_at_0": "2025-01-01", "ends_at_0": "2025-03-01"}
+    preview, _ = preview_and_apply(partial(choose, admin_client, "redate", season), **dates)
+    assert "2 ratings would move" in preview.text
+    assert AuditEntry.objects.get().details["before"]["starts_at"] == "2025-01-09T00:00:00+00:00"
     choose(admin_client, "close", season, step="apply", reason="Over")
     snapshot = season.snapshots.get()
     assert (snapshot.rows.count(), snapshot.scope.ends_at) == (2, day(59))
@@ -173,3 +174,28 @@ def test_a_moderator_can_void_but_not_touch_rules_or_keys(client, blitz, match):
     assert Match.objects.get().voided
     for url in reverse("admin:ratings_format_rules", args=[blitz.pk]), list_url(ApiKey):
         assert client.get(url).status_code == 403
+
+
+def test_a_preview_names_the_scheduled_rules_that_it_would_replace(admin_client, blitz, match):
+    post = rules_page(admin_client, blitz)
+    preview_and_apply(post, floor=77, applies="date", date_0="2999-02-01")
+    preview = post(step="preview", placement_matches=3, applies="now").text
+    assert "These later changes are replaced" in preview
+    assert "floor: 77" in preview
+
+
+def test_players_with_one_name_are_told_apart_by_id(admin_client, blitz):
+    play(blitz, {"player": "steam:9", "name": "Cy"}, "Cy")
+    field = {"app_label": "ratings", "model_name": "participant", "field_name": "player"}
+    found = admin_client.get(reverse("admin:autocomplete"), {"term": "cy", **field}).json()
+    assert {result["text"] for result in found["results"]} == {"Cy", "Cy (steam:9)"}
+
+
+def test_a_match_s_history_is_its_audit_entries(admin_client, blitz, match):
+    other = Match.objects.get(external_id=play(blitz, id=f"{match.external_id}0"))
+    for chosen in match, other:
+        preview_and_apply(partial(choose, admin_client, "void", chosen))
+    page = admin_client.get(f"{list_url(Match)}{match.pk}/history/", follow=True)
+    assert [e.details["matches"] for e in page.context["cl"].result_list] == [[match.external_id]]
+    actions = admin_client.get(f"{list_url(Match)}{match.pk}/change/").context["object_actions"]
+    assert dict(actions).keys() == {"restore", "fix"}

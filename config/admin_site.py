@@ -1,0 +1,25 @@
+from typing import Any
+
+from allauth.account.decorators import secure_admin_login
+from django.contrib import admin
+from django.contrib.admin.views.autocomplete import AutocompleteJsonView
+from django.http import HttpRequest
+
+
+class _Autocomplete(AutocompleteJsonView):
+    def serialize_result(self, obj: Any, to_field_name: str) -> dict[str, str]:
+        """Two players may share a name, so each shows their ID too."""
+        text = getattr(obj, "name_and_id", str(obj))
+        return {"id": str(getattr(obj, to_field_name)), "text": text}
+
+
+class StaffSite(admin.AdminSite):
+    site_header = site_title = "Ladderhouse"
+    index_title = "Overview"
+
+    def login(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        """Staff sign in where players do, so that one throttle covers both."""
+        return secure_admin_login(super().login)(request, extra_context)
+
+    def autocomplete_view(self, request: HttpRequest) -> Any:
+        return _Autocomplete.as_view(admin_site=self)(request)
