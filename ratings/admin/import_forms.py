@@ -28,21 +28,21 @@ class OptionsForm(forms.Form):
             ("", "As found"),
             *((k, f"{v.capitalize()} ({k})") for k, v in DATE_ORDERS.items()),
         ],
-        help_text="For dates such as 01/02/2024 (--date-order).",
+        help_text="For dates such as 01/02/2024.",
     )
     date = forms.DateField(
         label="Date of every row",
         widget=forms.DateInput({"type": "date"}),
-        help_text="For a file without dates (--date).",
+        help_text="For a file without dates.",
     )
-    no_header = forms.BooleanField(label="The first row is a match", help_text="(--no-header)")
-    sheet = forms.CharField(max_length=100, help_text="If not the first with results (--sheet).")
-    encoding = forms.CharField(max_length=40, help_text="If accents look wrong (--encoding).")
-    skip_bad_rows = forms.BooleanField(help_text="Import the rest (--skip-bad-rows).")
+    no_header = forms.BooleanField(label="The first row is a match")
+    sheet = forms.CharField(max_length=100, help_text="If not the first with results.")
+    encoding = forms.CharField(max_length=40, help_text="If accents look wrong.")
+    skip_bad_rows = forms.BooleanField(help_text="Import the rest.")
     changes = forms.ChoiceField(
         label="Rows since edited or removed",
         choices=_CHANGES,
-        help_text="If this file was imported before (--sync, --keep-missing).",
+        help_text="If this file was imported before.",
     )
 
     def __init__(self, upload: Upload, data: Any = None) -> None:

@@ -15,13 +15,14 @@ from django.utils.http import content_disposition_header
 
 from ratings.admin.base import ReadOnlyAdmin
 from ratings.admin.confirm import confirm
+from ratings.admin.display import impacts_html
 from ratings.admin.import_forms import OptionsForm, UploadForm
 from ratings.errors import Refusal
 from ratings.exporting.matches import matches_csv, matches_jsonl
 from ratings.exporting.text import in_blocks
 from ratings.importing import uploads
 from ratings.importing.report import counted, exclusions_of
-from ratings.importing.undoing import undo_import
+from ratings.importing.undoing import preview_undo, undo_import
 from ratings.models import Format, Import, Upload
 from ratings.settling.marks import recalculation_percent
 
@@ -30,6 +31,8 @@ _EXPORTS = {
     "csv": (matches_csv, "text/csv; charset=utf-8"),
 }
 _REFRESH_SECONDS = "2"
+#: An undo is previewed while the page waits.
+_MOST_PREVIEWED = 100_000
 
 
 def _require(request: HttpRequest, permission: str) -> None:
@@ -140,6 +143,9 @@ class ImportAdmin(ReadOnlyAdmin):
         record = get_object_or_404(Import, pk=pk)
         matches = counted(record.added, "match")
 
+        def preview(data: dict[str, Any]) -> str:
+            return impacts_html([preview_undo(record=record, now=timezone.now())])
+
         def apply(data: dict[str, Any]) -> str:
             actor = request.user.get_username()
             undo_import(record=record, actor=actor, reason=data["reason"], now=timezone.now())
@@ -149,7 +155,15 @@ class ImportAdmin(ReadOnlyAdmin):
             f"This deletes {matches} from {record.format}, restores any that the import voided, "
             "and recalculates the ratings. The file can be imported again afterwards."
         )
-        return confirm(self, request, title=f"Undo {record.file_name}", apply=apply, intro=intro)
+        is_quick = record.added <= _MOST_PREVIEWED
+        return confirm(
+            self,
+            request,
+            title=f"Undo {record.file_name}",
+            apply=apply,
+            preview=preview if is_quick else None,
+            intro=intro if is_quick else f"{intro} It is too large to preview.",
+        )
 
     def exports_view(self, request: HttpRequest) -> HttpResponse:
         _require(request, "view_match")

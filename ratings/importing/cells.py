@@ -29,11 +29,27 @@ _FIRST_SIDES_RESULT = {
     **dict.fromkeys(("l", "loss", "lost", "lose", "a"), SECOND_WON),
 }
 _POINTS = {1.0: FIRST_WON, 0.5: DRAWN, 0.0: SECOND_WON}
+_KINDS = {
+    **dict.fromkeys(("", "rated", "league", "competitive"), Kind.RANKED),
+    **dict.fromkeys(("friendly", "unranked", "unrated"), Kind.CASUAL),
+}
 _MAX_HANDICAP = 1000
 
 _NUMBER = r"(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:e\+\d\d?)?"
 _SET = r"(\d{1,3})[-:](\d{1,3})"
-_ASIDE = r" ?\([-\d:, ]*\)"  # a tie-break or a half-time score
+_ASIDE = r" ?[(\[][-\d:, ]*[)\]]"  # a tie-break or a half-time score
+_MATCH_TIE_BREAK = r" \[(\d\d[-:]\d+|\d[-:]\d\d)\]$"
+_EXTRA_TIME = r" ?\(?(a\.?e\.?t|ot)\.?\)?$"
+_CUT_SHORT = re.compile(
+    r""" [ (\[]{0,2} (?<![a-z]) (?:by\ )?
+        (?: (?P<retired> ret(?:ired|'?d)? | abandoned | abd | def )
+          | forfeit(?:ed)? | ff | default | walk-?\ ?over | w[/.]?o )
+        (?![a-z]) [.)\]]* """,
+    re.VERBOSE,
+)
+_NOBODY = re.compile(
+    r"[-?*_.]+|\W*(bye( ?\d+)?|tb[acd]|n/a|w/o|walkover|forfeit|no opponent|freilos|spielfrei)\W*"
+)
 _TYPOGRAPHY = str.maketrans("–—−‐⁄", "----/")
 
 _text = TypeAdapter(Text).validate_python
@@ -78,6 +94,15 @@ def is_unplayed(text: str) -> bool:
     return _plain(text) in _UNPLAYED
 
 
+def is_placeholder(name: str) -> bool:
+    """Whether a name, such as BYE, usually stands for nobody."""
+    return bool(_NOBODY.fullmatch(_plain(name)))
+
+
+def is_cut_short(result: str) -> bool:
+    return bool(_CUT_SHORT.search(_plain(result)))
+
+
 def says_draw(text: str) -> bool:
     return _plain(text) in _DRAWS
 
@@ -102,18 +127,51 @@ def read_result(text: str) -> Ending | None:
     plain = _plain(text)
     if plain in _UNPLAYED:
         return None
-    if ending := _FIRST_SIDES_RESULT.get(plain) or _side_named(plain):
+    cut_short = _CUT_SHORT.search(plain)
+    plain = _CUT_SHORT.sub("", plain).strip()
+    if ending := _stated(plain):
         return ending
-    if re.fullmatch(_NUMBER, plain) and _number(plain) in _POINTS:
-        return _POINTS[_number(plain)]
-    plain = re.sub(_ASIDE, "", plain)
+    scores = _scores_in(plain)
+    if cut_short or plain == "-/-":
+        # An awarded score is to nil. Any other is where play stopped, and a leader may retire.
+        is_nil = [not any(side) for side in zip(*scores, strict=True)]
+        if not cut_short or cut_short["retired"] or sum(is_nil) != 1:
+            raise _undecided(text, "is a retirement or walkover that does not say who won")
+        return SECOND_WON if is_nil[0] else FIRST_WON
+    if not scores:
+        raise _unreadable(text, "a result such as 1-0, 1/2-1/2, 3:1, .5 or 6-1 3-6 7-5")
+    sets = [higher_wins(*score) for score in scores]
+    ending = higher_wins(sets.count(FIRST_WON), sets.count(SECOND_WON))
+    if len(sets) > 1 and DRAWN in (ending, sets[-1]):
+        raise _undecided(text, "looks unfinished")
+    return ending
+
+
+def _stated(plain: str) -> Ending | None:
+    """A result that is given outright, rather than as a score."""
+    if re.fullmatch(_NUMBER, plain):
+        return _POINTS.get(_number(plain))
+    if re.fullmatch(r"\+[-/: ]*-|1f-0f?|1-0f", plain):
+        return FIRST_WON
+    if re.fullmatch(r"-[-/: ]*\+|0f-1f?|0-1f", plain):
+        return SECOND_WON
+    return _FIRST_SIDES_RESULT.get(plain) or _side_named(plain)
+
+
+def _scores_in(plain: str) -> list[tuple[float, float]]:
+    """One score, or one for each set. Empty if the text is neither."""
+    plain = re.sub(_MATCH_TIE_BREAK, r" \1", plain)
+    plain = re.sub(_EXTRA_TIME, "", re.sub(_ASIDE, "", plain))
     # A workbook keeps a typed 3:1 as the time 03:01:00.
-    if scores := re.fullmatch(f"({_NUMBER})[-:]({_NUMBER})(?::00)?", plain):
-        return higher_wins(*map(_number, scores.groups()))
+    if score := re.fullmatch(f"({_NUMBER})[-:]({_NUMBER})(?::00)?", plain):
+        return [(_number(score[1]), _number(score[2]))]
     if re.fullmatch(f"{_SET}([,;/ ]+{_SET})+", plain):
-        sets = [higher_wins(int(one), int(other)) for one, other in re.findall(_SET, plain)]
-        return higher_wins(sets.count(FIRST_WON), sets.count(SECOND_WON))
-    raise _unreadable(text, "a result such as 1-0, 1/2-1/2, 3:1, .5 or 6-1 3-6 7-5")
+        return [(int(one), int(other)) for one, other in re.findall(_SET, plain)]
+    return []
+
+
+def _undecided(text: str, cause: str) -> ValueError:
+    return ValueError(f"{text.strip()[:40]!r} {cause}: write the winner's name, or draw")
 
 
 def read_winner(text: str) -> Ending | None:
@@ -133,7 +191,7 @@ def _side_named(plain: str) -> Ending | None:
 
 def read_kind(text: str) -> str:
     try:
-        return Kind(tidy(text) or Kind.RANKED).value
+        return Kind(_KINDS.get(word := tidy(text), word)).value
     except ValueError:
         raise _unreadable(text, f"a kind: {', '.join(Kind)}") from None
 

@@ -28,6 +28,7 @@ ROLES = {
     "handicap2": "Second side's or loser's handicap",
 }
 NO_COLUMN = "none"
+_COLUMNS_SHOWN = 60
 
 _WHO = "(?:player|team|side|name|user|username|competitor|opponent|contestant|p)"
 _WHOS = _WHO + "{0,3}"
@@ -74,6 +75,11 @@ _HEADERS = {
     "handicap1": [_of(f"({_FIRST}|winner)", _HANDICAP), _HANDICAP],
     "handicap2": [_of(f"({_SECOND}|loser)", _HANDICAP), _HANDICAP],
 }
+# Headers of players beyond the two sides, as in doubles.
+_MORE_PLAYERS = (
+    "(p[34]|(player|name)([3-9]|three|four|c|d))(name|id)?|.*(partner|teammate)(name|[12ab])?"
+    f"|(winner|loo?ser|home|away|red|blue|white|black|(team|side|player)[12ab]){_WHO}?2(name|id)?"
+)
 
 
 class UnknownColumns(Refusal):
@@ -102,12 +108,37 @@ class Layout:
         header = squash(self.headers[self.columns["duration"]])
         return 60 if re.search("min|(duration|length|time)m$", header) else 1
 
+    @property
+    def ignored(self) -> list[int]:
+        used = set(self.columns.values())
+        return [index for index in range(len(self.headers)) if index not in used]
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        has_sides = self.columns.keys() >= {"player1", "player2"}
+        return ("player1", "player2") if has_sides else ("winner", "loser")
+
     def label(self, role: str) -> str:
         index = self.columns[role]
         return self.headers[index].strip()[:60] or str(index + 1)
 
+    @property
+    def ignores_a_type(self) -> bool:
+        pattern = "|".join(_HEADERS["kind"])
+        return any(re.fullmatch(pattern, squash(self.headers[index])) for index in self.ignored)
+
+    def describe_ignored(self) -> str:
+        """Under a header, a column without one is only a spare separator."""
+        if not any(self.headers):
+            return ", ".join(str(index + 1) for index in self.ignored[:_COLUMNS_SHOWN])
+        return self._describe([index for index in self.ignored if self.headers[index].strip()])
+
+    def _describe(self, indexes: Sequence[int]) -> str:
+        shown = [f"{n + 1} {self.headers[n].strip()[:40]!r}" for n in indexes[:_COLUMNS_SHOWN]]
+        return ", ".join(shown) + (", …" if indexes[_COLUMNS_SHOWN:] else "")
+
     def advice(self) -> str:
-        found = ", ".join(f"{n} {h.strip()[:40]!r}" for n, h in enumerate(self.headers[:60], 1))
+        found = self._describe(range(len(self.headers)))
         return (
             f"The columns are: {found}. Name them by header or number, as in "
             "--column date=1 --column winner=2 --column loser=3, or as player1 and player2 with "
@@ -132,18 +163,35 @@ def find_layout(top: Sequence[Row], options: Options) -> Layout:
                 _assign(layout, options, top[place + 1 :])
                 is_all_mapped = layout.columns.keys() <= options.columns.keys()
                 if layout.is_complete and not (is_all_mapped and _is_a_match(layout, top)):
+                    _refuse_doubles(layout, options)
                     return layout
 
     layout = _guess_header(top, options)
     unfound = _assign(layout, options, top)
     if unfound:
         raise UnknownColumns(f"There is no column {unfound[0]!r}.", layout)
+    _refuse_doubles(layout, options)
     if not layout.is_complete:
         raise UnknownColumns("Cannot tell which columns hold the players and the result.", layout)
     is_named = _names_columns_of(layout.headers, options)
     if options.no_header or (not is_named and _is_a_match(layout, top)):
         return Layout(layout.header_line - 1, [""] * len(layout.headers), layout.columns)
     return layout
+
+
+def _refuse_doubles(layout: Layout, options: Options) -> None:
+    """Two of four players are as likely to be partners as rivals, so only the user may choose."""
+    if options.no_header or options.columns.keys() >= set(layout.sides):
+        return
+    sides = {squash(layout.label(role)) for role in layout.sides if role in layout.columns}
+    for header in (layout.headers[index] for index in layout.ignored):
+        if squash(header) in sides or re.fullmatch(_MORE_PLAYERS, squash(header)):
+            raise UnknownColumns(
+                f"The column {header.strip()[:40]!r} suggests more than two players a match, as in "
+                "doubles, and only one against one is rated. To rate pairs, give each pair one "
+                "name in one column. If the file is right as it is, name both sides' columns.",
+                layout,
+            )
 
 
 def _names_columns_of(cells: list[str], options: Options) -> bool:

@@ -53,6 +53,8 @@ class Reading:
     entries: list[Entry] = field(default_factory=list)
     bad_rows: list[BadRow] = field(default_factory=list)
     fixtures: int = 0
+    #: By line, the names such as BYE, which stand for nobody unless the site has such a player.
+    placeholders: dict[int, list[str]] = field(default_factory=dict)
     #: Sentences on how the file was understood.
     notes: list[str] = field(default_factory=list)
     #: Whether players are named as people type, rather than by exact ID.

@@ -23,7 +23,10 @@ _SHORTEST_MISSPELLING = 5
 def match_typed_names(reading: Reading) -> None:
     """Turn each name into a player's ID. A new player takes the file's first spelling."""
     typed = dict.fromkeys(side.player for entry in reading.entries for side in entry.sides)
-    exact, by_id, by_name = _candidates(typed)
+    placeholders = {name for names in reading.placeholders.values() for name in names}
+    exact, by_id, by_name = _candidates(typed.keys() | placeholders)
+    known = {name for name in placeholders if tidy(name) in by_id or tidy(name) in by_name}
+    _skip_placeholders(reading, known)
     ids: dict[str, str] = {}
     doubts: dict[str, str] = {}
     newcomers: dict[str, str] = {}
@@ -42,6 +45,18 @@ def match_typed_names(reading: Reading) -> None:
         causes = ((e.line, doubts.get(s.player)) for e in reading.entries for s in e.sides)
         reading.reject([BadRow(line, "", cause) for line, cause in causes if cause])
     _rename(reading.entries, ids, keep_names=True)
+
+
+def _skip_placeholders(reading: Reading, players: set[str]) -> None:
+    """Take out the rows that name nobody, and leave only those in `reading.placeholders`."""
+    reading.placeholders = skipped = {
+        line: nobodies
+        for line, names in reading.placeholders.items()
+        if (nobodies := [name for name in names if name not in players])
+    }
+    if skipped:
+        reading.entries = [entry for entry in reading.entries if entry.line not in skipped]
+        reading.bad_rows = [bad for bad in reading.bad_rows if bad.line not in skipped]
 
 
 def _candidates(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ratings import db
 from ratings.engine.moments import Moment, to_moment
+from ratings.errors import Refusal
 from ratings.importing.entries import BadRow, Entry, Reading, in_chunks
 from ratings.importing.identity import meeting_of
 from ratings.importing.names import keep_anonymous, match_typed_names
@@ -75,6 +76,7 @@ def make_plan(
     plan.new = list(entries.values())
 
     if faults := [*_time_faults(plan, to_moment(now)), *_role_faults(plan)]:
+        _refuse_without_durations(plan, faults)
         reading.reject(faults)
         plan.new = [entry for entry in reading.entries if entries.get(entry.id) is entry]
     reading.bad_rows.sort()
@@ -211,6 +213,18 @@ def _time_faults(plan: Plan, now: Moment) -> Iterator[BadRow]:
         for column, cause in time_faults(plan.format, None, ended_at, entry.duration, now):
             is_date = column == "ended_at" and plan.reading.has_typed_names
             yield BadRow(entry.line, "date" if is_date else column, cause)
+
+
+def _refuse_without_durations(plan: Plan, faults: list[BadRow]) -> None:
+    """Where the whole file lacks them, no single row is to blame."""
+    lacking = sum(fault.column == "duration" for fault in faults)
+    if lacking == len(plan.new) and all(e.duration is None for e in plan.reading.entries):
+        name = "Name their column with --column duration=N"
+        raise Refusal(
+            f"The file has no durations, and {plan.format.path} needs them, as its rules set a "
+            f"minimum. {name if plan.reading.has_typed_names else 'Add them'}, or import into a "
+            "format whose min_duration is 0."
+        )
 
 
 def _role_faults(plan: Plan) -> Iterator[BadRow]:

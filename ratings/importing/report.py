@@ -44,8 +44,7 @@ def problems(plan: Plan) -> Iterator[Section]:
         rows = counted(len({bad.line for bad in bad_rows}), "bad row")
         lines = map(str, bad_rows)
         if plan.is_stopped_by_bad_rows:
-            title = f"{rows}. Correct the file, or take the rest with --skip-bad-rows"
-            yield Section(title, lines, is_problem=True)
+            yield Section(f"{rows}. {_remedy(plan)}", lines, is_problem=True)
         else:
             yield Section(f"{rows} skipped", lines)
     if plan.outdated:
@@ -60,9 +59,14 @@ def why_stopped(plan: Plan) -> str:
     if plan.is_stopped_by_bad_rows:
         first, *others = plan.reading.bad_rows
         more = f" (and {len(others):,} more)" if others else ""
-        return f"{first}{more}. Correct the file, or add --skip-bad-rows"
+        return f"{first}{more}. {_remedy(plan)}"
     rows = counted(len(plan.outdated), "row")
     return f"the file has changed or lost {rows} imported earlier. Add --sync or --keep-missing"
+
+
+def _remedy(plan: Plan) -> str:
+    rest = ", or take the rest with --skip-bad-rows" if plan.reading.entries else ""
+    return f"Correct the file{rest}"
 
 
 def players(plan: Plan) -> Iterator[Section]:
@@ -84,6 +88,10 @@ def totals(plan: Plan, *, is_done: bool) -> Section:
         lines.append(f"{counted(plan.repeats, 'row')} passed over as already imported")
     if plan.reading.fixtures:
         lines.append(f"{counted(plan.reading.fixtures, 'fixture')} without a result skipped")
+    if skipped := plan.reading.placeholders:
+        names = sorted({name for names in skipped.values() for name in names})[:_NAMES_SHOWN]
+        rows = counted(len(skipped), "row")
+        lines.append(f"{rows} without an opponent skipped: {', '.join(map(repr, names))}")
     if bad_lines := {bad.line for bad in plan.reading.bad_rows}:
         lines.append(f"{counted(len(bad_lines), 'bad row')} skipped")
     if plan.outdated:

@@ -47,8 +47,8 @@ class TableReader:
     ) -> None:
         self._all_rows, self._layout, self._options = rows, layout, options
         has = layout.columns
-        self._has_sides = has.keys() >= {"player1", "player2"}
-        self._sides = ("player1", "player2") if self._has_sides else ("winner", "loser")
+        self._sides = layout.sides
+        self._has_sides = "player1" in self._sides
         self._side_headers = tuple(layout.headers[has[role]].strip() for role in self._sides)
         if "date" not in has and not options.date and "time" in has:
             self._take_time_as_date()
@@ -71,6 +71,7 @@ class TableReader:
         self._results = _memo("result", cells.read_result)
         self._draws = Memo(cells.says_draw)
         self._unplayed = Memo(cells.is_unplayed)
+        self._placeholders = Memo(cells.is_placeholder)
         self._scores = [_memo(role, cells.read_score) for role in ("score1", "score2")]
         self._handicaps = [_memo(role, cells.read_handicap) for role in ("handicap1", "handicap2")]
         self._kinds = _memo("kind", cells.read_kind)
@@ -81,6 +82,7 @@ class TableReader:
     def read(self) -> Reading:
         reading = Reading(has_typed_names=True, has_made_ids="id" not in self._layout.columns)
         width, at = len(self._layout.headers), self._at
+        first, second = (at[role] for role in self._sides)
         passed_over = []
         for line, row in self._rows():
             if len(row) > width and "".join(row[width:]).strip():
@@ -93,6 +95,7 @@ class TableReader:
             except _BadCell as bad:
                 if not self._is_decoration(row):
                     reading.bad_rows.append(BadRow(line, self._label(bad.role), bad.cause))
+                    self._note_placeholders(reading, line, row[first], row[second])
                 elif "".join(row).strip():
                     passed_over.append(line)
                 continue
@@ -100,6 +103,7 @@ class TableReader:
                 reading.fixtures += 1
                 continue
             reading.entries.append(entry)
+            self._note_placeholders(reading, line, row[first], row[second])
             if len(reading.opening) < OPENING_ROWS:
                 written = [row[at["date"]], *(side.player + side.result for side in entry.sides)]
                 reading.opening.append(zlib.crc32(cells.tidy(" ".join(written)).encode()))
@@ -111,6 +115,12 @@ class TableReader:
         if reading.has_made_ids:
             make_ids(reading.entries)
         return reading
+
+    def _note_placeholders(self, reading: Reading, line: int, first: str, second: str) -> None:
+        if self._placeholders[first] or self._placeholders[second]:
+            reading.placeholders[line] = [
+                name.strip() for name in (first, second) if self._placeholders[name]
+            ]
 
     def _entry(self, line: int, row: list[str]) -> Entry | None:
         at = self._at
@@ -171,6 +181,8 @@ class TableReader:
             except _BadCell:
                 if not all(scores):
                     raise
+                if cells.is_cut_short(result):
+                    return self._results[f"{scores[0]}-{scores[1]} {result}"]
         one, other = self._scores[0][scores[0]], self._scores[1][scores[1]]
         if one is None and other is None:
             return None
@@ -243,6 +255,10 @@ class TableReader:
         roles = ", ".join(f"{r}={layout.label(r)!r}" for r in ROLES if r in layout.columns)
         header = f"header on line {layout.header_line}" if any(layout.headers) else "no header"
         yield f"Columns ({header}): {roles}."
+        if ignored := layout.describe_ignored():
+            yield f"Columns ignored: {ignored}."
+        if "kind" not in layout.columns and layout.ignores_a_type:
+            yield "Every match is taken as ranked. If a column says otherwise, add --column kind=N."
         if self._options.date and "date" in layout.columns:
             yield "The file has its own dates, so --date is not used."
         if self._calendar.order:

@@ -7,12 +7,15 @@ from django.db.models import ForeignObjectRel, Min, QuerySet
 
 from ratings import db
 from ratings.audit import audit
+from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.voiding import void_matches
 from ratings.engine.moments import to_moment
 from ratings.errors import Conflict
 from ratings.importing.storing import EXTERNAL_IDS, import_lock
 from ratings.models import Cause, Import, Notice, Player
-from ratings.settling.marks import mark_dirty
+from ratings.settling.log import read_matches
+from ratings.settling.marks import NO_MATCHES, mark_dirty
+from ratings.settling.preview import WhatIf
 from ratings.settling.settle import Progress, ladder_lock, settle_under_lock
 
 
@@ -37,6 +40,20 @@ def undo_import(
         _delete_unused_players(record)
 
 
+def preview_undo(*, record: Import, now: datetime) -> Impact:
+    removed = db.query(
+        "SELECT id, ended_at FROM ratings_match WHERE imported_by_id = %s", record.pk
+    )
+    unvoided = [pk for pk, _, was_void in _replaced(record) if not was_void]
+    restored = [
+        (pk, ended_at, duration, players, (kind, False, sides))
+        for pk, ended_at, duration, players, (kind, _, sides) in read_matches(unvoided)
+    ]
+    since = min((match[1] for match in (*removed, *restored)), default=NO_MATCHES)
+    what_if = WhatIf(record.format_id, since, restored, frozenset(pk for pk, _ in removed))
+    return impact_of(record.format, what_if, now)
+
+
 def _claim(record: Import, now: datetime) -> None:
     standing = record.format.imports.filter(undone_at=None)
     if not standing.filter(pk=record.pk).update(undone_at=now):
@@ -57,22 +74,33 @@ def _delete_matches(record: Import, now: datetime) -> int:
     return db.execute("DELETE FROM ratings_match WHERE imported_by_id = %s", record.pk)
 
 
-def _restore_replaced(record: Import, actor: str, reason: str, now: datetime) -> None:
+def _replaced(record: Import) -> list[tuple[int, str, bool]]:
+    """The matches that its `--sync` voided: each one's key, old ID, and whether it was void."""
     ids = [match_id for new_id, old_id, _ in record.replaced for match_id in (new_id, old_id)]
     keys: dict[str, int] = dict(
         db.query(
             f"""SELECT external_id, id FROM ratings_match
-                WHERE format_id = %s AND external_id {db.IN_TEXTS}""",
+                WHERE format_id = %s AND COALESCE(imported_by_id, 0) != %s
+                AND external_id {db.IN_TEXTS}""",
             record.format_id,
+            record.pk,
             db.listed(ids),
         )
     )
     # A match stays void if its row has come back since, and has its old ID again.
-    restored = [row for row in record.replaced if row[0] in keys and row[1] not in keys]
-    EXTERNAL_IDS.update([(keys[new_id], old_id) for new_id, old_id, _ in restored])
+    return [
+        (keys[new_id], old_id, was_void)
+        for new_id, old_id, was_void in record.replaced
+        if new_id in keys and old_id not in keys
+    ]
+
+
+def _restore_replaced(record: Import, actor: str, reason: str, now: datetime) -> None:
+    restored = _replaced(record)
+    EXTERNAL_IDS.update([(pk, old_id) for pk, old_id, _ in restored])
     void_matches(
         format=record.format,
-        match_ids=[keys[new_id] for new_id, _, was_void in restored if not was_void],
+        match_ids=[pk for pk, _, was_void in restored if not was_void],
         voided=False,
         actor=actor,
         reason=reason,

@@ -23,6 +23,7 @@ from django.db.models import F, QuerySet
 from ratings.errors import Conflict, Refusal
 from ratings.importing import report
 from ratings.importing.files import check_size
+from ratings.importing.form_words import in_form_words
 from ratings.importing.options import Options
 from ratings.importing.plan import Plan, make_plan
 from ratings.importing.preview import preview_plan
@@ -171,8 +172,8 @@ def _store(upload: Upload, plan: Plan, now: datetime) -> None:
 def _as_json(sections: Iterable[Section]) -> dict[str, Any]:
     shown = []
     for section in sections:
-        lines = list(islice(section.lines, LINES_SHOWN + 1))
+        lines = list(map(in_form_words, islice(section.lines, LINES_SHOWN + 1)))
         if len(lines) > LINES_SHOWN:
             lines[-1] = "… and more. The import_matches command lists them all."
-        shown.append(section._replace(lines=lines)._asdict())
+        shown.append(section._replace(title=in_form_words(section.title), lines=lines)._asdict())
     return {"sections": shown}

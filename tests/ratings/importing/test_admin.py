@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -7,6 +8,7 @@ from django.utils import timezone
 
 from ratings.importing import storing, uploads
 from ratings.importing.tasks import prune_uploads, run_uploads
+from ratings.importing.undoing import preview_undo
 from ratings.models import Import, Match, Upload
 from ratings.tasks import settle_ladders
 from tests.factories import UserFactory, play, ratings_of
@@ -114,10 +116,39 @@ def test_an_import_is_undone_with_a_reason(admin_client, blitz, upload, step):
     step(upload(ONE), "confirm-0")
     url = f"{IMPORTS}{Import.objects.get().pk}/undo/"
     assert url in admin_client.get(IMPORTS).text
-    admin_client.post(url, {"step": "apply", "reason": ""})
+    page = admin_client.get(url)
+    assert "2 ratings would move" in page.text
+    confirmed = {"step": "apply", "seal": page.context["seal"]}
+    admin_client.post(url, {**confirmed, "reason": ""})
     assert ratings_of(blitz)
-    admin_client.post(url, {"step": "apply", "reason": "Wrong file"})
+    admin_client.post(url, {**confirmed, "reason": "Wrong file"})
     assert not ratings_of(blitz)
+
+
+@pytest.mark.parametrize("header", ["ID,Date,Winner,Loser", "Round,Date,Winner,Loser"])
+def test_the_preview_of_an_undo_counts_what_a_sync_voided(blitz, load, header):
+    first = f"{header}\n1,2024-01-02,Cy,Di\n"
+    load(f"{first}2,2024-01-03,Ann,Bob")
+    load(f"{first}2,2024-01-03,Bob,Ann", "--sync")
+    impact = preview_undo(record=Import.objects.latest("pk"), now=timezone.now())
+    moves = {mover.player.name: (mover.before, mover.after) for mover in impact.movers}
+    assert moves == {"Ann": (980, 1020), "Bob": (1020, 980)}
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        ("Datum;Sieger;Verlierer\n2024-01-02;Ann;Bob", "Choose them under “Columns”"),
+        ("Winner,Loser\nAnn,Bob", "under “Date of every row”"),
+        ("Date,Winner,Loser\n01/02/2024,Ann,Bob", "Choose the date order dmy for"),
+        ("ID,Date,Winner,Loser\n,2024-01-02,A,B\n1,2024-01-02,A,B", "set “Match ID” to None"),
+        ("Date,Winner,Loser,Type\n2024-01-02,Ann,Bob,Cup", "choose it under “Kind”"),
+    ],
+)
+def test_advice_names_the_forms_fields_and_no_option(admin_client, upload, content, advice):
+    page = admin_client.get(upload(content)).text
+    assert advice in page
+    assert not re.search(r"[ (]--[a-z]", page)
 
 
 @pytest.mark.parametrize("shape", ["jsonl", "csv"])

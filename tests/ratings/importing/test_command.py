@@ -152,3 +152,16 @@ def test_near_duplicates_are_pointed_out_and_not_merged(blitz, load):
     alike = [line.strip() for line in report.splitlines() if "' and '" in line]
     assert alike == ["'Jonathon' and 'Jonathan'", "'Zoe' and 'Zoë'", "'Lee, Ann' and 'Ann Lee'"]
     assert len(ratings_of(blitz)) == 8
+
+
+def test_a_file_without_the_durations_that_a_format_needs_is_told_so_once(load, said):
+    table = "Date,Winner,Loser\n2024-01-02,Ann,Bob\n2024-01-03,Ann,Bob"
+    with pytest.raises(CommandError, match=r"has no durations.*--column duration"):
+        load(table, "--preset", "community")
+    assert "bad row" not in said.getvalue()
+
+
+def test_skipping_bad_rows_is_not_suggested_if_it_would_leave_nothing(load, said):
+    with pytest.raises(CommandError, match=r"Correct the file\.$"):
+        load("Date,Winner,Loser\nsoon,Ann,Bob", "--preset", "tiered")
+    assert "--skip-bad-rows" not in said.getvalue()

@@ -37,6 +37,9 @@ def test_a_layout_is_recognised_from_its_headers(matches_in, table):
         *(("Winner", cell, DRAW) for cell in ("draw", "Tie")),
         *(("Result", cell, WIN) for cell in ("1-0", "1 – 0", "1", "1.0", "3:1", "6-1 3-6 7-5")),
         *(("Result", cell, WIN) for cell in ("0-6, 7-6(4), 7-6(10)", "2:1 (0:1)", "2½-1½")),
+        *(("Result", cell, WIN) for cell in ("7-6(3) 3-6 [10-7]", "6-7[5-7] 6-4 6-4", "2-1 aet")),
+        *(("Result", cell, WIN) for cell in ("1-0 (forfeit)", "+/-", "+ : -", "1F-0F", "W (ret.)")),
+        *(("Result", cell, LOSS) for cell in ("6-4 3-6 [7-10]", "-/+", "0-3 w/o", "0-6 0-6 w.o.")),
         *(("Result", cell, LOSS) for cell in ("0-1", "0", "9:10", "6-0 6-7 6-7", "Bob")),
         *(("Result", cell, DRAW) for cell in ("1/2-1/2", "½-½", "½", ".5", "0,5", "2:2", "=")),
     ],
@@ -169,3 +172,48 @@ def test_a_file_sorted_newest_first_is_read_from_the_bottom(matches_in):
     oldest_first = matches_in("\n".join(["Date,Winner,Loser", *rows]))
     assert oldest_first[:2] == [WIN, "2024-01-02 Bob win Cy"]
     assert matches_in("\n".join(["Date,Winner,Loser", *reversed(rows)])) == oldest_first
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        *((c, "does not say who won") for c in ("w/o", "6-4 2-1 ret.", "1-0 RET", "-/-")),
+        *((c, "does not say who won") for c in ("0-0 (forfeit)", "2-1 ff", "retired,5,3")),
+        *((c, "looks unfinished") for c in ("6-4 3-6", "6-4 3-3", "6-4 6-7 [5-7]")),
+    ],
+)
+def test_a_match_without_a_stated_winner_is_a_bad_row(read, cells, cause):
+    [bad] = read(f"Date,P1,P2,Result,Score 1,Score 2\n2024-01-02,Ann,Bob,{cells}").bad_rows
+    assert cause in bad.cause
+
+
+def test_a_named_winner_or_an_awarded_score_settles_a_match_cut_short(matches_in):
+    rows = "2024-01-02,Ann,Bob,Bob,6-4 2-1 ret.,,\n2024-01-02,Ann,Bob,,Forfeit,3,0"
+    assert matches_in(f"Date,P1,P2,Winner,Result,Score 1,Score 2\n{rows}") == [LOSS, WIN]
+
+
+@pytest.mark.parametrize(
+    "players",
+    [
+        "Player 1,Player 2,Player 3,Player 4",
+        "Player A,Player B,Player C,Player D",
+        "Player,Player,Player,Player",
+        "Player 1,Partner 1,Player 2,Partner 2",
+        "Winner,Winner 2,Loser,Loser 2",
+        "Team 1 Player 1,Team 1 Player 2,Team 2 Player 1,Team 2 Player 2",
+    ],
+)
+def test_doubles_are_refused_unless_the_user_names_the_sides(matches_in, players):
+    table = f"Date,{players},Score 1,Score 2\n2024-01-02,Ann,Al,Bob,Bo,10,3"
+    with pytest.raises(Refusal, match="as in doubles"):
+        matches_in(table)
+    sides = ("winner", "loser") if "Winner" in players else ("player1", "player2")
+    assert matches_in(table, columns=dict(zip(sides, "24", strict=True))) == [WIN]
+
+
+def test_ignored_columns_are_listed_and_a_type_can_be_asked_for(read):
+    table = "Date,Winner,Loser,Type,Venue,\n2024-01-02,A,B,League,,\n2024-01-02,A,B,Friendly,,"
+    notes = " ".join(read(table).notes)
+    assert "Columns ignored: 4 'Type', 5 'Venue'. Every match is taken as ranked" in notes
+    for reading in (read(table, columns={"kind": "4"}), read(table.replace("League", "Ranked"))):
+        assert [entry.kind for entry in reading.entries] == ["ranked", "casual"]
