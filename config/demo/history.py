@@ -43,8 +43,10 @@ def _create(now: datetime) -> None:
     for demo in FORMATS:
         rules = PRESETS[demo.preset].replace(**demo.rules)
         format = create_format(game=demo.game, slug=demo.slug, name=demo.name, rules=rules, now=now)
-        source = Import.objects.create(format=format, file_name="Generated history")
         reports = list(_reports(demo, began, now))
+        source = Import.objects.create(
+            format=format, file_name="Generated history", added=len(reports)
+        )
         store_results(format=format, reports=reports, now=now, imported_by=source)
     for game in Game.objects.all():
         for n in range(1, _SEASONS + 1):

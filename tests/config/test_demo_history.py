@@ -1,0 +1,9 @@
+from config.demo import history
+from config.demo.cast import FORMATS
+from ratings.models import Import, Match
+
+
+def test_the_generated_history_is_an_import_that_counts_its_matches(db, monkeypatch):
+    monkeypatch.setattr(history, "FORMATS", [FORMATS[0]._replace(matches_a_day=0.2)])
+    history.ensure_demo_history(say=print)
+    assert Import.objects.get().added == Match.objects.count() > 0
