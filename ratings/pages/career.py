@@ -16,6 +16,8 @@ from ratings.pages.charts import Point
 GRAPH_POINTS = 150
 RIVALRY_MATCHES = 500
 _RIVALS = 8
+#: How much of a long graph is given to the decay since the latest match.
+_IDLE_SHARE = 0.05
 
 _MINE = "FROM ratings_ratingchange WHERE scope_id = %s AND player_id = %s"
 
@@ -38,13 +40,19 @@ class DecayLine(NamedTuple):
     is_decay: bool = True
 
 
+class EntryLine(NamedTuple):
+    ended_at: datetime
+    rating: int
+    is_entry: bool = True
+
+
 def matches_in(standing: Standing) -> int:
     """Unlike `played`, it leaves out what a season carried over."""
     return standing.wins + standing.losses + standing.draws
 
 
-def rating_points(standing: Standing) -> list[Point]:
-    """The rating entered with, then that after evenly spaced matches, the latest among them."""
+def rating_points(standing: Standing, until: datetime) -> list[Point]:
+    """The rating entered with, that after evenly spaced matches, and decay up to `until`."""
     span = matches_in(standing) - 1
     numbers = {standing.played - span * n // GRAPH_POINTS for n in range(GRAPH_POINTS + 1)}
     rows = db.query(
@@ -55,9 +63,12 @@ def rating_points(standing: Standing) -> list[Point]:
         db.listed(numbers),
     )
     points = [Point(n - 1, before, to_datetime(at)) for n, before, _, at in rows[:1]]
-    points += [Point(n, after, to_datetime(at)) for n, _, after, at in rows]
+    for n, before, after, at in rows:
+        if points[-1].played == n - 1 and points[-1].rating != before:
+            points.append(Point(n - 0.5, before, to_datetime(at)))
+        points.append(Point(n, after, to_datetime(at)))
     if points and standing.rating != standing.undecayed_rating:
-        points.append(points[-1]._replace(rating=standing.rating))
+        points.append(Point(standing.played + max(1, span * _IDLE_SHARE), standing.rating, until))
     return points
 
 

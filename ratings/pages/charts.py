@@ -45,7 +45,7 @@ class Band(NamedTuple):
 
 
 class Point(NamedTuple):
-    played: int
+    played: float  # decay falls between two matches
     rating: int
     when: datetime
 
@@ -113,6 +113,7 @@ def rating_graph(points: Sequence[Point], divisions: Sequence[Division]) -> Grap
             label = str(division) if height >= _ROOM_FOR_A_LABEL else ""
             bands.append(Band(y, height, classes, label))
     length = last.played - first.played
+    middle = min(points, key=lambda point: abs(point.played - first.played - length / 2))
     return Graph(
         line=" ".join(
             f"{100 * (p.played - first.played) / length:.2f},{down(p.rating)}" for p in points
@@ -120,7 +121,7 @@ def rating_graph(points: Sequence[Point], divisions: Sequence[Division]) -> Grap
         end_y=down(last.rating),
         bands=bands,
         ticks=[Tick(down(rating), str(rating)) for rating in _ticks(bottom, top)],
-        dates=[short_date(p.when) for p in (first, points[len(points) // 2], last)],
+        dates=[short_date(p.when) for p in (first, middle, last)],
         first=first.rating,
         last=last.rating,
     )

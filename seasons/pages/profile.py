@@ -58,7 +58,7 @@ def show_profile(request: HttpRequest, game: str, format: str, player: str) -> H
     }
     if place:
         standing, played = place.standing, career.matches_in(place.standing)
-        points = career.rating_points(standing)
+        points = career.rating_points(standing, until=min(now, scope.ends_at or now))
         context |= {
             "played": played,
             "win_rate": standing.wins / played,
@@ -67,20 +67,25 @@ def show_profile(request: HttpRequest, game: str, format: str, player: str) -> H
             "is_sampled": played > career.GRAPH_POINTS + 1,
             "rivals": career.rivals(standing),
             "rivalry_matches": career.RIVALRY_MATCHES,
-            "history": _with_decay(lines, found, scope, standing, is_newest=not cursor),
+            "history": _explained(lines, found, scope, standing, is_newest=not cursor),
         }
     return render(request, "pages/profile.html", context)
 
 
-def _with_decay(
+def _explained(
     lines: list[Line], format: Format, scope: Scope, standing: Standing, is_newest: bool
-) -> Sequence[Line | career.DecayLine]:
-    """Decay goes on the page of the match that ended it, so that each line is shown once."""
-    if not (scope.ends_at and format.rulebook.has_decay):
+) -> Sequence[Line | career.DecayLine | career.EntryLine]:
+    """A season's entry and decay go on the page of the match after them, so each is shown once."""
+    if not scope.ends_at:
         return lines
-    numbers = [line.first.played for line in lines if line.first.played]
-    decay = career.decay_before(format.rulebook, standing, numbers)
-    if is_newest:
-        decay += career.decay_since(format.rulebook, standing, scope.ends_at)
-    history: list[Line | career.DecayLine] = [*lines, *decay]
+    history: list[Line | career.DecayLine | career.EntryLine] = [*lines]
+    opener = standing.played - career.matches_in(standing) + 1
+    for line in lines:
+        if line.first.played == opener and line.ended_at and line.first.before is not None:
+            history.append(career.EntryLine(line.ended_at, line.first.before))
+    if format.rulebook.has_decay:
+        numbers = [line.first.played for line in lines if line.first.played]
+        history += career.decay_before(format.rulebook, standing, numbers)
+        if is_newest:
+            history += career.decay_since(format.rulebook, standing, scope.ends_at)
     return sorted(history, key=attrgetter("ended_at"), reverse=True)

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from ratings.corrections.players import merge_players
 from ratings.pages import career
+from ratings.pages.marks import short_date
 from ratings.players import get_player
 from tests.factories import make_format, play, ratings_of, record, report
 from tests.pages.helpers import (
@@ -110,6 +111,36 @@ def test_a_history_with_decay_adds_up_to_the_rating_across_its_pages(client, mon
     assert 1000 + total == ratings_of(format, "spring")["ann"]
     assert "Decay has taken 6 points" in text(response)
     assert "Decay" not in text(client.get(ANN))
+
+
+def test_a_seasons_history_starts_with_the_rating_entered_at(client, blitz, monkeypatch):
+    monkeypatch.setattr("seasons.pages.profile._MATCHES_A_PAGE", 2)
+    season(blitz, "spring", ago(10), ago(-10))
+    record(blitz, *(report("ann", f"rival{days}", at=ago(days)) for days in (20, 3, 2, 1)))
+    newest = client.get(f"{ANN}?season=current")
+    oldest = client.get(ANN + links(newest)["Older"].removesuffix("#matches"))
+    assert "Entered the season at 1020" in rows(oldest, "history")[-1]
+    assert "Entered" not in text(newest) + text(client.get(ANN))
+
+
+def test_the_graph_shows_decay_between_matches_and_up_to_today(client):
+    format = make_format(decay_enabled=True)
+    season(format, "spring", ago(100), ago(-10))
+    record(format, report("ann", "bob", at=ago(37)), report("ann", "cy", at=ago(17.5)))
+    context = client.get(f"{ANN}?season=current").context
+    points = career.rating_points(context["place"].standing, timezone.now())
+    course = [(point.played, point.rating) for point in points]
+    assert course == [(0, 1000), (1, 1020), (1.5, 1010), (2, 1029), (3, 1023)]
+    assert context["graph"].dates[-1] == short_date(timezone.now())
+
+
+def test_a_season_that_is_over_leaves_nothing_to_go(client, blitz):
+    season(blitz, "spring", ago(20), ago(10))
+    play(blitz, at=ago(15))
+    shown = text(client.get(f"{ANN}?season=spring"))
+    assert "ended after 1 of 10 placement matches" in shown
+    assert "to go" not in shown
+    assert "9 more matches to go" in text(client.get(ANN))
 
 
 def test_a_player_sees_when_decay_will_start(db):
