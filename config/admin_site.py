@@ -23,3 +23,9 @@ class StaffSite(admin.AdminSite):
 
     def autocomplete_view(self, request: HttpRequest) -> Any:
         return _Autocomplete.as_view(admin_site=self)(request)
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        """The league's own work comes before accounts."""
+        ours = {"ratings": 0, "seasons": 1, "matchmaking": 2}
+        apps = super().get_app_list(request, app_label)
+        return sorted(apps, key=lambda app: ours.get(app["app_label"], len(ours)))

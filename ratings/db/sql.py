@@ -37,7 +37,9 @@ def _cursor() -> CursorWrapper:
     connection.ensure_connection()
     wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
     with connection.wrap_database_errors:
-        return wrap(psycopg.Cursor(connection.connection))  # type: ignore[arg-type]
+        cursor = psycopg.Cursor(connection.connection)
+    cursor.format = psycopg.pq.Format.BINARY  # numbers are then neither printed nor parsed
+    return wrap(cursor)  # type: ignore[arg-type]
 
 
 def query(sql: str, *params: Any) -> list[Row]:

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain
-from operator import attrgetter
+from itertools import chain, zip_longest
+from operator import attrgetter, itemgetter
 
 from ratings import db
 from ratings.engine.decay import decayed, next_decay
@@ -18,6 +18,7 @@ from ratings.settling.replay import Replay
 from ratings.settling.rewrite import CHANGES, STANDINGS, Rewrite
 
 _as_row = attrgetter(*Record.__slots__)
+_scope = itemgetter(0)
 _ANY_BOARD = "AND board IS NOT NULL"  # opens the index that lists a scope
 
 
@@ -55,8 +56,9 @@ class Comparison:
                 rows.append((*verdict, not verdict[1], match[1], self.frame.format_id))
         rewrite.changes = changes
         if stored := self._stored_changes(page):
-            fresh = set(changes)
-            rewrite.changes, rewrite.stale_changes = sorted(fresh - stored), sorted(stored - fresh)
+            rewrite.changes, rewrite.stale_changes = _differences(
+                sorted(changes, key=_scope), stored
+            )
         if not self.thorough:
             for change in chain(rewrite.changes, rewrite.stale_changes):
                 self._affected[change[0]].add(change[3])
@@ -65,14 +67,18 @@ class Comparison:
             self.surprises.note(changes, judged=page.verdicts)
         return rewrite
 
-    def _stored_changes(self, page: Page) -> set[db.Row]:
+    def _stored_changes(self, page: Page) -> list[db.Row]:
         """By range, not by match, so that those of moved and removed matches are found too."""
         replay = self.replay
         scope_ids = [s for s in replay.records if replay.is_from_nothing or replay.rewound[s]]
         sql = f"""SELECT {", ".join(CHANGES.columns)} FROM ratings_ratingchange
                   WHERE scope_id = %s AND ended_at IS NOT NULL
                     AND (ended_at, match_id) > (%s, %s) AND (ended_at, match_id) <= (%s, %s)"""
-        return set().union(*(db.query(sql, s, *page.starts, *page.ends) for s in scope_ids))
+        return list(
+            chain.from_iterable(
+                db.query(sql, s, *page.starts, *page.ends) for s in sorted(scope_ids)
+            )
+        )
 
     def of_standings(self) -> Iterator[Rewrite]:
         seasons = {season.scope_id: season for season in self.frame.seasons}
@@ -137,6 +143,16 @@ class Comparison:
                     rewrite.stale_standings.append(old)
             rewrite.notices += self.surprises.notices(scope_id, player_id, season, old, record)
         return rewrite
+
+
+def _differences(new: list[db.Row], old: list[db.Row]) -> tuple[list[db.Row], list[db.Row]]:
+    """The rows only in `new`, and those only in `old`.
+
+    Most rows stand opposite their twin, and comparing those is far cheaper than hashing them.
+    """
+    unlike = [pair for pair in zip_longest(new, old) if pair[0] != pair[1]]
+    ours, theirs = ({pair[side] for pair in unlike if pair[side]} for side in (0, 1))
+    return sorted(ours - theirs), sorted(theirs - ours)
 
 
 def _count(rewrite: Rewrite, standing: db.Row, gain: int) -> None:

@@ -115,7 +115,7 @@ class Bench:
 
     def admin_lists(self):
         staff = self._signed_in("p1", is_staff=True, is_superuser=True)
-        paths = {"overview": "/admin/"}
+        paths = {"overview": reverse("admin:index")}
         for model in admin.site._registry:
             meta = model._meta
             if meta.app_label in ("ratings", "seasons", "matchmaking"):
