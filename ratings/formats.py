@@ -11,6 +11,7 @@ from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
 from ratings.errors import Conflict, NotFound, Refusal
 from ratings.models import Format, Game, Scope, Settlement
+from ratings.tables.versions import new_version
 
 MAX_NAME_LENGTH = 100
 _SLUG = re.compile(r"[-a-zA-Z0-9_]{1,50}")
@@ -51,15 +52,16 @@ def get_game(slug: str) -> Game:
 
 def get_format(game: str, slug: str) -> Format:
     """Nearly every request starts here, so it takes one plain query."""
-    sql = """SELECT g.id, g.name, f.id, f.name, f.rule_history, s.id
+    sql = """SELECT g.id, g.name, f.id, f.name, f.rule_history, s.id, t.version
              FROM ratings_game g CROSS JOIN ratings_format f CROSS JOIN ratings_scope s
+             CROSS JOIN ratings_settlement t
              WHERE g.slug = %s AND f.game_id = g.id AND f.slug = %s
-               AND s.format_id = f.id AND s.slug = ''"""
+               AND s.format_id = f.id AND s.slug = '' AND t.format_id = f.id"""
     if is_slug(game) and is_slug(slug):
-        for game_id, game_name, pk, name, rules, all_time_id in db.query(sql, game, slug):
+        for game_id, game_name, pk, name, rules, all_time_id, version in db.query(sql, game, slug):
             format = Format.from_db("default", (), (pk, game_id, slug, name, rules))
             format.game = Game.from_db("default", (), (game_id, game, game_name))
-            format.all_time_id = all_time_id
+            format.all_time_id, format.tables_version = all_time_id, version
             return format
     raise NotFound(f"There is no format {f'{game}/{slug}'!r}.", field="format")
 
@@ -79,6 +81,7 @@ def create_format(*, game: str, slug: str, rules: Rules, now: datetime, name: st
     format.set_rulebook(Rulebook([(BEGINNING, rules)]))
     format.save()
     Settlement.objects.create(format=format, decayed_until=now)
+    new_version(format.pk)
     # Every format of a game has the same scopes, so any one of the others is the pattern.
     pattern = Scope.objects.filter(format=owner.formats.exclude(pk=format.pk).first())
     scopes = pattern.values("slug", "name", "starts_at", "ends_at") or [_ALL_TIME]

@@ -1,15 +1,20 @@
+import time
 from datetime import datetime
+from functools import lru_cache
 from typing import Annotated
 
+import orjson
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from ninja import Query, Router
+from orjson import Fragment
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.errors import NotFound
 from ratings.formats import get_format, get_game
+from ratings.models import Format
 from ratings.players import player_key
 from ratings.tables.base import TableRow
 from seasons.tables import choose_table
@@ -17,7 +22,7 @@ from seasons.tables import choose_table
 router = Router(tags=["Standings"])
 
 
-class StandingsQuery(BaseModel):
+class StandingsQuery(BaseModel, frozen=True):
     season: str | None = Field(
         None, description="A season's slug, or `current`. Default: all time."
     )
@@ -52,18 +57,31 @@ def show_standings(
     request: HttpRequest, game: str, format: str, query: Annotated[StandingsQuery, Query()]
 ) -> HttpResponse:
     """The League Table, 50 rows a page. A closed season shows its snapshot."""
+    ladder = get_format(game, format)
+    if query.around:
+        return respond(_standings(ladder, query))
+    return respond(_shared_page(ladder, query, ladder.tables_version, int(time.monotonic())))
+
+
+@lru_cache(maxsize=256)
+def _shared_page(format: Format, query: StandingsQuery, version: int, second: int) -> Fragment:
+    """Everyone asks for the same few pages.
+
+    The version is read with each request, so no rating is ever stale. The second is for what can
+    change without a rating: a name, or which season is current.
+    """
+    return Fragment(orjson.dumps(_standings(format, query)))
+
+
+def _standings(format: Format, query: StandingsQuery) -> Standings:
     table, _, snapshot, _ = choose_table(
-        get_format(game, format),
-        now=timezone.now(),
-        season=query.season,
-        ai=query.ai,
-        revision=query.revision,
+        format, now=timezone.now(), season=query.season, ai=query.ai, revision=query.revision
     )
     items = table.around(player_key(query.around)) if query.around else table.page(query.page)
     if query.around and not items:
         raise NotFound(f"{query.around!r} is not in this table.", field="around")
     revision = snapshot.revision if snapshot else None
-    return respond({"count": table.count(), "revision": revision, "items": items})
+    return {"count": table.count(), "revision": revision, "items": items}
 
 
 @router.get("/games/{game}/seasons", response={200: Seasons, **PROBLEMS})

@@ -16,6 +16,7 @@ from ratings.events.emit import emit
 from ratings.models import Board, DirtyMark, Event, Scope
 from ratings.settling.settle import ladder_lock, settle_under_lock
 from ratings.tables.live import LiveTable
+from ratings.tables.versions import new_version
 from seasons.models import Season, Snapshot
 from seasons.schedule import lock_schedule, schedule_successor, update_season
 
@@ -104,6 +105,7 @@ _FIGURES = "player_id, rating, change, wins, losses, draws, opponent_total, play
 
 
 def _snapshot(season: Season, scope: Scope, now: datetime, note: str = "") -> Snapshot:
+    new_version(scope.format_id)
     previous = scope.snapshots.last()
     rules = scope.format.rulebook.at(to_moment(now))
     snapshot = Snapshot.objects.create(

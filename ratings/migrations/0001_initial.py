@@ -107,6 +107,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('format', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='ratings.format')),
                 ('decayed_until', ratings.models.fields.MomentField()),
+                ('version', models.BigIntegerField(default=0)),
                 ('replayed', models.BigIntegerField(default=0)),
                 ('to_replay', models.BigIntegerField(default=0)),
             ],

@@ -59,6 +59,10 @@ class Format(models.Model):
         self.rule_history = orjson.dumps(eras).decode()
 
     @cached_property
+    def tables_version(self) -> int:
+        return self.settlement.version
+
+    @cached_property
     def all_time_id(self) -> int:
         return self.scopes.get(slug=Scope.ALL_TIME).pk
 

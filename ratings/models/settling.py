@@ -40,6 +40,8 @@ class Settlement(models.Model):
 
     format = models.OneToOneField(Format, models.CASCADE, primary_key=True)
     decayed_until = MomentField()
+    # New with every write to the format's tables. Random, so that a restore cannot repeat one.
+    version = models.BigIntegerField(default=0)
     replayed = models.BigIntegerField(default=0)
     to_replay = models.BigIntegerField(default=0)  # 0 unless a long replay is under way
 

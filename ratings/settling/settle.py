@@ -40,6 +40,7 @@ from ratings.settling.log import (
 from ratings.settling.marks import NO_MATCHES, Mark, clear_marks, mark_dirty, read_marks
 from ratings.settling.replay import Replay
 from ratings.settling.rewrite import Rewrite
+from ratings.tables.versions import new_version
 
 #: How long a request waits for another to finish rating.
 PATIENCE_SECONDS = 0.25
@@ -195,6 +196,8 @@ class _Settling:
 
     def _write_pending(self) -> None:
         self.pending.write()
+        if self.pending.standings or self.pending.stale_standings or Cause.REPAIR in self.causes:
+            new_version(self.frame.format_id)
         self.moved += len(self.pending.notices)
         newly_rated = [verdict[0] for verdict in self.pending.first_verdicts]
         emit_for_matches(Event.Type.MATCH_RATED, newly_rated, self.now)

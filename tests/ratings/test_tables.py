@@ -98,3 +98,18 @@ def test_search_ignores_case_in_any_script_and_puts_the_closest_first(blitz):
     play(blitz, {"player": "x:1", "name": "Joanna"})
     joanna = Player.objects.get(name="Joanna").pk
     assert search_players("ann", 10, blitz.scopes.get().pk) == search_players("x:1", 10) == [joanna]
+
+
+def test_a_page_is_shared_between_requests_until_a_rating_changes(
+    client, blitz, django_assert_num_queries
+):
+    def top():
+        return client.get(STANDINGS).json()["items"][0]["rating"]
+
+    with mock.patch("seasons.api.time", monotonic=lambda: 0):
+        play(blitz)
+        assert top() == 1020
+        with django_assert_num_queries(1):
+            assert top() == 1020
+        play(blitz)
+        assert top() == 1038
