@@ -92,13 +92,16 @@ class Comparison:
         replay = self.replay
         players = self._affected.pop(scope_id, set()) | self._named
         if self.thorough:
-            players.update(replay.records[scope_id])
-        sql = "SELECT player_id FROM ratings_standing WHERE scope_id = %s"
-        if self.thorough or (season in replay.seasons and must_sweep(self.frame, self.causes)):
-            players.update(player_id for (player_id,) in db.query(f"{sql} {_ANY_BOARD}", scope_id))
+            players.update(replay.records[scope_id], _standings_where(scope_id, _ANY_BOARD))
+        elif season in replay.seasons and must_sweep(self.frame, self.causes):
+            # Whoever can decay under these rules, or could under the old ones.
+            lowest = min(era.rules.decay_floor for era in self.frame.rulebook.eras)
+            decays = (
+                "undecayed_rating > %s OR rating < undecayed_rating OR decay_due_at IS NOT NULL"
+            )
+            players.update(_standings_where(scope_id, f"{_ANY_BOARD} AND ({decays})", lowest))
         elif season and self.until > self.frame.decayed_until:
-            due = db.query(f"{sql} AND decay_due_at <= %s", scope_id, self.until)
-            players.update(player_id for (player_id,) in due)
+            players.update(_standings_where(scope_id, "AND decay_due_at <= %s", self.until))
         return players
 
     def _of_players(self, scope_id: int, season: Period | None, ids: Sequence[int]) -> Rewrite:
@@ -143,6 +146,11 @@ class Comparison:
                     rewrite.stale_standings.append(old)
             rewrite.notices += self.surprises.notices(scope_id, player_id, season, old, record)
         return rewrite
+
+
+def _standings_where(scope_id: int, condition: str, *params: int) -> Iterator[int]:
+    sql = f"SELECT player_id FROM ratings_standing WHERE scope_id = %s {condition}"
+    return (player_id for (player_id,) in db.query(sql, scope_id, *params))
 
 
 def _differences(new: list[db.Row], old: list[db.Row]) -> tuple[list[db.Row], list[db.Row]]:

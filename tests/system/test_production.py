@@ -1,6 +1,7 @@
 """Web, worker and beat as separate processes, behind a proxy that ends TLS."""
 
 import secrets
+import time
 
 import psycopg
 import pytest
@@ -89,11 +90,12 @@ mark_dirty(Format.objects.get().pk, BEGINNING, Cause.REPAIR, timezone.now())
 
 
 def test_workers_keep_their_connections_between_ticks(site):
-    # Only workers read this table, and a connection shows its last query for as long as it lives.
+    # No request is made meanwhile, so an old connection that was just used is a worker's.
     kept = """SELECT 1 FROM pg_stat_activity
-              WHERE state = 'idle' AND state_change < now() - interval '0.2 s'
-                AND datname = current_database() AND query LIKE '%FROM "ratings_webhook%'"""
-    wait_for(lambda: site.query(kept), "an idle connection", seconds=20)
+              WHERE datname = current_database() AND backend_type = 'client backend'
+                AND state_change > now() - interval '1 s' AND backend_start < now() - interval '4 s'"""
+    time.sleep(1)
+    wait_for(lambda: site.query(kept), "a connection used twice")
 
 
 def test_an_outage_is_a_503_and_everything_recovers_by_itself(site, server, postgres):
