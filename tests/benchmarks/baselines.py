@@ -42,7 +42,11 @@ def bare_load_seconds(site):
             seconds += time.perf_counter() - started
         started = time.perf_counter()
         target.commit()
-        return seconds + time.perf_counter() - started
+        seconds += time.perf_counter() - started
+        if url:  # or autovacuum would spend the next minutes on it
+            target.execute(f"TRUNCATE {', '.join(_LOADED)} CASCADE")
+            target.commit()
+        return seconds
 
 
 def _as_text(table):

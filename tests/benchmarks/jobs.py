@@ -99,6 +99,13 @@ def end_season():
         close_season(Season.objects.get(), now=tomorrow, actor="bench", reason="x")
 
 
+def vacuum():
+    """Do now what autovacuum would otherwise do in the middle of the next measurement."""
+    if db.IS_POSTGRES:
+        db.execute("VACUUM ANALYZE")
+        db.execute("CHECKPOINT")
+
+
 def forget_statistics():
     """Leave PostgreSQL's planner as blind as it is just after a migration or a restore."""
     if db.IS_POSTGRES:

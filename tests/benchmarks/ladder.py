@@ -37,6 +37,7 @@ def usual(site, empty_site, size):
 
     jobs.import_log(site, empty_site, size, DAYS)
     jobs.queue_pass()  # before `serve` starts, whose own ticks would take the tickets
+    jobs.vacuum()
     bench = web.Bench(site, size)
     jobs.void_under_load(bench, "void the first match", "m0")
     bench.api_reads()
@@ -45,6 +46,7 @@ def usual(site, empty_site, size):
     figure("  baseline: ORM loop without HTTP", baselines.orm_loop_per_second(), "/s")
 
     jobs.add_season(site)
+    jobs.vacuum()
     jobs.void_under_load(bench, "void the second match, in a season", "m1")
     bench.batches(", in a season")
     bench.single_results(", in a season")

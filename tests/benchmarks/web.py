@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from ratings.formats import get_format
 from ratings.matches.history import match_history
-from ratings.models import DirtyMark, Match, Player
+from ratings.models import DirtyMark, Match, Player, SiteSettings
 from tests.benchmarks import data, load
 from tests.benchmarks.figures import figure
 
@@ -26,7 +26,7 @@ class Bench:
         self.site, self.size = site, size
         self.key = site.run("create_api_key", "bench").stdout.strip()
         self.port = site.add_web("--workers", 2).wait_until_ready().port
-        self.seconds = 5 if size > 100_000 else 2
+        self.seconds = 4 if size > 100_000 else 2
 
     def request(self, path, body=None, method=None):
         return load.request(path, body, method, Authorization=f"Bearer {self.key}")
@@ -38,7 +38,7 @@ class Bench:
 
     def throughput(self, name, paths):
         requests = [load.request(path) for path in paths]
-        load.send(self.port, islice(cycle(requests), 200), CONNECTIONS)
+        load.send(self.port, cycle(requests), CONNECTIONS, seconds=1.5)  # to warm up
         run = load.send(self.port, cycle(requests), CONNECTIONS, self.seconds)
         figure(f"{name}, {CONNECTIONS} connections", run.per_second, "/s")
         figure(f"{name}, p50", load.send(self.port, cycle(requests), seconds=1).p50_ms, "ms")
@@ -118,7 +118,10 @@ class Bench:
         paths = {"overview": reverse("admin:index")}
         for model in admin.site._registry:
             meta = model._meta
-            if meta.app_label in ("ratings", "seasons", "matchmaking"):
+            if (
+                meta.app_label in ("ratings", "seasons", "matchmaking")
+                and model is not SiteSettings
+            ):
                 url = reverse(f"admin:{meta.app_label}_{meta.model_name}_changelist")
                 paths[str(meta.verbose_name_plural)] = url
         paths["players, searched"] = f"{paths['players']}?q=yer+791"

@@ -93,7 +93,8 @@ def test_workers_keep_their_connections_between_ticks(site):
     # No request is made meanwhile, so an old connection that was just used is a worker's.
     kept = """SELECT 1 FROM pg_stat_activity
               WHERE datname = current_database() AND backend_type = 'client backend'
-                AND state_change > now() - interval '1 s' AND backend_start < now() - interval '4 s'"""
+                AND state_change > now() - interval '1 s'
+                AND backend_start < now() - interval '4 s'"""
     time.sleep(1)
     wait_for(lambda: site.query(kept), "a connection used twice")
 
