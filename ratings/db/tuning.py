@@ -13,7 +13,7 @@ _POSTGRES = """
 """
 
 # Reads share the system's page cache. The connection's own fills only under a bulk write.
-_SQLITE = "PRAGMA mmap_size = 268435456; PRAGMA cache_size = -131072; PRAGMA temp_store = MEMORY"
+_SQLITE = "PRAGMA mmap_size = 134217728; PRAGMA cache_size = -131072; PRAGMA temp_store = MEMORY"
 
 _PREPARED_STATEMENTS = 500
 

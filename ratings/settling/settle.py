@@ -5,6 +5,7 @@ that differ, and clears only the marks that it read. A live result is simply the
 nothing after it. Call these functions outside any transaction.
 """
 
+import marshal
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -159,16 +160,16 @@ class _Settling:
 
     def _rewrites(self, pages: Iterator[Page]) -> Iterator[Rewrite]:
         """Changes, then standings, then first verdicts: a verdict says that a match is all in."""
-        first_verdicts: list[db.Row] = []
+        first_verdicts: list[bytes] = []  # a page each, packed: an import brings millions
         for rewrite in self._replayed(pages):
-            first_verdicts += rewrite.first_verdicts
+            first_verdicts.append(marshal.dumps(rewrite.first_verdicts))
             yield replace(rewrite, first_verdicts=[])
         if (surprises := self.comparison.surprises).history_changed:
             # The replay may have read corrections that were made after it began.
             surprises.blame({mark.cause for mark in read_marks(self.frame.format_id)})
         yield from self.comparison.of_standings()
-        for start in range(0, len(first_verdicts), PAGE_SIZE):
-            yield Rewrite(first_verdicts=first_verdicts[start : start + PAGE_SIZE])
+        for packed in first_verdicts:
+            yield Rewrite(first_verdicts=marshal.loads(packed))
 
     def _replayed(self, pages: Iterator[Page]) -> Iterator[Rewrite]:
         replayed = 0
