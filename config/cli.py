@@ -8,6 +8,8 @@ from django.core.management import execute_from_command_line
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    # Exports are UTF-8 wherever they are made, whatever the locale could or could not spell.
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     # Settings are read before a command sees its options, and the demo has its own database.
     if sys.argv[1:2] == ["serve"] and "--demo" in sys.argv:
         os.environ["LADDERHOUSE_DEMO"] = "true"
