@@ -11,7 +11,7 @@ from matchmaking.tickets import current_ticket
 from ratings.engine.tiers import Badges
 from ratings.engine.vocabulary import Kind
 from ratings.matches.reading import ParticipantView
-from ratings.models import Format, Match, Player, Scope, Standing
+from ratings.models import Format, Match, Player, Standing
 from ratings.pages.rules import Calculator
 
 #: How long the page goes on saying what became of a ticket that found no match.
@@ -107,7 +107,7 @@ class Lobby:
     def _standing(self, player: str) -> dict[str, Any]:
         rules = self.format.rules
         standing = Standing.objects.filter(
-            scope__format=self.format, scope__slug=Scope.ALL_TIME, player__external_id=player
+            scope=self.format.all_time_id, player__external_id=player
         ).first()
         if not standing:
             return {"rating": rules.start_rating, "played": 0}

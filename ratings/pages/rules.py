@@ -20,7 +20,7 @@ from ratings.engine.rules import Rules
 from ratings.engine.tiers import Badges
 from ratings.engine.vocabulary import Result
 from ratings.formats import get_format
-from ratings.models import Scope, Standing
+from ratings.models import Standing
 from ratings.pages.views import page
 from ratings.pages.wording import describe_rules, sentences_only_in
 
@@ -77,7 +77,7 @@ class Calculator(forms.Form):
 def show_rules(request: HttpRequest, game: str, format: str) -> HttpResponse:
     found, now = get_format(game, format), timezone.now()
     rules, player = found.rules, viewing_player(request)
-    all_time = Standing.objects.filter(scope__format=found, scope__slug=Scope.ALL_TIME)
+    all_time = Standing.objects.filter(scope=found.all_time_id)
     own = all_time.filter(player=player).first() if player else None
     rating, played = (own.rating, own.played) if own else (rules.start_rating, 0)
     defaults = {"rating": rating, "played": played, "opponent": rating}

@@ -129,7 +129,6 @@ class _Settling:
     ) -> None:
         self.replay, self.frame = replay, replay.frame
         self.until, self.now, self.progress = until, now, progress
-        self.causes = {mark.cause for mark in marks}
         thorough = _earliest(marks) == BEGINNING
         self.comparison = Comparison(replay, marks, until, to_moment(now), thorough)
         self.pending = Rewrite()
@@ -143,7 +142,7 @@ class _Settling:
             if len(self.pending) >= ROWS_PER_COMMIT:
                 self._commit_piece()
             self.pending.extend(rewrite)
-        if Cause.REPAIR in self.causes:
+        if Cause.REPAIR in self.comparison.causes:
             self._commit_piece()
             for scope_id in self.replay.records:
                 self.pending.extend(miscounts(scope_id))
@@ -151,7 +150,7 @@ class _Settling:
         with transaction.atomic():
             self._write_pending()
             clear_marks(self.clearing)
-            if self.moved or self.causes - {Cause.RESULT, Cause.SEASON}:
+            if self.moved or self.comparison.causes - {Cause.RESULT, Cause.SEASON}:
                 self._announce_correction()
             if self.until > self.frame.decayed_until or self.to_replay:
                 self._record(decayed_until=to_datetime(self.until), replayed=0, to_replay=0)
@@ -197,7 +196,11 @@ class _Settling:
 
     def _write_pending(self) -> None:
         self.pending.write()
-        if self.pending.standings or self.pending.stale_standings or Cause.REPAIR in self.causes:
+        if (
+            self.pending.standings
+            or self.pending.stale_standings
+            or Cause.REPAIR in self.comparison.causes
+        ):
             new_version(self.frame.format_id)
         self.moved += len(self.pending.notices)
         newly_rated = [verdict[0] for verdict in self.pending.first_verdicts]
@@ -209,7 +212,7 @@ class _Settling:
             Event.Type.RATINGS_CORRECTED,
             game_id=Format.objects.get(pk=self.frame.format_id).game_id,
             format_id=self.frame.format_id,
-            causes=sorted(self.causes),
+            causes=sorted(self.comparison.causes),
             ratings_moved=self.moved,
             now=self.now,
         )
