@@ -1,16 +1,17 @@
 """Every setting comes from the environment, or from a `.env` file in the working folder."""
 
+import sqlite3
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import environ
 from csp.constants import NONE, SELF
 from platformdirs import user_data_path
 
+from config.environment import LiteralEnv
 from config.secret_key import stored_secret_key
 
-env = environ.Env()
-environ.Env.read_env(Path.cwd() / ".env")
+env = LiteralEnv()
+env.read_env(Path.cwd() / ".env")
 
 # A wheel carries the templates and static files inside this package; a checkout, beside it.
 _PACKAGE_DIR = Path(__file__).resolve().parent
@@ -63,6 +64,11 @@ _database = (
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "ladderhouse.sqlite3"}
 )
 if _database["ENGINE"] == "django.db.backends.sqlite3":
+    if sqlite3.sqlite_version_info < (3, 35):  # which brought RETURNING
+        raise SystemExit(
+            f"Ladderhouse needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}."
+            " Use a newer Python or SQLite, or set DATABASE_URL to a PostgreSQL database."
+        )
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,

@@ -1,0 +1,32 @@
+"""Settings are read once, so each of these takes a process of its own."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+
+def read_setting(name, first="", **environment):
+    script = f"{first}\nfrom config import settings\nprint(settings.{name})"
+    environment = os.environ | {"DATABASE_URL": ""} | environment
+    command = [sys.executable, "-c", script]
+    return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    ("variable", "setting"),
+    [
+        ("SECRET_KEY", "SECRET_KEY"),
+        ("LADDERHOUSE_METRICS_TOKEN", "METRICS_TOKEN"),
+        ("STEAM_API_KEY", "SOCIALACCOUNT_PROVIDERS['steam']['APP']['secret']"),
+    ],
+)
+def test_a_value_that_begins_with_a_dollar_is_taken_as_typed(variable, setting):
+    assert read_setting(setting, **{variable: "$PATH"}).stdout == "$PATH\n"
+
+
+def test_an_old_sqlite_is_refused_at_start_unless_postgresql_is_used():
+    old = "import sqlite3 as s; s.sqlite_version_info, s.sqlite_version = (3, 34, 1), '3.34.1'"
+    assert "SQLite 3.35 or later, and this Python has 3.34.1" in read_setting("DEBUG", old).stderr
+    assert read_setting("DEBUG", old, DATABASE_URL="postgres:///unused").returncode == 0
