@@ -1,5 +1,6 @@
 """A game's webhook endpoint, on a real socket."""
 
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
@@ -13,6 +14,7 @@ class Receiver(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/hook"
         self.status, self.headers = 204, {}
+        self.drips = 0  # how many more headers to send, 20 a second
         self.may_answer = Event()
         self.may_answer.set()
         self.requests = []  # the headers and body of each
@@ -42,6 +44,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         for name, value in self.server.headers.items():
             self.send_header(name, value)
+        for _ in range(self.server.drips):
+            self.flush_headers()
+            time.sleep(0.05)
+            self.send_header("Drip", "drop")
         self.end_headers()
 
     def log_message(self, *_):

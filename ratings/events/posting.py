@@ -1,11 +1,15 @@
 """One signed request to a receiver, after the Standard Webhooks specification."""
 
+import time
 from http import HTTPStatus
 from typing import NamedTuple
 
 import requests
 from django.utils import timezone
+from django.utils.http import parse_http_date_safe
 from standardwebhooks import Webhook as Signer
+
+from ratings.events.deadline import DeadlineAdapter
 
 TIMEOUT_SECONDS = 15
 
@@ -13,6 +17,7 @@ TIMEOUT_SECONDS = 15
 class Answer(NamedTuple):
     status: int | None
     summary: str  # for staff, so without the URL, which may hold a credential
+    retry_seconds: float = 0  # the wait that the receiver asked for
 
     @property
     def is_accepted(self) -> bool:
@@ -24,6 +29,11 @@ class Answer(NamedTuple):
 
 
 class _Session(requests.Session):
+    def __init__(self) -> None:
+        super().__init__()
+        for scheme in ("http://", "https://"):
+            self.mount(scheme, DeadlineAdapter())
+
     def get_redirect_target(self, resp: requests.Response) -> None:
         """With `allow_redirects` off, requests would still read a redirect's body and target."""
 
@@ -44,10 +54,18 @@ def post(*, url: str, secret: str, message_id: str, body: bytes) -> Answer:
             _Session() as session,
             session.post(url, body, headers=headers, timeout=TIMEOUT_SECONDS, stream=True) as got,
         ):
-            return Answer(got.status_code, f"HTTP {got.status_code}")
+            asked = _seconds_until(got.headers.get("Retry-After", "").strip())
+            return Answer(got.status_code, f"HTTP {got.status_code}", asked)
     except requests.Timeout:
         return Answer(None, f"No answer in {TIMEOUT_SECONDS} seconds")
     except requests.exceptions.SSLError:
         return Answer(None, "The TLS handshake or certificate failed")
     except (OSError, ValueError):
         return Answer(None, "Could not connect")
+
+
+def _seconds_until(retry_after: str) -> float:
+    """The header holds seconds or a date. Nonsense is the same as none."""
+    if retry_after.isdecimal():
+        return float(retry_after)
+    return max((parse_http_date_safe(retry_after) or 0) - time.time(), 0)

@@ -1,6 +1,7 @@
 """Posting each game's feed to its webhooks, in order and at least once."""
 
 import logging
+import random
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import datetime, timedelta
@@ -19,6 +20,8 @@ logger = logging.getLogger(__name__)
 
 #: The wait after each failure in a row. The last repeats.
 RETRY_SECONDS = (1, 5, 30, 120, 600, 1800, 3600)
+#: Each wait is stretched by up to this, so that webhooks that failed together come back apart.
+_JITTER = 1.25
 GIVE_UP_AFTER = timedelta(days=3)
 #: A receiver that has caught up rests this long, so that a busy game's events come in batches.
 _REST = timedelta(seconds=0.5)
@@ -119,12 +122,18 @@ def _record(delivery: Delivery, answer: Answer, now: datetime) -> None:
         webhook.position, webhook.failing_since = delivery.last_position, None
         webhook.due_at = now if was_full else now + _REST
     else:
-        pause = RETRY_SECONDS[min(delivery.attempts, len(RETRY_SECONDS)) - 1]
+        pause = _pause_seconds(delivery.attempts, answer)
         webhook.due_at = now + timedelta(seconds=pause)
         webhook.failing_since = webhook.failing_since or now
         if answer.is_gone or now - webhook.failing_since >= GIVE_UP_AFTER:
             webhook.is_active = False
-        outlook = f"Next attempt in {pause} s." if webhook.is_active else "It is switched off."
+        outlook = f"Next attempt in {pause:.0f} s." if webhook.is_active else "It is switched off."
         logger.warning("Webhook %r: %s. %s", webhook.name, answer.summary, outlook)
     delivery.save()
     webhook.save()
+
+
+def _pause_seconds(failures: int, answer: Answer) -> float:
+    usual = RETRY_SECONDS[min(failures, len(RETRY_SECONDS)) - 1]
+    asked = min(answer.retry_seconds, RETRY_SECONDS[-1])
+    return max(usual, asked) * random.uniform(1, _JITTER)

@@ -1,11 +1,13 @@
 import base64
 import hmac
+import time
 from datetime import timedelta
 
 import orjson
 import pytest
 from django.contrib.auth.models import Permission
 from django.utils import timezone
+from django.utils.http import http_date
 from standardwebhooks import Webhook as Verifier
 
 from ratings.events import posting
@@ -100,6 +102,53 @@ def test_a_failure_is_retried_under_the_same_id_with_growing_pauses(blitz, recei
     deliver_webhooks(day(1, seconds=70))
     assert ids_at(receiver) == [1, 2]
     assert Webhook.objects.get().failing_since is None
+
+
+def pause_of(webhook):
+    webhook.refresh_from_db()
+    return (webhook.due_at - webhook.failing_since).total_seconds()
+
+
+@pytest.mark.parametrize(
+    ("header", "seconds"),
+    [
+        ("120", 120),
+        (timedelta(minutes=10), 600),
+        ("86400", 3600),
+        pytest.param("9" * 5000, 3600, id="endless"),
+        ("0", 1),
+        ("-5", 1),
+        ("soon", 1),
+        ("Sun, 06 Nov 1994 08:49:37 GMT", 1),
+    ],
+)
+def test_retry_after_lengthens_the_pause_to_at_most_an_hour(blitz, receiver, header, seconds):
+    webhook = subscribe(blitz, receiver)
+    announce(blitz)
+    if isinstance(header, timedelta):
+        header = http_date((timezone.now() + header).timestamp())
+    receiver.status, receiver.headers = 429, {"Retry-After": header}
+    deliver_webhooks(day(1))
+    assert seconds * 0.99 <= pause_of(webhook) <= seconds * 1.25
+
+
+def test_webhooks_that_fail_together_are_not_retried_together(blitz, receiver):
+    webhooks = [subscribe(blitz, receiver) for _ in range(3)]
+    announce(blitz)
+    receiver.status = 500
+    deliver_webhooks(day(1))
+    assert len(set(map(pause_of, webhooks))) == 3
+
+
+def test_a_receiver_that_drips_its_answer_is_cut_off(blitz, receiver, monkeypatch):
+    monkeypatch.setattr(posting, "TIMEOUT_SECONDS", 0.3)
+    subscribe(blitz, receiver)
+    announce(blitz)
+    receiver.drips = 100
+    started = time.monotonic()
+    deliver_webhooks(day(1))
+    assert time.monotonic() - started < 3
+    assert Delivery.objects.get().answer == "No answer in 0.3 seconds"
 
 
 def test_a_redirect_is_a_failure_and_is_not_followed(blitz, receiver):
