@@ -43,12 +43,10 @@ app.conf.update(
             "task": task,
             "schedule": seconds,
             "last_run_at": datetime.fromtimestamp(0, UTC),  # so that each runs as beat starts
-            # A sweep that has waited past its successor has nothing left to do.
-            "options": {"expires": max(seconds, 10)},
         }
         for task, seconds in SWEEP_SECONDS.items()
     },
-    beat_scheduler="celery.beat:Scheduler",  # keeps no file: there is nothing to remember
+    beat_scheduler="config.beat:PatientScheduler",  # keeps no file: there is nothing to remember
     imports=[
         "ratings.events.tasks",
         "ratings.importing.tasks",

@@ -1,0 +1,26 @@
+"""Beat's scheduler, which waits for the workers instead of filling the broker."""
+
+from typing import Any
+
+from celery.beat import ScheduleEntry, Scheduler
+
+#: About ten seconds' worth.
+_MAX_WAITING = 50
+_RECHECK_SECONDS = 1
+
+
+class PatientScheduler(Scheduler):
+    """It counts messages: an expiry would trust two clocks, and only a worker acts on one."""
+
+    def is_due(self, entry: ScheduleEntry) -> Any:
+        is_due, next_seconds = super().is_due(entry)
+        if is_due and self._waiting() >= _MAX_WAITING:
+            return False, _RECHECK_SECONDS  # put off, not skipped, for some are daily
+        return is_due, next_seconds
+
+    def _waiting(self) -> int:
+        queue: Any = self.app.amqp.queues[self.app.conf.task_default_queue]
+        try:
+            return queue.queue_declare(channel=self.producer.channel).message_count
+        except self.connection.connection_errors + self.connection.channel_errors:
+            return 0  # sending will reconnect, or log why it cannot
