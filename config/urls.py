@@ -1,15 +1,19 @@
 from allauth.socialaccount.models import SocialApp, SocialToken
 from allauth.socialaccount.providers.openid.models import OpenIDNonce, OpenIDStore
 from django.contrib import admin
+from django.contrib.auth.models import User
 from django.urls import include, path, re_path
 
 from config.api import api, no_such_endpoint
 from config.first_staff import create_first_staff
 from config.health import healthz
 from config.metrics import metrics
+from config.user_admin import UserAdmin
 
 # Providers are set up by environment, and their tokens are of no use to staff.
 admin.site.unregister([OpenIDNonce, OpenIDStore, SocialApp, SocialToken])
+admin.site.unregister(User)
+admin.site.register(User, UserAdmin)
 
 urlpatterns = [
     path("api/v1/", api.urls),
