@@ -1,7 +1,8 @@
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
 from django.urls import resolve
 
-from config.failures import DATABASE_DOWN, GetResponse, database_is_down, is_api
+from config.failures import DATABASE_DOWN, GetResponse, database_is_down, is_api, turn_away
 from config.limits import refuse_large_body
 
 
@@ -14,6 +15,13 @@ class ApiLaneMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if not is_api(request) or request.path_info == "/api/v1/docs":
             return self.get_response(request)
+        try:
+            request.get_host()
+        except DisallowedHost:
+            message = (
+                "The site does not have this host name. Its staff can add it to ALLOWED_HOSTS."
+            )
+            return turn_away(request, 400, message)
         view = request.resolver_match = resolve(request.path_info)
         try:
             return refuse_large_body(request) or view.func(request, *view.args, **view.kwargs)

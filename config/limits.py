@@ -1,4 +1,4 @@
-"""Limits on every request's rate and size. They cost no query, file or round trip."""
+"""Limits on every request's rate and size. They cost a valid key one query a minute."""
 
 import time
 from collections import Counter
@@ -7,29 +7,21 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from config.failures import GetResponse, turn_away
+from config.failures import DATABASE_DOWN, GetResponse, database_is_down, is_api, turn_away
+from ratings.accounts.addresses import client_address
+from ratings.keys import find_api_key
 
 _WINDOW_SECONDS = 60
-
-
-def client_address(request: HttpRequest) -> str:
-    """Each proxy appends its caller to `X-Forwarded-For`. What comes before ours is hearsay."""
-    if proxies := settings.TRUSTED_PROXIES:
-        callers = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")
-        if len(callers) >= proxies and (caller := callers[-proxies].strip()):
-            return caller
-    return request.META.get("REMOTE_ADDR", "")
+_KEY_MEMORY_SECONDS = 60
+_LOOPBACK = ("127.0.0.1", "::1")
 
 
 class RateLimitMiddleware:
-    """Counts each address's requests in this process, a minute at a time.
-
-    An address has the higher limit of a game's server once it has used a valid key.
-    """
+    """Counts requests in this process, a minute at a time: by key if valid, else by address."""
 
     def __init__(self, get_response: GetResponse) -> None:
         self.get_response = get_response
-        self._servers = {"127.0.0.1", "::1"}
+        self._valid_until: dict[str, float] = {}  # only for counting: views check keys afresh
         self._window = 0
         self._requests: Counter[str] = Counter()
 
@@ -37,16 +29,28 @@ class RateLimitMiddleware:
         window, elapsed = divmod(int(time.time()), _WINDOW_SECONDS)
         if window != self._window:
             self._window, self._requests = window, Counter()
-        address = client_address(request)
-        limit = settings.SERVER_RATE_LIMIT if address in self._servers else settings.RATE_LIMIT
-        self._requests[address] += 1  # threads may lose a count, which is not worth a lock
-        if limit and self._requests[address] > limit:
-            message = f"This address has made over {limit:,} requests in a minute."
+        try:
+            key = self._valid_key(request)
+        except DATABASE_DOWN as error:
+            return database_is_down(request, error)
+        caller = key or client_address(request)
+        limit = settings.SERVER_RATE_LIMIT if key or caller in _LOOPBACK else settings.RATE_LIMIT
+        self._requests[caller] += 1  # threads may lose a count, which is not worth a lock
+        if limit and self._requests[caller] > limit:
+            who = "key" if key else "address"
+            message = f"This {who} has made over {limit:,} requests in a minute."
             return turn_away(request, 429, message, _WINDOW_SECONDS - elapsed)
-        response = self.get_response(request)
-        if getattr(request, "auth", None):
-            self._servers.add(address)
-        return response
+        return self.get_response(request)
+
+    def _valid_key(self, request: HttpRequest) -> str | None:
+        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        if scheme.lower() != "bearer" or not is_api(request):
+            return None
+        if self._valid_until.get(secret, 0) <= time.monotonic():
+            if not find_api_key(secret):
+                return None
+            self._valid_until[secret] = time.monotonic() + _KEY_MEMORY_SECONDS
+        return secret
 
 
 class SizeLimitMiddleware:

@@ -49,7 +49,7 @@ if _IS_HTTPS:
 
 METRICS_TOKEN = env.str("LADDERHOUSE_METRICS_TOKEN", default="")
 
-# Requests a minute from one address to one web process. 0 lifts the limit.
+# Requests a minute from one address, and with one key, to one web process. 0 lifts the limit.
 RATE_LIMIT = env.int("LADDERHOUSE_RATE_LIMIT", default=6_000)
 SERVER_RATE_LIMIT = env.int("LADDERHOUSE_SERVER_RATE_LIMIT", default=600_000)
 

@@ -3,6 +3,8 @@ import time_machine
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError, connection
 
+from ratings.keys import revoke_api_keys
+from ratings.models import ApiKey
 from tests.factories import day, match_json
 
 BLITZ = "/api/v1/games/chess/formats/blitz"
@@ -48,6 +50,53 @@ def test_only_a_valid_key_earns_the_higher_rate(server, client, clock):
     assert statuses(client, 3, feed, **wrong_key) == [401, 401, 429]
 
 
+def test_a_key_is_served_from_an_address_whose_visitors_are_past_their_rate(server, client, clock):
+    assert statuses(client, 5, REMOTE_ADDR=VISITOR)[-1] == 429
+    assert statuses(client, 5, REMOTE_ADDR=VISITOR, **server.defaults) == [200] * 4 + [429]
+
+
+def test_visitors_neither_inherit_a_keys_rate_nor_pay_for_its_requests(server, client, clock):
+    feed = "/api/v1/games/chess/events"
+    assert statuses(client, 3, feed, REMOTE_ADDR=VISITOR, **server.defaults) == [200] * 3
+    assert statuses(client, 3, REMOTE_ADDR=VISITOR) == [200, 200, 429]
+
+
+def test_counting_a_known_key_costs_no_query(server, django_assert_num_queries):
+    server.get("/api/nothing")
+    with django_assert_num_queries(0):
+        server.get("/api/nothing")
+
+
+def test_a_revoked_key_soon_counts_as_a_visitor(server, clock, monkeypatch):
+    monkeypatch.setattr("config.limits._KEY_MEMORY_SECONDS", 0)
+    server.get(MATCHES, REMOTE_ADDR=VISITOR)
+    revoke_api_keys(ApiKey.objects.all(), now=day(0))
+    assert statuses(server, 3, REMOTE_ADDR=VISITOR) == [200, 200, 429]
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["192.0.2.1:5001", "192.0.2.1:5002", "192.0.2.1"],
+        ["::ffff:192.0.2.1", "[::ffff:c000:201]:5001", "192.0.2.1"],
+        ["[2001:db8::1]:5001", "2001:DB8:0::1", "2001:db8::2"],
+        ["unknown", "_hidden", ""],
+    ],
+)
+def test_an_address_has_one_count_however_it_is_written(blitz, client, clock, settings, spellings):
+    settings.TRUSTED_PROXIES = 1
+    answers = [
+        client.get(MATCHES, REMOTE_ADDR=NEIGHBOUR, HTTP_X_FORWARDED_FOR=s) for s in spellings
+    ]
+    assert [answer.status_code for answer in answers] == [200, 200, 429]
+
+
+def test_the_api_refuses_a_host_name_that_is_not_the_sites(server):
+    response = server.get(MATCHES, HTTP_HOST="elsewhere.example")
+    assert_problem(response, 400)
+    assert "ALLOWED_HOSTS" in response.json()["detail"]
+
+
 def test_a_rate_of_zero_is_no_limit(blitz, client, clock, settings):
     settings.RATE_LIMIT = 0
     assert statuses(client, 3, REMOTE_ADDR=VISITOR) == [200, 200, 200]
@@ -68,6 +117,7 @@ def test_forwarded_addresses_count_only_from_our_own_proxy(
 
 def test_a_body_past_the_limit_is_refused_unread(server, settings, django_assert_num_queries):
     body = b" " * (settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1)
+    server.get(MATCHES)  # so that its key is known
     with django_assert_num_queries(0):
         assert_problem(server.post(MATCHES, body, "application/json"), 413)
 
