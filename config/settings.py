@@ -37,7 +37,6 @@ ALLOWED_HOSTS = [
 # An https address means that a proxy ends TLS in front of us, and says so in its headers.
 _IS_HTTPS = urlsplit(SITE_URL).scheme == "https"
 TRUSTED_PROXIES = env.int("LADDERHOUSE_PROXIES", default=1 if _IS_HTTPS else 0)
-ALLAUTH_TRUSTED_PROXY_COUNT = TRUSTED_PROXIES
 if _IS_HTTPS:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
@@ -202,9 +201,11 @@ EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", default=f"ladderhouse@{urlsplit(SITE_URL).hostname}")
 
 ACCOUNT_ADAPTER = "ratings.accounts.adapters.AccountAdapter"
+ACCOUNT_FORMS = {"signup": "ratings.accounts.forms.PlayerSignupForm"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", *(["email"] if SENDS_EMAIL else []), "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "optional" if SENDS_EMAIL else "none"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_PREVENT_ENUMERATION = "strict"  # sign-up takes an address that is in use, like any other
 ACCOUNT_REAUTHENTICATION_REQUIRED = True  # so that a sign-in link cannot redirect a password reset
 
 SOCIALACCOUNT_ADAPTER = "ratings.accounts.adapters.SocialAccountAdapter"

@@ -14,7 +14,7 @@ from ratings.accounts.players import SELF_REGISTERED, ensure_account
 from ratings.corrections.players import merge_players
 from ratings.errors import Conflict, Forbidden, NotFound, Refusal
 from ratings.keys import digest_of
-from ratings.models import ApiKey, Player, PlayerLink
+from ratings.models import ApiKey, Match, Player, PlayerLink
 
 Purpose = PlayerLink.Purpose
 
@@ -73,7 +73,7 @@ def claim_record(*, token: str, user: User, now: datetime) -> None:
     if own is None:
         player.user = user
         player.save(update_fields=["user"])
-    elif own.external_id.startswith(SELF_REGISTERED) and not own.participations.exists():
+    elif own.external_id.startswith(SELF_REGISTERED) and not _has_played(own):
         reason = "A new account claimed this record."
         merge_players(source=own, into=player, actor="claim link", reason=reason, now=now)
     else:
@@ -96,6 +96,10 @@ def _use(purpose: Purpose, token: str, now: datetime) -> Player:
     if not deleted:
         raise NotFound(_DEAD)
     return player
+
+
+def _has_played(player: Player) -> bool:
+    return player.participations.exclude(match__status=Match.Status.CANCELLED).exists()
 
 
 def _check_human(player: Player) -> None:

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 import time_machine
@@ -12,7 +13,8 @@ from ratings.accounts.players import ensure_player
 from ratings.corrections.players import anonymise_player
 from ratings.errors import NotFound, Refusal
 from ratings.keys import create_api_key, revoke_api_keys
-from ratings.models import ApiKey, Player, PlayerLink, SiteSettings
+from ratings.matches.opening import cancel_matches, open_matches
+from ratings.models import ApiKey, Match, Player, PlayerLink, SiteSettings
 from ratings.players import get_player
 from tests.concurrency import all_at_once
 from tests.factories import UserFactory, make_format, play
@@ -107,6 +109,14 @@ def test_a_link_cannot_change_the_email_of_an_account_with_a_password(client, as
     assert response.url.startswith("/accounts/reauthenticate/")
 
 
+def test_an_account_made_by_a_link_sets_its_first_password(client, ask):
+    client.post(ask().json()["url"])
+    form = client.get("/accounts/password/change/", follow=True)
+    assert form.status_code == 200
+    client.post(form.wsgi_request.path, dict.fromkeys(["password1", "password2"], "a new phrase"))
+    assert get_user(client).check_password("a new phrase")
+
+
 def test_a_visitor_claims_a_record_even_while_sign_up_is_closed(client, claim):
     SiteSettings(pk=1, sign_up_open=False).save()
     assert "too common" in client.post(claim, NEW_ACCOUNT | {"password1": "password"}).text
@@ -130,6 +140,20 @@ def test_an_account_that_has_played_is_sent_to_staff_and_the_link_is_kept(client
     assert "Ask staff to merge" in client.post(claim).text
     assert get_player("ann").user is None
     assert Client().get(claim).status_code == 200
+
+
+@pytest.mark.parametrize(("is_cancelled", "status"), [(True, 302), (False, 409)])
+def test_a_queue_match_stops_a_claim_only_until_it_is_cancelled(
+    client, blitz, claim, is_cancelled, status
+):
+    own, now = ensure_player(UserFactory()), timezone.now()
+    lineup = [SimpleNamespace(id=player.pk, ai_level=None) for player in (own, get_player("bob"))]
+    open_matches(format=blitz, kind="ranked", lineups=[lineup], now=now)
+    if is_cancelled:
+        cancel_matches(Match.objects.all())
+    client.force_login(own.user)
+    assert client.post(claim).status_code == status
+    assert get_player("ann").user == (own.user if is_cancelled else None)
 
 
 def test_a_claim_link_is_no_sign_in_link_and_yields_to_a_newer_one(client, claim):

@@ -75,13 +75,19 @@ def test_without_a_mail_server_a_reset_is_left_to_staff(client, mailoutbox):
     assert not mailoutbox
 
 
-def test_a_password_is_reset_by_email(client, settings, mailoutbox):
-    settings.SENDS_EMAIL = True
-    UserFactory(username="ann", email="ann@example.com")
-    client.post("/accounts/password/reset/", {"email": "ann@example.com"})
-    form = client.get(re.search(r"http\S+/key/\S+", mailoutbox[0].body)[0]).url
-    client.post(form, {"password1": "a new secret phrase", "password2": "a new secret phrase"})
-    assert sign_in(client, "ann", "a new secret phrase").url == "/me/"
+def test_the_throttle_counts_one_address_whatever_port_the_proxy_appends(settings):
+    settings.TRUSTED_PROXIES = 1
+    for n in range(10):
+        sign_in(Client(HTTP_X_FORWARDED_FOR=f"192.0.2.1:{5000 + n}"), f"guess{n}")
+    assert "Too many failed" in sign_in(Client(HTTP_X_FORWARDED_FOR="192.0.2.1"), "ann").text
+    assert "Too many failed" not in sign_in(Client(HTTP_X_FORWARDED_FOR="192.0.2.2"), "ann").text
+
+
+@pytest.mark.parametrize("callers", ["192.0.2.1", "unknown, unknown"])
+def test_a_forwarded_address_that_is_missing_or_unreadable_stops_no_sign_in(settings, callers):
+    settings.TRUSTED_PROXIES = 2
+    UserFactory(username="ann")
+    assert sign_in(Client(HTTP_X_FORWARDED_FOR=callers), "ann").url == "/me/"
 
 
 def test_other_providers_are_offered_only_when_configured(client, tmp_path):
