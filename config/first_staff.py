@@ -12,6 +12,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from ratings import db
+from ratings.accounts.double_clicks import survives_double_click
 
 _LIFETIME = timedelta(days=1)
 _SIGNER_SALT = "first staff"
@@ -24,6 +25,7 @@ def first_staff_path() -> str | None:
     return reverse("first-staff", args=[TimestampSigner(salt=_SIGNER_SALT).sign("staff")])
 
 
+@survives_double_click
 def create_first_staff(request: HttpRequest, token: str) -> HttpResponse:
     try:
         TimestampSigner(salt=_SIGNER_SALT).unsign(token, max_age=_LIFETIME)

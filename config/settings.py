@@ -184,6 +184,7 @@ AUTHENTICATION_BACKENDS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "me"
+CSRF_FAILURE_VIEW = "ratings.accounts.double_clicks.refuse_unless_repeated"
 
 # It holds the sign-in throttle, which every web process must share.
 CACHES = {

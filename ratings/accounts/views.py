@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
 from ratings.accounts.backends import sign_in_without_password
+from ratings.accounts.double_clicks import survives_double_click
 from ratings.accounts.links import Purpose, claim_record, find_link, use_sign_in_link
 from ratings.accounts.players import viewing_player
 from ratings.pages.views import explains_refusals
@@ -33,6 +34,7 @@ def reset_password(request: HttpRequest) -> HttpResponse:
 
 
 @never_cache
+@survives_double_click
 @explains_refusals
 def follow_sign_in_link(request: HttpRequest, token: str) -> HttpResponse:
     now = timezone.now()
@@ -44,6 +46,7 @@ def follow_sign_in_link(request: HttpRequest, token: str) -> HttpResponse:
 
 
 @never_cache
+@survives_double_click
 @explains_refusals
 def follow_claim_link(request: HttpRequest, token: str) -> HttpResponse:
     """A visitor creates an account here, even while sign-up is closed."""
