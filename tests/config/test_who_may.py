@@ -27,6 +27,10 @@ ANYONE = {"stranger", *SIGNED_IN, *KEYS}
 SERVER = {"own key"}
 #: These need a token, which none of our visitors has.
 NOBODY = set()
+ONLY_IN_NEWER_ALLAUTH = {
+    "account_request_reauthentication_code",
+    "account_confirm_reauthentication_code",
+}
 
 
 def each(names, **who_may):
@@ -54,7 +58,7 @@ RULES = {
     **each("account_reauthenticate socialaccount_connections", GET=SIGNED_IN),
     **each("account_login account_logout account_inactive account_signup socialaccount_signup"),
     **each("account_email_verification_sent account_confirm_email account_confirm_login_code"),
-    **each("account_request_reauthentication_code account_confirm_reauthentication_code"),
+    **each(" ".join(ONLY_IN_NEWER_ALLAUTH)),
     **each("password-reset account_reset_password account_reset_password_done"),
     **each("account_reset_password_from_key account_reset_password_from_key_done"),
     **each("socialaccount_login_cancelled socialaccount_login_error"),
@@ -176,7 +180,7 @@ def test_every_url_has_a_rule_and_everyone_is_held_to_it(blitz, visitors):
     play(blitz, id="m")
     SiteSettings.load().save()
     rules = RULES | dict(model_rules())
-    assert {name for name, _ in routes()} == set(rules)
+    assert {name for name, _ in routes()} | ONLY_IN_NEWER_ALLAUTH == set(rules)
 
     ticket, _ = join_queue(format=blitz, player="bob", now=timezone.now())
     samples = {"game": "chess", "format": "blitz", "player": "ann", "match": "m", "id": "m"}
