@@ -13,6 +13,7 @@ from ratings.settling.marks import mark_dirty, read_marks
 from ratings.settling.replay import Replay
 from ratings.settling.rewrite import Rewrite
 from ratings.settling.settle import Progress, ladder_lock, settle, settle_under_lock
+from ratings.tables.orphans import count_orphans, forget_scope, lost_scopes
 
 MAX_EXAMPLES = 20
 
@@ -30,6 +31,12 @@ class Findings:
             if len(self.examples) < MAX_EXAMPLES:
                 self.examples.append(template.format(*map(_name, subjects)))
 
+    def add_orphans(self, scope_id: int) -> None:
+        if rows := count_orphans(scope_id):
+            self.count += rows
+            if len(self.examples) < MAX_EXAMPLES:
+                self.examples.append(f"{rows:,} rows belong to a deleted season (#{scope_id})")
+
 
 def verify_ratings(format: Format, now: datetime) -> Findings:
     """Settle what is waiting, then compare. It is safe while results keep arriving."""
@@ -44,6 +51,8 @@ def verify_ratings(format: Format, now: datetime) -> Findings:
 
 
 def repair_ratings(format: Format, now: datetime, progress: Progress | None = None) -> None:
+    for scope_id in lost_scopes(format):
+        forget_scope(scope_id)
     mark_dirty(format.pk, BEGINNING, Cause.REPAIR, now)
     settle(format, now, progress)
 
@@ -58,6 +67,8 @@ def _compare(format: Format, now: datetime) -> Findings:
         for page in read_pages(format.pk, BEGINNING)
     )
     findings = Findings()
+    for scope_id in lost_scopes(format):
+        findings.add_orphans(scope_id)
     for rewrite in chain(
         map(comparison.of_page, rated_pages),
         comparison.of_standings(),

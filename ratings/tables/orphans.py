@@ -1,0 +1,63 @@
+"""Derived rows whose scope is gone. No foreign key removes them, and no replay reads them."""
+
+from collections.abc import Iterator
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from ratings.models import (
+    Format,
+    Match,
+    RatingChange,
+    RatingCount,
+    Scope,
+    Standing,
+    TieCount,
+    Verdict,
+)
+
+
+@transaction.atomic
+def forget_scope(scope_id: int) -> None:
+    """Remove all that was derived for a scope."""
+    for rows in _derived():
+        rows.filter(scope=scope_id).delete()
+    Verdict.objects.filter(season=scope_id).update(season=None)
+
+
+def lost_scopes(format: Format) -> list[int]:
+    """Deleted scopes that left rows behind, except those known to have been another format's."""
+    named = {scope_id for rows in _derived() for scope_id in _scopes_in(rows)}
+    lost = named - set(Scope.objects.values_list("pk", flat=True))
+    return [scope_id for scope_id in sorted(lost) if _format_of(scope_id) in (None, format.pk)]
+
+
+def count_orphans(scope_id: int) -> int:
+    """A count of no players says nothing, in any scope, and so is not wrong."""
+    changes, standings, *counts = (rows.filter(scope=scope_id) for rows in _derived())
+    return changes.count() + standings.count() + sum(c.exclude(players=0).count() for c in counts)
+
+
+def _derived() -> list[QuerySet]:
+    # The conditions open the indexes that list a scope.
+    return [
+        RatingChange.objects.filter(ended_at__isnull=False),
+        Standing.objects.filter(board__isnull=False),
+        RatingCount.objects.all(),
+        TieCount.objects.all(),
+    ]
+
+
+def _scopes_in(rows: QuerySet) -> Iterator[int]:
+    """One seek for each scope, where DISTINCT would read every row."""
+    scope_ids = rows.order_by("scope_id").values_list("scope_id", flat=True)
+    found = scope_ids.first()
+    while found is not None:
+        yield found
+        found = scope_ids.filter(scope_id__gt=found).first()
+
+
+def _format_of(scope_id: int) -> int | None:
+    changes = RatingChange.objects.filter(scope=scope_id, ended_at__isnull=False)
+    matches = Match.objects.filter(pk__in=changes.values("match")[:1])
+    return matches.values_list("format", flat=True).first()
