@@ -8,8 +8,13 @@ from ratings.models.players import MAX_ID_LENGTH
 _CANDIDATES = 2000
 
 
-def search_players(text: str, limit: int, scope_id: int | None = None) -> list[int]:
-    """Player IDs, the closest names first. With a scope, only those who have a standing in it."""
+def search_players(
+    text: str, limit: int, scope_id: int | None = None, *, merged_names: bool = False
+) -> list[int]:
+    """Player IDs, the closest names first. With a scope, only those who have a standing in it.
+
+    With `merged_names`, a player is also found by the names of those merged into them.
+    """
     wanted = fold_name(text)
     if not wanted or "\0" in text or len(text) > MAX_ID_LENGTH:
         return []
@@ -22,8 +27,10 @@ def search_players(text: str, limit: int, scope_id: int | None = None) -> list[i
                 SELECT COALESCE(merged_into_id, id) AS id, 0 AS size
                 FROM ratings_player WHERE external_id = %s
                 UNION ALL
-                SELECT * FROM (SELECT id, LENGTH(folded_name) AS size FROM ratings_player
-                               WHERE folded_name LIKE %s ESCAPE '!' AND merged_into_id IS NULL
+                SELECT * FROM (SELECT COALESCE(merged_into_id, id) AS id,
+                                      LENGTH(folded_name) AS size
+                               FROM ratings_player WHERE folded_name LIKE %s ESCAPE '!'
+                                {"" if merged_names else "AND merged_into_id IS NULL"}
                                ORDER BY size, id LIMIT {_CANDIDATES}) named
             ) found WHERE {in_scope if scope_id else "TRUE"} ORDER BY size, id LIMIT %s""",
         text.strip(),

@@ -14,10 +14,10 @@ from typing_extensions import TypedDict
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.errors import NotFound
 from ratings.formats import get_format, get_game
-from ratings.models import Format
+from ratings.models import Format, Player
 from ratings.players import player_key
-from ratings.tables.base import TableRow
-from seasons.tables import choose_table
+from ratings.tables.base import Table, TableRow
+from seasons.tables import SnapshotTable, choose_table
 
 router = Router(tags=["Standings"])
 
@@ -77,11 +77,21 @@ def _standings(format: Format, query: StandingsQuery) -> Standings:
     table, _, snapshot, _ = choose_table(
         format, now=timezone.now(), season=query.season, ai=query.ai, revision=query.revision
     )
-    items = table.around(player_key(query.around)) if query.around else table.page(query.page)
+    items = _around(table, query.around) if query.around else table.page(query.page)
     if query.around and not items:
         raise NotFound(f"{query.around!r} is not in this table.", field="around")
     revision = snapshot.revision if snapshot else None
     return {"count": table.count(), "revision": revision, "items": items}
+
+
+def _around(table: Table, external_id: str) -> list[TableRow]:
+    survivor = player_key(external_id)
+    if isinstance(table, SnapshotTable):
+        # A snapshot may still list a merged ID, far from the player whom it now stands for.
+        named = Player.objects.get(external_id=external_id).pk
+        if named != survivor and (rows := table.around(named)):
+            return rows
+    return table.around(survivor)
 
 
 @router.get("/games/{game}/seasons", response={200: Seasons, **PROBLEMS})

@@ -1,7 +1,9 @@
 """Choosing between a live table and a snapshot, and reading the snapshot."""
 
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import datetime
+from functools import cached_property
 from typing import NamedTuple
 
 from ratings import db
@@ -11,60 +13,92 @@ from ratings.formats import is_slug
 from ratings.models import Board, Format, Scope
 from ratings.tables.base import ROW_COLUMNS, Table, TableRow
 from ratings.tables.live import LiveTable
+from seasons.hiding import Gaps, gaps_in, rows_in, shown_identities
 from seasons.models import Snapshot
 
 #: Stands for whichever season is running, wherever a season's slug is asked for.
 CURRENT = "current"
 
 
+class _Entry(NamedTuple):
+    position: int  # as stored
+    player_id: int
+    merged_into_id: int | None
+
+
 class SnapshotTable(Table):
-    """Names are today's, and a player hidden since is left out without moving anyone's rank."""
+    """Names are today's, and so is who is hidden.
+
+    A player who has since been merged keeps their line, which is found as the survivor's too.
+    """
 
     def __init__(self, snapshot: Snapshot, board: Board) -> None:
         super().__init__(Rules.model_validate(snapshot.rules))
-        self._key = (snapshot.pk, int(board))
+        self._snapshot_id, self._board = snapshot.pk, int(board)
         self._distribution = snapshot.distributions.get(str(board.value), [])
 
+    @cached_property
+    def _gaps(self) -> Gaps:
+        return gaps_in([self._snapshot_id])[self._snapshot_id, self._board]
+
     def __iter__(self) -> Iterator[TableRow]:
-        return (self._row(row[0], row[1:]) for row in db.stream(self._sql(""), *self._key))
+        return (row for _, row in self._read(db.stream, ""))
 
     def count(self) -> int:
-        return sum(players for _, players in self._distribution)
+        return sum(players for _, players in self.distribution())
 
     def distribution(self) -> list[tuple[int, int]]:
-        return [(rating, players) for rating, players in self._distribution]
+        return sorted((Counter(dict(self._distribution)) - self._gaps.ratings).items())
 
     def rows(self, position: int, limit: int) -> list[TableRow]:
-        return self._read("AND s.position >= %s AND s.position < %s", position, position + limit)
+        span = map(self._gaps.stored_position, (position, position + limit))
+        found = self._read(db.query, "AND s.position >= %s AND s.position < %s", *span)
+        return [row for _, row in found]
 
     def rows_of(self, player_ids: Collection[int]) -> list[TableRow]:
-        positions = db.listed(self._positions(player_ids))
-        return self._read(f"AND s.position {db.IN_NUMBERS}", positions)
+        return list(self._at(entry.position for entry in self._entries(player_ids)).values())
+
+    def row_of_each(self, player_ids: Collection[int]) -> dict[int, TableRow]:
+        """The one line that stands for each of these players, if they are listed."""
+        positions = self._positions(player_ids)
+        rows = self._at(positions.values())
+        return {pk: rows[position] for pk, position in positions.items() if position in rows}
 
     def position_of(self, player_id: int) -> int | None:
-        return next(iter(self._positions([player_id])), None)
+        stored = self._positions([player_id]).get(player_id)
+        return None if stored is None else self._gaps.shown_position(stored)
 
-    def _positions(self, player_ids: Collection[int]) -> list[int]:
-        rows = db.query(
-            f"""SELECT s.position
-                FROM ratings_player who CROSS JOIN seasons_snapshotrow s
-                WHERE s.snapshot_id = %s AND s.board + 0 = %s AND s.player_id = who.id
-                  AND who.id {db.IN_NUMBERS} AND NOT who.hidden""",
-            *self._key,
-            db.listed(player_ids),
-        )
-        return [position for (position,) in rows]
+    def _positions(self, player_ids: Collection[int]) -> dict[int, int]:
+        """Each player's own, or failing that the best of those who were merged into them."""
+        entries = sorted(self._entries(player_ids), reverse=True)
+        found = {entry.merged_into_id: entry.position for entry in entries}
+        found |= {entry.player_id: entry.position for entry in entries}
+        return {pk: found[pk] for pk in player_ids if pk in found}
 
-    def _read(self, condition: str, *params: object) -> list[TableRow]:
-        rows = db.query(self._sql(condition), *self._key, *params)
-        return [self._row(row[0], row[1:]) for row in rows]
+    def _entries(self, player_ids: Collection[int]) -> list[_Entry]:
+        survivors = shown_identities(player_ids)
+        rows = rows_in([self._snapshot_id]).filter(player__in=survivors)
+        return [
+            _Entry(position, player_id, survivors[player_id])
+            for board, position, player_id in rows.values_list("board", "position", "player")
+            if board == self._board
+        ]
 
-    @staticmethod
-    def _sql(condition: str) -> str:
-        return f"""SELECT s.rank, {ROW_COLUMNS}
-                   FROM seasons_snapshotrow s JOIN ratings_player who ON who.id = s.player_id
-                   WHERE s.snapshot_id = %s AND s.board = %s AND NOT who.hidden {condition}
-                   ORDER BY s.position"""
+    def _at(self, positions: Iterable[int]) -> dict[int, TableRow]:
+        return dict(self._read(db.query, f"AND s.position {db.IN_NUMBERS}", db.listed(positions)))
+
+    def _read(
+        self, run: Callable[..., Iterable[db.Row]], condition: str, *params: object
+    ) -> Iterator[tuple[int, TableRow]]:
+        """Rows with their stored positions."""
+        gaps = self._gaps
+        hidden = set(gaps.positions)
+        sql = f"""SELECT s.position, s.rank, {ROW_COLUMNS}
+                  FROM seasons_snapshotrow s JOIN ratings_player who ON who.id = s.player_id
+                  WHERE s.snapshot_id = %s AND s.board = %s {condition} ORDER BY s.position"""
+        for position, rank, *figures in run(sql, self._snapshot_id, self._board, *params):
+            if position not in hidden:
+                yield position, self._row(gaps.shown_rank(rank), tuple(figures))
 
 
 class Choice(NamedTuple):

@@ -12,7 +12,7 @@ from ratings.accounts.players import viewing_player
 from ratings.exporting.tables import table_csv
 from ratings.exporting.text import in_blocks
 from ratings.formats import get_format
-from ratings.models import Board, Format, Player
+from ratings.models import Board, Format, Player, Scope
 from ratings.pages.charts import histogram
 from ratings.pages.views import page, whole_number
 from ratings.search import search_players
@@ -34,13 +34,16 @@ def league_table(request: HttpRequest, game: str, format: str) -> HttpResponse:
     if search := request.GET.get("q", "").strip():
         # A snapshot may list a player whom a correction has since taken out of the live scope.
         within = None if choice.snapshot else choice.scope.pk
-        rows = table.rows_of(search_players(search, PAGE_SIZE, within))
+        named = search_players(search, PAGE_SIZE, within, merged_names=bool(choice.snapshot))
+        rows = table.rows_of(named)
     else:
         rows = table.page(number)
 
     viewer = viewing_player(request)
     position = table.position_of(viewer.pk) if viewer else None
-    you = next(iter(table.rows_of([viewer.pk])), None) if viewer else None
+    # After a merge a snapshot may list the viewer twice. `position_of` prefers their own line too.
+    yours = {row["player"]: row for row in table.rows_of([viewer.pk])} if viewer else {}
+    you = yours.get(viewer.external_id, next(iter(yours.values()))) if viewer and yours else None
     is_amended = choice.snapshot is not None and choice.snapshot.revision > 1
     context = {
         "format": found,
@@ -49,11 +52,12 @@ def league_table(request: HttpRequest, game: str, format: str) -> HttpResponse:
         "snapshot": choice.snapshot,
         "snapshots": choice.snapshots,
         "is_amended": is_amended,
+        "missed_closing": not choice.snapshot and _is_closed(found, choice.scope, now),
         "ai": ai,
         "has_ais": any(era.rules.rate_ai for era in found.rulebook.eras),
         "has_marks": bool(table.badges.divisions or table.badges.placement_matches),
         "search": search,
-        "search_is_full": len(rows) == PAGE_SIZE,
+        "search_is_full": len(rows) >= PAGE_SIZE,
         "rows": _beside_the_original(rows, choice, ai) if is_amended else rows,
         "podium": rows[:3] if number == 1 and not search and len(rows) >= 3 else [],
         "total": total,
@@ -61,6 +65,7 @@ def league_table(request: HttpRequest, game: str, format: str) -> HttpResponse:
         "pages": pages,
         "you": you,
         "your_id": you["player"] if you else None,
+        "your_ids": set(yours),
         "your_page": (position or 0) // PAGE_SIZE + 1,
         "chart": histogram(distribution, table.badges, you["rating"] if you else None),
     }
@@ -77,6 +82,12 @@ def download_table(request: HttpRequest, game: str, format: str) -> StreamingHtt
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, name)},
     )
+
+
+def _is_closed(format: Format, scope: Scope, now: datetime) -> bool:
+    if not scope.ends_at or scope.ends_at > now:
+        return False
+    return format.game.seasons.filter(slug=scope.slug, closed_at__isnull=False).exists()
 
 
 def _wants_ais(request: HttpRequest) -> bool:
@@ -96,6 +107,6 @@ def _chosen_table(request: HttpRequest, format: Format, now: datetime) -> Choice
 def _beside_the_original(rows: list[TableRow], choice: Choice, ai: bool) -> list[dict[str, Any]]:
     original = SnapshotTable(choice.snapshots[0], Board.AIS if ai else Board.HUMANS)
     players = Player.objects.filter(external_id__in=[row["player"] for row in rows])
-    player_ids = list(players.values_list("pk", flat=True))
-    was = {row["player"]: row for row in original.rows_of(player_ids)}
-    return [{**row, "original": was.get(row["player"])} for row in rows]
+    keys = dict(players.values_list("external_id", "pk"))
+    was = original.row_of_each(keys.values())
+    return [{**row, "original": was.get(keys.get(row["player"], 0))} for row in rows]

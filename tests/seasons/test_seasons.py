@@ -17,19 +17,14 @@ from ratings.settling.verify import verify_ratings
 from ratings.tasks import charge_decay
 from seasons.closing import amend_season, close_due_seasons, close_season
 from seasons.models import Season, Snapshot
-from seasons.schedule import create_season, delete_season, update_season
+from seasons.schedule import delete_season, update_season
 from seasons.tables import choose_table
 from seasons.tasks import turn_seasons
 from tests.concurrency import all_at_once
-from tests.factories import START, day, make_format, play, ratings_of, record, report
+from tests.factories import day, make_format, play, ratings_of, record, report
+from tests.seasons.helpers import SIGNED, add_season
 
 TICK = timedelta(microseconds=1)
-SIGNED = {"actor": "kim", "reason": "A cheat was found."}
-
-
-def add_season(format, slug="spring", starts=10, ends=20, now=START, **more):
-    dates = {"starts_at": day(starts), "ends_at": day(ends)}
-    return create_season(game=format.game, slug=slug, **dates, now=now, **more)
 
 
 def table(format, season="spring", **choice):
@@ -279,10 +274,10 @@ def test_a_short_season_repeats_at_its_own_length(blitz):
     assert (repeat.starts_at, repeat.ends_at) == (day(31.5), day(31.75))
 
 
-def test_a_hidden_player_leaves_snapshots_under_every_identity_and_no_rank_moves(blitz):
+def test_a_hidden_player_leaves_snapshots_under_every_identity_and_the_ranks_close_up(blitz):
     add_season(blitz)
     record(blitz, report("alt", "bob", at=day(11)), report("main", "bob", at=day(12)))
     turn_seasons(day(21))
     merge_players(source=get_player("alt"), into=get_player("main"), now=day(22), **SIGNED)
     hide_player(player=get_player("main"), now=day(22), **SIGNED)
-    assert table(blitz) == [(3, "bob", 961, None)]
+    assert table(blitz) == [(1, "bob", 961, None)]
