@@ -1,63 +1,50 @@
-from collections.abc import Callable
-from copy import copy
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
-from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.html import format_html
 
 from ratings.admin.base import StaffAdmin
-from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, signed_by
+from ratings.admin.confirm import confirm, one_at_a_time, signed_by
 from ratings.admin.display import grid, impacts_html, rerate
 from ratings.admin.fields import TimeField
-from ratings.errors import Refusal
 from ratings.models.fields import MomentField
-from seasons.closing import amend_season, close_season
+from seasons.closing import (
+    amend_season,
+    close_ended_seasons,
+    close_season,
+    early_closing_warning,
+    preview_amendments,
+)
+from seasons.forms import DatesForm, SeasonForm
 from seasons.models import Season
 from seasons.schedule import (
-    check_season,
     create_season,
     delete_season,
     preview_dates,
     redate_season,
     update_season,
 )
-
-
-class DatesForm(ReasonForm):
-    starts_at = TimeField()
-    ends_at = TimeField()
-
-    def clean(self) -> None:
-        # The widget drops fractions of a second, which must not count as a new date.
-        self.cleaned_data |= {k: v for k, v in self.initial.items() if k not in self.changed_data}
-
-
-class SeasonForm(forms.ModelForm):
-    def clean(self) -> None:
-        if self.errors:
-            return
-        season = copy(self.instance)
-        for name, value in self.cleaned_data.items():
-            setattr(season, name, value)
-        try:
-            check_season(season)
-        except Refusal as refusal:
-            raise forms.ValidationError(str(refusal)) from None
+from seasons.staleness import is_stale
 
 
 @admin.register(Season)
 class SeasonAdmin(StaffAdmin):
     form = SeasonForm
-    list_display = ["name", "game", "starts_at", "ends_at", "repeat_months", "state"]
+    list_display = ["name", "game", "state", "starts_at", "ends_at", "repeat_months"]
     list_filter = ["game"]
     list_select_related = ["game"]
     search_fields = ["name", "slug", "game__name"]
     autocomplete_fields = ["game"]
     formfield_overrides = {MomentField: {"form_class": TimeField}}
     actions = ["redate", "close", "amend", "unschedule"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Season]:
+        return super().get_queryset(request).annotate(is_stale=is_stale())
 
     def get_readonly_fields(self, request: HttpRequest, obj: Season | None = None) -> list[str]:
         if not obj:
@@ -79,7 +66,8 @@ class SeasonAdmin(StaffAdmin):
     def state(self, season: Season) -> str:
         now = timezone.now()
         if season.closed_at:
-            return "Closed"
+            is_behind = getattr(season, "is_stale", False)
+            return "Closed, but corrected since: amend its snapshot" if is_behind else "Closed"
         if season.ends_at <= now:
             return "Closing" if season.closes_itself else "Over: close it once its results are in"
         return "Running" if season.starts_at <= now else "Scheduled"
@@ -112,30 +100,68 @@ class SeasonAdmin(StaffAdmin):
         return confirm(self, request, title=title, form=form, preview=preview, apply=apply)
 
     @admin.action(description="Close now", permissions=["change"])
-    @one_at_a_time
-    def close(self, request: HttpRequest, season: Season) -> HttpResponse:
-        intro = "A running season ends at this moment. Its snapshot never changes afterwards."
-        return self._confirm(request, season, close_season, "Close", intro)
+    def close(self, request: HttpRequest, chosen: QuerySet[Season]) -> HttpResponse:
+        seasons = list(chosen.order_by("ends_at", "pk"))
+        if len(seasons) == 1:
+            return self._close_one(request, seasons[0])
+
+        def preview(data: dict[str, Any]) -> str:
+            rows = ((s.name, s.game, s.ends_at, self.state(s)) for s in seasons)
+            return grid(["Season", "Game", "End", "State"], rows)
+
+        def apply(data: dict[str, Any]) -> str:
+            closed = close_ended_seasons(seasons, **signed_by(request, data))
+            return f"Closed {', '.join(season.name for season in closed)}."
+
+        title = f"Close {len(seasons)} seasons"
+        intro = "Their snapshots never change afterwards, so import their results first."
+        return confirm(self, request, title=title, intro=intro, preview=preview, apply=apply)
+
+    def _close_one(self, request: HttpRequest, season: Season) -> HttpResponse:
+        warning = early_closing_warning(season, timezone.now())
+
+        def preview(data: dict[str, Any]) -> str:
+            return format_html('<ul class="messagelist"><li class="warning">{}</li></ul>', warning)
+
+        def apply(data: dict[str, Any]) -> str:
+            close_season(season, **signed_by(request, data))
+            if warning:
+                messages.warning(request, warning)
+            return f"Closed {season.name}."
+
+        return confirm(
+            self,
+            request,
+            title=f"Close {season.name} of {season.game}",
+            intro="A running season ends at this moment. Its snapshot never changes afterwards.",
+            preview=preview if warning else None,
+            apply=apply,
+        )
 
     @admin.action(description="Publish an amended snapshot", permissions=["change"])
     @one_at_a_time
     def amend(self, request: HttpRequest, season: Season) -> HttpResponse:
+        # Worked out once, so that what `confirm` has checked is what gets published.
+        amendments = cache(partial(preview_amendments, season, now=timezone.now()))
+
+        def preview(data: dict[str, Any]) -> str:
+            return render_to_string("admin/amendments.html", {"amendments": amendments()})
+
+        def apply(data: dict[str, Any]) -> str:
+            amend_season(season, previewed=amendments(), **signed_by(request, data))
+            return f"The amended standings of {season.name} are published."
+
+        title = f"Amend {season.name} of {season.game}"
         intro = "The corrected standings stand beside the original. Players see your reason."
-        return self._confirm(request, season, amend_season, "Amend", intro)
+        return confirm(self, request, title=title, intro=intro, preview=preview, apply=apply)
 
     @admin.action(description="Take off the schedule", permissions=["change"])
     @one_at_a_time
     def unschedule(self, request: HttpRequest, season: Season) -> HttpResponse:
-        intro = "Only a season that has not begun can go. If it repeats, that ends too."
-        return self._confirm(request, season, delete_season, "Unschedule", intro)
-
-    def _confirm(
-        self, request: HttpRequest, season: Season, change: Callable, verb: str, intro: str
-    ) -> HttpResponse:
-        title = f"{verb} {season.name} of {season.game}"
-
         def apply(data: dict[str, Any]) -> str:
-            change(season, **signed_by(request, data))
-            return f"Done: {title}."
+            delete_season(season, **signed_by(request, data))
+            return f"{season.name} is off the schedule."
 
+        title = f"Unschedule {season.name} of {season.game}"
+        intro = "Only a season that has not begun can go. If it repeats, that ends too."
         return confirm(self, request, title=title, intro=intro, apply=apply)

@@ -5,3 +5,9 @@ class SeasonsConfig(AppConfig):
     name = "seasons"
 
     MODERATOR_PERMISSIONS = ["seasons.view_season"]
+
+    def ready(self) -> None:
+        from ratings.tables.versions import tables_changed
+        from seasons.staleness import doubt_snapshots
+
+        tables_changed.connect(doubt_snapshots)

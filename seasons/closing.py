@@ -1,11 +1,13 @@
 """Closing a season, and publishing amended snapshots of a closed one."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from django.conf import settings
 from django.db import transaction
+from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from ratings import db
@@ -13,16 +15,23 @@ from ratings.audit import audit
 from ratings.engine.moments import to_moment
 from ratings.errors import Conflict
 from ratings.events.emit import emit
-from ratings.models import Board, DirtyMark, Event, Scope
-from ratings.settling.settle import ladder_lock, settle_under_lock
-from ratings.tables.live import LiveTable
-from ratings.tables.versions import new_version
+from ratings.models import DirtyMark, Event, Game, Scope
+from ratings.settling.settle import settle, settle_under_lock
+from ratings.sweeps import isolated
+from seasons.amendments import Amendment, amendment_of
 from seasons.models import Season, Snapshot
-from seasons.schedule import lock_schedule, schedule_successor, update_season
+from seasons.schedule import (
+    ladders_locked,
+    lock_season,
+    next_start,
+    schedule_successor,
+    update_season,
+)
+from seasons.snapshots import take_snapshot
+from seasons.staleness import mark_fresh
 
 #: Results that are on their way when a season ends still make its snapshot.
 CLOSING_DELAY = timedelta(minutes=5)
-_BOARDS = (Board.HUMANS, Board.AIS)
 
 
 def close_due_seasons(now: datetime) -> None:
@@ -31,18 +40,18 @@ def close_due_seasons(now: datetime) -> None:
     )
     is_result_on_its_way = import_string(settings.RESULT_ON_ITS_WAY)
     for season in due.order_by("ends_at"):
-        if is_result_on_its_way(season.game_id, season.ends_at):
-            continue
-        with _standing_still(season, now) as scopes:
-            if not season.closed_at and season.ends_at <= now - CLOSING_DELAY:
-                _close(season, scopes, now)
+        with isolated(f"season {season.pk} ({season.slug})"):
+            if is_result_on_its_way(season.game_id, season.ends_at):
+                continue
+            with _standing_still(season, now) as scopes:
+                if not season.closed_at and season.ends_at <= now - CLOSING_DELAY:
+                    _close(season, scopes, now)
 
 
 def close_season(season: Season, *, now: datetime, actor: str, reason: str) -> None:
     """Close it now. A season that is still running ends at this moment."""
     with transaction.atomic():
-        lock_schedule(season.game_id)
-        season.refresh_from_db()
+        lock_season(season)
         if season.closed_at:
             raise Conflict(f"{season.name} is already closed.")
         if season.starts_at >= now:
@@ -59,16 +68,83 @@ def close_season(season: Season, *, now: datetime, actor: str, reason: str) -> N
             _close(season, scopes, now)
 
 
-def amend_season(season: Season, *, now: datetime, actor: str, reason: str) -> list[Snapshot]:
-    """Publish a new snapshot, beside the old, for each format whose standings have changed."""
+def close_ended_seasons(
+    seasons: Collection[Season], *, now: datetime, actor: str, reason: str
+) -> list[Season]:
+    """Close those that are still open, oldest first, and return them. None is cut short."""
+    waiting = sorted((s for s in seasons if not s.closed_at), key=attrgetter("ends_at"))
+    if not waiting:
+        raise Conflict("No season is waiting to be closed.")
+    if (last := waiting[-1]).ends_at > now:
+        raise Conflict(f"{last.name} is not over. To end a season early, close it on its own.")
+    for season in waiting:
+        close_season(season, now=now, actor=actor, reason=reason)
+    return waiting
+
+
+def ended_seasons(game: Game, now: datetime) -> list[Season]:
+    """Those that are over and open, with any repeats that beat has yet to schedule."""
+    repeating = game.seasons.filter(repeat_months__isnull=False, starts_at__lte=now)
+    while season := repeating.first():
+        schedule_successor(season, now)
+    return list(game.seasons.filter(closed_at=None, ends_at__lte=now))
+
+
+def early_closing_warning(season: Season, now: datetime) -> str:
+    """What closing it now would leave, or nothing if that would not cut it short."""
+    if season.closed_at or not season.starts_at < now < season.ends_at:
+        return ""
+    if not (starts_at := next_start(season)):
+        return f"After {season.name}, no season will be running until you create one."
+    return (
+        f"After {season.name}, no season will be running until the next begins on "
+        f"{timezone.localtime(starts_at):%Y-%m-%d %H:%M}. Matches in between count only for all "
+        "time, unless you change its dates."
+    )
+
+
+def preview_amendments(season: Season, *, now: datetime) -> list[Amendment]:
+    """What `amend_season` would publish. Like it, this first rates what is waiting."""
+    for format in season.game.formats.all():
+        settle(format, now)
+    with db.snapshot():
+        return _amendments(season, season.scopes.select_related("format__game"))
+
+
+def amend_season(
+    season: Season,
+    *,
+    now: datetime,
+    actor: str,
+    reason: str,
+    previewed: Iterable[Amendment] | None = None,
+) -> list[Snapshot]:
+    """Publish a new snapshot, beside the old, for each format whose standings have changed.
+
+    Given what was `previewed`, it publishes exactly that or nothing.
+    """
     with _standing_still(season, now) as scopes:
-        if not season.closed_at:
-            raise Conflict(f"{season.name} is not closed, so its table is still live.")
-        changed = [scope for scope in scopes if _differs_from_snapshot(scope)]
-        if not changed:
-            raise Conflict(f"The snapshots of {season.name} already agree with its ratings.")
+        amendments = _amendments(season, scopes)
+        if previewed is not None and _digests(previewed) != _digests(amendments):
+            raise Conflict("The ratings have changed since the preview. Look at it again.")
         audit("amend season", actor=actor, reason=reason, now=now, **season.subject)
-        return [_snapshot(season, scope, now, note=reason.strip()) for scope in changed]
+        snapshots = [take_snapshot(season, a.scope, now, note=reason.strip()) for a in amendments]
+        for scope in scopes:
+            mark_fresh(season, scope)
+        return snapshots
+
+
+def _amendments(season: Season, scopes: Iterable[Scope]) -> list[Amendment]:
+    if not season.closed_at:
+        raise Conflict(f"{season.name} is not closed, so its table is still live.")
+    amendments = list(filter(None, map(amendment_of, sorted(scopes, key=attrgetter("pk")))))
+    if not amendments:
+        raise Conflict(f"The snapshots of {season.name} already agree with its ratings.")
+    return amendments
+
+
+def _digests(amendments: Iterable[Amendment]) -> dict[int, str]:
+    return {amendment.scope.pk: amendment.digest for amendment in amendments}
 
 
 @contextmanager
@@ -77,16 +153,12 @@ def _standing_still(season: Season, now: datetime) -> Iterator[list[Scope]]:
 
     The season is re-read inside it. Whoever is killed here leaves nothing behind.
     """
-    with ExitStack() as locks:
-        formats = list(season.game.formats.order_by("pk"))
-        for format in formats:
-            locks.enter_context(ladder_lock(format))
+    with ladders_locked(season.game) as formats:
         while True:
             for format in formats:
                 settle_under_lock(format, now)
             with transaction.atomic():
-                lock_schedule(season.game_id)
-                season.refresh_from_db()
+                lock_season(season)
                 waiting = DirtyMark.objects.filter(format__in=formats)
                 if not waiting.filter(since__lt=to_moment(min(season.ends_at, now))).exists():
                     yield list(season.scopes.filter(format__in=formats).select_related("format"))
@@ -95,49 +167,8 @@ def _standing_still(season: Season, now: datetime) -> Iterator[list[Scope]]:
 
 def _close(season: Season, scopes: list[Scope], now: datetime) -> None:
     for scope in scopes:
-        _snapshot(season, scope, now)
+        take_snapshot(season, scope, now)
+        mark_fresh(season, scope)
     season.closed_at = now
     season.save(update_fields=["closed_at"])
     emit(Event.Type.SEASON_CLOSED, game_id=season.game_id, season=season.slug, now=now)
-
-
-_FIGURES = "player_id, rating, change, wins, losses, draws, opponent_total, played"
-
-
-def _snapshot(season: Season, scope: Scope, now: datetime, note: str = "") -> Snapshot:
-    new_version(scope.format_id)
-    previous = scope.snapshots.last()
-    rules = scope.format.rulebook.at(to_moment(now))
-    snapshot = Snapshot.objects.create(
-        season=season,
-        scope=scope,
-        revision=previous.revision + 1 if previous else 1,
-        created_at=now,
-        note=note,
-        rules=previous.rules if previous else rules.model_dump(mode="json"),
-        distributions={b.value: LiveTable(scope.pk, b, rules).distribution() for b in _BOARDS},
-    )
-    for board in _BOARDS:
-        db.execute(
-            f"""INSERT INTO seasons_snapshotrow (snapshot_id, board, position, rank, {_FIGURES})
-                SELECT %s, board, ROW_NUMBER() OVER (ORDER BY rating DESC, player_id DESC) - 1,
-                       RANK() OVER (ORDER BY rating DESC), {_FIGURES}
-                FROM ratings_standing WHERE scope_id = %s AND board = %s""",
-            snapshot.pk,
-            scope.pk,
-            board.value,
-        )
-    return snapshot
-
-
-def _differs_from_snapshot(scope: Scope) -> bool:
-    snapshot = scope.snapshots.last()
-    live = (
-        f"SELECT {_FIGURES} FROM ratings_standing WHERE scope_id = %s AND board <> {Board.HIDDEN}"
-    )
-    kept = f"SELECT {_FIGURES} FROM seasons_snapshotrow WHERE snapshot_id = %s"
-    keys = (scope.pk, snapshot.pk if snapshot else 0)
-    return bool(
-        db.query(f"{live} EXCEPT {kept} LIMIT 1", *keys)
-        or db.query(f"{kept} EXCEPT {live} LIMIT 1", *reversed(keys))
-    )

@@ -50,7 +50,10 @@ class Season(models.Model):
 
 
 class Snapshot(models.Model):
-    """A format's final standings in a season. It never changes: an amendment stands beside it."""
+    """A format's final standings in a season. It never changes: an amendment stands beside it.
+
+    Its rows, ranks and distributions include hidden players. See `seasons.hiding`.
+    """
 
     season = models.ForeignKey(Season, models.PROTECT, related_name="snapshots")
     scope = models.ForeignKey(Scope, models.PROTECT, related_name="snapshots", db_index=False)
@@ -88,3 +91,13 @@ class SnapshotRow(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["player", "snapshot"], name="player_snapshots")]
+
+
+class Freshness(models.Model):
+    """Whether a closed season's latest snapshot still agrees with one format's ratings."""
+
+    scope = models.OneToOneField(Scope, models.CASCADE, primary_key=True)
+    season = models.ForeignKey(Season, models.CASCADE, related_name="freshness")
+    doubts = models.BigIntegerField(default=1)  # one more for each write that may have reached it
+    answered = models.BigIntegerField(default=0)  # `doubts` as of the last comparison
+    is_stale = models.BooleanField(default=False)

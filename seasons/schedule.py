@@ -1,7 +1,9 @@
 """Creating, re-dating and repeating seasons. Each keeps its formats' scopes in step."""
 
 import re
-from datetime import datetime
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
 from itertools import count
 
 from dateutil.relativedelta import relativedelta
@@ -15,9 +17,12 @@ from ratings.engine.records import Period
 from ratings.errors import Conflict, NotFound, Refusal
 from ratings.formats import check_name, check_slug, is_slug, title_of
 from ratings.matches.storing import CLOCK_LEEWAY
-from ratings.models import Cause, Game, Scope
+from ratings.models import Cause, Format, Game, Scope
 from ratings.settling.marks import mark_dirty
 from ratings.settling.preview import WhatIf
+from ratings.settling.settle import ladder_lock
+from ratings.sweeps import isolated
+from ratings.tables.orphans import forget_scope
 from seasons.models import Season
 from seasons.tables import CURRENT
 
@@ -35,6 +40,35 @@ def lock_schedule(game_id: int) -> None:
     Game.objects.select_for_update(no_key=True).get(pk=game_id)
 
 
+def lock_season(season: Season) -> None:
+    """Lock its game's schedule, and bring the season up to date with what is stored."""
+    lock_schedule(season.game_id)
+    try:
+        season.refresh_from_db()
+    except Season.DoesNotExist:
+        raise _gone(season) from None
+
+
+@contextmanager
+def ladders_locked(game: Game) -> Iterator[list[Format]]:
+    """The game's formats, with their ratings held still. Take it before `lock_schedule`."""
+    with ExitStack() as locks:
+        formats = list(game.formats.order_by("pk"))
+        for format in formats:
+            locks.enter_context(ladder_lock(format))
+        yield formats
+
+
+def _stored(season: Season) -> Season:
+    if stored := Season.objects.filter(pk=season.pk).first():
+        return stored
+    raise _gone(season)
+
+
+def _gone(season: Season) -> NotFound:
+    return NotFound(f"{season.name} has been taken off the schedule.", field="season")
+
+
 def check_season(season: Season) -> None:
     """Refuse a season that could not stand in its game's schedule."""
     check_slug(season.slug, "slug")
@@ -43,6 +77,8 @@ def check_season(season: Season) -> None:
         raise Refusal(f"The slug {CURRENT!r} is reserved for the running season.", field="slug")
     if not season.game.formats.exists():
         raise Refusal(f"Give {season.game.name} a format first.", field="game")
+    _check_date(season.starts_at, "starts_at")
+    _check_date(season.ends_at, "ends_at")
     if season.ends_at <= season.starts_at:
         raise Refusal("A season must end after it starts.", field="ends_at")
     others = season.game.seasons.exclude(pk=season.pk)
@@ -59,6 +95,15 @@ def check_season(season: Season) -> None:
         if _months_later(season.starts_at, months) < season.ends_at:
             message = f"It lasts over {months} months, so its repeat would overlap it."
             raise Refusal(message, field="repeat_months")
+        _months_later(season.ends_at, months)  # which refuses a repeat that ends too late
+
+
+def _check_date(when: datetime, field: str) -> None:
+    """It is stored in UTC and shown in the site's zone, and must fit the calendar in both."""
+    try:
+        timezone.localtime(when.astimezone(UTC))
+    except OverflowError:
+        raise Refusal("A season must lie within the years 1 to 9999.", field=field) from None
 
 
 @transaction.atomic
@@ -97,10 +142,10 @@ def create_season(
 def update_season(season: Season, *, now: datetime) -> None:
     """Store a season's edited name, dates or repetition."""
     lock_schedule(season.game_id)
-    stored = Season.objects.get(pk=season.pk)
+    stored = _stored(season)
     moved_since = _first_difference(stored, season)
-    if stored.ends_at != season.ends_at:
-        season.closes_itself = season.ends_at > now
+    is_same_end = stored.ends_at == season.ends_at
+    season.closes_itself = stored.closes_itself if is_same_end else season.ends_at > now
     season.save(update_fields=["name", "starts_at", "ends_at", "repeat_months", "closes_itself"])
     season.scopes.update(name=season.name, starts_at=season.starts_at, ends_at=season.ends_at)
     if moved_since is not None:
@@ -110,25 +155,31 @@ def update_season(season: Season, *, now: datetime) -> None:
 
 @transaction.atomic
 def redate_season(season: Season, *, now: datetime, actor: str, reason: str) -> None:
-    """Store a season's edited dates, as a correction."""
-    before, after = (
-        {"starts_at": s.starts_at.isoformat(), "ends_at": s.ends_at.isoformat()}
-        for s in (Season.objects.get(pk=season.pk), season)
-    )
+    """Store a season's edited dates, as a correction, and nothing else that it holds."""
+    dates = season.starts_at, season.ends_at
+    lock_season(season)
+    if dates == (season.starts_at, season.ends_at):
+        return
+    before = _dates_of(season)
+    season.starts_at, season.ends_at = dates
     update_season(season, now=now)
-    details = {**season.subject, "before": before, "after": after}
+    details = {**season.subject, "before": before, "after": _dates_of(season)}
     audit("redate season", actor=actor, reason=reason, now=now, **details)
 
 
+def _dates_of(season: Season) -> dict[str, str]:
+    return {"starts_at": season.starts_at.isoformat(), "ends_at": season.ends_at.isoformat()}
+
+
 def preview_dates(season: Season, *, now: datetime) -> list[Impact]:
-    if (since := _first_difference(Season.objects.get(pk=season.pk), season)) is None:
+    if (since := _first_difference(_stored(season), season)) is None:
         return []
     dates = to_moment(season.starts_at), to_moment(season.ends_at)
     return [
         impact_of(
             scope.format, WhatIf(scope.format_id, since, season=Period(scope.pk, *dates)), now
         )
-        for scope in season.scopes.select_related("format__game")
+        for scope in season.scopes.select_related("format__game").order_by("pk")
     ]
 
 
@@ -142,31 +193,45 @@ def _first_difference(stored: Season, edited: Season) -> Moment | None:
     return to_moment(min(moved)) if moved else None
 
 
-@transaction.atomic
 def delete_season(season: Season, *, now: datetime, actor: str, reason: str) -> None:
     """Take a season off the schedule. One that has begun has standings, and stays."""
-    lock_schedule(season.game_id)
-    # A result may be dated a little ahead, and so be in a season that is about to begin.
-    latest_result = to_datetime(to_moment(now) + CLOCK_LEEWAY)
-    if not Season.objects.filter(pk=season.pk, starts_at__gt=latest_result).exists():
-        raise Conflict(f"{season.name} has begun, or is about to. Close it early instead.")
-    audit("unschedule season", actor=actor, reason=reason, now=now, **season.subject)
-    season.scopes.delete()
-    season.delete()
+    with ladders_locked(season.game), transaction.atomic():
+        lock_season(season)
+        # A result may be dated a little ahead, and so be in a season that is about to begin.
+        if season.starts_at <= to_datetime(to_moment(now) + CLOCK_LEEWAY):
+            raise Conflict(f"{season.name} has begun, or is about to. Close it early instead.")
+        audit("unschedule season", actor=actor, reason=reason, now=now, **season.subject)
+        # It may hold ratings from earlier dates, which no `settle` would look at once it is gone.
+        for scope in season.scopes:
+            forget_scope(scope.pk)
+        season.scopes.delete()
+        season.delete()
+
+
+def next_start(season: Season) -> datetime | None:
+    """When the season after this one begins, counting a repeat that is yet to be scheduled."""
+    later = season.game.seasons.filter(starts_at__gt=season.starts_at)
+    starts = list(later.values_list("starts_at", flat=True))
+    if season.repeat_months:
+        starts.append(_months_later(season.starts_at, season.repeat_months))
+    return min(starts, default=None)
 
 
 def schedule_repeats(now: datetime) -> None:
     """Once a repeating season has begun, put its successor on the schedule."""
-    while due := list(Season.objects.filter(repeat_months__isnull=False, starts_at__lte=now)):
+    repeating = Season.objects.filter(repeat_months__isnull=False, starts_at__lte=now)
+    tried: set[Season] = set()  # one that fails is still due
+    while due := [season for season in repeating.all() if season not in tried]:
+        tried.update(due)
         for season in due:
-            schedule_successor(season, now)
+            with isolated(f"season {season.pk} ({season.slug})"):
+                schedule_successor(season, now)
 
 
 @transaction.atomic
 def schedule_successor(season: Season, now: datetime) -> None:
     """The repetition passes to the successor, so that it is created exactly once."""
-    lock_schedule(season.game_id)
-    season.refresh_from_db()
+    lock_season(season)
     if not (months := season.repeat_months):
         return
     starts_at = _months_later(season.starts_at, months)
@@ -195,7 +260,12 @@ def schedule_successor(season: Season, now: datetime) -> None:
 
 
 def _months_later(when: datetime, months: int) -> datetime:
-    return timezone.localtime(when) + relativedelta(months=months)
+    try:
+        later = timezone.localtime(when) + relativedelta(months=months)
+    except (OverflowError, ValueError):
+        raise Refusal("Its repeat would run past the year 9999.", field="repeat_months") from None
+    _check_date(later, "repeat_months")
+    return later
 
 
 def _next_names(season: Season, starts_at: datetime) -> tuple[str, str]:

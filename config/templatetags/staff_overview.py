@@ -10,6 +10,7 @@ from config.health import MAX_RATING_LAG, is_beat_ticking, last_tick, rating_lag
 from matchmaking.overview import queue_counts
 from ratings.models import DirtyMark, Format, Match
 from ratings.settling.marks import recalculation_percent
+from seasons.staleness import stale_seasons
 
 register = template.Library()
 
@@ -43,6 +44,7 @@ def staff_overview() -> dict[str, Any]:
             for format in dirty
             if (percent := recalculation_percent(format, now)) is not None
         ],
+        "stale_seasons": stale_seasons(),
         "bars": _bars(timezone.localdate(now)),
     }
 

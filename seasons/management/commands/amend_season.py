@@ -3,9 +3,10 @@ from typing import Any
 
 from django.utils import timezone
 
+from ratings.errors import Refusal
 from ratings.formats import get_game
 from ratings.management import base
-from seasons.closing import amend_season
+from seasons.closing import amend_season, preview_amendments
 from seasons.schedule import get_season
 
 
@@ -15,9 +16,18 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("game", metavar="GAME")
         parser.add_argument("slug", metavar="SLUG")
-        parser.add_argument("--reason", required=True, help="shown to players")
+        parser.add_argument("--reason", help="shown to players")
+        parser.add_argument("--dry-run", action="store_true", help="only show what would change")
 
-    def handle(self, game: str, slug: str, reason: str, **_: Any) -> None:
+    def handle(self, game: str, slug: str, reason: str | None, dry_run: bool, **_: Any) -> None:
         season = get_season(get_game(game), slug)
+        if dry_run:
+            for amendment in preview_amendments(season, now=timezone.now()):
+                self.stdout.write(f"{amendment}.")
+                for player, before, after in amendment.highest:
+                    self.stdout.write(f"  {player.external_id}: {before} to {after}")
+            return
+        if not reason:
+            raise Refusal("Give a --reason, which players will see, or ask for a --dry-run.")
         for snapshot in amend_season(season, now=timezone.now(), actor=self.actor, reason=reason):
             self.say(f"Published {snapshot} for {snapshot.scope.format.path}.")

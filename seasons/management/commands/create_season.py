@@ -33,4 +33,5 @@ class Command(base.Command):
             self.settle(format)
         self.say(f"Created {season.name}.")
         if not season.closes_itself:
-            self.say(f"It is over. Once its results are in, run: close_season {game} {slug}")
+            which = "--ended" if season.repeat_months else slug  # its repeats may be over too
+            self.say(f"It is over. Once its results are in, run: close_season {game} {which}")

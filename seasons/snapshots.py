@@ -1,0 +1,75 @@
+"""Taking a snapshot, and finding how the ratings have come to differ from it."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Case, Count, Exists, F, OuterRef, QuerySet, When
+
+from ratings import db
+from ratings.engine.moments import to_moment
+from ratings.models import Board, Player, Scope, Standing
+from ratings.tables.versions import new_version
+from seasons.models import Season, Snapshot, SnapshotRow
+
+_BOARDS = (Board.HUMANS, Board.AIS)
+_FIGURES = ("player_id", "rating", "change", "wins", "losses", "draws", "opponent_total", "played")
+
+
+def take_snapshot(season: Season, scope: Scope, now: datetime, note: str = "") -> Snapshot:
+    """Hidden players are stored too, on the board that would list them if they were shown."""
+    new_version(scope.format_id)
+    previous = scope.snapshots.last()
+    rules = scope.format.rulebook.at(to_moment(now))
+    snapshot = Snapshot.objects.create(
+        season=season,
+        scope=scope,
+        revision=previous.revision + 1 if previous else 1,
+        created_at=now,
+        note=note,
+        rules=previous.rules if previous else rules.model_dump(mode="json"),
+    )
+    figures = ", ".join(_FIGURES)
+    for board in _BOARDS:
+        db.execute(
+            f"""INSERT INTO seasons_snapshotrow (snapshot_id, board, position, rank, {figures})
+                SELECT %s, {board}, ROW_NUMBER() OVER (ORDER BY rating DESC, player_id DESC) - 1,
+                       RANK() OVER (ORDER BY rating DESC), {figures}
+                FROM ratings_standing WHERE scope_id = %s AND board IN ({board}, {Board.HIDDEN})
+                 AND (board = {board} OR %s = (SELECT ai_level IS NOT NULL FROM ratings_player
+                                               WHERE id = player_id))""",
+            snapshot.pk,
+            scope.pk,
+            board == Board.AIS,
+        )
+        counts = snapshot.rows.filter(board=board).values_list("rating").annotate(n=Count("*"))
+        snapshot.distributions[str(board.value)] = sorted(counts)
+    snapshot.save(update_fields=["distributions"])
+    return snapshot
+
+
+def differences(scope: Scope) -> Iterator[Any]:
+    """The lines that only the latest snapshot has, then those that only the ratings have.
+
+    A hidden player whom the snapshot lacks is no difference, since early versions left them out.
+    """
+    snapshot = scope.snapshots.defer("distributions").last()
+    kept = _lines(SnapshotRow.objects.filter(snapshot=snapshot.pk if snapshot else 0), F("board"))
+    everyone, shown = live_lines(scope, *Board), live_lines(scope, *_BOARDS)
+    for only in kept.difference(everyone), shown.difference(kept):
+        yield from only.order_by("player_id").iterator()
+
+
+def live_lines(scope: Scope, *boards: Board) -> QuerySet:
+    """What a snapshot would store of those who are now on these boards."""
+    is_ai = Exists(Player.objects.filter(pk=OuterRef("player"), ai_level__isnull=False))
+    own_board = Case(
+        When(board__in=_BOARDS, then=F("board") + 0),
+        When(is_ai, then=Board.AIS.value),
+        default=Board.HUMANS.value,
+    )
+    return _lines(Standing.objects.filter(scope=scope, board__in=boards), own_board)
+
+
+def _lines(rows: QuerySet, board: F | Case) -> QuerySet:
+    return rows.annotate(own_board=board).values_list(*_FIGURES, "own_board", named=True)

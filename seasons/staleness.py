@@ -1,0 +1,75 @@
+"""Knowing which final standings a correction has left behind, without comparing them on a page.
+
+A write to a format's tables puts in doubt the closed seasons that its dirty marks reach back to.
+Beat compares those with their snapshots, and pages read only its answer.
+"""
+
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from ratings import db
+from ratings.engine.moments import to_moment
+from ratings.models import DirtyMark, Scope
+from ratings.sweeps import isolated
+from seasons.models import Freshness, Season
+from seasons.snapshots import differences
+
+
+def doubt_snapshots(format_id: int, **_: Any) -> None:
+    """Every live result runs this, so it is one plain statement, which then changes nothing."""
+    db.execute(
+        """UPDATE seasons_freshness SET doubts = doubts + 1
+           WHERE scope_id IN (SELECT s.id FROM ratings_scope s WHERE s.format_id = %s AND EXISTS (
+               SELECT 1 FROM ratings_dirtymark d WHERE d.format_id = %s
+                  AND (d.since <= s.ends_at OR d.player_id IS NOT NULL)))""",
+        format_id,
+        format_id,
+    )
+
+
+def mark_fresh(season: Season, scope: Scope) -> None:
+    """Call it while the scope stands still, and agrees with its latest snapshot."""
+    Freshness.objects.get_or_create(scope=scope, season=season)
+    # The new number voids a comparison that is under way with an earlier snapshot.
+    following = F("doubts") + 1
+    Freshness.objects.filter(scope=scope).update(
+        doubts=following, answered=following, is_stale=False
+    )
+
+
+def compare_doubted_snapshots() -> None:
+    _doubt_the_unknown()
+    for doubted in Freshness.objects.exclude(answered=F("doubts")).select_related("scope"):
+        with isolated(f"the snapshot of scope {doubted.scope_id}"):
+            if _is_settled(doubted.scope, doubted.season.ends_at):
+                differs = any(differences(doubted.scope))
+                unchanged = Freshness.objects.filter(pk=doubted.pk, doubts=doubted.doubts)
+                unchanged.update(answered=doubted.doubts, is_stale=differs)
+
+
+def stale_seasons() -> QuerySet[Season]:
+    return Season.objects.filter(is_stale()).select_related("game")
+
+
+def is_stale() -> Exists:
+    """For a query on seasons."""
+    return Exists(Freshness.objects.filter(season=OuterRef("pk"), is_stale=True))
+
+
+def _doubt_the_unknown() -> None:
+    """Formats that were added after their season closed, and snapshots from early versions."""
+    unknown = Scope.objects.filter(
+        freshness=None,
+        format__game__seasons__slug=F("slug"),
+        format__game__seasons__closed_at__isnull=False,
+    )
+    for scope_id, season_id in unknown.values_list("pk", "format__game__seasons"):
+        Freshness.objects.get_or_create(scope_id=scope_id, season_id=season_id)
+
+
+def _is_settled(scope: Scope, until: datetime) -> bool:
+    return not DirtyMark.objects.filter(
+        format=scope.format_id, since__lte=to_moment(until)
+    ).exists()
