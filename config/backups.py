@@ -1,6 +1,7 @@
 """Every table in one file that either database can load, so a restore is also the way to move.
 
 A backup is a zip. For each table it holds lines of JSON, each a list of some thousands of rows.
+One from an earlier version is loaded into that version's tables, which are then migrated.
 """
 
 import zlib
@@ -13,9 +14,13 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import orjson
 from django.apps import apps
+from django.apps.registry import Apps
 from django.contrib.auth.models import User
+from django.contrib.contenttypes.models import ContentType
+from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, models, transaction
+from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
 from ratings import db
@@ -72,17 +77,18 @@ def _for_database(field: Any, value: Any) -> Any:
     return field.get_db_prep_save(field.to_python(value), connection)
 
 
-def _tables() -> list[_Table]:
-    every_model = apps.get_models(include_auto_created=True)
+def _tables(registry: Apps = apps) -> list[_Table]:
+    every_model = registry.get_models(include_auto_created=True)
     return [_Table(model) for model in every_model if not model._meta.proxy]
 
 
-def _schema(tables: list[_Table]) -> dict[str, Any]:
+def _migrations() -> list[str]:
     applied = MigrationRecorder(connection).applied_migrations()
-    return {
-        "migrations": sorted(".".join(migration) for migration in applied),
-        "columns": {table.name: table.columns for table in tables},
-    }
+    return sorted(".".join(migration) for migration in applied)
+
+
+def _schema(tables: list[_Table]) -> dict[str, Any]:
+    return {"migrations": _migrations(), "columns": {table.name: table.columns for table in tables}}
 
 
 def write_backup(*, path: Path, progress: Progress) -> int:
@@ -111,21 +117,37 @@ def restore_backup(*, path: Path, replace: bool, progress: Progress) -> int:
     """Make the database what the backup holds, or leave it as it was. Returns the row count."""
     if not replace and any(model.objects.exists() for model in (Game, Player, User)):
         raise Conflict("This database is in use. To discard all that it holds, add --replace.")
-    tables = _tables()
     try:
-        with ZipFile(path) as archive:
+        with (
+            ZipFile(path) as archive,
+            connection.constraint_checks_disabled(),
+            transaction.atomic(),
+        ):
             manifest = orjson.loads(archive.read(_MANIFEST))
+            theirs, ours = set(manifest["schema"]["migrations"]), set(_migrations())
+            if theirs - ours:
+                raise Refusal(f"{path} is from a later version of Ladderhouse. Upgrade first.")
+            tables = _tables() if theirs == ours else _earlier_tables(theirs)
             if manifest["schema"] != _schema(tables):
-                raise Refusal(
-                    f"{path} is from another version of Ladderhouse. "
-                    "Restore it with that version, and then upgrade."
-                )
+                raise KeyError("its columns are not those of its version")
             _load(archive, tables, manifest["rows"], progress)
+            if theirs != ours:
+                db.defer_constraints(False)
+                call_command("migrate", verbosity=0, skip_checks=True)
     except (BadZipFile, KeyError, orjson.JSONDecodeError, zlib.error) as error:
         raise Refusal(f"{path} is damaged, or is not a Ladderhouse backup: {error}") from None
     except (DataError, IntegrityError) as error:
         raise Refusal(f"The database refused a row of {path}: {error}") from None
     return manifest["rows"]
+
+
+def _earlier_tables(migrations: set[str]) -> list[_Table]:
+    """Replace our tables with empty ones, as these migrations left them."""
+    db.drop_tables([MigrationRecorder.Migration._meta.db_table, *(t.name for t in _tables())])
+    executor = MigrationExecutor(connection)
+    everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    plan = [step for step in everything if str(step[0]) in migrations]
+    return _tables(executor.migrate([], plan).apps)
 
 
 def _load(archive: ZipFile, tables: list[_Table], total: int, progress: Progress) -> None:
@@ -140,13 +162,14 @@ def _load(archive: ZipFile, tables: list[_Table], total: int, progress: Progress
                 progress(done, total)
 
     every_model = [table.model for table in tables]
-    with connection.constraint_checks_disabled(), transaction.atomic():
-        # Even a new database has rows, such as permissions, under keys of its own.
-        for statement in connection.ops.sql_flush(no_style(), [table.name for table in tables]):
-            db.execute(statement)
-        for table in tables:
-            table.fill(rows_of(table))
-        for statement in connection.ops.sequence_reset_sql(no_style(), every_model):
-            db.execute(statement)
-        db.refresh_statistics(*every_model)
-        connection.check_constraints()
+    # Even a new database has rows, such as permissions, under keys of its own.
+    for statement in connection.ops.sql_flush(no_style(), [table.name for table in tables]):
+        db.execute(statement)
+    ContentType.objects.clear_cache()
+    db.defer_constraints(True)
+    for table in tables:
+        table.fill(rows_of(table))
+    for statement in connection.ops.sequence_reset_sql(no_style(), every_model):
+        db.execute(statement)
+    db.refresh_statistics(*every_model)
+    connection.check_constraints()

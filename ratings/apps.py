@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
-from django.db.models.signals import post_migrate
+from django.db.models.signals import post_migrate, pre_migrate
 
 
 class RatingsConfig(AppConfig):
@@ -17,8 +17,10 @@ class RatingsConfig(AppConfig):
     ]
 
     def ready(self) -> None:
-        from ratings.db.tuning import tune_connection
+        from ratings.db.tuning import free_the_planner, hold_the_planner, tune_connection
         from ratings.moderators import create_moderator_group
 
         connection_created.connect(tune_connection)
+        pre_migrate.connect(free_the_planner, sender=self)
+        post_migrate.connect(hold_the_planner, sender=self)
         post_migrate.connect(create_moderator_group, sender=self)

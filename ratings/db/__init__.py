@@ -2,6 +2,8 @@
 
 from ratings.db.bulk import Bulk, fill, let_others_write, refresh_statistics
 from ratings.db.locks import lock
+from ratings.db.lookups import Among
+from ratings.db.schema import defer_constraints, drop_tables
 from ratings.db.sql import (
     FOR_KEY_SHARE,
     IN_NUMBERS,
@@ -20,10 +22,13 @@ __all__ = [
     "IN_NUMBERS",
     "IN_TEXTS",
     "IS_POSTGRES",
+    "Among",
     "Bulk",
     "LostRace",
     "Row",
     "atomic_with_retry",
+    "defer_constraints",
+    "drop_tables",
     "execute",
     "fill",
     "let_others_write",

@@ -1,7 +1,7 @@
 """Writing many rows at once."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any, Literal
@@ -29,15 +29,20 @@ class Bulk:
         self.key, self.values = self.columns[:key_length], self.columns[key_length:]
 
     def insert(
-        self, rows: Sequence[Row], on_conflict: Literal["fail", "skip", "replace", "add"] = "fail"
+        self,
+        rows: Sequence[Row],
+        on_conflict: Literal["fail", "skip", "replace"] = "fail",
+        summing: Collection[str] = (),
     ) -> int:
-        """Returns how many rows were written."""
+        """Returns how many rows were written. A replacement adds to the `summing` columns."""
         if not rows:
             return 0
         clause = "ON CONFLICT DO NOTHING" if on_conflict == "skip" else ""
-        if on_conflict in ("replace", "add"):
-            value = "excluded.{0}" if on_conflict == "replace" else "{1}.{0} + excluded.{0}"
-            updates = ", ".join(f"{c} = {value.format(c, self.table)}" for c in self.values)
+        if on_conflict == "replace":
+            updates = ", ".join(
+                f"{c} = excluded.{c}{f' + {self.table}.{c}' if c in summing else ''}"
+                for c in self.values
+            )
             clause = f"ON CONFLICT ({', '.join(self.key)}) DO UPDATE SET {updates}"
         insert = f"INSERT INTO {self.table} ({', '.join(self.columns)})"
         if IS_POSTGRES:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db import connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 # Our queries are written to walk indexes. Left to its statistics, PostgreSQL would not always:
@@ -26,3 +27,15 @@ def tune_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:
             link.prepare_threshold, link.prepared_max = 1, _PREPARED_STATEMENTS
         else:
             link.executescript(_SQLITE)
+
+
+def free_the_planner(using: str, **_: Any) -> None:
+    """Before migrations, which read whole tables and would crawl through the indexes."""
+    if (connection := connections[using]).vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("RESET enable_seqscan; RESET enable_hashjoin; RESET enable_mergejoin")
+
+
+def hold_the_planner(using: str, **_: Any) -> None:
+    if (connection := connections[using]).vendor == "postgresql":
+        tune_connection(connection)

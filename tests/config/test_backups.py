@@ -75,13 +75,12 @@ def test_a_damaged_backup_changes_nothing(backup, content, message):
     assert every_row() == before
 
 
-def test_a_backup_from_another_version_is_refused(backup):
+def test_a_backup_from_a_later_version_is_refused(tmp_path):
     later = MigrationRecorder.Migration.objects.create(app="ratings", name="9999_later")
-    try:
-        with pytest.raises(CommandError, match="another version"):
-            run("restore", backup, "--replace")
-    finally:
-        later.delete()
+    run("backup", tmp_path / "later.zip")
+    later.delete()
+    with pytest.raises(CommandError, match="later version"):
+        run("restore", tmp_path / "later.zip")
 
 
 def test_a_file_that_cannot_be_used_is_named(tmp_path):
