@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import orjson
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
@@ -15,12 +14,13 @@ from ratings.api import corrections, matches
 from ratings.api.responses import problem
 from ratings.errors import Fault, Refusal, plain_message
 from ratings.events import api as events
+from ratings.json_input import NotJson, read_json
 from seasons import api as seasons
 
 
 class _JsonParser(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
-        return orjson.loads(request.body)
+        return read_json(request.body)
 
 
 class _Api(NinjaAPI):
@@ -63,7 +63,7 @@ def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
         source, *path = detail["loc"]
         # Past "body" comes the name of the view's argument, which means nothing to the caller.
         path = (path[1:] or ["body"]) if source == "body" else path[-1:]
-        faults.append(Fault(tuple(path), plain_message(detail["msg"])))
+        faults.append(Fault(tuple(path), plain_message(detail)))
     return _refused(request, Refusal.of(faults))
 
 
@@ -78,7 +78,7 @@ def _unauthorized(request: HttpRequest, error: AuthenticationError) -> HttpRespo
 @api.exception_handler(HttpError)
 def _unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
     status, message = error.status_code, str(error)
-    if isinstance(error.__cause__, orjson.JSONDecodeError):
+    if isinstance(error.__cause__, NotJson):
         message = f"The body is not valid JSON: {error.__cause__}."
     return problem(status, message, [Fault(("body",), message)])
 

@@ -29,6 +29,7 @@ SWEEP_SECONDS = {
     "ratings.importing.tasks.prune_uploads": 3600,
     "ratings.tasks.settle_ladders": 1,
     "ratings.tasks.charge_decay": 60,
+    "ratings.tasks.prune_notices": 24 * 3600,
     "seasons.tasks.turn_seasons": 10,
 }
 if settings.DEMO:

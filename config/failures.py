@@ -1,4 +1,4 @@
-"""Failures that no view words for itself: a wrong method, a bug, a database that is down."""
+"""What no view words for itself: a refusal, a wrong method, a bug, a database that is down."""
 
 import logging
 from collections.abc import Callable
@@ -6,8 +6,10 @@ from http import HTTPStatus
 
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 
 from ratings.api.responses import problem
+from ratings.errors import Refusal
 
 logger = logging.getLogger(__name__)
 
@@ -45,6 +47,8 @@ class FailureMiddleware:
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, Refusal):
+            return refusal_page(request, error)
         return database_is_down(request, error) if isinstance(error, DATABASE_DOWN) else None
 
 
@@ -65,3 +69,8 @@ def _make_a_problem(request: HttpRequest, response: HttpResponse) -> None:
     response.content = document.content
     response["Content-Type"] = document["Content-Type"]
     response["Content-Length"] = len(document.content)
+
+
+def refusal_page(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    template = "404.html" if refusal.status == 404 else "refused.html"
+    return render(request, template, {"cause": str(refusal)}, status=refusal.status)

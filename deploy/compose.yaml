@@ -24,10 +24,12 @@ x-ladderhouse: &ladderhouse
 services:
   proxy:
     image: caddy:2
-    command: caddy reverse-proxy --from ${DOMAIN:?} --to web:8000
+    environment:
+      DOMAIN: ${DOMAIN:?}
     restart: unless-stopped
     ports: ["80:80", "443:443"]
     volumes:
+      - ./Caddyfile:/etc/caddy/Caddyfile:ro
       - certificates:/data
 
   web:

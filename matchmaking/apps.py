@@ -18,3 +18,6 @@ class MatchmakingConfig(AppConfig):
         "matchmaking.view_restriction",
         "matchmaking.view_ticket",
     ]
+
+    def ready(self) -> None:
+        import matchmaking.players  # noqa: F401

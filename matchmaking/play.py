@@ -25,12 +25,10 @@ from ratings.accounts.players import ensure_player, viewing_player
 from ratings.errors import Refusal
 from ratings.formats import get_format
 from ratings.models import Format
-from ratings.pages.views import explains_refusals
 
 
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
-@explains_refusals
 def play(request: HttpRequest, game: str, format: str) -> HttpResponse:
     found, now = get_format(game, format), timezone.now()
     if request.method == "POST":

@@ -18,8 +18,9 @@ from ratings.errors import Conflict, Forbidden, Refusal
 from ratings.matches.opening import cancel_matches
 from ratings.matches.reports import MatchReport
 from ratings.matches.storing import store_results
-from ratings.models import Format, Match, Player
+from ratings.models import Cause, Format, Match, Player
 from ratings.settling.settle import settle_if_quick
+from ratings.sweeps import isolated
 
 Status = PlayerReport.Status
 
@@ -103,7 +104,7 @@ def close_due_reports(now: datetime) -> None:
     """Let unanswered reports stand, and close the disputes that a game's server has settled."""
     reports = PlayerReport.objects.select_related("format")
     for report in reports.filter(status=Status.PENDING, stands_at__lte=now):
-        with _holding(report.format, report.match, now) as match:
+        with isolated(report), _holding(report.format, report.match, now) as match:
             if match and match.status == Match.Status.OPEN:
                 _finish(match, report, report.results, Status.UNANSWERED, now)
             else:
@@ -152,7 +153,10 @@ def _finish(
     players = match.participants.order_by("seat").values_list("player__external_id", flat=True)
     sides = [{"player": id, "result": result} for id, result in zip(players, results, strict=True)]
     result = {"id": match.external_id, "ended_at": report.reported_at, "participants": sides}
-    store_results(format=match.format, reports=[MatchReport.model_validate(result)], now=now)
+    cause = Cause.RULING if status == Status.RESOLVED else Cause.RESULT
+    store_results(
+        format=match.format, reports=[MatchReport.model_validate(result)], now=now, cause=cause
+    )
     _close(report, status)
 
 

@@ -120,10 +120,21 @@ def grant_amnesty(
         raise Refusal("The period must end after it starts.", field="ends_at")
     with transaction.atomic():
         amnesty = Amnesty.objects.create(game=game, starts_at=starts_at, ends_at=ends_at)
-        period: dict[str, Any] = {
-            "starts_at": starts_at.isoformat(),
-            "ends_at": ends_at.isoformat(),
-        }
-        audit("amnesty", actor=actor, reason=reason, now=now, game=game.slug, **period)
+        audit("amnesty", actor=actor, reason=reason, now=now, **_terms(amnesty))
     follow_strikes(now)
     return amnesty
+
+
+def withdraw_amnesty(amnesty: Amnesty, *, actor: str, reason: str, now: datetime) -> None:
+    with transaction.atomic():
+        if Amnesty.objects.filter(pk=amnesty.pk).delete()[0]:
+            audit("withdraw amnesty", actor=actor, reason=reason, now=now, **_terms(amnesty))
+    follow_strikes(now)
+
+
+def _terms(amnesty: Amnesty) -> dict[str, Any]:
+    return {
+        "game": amnesty.game.slug,
+        "starts_at": amnesty.starts_at.isoformat(),
+        "ends_at": amnesty.ends_at.isoformat(),
+    }

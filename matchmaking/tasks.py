@@ -12,6 +12,7 @@ from matchmaking.restrictions import follow_strikes
 from matchmaking.tickets import prune_ended_tickets
 from ratings import db
 from ratings.models import Format
+from ratings.sweeps import isolated
 
 
 @shared_task
@@ -20,7 +21,7 @@ def pair_queues(now: datetime | None = None) -> None:
     waiting = Ticket.objects.waiting().filter(format=OuterRef("pk"))
     for format in Format.objects.filter(Exists(waiting)).order_by("pk"):
         # One pass at a time wastes no work, and commits matches in the order of their cursor.
-        with db.lock(f"queue-{format.pk}", wait_seconds=0) as won:
+        with isolated(format), db.lock(f"queue-{format.pk}", wait_seconds=0) as won:
             if won:
                 run_pass(format, now or timezone.now())
 

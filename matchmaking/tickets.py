@@ -10,7 +10,8 @@ from matchmaking.models import Ending, Mode, QueueSettings, Ticket
 from matchmaking.strikes import conduct_in
 from ratings import db
 from ratings.audit import audit
-from ratings.errors import Conflict, Forbidden
+from ratings.engine.moments import to_moment
+from ratings.errors import Conflict, Forbidden, Refusal
 from ratings.models import Format, Match, Participant, Player, Standing
 from ratings.players import Newcomer, find_or_create_players, update_players
 
@@ -35,11 +36,15 @@ def join_queue(
     """The player's ticket, and whether it is new. Asking again changes nothing about it."""
 
     def join() -> tuple[Ticket, bool]:
-        known = find_or_create_players({player: Newcomer(name or player)})[player]
+        known = find_or_create_players({player: Newcomer(name or player, None, format.game_id)})[
+            player
+        ]
+        if known.kind_clash(player, False, format.game_id):
+            raise Refusal(f"{player!r} is an AI that another game introduced.", field="player")
         if held := _held_ticket(format, known.id, mode):
             return held, False
-        if name and name != known.name and not known.is_alias:
-            update_players([known._replace(name=name)])
+        if name and known.game_id == format.game_id:
+            update_players({known.renamed(name): to_moment(now)})
         ticket = Ticket.objects.create(
             game_id=format.game_id,
             format=format,
@@ -109,7 +114,7 @@ def _last_opponent(format: Format, player_id: int) -> int | None:
 
 def current_ticket(format: Format, player: Player, mode: str | None = None) -> Ticket | None:
     """The ticket that waits or whose match is open, and failing that the latest."""
-    tickets = Ticket.objects.filter(format=format, player=player).order_by("-pk")
+    tickets = Ticket.objects.filter(format=format, player__in=player.identities).order_by("-pk")
     if mode:
         tickets = tickets.filter(mode=mode)
     playing = open_matches_of(player.pk, format.game_id).values("external_id")

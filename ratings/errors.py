@@ -1,6 +1,6 @@
 """Refusals: what the product says no to, in words that any door can pass on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -51,13 +51,42 @@ class Conflict(Refusal):
     status = 409
 
 
+# By the type of pydantic's error, or by how that type begins.
+_PLAIN_WORDS = {
+    "missing": "is required",
+    "extra_forbidden": "is not a known field",
+    "greater_than_equal": "must be at least {ge}",
+    "greater_than": "must be over {gt}",
+    "less_than_equal": "must be at most {le}",
+    "less_than": "must be under {lt}",
+    "string_too_short": "must not be empty",
+    "string_too_long": "must have at most {max_length} characters",
+    "string_pattern_mismatch": "has a character that is not allowed",
+    "too_short": "must list at least {min_length}",
+    "too_long": "must list at most {max_length}",
+    "enum": "must be {expected}",
+    "literal_error": "must be {expected}",
+    "decimal_max_places": "must have at most {decimal_places} decimals",
+    "int": "must be a whole number",
+    "bool": "must be true or false",
+    "string": "must be text",
+    **dict.fromkeys(("float", "decimal", "finite"), "must be a number"),
+    **dict.fromkeys(("list", "tuple"), "must be a list"),
+    **dict.fromkeys(("dict", "model"), "must be an object with named fields"),
+}
+
+
 def faults_in(error: ValidationError) -> list[Fault]:
     return [
-        Fault(tuple(detail["loc"]), plain_message(detail["msg"]))
+        Fault(tuple(part for part in detail["loc"] if part != "[key]"), plain_message(detail))
         for detail in error.errors(include_url=False)
     ]
 
 
-def plain_message(message: str) -> str:
-    """Pydantic's message, without the parts that are meant for programmers."""
-    return message.removeprefix("Value error, ").partition(", unable to parse")[0]
+def plain_message(detail: Mapping[str, Any]) -> str:
+    """One of pydantic's errors, in our own words."""
+    kind = detail["type"]
+    if kind == "value_error":
+        return detail["msg"].removeprefix("Value error, ")
+    words = _PLAIN_WORDS.get(kind) or _PLAIN_WORDS.get(kind.partition("_")[0], "is not valid")
+    return words.format_map(detail.get("ctx", {}))

@@ -10,6 +10,7 @@ from ratings.engine.moments import BEGINNING
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
 from ratings.errors import Conflict, NotFound, Refusal
+from ratings.matches.reports import has_control_characters
 from ratings.models import Format, Game, Scope, Settlement
 from ratings.tables.versions import new_version
 
@@ -29,8 +30,8 @@ def check_slug(slug: str, field: str) -> None:
 
 
 def check_name(name: str) -> None:
-    if len(name) > MAX_NAME_LENGTH or not name.isprintable():
-        raise Refusal(f"A name is up to {MAX_NAME_LENGTH} printable characters.", field="name")
+    if len(name) > MAX_NAME_LENGTH or has_control_characters(name):
+        raise Refusal(f"A name is up to {MAX_NAME_LENGTH} characters, on one line.", field="name")
 
 
 def title_of(slug: str) -> str:

@@ -4,9 +4,11 @@ import hashlib
 import secrets
 from datetime import datetime
 
+from django.db import transaction
 from django.db.models import QuerySet
 
 from ratings import db
+from ratings.audit import audit
 from ratings.models import ApiKey, Game
 
 
@@ -39,5 +41,13 @@ def find_api_key(secret: str) -> ApiKey | None:
     return ApiKey.from_db("default", columns, rows[0]) if rows else None
 
 
-def revoke_api_keys(keys: QuerySet[ApiKey], *, now: datetime) -> int:
-    return keys.filter(revoked_at=None).update(revoked_at=now)
+@transaction.atomic
+def revoke_api_keys(keys: QuerySet[ApiKey], *, actor: str, reason: str, now: datetime) -> int:
+    revoked = 0
+    for key in keys.select_related("game"):
+        if ApiKey.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=now):
+            revoked += 1
+            audit(
+                "revoke key", actor=actor, reason=reason, now=now, game=key.game.slug, key=str(key)
+            )
+    return revoked

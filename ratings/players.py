@@ -3,14 +3,19 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from django.db.models import Q
+
 from ratings import db
+from ratings.engine.moments import Moment
 from ratings.errors import NotFound
 from ratings.models import Player
 from ratings.models.fields import fold_name
+from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED
 
-_NEW = db.Bulk(Player, "id external_id name ai_level folded_name")
-_DETAILS = db.Bulk(Player, "id name ai_level owner_id folded_name")
-_LOOK_UP = f"""SELECT external_id, merged_into_id, id, name, ai_level, owner_id
+_NEW = db.Bulk(Player, "id external_id name ai_level introduced_by_id folded_name")
+_DETAILS = db.Bulk(Player, "id name ai_level owner_id folded_name described_at")
+_LOOK_UP = f"""SELECT external_id, merged_into_id,
+                      id, name, ai_level, owner_id, introduced_by_id, keeps_name
                FROM ratings_player WHERE {{}} {db.FOR_KEY_SHARE}"""
 
 
@@ -19,12 +24,29 @@ class Known(NamedTuple):
     name: str
     ai_level: int | None
     owner_id: int | None
+    game_id: int | None  # that introduced them
+    keeps_name: bool
     is_alias: bool  # the ID belongs to a player who was merged into `id`
+
+    def renamed(self, name: str | None) -> "Known":
+        return self._replace(name=name) if name and not (self.is_alias or self.keeps_name) else self
+
+    def kind_clash(self, external_id: str, is_ai: bool, game_id: int | None) -> str | None:
+        """Why a game cannot take them for a human, or for an AI. Its own AIs need no level."""
+        if is_ai and self.ai_level is None:
+            return f"{external_id!r} is a human, and cannot become an AI"
+        if not is_ai and self.ai_level is not None and self.game_id not in (None, game_id):
+            return (
+                f"{external_id!r} is an AI that another game introduced. Give its ai_level if you "
+                "mean that AI; otherwise use another ID, or ask staff to correct its kind"
+            )
+        return None
 
 
 class Newcomer(NamedTuple):
     name: str
     ai_level: int | None = None
+    game_id: int | None = None
 
 
 def get_player(external_id: str) -> Player:
@@ -62,17 +84,40 @@ def find_or_create_players(wanted: Mapping[str, Newcomer]) -> dict[str, Known]:
     # Sorted, so that two transactions never wait on each other's new players.
     if missing := sorted(wanted.keys() - known.keys()):
         new = {
-            key: Known(pk, *wanted[key], owner_id=None, is_alias=False)
+            key: Known(pk, name, ai_level, None, game_id, keeps_name=False, is_alias=False)
             for key, pk in zip(missing, _NEW.new_ids(len(missing)), strict=True)
+            for name, ai_level, game_id in [wanted[key]]
         }
-        rows = [(p.id, key, p.name, p.ai_level, fold_name(p.name)) for key, p in new.items()]
+        rows = [
+            (p.id, key, p.name, p.ai_level, p.game_id, fold_name(p.name)) for key, p in new.items()
+        ]
         is_first = _NEW.insert(rows, "skip") == len(rows)
         known |= new if is_first else find_players(missing)
+    for key, player in known.items():
+        if (
+            player.game_id is None
+            and (game_id := wanted[key].game_id)
+            and not key.startswith(SELF_REGISTERED)
+        ):
+            known[key] = _introduce(player, game_id)
     return known
 
 
-def update_players(players: Iterable[Known]) -> None:
-    _DETAILS.update(sorted((*player[:4], fold_name(player.name)) for player in players))
+def _introduce(player: Known, game_id: int) -> Known:
+    """Someone whom staff added, or who only owned an AI, belongs to their first game."""
+    ours = Q(external_id__startswith=SELF_REGISTERED) | Q(external_id__startswith=ANONYMOUS_ID)
+    unclaimed = Player.objects.filter(pk=player.id, introduced_by=None).exclude(ours)
+    return player._replace(game_id=game_id) if unclaimed.update(introduced_by=game_id) else player
+
+
+def update_players(described: Mapping[Known, Moment]) -> None:
+    """Store names, levels and owners, each with the moment at which it held."""
+    _DETAILS.update(
+        sorted(
+            (p.id, p.name, p.ai_level, p.owner_id, fold_name(p.name), moment)
+            for p, moment in described.items()
+        )
+    )
 
 
 def aliases_of(player_ids: Iterable[int]) -> dict[str, int]:

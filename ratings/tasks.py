@@ -5,7 +5,10 @@ from django.utils import timezone
 
 from ratings import db
 from ratings.models import DirtyMark, Format
+from ratings.settling.announcing import announce_late_results
+from ratings.settling.notices import forget_old_notices
 from ratings.settling.settle import ladder_lock, settle_if_quick, settle_under_lock
+from ratings.sweeps import isolated
 
 
 @shared_task
@@ -13,7 +16,12 @@ def settle_ladders(now: datetime | None = None) -> None:
     """Rate whatever requests have left waiting: small backlogs first, then the long ones."""
     now = now or timezone.now()
     dirty = Format.objects.filter(pk__in=DirtyMark.objects.values("format"))
-    slow = [format for format in dirty if not settle_if_quick(format, now, patient=False)]
+    slow = []
+    for format in dirty:
+        with isolated(format):
+            if not settle_if_quick(format, now, patient=False):
+                slow.append(format)
+    announce_late_results(now)
     # Two slots, so that one ladder's long replay does not hold up all the others.
     for slot in ("long-replays-1", "long-replays-2"):
         if _settle_in_slot(slot, slow, now):
@@ -22,8 +30,16 @@ def settle_ladders(now: datetime | None = None) -> None:
 
 @shared_task
 def charge_decay(now: datetime | None = None) -> None:
-    decaying = [format for format in Format.objects.all() if format.rulebook.has_decay]
+    decaying = []
+    for format in Format.objects.all():
+        with isolated(format):
+            decaying += [format] if format.rulebook.has_decay else []
     _settle_in_slot("decay", decaying, now or timezone.now())
+
+
+@shared_task
+def prune_notices(now: datetime | None = None) -> None:
+    forget_old_notices(now or timezone.now())
 
 
 def _settle_in_slot(slot: str, formats: list[Format], now: datetime) -> bool:
@@ -32,7 +48,7 @@ def _settle_in_slot(slot: str, formats: list[Format], now: datetime) -> bool:
         return True
     with db.lock(slot, wait_seconds=0) as has_slot:
         for format in formats if has_slot else ():
-            with ladder_lock(format, wait_seconds=1) as has_ladder:
+            with isolated(format), ladder_lock(format, wait_seconds=1) as has_ladder:
                 if has_ladder:
                     settle_under_lock(format, now)
         return has_slot

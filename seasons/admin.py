@@ -10,8 +10,9 @@ from django.utils.html import format_html
 
 from ratings.admin.base import StaffAdmin
 from ratings.admin.confirm import confirm, one_at_a_time, signed_by
-from ratings.admin.display import grid, impacts_html, rerate
+from ratings.admin.display import grid, rerate
 from ratings.admin.fields import TimeField
+from ratings.corrections.impact import Impact
 from ratings.models.fields import MomentField
 from seasons.closing import (
     amend_season,
@@ -89,15 +90,15 @@ class SeasonAdmin(StaffAdmin):
             season.starts_at, season.ends_at = data["starts_at"], data["ends_at"]
             return season
 
-        def preview(data: dict[str, Any]) -> str:
-            return impacts_html(preview_dates(edited(data), now=timezone.now()))
+        def impacts(data: dict[str, Any]) -> list[Impact]:
+            return preview_dates(edited(data), now=timezone.now())
 
         def apply(data: dict[str, Any]) -> str:
             redate_season(edited(data), **signed_by(request, data))
             return f"The dates are changed. {rerate(season.game.formats.all())}"
 
         title = f"Change the dates of {season.name} of {season.game}"
-        return confirm(self, request, title=title, form=form, preview=preview, apply=apply)
+        return confirm(self, request, title=title, form=form, impacts=impacts, apply=apply)
 
     @admin.action(description="Close now", permissions=["change"])
     def close(self, request: HttpRequest, chosen: QuerySet[Season]) -> HttpResponse:

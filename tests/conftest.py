@@ -15,6 +15,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--histories", type=int, help="run the state machine this many times, with a fresh seed"
+    )
+
+
 @pytest.fixture
 def blitz(db):
     """chess/blitz, under the `tiered` preset."""

@@ -8,12 +8,10 @@ from django.views.decorators.http import require_POST
 from config.demo.cast import SAMPLE_PLAYER
 from ratings.accounts.backends import sign_in_without_password
 from ratings.accounts.players import ensure_account
-from ratings.pages.views import explains_refusals
 from ratings.players import get_player
 
 
 @require_POST
-@explains_refusals
 def sign_in_as_sample_player(request: HttpRequest) -> HttpResponse:
     if not settings.DEMO:
         raise Http404

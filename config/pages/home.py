@@ -9,11 +9,11 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
+from django.views.decorators.http import require_safe
 
 from ratings.engine.vocabulary import Result
 from ratings.models import Board, Format, Match, Participant, Scope
 from ratings.pages.ladders import Leader, ladders_of, leaders_of, query_each
-from ratings.pages.views import page
 
 FORMATS_A_PAGE = 12
 _LEADERS = 5
@@ -33,7 +33,7 @@ class Recent(NamedTuple):
     sides: list[Participant]  # a winner first
 
 
-@page
+@require_safe
 def home(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
     everything = Format.objects.select_related("game")

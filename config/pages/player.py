@@ -7,19 +7,20 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
+from django.views.decorators.http import require_safe
 
 from ratings.accounts.players import viewing_player
 from ratings.engine.vocabulary import Result
 from ratings.models import Format, Player
 from ratings.pages.ladders import Ladder, ladders_of
+from ratings.pages.notices import corrections_of
 from ratings.pages.places import Place, places_of, recent_form
-from ratings.pages.views import page
 from ratings.players import get_player
 from seasons.pages.finishes import Finish, finishes_of
 
 _PAST_SEASONS = 4
 _CORRECTIONS = 5
-_CORRECTIONS_STAY = timedelta(days=30)  # on this page; a profile keeps them
+_CORRECTIONS_STAY = timedelta(days=30)  # on this page
 
 
 class Card(NamedTuple):
@@ -30,14 +31,14 @@ class Card(NamedTuple):
     finishes: list[Finish]
 
 
-@page
+@require_safe
 @login_required
 def my_ratings(request: HttpRequest) -> HttpResponse:
     context = _ratings_of(viewing_player(request))
     return render(request, "pages/player.html", context | {"is_own": True})
 
 
-@page
+@require_safe
 def show_player(request: HttpRequest, player: str) -> HttpResponse:
     who = get_player(player)
     if who.external_id != player:
@@ -62,11 +63,13 @@ def _ratings_of(player: Player | None) -> dict[str, Any]:
             cards.append(Card(ladder, season, all_time, form[ladder.all_time.pk], past))
         else:
             unplayed.append(ladder.format)
-    notices = player.notices.select_related("scope__format__game").order_by("-pk")[:_CORRECTIONS]
+    corrections = corrections_of(player)
+    recent = [c for c in corrections[:_CORRECTIONS] if now - c.created_at < _CORRECTIONS_STAY]
     return {
         "player": player,
         "cards": sorted(cards, key=lambda card: -card.all_time.standing.played),
         "unplayed": unplayed,
-        "notices": [notice for notice in notices if now - notice.created_at < _CORRECTIONS_STAY],
+        "corrections": recent,
+        "more_corrections": len(corrections) - len(recent),
         "played_formats": [card.ladder.format for card in cards],
     }

@@ -7,6 +7,7 @@ from matchmaking.play import play
 from ratings.pages.ai import ai_ratings
 from ratings.pages.ids import IdConverter
 from ratings.pages.match import show_match
+from ratings.pages.notices import show_corrections
 from ratings.pages.rules import show_rules
 from seasons.pages.last import last_matches
 from seasons.pages.profile import show_profile
@@ -24,6 +25,7 @@ urlpatterns = [
     path("ai/", ai_ratings, name="ai"),
     path("demo/", sign_in_as_sample_player, name="demo-sign-in"),
     path("players/<id:player>/", show_player, name="player"),
+    path("players/<id:player>/corrections/", show_corrections, name="corrections"),
     path(_FORMAT, league_table, name="table"),
     path(f"{_FORMAT}table.csv", download_table, name="table-csv"),
     path(f"{_FORMAT}last/", last_matches, name="last"),

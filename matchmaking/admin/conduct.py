@@ -11,9 +11,9 @@ from django.utils import timezone
 
 from matchmaking.admin.base import ActionAdmin
 from matchmaking.models import Abandonment, Amnesty, Restriction
-from matchmaking.restrictions import grant_amnesty, lift_restrictions, pardon
+from matchmaking.restrictions import grant_amnesty, lift_restrictions, pardon, withdraw_amnesty
 from matchmaking.strikes import abandonments
-from ratings.admin.confirm import ReasonForm, confirm, signed_by
+from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, signed_by
 from ratings.admin.display import FormatFilter
 from ratings.admin.fields import TimeField
 from ratings.models import Game
@@ -39,7 +39,10 @@ class RestrictionAdmin(ActionAdmin):
             "These players can queue again at once. Their strikes still count towards the next "
             "restriction: to take one back, pardon it under Abandonments."
         )
-        return confirm(self, request, title="Lift restrictions", intro=intro, apply=apply)
+        subject = sorted(restrictions.values_list("pk", flat=True))
+        return confirm(
+            self, request, title="Lift restrictions", intro=intro, subject=subject, apply=apply
+        )
 
 
 @admin.register(Abandonment)
@@ -101,6 +104,17 @@ class AmnestyAdmin(ActionAdmin):
     list_display = ["game", "starts_at", "ends_at"]
     list_filter = ["game"]
     list_select_related = ["game"]
+    actions = ["withdraw"]
+
+    @admin.action(description="Withdraw", permissions=["act"])
+    @one_at_a_time
+    def withdraw(self, request: HttpRequest, amnesty: Amnesty) -> HttpResponse:
+        def apply(data: dict[str, Any]) -> str:
+            withdraw_amnesty(amnesty, **signed_by(request, data))
+            return "The amnesty is withdrawn."
+
+        intro = "The abandonments that it pardoned are strikes again."
+        return confirm(self, request, title=f"Withdraw {amnesty}", intro=intro, apply=apply)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return self.has_act_permission(request)

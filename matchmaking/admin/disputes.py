@@ -1,9 +1,10 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
+from django.shortcuts import redirect
 
 from matchmaking.admin.base import ActionAdmin
 from matchmaking.models import PlayerReport
@@ -55,6 +56,9 @@ class PlayerReportAdmin(ActionAdmin):
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **more: Any) -> Any:
         report = self.get_object(request, object_id)
         is_disputed = report and report.status == PlayerReport.Status.DISPUTED
+        if report and not is_disputed and "step" in request.POST:
+            messages.warning(request, "This dispute has already been settled. Nothing was changed.")
+            return redirect(request.path)
         if not (report and is_disputed and self.has_act_permission(request)):
             return super().change_view(request, object_id, *args, **more)
         names = (report.first, report.second)

@@ -142,7 +142,8 @@ class TicketAdmin(ActionAdmin):
             return f"Cancelled {plural(removed, 'ticket')}."
 
         title = f"Cancel {plural(tickets.count(), 'ticket')}"
-        return confirm(self, request, title=title, apply=apply)
+        subject = sorted(tickets.values_list("pk", flat=True))
+        return confirm(self, request, title=title, subject=subject, apply=apply)
 
 
 @admin.register(OpenMatch)
@@ -187,5 +188,6 @@ class OpenMatchAdmin(ActionAdmin):
             title=f"Cancel {plural(matches.count(), 'match', 'matches')}",
             intro="No rating changes, and nobody is blamed. A later result is still taken.",
             form=CancelForm,
+            subject=sorted(matches.values_list("pk", flat=True)),
             apply=apply,
         )

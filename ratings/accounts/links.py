@@ -10,11 +10,12 @@ from django.db.models import Q
 from django.urls import reverse
 
 from ratings.accounts.backends import check_linkable
-from ratings.accounts.players import SELF_REGISTERED, ensure_account
+from ratings.accounts.players import ensure_account
 from ratings.corrections.players import merge_players
 from ratings.errors import Conflict, Forbidden, NotFound, Refusal
 from ratings.keys import digest_of
 from ratings.models import ApiKey, Match, Player, PlayerLink
+from ratings.models.players import SELF_REGISTERED
 
 Purpose = PlayerLink.Purpose
 

@@ -7,9 +7,7 @@ from django.db import transaction
 from django.http import HttpRequest
 
 from ratings.models import Player
-
-#: Begins the ID of a player who signed up on the site.
-SELF_REGISTERED = "account:"
+from ratings.models.players import SELF_REGISTERED
 
 
 def viewing_player(request: HttpRequest) -> Player | None:

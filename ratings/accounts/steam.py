@@ -17,7 +17,6 @@ from openid import fetchers
 from requests.adapters import HTTPAdapter
 
 from ratings.errors import Forbidden, Refusal
-from ratings.pages.views import explains_refusals
 
 logger = logging.getLogger(__name__)
 
@@ -57,7 +56,7 @@ def _explains_failures(view: Callable[[HttpRequest], HttpResponse]) -> Callable[
             logger.warning("A request to Steam failed: %s", cause)
             raise SteamIsDown("Steam is not answering. Try again in a few minutes.") from None
 
-    return explains_refusals(explaining)
+    return explaining
 
 
 fetchers.setDefaultFetcher(_SteamFetcher(), wrap_exceptions=False)

@@ -14,7 +14,6 @@ from ratings.accounts.backends import sign_in_without_password
 from ratings.accounts.double_clicks import survives_double_click
 from ratings.accounts.links import Purpose, claim_record, find_link, use_sign_in_link
 from ratings.accounts.players import viewing_player
-from ratings.pages.views import explains_refusals
 
 
 @login_required
@@ -35,7 +34,6 @@ def reset_password(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 @survives_double_click
-@explains_refusals
 def follow_sign_in_link(request: HttpRequest, token: str) -> HttpResponse:
     now = timezone.now()
     if request.method != "POST":
@@ -47,7 +45,6 @@ def follow_sign_in_link(request: HttpRequest, token: str) -> HttpResponse:
 
 @never_cache
 @survives_double_click
-@explains_refusals
 def follow_claim_link(request: HttpRequest, token: str) -> HttpResponse:
     """A visitor creates an account here, even while sign-up is closed."""
     now, is_sent = timezone.now(), request.method == "POST"

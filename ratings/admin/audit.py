@@ -1,9 +1,14 @@
+from typing import Any
+
 from django.contrib import admin
 from django.utils.text import Truncator
 
 from ratings.admin.base import ReadOnlyAdmin
 from ratings.admin.display import FormatFilter, grid, in_words
-from ratings.models import AuditEntry
+from ratings.corrections.void_causes import describe_causes
+from ratings.models import AuditEntry, Player
+
+_SUBJECTS = ("game", "season", "key", "matches", "match", "merged", "after")
 
 
 @admin.register(AuditEntry)
@@ -15,12 +20,25 @@ class AuditEntryAdmin(ReadOnlyAdmin):
     fields = ["created_at", "actor", "action", "format", "player", "reason", "details_shown"]
 
     def about(self, entry: AuditEntry) -> str:
-        subject = [
-            entry.details[key] for key in ("game", "season", "matches") if key in entry.details
-        ]
+        details = _readable(entry)
+        subject = [details[key] for key in _SUBJECTS if key in details]
         return Truncator(in_words(subject)).chars(60)
 
     @admin.display(description="details")
     def details_shown(self, entry: AuditEntry) -> str:
-        rows = ((key, Truncator(in_words(v)).chars(2000)) for key, v in entry.details.items())
+        rows = ((key, Truncator(in_words(v)).chars(2000)) for key, v in _readable(entry).items())
         return grid(["What", "Value"], rows)
+
+
+def _readable(entry: AuditEntry) -> dict[str, Any]:
+    """The log holds players' keys, and is shown with their names of today."""
+    details = dict(entry.details)
+    if (
+        merged := Player.objects.filter(pk=details["merged"]).first()
+        if "merged" in details
+        else None
+    ):
+        details["merged"] = merged.name_and_id
+    if "lifted" in details:
+        details["lifted"] = describe_causes(details["lifted"])
+    return details

@@ -3,11 +3,16 @@
 from functools import cached_property
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.admin.views.main import ChangeList
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
+from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from ratings.admin.resubmission import SentTwice, check_unchanged, claim_submission, digest
+from ratings.errors import Refusal
 
 MAX_LISTED = 10_000
 
@@ -28,6 +33,33 @@ class StaffAdmin(admin.ModelAdmin):
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     change_form_template = "admin/change_form_with_actions.html"
+    if_sent_twice = ""
+
+    def changeform_view(
+        self,
+        request: HttpRequest,
+        object_id: str | None = None,
+        form_url: str = "",
+        extra_context: dict[str, Any] | None = None,
+    ) -> HttpResponse:
+        """A form that was left open writes nothing back, and a refusal is a message."""
+        stored = self.get_object(request, object_id) if object_id else None
+        editable = self.get_form(request, stored, change=True).base_fields if stored else {}
+        opened = digest(model_to_dict(stored, list(editable))) if stored else ""
+        context = {**(extra_context or {}), "opened": opened}
+        try:
+            check_unchanged(request, opened)
+            return super().changeform_view(request, object_id, form_url, context)
+        except SentTwice as repeat:
+            messages.info(request, f"{repeat} {self.if_sent_twice}")
+            return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist")
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+            return redirect(request.get_full_path())
+
+    def save_form(self, request: HttpRequest, form: Any, change: bool) -> Any:
+        claim_submission(request)  # in the form's transaction, so a failure gives it back
+        return super().save_form(request, form, change)
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any

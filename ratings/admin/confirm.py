@@ -1,6 +1,6 @@
 """The page between choosing an action and applying it: a form, a preview and a reason."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
@@ -12,9 +12,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
+from django.utils.safestring import mark_safe
 
+from ratings.admin.display import impacts_html
+from ratings.admin.resubmission import (
+    SentTwice,
+    check_unchanged,
+    claim_submission,
+    digest,
+    release_submission,
+)
 from ratings.audit import MAX_REASON_LENGTH
+from ratings.corrections.impact import Impact
 from ratings.errors import Refusal
 
 # What admin posts to run an action, and must be posted again to come back to it.
@@ -39,56 +48,82 @@ def confirm(
     apply: Callable[[dict[str, Any]], str],
     form: Callable[..., forms.Form] = ReasonForm,
     preview: Callable[[dict[str, Any]], str] | None = None,
+    impacts: Callable[[dict[str, Any]], Iterable[Impact]] | None = None,
     intro: str = "",
+    subject: object = None,
 ) -> HttpResponse:
-    """Serve an admin action or view. Both callbacks take the form's cleaned data.
+    """Serve an admin action or view. Each callback takes the form's cleaned data, and may refuse.
 
-    `preview` returns safe HTML, and `apply` the message to show afterwards. Either may raise a
-    `Refusal`. With a `preview`, only the values that were last previewed can be applied.
+    `apply` returns the message to show afterwards. It runs only while all that was shown still
+    holds: the form's first values, the `subject`, what was typed, and `preview`, which is safe
+    HTML. `impacts` are shown too, but may drift, or a busy ladder could never be corrected.
     """
-    step = request.POST.get("step")
-    page = form(request.POST if step else None)
-    choices = [name for name in page.fields if name != "reason"]
-    if reason := page.fields.get("reason"):
-        reason.required = step == "apply"
-        page.order_fields([*choices, "reason"])
-
-    shown, seal = None, ""
+    opts, step = model_admin.opts, request.POST.get("step")
+    the_list = redirect(f"admin:{opts.app_label}_{opts.model_name}_changelist")
+    page = form(None)
+    initial = {
+        name: page[name].initial for name, f in page.fields.items() if not callable(f.initial)
+    }
+    opened = digest(title, initial, subject)
+    has_preview = bool(preview or impacts)
+    shown, seal, is_claimed = "", "", False
     try:
-        if page.is_valid() or (not step and not choices):
+        if step == "apply":
+            claim_submission(request)
+            is_claimed = True
+        check_unchanged(request, opened)
+        page = form(request.POST) if step else page
+        if reason := page.fields.get("reason"):
+            reason.required = step == "apply"
+        if page.is_valid() or (not step and not _choices(page)):
             data = page.cleaned_data if step else {}
-            seal = _seal(request, choices)
-            if step == "apply" and (not preview or request.POST.get("seal") == seal):
+            shown = preview(data) if preview else ""
+            seal = digest(opened, _typed(request, page), shown)
+            if step == "apply" and (not has_preview or request.POST.get("seal") == seal):
                 messages.success(request, apply(data))
-                opts = model_admin.opts
-                return redirect(f"admin:{opts.app_label}_{opts.model_name}_changelist")
-            shown = preview(data) if preview else None
+                is_claimed = False
+                return the_list
+            if step == "apply":
+                messages.warning(
+                    request, "This differs from your preview. Check it, and apply again."
+                )
+            shown = mark_safe(shown + (impacts_html(impacts(data)) if impacts else ""))
         elif step == "apply" and set(page.errors) == {"reason"}:
             seal = request.POST.get("seal", "")
+    except SentTwice as repeat:
+        messages.info(request, str(repeat))
+        return the_list
     except Refusal as refusal:
-        seal = ""
+        shown = seal = ""
         messages.error(request, str(refusal))
-
+    finally:
+        if is_claimed:
+            release_submission(request)
+    page.order_fields([*_choices(page), "reason"])
     context = {
         **model_admin.admin_site.each_context(request),
-        "opts": model_admin.opts,
+        "opts": opts,
         "title": title,
         "intro": intro,
         "form": page,
         "media": model_admin.media + page.media,
         "passed_on": [(name, v) for name in _ACTION_FIELDS for v in request.POST.getlist(name)],
         "preview": shown,
-        "can_preview": bool(preview and choices),
-        "can_apply": bool(seal) or not preview,
+        "can_preview": has_preview and (bool(_choices(page)) or not seal),
+        "can_apply": bool(seal) or not has_preview,
+        "opened": opened,
         "seal": seal,
     }
     return TemplateResponse(request, "admin/confirm.html", context)
 
 
-def _seal(request: HttpRequest, choices: list[str]) -> str:
-    """A digest of what was typed. A field's widget may post several names that start with its."""
-    typed = sorted(item for item in request.POST.lists() if item[0].startswith(tuple(choices)))
-    return salted_hmac("preview", repr(typed)).hexdigest()
+def _choices(form: forms.Form) -> tuple[str, ...]:
+    return tuple(name for name in form.fields if name != "reason")
+
+
+def _typed(request: HttpRequest, form: forms.Form) -> list:
+    """A field's widget may post several names that start with its own."""
+    return sorted(item for item in request.POST.lists() if item[0].startswith(_choices(form)))
 
 
 def show_once(
@@ -107,7 +142,11 @@ def one_at_a_time(action: Callable[..., HttpResponse | None]) -> Callable[..., H
     def run(self: admin.ModelAdmin, request: HttpRequest, chosen: QuerySet) -> HttpResponse | None:
         if len(objects := chosen[:2]) == 1:
             return action(self, request, objects[0])
-        messages.error(request, f"Choose just one {self.opts.verbose_name} for this action.")
+        one = self.opts.verbose_name
+        messages.error(
+            request,
+            f"Choose just one {one} for this action." if objects else f"That {one} is gone.",
+        )
         return None
 
     return run

@@ -1,13 +1,28 @@
 """Form fields that several admin pages share."""
 
-from datetime import datetime, time
+from datetime import UTC, datetime, time
 from typing import Any
 
 from django import forms
 from django.contrib import admin
 from django.contrib.admin.widgets import AdminSplitDateTime, AutocompleteSelect
 
+from ratings.matches.reports import YEARS
 from ratings.models import Participant, Player
+
+# Not Django's own, which takes 01/12/2026 for January, as half the world does not.
+_DATE_FORMATS = ["%Y-%m-%d", "%Y/%m/%d"]
+_DATE_FORMATS += [
+    order.format(month) for month in ("%b", "%B") for order in ("%d {} %Y", "{} %d %Y", "{} %d, %Y")
+]
+_DATE_ADVICE = (
+    "Write the date as 2026-12-01 or 1 Dec 2026, so that day and month cannot be confused."
+)
+
+
+class DateField(forms.DateField):
+    input_formats = _DATE_FORMATS
+    default_error_messages = {"invalid": _DATE_ADVICE}
 
 
 class TimeField(forms.SplitDateTimeField):
@@ -15,9 +30,19 @@ class TimeField(forms.SplitDateTimeField):
 
     widget = AdminSplitDateTime
 
+    def __init__(self, **options: Any) -> None:
+        advice = {"invalid_date": _DATE_ADVICE}
+        super().__init__(input_date_formats=_DATE_FORMATS, error_messages=advice, **options)
+
     def clean(self, value: Any) -> datetime | None:
         day, clock = value or (None, None)
-        return super().clean([day, clock or (time.min if day else None)])
+        when = super().clean([day, clock or (time.min if day else None)])
+        try:
+            if when and when.astimezone(UTC).year < YEARS.start:
+                raise OverflowError
+        except OverflowError:
+            raise forms.ValidationError("The date must be in a year from 1000 to 9999.") from None
+        return when
 
 
 class PlayerField(forms.ModelChoiceField):

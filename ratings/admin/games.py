@@ -15,8 +15,9 @@ from django.utils.html import format_html, format_html_join
 
 from ratings.admin.base import StaffAdmin
 from ratings.admin.confirm import confirm, one_at_a_time, signed_by
-from ratings.admin.display import grid, impacts_html, in_words
+from ratings.admin.display import grid, in_words
 from ratings.admin.rules_form import RulesForm
+from ratings.corrections.impact import Impact
 from ratings.corrections.rules import change_rules, preview_rules
 from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
 from ratings.engine.presets import PRESETS
@@ -103,14 +104,17 @@ class FormatAdmin(StaffAdmin):
             return now if data["applies"] == "now" else data["date"]
 
         def preview(data: dict[str, Any]) -> str:
-            impact = preview_rules(format=format, rules=data["rules"], since=since(data), now=now)
             moment = to_moment(start) if (start := since(data)) else BEGINNING + 1
-            if format.rulebook.eras[-1].starts < moment:
-                return impacts_html([impact])
-            warning = (
-                '<section class="preview"><h2>These later changes are replaced</h2>{}</section>{}'
-            )
-            return format_html(warning, _changes_after(format, moment), impacts_html([impact]))
+            differences = data["rules"].unlike(format.rules).items()
+            new_values = grid(["Rule", "New value"], ((k, in_words(v)) for k, v in differences))
+            sections = {"What differs from today": new_values}
+            if format.rulebook.eras[-1].starts >= moment:
+                sections["These later changes are replaced"] = _changes_after(format, moment)
+            section = '<section class="preview"><h2>{}</h2>{}</section>'
+            return format_html_join("", section, sections.items())
+
+        def impacts(data: dict[str, Any]) -> list[Impact]:
+            return [preview_rules(format=format, rules=data["rules"], since=since(data), now=now)]
 
         def apply(data: dict[str, Any]) -> str:
             signature: dict[str, Any] = signed_by(request, data) | {"now": now}
@@ -126,15 +130,16 @@ class FormatAdmin(StaffAdmin):
             intro=format_html("Edit the rules in force, or start from a preset: {}.", presets),
             form=partial(RulesForm, initial=initial),
             preview=preview,
+            impacts=impacts,
+            subject=format.rule_history,
             apply=apply,
         )
 
 
 def _changes_after(format: Format, moment: Moment) -> str:
-    rows = []
-    for earlier, era in pairwise(format.rulebook.eras):
-        old, new = (e.rules.model_dump(mode="json") for e in (earlier, era))
-        if era.starts >= moment:
-            changed = {key: value for key, value in new.items() if value != old[key]}
-            rows.append((to_datetime(era.starts), in_words(changed) or "Nothing"))
+    rows = (
+        (to_datetime(era.starts), in_words(era.rules.unlike(earlier.rules)) or "Nothing")
+        for earlier, era in pairwise(format.rulebook.eras)
+        if era.starts >= moment
+    )
     return grid(["From", "What changes"], rows)

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from ratings.admin.fields import DateField
 from ratings.importing.columns import NO_COLUMN, ROLES
 from ratings.importing.files import MAX_FILE_BYTES, MB
 from ratings.importing.options import DATE_ORDERS, Options
@@ -30,7 +31,7 @@ class OptionsForm(forms.Form):
         ],
         help_text="For dates such as 01/02/2024.",
     )
-    date = forms.DateField(
+    date = DateField(
         label="Date of every row",
         widget=forms.DateInput({"type": "date"}),
         help_text="For a file without dates.",

@@ -14,14 +14,16 @@ from django.utils.html import format_html
 from django.utils.http import content_disposition_header
 
 from ratings.admin.base import ReadOnlyAdmin
-from ratings.admin.confirm import confirm
-from ratings.admin.display import impacts_html
+from ratings.admin.confirm import confirm, signed_by
 from ratings.admin.import_forms import OptionsForm, UploadForm
+from ratings.admin.resubmission import claim_submission
 from ratings.errors import Refusal
 from ratings.exporting.matches import matches_csv, matches_jsonl
 from ratings.exporting.text import in_blocks
 from ratings.importing import uploads
+from ratings.importing.options import Options
 from ratings.importing.report import counted, exclusions_of
+from ratings.importing.sharing import held_by_no_other
 from ratings.importing.undoing import preview_undo, undo_import
 from ratings.models import Format, Import, Upload
 from ratings.settling.marks import recalculation_percent
@@ -83,6 +85,7 @@ class ImportAdmin(ReadOnlyAdmin):
         form = UploadForm(request.POST or None, request.FILES or None, initial=request.GET.dict())
         if form.is_valid():
             try:
+                claim_submission(request)
                 upload = uploads.start_upload(
                     **form.cleaned_data, actor=request.user.get_username(), now=timezone.now()
                 )
@@ -94,7 +97,9 @@ class ImportAdmin(ReadOnlyAdmin):
 
     def upload_view(self, request: HttpRequest, pk: UUID) -> HttpResponse:
         _require(request, "add_import")
-        upload = get_object_or_404(Upload, pk=pk)
+        if not (upload := Upload.objects.filter(pk=pk).first()):
+            messages.info(request, "That upload has been discarded, or has expired.")
+            return redirect("admin:ratings_import_changelist")
         form = OptionsForm(upload, request.POST if "step" in request.POST else None)
         if form.is_valid():
             try:
@@ -132,7 +137,7 @@ class ImportAdmin(ReadOnlyAdmin):
             uploads.discard_upload(upload)
             return redirect("admin:ratings_import_changelist")
         # Only what was previewed is imported, so a changed option is previewed first.
-        if step == f"confirm-{upload.revision}" and not form.has_changed():
+        if step == f"confirm-{upload.revision}" and form.options() == Options(**upload.options):
             uploads.confirm_upload(upload=upload, actor=request.user.get_username(), now=now)
         else:
             uploads.check_again(upload=upload, options=form.options(), now=now)
@@ -141,28 +146,28 @@ class ImportAdmin(ReadOnlyAdmin):
     def undo_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         _require(request, "delete_import")
         record = get_object_or_404(Import, pk=pk)
-        matches = counted(record.added, "match")
-
-        def preview(data: dict[str, Any]) -> str:
-            return impacts_html([preview_undo(record=record, now=timezone.now())])
+        doomed = held_by_no_other(record).count()
 
         def apply(data: dict[str, Any]) -> str:
-            actor = request.user.get_username()
-            undo_import(record=record, actor=actor, reason=data["reason"], now=timezone.now())
-            return f"Removed the {matches} of {record.file_name}."
+            undone = undo_import(record=record, **signed_by(request, data))
+            return f"Undid {record.file_name}. {undone}"
 
         intro = (
-            f"This deletes {matches} from {record.format}, restores any that the import voided, "
-            "and recalculates the ratings. The file can be imported again afterwards."
+            f"This deletes {counted(doomed, 'match')} that no other import holds from "
+            f"{record.format}, restores any that the import voided, and recalculates the ratings. "
+            "The file can be imported again afterwards."
         )
-        is_quick = record.added <= _MOST_PREVIEWED
+        is_quick = doomed <= _MOST_PREVIEWED
         return confirm(
             self,
             request,
             title=f"Undo {record.file_name}",
             apply=apply,
-            preview=preview if is_quick else None,
+            impacts=(lambda _: [preview_undo(record=record, now=timezone.now())])
+            if is_quick
+            else None,
             intro=intro if is_quick else f"{intro} It is too large to preview.",
+            subject=doomed,
         )
 
     def exports_view(self, request: HttpRequest) -> HttpResponse:

@@ -3,10 +3,10 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
 
 from ratings.admin.base import StaffAdmin
-from ratings.admin.confirm import show_once
+from ratings.admin.confirm import confirm, show_once, signed_by
+from ratings.admin.display import grid
 from ratings.keys import create_api_key, revoke_api_keys
 from ratings.models import ApiKey
 
@@ -19,6 +19,7 @@ class ApiKeyAdmin(StaffAdmin):
     search_fields = ["name", "prefix"]
     autocomplete_fields = ["game"]
     actions = ["revoke"]
+    if_sent_twice = "A key is shown only once: if you missed it, revoke it and add another."
 
     def get_readonly_fields(self, request: HttpRequest, obj: ApiKey | None = None) -> list[str]:
         return ["game", "prefix", "created_at", "revoked_at"] if obj else []
@@ -37,5 +38,11 @@ class ApiKeyAdmin(StaffAdmin):
         return show_once(self, request, title=f"A key for {obj.game}", note=note, secret=obj.secret)
 
     @admin.action(description="Revoke", permissions=["change"])
-    def revoke(self, request: HttpRequest, keys: QuerySet[ApiKey]) -> None:
-        self.message_user(request, f"Keys revoked: {revoke_api_keys(keys, now=timezone.now())}.")
+    def revoke(self, request: HttpRequest, keys: QuerySet[ApiKey]) -> HttpResponse:
+        def apply(data: dict[str, Any]) -> str:
+            return f"Keys revoked: {revoke_api_keys(keys, **signed_by(request, data))}."
+
+        rows = [(str(key), str(key.game)) for key in keys.select_related("game")]
+        title = "Revoke these keys, at once and for good"
+        intro = grid(["Key", "Game"], rows)
+        return confirm(self, request, title=title, intro=intro, subject=rows, apply=apply)

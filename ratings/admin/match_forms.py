@@ -52,7 +52,10 @@ class ResultForm(forms.Form):
         sides = zip((data["first"], data["second"]), data["ending"].split(), strict=True)
         match = {key: data[key] for key in ("kind", "ended_at", "duration")} | {
             "id": data["match_id"],
-            "participants": [{"player": p.external_id, "result": result} for p, result in sides],
+            "participants": [
+                {"player": p.external_id, "result": result, "ai_level": p.ai_level}
+                for p, result in sides
+            ],
         }
         try:
             data["report"] = MatchReport.model_validate(match)
@@ -80,6 +83,7 @@ class FixForm(ReasonForm):
         if self.errors.keys() - {"reason"}:
             return
         data = self.cleaned_data
-        # The widget drops fractions of a second, which must not count as a new time.
-        ended_at = data["ended_at"] if "ended_at" in self.changed_data else None
-        data["fix"] = Fix([data[name] for name in self.seats], ended_at, data["duration"])
+        # Only what was edited: the widget drops fractions of a second, and others may fix it too.
+        edited = {name: data[name] for name in self.changed_data if name in data}
+        results = [edited.get(name) for name in self.seats]
+        data["fix"] = Fix(results, edited.get("ended_at"), edited.get("duration"))

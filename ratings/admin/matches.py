@@ -14,10 +14,12 @@ from django.utils.html import format_html
 
 from ratings.admin.base import MAX_LISTED, ReadOnlyAdmin
 from ratings.admin.confirm import confirm, one_at_a_time, signed_by
-from ratings.admin.display import FormatFilter, grid, impacts_html, link_to, rerate
+from ratings.admin.display import FormatFilter, grid, link_to, rerate
 from ratings.admin.match_forms import FixForm, ResultForm
 from ratings.audit import audit
 from ratings.corrections.fixing import fix_match, preview_fix
+from ratings.corrections.impact import Impact
+from ratings.corrections.void_causes import causes_of, describe_causes
 from ratings.corrections.voiding import preview_void, void_matches
 from ratings.matches.reading import MatchView, describe_match, describe_matches
 from ratings.matches.storing import store_results
@@ -45,7 +47,7 @@ class MatchAdmin(ReadOnlyAdmin):
     ordering = ["-id"]
     sortable_by = []
     fields = ["external_id", "format", "status", "kind", "started_at", "ended_at", "duration"]
-    fields += ["verdict_shown", "participants_shown"]
+    fields += ["verdict_shown", "void_shown", "participants_shown"]
     actions = ["void", "restore", "fix"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Match]:
@@ -66,6 +68,10 @@ class MatchAdmin(ReadOnlyAdmin):
         if verdict := getattr(match, "verdict", None):
             return "Counted" if verdict.counted else f"Excluded: {', '.join(verdict.reason_names)}"
         return "Waiting to be rated" if match.ended_at else match.get_status_display()
+
+    @admin.display(description="void")
+    def void_shown(self, match: Match) -> str:
+        return _why_void(match)
 
     @admin.display(description="participants")
     def participants_shown(self, match: Match) -> str:
@@ -126,8 +132,8 @@ class MatchAdmin(ReadOnlyAdmin):
     @admin.action(description="Fix the result or time", permissions=["correct"])
     @one_at_a_time
     def fix(self, request: HttpRequest, match: Match) -> HttpResponse:
-        def preview(data: dict[str, Any]) -> str:
-            return impacts_html([preview_fix(match=match, fix=data["fix"], now=timezone.now())])
+        def impacts(data: dict[str, Any]) -> list[Impact]:
+            return [preview_fix(match=match, fix=data["fix"], now=timezone.now())]
 
         def apply(data: dict[str, Any]) -> str:
             changed = fix_match(match=match, fix=data["fix"], **signed_by(request, data))
@@ -135,7 +141,7 @@ class MatchAdmin(ReadOnlyAdmin):
 
         form = partial(FixForm, match=match)
         title = f"Fix match {match}"
-        return confirm(self, request, title=title, form=form, preview=preview, apply=apply)
+        return confirm(self, request, title=title, form=form, impacts=impacts, apply=apply)
 
 
 def _players(match: Match) -> str:
@@ -169,23 +175,38 @@ def confirm_void(
 ) -> HttpResponse:
     verb, done = ("Void", "voided") if voided else ("Restore", "restored")
 
-    def preview(data: dict[str, Any]) -> str:
-        return impacts_html(
-            preview_void(format=format, match_ids=ids, voided=voided, now=timezone.now())
-            for format, ids in chosen.items()
-        )
+    cause: dict[str, Any] = {"voided": voided, "because_of": player}
+
+    def impacts(data: dict[str, Any]) -> Iterator[Impact]:
+        for format, ids in chosen.items():
+            yield preview_void(format=format, match_ids=ids, **cause, now=timezone.now())
 
     def apply(data: dict[str, Any]) -> str:
-        options = {"voided": voided, "player": player, **signed_by(request, data)}
+        options = cause | signed_by(request, data)
         with transaction.atomic():
-            changed = [
-                void_matches(format=f, match_ids=ids, **options) for f, ids in chosen.items()
-            ]
-        return f"Matches {done}: {sum(changed):,}. {rerate(chosen)}"
+            each = [void_matches(format=f, match_ids=ids, **options) for f, ids in chosen.items()]
+        changed, notes = sum(one.changed for one in each), "".join(map(str, each))
+        return f"Matches {done}: {changed:,}.{notes} {rerate(chosen)}"
 
     count = sum(map(len, chosen.values()))
     title = f"{verb} {count:,} match{'' if count == 1 else 'es'}{f' of {player}' if player else ''}"
     first_few = [pk for ids in chosen.values() for pk in ids[:_MATCHES_SHOWN]][:_MATCHES_SHOWN]
     shown = Match.objects.filter(pk__in=first_few).prefetch_related("participants__player")
-    intro = grid(["Match", "Players", "Ended"], ((m, _players(m), m.ended_at) for m in shown))
-    return confirm(model_admin, request, title=title, intro=intro, preview=preview, apply=apply)
+    rows = ((m, _players(m), m.ended_at, _why_void(m)) for m in shown)
+    intro = grid(["Match", "Players", "Ended", "Void"], rows)
+    every_id = sorted(pk for ids in chosen.values() for pk in ids)
+    causes = Match.objects.filter(pk__among=every_id, voided=True).order_by("pk")
+    subject = every_id, list(causes.values_list("pk", "void_causes"))
+    return confirm(
+        model_admin,
+        request,
+        title=title,
+        intro=intro,
+        subject=subject,
+        impacts=impacts,
+        apply=apply,
+    )
+
+
+def _why_void(match: Match) -> str:
+    return "; ".join(describe_causes(causes_of(match.voided, match.void_causes))) or "no"

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -10,15 +11,19 @@ from pydantic import TypeAdapter, ValidationError
 from ratings.accounts.links import create_claim_link
 from ratings.admin.base import StaffAdmin
 from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, show_once, signed_by
-from ratings.admin.display import grid, impacts_html, link_to, rerate
+from ratings.admin.display import grid, link_to, rerate
 from ratings.admin.fields import PlayerField
 from ratings.admin.matches import confirm_void
+from ratings.admin.resubmission import claim_submission
 from ratings.audit import audit
+from ratings.corrections.anonymising import anonymise_player
+from ratings.corrections.impact import Impact
 from ratings.corrections.players import (
-    anonymise_player,
+    correct_kind,
     formats_played_by,
     hide_player,
     merge_players,
+    preview_kind,
     preview_merge,
 )
 from ratings.corrections.voiding import matches_of
@@ -40,13 +45,23 @@ class PlayerForm(forms.ModelForm):
             except ValidationError as error:
                 self.add_error(name, faults_in(error)[0].message)
         if self.instance.is_ai and "ai_level" in data and data["ai_level"] is None:
-            self.add_error("ai_level", "An AI cannot become a human.")
+            self.add_error("ai_level", "To make an AI a human, use “Correct their kind”.")
         if (owner := data.get("owner")) and owner.is_ai:
             self.add_error("owner", "An owner must be a human.")
 
 
 class MergeForm(ReasonForm):
     into = PlayerField("Merge into", help_text="This player stays, and gets the other's matches.")
+
+
+class KindForm(ReasonForm):
+    ai_level = forms.IntegerField(
+        label="AI level",
+        min_value=0,
+        max_value=1000,
+        required=False,
+        help_text="Empty for a human.",
+    )
 
 
 class KindFilter(admin.SimpleListFilter):
@@ -70,7 +85,8 @@ class PlayerAdmin(StaffAdmin):
     ordering = ["-id"]
     sortable_by = []
     autocomplete_fields = ["owner", "user"]
-    actions = ["void_all", "restore_all", "hide", "show", "merge", "anonymise", "claim_link"]
+    actions = ["void_all", "restore_all", "hide", "show", "merge", "change_kind"]
+    actions += ["anonymise", "claim_link"]
 
     def search(self, request: HttpRequest, queryset: QuerySet, text: str) -> QuerySet:
         found = search_players(text, _FOUND)
@@ -86,7 +102,11 @@ class PlayerAdmin(StaffAdmin):
         return ["external_id", *other_kind, "hidden", "merged_into", "ratings"]
 
     def save_model(self, request: HttpRequest, obj: Player, form: Any, change: bool) -> None:
-        obj.save(update_fields=[*form.changed_data, "folded_name"] if change else None)
+        changed = [*form.changed_data, "folded_name"]
+        if change and "name" in changed and "keeps_name" not in changed:
+            obj.keeps_name = True
+            changed.append("keeps_name")
+        obj.save(update_fields=changed if change else None)
 
     def ratings(self, player: Player) -> str:
         standings = player.standings.all()
@@ -144,15 +164,15 @@ class PlayerAdmin(StaffAdmin):
             request,
             title=f"{'Hide' if hidden else 'Show'} {player}",
             intro="Their matches count either way. The ranks of those below them move by one.",
-            preview=lambda data: impacts_html([]),
+            impacts=lambda data: [],
             apply=apply,
         )
 
     @admin.action(description="Merge into another player", permissions=["change"])
     @one_at_a_time
     def merge(self, request: HttpRequest, source: Player) -> HttpResponse:
-        def preview(data: dict[str, Any]) -> str:
-            return impacts_html(preview_merge(source=source, into=data["into"], now=timezone.now()))
+        def impacts(data: dict[str, Any]) -> list[Impact]:
+            return preview_merge(source=source, into=data["into"], now=timezone.now())
 
         def apply(data: dict[str, Any]) -> str:
             merge_players(source=source, into=data["into"], **signed_by(request, data))
@@ -164,7 +184,27 @@ class PlayerAdmin(StaffAdmin):
             title=f"Merge {source.name_and_id}",
             intro="Matches between the two become self-play. A merge cannot be undone.",
             form=MergeForm,
-            preview=preview,
+            impacts=impacts,
+            apply=apply,
+        )
+
+    @admin.action(description="Correct their kind", permissions=["change"])
+    @one_at_a_time
+    def change_kind(self, request: HttpRequest, player: Player) -> HttpResponse:
+        def impacts(data: dict[str, Any]) -> list[Impact]:
+            return preview_kind(player=player, ai_level=data["ai_level"], now=timezone.now())
+
+        def apply(data: dict[str, Any]) -> str:
+            correct_kind(player=player, ai_level=data["ai_level"], **signed_by(request, data))
+            return f"Done. {rerate(formats_played_by(player))}"
+
+        return confirm(
+            self,
+            request,
+            title=f"Make {player.name_and_id} {'a human' if player.is_ai else 'an AI'}",
+            intro="All their matches, in every game, are judged as if they had always been one.",
+            form=partial(KindForm, initial={"ai_level": None if player.is_ai else 1}),
+            impacts=impacts,
             apply=apply,
         )
 
@@ -179,8 +219,8 @@ class PlayerAdmin(StaffAdmin):
             self,
             request,
             title=f"Anonymise {player}",
-            intro="Their ID and name are replaced for good, and any account is unlinked.",
-            preview=lambda data: impacts_html([]),
+            intro="Their ID and name are replaced for good, and any account is wiped and disabled.",
+            impacts=lambda data: [],
             apply=apply,
         )
 
@@ -189,6 +229,7 @@ class PlayerAdmin(StaffAdmin):
     def claim_link(self, request: HttpRequest, player: Player) -> HttpResponse | None:
         signature = signed_by(request, {"reason": "For the player to claim their record."})
         try:
+            claim_submission(request)
             link = create_claim_link(player, signature["now"])
         except Refusal as refusal:
             self.message_user(request, str(refusal), messages.ERROR)

@@ -1,4 +1,4 @@
-from typing import Self
+from typing import Any, NotRequired, Self
 
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
@@ -62,7 +62,11 @@ class Preview(TypedDict):
 
 
 class Applied(TypedDict):
+    """A restore also says which causes it `lifted`, and how many matches others hold void."""
+
     matches_changed: int
+    lifted: NotRequired[list[str]]
+    still_void: NotRequired[int]
 
 
 _ANSWERS = {200: Applied | Preview, 202: Applied, **PROBLEMS}
@@ -76,7 +80,7 @@ def void(request: HttpRequest, game: str, format: str, selection: Selection) -> 
 
 @router.post(f"{FORMAT}/corrections/restore", response=_ANSWERS)
 def restore(request: HttpRequest, game: str, format: str, selection: Selection) -> HttpResponse:
-    """Make voided matches count again."""
+    """Restore matches. By `player`, it lifts only the void of all that player's matches."""
     return _set_void(request, own_format(request, game, format), selection, voided=False)
 
 
@@ -98,18 +102,14 @@ def _set_void(
     now = timezone.now()
     player = get_player(chosen.player) if chosen.player else None
     match_ids = select_matches(format, chosen.matches or [], player)
+    subject: dict[str, Any] = {"match_ids": match_ids, "voided": voided, "because_of": player}
     if chosen.preview:
-        return _previewed(preview_void(format=format, match_ids=match_ids, voided=voided, now=now))
-    changed = void_matches(
-        format=format,
-        match_ids=match_ids,
-        voided=voided,
-        player=player,
-        actor=_actor(request),
-        reason=chosen.reason,
-        now=now,
+        return _previewed(preview_void(format=format, **subject, now=now))
+    done = void_matches(
+        format=format, **subject, actor=_actor(request), reason=chosen.reason, now=now
     )
-    return _applied(format, changed)
+    more = {} if voided else {"lifted": done.lifted, "still_void": done.still_void}
+    return _applied(format, done.changed, **more)
 
 
 def _actor(request: HttpRequest) -> str:
@@ -124,6 +124,6 @@ def _previewed(impact: Impact) -> HttpResponse:
     return respond({"ratings_moved": impact.ratings_moved, "movers": movers})
 
 
-def _applied(format: Format, changed: int) -> HttpResponse:
+def _applied(format: Format, changed: int, **more: Any) -> HttpResponse:
     settled = settle_if_quick(format, timezone.now())
-    return respond({"matches_changed": changed}, 200 if settled else 202)
+    return respond({"matches_changed": changed, **more}, 200 if settled else 202)

@@ -12,7 +12,7 @@ from ratings.engine.moments import to_datetime, to_moment
 from ratings.engine.records import Played
 from ratings.errors import Fault, Refusal
 from ratings.matches.reports import check_duel_ending
-from ratings.matches.storing import time_faults
+from ratings.matches.storing import duration_faults, time_faults
 from ratings.models import Cause, Match
 from ratings.players import get_player
 from ratings.settling.log import read_matches
@@ -87,9 +87,8 @@ def _before_and_after(match: Match, fix: Fix, now: datetime) -> tuple[Played, Pl
     if fix.ended_at and to_moment(fix.ended_at) != ended_at:
         ended_at = to_moment(fix.ended_at)
         started_at = to_moment(match.started_at) if match.started_at else None
-        if faults := list(
-            time_faults(match.format, started_at, ended_at, duration, to_moment(now))
-        ):
+        faults = [*time_faults(started_at, ended_at, to_moment(now))]
+        if faults := [*faults, *duration_faults(match.format, ended_at, duration)]:
             raise Refusal.of(Fault((field,), message) for field, message in faults)
     return old, (match.pk, ended_at, duration, players, (kind, voided, sides))
 

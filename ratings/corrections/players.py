@@ -1,24 +1,26 @@
-"""Merging, hiding and anonymising players."""
+"""Merging and hiding players, and correcting their kind."""
 
-import secrets
+from collections.abc import Callable
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Min, Q
+from django.db.models import Count, Min
 
 from ratings import db
 from ratings.audit import audit
 from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.voiding import matches_of
 from ratings.engine.moments import to_moment
+from ratings.engine.records import Played
 from ratings.errors import Conflict, Refusal
+from ratings.matches.opening import cancel_matches
 from ratings.models import Cause, Format, Match, Participant, Player
+from ratings.models.players import SELF_REGISTERED
 from ratings.settling.log import read_matches
 from ratings.settling.marks import NO_MATCHES, mark_dirty
 from ratings.settling.preview import WhatIf
-
-ANONYMOUS_NAME = "Anonymous"
-ANONYMOUS_ID = "anonymous:"  # and a random ending
+from ratings.signals import players_merged
 
 
 def formats_played_by(player: Player) -> list[Format]:
@@ -36,35 +38,50 @@ def _merge(source: Player, into: Player, actor: str, reason: str, now: datetime)
     locked = Player.objects.select_for_update().order_by("pk").in_bulk([source.pk, into.pk])
     source, into = locked[source.pk], locked[into.pk]
     _check_merge(source, into)
-    played = source.participations.filter(ended_at__isnull=False)
-    for format_id, first in played.values_list("format").annotate(first=Min("ended_at")):
-        mark_dirty(format_id, to_moment(first), Cause.MERGE, now)
+    _mark_their_matches(source, Cause.MERGE, now)
+    moved = source.participations.count()
     source.participations.update(player=into)
     source.ais.update(owner=into)
     source.aliases.update(merged_into=into)
     into.user, source.user = into.user or source.user, None
     source.merged_into = into
     source.save(update_fields=["user", "merged_into"])
-    into.save(update_fields=["user"])
-    if into.hidden:
-        into.aliases.update(hidden=True)
-    audit("merge players", actor=actor, reason=reason, now=now, player=into, merged=source.pk)
+    if not into.introduced_by_id and not into.external_id.startswith(SELF_REGISTERED):
+        into.introduced_by_id = source.introduced_by_id
+    into.save(update_fields=["user", "introduced_by"])
+    into.aliases.update(hidden=into.hidden)
+    # Had the two been paired, neither could answer the other's report.
+    playing = into.participations.filter(ended_at=None).values("match")
+    against_self = playing.annotate(seats=Count("*")).filter(seats__gt=1).values("match")
+    cancel_matches(Match.objects.filter(pk__in=against_self))
+    players_merged.send(Player, player=into, now=now)
+    details: dict[str, Any] = {"merged": source.pk, "matches_moved": moved}
+    audit("merge players", actor=actor, reason=reason, now=now, player=into, **details)
+
+
+def _mark_their_matches(player: Player, cause: Cause, now: datetime) -> None:
+    played = player.participations.filter(ended_at__isnull=False)
+    for format_id, first in played.values_list("format").annotate(first=Min("ended_at")):
+        mark_dirty(format_id, to_moment(first), cause, now, player_id=player.pk)
 
 
 def preview_merge(*, source: Player, into: Player, now: datetime) -> list[Impact]:
     _check_merge(source, into)
+
+    def merged(match: Played) -> Played:
+        match_id, ended_at, duration, ids, conditions = match
+        players = tuple(into.pk if p == source.pk else p for p in ids)
+        return match_id, ended_at, duration, players, conditions
+
+    return _preview_their_matches(source, merged, now)
+
+
+def _preview_their_matches(
+    player: Player, change: Callable[[Played], Played], now: datetime
+) -> list[Impact]:
     impacts = []
-    for format in formats_played_by(source):
-        matches = [
-            (
-                match_id,
-                ended_at,
-                duration,
-                tuple(into.pk if p == source.pk else p for p in ids),
-                rest,
-            )
-            for match_id, ended_at, duration, ids, rest in read_matches(matches_of(source, format))
-        ]
+    for format in formats_played_by(player):
+        matches = list(map(change, read_matches(matches_of(player, format))))
         impacts.append(impact_of(format, WhatIf(format.pk, matches[0][1], matches), now))
     return impacts
 
@@ -93,20 +110,47 @@ def hide_player(
         player=player,
     )
     # Snapshots know a merged player by the identities that they had then.
-    Player.objects.filter(Q(pk=player.pk) | Q(merged_into=player)).update(hidden=hidden)
+    player.identities.update(hidden=hidden)
     player.hidden = hidden
     for format in formats_played_by(player):
         mark_dirty(format.pk, NO_MATCHES, Cause.LISTING, now, player_id=player.pk)
 
 
 @transaction.atomic
-def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) -> None:
-    """Forget who a player is: their IDs, names and account link. No rating changes."""
-    if player.participations.filter(match__status=Match.Status.OPEN).exists():
-        raise Conflict("They are in a match, whose result will name them. Wait, or cancel it.")
-    audit("anonymise player", actor=actor, reason=reason, now=now, player=player)
-    for identity in [player, *player.aliases.all()]:
-        identity.external_id = f"{ANONYMOUS_ID}{secrets.token_hex(8)}"
-        identity.links.all().delete()
-        identity.name, identity.user = ANONYMOUS_NAME, None
-        identity.save(update_fields=["external_id", "name", "folded_name", "user"])
+def correct_kind(
+    *, player: Player, ai_level: int | None, actor: str, reason: str, now: datetime
+) -> None:
+    """Make a player an AI of this level, or with None a human, in all their matches too."""
+    player = Player.objects.select_for_update().get(pk=player.pk)
+    _check_kind(player, ai_level)
+    player.identities.update(ai_level=ai_level, owner=None)
+    player.participations.update(ai_level=ai_level)
+    _mark_their_matches(player, Cause.KIND, now)
+    levels: dict[str, Any] = {
+        "before": {"ai_level": player.ai_level},
+        "after": {"ai_level": ai_level},
+    }
+    audit("correct kind", actor=actor, reason=reason, now=now, player=player, **levels)
+
+
+def preview_kind(*, player: Player, ai_level: int | None, now: datetime) -> list[Impact]:
+    _check_kind(player, ai_level)
+
+    def corrected(match: Played) -> Played:
+        match_id, ended_at, duration, players, (kind, voided, sides) = match
+        sides = tuple(
+            (result, handicap, ai_level if who == player.pk else level)
+            for who, (result, handicap, level) in zip(players, sides, strict=True)
+        )
+        return match_id, ended_at, duration, players, (kind, voided, sides)
+
+    return _preview_their_matches(player, corrected, now)
+
+
+def _check_kind(player: Player, ai_level: int | None) -> None:
+    if player.merged_into_id:
+        raise Conflict(f"{player.name} was merged into another player.")
+    if player.is_ai == (ai_level is not None):
+        raise Conflict(f"{player.name} is already {'an AI' if player.is_ai else 'a human'}.")
+    if player.user_id or player.ais.exists():
+        raise Conflict(f"{player.name} has an account or owns an AI, as only a human can.")

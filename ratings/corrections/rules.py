@@ -6,7 +6,7 @@ from django.db import transaction
 
 from ratings.audit import audit
 from ratings.corrections.impact import Impact, compare, impact_of
-from ratings.engine.moments import BEGINNING, Moment, to_moment
+from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
 from ratings.errors import Refusal
@@ -21,7 +21,7 @@ def change_rules(
 ) -> None:
     """Put `rules` in force from `since`, or from the beginning, in place of any later ones."""
     stored = Format.objects.select_for_update(no_key=True).get(pk=format.pk)
-    old, new = stored.rules.model_dump(mode="json"), rules.model_dump(mode="json")
+    replaced = [era for era in stored.rulebook.eras if era.ends > _moment(since)]
     format.set_rulebook(_new_rulebook(stored, rules, _moment(since), to_moment(now)))
     format.save(update_fields=["rule_history"])
     mark_dirty(format.pk, _moment(since), Cause.RULES, now)
@@ -32,8 +32,13 @@ def change_rules(
         now=now,
         format=format,
         since=since.isoformat() if since else "the beginning",
-        before={key: value for key, value in old.items() if value != new[key]},
-        after={key: value for key, value in new.items() if value != old[key]},
+        before={
+            to_datetime(era.starts).isoformat() if era.starts > BEGINNING else "the beginning": (
+                era.rules.unlike(rules)
+            )
+            for era in replaced
+        },
+        after={key: value for era in replaced for key, value in rules.unlike(era.rules).items()},
     )
 
 

@@ -1,16 +1,21 @@
 """Voiding matches, and restoring them."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime
+from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 
-from ratings import db
 from ratings.audit import audit
 from ratings.corrections.impact import Impact, impact_of
+from ratings.corrections.void_causes import cause_of, causes_of, describe_causes
+from ratings.engine.moments import to_moment
+from ratings.engine.records import Played
 from ratings.errors import Conflict
 from ratings.matches.reading import get_match
-from ratings.models import Cause, Format, Match, Participant, Player
+from ratings.models import Cause, Format, Import, Match, Participant, Player
 from ratings.settling.log import read_matches
 from ratings.settling.marks import NO_MATCHES, mark_dirty
 from ratings.settling.preview import WhatIf
@@ -37,6 +42,33 @@ def select_matches(
     return [finished_match(format, external_id).pk for external_id in external_ids]
 
 
+class Voiding(NamedTuple):
+    """What a void or a restore did."""
+
+    changed: int  # the matches that stopped or began to count
+    lifted: list[str]  # the causes that a restore took away, in words
+    still_void: int  # the matches that a restore left void, for another cause
+
+    def __str__(self) -> str:
+        lifted = f" They had been {'; '.join(self.lifted)}." if self.lifted else ""
+        kept = f" Still void for another cause: {self.still_void:,}." if self.still_void else ""
+        return lifted + kept
+
+
+class _Step(NamedTuple):
+    """One match's causes, before and after."""
+
+    pk: int
+    external_id: str
+    ended_at: datetime
+    old: frozenset[str]
+    new: frozenset[str]
+
+    @property
+    def flips(self) -> bool:
+        return bool(self.old) != bool(self.new)
+
+
 @transaction.atomic
 def void_matches(
     *,
@@ -46,44 +78,86 @@ def void_matches(
     reason: str,
     now: datetime,
     voided: bool = True,
-    player: Player | None = None,
-) -> int:
-    """Void the matches, or with `voided=False` restore them. Returns how many changed.
+    because_of: Player | Import | None = None,
+) -> Voiding:
+    """Void the matches, or with `voided=False` restore them.
 
-    Name the `player` if they were chosen for being theirs.
+    A restore `because_of` a player or an import lifts only that cause. One without lifts them all.
     """
-    changed = db.query(
-        f"""UPDATE ratings_match SET voided = %s
-            WHERE id {db.IN_NUMBERS} AND format_id + 0 = %s AND voided <> %s
-              AND ended_at IS NOT NULL
-            RETURNING ended_at, external_id""",
-        voided,
-        db.listed(match_ids),
-        format.pk,
-        voided,
+    every_step = _steps(
+        Match.objects.select_for_update(no_key=True), format, match_ids, voided, because_of
     )
-    if changed:
-        cause = Cause.VOID if voided else Cause.RESTORE
-        mark_dirty(format.pk, min(changed)[0], cause, now)
+    steps = [step for step in every_step if step.new != step.old]
+    by_causes = defaultdict(list)
+    for step in steps:
+        by_causes[step.new].append(step.pk)
+    for causes, keys in by_causes.items():
+        matches = Match.objects.filter(pk__among=keys)
+        matches.update(voided=bool(causes), void_causes=sorted(causes) or None)
+    cause = Cause.VOID if voided else Cause.RESTORE
+    if flipped := [step.ended_at for step in steps if step.flips]:
+        mark_dirty(format.pk, to_moment(min(flipped)), cause, now)
+    lifted = {cause for step in steps for cause in step.old - step.new}
+    if steps:
+        details: dict[str, Any] = {"lifted": sorted(lifted)} if lifted else {}
         audit(
             f"{cause} matches",
             actor=actor,
             reason=reason,
             now=now,
             format=format,
-            player=player,
-            matches=[external_id for _, external_id in sorted(changed)],
+            player=because_of if isinstance(because_of, Player) else None,
+            matches=[step.external_id for step in sorted(steps, key=lambda s: (s.ended_at, s.pk))],
+            **details,
         )
-    return len(changed)
+    still_void = 0 if voided else sum(bool(step.new) for step in every_step)
+    return Voiding(len(flipped), describe_causes(lifted), still_void)
 
 
 def preview_void(
-    *, format: Format, match_ids: Collection[int], now: datetime, voided: bool = True
+    *,
+    format: Format,
+    match_ids: Collection[int],
+    now: datetime,
+    voided: bool = True,
+    because_of: Player | Import | None = None,
 ) -> Impact:
-    matches = [
-        (match_id, ended_at, duration, players, (kind, voided, sides))
-        for match_id, ended_at, duration, players, (kind, was, sides) in read_matches(match_ids)
-        if was != voided
-    ]
+    matches = as_flipped(format, match_ids, voided, because_of)
     since = matches[0][1] if matches else NO_MATCHES
     return impact_of(format, WhatIf(format.pk, since, matches), now)
+
+
+def as_flipped(
+    format: Format, match_ids: Collection[int], voided: bool, because_of: Player | Import | None
+) -> list[Played]:
+    """The matches that would stop or begin to count, as they would be."""
+    steps = _steps(Match.objects.all(), format, match_ids, voided, because_of)
+    return [
+        (match_id, ended_at, duration, players, (kind, voided, sides))
+        for match_id, ended_at, duration, players, (kind, _, sides) in read_matches(
+            step.pk for step in steps if step.flips
+        )
+    ]
+
+
+def _steps(
+    matches: QuerySet[Match],
+    format: Format,
+    match_ids: Collection[int],
+    voided: bool,
+    because_of: Player | Import | None,
+) -> list[_Step]:
+    own = {cause_of(because_of)}
+    if isinstance(because_of, Player) and not voided:
+        own.update(map(cause_of, because_of.aliases.all()))
+    # By key alone, so that no planner reads the whole format instead.
+    chosen = matches.filter(pk__among=match_ids).order_by("pk")
+    steps = []
+    for match in chosen.values_list(
+        "pk", "format", "external_id", "ended_at", "voided", "void_causes", named=True
+    ):
+        if match.format == format.pk and match.ended_at:
+            old = causes_of(match.voided, match.void_causes)
+            new = old | own if voided else old - own if because_of else frozenset()
+            steps.append(_Step(match.pk, match.external_id, match.ended_at, old, new))
+    return steps

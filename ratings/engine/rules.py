@@ -89,6 +89,15 @@ class Rules(_Frozen):
         """A copy with other values, validated like any ruleset."""
         return Rules.model_validate(self.model_dump() | changes)
 
+    def unlike(self, other: "Rules") -> dict[str, Any]:
+        """Those of its values that differ from the other's, as JSON holds them."""
+        theirs = other.model_dump(mode="json")
+        return {
+            key: value
+            for key, value in self.model_dump(mode="json").items()
+            if value != theirs[key]
+        }
+
     def k_step(self, played: int, rating: int) -> KStep:
         """The step for a player with this many counted matches and this rating."""
         for step in self.k_schedule:

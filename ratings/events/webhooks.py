@@ -15,6 +15,7 @@ from ratings.events.feed import complete_feed, current_feed, events_between
 from ratings.events.posting import Answer, post
 from ratings.events.reading import describe_events
 from ratings.models import Delivery, Event, Webhook
+from ratings.sweeps import isolated
 
 logger = logging.getLogger(__name__)
 
@@ -58,8 +59,9 @@ def deliver_events(now: datetime) -> None:
         while won:
             busy = [delivery.webhook_id for delivery in waiting.values()]
             for webhook in _due(clock()).exclude(pk__in=busy).select_related("game"):
-                if delivery := _next_delivery(webhook, clock()):
-                    waiting[_send(pool, webhook, delivery)] = delivery
+                with isolated(webhook):
+                    if delivery := _next_delivery(webhook, clock()):
+                        waiting[_send(pool, webhook, delivery)] = delivery
             if not waiting:
                 break
             for answered in wait(waiting, _REST.total_seconds(), FIRST_COMPLETED).done:

@@ -10,8 +10,8 @@ from ratings.engine.moments import to_datetime
 from ratings.exporting.text import csv_lines, json_lines
 from ratings.models import Format
 
-MATCH_COLUMNS = ("id", "ended_at", "kind", "duration", "voided")
-SIDE_COLUMNS = ("player", "name", "result", "handicap", "ai_level", "owner")
+MATCH_COLUMNS = ("id", "ended_at", "kind", "duration", "voided", "untimed")
+SIDE_COLUMNS = ("player", "name", "result", "handicap", "ai_level", "owner", "hidden")
 
 
 def matches_jsonl(format: Format) -> Iterator[str]:
@@ -40,9 +40,11 @@ def _cells(record: dict[str, Any], width: int) -> list[Any]:
 
 def _records(format: Format) -> Iterator[dict[str, Any]]:
     """Each finished match, without the fields that hold their defaults."""
+    has_minimum = any(era.rules.min_duration for era in format.rulebook.eras)
     rows = db.stream(
         """SELECT m.external_id, m.ended_at, m.kind, m.duration, m.voided,
-                  who.external_id, who.name, p.result, p.handicap, p.ai_level, owner.external_id
+                  who.external_id, who.name, p.result, p.handicap, p.ai_level, owner.external_id,
+                  who.hidden
            FROM ratings_match m
            JOIN ratings_participant p ON p.match_id = m.id
            JOIN ratings_player who ON who.id = p.player_id
@@ -56,6 +58,8 @@ def _records(format: Format) -> Iterator[dict[str, Any]]:
         record = {"id": match_id, "ended_at": ended, "kind": kind}
         if duration is not None:
             record["duration"] = duration
+        elif has_minimum:
+            record["untimed"] = True
         if voided:
             record["voided"] = True
         record["participants"] = [_side(*side[5:]) for side in sides]
@@ -63,7 +67,13 @@ def _records(format: Format) -> Iterator[dict[str, Any]]:
 
 
 def _side(
-    player: str, name: str, result: str, handicap: float, ai_level: int | None, owner: str | None
+    player: str,
+    name: str,
+    result: str,
+    handicap: float,
+    ai_level: int | None,
+    owner: str | None,
+    hidden: bool,
 ) -> dict[str, Any]:
     side: dict[str, Any] = {"player": player, "result": result}
     if name != player:
@@ -74,4 +84,6 @@ def _side(
         side["ai_level"] = ai_level
     if owner:
         side["owner"] = owner
+    if hidden:
+        side["hidden"] = True
     return side

@@ -26,6 +26,12 @@ class Entry(CheckedReport):
     line: int
 
 
+class UntimedEntry(Entry):
+    """An exported match that was stored, with no duration, before its format required one."""
+
+    __slots__ = ()
+
+
 class SharedSides(dict[tuple, Side]):
     """One `Side` for all the rows that have it, looked up by its fields."""
 
@@ -55,6 +61,8 @@ class Reading:
     fixtures: int = 0
     #: By line, the names such as BYE, which stand for nobody unless the site has such a player.
     placeholders: dict[int, list[str]] = field(default_factory=dict)
+    #: The IDs of the players whom an export says are hidden.
+    hidden: set[str] = field(default_factory=set)
     #: Sentences on how the file was understood.
     notes: list[str] = field(default_factory=list)
     #: Whether players are named as people type, rather than by exact ID.

@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import chardet
-import orjson
 from python_calamine import CalamineError, CalamineWorkbook
 
 from ratings.errors import Refusal
 from ratings.importing.options import Options
+from ratings.json_input import NotJson, read_json
 
 MB = 2**20
 MAX_FILE_BYTES = 512 * MB
@@ -169,18 +169,21 @@ def _json_lines(lines: Iterable[str]) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
-                yield number, orjson.loads(line)
-            except orjson.JSONDecodeError as error:
-                yield number, ValueError(f"is not JSON: {error.msg} at character {error.pos + 1}")
+                yield number, read_json(line.rstrip())
+            except NotJson as error:
+                yield (
+                    number,
+                    ValueError(f"is not JSON: {str(error).replace('line 1 column', 'character')}"),
+                )
 
 
 def _json_array(path: Path, encoding: str) -> Records:
     check_size(path.stat().st_size, MAX_JSON_ARRAY_BYTES, "The JSON array")
     try:
-        values = orjson.loads(path.read_text(encoding).removeprefix("\ufeff"))
+        values = read_json(path.read_text(encoding).removeprefix("\ufeff"))
     except UnicodeError:
         raise _not_text(encoding) from None
-    except orjson.JSONDecodeError as error:
+    except NotJson as error:
         raise Refusal(f"The file is not valid JSON: {error}.") from None
     return Records("a JSON array, each item counted as a line", lambda: enumerate(values, 1))
 

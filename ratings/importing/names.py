@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 
 from ratings import db
-from ratings.accounts.players import SELF_REGISTERED
-from ratings.corrections.players import ANONYMOUS_ID, ANONYMOUS_NAME
+from ratings.corrections.anonymising import ANONYMOUS_NAME
 from ratings.engine.memo import Memo
 from ratings.importing.cells import tidy
 from ratings.importing.entries import BadRow, Entry, Reading
 from ratings.matches.checked import Side
 from ratings.models import Format, Player
+from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED
 
 #: With more names than this, chance alone makes many alike, and a list of them helps nobody.
 _MOST_NAMES_COMPARED = 20_000

@@ -7,15 +7,16 @@ from datetime import datetime
 from typing import NamedTuple
 
 from ratings import db
+from ratings.corrections.void_causes import is_set_aside
 from ratings.engine.moments import Moment, to_moment
 from ratings.errors import Refusal
-from ratings.importing.entries import BadRow, Entry, Reading, in_chunks
+from ratings.importing.entries import BadRow, Entry, Reading, UntimedEntry, in_chunks
 from ratings.importing.identity import meeting_of
 from ratings.importing.names import keep_anonymous, match_typed_names
 from ratings.importing.options import Options
 from ratings.importing.versions import History, earlier_versions, histories_of
-from ratings.matches.storing import time_faults, unlike_the_log
-from ratings.models import Format
+from ratings.matches.storing import duration_faults, time_faults, unlike_the_log
+from ratings.models import Format, Match
 from ratings.players import Known, find_players
 
 
@@ -40,6 +41,8 @@ class Plan:
     #: Matches from earlier versions of the file that this one has edited or lost.
     outdated: list[Stored] = field(default_factory=list)
     original_id: int | None = None
+    #: The keys of the file's matches that earlier imports brought.
+    shared: list[int] = field(default_factory=list)
 
     @property
     def repeats(self) -> int:
@@ -150,6 +153,8 @@ class _Comparison:
     def _note_repeat(self, match: Stored) -> None:
         self.repeated.append(match.external_id)
         self.shared[match.import_id or 0] += 1
+        if match.import_id:
+            self.plan.shared.append(match.pk)
 
     def _edited(self, doubtful: list[Stored]) -> list[Stored]:
         edited = []
@@ -198,7 +203,15 @@ class _Comparison:
         imported = _stored(
             self.plan.format, f"imported_by_id {db.IN_NUMBERS}", db.listed(import_ids)
         )
-        return [m for m in imported if not m.voided and m.external_id not in self.entries]
+        missing = [match for match in imported if match.external_id not in self.entries]
+        # A void row stops nothing, but a sync adds its own cause: the other may yet be lifted.
+        void = Match.objects.filter(pk__among=[match.pk for match in missing if match.voided])
+        passed_over = {
+            pk
+            for pk, causes in void.values_list("pk", "void_causes")
+            if is_set_aside(causes) or not self.plan.options.sync
+        }
+        return [match for match in missing if match.pk not in passed_over]
 
 
 def _stored(format: Format, where: str, *params: object) -> Iterator[Stored]:
@@ -210,7 +223,10 @@ def _stored(format: Format, where: str, *params: object) -> Iterator[Stored]:
 def _time_faults(plan: Plan, now: Moment) -> Iterator[BadRow]:
     for entry in plan.new:
         ended_at = now if entry.ended_at is None else entry.ended_at
-        for column, cause in time_faults(plan.format, None, ended_at, entry.duration, now):
+        faults = [*time_faults(None, ended_at, now)]
+        if not isinstance(entry, UntimedEntry):
+            faults += duration_faults(plan.format, ended_at, entry.duration)
+        for column, cause in faults:
             is_date = column == "ended_at" and plan.reading.has_typed_names
             yield BadRow(entry.line, "date" if is_date else column, cause)
 
@@ -228,17 +244,19 @@ def _refuse_without_durations(plan: Plan, faults: list[BadRow]) -> None:
 
 
 def _role_faults(plan: Plan) -> Iterator[BadRow]:
-    """Rows that would make an AI of a human, or give one an AI for an owner."""
-    if plan.reading.has_typed_names:
-        return
+    """Rows that take a human for an AI or the reverse, or give an AI an AI for an owner."""
     is_ai = {key: player.ai_level is not None for key, player in plan.players.items()}
+    if plan.reading.has_typed_names and not any(is_ai.values()):
+        return
     for entry in plan.new:
         for seat, side in enumerate(entry.sides):
-            claims_ai = side.ai_level is not None
-            if not is_ai.setdefault(side.player, claims_ai) and (claims_ai or side.owner):
+            claims_ai = side.ai_level is not None or bool(side.owner)
+            cause = None
+            if known := plan.players.get(side.player):
+                cause = known.kind_clash(side.player, claims_ai, plan.format.game.pk)
+            elif not is_ai.setdefault(side.player, side.ai_level is not None) and claims_ai:
                 cause = f"{side.player!r} is a human, and cannot become an AI"
-            elif side.owner and is_ai.setdefault(side.owner, False):
+            if not cause and side.owner and is_ai.setdefault(side.owner, False):
                 cause = f"{side.owner!r} is an AI, and an owner must be a human"
-            else:
-                continue
-            yield BadRow(entry.line, f"participants[{seat}]", cause)
+            if cause:
+                yield BadRow(entry.line, f"participants[{seat}]", cause)

@@ -70,7 +70,7 @@ def _as_played(plan: Plan, now: datetime) -> tuple[list[Played], dict[int, str]]
         for side in entry.sides:
             if side.player not in numbers:
                 numbers[side.player], levels[side.player] = _UNSTORED + len(numbers), None
-                if side.ai_level is None:
+                if side.ai_level is None and side.player not in plan.reading.hidden:
                     humans[numbers[side.player]] = side.name or side.player
             if side.ai_level is not None:
                 levels[side.player] = side.ai_level

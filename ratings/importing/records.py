@@ -3,16 +3,25 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from ratings.engine.moments import to_moment
 from ratings.errors import faults_in
 from ratings.exporting.matches import MATCH_COLUMNS, SIDE_COLUMNS, csv_header
 from ratings.exporting.text import as_written
 from ratings.importing.columns import squash
-from ratings.importing.entries import BadRow, Entry, Reading, SharedSides
+from ratings.importing.entries import BadRow, Entry, Reading, SharedSides, UntimedEntry
 from ratings.importing.files import Row
-from ratings.matches.reports import MatchReport
+from ratings.matches.reports import MAX_PARTICIPANTS, MatchReport, ParticipantReport
+
+
+class _FiledParticipant(ParticipantReport):
+    hidden: bool = False
+
+
+class _FiledMatch(MatchReport):
+    untimed: bool = False
+    participants: list[_FiledParticipant] = Field(min_length=1, max_length=MAX_PARTICIPANTS)  # type: ignore[assignment]
 
 
 def read_records(records: Iterable[tuple[int, Any]]) -> Reading:
@@ -24,7 +33,7 @@ def read_records(records: Iterable[tuple[int, Any]]) -> Reading:
             reading.bad_rows.append(BadRow(line, "", cause))
             continue
         try:
-            match = MatchReport.model_validate(record)
+            match = _FiledMatch.model_validate(record)
         except ValidationError as error:
             reading.bad_rows += (BadRow(line, f.field, f.message) for f in faults_in(error))
             continue
@@ -33,14 +42,19 @@ def read_records(records: Iterable[tuple[int, Any]]) -> Reading:
             for p in match.participants
         )
         ended_at = None if match.ended_at is None else to_moment(match.ended_at)
+        reading.hidden.update(p.player for p in match.participants if p.hidden)
+        entry = UntimedEntry if match.untimed else Entry
         reading.entries.append(
-            Entry(match.id, ended_at, match.kind, match.duration, match.voided, sides, line)
+            entry(match.id, ended_at, match.kind, match.duration, match.voided, sides, line)
         )
     return reading
 
 
 def is_export_header(cells: list[str]) -> bool:
-    return set(map(squash, csv_header(seats=2))) <= set(map(squash, cells))
+    telling = (
+        column for column in csv_header(seats=2) if not column.startswith(("hidden", "untimed"))
+    )
+    return set(map(squash, telling)) <= set(map(squash, cells))
 
 
 def exported_records(header: Row, rows: Iterable[Row]) -> Iterator[tuple[int, Any]]:
@@ -61,4 +75,7 @@ def exported_records(header: Row, rows: Iterable[Row]) -> Iterator[tuple[int, An
                 {column: as_written(row[index]) for column, index in columns if row[index]}
                 for columns in (of_match, *of_sides)
             )
-            yield line, {**match, "participants": [side for side in sides if side]}
+            yield (
+                line,
+                {**match, "participants": [side for side in sides if side]},
+            )

@@ -18,8 +18,9 @@ from ratings.events.emit import emit
 from ratings.formats import create_format
 from ratings.importing.entries import Entry, Progress, in_chunks, no_progress
 from ratings.importing.plan import Plan
-from ratings.matches.storing import store_checked
-from ratings.models import Event, Format, Import, Match, Participant, Player
+from ratings.importing.sharing import as_runs, follow_new_keys, is_imported_already
+from ratings.matches.storing import store_imported
+from ratings.models import Event, Format, Import, Match, Participant, Player, Verdict
 from ratings.models.players import MAX_ID_LENGTH
 from ratings.settling.settle import ladder_lock
 
@@ -44,7 +45,11 @@ def store_import(
     """Returns None if the file changes nothing. A format that is not yet saved is created."""
     if plan.is_stopped:
         raise Refusal("Nothing was imported.")
-    if not plan.new and not plan.outdated:
+    if (
+        not plan.new
+        and not plan.outdated
+        and (not plan.shared or is_imported_already(plan.format, plan.shared))
+    ):
         return None
     insertions = _insertions(plan)
     with ladder_lock(plan.format) if insertions else nullcontext(), transaction.atomic():
@@ -57,17 +62,21 @@ def store_import(
             added=len(plan.new),
             original_id=plan.original_id,
             opening=plan.reading.opening,
-            replaced=_set_aside(plan, actor, now),
+            shared=as_runs(plan.shared),
             last_earlier_player=_last_player(),
         )
+        record.replaced = _set_aside(plan, record)
         stored = 0
         for chunk in in_chunks(plan.new):
             _store(record, chunk, now)
             progress("Storing", stored := stored + len(chunk), len(plan.new))
-        for moment, before in insertions.items():
-            _reorder(format, moment, before)
+        if insertions:
+            moves = (_reorder(format, moment, before) for moment, before in insertions.items())
+            follow_new_keys(format, {old: new for moved in moves for old, new in moved.items()})
         record.last_own_player = _last_player()
-        record.save(update_fields=["last_own_player"])
+        record.save(update_fields=["last_own_player", "replaced"])
+        brought = Player.objects.filter(pk__gt=record.last_earlier_player)
+        brought.filter(external_id__among=plan.reading.hidden).update(hidden=True)
 
         counts = {"import_id": record.pk, "added": record.added, "voided": len(record.replaced)}
         reason = f"Imported {plan.file_name}"
@@ -96,14 +105,14 @@ def _create(draft: Format, now: datetime) -> Format:
 
 def _store(record: Import, entries: Sequence[Entry], now: datetime) -> None:
     try:
-        store_checked(format=record.format, reports=entries, now=now, imported_by=record)
+        store_imported(record=record, reports=entries, now=now)
     except Refusal as refusal:  # the log has changed since the plan was made
         fault = refusal.faults[0]
         line = entries[int(fault.path[0])].line
         raise Refusal(f"Nothing was imported. Line {line}: {fault.message}.") from None
 
 
-def _set_aside(plan: Plan, actor: str, now: datetime) -> list[tuple[str, str, bool]]:
+def _set_aside(plan: Plan, record: Import) -> list[tuple[str, str]]:
     """Void the outdated matches, and free their IDs for the rows as they are, or may be again."""
     if not plan.outdated:
         return []
@@ -113,11 +122,12 @@ def _set_aside(plan: Plan, actor: str, now: datetime) -> list[tuple[str, str, bo
     void_matches(
         format=plan.format,
         match_ids=[match.pk for match in plan.outdated],
-        actor=actor,
+        because_of=record,
+        actor=record.actor,
         reason=f"Edited in or removed from {plan.file_name}",
-        now=now,
+        now=record.created_at,
     )
-    return [(new_id, match.external_id, bool(match.voided)) for match, new_id in renamed]
+    return [(new_id, match.external_id) for match, new_id in renamed]
 
 
 def _insertions(plan: Plan) -> dict[Moment | None, dict[str, list[str]]]:
@@ -135,15 +145,17 @@ def _insertions(plan: Plan) -> dict[Moment | None, dict[str, list[str]]]:
     return insertions
 
 
-def _reorder(format: Format, moment: Moment | None, before: dict[str, list[str]]) -> None:
+def _reorder(format: Format, moment: Moment | None, before: dict[str, list[str]]) -> dict[int, int]:
     """Give one moment's matches fresh places in the order of arrival, which is their keys'.
 
     A row corrected in the middle of a day is then rated where it stands in the file.
+    Returns the new keys by the old.
     """
     sql = "SELECT external_id, id FROM ratings_match WHERE format_id = %s AND ended_at = %s"
     keys: dict[str, int] = dict(db.query(f"{sql} ORDER BY id", format.pk, moment))
     order = dict.fromkeys(match for known in keys for match in (*before.get(known, ()), known))
-    for match, fresh in zip(order, EXTERNAL_IDS.new_ids(len(order)), strict=True):
-        db.execute("UPDATE ratings_match SET id = %s WHERE id = %s", fresh, keys[match])
-        for table in ("ratings_participant", "ratings_verdict"):
-            db.execute(f"UPDATE {table} SET match_id = %s WHERE match_id = %s", fresh, keys[match])
+    moved = dict(zip(map(keys.__getitem__, order), EXTERNAL_IDS.new_ids(len(order)), strict=True))
+    for old, fresh in moved.items():
+        for model, column in (Match, "id"), (Participant, "match_id"), (Verdict, "match_id"):
+            model.objects.filter(**{column: old}).update(**{column: fresh})
+    return moved

@@ -1,6 +1,7 @@
 """Taking a whole import back, as if it had never been made."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import ForeignObjectRel, Min, QuerySet
@@ -8,24 +9,36 @@ from django.db.models import ForeignObjectRel, Min, QuerySet
 from ratings import db
 from ratings.audit import audit
 from ratings.corrections.impact import Impact, impact_of
-from ratings.corrections.voiding import void_matches
+from ratings.corrections.voiding import as_flipped, void_matches
 from ratings.engine.moments import to_moment
 from ratings.errors import Conflict
+from ratings.importing.report import counted
+from ratings.importing.sharing import hand_on, held_by_no_other
 from ratings.importing.storing import EXTERNAL_IDS, import_lock
 from ratings.models import Cause, Import, Notice, Player
-from ratings.settling.log import read_matches
 from ratings.settling.marks import NO_MATCHES, mark_dirty
 from ratings.settling.preview import WhatIf
 from ratings.settling.settle import Progress, ladder_lock, settle_under_lock
 
 
+class Undone(NamedTuple):
+    removed: int
+    kept: int  # because another import's file holds them too
+
+    def __str__(self) -> str:
+        kept = f" {self.kept:,} stay, as another import has them too." if self.kept else ""
+        return f"Removed {counted(self.removed, 'match')}.{kept}"
+
+
 def undo_import(
     *, record: Import, actor: str, reason: str, now: datetime, progress: Progress | None = None
-) -> None:
+) -> Undone:
     """Delete its matches, restore any that it voided, and re-rate. Call it outside transactions."""
     with import_lock(), ladder_lock(record.format):
         with transaction.atomic():
             _claim(record, now)
+            kept = hand_on(record)
+            undone = Undone(_delete_matches(record, now), kept)
             audit(
                 "undo import",
                 actor=actor,
@@ -33,25 +46,23 @@ def undo_import(
                 now=now,
                 format=record.format,
                 import_id=record.pk,
-                removed=_delete_matches(record, now),
+                **undone._asdict(),
             )
             _restore_replaced(record, actor, reason, now)
         settle_under_lock(record.format, now, progress)
-        _delete_unused_players(record)
+        # An import that was undone earlier may have left its players to this one's matches.
+        for gone in record.format.imports.filter(undone_at__isnull=False, pk__lte=record.pk):
+            _delete_unused_players(gone)
+    return undone
 
 
 def preview_undo(*, record: Import, now: datetime) -> Impact:
-    removed = db.query(
-        "SELECT id, ended_at FROM ratings_match WHERE imported_by_id = %s", record.pk
-    )
-    unvoided = [pk for pk, _, was_void in _replaced(record) if not was_void]
-    restored = [
-        (pk, ended_at, duration, players, (kind, False, sides))
-        for pk, ended_at, duration, players, (kind, _, sides) in read_matches(unvoided)
-    ]
-    since = min((match[1] for match in (*removed, *restored)), default=NO_MATCHES)
-    what_if = WhatIf(record.format_id, since, restored, frozenset(pk for pk, _ in removed))
-    return impact_of(record.format, what_if, now)
+    removed = held_by_no_other(record)
+    restored = as_flipped(record.format, _replaced(record).keys(), voided=False, because_of=record)
+    first = removed.aggregate(first=Min("ended_at"))["first"]
+    since = min([to_moment(first) if first else NO_MATCHES, *(match[1] for match in restored)])
+    removed_ids = frozenset(removed.values_list("pk", flat=True))
+    return impact_of(record.format, WhatIf(record.format_id, since, restored, removed_ids), now)
 
 
 def _claim(record: Import, now: datetime) -> None:
@@ -74,34 +85,23 @@ def _delete_matches(record: Import, now: datetime) -> int:
     return db.execute("DELETE FROM ratings_match WHERE imported_by_id = %s", record.pk)
 
 
-def _replaced(record: Import) -> list[tuple[int, str, bool]]:
-    """The matches that its `--sync` voided: each one's key, old ID, and whether it was void."""
-    ids = [match_id for new_id, old_id, _ in record.replaced for match_id in (new_id, old_id)]
-    keys: dict[str, int] = dict(
-        db.query(
-            f"""SELECT external_id, id FROM ratings_match
-                WHERE format_id = %s AND COALESCE(imported_by_id, 0) != %s
-                AND external_id {db.IN_TEXTS}""",
-            record.format_id,
-            record.pk,
-            db.listed(ids),
-        )
-    )
+def _replaced(record: Import) -> dict[int, str]:
+    """The matches that its `--sync` voided: each one's old ID, by its key."""
+    ids = [match_id for pair in record.replaced for match_id in pair]
+    others = record.format.matches.filter(external_id__among=ids).exclude(imported_by=record)
+    keys = dict(others.values_list("external_id", "pk"))
     # A match stays void if its row has come back since, and has its old ID again.
-    return [
-        (keys[new_id], old_id, was_void)
-        for new_id, old_id, was_void in record.replaced
-        if new_id in keys and old_id not in keys
-    ]
+    return {keys[new]: old for new, old in record.replaced if new in keys and old not in keys}
 
 
 def _restore_replaced(record: Import, actor: str, reason: str, now: datetime) -> None:
     restored = _replaced(record)
-    EXTERNAL_IDS.update([(pk, old_id) for pk, old_id, _ in restored])
+    EXTERNAL_IDS.update(list(restored.items()))
     void_matches(
         format=record.format,
-        match_ids=[pk for pk, _, was_void in restored if not was_void],
+        match_ids=restored.keys(),
         voided=False,
+        because_of=record,
         actor=actor,
         reason=reason,
         now=now,

@@ -23,7 +23,7 @@ class History(NamedTuple):
 
 def histories_of(format: Format) -> list[History]:
     imports = defaultdict(list)
-    for earlier in format.imports.filter(undone_at=None).defer("replaced").order_by("pk"):
+    for earlier in format.imports.filter(undone_at=None).defer("replaced", "shared").order_by("pk"):
         imports[earlier.original_id or earlier.pk].append(earlier)
     return [History(*item) for item in imports.items()]
 

@@ -59,6 +59,17 @@ class Command(BaseCommand):
         with self.progress(f"Rating {format.path}") as progress:
             settle(format, timezone.now(), progress)
 
+    def rate_what_is_stored(self, format: Format) -> None:
+        """Settle after a change that has committed, and that a failure must not seem to undo."""
+        try:
+            self.settle(format)
+        except (Exception, KeyboardInterrupt) as error:
+            raise CommandError(
+                f"The change is stored, but rating it stopped: {error!r}. Do not repeat it. "
+                f"A running site finishes the work, and so does: verify_ratings {format.path}"
+            ) from error
+        self.say("The ratings are up to date.")
+
 
 def format_at(path: str) -> Format:
     return get_format(*split_path(path))

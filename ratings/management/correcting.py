@@ -37,18 +37,15 @@ class VoidCommand(CorrectionCommand):
         format, now = base.format_at(path), timezone.now()
         player = None if options["player"] is None else get_player(options["player"])
         match_ids = select_matches(format, options["match"] or [], player)
+        subject: dict[str, Any] = {
+            "match_ids": match_ids,
+            "voided": self.voided,
+            "because_of": player,
+        }
         if dry_run:
-            self.show(preview_void(format=format, match_ids=match_ids, voided=self.voided, now=now))
+            self.show(preview_void(format=format, **subject, now=now))
             return
-        changed = void_matches(
-            format=format,
-            match_ids=match_ids,
-            voided=self.voided,
-            player=player,
-            actor=self.actor,
-            reason=reason,
-            now=now,
-        )
-        self.settle(format)
+        done = void_matches(format=format, **subject, actor=self.actor, reason=reason, now=now)
         verb = "Voided" if self.voided else "Restored"
-        self.say(f"{verb} {changed:,} of {len(match_ids):,} matches. The ratings are up to date.")
+        self.say(f"{verb} {done.changed:,} of {len(match_ids):,} matches.{done}")
+        self.rate_what_is_stored(format)

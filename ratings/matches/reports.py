@@ -1,6 +1,7 @@
 """A match as a game's server or a file reports it."""
 
-from datetime import datetime
+import unicodedata
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from django.utils import timezone
@@ -14,13 +15,20 @@ from ratings.models.players import MAX_ID_LENGTH
 MAX_PARTICIPANTS = 256
 MAX_DURATION_SECONDS = 10**8
 YEARS = range(1000, 9000)
+# A day wider, since an export writes in UTC what may have been given in any zone.
+_EARLIEST, _LATEST = datetime(999, 12, 31, tzinfo=UTC), datetime(YEARS.stop, 1, 1, tzinfo=UTC)
 
 # A URL could not reach a match with one of these IDs.
 RESERVED_IDS = {"batch", ".", ".."}
 
 
+def has_control_characters(text: str) -> bool:
+    """Unlike `isprintable`, it lets no-break spaces and joined emoji be."""
+    return not text.isprintable() and any(unicodedata.category(c) in ("Cc", "Cs") for c in text)
+
+
 def _plain_text(text: str) -> str:
-    if not text.isprintable() and any(c < " " or "\x7f" <= c <= "\x9f" for c in text):
+    if has_control_characters(text):
         raise ValueError("must not contain control characters")
     if text.isspace():
         raise ValueError("must not be blank")
@@ -33,9 +41,10 @@ def read_time(value: Any) -> datetime:
         when = value if isinstance(value, datetime) else datetime.fromisoformat(value)
     except (TypeError, ValueError):
         raise ValueError("must be a date or time like 2025-03-02 or 2025-03-02T18:30:00Z") from None
-    if when.year not in YEARS:
+    when = when if when.tzinfo else when.replace(tzinfo=timezone.get_default_timezone())
+    if not _EARLIEST <= when < _LATEST:
         raise ValueError(f"must be in a year from {YEARS[0]} to {YEARS[-1]}")
-    return when if when.tzinfo else when.replace(tzinfo=timezone.get_default_timezone())
+    return when
 
 
 Text = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH), AfterValidator(_plain_text)]
@@ -52,7 +61,7 @@ class Input(BaseModel):
 class ParticipantReport(Input):
     player: Text = Field(description="Your own ID for the player.")
     result: Result
-    name: Text | None = Field(None, description="The display name. A new one replaces the old.")
+    name: Text | None = Field(None, description="The display name. The latest replaces the others.")
     handicap: float = Field(1.0, ge=0, le=1000)
     ai_level: int | None = Field(None, ge=0, le=1000, description="Makes a new player an AI.")
     owner: Text | None = Field(None, description="The ID of the human who owns this AI.")

@@ -47,24 +47,30 @@ def store_results(
     reports: Sequence[MatchReport],
     now: datetime,
     imported_by: Import | None = None,
+    cause: Cause = Cause.RESULT,
 ) -> Receipt:
     """Store all the reports or none. A repeat is passed over; an open match gets its result.
 
     A refusal lists every fault, each with a path that starts with its report's index.
     """
     checked = [report.checked() for report in reports]
-    return store_checked(format=format, reports=checked, now=now, imported_by=imported_by)
-
-
-def store_checked(
-    *, format: Format, reports: Sequence[CheckedReport], now: datetime, imported_by: Import | None
-) -> Receipt:
     import_id = imported_by.pk if imported_by else None
-    return db.atomic_with_retry(lambda: _store(format, reports, now, import_id))
+    return db.atomic_with_retry(lambda: _store(format, checked, now, import_id, cause))
+
+
+def store_imported(*, record: Import, reports: Sequence[CheckedReport], now: datetime) -> Receipt:
+    """The import's plan has already checked their durations."""
+    return db.atomic_with_retry(
+        lambda: _store(record.format, reports, now, record.pk, Cause.IMPORT)
+    )
 
 
 def _store(
-    format: Format, reports: Sequence[CheckedReport], now: datetime, import_id: int | None
+    format: Format,
+    reports: Sequence[CheckedReport],
+    now: datetime,
+    import_id: int | None,
+    cause: Cause,
 ) -> Receipt:
     existing = _find_existing(format, reports)
     fingerprints = [report.fingerprint() for report in reports]
@@ -74,13 +80,13 @@ def _store(
         return Receipt([match_ids[report.id] for report in reports], (), None)
 
     arrival = to_moment(now)
-    roster = Roster(new)
-    faults = list(roster.faults())
+    roster = Roster(new, format.game_id, import_id is not None)
+    faults = list(roster.faults(paired=existing))
     matches, participants, finished = [], [], []
     for (index, report), match_id in zip(new.items(), MATCHES.new_ids(len(new)), strict=True):
         ended_at = arrival if report.ended_at is None else report.ended_at
         kind, started_at, duration = report.kind, None, report.duration
-        players = [roster.seat(side) for side in report.sides]
+        players = [roster.seat(side, ended_at) for side in report.sides]
         if opened := existing.get(report.id):
             finished.append(opened.id)
             kind, started_at = opened.kind, opened.started_at or arrival
@@ -88,7 +94,10 @@ def _store(
                 duration = max(0, ended_at - started_at) / SECOND
             if sorted(player.id for player in players) != _players_of(opened.id):
                 faults.append(Fault((index, "participants"), "must be the players who were paired"))
-        for field, message in time_faults(format, started_at, ended_at, duration, arrival):
+        for field, message in (
+            *time_faults(started_at, ended_at, arrival),
+            *(duration_faults(format, ended_at, duration) if import_id is None else ()),
+        ):
             faults.append(Fault((index, field), message))
 
         match_ids[report.id] = match_id
@@ -116,17 +125,22 @@ def _store(
     roster.save_changes()
     MATCHES.insert(matches)
     PARTICIPANTS.insert(participants)
-    mark_id = mark_dirty(format.pk, min(row[-1] for row in participants), Cause.RESULT, now)
+    mark_id = mark_dirty(format.pk, min(row[-1] for row in participants), cause, now)
     return Receipt([match_ids[report.id] for report in reports], new.keys(), mark_id)
 
 
 def time_faults(
-    format: Format, started_at: Moment | None, ended_at: Moment, duration: float | None, now: Moment
+    started_at: Moment | None, ended_at: Moment, now: Moment
 ) -> Iterator[tuple[str, str]]:
     if ended_at > now + CLOCK_LEEWAY:
         yield "ended_at", "is more than five minutes in the future"
     if started_at is not None and ended_at < started_at - CLOCK_LEEWAY:
         yield "ended_at", "is before the queue made this match"
+
+
+def duration_faults(
+    format: Format, ended_at: Moment, duration: float | None
+) -> Iterator[tuple[str, str]]:
     if duration is None and (minimum := format.rulebook.at(ended_at).min_duration):
         yield "duration", f"is required, as this format has a minimum of {minimum} seconds"
 

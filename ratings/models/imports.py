@@ -25,8 +25,10 @@ class Import(models.Model):
     original = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     # Checksums of the file's first rows.
     opening = models.JSONField(default=list)
-    # For each match that a sync set aside: its ID now, its ID before, and whether it was void.
+    # For each match that a sync set aside: its ID now, and its ID before.
     replaced = models.JSONField(default=list)
+    # The matches of other imports that its file also holds: see `importing.sharing`.
+    shared = models.JSONField(default=list)
     # The players that it created have primary keys above the first of these, up to the second.
     last_earlier_player = models.BigIntegerField(default=0)
     last_own_player = models.BigIntegerField(default=0)

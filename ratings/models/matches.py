@@ -34,6 +34,8 @@ class Match(models.Model):
     ended_at = MomentField(null=True)
     duration = models.FloatField(null=True, blank=True, help_text="In seconds.")
     voided = models.BooleanField(db_default=False)
+    # Who holds it void: see `corrections.void_causes`. None if it was reported void, or is not.
+    void_causes = models.JSONField(null=True, editable=False)
     # A digest of the report as it first came, so that a retry is known even after a correction.
     fingerprint = models.BigIntegerField(null=True, editable=False)
     imported_by = models.ForeignKey(

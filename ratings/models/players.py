@@ -2,9 +2,12 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from ratings.models.fields import FoldedName, IndexFor
+from ratings.models.fields import FoldedName, IndexFor, MomentField
+from ratings.models.games import Game
 
 MAX_ID_LENGTH = 200
+#: These begin the IDs that we make ourselves: for a sign-up, and for an anonymised player.
+SELF_REGISTERED, ANONYMOUS_ID = "account:", "anonymous:"
 
 
 class Player(models.Model):
@@ -13,6 +16,23 @@ class Player(models.Model):
     external_id = models.CharField("ID", max_length=MAX_ID_LENGTH)
     name = models.CharField(max_length=MAX_ID_LENGTH)
     folded_name = FoldedName(editable=False)
+    keeps_name = models.BooleanField(
+        "keep this name",
+        db_default=False,
+        default=False,
+        help_text="No result or ticket changes it. Renaming a player here ticks this.",
+    )
+    introduced_by = models.ForeignKey(
+        Game,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        db_index=False,
+        help_text="The game of their first match or ticket. No other can change this player.",
+    )
+    # The time of the result or ticket that last changed their name, level or owner.
+    described_at = MomentField(null=True, editable=False)
     ai_level = models.PositiveSmallIntegerField(
         "AI level", null=True, blank=True, help_text="Empty for a human. It is not a rating."
     )
@@ -48,7 +68,10 @@ class Player(models.Model):
                 violation_error_message="Only a human can have an account.",
             ),
         ]
-        indexes = [IndexFor(name, [name], f"player_{name}") for name in ("owner", "merged_into")]
+        indexes = [
+            *(IndexFor(name, [name], f"player_{name}") for name in ("owner", "merged_into")),
+            models.Index(fields=["id"], name="hidden_players", condition=models.Q(hidden=True)),
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -63,3 +86,8 @@ class Player(models.Model):
     @property
     def is_ai(self) -> bool:
         return self.ai_level is not None
+
+    @property
+    def identities(self) -> models.QuerySet["Player"]:
+        """The player, and those who were merged into them."""
+        return Player.objects.filter(models.Q(pk=self.pk) | models.Q(merged_into=self))

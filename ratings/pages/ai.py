@@ -5,13 +5,13 @@ from typing import NamedTuple
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
+from django.views.decorators.http import require_safe
 
 from ratings.accounts.players import viewing_player
 from ratings.engine.elo import carried_rating
 from ratings.models import Board, Format, Player, Scope
 from ratings.pages.ladders import Ladder, Leader, ladders_of, leaders_of
 from ratings.pages.places import Place, places_of
-from ratings.pages.views import page
 
 _LEADERS = 10
 MOST_OWN_AIS = 50
@@ -28,7 +28,7 @@ class AiLadder(NamedTuple):
     your_rating: int | None
 
 
-@page
+@require_safe
 def ai_ratings(request: HttpRequest) -> HttpResponse:
     viewer = viewing_player(request)
     in_season = request.GET.get("season") == "current"

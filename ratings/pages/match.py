@@ -2,6 +2,7 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.views.decorators.http import require_safe
 
 from ratings.engine.moments import to_moment
 from ratings.engine.tiers import Badges
@@ -9,10 +10,9 @@ from ratings.formats import get_format
 from ratings.matches.reading import describe_match
 from ratings.pages.explanations import exclusions, workings
 from ratings.pages.lines import score_of
-from ratings.pages.views import page
 
 
-@page
+@require_safe
 def show_match(request: HttpRequest, game: str, format: str, match: str) -> HttpResponse:
     found = get_format(game, format)
     view = describe_match(found, match)

@@ -9,6 +9,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
+from django.views.decorators.http import require_safe
 
 from ratings.accounts.players import viewing_player
 from ratings.engine.elo import expected_score
@@ -21,7 +22,6 @@ from ratings.engine.tiers import Badges
 from ratings.engine.vocabulary import Result
 from ratings.formats import get_format
 from ratings.models import Standing
-from ratings.pages.views import page
 from ratings.pages.wording import describe_rules, sentences_only_in
 
 _ENDINGS = {Result.WIN: Result.LOSS, Result.DRAW: Result.DRAW, Result.LOSS: Result.WIN}
@@ -73,7 +73,7 @@ class Calculator(forms.Form):
         return None
 
 
-@page
+@require_safe
 def show_rules(request: HttpRequest, game: str, format: str) -> HttpResponse:
     found, now = get_format(game, format), timezone.now()
     rules, player = found.rules, viewing_player(request)

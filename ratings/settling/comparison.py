@@ -7,11 +7,12 @@ from operator import attrgetter, itemgetter
 
 from ratings import db
 from ratings.engine.decay import decayed, next_decay
-from ratings.engine.moments import Moment
+from ratings.engine.moments import FOREVER, Moment
 from ratings.engine.records import Period, Record
 from ratings.models import Board, Cause
 from ratings.models.derived import TIE_BLOCK
-from ratings.settling.log import PAGE_SIZE, Frame, Page
+from ratings.settling import log
+from ratings.settling.log import Frame, Page
 from ratings.settling.marks import Mark
 from ratings.settling.notices import Surprises
 from ratings.settling.replay import Replay
@@ -41,9 +42,11 @@ class Comparison:
         self.thorough = thorough
         self.surprises = Surprises(self.frame, now)
         self.surprises.blame(self.causes)
-        self.surprises.history_changed |= thorough
+        #: Whether anything that was already rated may have moved.
+        self.history_changed = thorough or bool(self.causes - {Cause.RESULT})
         # A record is the sum of its changes, so only those with a different change need a look.
-        self._affected: dict[int, set[int]] = defaultdict(set)
+        # By scope and player, when the first such match ended.
+        self._affected: dict[int, dict[int, Moment]] = defaultdict(dict)
         self._named = {mark.player_id for mark in marks if mark.player_id}
 
     def of_page(self, page: Page) -> Rewrite:
@@ -61,10 +64,11 @@ class Comparison:
             )
         if not self.thorough:
             for change in chain(rewrite.changes, rewrite.stale_changes):
-                self._affected[change[0]].add(change[3])
-        self.surprises.history_changed |= bool(rewrite.stale_changes)
-        if rewrite.first_verdicts:
-            self.surprises.note(changes, judged=page.verdicts)
+                affected = self._affected[change[0]]
+                if change[1] < affected.get(change[3], FOREVER):
+                    affected[change[3]] = change[1]
+        self.history_changed |= bool(rewrite.stale_changes)
+        self.surprises.note(changes, page.verdicts, has_new=bool(rewrite.first_verdicts))
         return rewrite
 
     def _stored_changes(self, page: Page) -> list[db.Row]:
@@ -84,13 +88,13 @@ class Comparison:
         seasons = {season.scope_id: season for season in self.frame.seasons}
         for scope_id in (self.frame.all_time_id, *seasons):
             player_ids = sorted(self._players_to_check(scope_id, seasons.get(scope_id)))
-            for start in range(0, len(player_ids), PAGE_SIZE):
-                chunk = player_ids[start : start + PAGE_SIZE]
+            for start in range(0, len(player_ids), log.PAGE_SIZE):
+                chunk = player_ids[start : start + log.PAGE_SIZE]
                 yield self._of_players(scope_id, seasons.get(scope_id), chunk)
 
     def _players_to_check(self, scope_id: int, season: Period | None) -> set[int]:
         replay = self.replay
-        players = self._affected.pop(scope_id, set()) | self._named
+        players = self._affected[scope_id].keys() | self._named
         if self.thorough:
             players.update(replay.records[scope_id], _standings_where(scope_id, _ANY_BOARD))
         elif season in replay.seasons and must_sweep(self.frame, self.causes):
@@ -144,7 +148,10 @@ class Comparison:
                 _count(rewrite, old, -1)
                 if not new:
                     rewrite.stale_standings.append(old)
-            rewrite.notices += self.surprises.notices(scope_id, player_id, season, old, record)
+            since = self._affected[scope_id].get(player_id)
+            rewrite.notices += self.surprises.notices(
+                scope_id, player_id, season, old, record, since
+            )
         return rewrite
 
 

@@ -1,49 +1,53 @@
-"""Finding the part of a rating's move that new matches and decay do not explain.
+"""Finding the players whose ratings moved by more than their newest matches and decay.
 
 It relies only on the old standings and on which matches have no verdict yet. A replay writes
-both of those last, so one that resumes after a crash comes to the same amounts.
+both of those last, so one that resumes after a crash comes to the same figures.
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator
+from datetime import datetime, timedelta
 
 from ratings import db
 from ratings.engine.decay import decayed
-from ratings.engine.moments import Moment
+from ratings.engine.moments import DAY, Moment
 from ratings.engine.records import Change, ChangeFields, Period, Record
-from ratings.models import Cause
+from ratings.models import Cause, Notice
 from ratings.settling.log import Frame
 
-_BEFORE, _AFTER = map(ChangeFields._fields.index, ("rating_before", "rating_after"))
+KEPT_FOR = timedelta(days=90)
+_PRUNED_AT_ONCE = 5000
+_BEFORE = ChangeFields._fields.index("rating_before")
 
 
 class Surprises:
     def __init__(self, frame: Frame, now: Moment) -> None:
         self._frame = frame
         self._now = now
-        self._corrections: set[str] = set()
-        #: Whether anything that was already rated may have moved.
-        self.history_changed = False
-        # By scope and player: the points from matches rated for the first time, and, only
-        # where it matters for decay, when the first of those ended.
-        self._earned: dict[int, dict[int, int]] = defaultdict(dict)
-        self._returned_at: dict[int, dict[int, Moment]] = defaultdict(dict)
+        self._causes: set[str] = set()
+        # By scope and player, of the first new match that follows all their rated ones: the rating
+        # that it began from and, only where it matters for decay, when it ended.
+        self._resumed_from: dict[int, dict[int, int]] = defaultdict(dict)
+        self._resumed_at: dict[int, dict[int, Moment]] = defaultdict(dict)
 
     def blame(self, causes: Collection[str]) -> None:
         """A late result is named only if nothing else can be the cause."""
-        self._corrections |= set(causes) - {Cause.RESULT, Cause.LISTING}
-        self.history_changed |= bool(self._corrections)
+        self._causes |= set(causes) - {Cause.RESULT, Cause.LISTING}
 
-    def note(self, changes: Iterable[Change], judged: Container[int]) -> None:
+    def note(self, changes: Iterable[Change], judged: Container[int], has_new: bool) -> None:
         """Take in one page's changes. `judged` are its matches that had a verdict."""
+        if not has_new and not any(self._resumed_from.values()):
+            return
         has_decay = self._frame.rulebook.has_decay
         for change in changes:
-            if change[2] not in judged:
-                scope_id, ended_at, _, player_id = change[:4]
-                earned = self._earned[scope_id]
-                earned[player_id] = earned.get(player_id, 0) + change[_AFTER] - change[_BEFORE]
+            scope_id, ended_at, match_id, player_id = change[:4]
+            resumed_from = self._resumed_from[scope_id]
+            if match_id in judged:
+                resumed_from.pop(player_id, None)
+            elif player_id not in resumed_from:
+                resumed_from[player_id] = change[_BEFORE]
                 if has_decay and scope_id != self._frame.all_time_id:
-                    self._returned_at[scope_id].setdefault(player_id, ended_at)
+                    self._resumed_at[scope_id][player_id] = ended_at
 
     def notices(
         self,
@@ -52,30 +56,40 @@ class Surprises:
         season: Period | None,
         standing: db.Row | None,
         record: Record | None,
+        since: Moment | None,
     ) -> Iterator[db.Row]:
         """A notice, if one is due to a player whose old `standing` gives way to `record`."""
-        earned = self._earned[scope_id].get(player_id)
-        if season:
-            # A season's table gaining or losing a player moves no rating.
-            move = (
-                self._in_season(season, player_id, standing, record)
-                if standing and record
-                else None
-            )
-        elif self.history_changed and (standing or earned is None):
-            start = self._frame.rulebook.at(self._now).start_rating
-            move = (record.rating if record else start) - (standing[3] if standing else start)
-        else:
+        resumed_from = self._resumed_from[scope_id].get(player_id)
+        # A newcomer has nothing to be told, and entering or leaving a season moves no rating.
+        if (not standing and resumed_from is not None) or (season and not (standing and record)):
             return
-        if move is not None and (amount := move - (earned or 0)):
-            causes = " ".join(sorted(self._corrections)) or Cause.RESULT.value
-            yield scope_id, player_id, amount, causes, self._now
+        rulebook = self._frame.rulebook
+        start = rulebook.at(self._now).start_rating
+        before, after = standing[3] if standing else start, record.rating if record else start
+        # An import is told whole. Otherwise the newest matches speak for themselves.
+        is_told_whole = Cause.IMPORT in self._causes
+        if season and standing and record and rulebook.has_decay:
+            # As of the last charge, so that decay that is due now is no part of the move.
+            charged = min(self._frame.decayed_until, season.ends)
+            after = decayed(rulebook, after, record.last_played, charged)
+            if resumed_from is not None:
+                if (resumed_at := self._resumed_at[scope_id][player_id]) > charged:
+                    old = Record(*standing[5:])
+                    before = decayed(rulebook, old.rating, old.last_played, resumed_at)
+                else:
+                    is_told_whole = True  # the match is late, and has refunded any decay
+        if resumed_from == before:
+            return
+        if resumed_from is not None and not is_told_whole:
+            after = resumed_from
+        if after != before:
+            causes = " ".join(sorted(self._causes)) or Cause.RESULT.value
+            occasion = self._now if self._causes else self._now - self._now % DAY
+            figures = (1, after - before, before, after, since, self._now)
+            yield player_id, scope_id, occasion, causes, *figures
 
-    def _in_season(self, season: Period, player_id: int, standing: db.Row, new: Record) -> int:
-        """The move as of the last charge, so that decay that is due now is not part of it."""
-        rulebook, charged = self._frame.rulebook, min(self._frame.decayed_until, season.ends)
-        expected = standing[3]
-        if (returned_at := self._returned_at[season.scope_id].get(player_id, charged)) > charged:
-            old = Record(*standing[5:])
-            expected = decayed(rulebook, old.rating, old.last_played, returned_at)
-        return decayed(rulebook, new.rating, new.last_played, charged) - expected
+
+def forget_old_notices(now: datetime) -> None:
+    old = Notice.objects.filter(created_at__lt=now - KEPT_FOR).values("pk")
+    while Notice.objects.filter(pk__in=old[:_PRUNED_AT_ONCE]).delete()[0]:
+        db.let_others_write()

@@ -15,7 +15,11 @@ CHANGES = db.Bulk(RatingChange, ChangeFields._fields, key_length=5)
 STANDINGS = db.Bulk(Standing, STANDING_COLUMNS.split(", "), key_length=2)
 _RATING_COUNTS = db.Bulk(RatingCount, "scope_id board rating players", key_length=3)
 _TIE_COUNTS = db.Bulk(TieCount, "scope_id board rating block players", key_length=4)
-_NOTICES = db.Bulk(Notice, "scope_id player_id amount causes created_at")
+_NOTICES = db.Bulk(
+    Notice,
+    "player_id scope_id occasion causes times amount rating_before rating_after since created_at",
+    key_length=4,
+)
 
 
 @dataclass
@@ -46,6 +50,10 @@ class Rewrite:
         CHANGES.insert(self.changes)
         STANDINGS.delete(self.stale_standings)
         STANDINGS.insert(self.standings, "replace")
-        _NOTICES.insert(self.notices)
+        _NOTICES.insert(self.notices, "replace", summing=["times", "amount"])
         for table, gains in (_RATING_COUNTS, self.rating_counts), (_TIE_COUNTS, self.tie_counts):
-            table.insert(sorted((*key, gain) for key, gain in gains.items() if gain), "add")
+            table.insert(
+                sorted((*key, gain) for key, gain in gains.items() if gain),
+                "replace",
+                summing=["players"],
+            )

@@ -16,7 +16,7 @@ from django.db.models import Sum
 
 from ratings import db
 from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
-from ratings.events.emit import emit, emit_for_matches
+from ratings.events.emit import emit_for_matches
 from ratings.models import (
     Cause,
     Event,
@@ -27,10 +27,11 @@ from ratings.models import (
     Standing,
     Verdict,
 )
+from ratings.settling import log
+from ratings.settling.announcing import announce
 from ratings.settling.comparison import Comparison, miscounts, must_sweep
 from ratings.settling.log import (
     END,
-    PAGE_SIZE,
     Frame,
     Page,
     best_start,
@@ -109,7 +110,7 @@ def _has_a_long_sweep(frame: Frame, marks: list[Mark]) -> bool:
         return False
     swept = [season.scope_id for season in frame.seasons if season.ends >= _earliest(marks)]
     counts = RatingCount.objects.filter(scope__in=swept).aggregate(total=Sum("players", default=0))
-    return counts["total"] > PAGE_SIZE
+    return counts["total"] > log.PAGE_SIZE
 
 
 def _earliest(marks: list[Mark]) -> Moment:
@@ -150,8 +151,7 @@ class _Settling:
         with transaction.atomic():
             self._write_pending()
             clear_marks(self.clearing)
-            if self.moved or self.comparison.causes - {Cause.RESULT, Cause.SEASON}:
-                self._announce_correction()
+            announce(self.frame.format_id, self.comparison.causes, self.moved, self.now)
             if self.until > self.frame.decayed_until or self.to_replay:
                 self._record(decayed_until=to_datetime(self.until), replayed=0, to_replay=0)
         if self.is_in_pieces:
@@ -163,9 +163,11 @@ class _Settling:
         for rewrite in self._replayed(pages):
             first_verdicts.append(marshal.dumps(rewrite.first_verdicts))
             yield replace(rewrite, first_verdicts=[])
-        if (surprises := self.comparison.surprises).history_changed:
+        if self.comparison.history_changed:
             # The replay may have read corrections that were made after it began.
-            surprises.blame({mark.cause for mark in read_marks(self.frame.format_id)})
+            self.comparison.surprises.blame(
+                {mark.cause for mark in read_marks(self.frame.format_id)}
+            )
         yield from self.comparison.of_standings()
         for packed in first_verdicts:
             yield Rewrite(first_verdicts=marshal.loads(packed))
@@ -206,16 +208,6 @@ class _Settling:
         newly_rated = [verdict[0] for verdict in self.pending.first_verdicts]
         emit_for_matches(Event.Type.MATCH_RATED, newly_rated, self.now)
         self.pending = Rewrite()
-
-    def _announce_correction(self) -> None:
-        emit(
-            Event.Type.RATINGS_CORRECTED,
-            game_id=Format.objects.get(pk=self.frame.format_id).game_id,
-            format_id=self.frame.format_id,
-            causes=sorted(self.comparison.causes),
-            ratings_moved=self.moved,
-            now=self.now,
-        )
 
     def _record(self, **values: object) -> None:
         Settlement.objects.filter(format_id=self.frame.format_id).update(**values)

@@ -7,6 +7,7 @@ from itertools import chain
 from ratings import db
 from ratings.engine.moments import BEGINNING, to_moment
 from ratings.models import Cause, Format, Match, Player, Scope
+from ratings.models.settling import ARRIVALS
 from ratings.settling.comparison import Comparison, miscounts
 from ratings.settling.log import read_frame, read_pages
 from ratings.settling.marks import mark_dirty, read_marks
@@ -46,7 +47,7 @@ def verify_ratings(format: Format, now: datetime) -> Findings:
                 settle_under_lock(format, now)
             findings = _compare(format, now)
             # A correction made meanwhile shows as a difference, and is not one.
-            if not findings.count or all(m.cause == Cause.RESULT for m in read_marks(format.pk)):
+            if not findings.count or all(m.cause in ARRIVALS for m in read_marks(format.pk)):
                 return findings
 
 

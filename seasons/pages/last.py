@@ -3,16 +3,16 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
+from django.views.decorators.http import require_safe
 
 from ratings.formats import get_format
 from ratings.matches.history import match_history
 from ratings.pages.lines import line_of
-from ratings.pages.views import page
 from seasons.pages.scopes import scope_picker
 from seasons.tables import find_scope
 
 
-@page
+@require_safe
 def last_matches(request: HttpRequest, game: str, format: str) -> HttpResponse:
     found, now = get_format(game, format), timezone.now()
     scope = find_scope(found, request.GET.get("season"), now)

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
+from django.views.decorators.http import require_safe
 
 from ratings.engine.elo import round_half_away
 from ratings.engine.tiers import Badges
@@ -16,29 +17,29 @@ from ratings.models import Format, Scope, Standing
 from ratings.pages import career
 from ratings.pages.charts import rating_graph
 from ratings.pages.lines import Line, line_of
+from ratings.pages.notices import corrections_of
 from ratings.pages.places import places_of
-from ratings.pages.views import page
+from ratings.pages.views import time_asked
 from ratings.players import get_player
 from seasons.pages.finishes import finishes_of
 from seasons.pages.scopes import scope_picker
 from seasons.tables import find_scope
 
 _MATCHES_A_PAGE = 25
-_CORRECTIONS = 10
 
 
-@page
+@require_safe
 def show_profile(request: HttpRequest, game: str, format: str, player: str) -> HttpResponse:
     found, who, now = get_format(game, format), get_player(player), timezone.now()
     if who.external_id != player:
         url = reverse("profile", args=[game, format, who.external_id], query=request.GET)
         return redirect(url)
     scope = find_scope(found, request.GET.get("season"), now)
-    cursor = request.GET.get("cursor")
+    cursor, since = request.GET.get("cursor"), time_asked(request, "since")
     matches, next_cursor = match_history(
         found,
         player=who,
-        since=scope.starts_at,
+        since=max(filter(None, [scope.starts_at, since]), default=None),
         until=scope.ends_at,
         cursor=cursor,
         limit=_MATCHES_A_PAGE,
@@ -52,7 +53,8 @@ def show_profile(request: HttpRequest, game: str, format: str, player: str) -> H
         "picker": picker,
         "place": place,
         "finishes": finishes_of(who, scope)[found.pk] if picker.is_past else [],
-        "notices": who.notices.filter(scope=scope).order_by("-pk")[:_CORRECTIONS],
+        "corrections": corrections_of(who, found),
+        "since": since,
         "history": lines,
         "next_cursor": next_cursor,
     }

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_safe
 
 from ratings.accounts.players import viewing_player
 from ratings.exporting.tables import table_csv
@@ -14,14 +15,14 @@ from ratings.exporting.text import in_blocks
 from ratings.formats import get_format
 from ratings.models import Board, Format, Player, Scope
 from ratings.pages.charts import histogram
-from ratings.pages.views import page, whole_number
+from ratings.pages.views import whole_number
 from ratings.search import search_players
 from ratings.tables.base import PAGE_SIZE, TableRow
 from seasons.pages.scopes import scope_picker
 from seasons.tables import Choice, SnapshotTable, choose_table
 
 
-@page
+@require_safe
 def league_table(request: HttpRequest, game: str, format: str) -> HttpResponse:
     found, now = get_format(game, format), timezone.now()
     choice = _chosen_table(request, found, now)
@@ -72,7 +73,7 @@ def league_table(request: HttpRequest, game: str, format: str) -> HttpResponse:
     return render(request, "pages/table.html", context)
 
 
-@page
+@require_safe
 def download_table(request: HttpRequest, game: str, format: str) -> StreamingHttpResponse:
     found = get_format(game, format)
     table, scope, _, _ = _chosen_table(request, found, timezone.now())

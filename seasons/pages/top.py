@@ -3,19 +3,19 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
+from django.views.decorators.http import require_safe
 
 from ratings.formats import get_format
 from ratings.matches.reading import describe_matches
 from ratings.pages.ladders import query_each
 from ratings.pages.lines import line_of
-from ratings.pages.views import page
 from seasons.pages.scopes import scope_picker
 from seasons.tables import find_scope
 
 TOP_MATCHES = 50
 
 
-@page
+@require_safe
 def top_matches(request: HttpRequest, game: str, format: str) -> HttpResponse:
     found, now = get_format(game, format), timezone.now()
     scope = find_scope(found, request.GET.get("season"), now)

@@ -23,7 +23,7 @@ def add_one_of_everything(n):
     player.user = UserFactory()
     player.save()
     signed = {"actor": "kim", "reason": "Why", "now": now}
-    void_matches(format=format, match_ids=receipt.match_ids[:1], player=player, **signed)
+    void_matches(format=format, match_ids=receipt.match_ids[:1], because_of=player, **signed)
     create_season(game=format.game, slug="s", starts_at=START, ends_at=day(9), now=now)
     settle(format, now)
     create_api_key(game=format.game)

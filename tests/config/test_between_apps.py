@@ -4,12 +4,17 @@ import pytest
 
 from matchmaking.passes import run_pass
 from matchmaking.player_reports import close_due_reports, report_own_match
-from ratings.corrections.players import anonymise_player
+from matchmaking.tasks import pair_queues
+from matchmaking.tickets import current_ticket
+from ratings.corrections.anonymising import anonymise_player
 from ratings.errors import Conflict
+from ratings.matches.storing import store_results
+from ratings.models import Format
+from ratings.tasks import charge_decay, settle_ladders
 from seasons.models import Snapshot
 from seasons.schedule import create_season
 from seasons.tasks import turn_seasons
-from tests.factories import START, PlayerFactory
+from tests.factories import START, PlayerFactory, day, make_format, ratings_of, report
 from tests.matchmaking.helpers import (
     NOW,
     STAFF,
@@ -51,3 +56,29 @@ def test_avoid_follows_a_merge_made_while_the_ticket_waits(blitz):
     join(blitz, "rob")
     run_pass(blitz, later(1))
     assert fresh(ticket).status == "waiting"
+
+
+def test_an_open_match_follows_a_merge_to_the_survivor(blitz):
+    match_id, ticket = make_match(blitz), join(blitz, "rob")
+    merge("bob", "rob")
+    assert current_ticket(blitz, player("rob")).match == match_id
+    assert fresh(ticket).reason == "matched_elsewhere"
+
+
+def test_an_open_match_between_two_who_are_merged_is_cancelled(blitz):
+    make_match(blitz)
+    merge("bob", "ann")
+    assert blitz.matches.get().status == "cancelled"
+
+
+def test_a_format_with_unreadable_rules_stops_no_sweep_for_the_others(blitz):
+    sound = make_format("go/nine", decay_enabled=True)
+    create_season(game=sound.game, slug="s", starts_at=START, ends_at=day(900), now=START)
+    for n, format in enumerate([blitz, sound]):
+        store_results(format=format, reports=[report(at=day(1))], now=day(1))
+        join(format, f"a{n}"), join(format, f"b{n}")
+    Format.objects.filter(pk=blitz.pk).update(rule_history="[[0, {}]]")
+    for sweep in settle_ladders, charge_decay, pair_queues:
+        sweep(later(1))
+    assert ratings_of(sound, "s") == {"ann": 1000, "bob": 980}
+    assert sound.matches.filter(status="open").count() == 1

@@ -40,6 +40,7 @@ def each(names, **who_may):
 #: By a URL's name: who may use each method. No method means that it guards nothing.
 RULES = {
     **each("home ai player table table-csv last top rules match profile healthz", GET=ANYONE),
+    **each("corrections", GET=ANYONE),
     **each("me account", GET=SIGNED_IN),
     **each("play", GET=ANYONE, POST=SIGNED_IN),
     **each("demo-sign-in", POST=NOBODY),
@@ -76,7 +77,10 @@ MODELS = {
     "ratings.Game": ("view", ""),
     "ratings.Format": ("view", "edit_rules"),
     "ratings.Match": ("view void restore fix", ""),
-    "ratings.Player": ("view void_all restore_all hide show", "merge anonymise claim_link"),
+    "ratings.Player": (
+        "view void_all restore_all hide show",
+        "merge change_kind anonymise claim_link",
+    ),
     "ratings.ApiKey": ("", "revoke"),
     "ratings.Import": ("", ""),
     "ratings.Webhook": ("", "resume delete_selected"),
@@ -84,7 +88,7 @@ MODELS = {
     "ratings.SiteSettings": ("", ""),
     "seasons.Season": ("view", "redate close amend unschedule"),
     "matchmaking.Abandonment": ("view pardon_some", ""),
-    "matchmaking.Amnesty": ("view add", ""),
+    "matchmaking.Amnesty": ("view add withdraw", ""),
     "matchmaking.OpenMatch": ("view cancel", ""),
     "matchmaking.PlayerReport": ("view", ""),
     "matchmaking.Queue": ("view pause resume", ""),
@@ -139,7 +143,9 @@ def visitors(blitz):
     def holding(game, revoked=False):
         key, secret = create_api_key(game=game, can_sign_in_players=True)
         if revoked:
-            revoke_api_keys(game.api_keys.filter(pk=key.pk), now=timezone.now())
+            revoke_api_keys(
+                game.api_keys.filter(pk=key.pk), actor="kim", reason="Why", now=timezone.now()
+            )
         return Client(headers={"Authorization": f"Bearer {secret}"})
 
     moderator = UserFactory(is_staff=True)

@@ -52,8 +52,10 @@ def test_a_correction_is_told_with_its_amount_and_cause(blitz):
     play(blitz, "ann", "cy", "draw")
     void(blitz, cheated)
     client = signed_in_as("ann")
-    assert "Chess · Blitz moved by +19 because a match was voided" in text(client.get("/me/"))
-    assert re.search(r"\+19 on .*, because a match was voided", text(client.get(ANN)))
+    for page in "/me/", ANN:
+        assert "Blitz: a match was voided. All Time: from 981 to 1000 (+19)" in text(
+            client.get(page)
+        )
 
 
 def test_a_profile_sums_up_the_counted_matches(client, blitz):

@@ -107,7 +107,7 @@ def test_a_rule_change_shows_its_forecasts_and_is_settled_by_the_worker(admin_cl
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"k_schedule-k": ["x", "8"]}, "row 1: k: Input should be a valid integer"),
+        ({"k_schedule-k": ["x", "8"]}, "row 1: k: must be a whole number"),
         ({"floor": 5000}, "must not be under floor"),
         ({"applies": "date"}, "Give a date"),
         ({"decay_enabled": "on"}, "future date"),
@@ -132,7 +132,10 @@ def test_a_key_is_shown_once_and_can_be_revoked(admin_client, blitz):
     key = find_api_key(secret)
     assert secret not in admin_client.get(f"{list_url(ApiKey)}{key.pk}/change/").text
     choose(admin_client, "revoke", key)
+    assert find_api_key(secret)
+    choose(admin_client, "revoke", key, step="apply", reason="Leaked")
     assert find_api_key(secret) is None
+    assert AuditEntry.objects.get().details == {"game": "chess", "key": str(key)}
 
 
 def test_a_renamed_player_is_found_by_the_new_name_and_stays_what_they_are(admin_client, match):

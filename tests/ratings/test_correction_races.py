@@ -41,8 +41,8 @@ def test_a_result_under_an_old_id_follows_a_merge_that_it_races(blitz, opponent)
 
     merging = Thread(target=merge_again)
 
-    def look_up_then_let_it_try(reports, roster=storing.Roster):
-        found = roster(reports)
+    def look_up_then_let_it_try(*arguments, roster=storing.Roster):
+        found = roster(*arguments)
         if not merging.ident:
             merging.start()
             merging.join(0.3)

@@ -2,8 +2,9 @@ from math import log
 
 import pytest
 
+from ratings.corrections.anonymising import anonymise_player
 from ratings.corrections.fixing import Fix, fix_match, preview_fix
-from ratings.corrections.players import anonymise_player, merge_players, preview_merge
+from ratings.corrections.players import merge_players, preview_merge
 from ratings.corrections.rules import change_rules, preview_rules
 from ratings.engine.moments import to_moment
 from ratings.errors import Refusal
@@ -208,3 +209,40 @@ def test_a_merged_ai_s_old_id_reads_and_sets_its_present_level(blitz):
         9,
         9,
     ]
+
+
+def test_a_restore_lifts_only_its_own_void(history, server):
+    correct(server, "void", player="cheat")
+    without_cheat = ratings_of(history)
+    correct(server, "void", player="ann")
+    assert correct(server, "restore", player="ann").json() == {
+        "matches_changed": 1,
+        "lifted": ["voided with all the matches of ann"],
+        "still_void": 1,
+    }
+    assert ratings_of(history) == without_cheat
+
+
+def test_a_restore_by_id_lifts_every_void_and_names_them(history, server):
+    for which in {"player": "cheat"}, {"player": "ann"}, {"matches": ["one"]}:
+        correct(server, "void", **which)
+    assert correct(server, "restore", matches=["one"]).json()["lifted"] == [
+        "voided on its own",
+        "voided with all the matches of ann",
+        "voided with all the matches of cheat",
+    ]
+    assert ratings_of(history) == {"cheat": 1020, "ann": 980}
+
+
+def test_a_void_follows_its_player_through_a_merge(history, server):
+    correct(server, "void", player="cheat")
+    merge_players(source=get_player("cheat"), into=PlayerFactory(external_id="new"), **SIGNED)
+    assert correct(server, "restore", player="new").json()["matches_changed"] == 2
+
+
+def test_a_backdated_change_is_audited_with_what_it_replaced(history):
+    rules = history.rules.replace(floor=5)
+    change_rules(format=history, rules=rules, since=day(9), **SIGNED)
+    change_rules(format=history, rules=rules, since=None, **SIGNED)
+    details = AuditEntry.objects.first().details
+    assert (details["before"]["the beginning"], details["after"]) == ({"floor": 0}, {"floor": 5})

@@ -133,7 +133,7 @@ def test_only_a_live_key_for_the_game_may_write(server, blitz):
         post(Client(headers={"Authorization": f"Bearer {other}"}), match_json()).status_code == 403
     )
     assert post(server, match_json(), MATCHES.replace("blitz", "nope")).status_code == 404
-    revoke_api_keys(blitz.game.api_keys.all(), now=timezone.now())
+    revoke_api_keys(blitz.game.api_keys.all(), actor="kim", reason="Why", now=timezone.now())
     assert post(server, match_json()).status_code == 401
     assert not Match.objects.exists()
     assert other not in str(list(ApiKey.objects.values()))

@@ -80,7 +80,7 @@ def test_a_late_result_tells_only_those_whose_other_matches_moved(blitz):
     play(blitz, "cat", "dan", at=day(3))
     play(blitz, "ann", "eve", at=day(1))
     notices = Notice.objects.values_list("player__name", "amount", "causes")
-    assert sorted(notices) == [("ann", -1, "result"), ("bob", 1, "result")]
+    assert sorted(notices) == [("ann", 19, "result"), ("bob", 1, "result")]
 
 
 def test_a_live_result_costs_the_same_queries_however_long_the_history(blitz):

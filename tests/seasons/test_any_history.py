@@ -1,8 +1,12 @@
 """Whatever happens to a ladder, in whatever order, it equals a plain replay from nothing."""
 
+import tempfile
+from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 from unittest import mock
 
+import orjson
 import pytest
 from django.db import transaction
 from hypothesis import settings
@@ -19,17 +23,25 @@ from hypothesis.stateful import (
 from ratings.corrections.fixing import Fix, fix_match
 from ratings.corrections.players import hide_player, merge_players
 from ratings.corrections.rules import change_rules
-from ratings.corrections.voiding import preview_void, void_matches
+from ratings.corrections.voiding import matches_of, preview_void, void_matches
 from ratings.engine.presets import COMMUNITY, SKILL, TIERED
+from ratings.errors import Conflict, Refusal
 from ratings.formats import create_format
+from ratings.importing.entries import no_progress
+from ratings.importing.options import Options
+from ratings.importing.plan import make_plan
+from ratings.importing.reading import FileReader
+from ratings.importing.storing import store_import
+from ratings.importing.undoing import undo_import
 from ratings.matches.reports import MatchReport
 from ratings.matches.storing import store_results
 from ratings.models import Notice, Player, Standing
 from ratings.settling.settle import settle
 from ratings.settling.verify import verify_ratings
-from seasons.closing import close_due_seasons
+from seasons.closing import amend_season, close_due_seasons
 from seasons.models import SnapshotRow
-from seasons.schedule import create_season
+from seasons.schedule import create_season, redate_season
+from seasons.tables import choose_table
 from tests.factories import START, day
 from tests.reference import Logged, Reference
 
@@ -58,6 +70,8 @@ duels = st.tuples(
 
 
 class LadderMachine(RuleBasedStateMachine):
+    steps_unsettled = 0
+
     @initialize(rules=st.sampled_from(RULESETS), decays=st.booleans())
     def open_ladder(self, rules, decays):
         self.transaction = transaction.atomic()
@@ -66,6 +80,7 @@ class LadderMachine(RuleBasedStateMachine):
         self.format = create_format(game="go", slug="nine", rules=rules, now=START)
         self.now, self.log, self.versions = day(6), [], [(None, rules)]
         self.seasons, self.merged, self.snapshots = {}, {}, set()
+        self.causes, self.imports, self.hidden, self.serial = {}, [], set(), 0
         self.add_season("one")
 
     def teardown(self):
@@ -84,33 +99,84 @@ class LadderMachine(RuleBasedStateMachine):
     def ratings(self):
         return {(s, p): r for s, p, r in Standing.objects.values_list("scope", "player", "rating")}
 
+    def logged(self, duel):
+        """The match in the reference's terms, and as it is reported."""
+        names, results, delay, kind, duration = duel
+        self.serial += 1
+        levels = [1 if name == "ai" else None for name in names]
+        people = [self.merged.get(name, name) for name in names]
+        logged = Logged(
+            f"m{self.serial}", self.now - delay, people, results, levels, kind, duration
+        )
+        sides = zip(names, results, levels, strict=True)
+        return logged, {
+            "id": logged.id,
+            "ended_at": logged.ended_at,
+            "kind": kind,
+            "duration": duration,
+            "participants": [{"player": p, "result": r, "ai_level": n} for p, r, n in sides],
+        }
+
+    def set_causes(self, logged, causes):
+        self.causes[logged.id], logged.voided = causes, bool(causes)
+
     @rule(batch=st.lists(duels, min_size=1, max_size=5))
     def report_results_on_time_or_late(self, batch):
-        reports = []
-        for names, results, delay, kind, duration in batch:
-            levels = [1 if name == "ai" else None for name in names]
-            people = [self.merged.get(name, name) for name in names]
-            logged = Logged(
-                f"m{len(self.log)}", self.now - delay, people, results, levels, kind, duration
-            )
-            self.log.append(logged)
-            sides = zip(names, results, levels, strict=True)
-            reports.append(
-                MatchReport(
-                    id=logged.id,
-                    ended_at=logged.ended_at,
-                    kind=kind,
-                    duration=duration,
-                    participants=[{"player": p, "result": r, "ai_level": n} for p, r, n in sides],
-                )
-            )
+        log, reports = zip(*map(self.logged, batch), strict=True)
+        self.log += log
+        reports = list(map(MatchReport.model_validate, reports))
         store_results(format=self.format, reports=reports, now=self.now)
+
+    @rule(batch=st.lists(duels, min_size=1, max_size=3), drops_a_row=st.booleans())
+    def import_a_file_that_has_grown_and_may_have_lost_a_row(self, batch, drops_a_row):
+        rows = list(self.imports[-1][1]) if self.imports else []
+        dropped = rows.pop()[0] if drops_a_row and len(rows) > 1 else None
+        new = list(map(self.logged, batch))
+        with tempfile.NamedTemporaryFile() as file:
+            Path(file.name).write_bytes(b"\n".join(orjson.dumps(row) for _, row in rows + new))
+            options = Options(sync=True)
+            reading = FileReader(Path(file.name), options, self.now, no_progress).read()
+        plan = make_plan(
+            format=self.format, file_name="club", reading=reading, options=options, now=self.now
+        )
+        record = store_import(plan=plan, actor="test", now=self.now)
+        self.log += [logged for logged, _ in new]
+        if dropped:
+            [(new_id, old_id)] = record.replaced
+            dropped.id = new_id
+            self.set_causes(dropped, self.causes.get(old_id, set()) | {record})
+        self.imports.append((record, rows + new, new, dropped))
+
+    @precondition(lambda self: self.imports)
+    @rule()
+    def undo_the_latest_import(self):
+        record, _, new, dropped = self.imports.pop()
+        undo_import(record=record, **self.signature)
+        self.log = [logged for logged in self.log if not any(logged is one for one, _ in new)]
+        if dropped:
+            causes, dropped.id = self.causes[dropped.id] - {record}, record.replaced[0][1]
+            self.set_causes(dropped, causes)
+        self.hidden &= set(Player.objects.values_list("external_id", flat=True))
+
+    @rule(name=st.sampled_from(HUMANS), voided=st.booleans())
+    def void_or_restore_all_of_a_player_s(self, name, voided):
+        for player in Player.objects.filter(external_id=name, merged_into=None):
+            theirs = {"match_ids": matches_of(player, self.format), "because_of": player}
+            void_matches(format=self.format, **theirs, voided=voided, **self.signature)
+            aliases = {name, *(old for old, new in self.merged.items() if new == name)}
+            for logged in self.log:
+                if name in logged.players:
+                    causes = self.causes.get(logged.id, set())
+                    self.set_causes(logged, causes | {name} if voided else causes - aliases)
 
     @precondition(lambda self: self.log)
     @rule(n=index)
     def void_or_restore(self, n):
         logged, match = self.pick(n)
-        logged.voided = not logged.voided
+        if "~" in logged.id:
+            return  # a later sync would set it aside again, under yet another ID
+        self.set_causes(logged, set() if logged.voided else {"itself"})
+        settle(self.format, self.now)
         change = {"format": self.format, "match_ids": [match.pk], "voided": logged.voided}
         preview, before = preview_void(**change, now=self.now), self.ratings()
         Notice.objects.all().delete()
@@ -118,9 +184,12 @@ class LadderMachine(RuleBasedStateMachine):
         settle(self.format, self.now)
         after = self.ratings()
         assert preview.ratings_moved == sum(before.get(k) != after.get(k) for k in before | after)
-        told = {(n.scope_id, n.player_id): n.amount for n in Notice.objects.all()}
+        told = {
+            (n.scope_id, n.player_id): (n.rating_before, n.rating_after)
+            for n in Notice.objects.all()
+        }
         for key in before.keys() & after.keys():
-            assert told.get(key, 0) == after[key] - before[key]
+            assert told.get(key, (before[key],) * 2) == (before[key], after[key])
 
     @precondition(lambda self: self.log)
     @rule(n=index, results=st.sampled_from(ENDINGS), age=half_days)
@@ -141,8 +210,9 @@ class LadderMachine(RuleBasedStateMachine):
 
     @rule(name=players)
     def hide_or_show(self, name):
-        for player in Player.objects.filter(external_id=name):
+        for player in Player.objects.filter(external_id=name, merged_into=None):
             hide_player(player=player, hidden=not player.hidden, **self.signature)
+            self.hidden ^= {name}
 
     @rule(
         rules=st.sampled_from(RULESETS), days=st.none() | st.integers(-5, 5), decays=st.booleans()
@@ -156,24 +226,59 @@ class LadderMachine(RuleBasedStateMachine):
 
     @rule(slug=st.sampled_from(list(SEASONS)))
     def add_season(self, slug):
-        if slug not in self.seasons:
-            starts, ends = self.seasons[slug] = SEASONS[slug]
+        starts, ends = SEASONS[slug]
+        with suppress(Conflict):  # it exists, or another has been moved into its dates
             create_season(
                 game=self.format.game, slug=slug, starts_at=starts, ends_at=ends, now=self.now
             )
+            self.seasons[slug] = starts, ends
+
+    @rule(n=index, days=st.integers(-2, 2), moves_start=st.booleans())
+    def redate_a_season(self, n, days, moves_start):
+        seasons = self.format.game.seasons.all()
+        season, field = seasons[n % len(seasons)], "starts_at" if moves_start else "ends_at"
+        setattr(season, field, getattr(season, field) + timedelta(days=days))
+        with suppress(Refusal):  # it is closed, or would overlap another
+            redate_season(season, **self.signature)
+            self.seasons[season.slug] = (season.starts_at, season.ends_at)
+
+    @rule()
+    def amend_the_closed_seasons(self):
+        for season in self.format.game.seasons.exclude(closed_at=None):
+            with suppress(Conflict):  # nothing has changed
+                amend_season(season, **self.signature)
+            table = choose_table(self.format, now=self.now, season=season.slug).table
+            final = {
+                player: figures[0]
+                for (scope, player), figures in self.expected().items()
+                if scope == season.slug and player not in {"ai", *self.hidden}
+            }
+            ranks = {p: 1 + sum(r > own for r in final.values()) for p, own in final.items()}
+            assert {row["player"]: (row["rank"], row["rating"]) for row in table} == {
+                player: (ranks[player], rating) for player, rating in final.items()
+            }
 
     @rule(wait=half_days)
     def let_time_pass_and_seasons_close(self, wait):
         self.now += wait
         close_due_seasons(self.now)
 
+    def expected(self):
+        return Reference(self.log, self.versions, self.seasons, self.now).tables()
+
+    @rule(steps=st.integers(2, 5))
+    def let_changes_pile_up(self, steps):
+        self.steps_unsettled = steps
+
     @invariant()
     def equals_the_reference(self):
+        if self.steps_unsettled:
+            self.steps_unsettled -= 1
+            return
         settle(self.format, self.now)
         figures = ("rating", "change", "played", "wins", "losses", "draws", "opponent_total")
         stored = Standing.objects.values_list("scope__slug", "player__external_id", *figures)
-        expected = Reference(self.log, self.versions, self.seasons, self.now).tables()
-        assert {row[:2]: row[2:] for row in stored} == expected
+        assert {row[:2]: row[2:] for row in stored} == self.expected()
         assert verify_ratings(self.format, self.now).examples == []
 
     @invariant()
@@ -185,13 +290,15 @@ class LadderMachine(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize("page_size", [5000, 3])
-def test_any_history_equals_a_replay_from_nothing(db, page_size):
+def test_any_history_equals_a_replay_from_nothing(db, page_size, pytestconfig):
+    histories = pytestconfig.getoption("--histories")
+    effort = settings(
+        max_examples=histories or 15, derandomize=not histories, stateful_step_count=40
+    )
     with (
         mock.patch("ratings.settling.log.PAGE_SIZE", page_size),
         mock.patch("ratings.settling.settle.ROWS_PER_COMMIT", page_size * 3),
         mock.patch("ratings.db.let_others_write"),
         mock.patch("ratings.db.refresh_statistics"),
     ):
-        run_state_machine_as_test(
-            LadderMachine, settings=settings(max_examples=12, stateful_step_count=30)
-        )
+        run_state_machine_as_test(LadderMachine, settings=effort)

@@ -3,7 +3,6 @@
 import random
 
 import pytest
-from django.db import connection
 
 from ratings.errors import Refusal
 from ratings.models import Board
@@ -88,10 +87,6 @@ def test_a_snapshot_that_left_a_hidden_player_out_reads_as_before_until_amended(
 
 
 def test_a_closed_season_costs_the_same_to_read_at_ten_times_the_size(client, db):
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "CREATE INDEX IF NOT EXISTS hidden_players ON ratings_player (id) WHERE hidden"
-        )
     blitz = make_format()
 
     def costs(slug, starts, size):

@@ -37,10 +37,8 @@ class Command(CorrectionCommand):
             self.show(preview_fix(match=match, fix=fix, now=now))
             return
         changed = fix_match(match=match, fix=fix, actor=self.actor, reason=reason, now=now)
-        self.settle(format)
-        self.say(
-            "Fixed. The ratings are up to date." if changed else "The match already says that."
-        )
+        self.say("Fixed." if changed else "The match already says that.")
+        self.rate_what_is_stored(format)
 
 
 def _result(text: str) -> tuple[str, str]:

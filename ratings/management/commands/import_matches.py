@@ -74,11 +74,12 @@ class Command(base.Command):
                 )
         totals, format = report.totals(plan, is_done=True), record.format if record else plan.format
         del plan  # rating a large file needs the memory
-        if format.pk:
-            self.settle(format)
-        self._show([totals, *(report.exclusions_of(record) if record else ())])
+        self._show([totals])
         if record:
             self.say(f"To take it back: undo_import {format.path} {record.pk}")
+        if format.pk:
+            self.rate_what_is_stored(format)
+        self._show(report.exclusions_of(record) if record else ())
 
     def _format(self, path: str, preset: str | None) -> Format:
         """The format, or a draft of the one that `--preset` is to create."""
@@ -92,7 +93,9 @@ class Command(base.Command):
             game, slug = split_path(path)
             check_slug(game, "game")
             check_slug(slug, "format")
-            format = Format(game=Game(slug=game), slug=slug)
+            format = Format(
+                game=Game.objects.filter(slug=game).first() or Game(slug=game), slug=slug
+            )
             format.set_rulebook(Rulebook([(BEGINNING, rules)]))
         if rules and format.rules != rules:
             self.say(f"{path} exists, and keeps its own rules rather than those of {preset}.")

@@ -4,7 +4,6 @@ from typing import Any
 from django.utils import timezone
 
 from ratings.errors import Refusal
-from ratings.importing.report import counted
 from ratings.importing.undoing import undo_import
 from ratings.management import base
 from ratings.models import Import
@@ -29,14 +28,14 @@ class Command(base.Command):
                 raise Refusal(f"{path} has no import to undo.")
             raise Refusal("\n".join(["Give the number of an import:", *map(_line, standing)]))
         with self.progress(f"Rating {path}") as progress:
-            undo_import(
+            undone = undo_import(
                 record=record,
                 actor=self.actor,
                 reason=reason,
                 now=timezone.now(),
                 progress=progress,
             )
-        self.say(f"Removed the {counted(record.added, 'match')} of {record.file_name}.")
+        self.say(f"Undid {record.file_name}. {undone}")
 
 
 def _line(record: Import) -> str:

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from ratings.accounts.links import create_claim_link, use_sign_in_link
 from ratings.accounts.players import ensure_player
-from ratings.corrections.players import anonymise_player
+from ratings.corrections.anonymising import anonymise_player
 from ratings.errors import NotFound, Refusal
 from ratings.keys import create_api_key, revoke_api_keys
 from ratings.matches.opening import cancel_matches, open_matches
@@ -72,7 +72,7 @@ def test_a_link_dies_in_five_minutes_or_with_its_key(client, ask):
     url = ask().json()["url"]
     with time_machine.travel(timezone.now() + timedelta(minutes=5)):
         assert client.post(url).status_code == 404
-    revoke_api_keys(ApiKey.objects.all(), now=timezone.now())
+    revoke_api_keys(ApiKey.objects.all(), actor="kim", reason="Why", now=timezone.now())
     assert client.post(url).status_code == 404
 
 

@@ -78,6 +78,7 @@ def test_a_feed_holds_only_its_own_game_and_needs_its_key(blitz, server, client)
 def test_a_long_page_takes_no_more_queries_than_a_short_one(blitz, server):
     record(blitz, *(report(f"a{n}", f"b{n}") for n in range(40)))
     current_feed(blitz.game_id)
+    server.get(FEED)
     counts = []
     for limit in (1, 40):
         with CaptureQueriesContext(connection) as queries:

@@ -165,3 +165,14 @@ def test_each_page_needs_its_permission(client, blitz, upload, step):
     user.user_permissions.add(Permission.objects.get(codename="view_import"))
     pages = ["add/", "export/", f"export/{blitz.pk}.csv", f"{Import.objects.get().pk}/undo/"]
     assert {client.get(page).status_code for page in [url, *(IMPORTS + p for p in pages)]} == {403}
+
+
+def test_a_file_without_dates_is_imported_once_it_is_given_one(blitz, upload, step):
+    url = upload("Winner,Loser\nAnn,Bob\n")
+    step(url, "preview", date="2024-01-02")
+    assert "Imported 1 match" in step(url, "confirm-1", date="2024-01-02")
+
+
+def test_a_discarded_upload_s_page_says_so(admin_client, upload, step):
+    step(url := upload(ONE), "discard")
+    assert "has been discarded" in admin_client.post(url, {"step": "discard"}, follow=True).text

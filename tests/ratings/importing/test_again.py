@@ -1,13 +1,16 @@
 """Importing a file again: unchanged, grown, edited, or after an undo."""
 
 import json
+from unittest import mock
 
 import pytest
 from django.core.management import CommandError
 from django.utils import timezone
 
-from ratings.corrections.players import anonymise_player, merge_players
+from ratings.corrections.anonymising import anonymise_player
+from ratings.corrections.players import merge_players
 from ratings.corrections.voiding import void_matches
+from ratings.importing.undoing import preview_undo
 from ratings.models import Import, Match, Player
 from tests.commands import run
 from tests.factories import day, make_format, match_json, play, ratings_of
@@ -197,3 +200,62 @@ def test_an_undo_without_a_number_lists_the_imports(load):
     load(table(*ROWS))
     with pytest.raises(CommandError, match=r"results.csv  \(4 added\)"):
         run("undo_import", "chess/blitz")
+
+
+@every_shape
+@pytest.mark.parametrize("options", [[], ["--keep-missing"]])
+def test_an_undo_leaves_the_rows_that_a_later_file_holds_too(blitz, load, shape, options):
+    load(shape(*ROWS[:2]), name="week1.csv")
+    load(shape(*ROWS), *options, name="full.csv")
+    with_everything = ratings_of(blitz)
+    week, full = Import.objects.order_by("pk")
+    assert preview_undo(record=week, now=timezone.now()).ratings_moved == 0
+    undo(week)
+    assert (ratings_of(blitz), Match.objects.count()) == (with_everything, 4)
+    undo(full)
+    assert (Match.objects.count(), Player.objects.count()) == (0, 0)
+
+
+def test_a_file_that_only_joins_earlier_ones_holds_their_rows(load):
+    later = "2024-02-01,Ann,Dee"
+    for rows, name in (ROWS, "a.csv"), ([later], "b.csv"), ([*ROWS, later], "both.csv"):
+        load(table(*rows), name=name)
+    undo(Import.objects.first())
+    assert Match.objects.count() == 5
+
+
+def test_shared_rows_are_followed_when_a_new_row_is_slotted_between_them(load):
+    load(table(*ROWS[1:]))
+    load(table(ROWS[1], "2024-01-13,Dee,Cy", *ROWS[2:]))
+    undo(Import.objects.first())
+    assert Match.objects.count() == 4
+
+
+@pytest.mark.parametrize("void_first", [True, False])
+def test_restoring_a_player_does_not_bring_back_a_row_that_a_sync_removed(blitz, load, void_first):
+    load(table(*ROWS))
+    steps = [
+        lambda: load(table(*ROWS[:3]), "--sync"),
+        lambda: run("void_matches", "chess/blitz", "--player", "Ann", "--reason", "x"),
+    ]
+    for step in steps[:: -1 if void_first else 1]:
+        step()
+    run("restore_matches", "chess/blitz", "--player", "Ann", "--reason", "x")
+    assert blitz.matches.filter(voided=False).count() == 3
+
+
+def test_undoing_a_sync_leaves_void_what_staff_have_voided_since(blitz, load):
+    load(table(*ROWS))
+    load(table(*ROWS[:3]), "--sync")
+    run("void_matches", "chess/blitz", "--player", "Cy", "--reason", "x")
+    undo()
+    assert set(ratings_of(blitz)) == {"Ann", "Bob"}
+
+
+def test_an_import_that_fails_while_rating_says_that_it_is_stored(load, said):
+    with (
+        mock.patch("ratings.management.base.settle", side_effect=MemoryError),
+        pytest.raises(CommandError, match="The change is stored"),
+    ):
+        load(table(*ROWS))
+    assert "Imported 4 matches" in said.getvalue()

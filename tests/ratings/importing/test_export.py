@@ -1,11 +1,16 @@
 import csv
 import io
+import json
 
 import pytest
+from django.db.models import Value
+from django.db.models.functions import Concat
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ratings.corrections.players import hide_player
+from ratings.corrections.rules import change_rules
 from ratings.corrections.voiding import void_matches
 from ratings.exporting.text import FORMULA_STARTS, as_written, csv_lines
 from ratings.models import Import, Player
@@ -69,3 +74,32 @@ def test_no_exported_cell_is_a_formula(history):
 def test_any_text_reads_back_from_our_csv(text):
     _, [cell] = csv.reader(csv_lines(["name"], [[text]]), skipinitialspace=True)
     assert as_written(cell) == text
+
+
+@pytest.mark.parametrize("options", [[], ["--csv"]])
+def test_an_export_keeps_untimed_matches_ancient_times_and_who_is_hidden(blitz, load, options):
+    signed = {"actor": "a", "reason": "r", "now": timezone.now()}
+    record(blitz, report(duration=None, ended_at="1000-01-01T00:00:00+14:00"))
+    change_rules(format=blitz, rules=blitz.rules.replace(min_duration=60), since=None, **signed)
+    hide_player(player=Player.objects.get(name="bob"), **signed)
+    exported = export("chess/blitz", *options)
+    Player.objects.update(external_id=Concat(Value("gone"), "name"))
+    other = make_format("other/site", min_duration=60)
+    load(exported, into="other/site")
+    assert ratings_of(other) == {"ann": 1020, "bob": 980}
+    assert [row["player"] for row in json.loads(run("standings", "other/site", "--json"))] == [
+        "ann"
+    ]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        '{{"id": 1, "participants": '
+        '[{{"player": {}, "result": "win"}}, {{"player": {}, "result": "loss"}}]}}',
+        '[{{"date": "2024-01-01", "winner": {}, "loser": {}}}]',
+    ],
+)
+def test_numbers_past_64_bits_are_different_players(blitz, load, row):
+    load(row.format(2**64 + 1, 2**64 + 2))
+    assert ratings_of(blitz) == {str(2**64 + 1): 1020, str(2**64 + 2): 980}

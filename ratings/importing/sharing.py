@@ -1,0 +1,61 @@
+"""Matches that several imports' files hold. Such a match goes only with the last of them.
+
+It belongs to the first. The others list its key in `shared`, as runs of a first and a last key,
+so a file that comes again each week with a million known rows costs a few numbers.
+"""
+
+from collections.abc import Iterable, Mapping
+from itertools import groupby
+
+from django.db.models import F, QuerySet
+
+from ratings.models import Format, Import, Match
+
+
+def as_runs(keys: Iterable[int]) -> list[list[int]]:
+    runs = groupby(enumerate(sorted(set(keys))), lambda placed: placed[1] - placed[0])
+    return [[run[0], run[-1]] for run in ([key for _, key in group] for _, group in runs)]
+
+
+def shared_keys(record: Import) -> list[int]:
+    return [key for first, last in record.shared for key in range(first, last + 1)]
+
+
+def is_imported_already(format: Format, keys: Iterable[int]) -> bool:
+    """Whether these are just the matches of one import, whose file has then come again."""
+    wanted = as_runs(keys)
+    count = sum(last - first + 1 for first, last in wanted)
+    for record in _standing(format).order_by("-pk"):
+        if record.added <= count:
+            own = record.matches.values_list("pk", flat=True)
+            if as_runs([*own, *shared_keys(record)]) == wanted:
+                return True
+    return False
+
+
+def follow_new_keys(format: Format, new_keys: Mapping[int, int]) -> None:
+    for record in _standing(format).exclude(shared=[]):
+        record.shared = as_runs(new_keys.get(key, key) for key in shared_keys(record))
+        record.save(update_fields=["shared"])
+
+
+def held_by_no_other(record: Import) -> QuerySet[Match]:
+    return record.matches.exclude(pk__among={k for h in _heirs(record) for k in shared_keys(h)})
+
+
+def hand_on(record: Import) -> int:
+    """Give each of its matches to the earliest other import that holds it, and count them."""
+    handed = 0
+    for heir in _heirs(record):
+        taken = record.matches.filter(pk__among=shared_keys(heir)).update(imported_by=heir)
+        Import.objects.filter(pk=heir.pk).update(added=F("added") + taken)
+        handed += taken
+    return handed
+
+
+def _heirs(record: Import) -> QuerySet[Import]:
+    return _standing(record.format).exclude(pk=record.pk).exclude(shared=[]).order_by("pk")
+
+
+def _standing(format: Format) -> QuerySet[Import]:
+    return format.imports.filter(undone_at=None).defer("replaced")

@@ -1,0 +1,12 @@
+from typing import Any
+
+from django.dispatch import receiver
+
+from ratings.corrections.anonymising import Redaction
+from ratings.signals import player_anonymised
+from seasons.models import Snapshot
+
+
+@receiver(player_anonymised)
+def forget_player(redaction: Redaction, **_: Any) -> None:
+    redaction.apply(Snapshot.objects.all(), "note")
