@@ -11,8 +11,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
+from pages.accounts.double_clicks import survives_double_click
 from ratings import db
-from ratings.accounts.double_clicks import survives_double_click
 
 _LIFETIME = timedelta(days=1)
 _SIGNER_SALT = "first staff"

@@ -94,6 +94,7 @@ BROKER_URL = "" if DEMO else env.str("CELERY_BROKER_URL", default="")
 
 INSTALLED_APPS = [
     "config",
+    "pages",
     "ratings",
     "seasons",
     "matchmaking",
@@ -184,7 +185,7 @@ AUTHENTICATION_BACKENDS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "me"
-CSRF_FAILURE_VIEW = "ratings.accounts.double_clicks.refuse_unless_repeated"
+CSRF_FAILURE_VIEW = "pages.accounts.double_clicks.refuse_unless_repeated"
 
 # It holds the sign-in throttle, which every web process must share.
 CACHES = {
@@ -201,15 +202,15 @@ globals().update(env.email_url_config(env.str("EMAIL_URL", default="") or "dummy
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", default=f"ladderhouse@{urlsplit(SITE_URL).hostname}")
 
-ACCOUNT_ADAPTER = "ratings.accounts.adapters.AccountAdapter"
-ACCOUNT_FORMS = {"signup": "ratings.accounts.forms.PlayerSignupForm"}
+ACCOUNT_ADAPTER = "pages.accounts.adapters.AccountAdapter"
+ACCOUNT_FORMS = {"signup": "pages.accounts.forms.PlayerSignupForm"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", *(["email"] if SENDS_EMAIL else []), "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "optional" if SENDS_EMAIL else "none"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_PREVENT_ENUMERATION = "strict"  # sign-up takes an address that is in use, like any other
 ACCOUNT_REAUTHENTICATION_REQUIRED = True  # so that a sign-in link cannot redirect a password reset
 
-SOCIALACCOUNT_ADAPTER = "ratings.accounts.adapters.SocialAccountAdapter"
+SOCIALACCOUNT_ADAPTER = "pages.accounts.adapters.SocialAccountAdapter"
 SOCIALACCOUNT_PROVIDERS = {}
 if _discord_id := env.str("DISCORD_CLIENT_ID", default=""):
     _discord = {"client_id": _discord_id, "secret": env.str("DISCORD_CLIENT_SECRET")}

@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from django.urls import include, path, re_path
 
 from config.api import api, no_such_endpoint
+from config.demo.views import sign_in_as_sample_player
 from config.first_staff import create_first_staff
 from config.health import healthz
 from config.metrics import metrics
@@ -18,8 +19,9 @@ admin.site.register(User, UserAdmin)
 urlpatterns = [
     path("api/v1/", api.urls),
     re_path(r"^api/", no_such_endpoint, name="no-such-endpoint"),
-    path("", include("config.pages.urls")),
-    path("accounts/", include("ratings.accounts.urls")),
+    path("", include("pages.urls")),
+    path("accounts/", include("pages.accounts.urls")),
+    path("demo/", sign_in_as_sample_player, name="demo-sign-in"),
     path("admin/", admin.site.urls),
     path("setup/<str:token>/", create_first_staff, name="first-staff"),
     path("healthz", healthz, name="healthz"),

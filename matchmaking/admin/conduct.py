@@ -17,7 +17,7 @@ from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, signed_by
 from ratings.admin.display import FormatFilter
 from ratings.admin.fields import TimeField
 from ratings.models import Game
-from ratings.pages.wording import plural
+from ratings.words import plural
 
 
 @admin.register(Restriction)

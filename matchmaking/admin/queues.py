@@ -17,7 +17,7 @@ from matchmaking.tickets import remove_tickets
 from ratings.admin.confirm import ReasonForm, confirm, signed_by
 from ratings.admin.display import FormatFilter
 from ratings.models import Match, Participant
-from ratings.pages.wording import duration, plural
+from ratings.words import duration, plural
 
 
 class SettingsForm(forms.ModelForm, ReasonForm):
@@ -180,12 +180,12 @@ class OpenMatchAdmin(ActionAdmin):
     def cancel(self, request: HttpRequest, matches: QuerySet[Match]) -> HttpResponse:
         def apply(data: dict[str, Any]) -> str:
             done = cancel_for_staff(matches, requeue=data["requeue"], **signed_by(request, data))
-            return f"Cancelled {plural(done, 'match', 'matches')}."
+            return f"Cancelled {plural(done, 'match')}."
 
         return confirm(
             self,
             request,
-            title=f"Cancel {plural(matches.count(), 'match', 'matches')}",
+            title=f"Cancel {plural(matches.count(), 'match')}",
             intro="No rating changes, and nobody is blamed. A later result is still taken.",
             form=CancelForm,
             subject=sorted(matches.values_list("pk", flat=True)),

@@ -22,11 +22,12 @@ from ratings.exporting.matches import matches_csv, matches_jsonl
 from ratings.exporting.text import in_blocks
 from ratings.importing import uploads
 from ratings.importing.options import Options
-from ratings.importing.report import counted, exclusions_of
+from ratings.importing.report import exclusions_of
 from ratings.importing.sharing import held_by_no_other
 from ratings.importing.undoing import preview_undo, undo_import
 from ratings.models import Format, Import, Upload
 from ratings.settling.marks import recalculation_percent
+from ratings.words import plural
 
 _EXPORTS = {
     "jsonl": (matches_jsonl, "application/jsonl; charset=utf-8"),
@@ -153,7 +154,7 @@ class ImportAdmin(ReadOnlyAdmin):
             return f"Undid {record.file_name}. {undone}"
 
         intro = (
-            f"This deletes {counted(doomed, 'match')} that no other import holds from "
+            f"This deletes {plural(doomed, 'match')} that no other import holds from "
             f"{record.format}, restores any that the import voided, and recalculates the ratings. "
             "The file can be imported again afterwards."
         )

@@ -17,6 +17,7 @@ from ratings.importing.plan import Plan
 from ratings.importing.preview import Preview
 from ratings.matches.reading import describe_matches
 from ratings.models import Import, Verdict
+from ratings.words import plural
 
 _SAMPLE_ROWS = 3
 _NAMES_SHOWN = 50
@@ -29,10 +30,6 @@ class Section(NamedTuple):
     is_problem: bool = False
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
-
-
 def how_it_was_read(plan: Plan) -> Section:
     entries = plan.reading.entries
     sample = entries[:_SAMPLE_ROWS] + entries[_SAMPLE_ROWS:][-1:]
@@ -41,14 +38,14 @@ def how_it_was_read(plan: Plan) -> Section:
 
 def problems(plan: Plan) -> Iterator[Section]:
     if bad_rows := plan.reading.bad_rows:
-        rows = counted(len({bad.line for bad in bad_rows}), "bad row")
+        rows = plural(len({bad.line for bad in bad_rows}), "bad row")
         lines = map(str, bad_rows)
         if plan.is_stopped_by_bad_rows:
             yield Section(f"{rows}. {_remedy(plan)}", lines, is_problem=True)
         else:
             yield Section(f"{rows} skipped", lines)
     if plan.outdated:
-        title = f"{counted(len(plan.outdated), 'row')} imported earlier, since edited or removed"
+        title = f"{plural(len(plan.outdated), 'row')} imported earlier, since edited or removed"
         if plan.is_stopped_by_changes:
             title += ". Void them with --sync or, if this is another file, use --keep-missing"
         yield Section(title, _outdated_lines(plan), plan.is_stopped_by_changes)
@@ -60,7 +57,7 @@ def why_stopped(plan: Plan) -> str:
         first, *others = plan.reading.bad_rows
         more = f" (and {len(others):,} more)" if others else ""
         return f"{first}{more}. {_remedy(plan)}"
-    rows = counted(len(plan.outdated), "row")
+    rows = plural(len(plan.outdated), "row")
     return f"the file has changed or lost {rows} imported earlier. Add --sync or --keep-missing"
 
 
@@ -74,7 +71,7 @@ def players(plan: Plan) -> Iterator[Section]:
     if newcomers := plan.newcomers():
         more = ", …" if len(newcomers) > _NAMES_SHOWN else ""
         names = ", ".join(newcomers[:_NAMES_SHOWN]) + more
-        yield Section(counted(len(newcomers), "new player"), [names])
+        yield Section(plural(len(newcomers), "new player"), [names])
     if plan.reading.has_typed_names and (
         alike := list(islice(near_duplicates(newcomers), _NAMES_SHOWN))
     ):
@@ -85,19 +82,19 @@ def players(plan: Plan) -> Iterator[Section]:
 def totals(plan: Plan, *, is_done: bool) -> Section:
     lines = []
     if plan.repeats:
-        lines.append(f"{counted(plan.repeats, 'row')} passed over as already imported")
+        lines.append(f"{plural(plan.repeats, 'row')} passed over as already imported")
     if plan.reading.fixtures:
-        lines.append(f"{counted(plan.reading.fixtures, 'fixture')} without a result skipped")
+        lines.append(f"{plural(plan.reading.fixtures, 'fixture')} without a result skipped")
     if skipped := plan.reading.placeholders:
         names = sorted({name for names in skipped.values() for name in names})[:_NAMES_SHOWN]
-        rows = counted(len(skipped), "row")
+        rows = plural(len(skipped), "row")
         lines.append(f"{rows} without an opponent skipped: {', '.join(map(repr, names))}")
     if bad_lines := {bad.line for bad in plan.reading.bad_rows}:
-        lines.append(f"{counted(len(bad_lines), 'bad row')} skipped")
+        lines.append(f"{plural(len(bad_lines), 'bad row')} skipped")
     if plan.outdated:
-        lines.append(f"{counted(len(plan.outdated), 'outdated match')} voided")
+        lines.append(f"{plural(len(plan.outdated), 'outdated match')} voided")
     verb = "Imported" if is_done else "Would import"
-    return Section(f"{verb} {counted(len(plan.new), 'match')} into {plan.format.path}", lines)
+    return Section(f"{verb} {plural(len(plan.new), 'match')} into {plan.format.path}", lines)
 
 
 def foreseen(plan: Plan, preview: Preview) -> Iterator[Section]:
@@ -118,7 +115,7 @@ def _exclusions(verdicts: Counter[int]) -> Iterator[Section]:
     for reasons, matches in verdicts.items():
         by_reason.update(dict.fromkeys(reason_names(reasons), matches))
     if excluded := verdicts.total() - verdicts[0]:
-        title = f"{counted(excluded, 'match')} excluded from the ratings by the format's rules"
+        title = f"{plural(excluded, 'match')} excluded from the ratings by the format's rules"
         yield Section(title, [f"{name}: {count:,}" for name, count in by_reason.most_common()])
 
 
@@ -139,4 +136,4 @@ def _sentence(ended_at: datetime | None, sides: list[tuple[str, str]]) -> str:
     when = timezone.localtime(ended_at).strftime("%d %b %Y %H:%M").removesuffix(" 00:00")
     if len(sides) == 2:
         return f"{when}, {sides[0][0]} {_VERBS[sides[0][1]]} {sides[1][0]}"
-    return f"{when}, {counted(len(sides), 'participant')}"
+    return f"{when}, {plural(len(sides), 'participant')}"

@@ -12,13 +12,13 @@ from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.voiding import as_flipped, void_matches
 from ratings.engine.moments import to_moment
 from ratings.errors import Conflict
-from ratings.importing.report import counted
 from ratings.importing.sharing import hand_on, held_by_no_other
 from ratings.importing.storing import EXTERNAL_IDS, import_lock
 from ratings.models import Cause, Import, Notice, Player
 from ratings.settling.marks import NO_MATCHES, mark_dirty
 from ratings.settling.preview import WhatIf
 from ratings.settling.settle import Progress, ladder_lock, settle_under_lock
+from ratings.words import plural
 
 
 class Undone(NamedTuple):
@@ -27,7 +27,7 @@ class Undone(NamedTuple):
 
     def __str__(self) -> str:
         kept = f" {self.kept:,} stay, as another import has them too." if self.kept else ""
-        return f"Removed {counted(self.removed, 'match')}.{kept}"
+        return f"Removed {plural(self.removed, 'match')}.{kept}"
 
 
 def undo_import(

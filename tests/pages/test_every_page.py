@@ -7,8 +7,8 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pages.parts.ids import IdConverter
 from ratings.models import Match
-from ratings.pages.ids import IdConverter
 from ratings.players import get_player
 from tests.factories import make_format, play
 from tests.pages.helpers import BLITZ, links, signed_in_as, text
@@ -112,7 +112,7 @@ def test_refusals_and_faults_have_pages_of_our_own(blitz, monkeypatch):
     play(blitz)
     forbidden = signed_in_as("ann").get("/admin/", follow=True)
     expired = Client(enforce_csrf_checks=True).post("/accounts/login/")
-    monkeypatch.delattr("config.pages.home.ladders_of")
+    monkeypatch.delattr("pages.home.ladders_of")
     broken = Client(raise_request_exception=False).get("/")
     for response, status, title in [
         (forbidden, 403, "You may not do that"),

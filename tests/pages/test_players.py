@@ -4,9 +4,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from pages.parts import career
+from pages.parts.markup import short_date
 from ratings.corrections.players import merge_players
-from ratings.pages import career
-from ratings.pages.marks import short_date
 from ratings.players import get_player
 from tests.factories import make_format, play, ratings_of, record, report
 from tests.pages.helpers import (
@@ -91,7 +91,7 @@ def test_a_long_career_is_sampled_and_head_to_head_says_how_far_it_looks(
 
 
 def test_a_history_with_decay_adds_up_to_the_rating_across_its_pages(client, monkeypatch):
-    monkeypatch.setattr("seasons.pages.profile._MATCHES_A_PAGE", 2)
+    monkeypatch.setattr("pages.profile._MATCHES_A_PAGE", 2)
     format = make_format(decay_enabled=True)
     season(format, "spring", ago(100), ago(-10))
     record(format, *(report("ann", f"rival{d}", at=ago(d)) for d in (90, 89, 69.5, 49, 17.5)))
@@ -116,7 +116,7 @@ def test_a_history_with_decay_adds_up_to_the_rating_across_its_pages(client, mon
 
 
 def test_a_seasons_history_starts_with_the_rating_entered_at(client, blitz, monkeypatch):
-    monkeypatch.setattr("seasons.pages.profile._MATCHES_A_PAGE", 2)
+    monkeypatch.setattr("pages.profile._MATCHES_A_PAGE", 2)
     season(blitz, "spring", ago(10), ago(-10))
     record(blitz, *(report("ann", f"rival{days}", at=ago(days)) for days in (20, 3, 2, 1)))
     newest = client.get(f"{ANN}?season=current")

@@ -1,9 +1,9 @@
 import pytest
 
+from pages.parts.wording import describe_rules
 from ratings.corrections.rules import change_rules
 from ratings.engine.presets import SKILL, TIERED
 from ratings.engine.rules import Rules
-from ratings.pages.wording import describe_rules
 from tests.factories import make_format, play
 from tests.pages.helpers import BLITZ, ago, signed_in_as, staff_says, text
 

@@ -1,13 +1,13 @@
 import pytest
 from django.utils import timezone
 
+from pages.parts.charts import histogram
+from pages.parts.markup import top_percent
 from ratings.corrections.players import hide_player
 from ratings.engine.moments import BEGINNING
 from ratings.engine.presets import TIERED
 from ratings.engine.tiers import Badges
 from ratings.models import Cause, Settlement
-from ratings.pages.charts import histogram
-from ratings.pages.marks import top_percent
 from ratings.players import get_player
 from ratings.settling.marks import mark_dirty
 from ratings.settling.settle import settle

@@ -7,10 +7,10 @@ from unittest import mock
 import pytest
 from django.utils import timezone
 
+from pages.corrections import corrections_of
 from ratings.corrections.voiding import void_matches
 from ratings.matches.storing import store_results
 from ratings.models import Cause, Event, Notice
-from ratings.pages.notices import corrections_of
 from ratings.players import get_player
 from ratings.settling import settle as settling
 from ratings.settling.rewrite import Rewrite

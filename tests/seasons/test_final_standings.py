@@ -4,13 +4,13 @@ import random
 
 import pytest
 
+from pages.parts.finishes import finishes_of
 from ratings.errors import Refusal
 from ratings.models import Board
 from ratings.players import get_player
 from ratings.tables.live import LiveTable
 from seasons.closing import amend_season
 from seasons.models import Snapshot, SnapshotRow
-from seasons.pages.finishes import finishes_of
 from seasons.tasks import turn_seasons
 from tests.factories import day, make_format, play, record, report
 from tests.pages.helpers import BLITZ, links, rows, signed_in_as, text

@@ -39,7 +39,7 @@ def mail_is_down():
     """Each such test must also leave an error in the log."""
     with (
         mock.patch(SEND, side_effect=ConnectionRefusedError),
-        mock.patch.object(logging.getLogger("ratings.accounts.mail"), "error") as log_error,
+        mock.patch.object(logging.getLogger("pages.accounts.mail"), "error") as log_error,
     ):
         yield
         wait_for(lambda: log_error.called, "an error in the log", seconds=10)

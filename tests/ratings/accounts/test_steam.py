@@ -13,7 +13,7 @@ from openid.store.nonce import mkNonce
 from config import urls
 
 pytestmark = [pytest.mark.django_db, pytest.mark.urls(__name__)]
-urlpatterns = [path("accounts/", include("ratings.accounts.steam")), *urls.urlpatterns]
+urlpatterns = [path("accounts/", include("pages.accounts.steam")), *urls.urlpatterns]
 
 API_KEY = "0123456789ABCDEF"
 OPENID, LOGIN = "https://steamcommunity.com/openid", "https://steamcommunity.com/openid/login"

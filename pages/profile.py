@@ -1,0 +1,93 @@
+"""Profile: one player in one format."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from pages.corrections import corrections_of
+from pages.parts import career
+from pages.parts.addresses import time_asked
+from pages.parts.charts import rating_graph
+from pages.parts.finishes import finishes_of
+from pages.parts.lines import Line, line_of
+from pages.parts.places import places_of
+from pages.parts.scopes import scope_picker
+from ratings.engine.elo import round_half_away
+from ratings.engine.tiers import Badges
+from ratings.formats import get_format
+from ratings.matches.history import match_history
+from ratings.models import Format, Scope, Standing
+from ratings.players import get_player
+from seasons.tables import find_scope
+
+_MATCHES_A_PAGE = 25
+
+
+@require_safe
+def show_profile(request: HttpRequest, game: str, format: str, player: str) -> HttpResponse:
+    found, who, now = get_format(game, format), get_player(player), timezone.now()
+    if who.external_id != player:
+        url = reverse("profile", args=[game, format, who.external_id], query=request.GET)
+        return redirect(url)
+    scope = find_scope(found, request.GET.get("season"), now)
+    cursor, since = request.GET.get("cursor"), time_asked(request, "since")
+    matches, next_cursor = match_history(
+        found,
+        player=who,
+        since=max(filter(None, [scope.starts_at, since]), default=None),
+        until=scope.ends_at,
+        cursor=cursor,
+        limit=_MATCHES_A_PAGE,
+    )
+    lines = [line_of(match, scope, viewpoint=player) for match in matches]
+    place = places_of([who], [scope]).get((who.pk, scope.pk))
+    picker = scope_picker(request, found, scope, now)
+    context = {
+        "format": found,
+        "player": who,
+        "picker": picker,
+        "place": place,
+        "finishes": finishes_of(who, scope)[found.pk] if picker.is_past else [],
+        "corrections": corrections_of(who, found),
+        "since": since,
+        "history": lines,
+        "next_cursor": next_cursor,
+    }
+    if place:
+        standing, played = place.standing, career.matches_in(place.standing)
+        points = career.rating_points(standing, until=min(now, scope.ends_at or now))
+        context |= {
+            "played": played,
+            "win_rate": standing.wins / played,
+            "average_opponent": round_half_away(standing.opponent_total, played),
+            "graph": points and rating_graph(points, Badges(found.rules).divisions),
+            "is_sampled": played > career.GRAPH_POINTS + 1,
+            "rivals": career.rivals(standing),
+            "rivalry_matches": career.RIVALRY_MATCHES,
+            "history": _explained(lines, found, scope, standing, is_newest=not cursor),
+        }
+    return render(request, "pages/profile.html", context)
+
+
+def _explained(
+    lines: list[Line], format: Format, scope: Scope, standing: Standing, is_newest: bool
+) -> Sequence[Line | career.DecayLine | career.EntryLine]:
+    """A season's entry and decay go on the page of the match after them, so each is shown once."""
+    if not scope.ends_at:
+        return lines
+    history: list[Line | career.DecayLine | career.EntryLine] = [*lines]
+    opener = standing.played - career.matches_in(standing) + 1
+    for line in lines:
+        if line.first.played == opener and line.ended_at and line.first.before is not None:
+            history.append(career.EntryLine(line.ended_at, line.first.before))
+    if format.rulebook.has_decay:
+        numbers = [line.first.played for line in lines if line.first.played]
+        history += career.decay_before(format.rulebook, standing, numbers)
+        if is_newest:
+            history += career.decay_since(format.rulebook, standing, scope.ends_at)
+    return sorted(history, key=attrgetter("ended_at"), reverse=True)

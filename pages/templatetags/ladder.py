@@ -1,0 +1,64 @@
+"""The parts that the players' pages share."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django import template
+from django.utils import timezone
+
+from pages.parts import ids, markup
+from pages.parts.navigation import sibling_links, tab_links
+from ratings.engine.moments import FOREVER, to_datetime, to_moment
+from ratings.models import DirtyMark, Format, SiteSettings
+from ratings.settling.marks import recalculation_percent
+from ratings.words import duration
+
+register = template.Library()
+
+register.filter("ago", markup.ago)
+register.filter("badge", markup.badge)
+register.filter("change", markup.change)
+register.filter("duration", duration)
+register.filter("result_mark", markup.result_mark)
+register.filter("segment", ids.segment)
+register.filter("short_date", markup.short_date)
+register.filter("signed", markup.signed)
+register.filter("tier_classes", markup.tier_classes)
+register.filter("time_left", markup.time_left)
+register.filter("top_percent", markup.top_percent)
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{share:.1%}".replace(".0%", "%")
+
+
+@register.simple_tag
+def sign_up_open() -> bool:
+    return SiteSettings.load().sign_up_open
+
+
+@register.inclusion_tag("pages/parts/format_hero.html", takes_context=True)
+def format_hero(context: template.RequestContext, format: Format) -> dict[str, Any]:
+    request = context["request"]
+    here, season = request.resolver_match.url_name, request.GET.get("season", "")
+    return {
+        "format": format,
+        "siblings": sibling_links(format, here, season),
+        "tabs": tab_links(format, here, season),
+    }
+
+
+@register.inclusion_tag("pages/parts/banners.html")
+def format_banners(formats: Format | Collection[Format]) -> dict[str, Any]:
+    """Announces recalculations and coming changes of rules."""
+    now = timezone.now()
+    formats = [formats] if isinstance(formats, Format) else list(formats)
+    waiting = DirtyMark.objects.filter(format__in=formats).values_list("format", flat=True)
+    dirty = set(waiting.distinct())
+    percents = {f: recalculation_percent(f, now) for f in formats if f.pk in dirty}
+    rules_end = {f: f.rulebook.era_at(to_moment(now)).ends for f in formats}
+    return {
+        "recalculating": [(f, done) for f, done in percents.items() if done is not None],
+        "changing": [(f, to_datetime(at)) for f, at in rules_end.items() if at != FOREVER],
+    }

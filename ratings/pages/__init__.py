@@ -1,1 +1,0 @@
-"""The pages that need nothing but ratings, and what all pages share."""

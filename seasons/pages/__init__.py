@@ -1,1 +1,0 @@
-"""The pages that choose between a live table and a snapshot."""
