@@ -1,7 +1,1 @@
-"""Settings, URLs and everything else that joins the apps."""
-
-import gc
-
-# Imports and replays hold millions of small objects that form no cycles. At the default of 700
-# the collector spends a third of their time walking them.
-gc.set_threshold(50_000)
+"""Settings, URLs, the Celery app and the API's root."""

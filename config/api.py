@@ -9,11 +9,9 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 
 from matchmaking import api as matchmaking
-from ratings.accounts import api as accounts
-from ratings.api import corrections, matches
+from ratings.api import accounts, corrections, events, matches
 from ratings.api.responses import problem
 from ratings.errors import Fault, Refusal, plain_message
-from ratings.events import api as events
 from ratings.json_input import NotJson, read_json
 from seasons import api as seasons
 

@@ -8,11 +8,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 from celery import Celery, Task
-from celery.signals import task_prerun
+from celery.signals import task_prerun, worker_init
 from django.conf import settings
 from django.db import close_old_connections
 
-from config.connections import drop_connection_if_hung_up
+from config.server.connections import drop_connection_if_hung_up
+from config.server.memory import collect_garbage_rarely
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
@@ -47,8 +48,9 @@ app.conf.update(
         }
         for task, seconds in SWEEP_SECONDS.items()
     },
-    beat_scheduler="config.beat:PatientScheduler",  # keeps no file: there is nothing to remember
+    beat_scheduler="config.server.beat:PatientScheduler",  # keeps no file
     imports=[
+        "config.operations.tasks",
         "ratings.events.tasks",
         "ratings.importing.tasks",
         *(["config.demo.live"] if settings.DEMO else []),
@@ -61,6 +63,11 @@ app.conf.update(
     worker_prefetch_multiplier=1,
 )
 app.autodiscover_tasks()
+
+
+@worker_init.connect
+def _tune_the_worker(**_: Any) -> None:
+    collect_garbage_rarely()
 
 
 @task_prerun.connect

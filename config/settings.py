@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from csp.constants import NONE, SELF
 from platformdirs import user_data_path
 
-from config.environment import LiteralEnv
-from config.secret_key import stored_secret_key
+from config.server.environment import LiteralEnv
+from config.server.secret_key import stored_secret_key
 
 env = LiteralEnv()
 env.read_env(Path.cwd() / ".env")
@@ -84,7 +84,7 @@ DATABASES = {"default": {"CONN_MAX_AGE": None, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Holds a season open for a result that ended in it. Seasons and the queue meet only here.
-RESULT_ON_ITS_WAY = "matchmaking.player_reports.is_report_pending"
+RESULT_ON_ITS_WAY = "matchmaking.reporting.claims.is_report_pending"
 
 # Celery
 
@@ -98,7 +98,7 @@ INSTALLED_APPS = [
     "ratings",
     "seasons",
     "matchmaking",
-    "config.admin_app.StaffConfig",
+    "config.operations.admin_app.StaffConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -116,13 +116,13 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "config.logs.RequestLogMiddleware",
+    "config.server.logs.RequestLogMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "config.failures.FailureMiddleware",
-    "config.limits.RateLimitMiddleware",
-    "config.api_lane.ApiLaneMiddleware",
-    "config.limits.SizeLimitMiddleware",
+    "config.server.failures.FailureMiddleware",
+    "config.server.limits.RateLimitMiddleware",
+    "config.server.api_lane.ApiLaneMiddleware",
+    "config.server.limits.SizeLimitMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -135,7 +135,7 @@ MIDDLEWARE = [
 ]
 
 ROOT_URLCONF = "config.urls"
-WSGI_APPLICATION = "config.wsgi.application"
+WSGI_APPLICATION = "config.server.wsgi.application"
 
 TEMPLATES = [
     {
@@ -143,11 +143,12 @@ TEMPLATES = [
         "DIRS": [ASSETS_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
+            "libraries": {"staff_overview": "config.operations.overview"},
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
         },
     }
 ]
@@ -224,7 +225,7 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "filters": {"links": {"()": "config.logs.HideLinks"}},
+    "filters": {"links": {"()": "config.server.logs.HideLinks"}},
     "handlers": {
         "stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["links"]}
     },

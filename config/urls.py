@@ -6,10 +6,10 @@ from django.urls import include, path, re_path
 
 from config.api import api, no_such_endpoint
 from config.demo.views import sign_in_as_sample_player
-from config.first_staff import create_first_staff
-from config.health import healthz
-from config.metrics import metrics
-from config.user_admin import UserAdmin
+from config.operations.first_staff import create_first_staff
+from config.operations.health import healthz
+from config.operations.metrics import metrics
+from config.operations.user_admin import UserAdmin
 
 # Providers are set up by environment, and their tokens are of no use to staff.
 admin.site.unregister([OpenIDNonce, OpenIDStore, SocialApp, SocialToken])

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from matchmaking.models import PlayerReport, Restriction, Ticket
-from matchmaking.open_matches import all_open_matches
+from matchmaking.queue.open_matches import all_open_matches
 
 
 class QueueCounts(NamedTuple):

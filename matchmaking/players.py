@@ -9,7 +9,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from matchmaking.models import Ending, PlayerReport, Ticket
-from matchmaking.tickets import open_matches_of
+from matchmaking.queue.tickets import open_matches_of
 from ratings.corrections.anonymising import Redaction
 from ratings.models import Player
 from ratings.signals import player_anonymised, players_merged

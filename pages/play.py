@@ -13,13 +13,13 @@ from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRefresh
 
 from matchmaking.models import Mode
-from matchmaking.player_reports import (
+from matchmaking.queue.tickets import current_ticket, join_queue, keep_alive, leave_queue
+from matchmaking.reporting.claims import (
     MAX_OBJECTION_LENGTH,
     confirm_report,
     dispute_report,
     report_own_match,
 )
-from matchmaking.tickets import current_ticket, join_queue, keep_alive, leave_queue
 from pages.parts.lobby import Lobby
 from ratings.accounts.players import ensure_player, viewing_player
 from ratings.errors import Refusal

@@ -10,7 +10,7 @@ from ratings.engine.moments import BEGINNING
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
 from ratings.errors import Conflict, NotFound, Refusal
-from ratings.matches.reports import has_control_characters
+from ratings.matches.schema import has_control_characters
 from ratings.models import Format, Game, Scope, Settlement
 from ratings.tables.versions import new_version
 

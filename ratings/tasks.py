@@ -1,20 +1,16 @@
 from datetime import datetime
 
-from celery import shared_task
-from django.utils import timezone
-
 from ratings import db
 from ratings.models import DirtyMark, Format
 from ratings.settling.announcing import announce_late_results
 from ratings.settling.notices import forget_old_notices
 from ratings.settling.settle import ladder_lock, settle_if_quick, settle_under_lock
-from ratings.sweeps import isolated
+from ratings.sweeps import isolated, sweep
 
 
-@shared_task
-def settle_ladders(now: datetime | None = None) -> None:
+@sweep()
+def settle_ladders(now: datetime) -> None:
     """Rate whatever requests have left waiting: small backlogs first, then the long ones."""
-    now = now or timezone.now()
     dirty = Format.objects.filter(pk__in=DirtyMark.objects.values("format"))
     slow = []
     for format in dirty:
@@ -28,18 +24,18 @@ def settle_ladders(now: datetime | None = None) -> None:
             break
 
 
-@shared_task
-def charge_decay(now: datetime | None = None) -> None:
+@sweep()
+def charge_decay(now: datetime) -> None:
     decaying = []
     for format in Format.objects.all():
         with isolated(format):
             decaying += [format] if format.rulebook.has_decay else []
-    _settle_in_slot("decay", decaying, now or timezone.now())
+    _settle_in_slot("decay", decaying, now)
 
 
-@shared_task
-def prune_notices(now: datetime | None = None) -> None:
-    forget_old_notices(now or timezone.now())
+@sweep()
+def prune_notices(now: datetime) -> None:
+    forget_old_notices(now)
 
 
 def _settle_in_slot(slot: str, formats: list[Format], now: datetime) -> bool:

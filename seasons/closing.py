@@ -14,8 +14,8 @@ from ratings import db
 from ratings.audit import audit
 from ratings.engine.moments import to_moment
 from ratings.errors import Conflict
-from ratings.events.emit import emit
 from ratings.models import DirtyMark, Event, Game, Scope
+from ratings.outbox import emit
 from ratings.settling.settle import settle, settle_under_lock
 from ratings.sweeps import isolated
 from seasons.amendments import Amendment, amendment_of

@@ -12,13 +12,13 @@ from django.utils import timezone
 
 from ratings.audit import audit
 from ratings.corrections.impact import Impact, impact_of
+from ratings.dirty_marks import mark_dirty
 from ratings.engine.moments import Moment, to_datetime, to_moment
 from ratings.engine.records import Period
 from ratings.errors import Conflict, NotFound, Refusal
 from ratings.formats import check_name, check_slug, is_slug, title_of
 from ratings.matches.storing import CLOCK_LEEWAY
 from ratings.models import Cause, Format, Game, Scope
-from ratings.settling.marks import mark_dirty
 from ratings.settling.preview import WhatIf
 from ratings.settling.settle import ladder_lock
 from ratings.sweeps import isolated

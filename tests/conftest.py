@@ -4,6 +4,7 @@ from hypothesis import HealthCheck, settings
 
 from ratings.keys import create_api_key
 from tests.factories import make_format
+from tests.matchmaking.helpers import NOW
 
 settings.register_profile(
     "seeded",
@@ -38,3 +39,10 @@ def pytest_sessionfinish(session):
     """A skipped test is a test that cannot fail."""
     if session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture
+def clock(time_machine):
+    """Stopped at `NOW`, until the test shifts it."""
+    time_machine.move_to(NOW, tick=False)
+    return time_machine

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from ratings.engine.presets import PRESETS
 from ratings.formats import create_format
-from ratings.matches.reports import MatchReport
+from ratings.matches.schema import MatchReport
 from ratings.matches.storing import store_results
 from ratings.models import Player, Standing
 from ratings.settling.settle import settle

@@ -11,7 +11,7 @@ from django.utils import timezone
 from config.demo.cast import AIS, FORMATS, HUMANS, DemoFormat, play_out
 from ratings.engine.presets import PRESETS
 from ratings.formats import create_format
-from ratings.matches.reports import MatchReport
+from ratings.matches.schema import MatchReport
 from ratings.matches.storing import store_results
 from ratings.models import Format, Game, Import
 from ratings.settling.settle import settle

@@ -7,21 +7,18 @@ import random
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from celery import shared_task
-from django.utils import timezone
-
 from config.demo.cast import FORMATS, HUMANS, SAMPLE_PLAYER, Character, DemoFormat, play_out
 from matchmaking.models import Mode, PlayerReport, QueueSettings, Ticket
-from matchmaking.player_reports import confirm_report
-from matchmaking.reading import OpenMatchView, list_open
-from matchmaking.tickets import join_queue
-from ratings import db
+from matchmaking.queue.reading import OpenMatchView, list_open
+from matchmaking.queue.tickets import join_queue
+from matchmaking.reporting.claims import confirm_report
 from ratings.errors import Refusal
 from ratings.formats import get_format
-from ratings.matches.reporting import report_results
-from ratings.matches.reports import MatchReport
+from ratings.live.results import report_results
+from ratings.matches.schema import MatchReport
 from ratings.models import Format, Scope, Standing
 from ratings.players import get_player
+from ratings.sweeps import sweep
 
 _SIMULATED = {character.id: character for character in HUMANS if character != SAMPLE_PLAYER}
 #: The chance of an arrival on each beat, for each match a day in the format's history.
@@ -30,14 +27,12 @@ _CHANCE_TO_END = 0.06  # on each beat, so a match takes half a minute or so
 _VISITOR_WAITS = timedelta(seconds=3)  # long enough to see the search widen
 
 
-@shared_task
-def play_on(now: datetime | None = None) -> None:
-    now = now or timezone.now()
+@sweep(lock="demo")
+def play_on(now: datetime) -> None:
     dice = random.Random(now.timestamp())
-    with db.lock("demo", wait_seconds=0) as won:
-        for demo in FORMATS if won else ():
-            with suppress(Refusal):  # staff are free to rename a format or cancel a match
-                _play_format(demo, now, dice)
+    for demo in FORMATS:
+        with suppress(Refusal):  # staff are free to rename a format or cancel a match
+            _play_format(demo, now, dice)
 
 
 def _play_format(demo: DemoFormat, now: datetime, dice: random.Random) -> None:

@@ -10,9 +10,14 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from matchmaking.admin.base import ActionAdmin
+from matchmaking.conduct.restrictions import (
+    grant_amnesty,
+    lift_restrictions,
+    pardon,
+    withdraw_amnesty,
+)
+from matchmaking.conduct.strikes import abandonments
 from matchmaking.models import Abandonment, Amnesty, Restriction
-from matchmaking.restrictions import grant_amnesty, lift_restrictions, pardon, withdraw_amnesty
-from matchmaking.strikes import abandonments
 from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, signed_by
 from ratings.admin.display import FormatFilter
 from ratings.admin.fields import TimeField

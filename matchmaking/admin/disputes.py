@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 
 from matchmaking.admin.base import ActionAdmin
 from matchmaking.models import PlayerReport
-from matchmaking.player_reports import resolve_dispute
+from matchmaking.reporting.claims import resolve_dispute
 from ratings.admin.confirm import ReasonForm, confirm, signed_by
 from ratings.admin.display import FormatFilter
 from ratings.engine.vocabulary import Result

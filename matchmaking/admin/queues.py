@@ -11,9 +11,9 @@ from django.utils import timezone
 
 from matchmaking.admin.base import ActionAdmin
 from matchmaking.models import OpenMatch, Queue, QueueSettings, Ticket
-from matchmaking.open_matches import all_open_matches, cancel_for_staff
-from matchmaking.queues import configure_queue
-from matchmaking.tickets import remove_tickets
+from matchmaking.queue.configuring import configure_queue
+from matchmaking.queue.open_matches import all_open_matches, cancel_for_staff
+from matchmaking.queue.tickets import remove_tickets
 from ratings.admin.confirm import ReasonForm, confirm, signed_by
 from ratings.admin.display import FormatFilter
 from ratings.models import Match, Participant

@@ -3,7 +3,7 @@ from datetime import datetime
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from matchmaking.pairing import Policy
+from matchmaking.queue.pairing import Policy
 from ratings.models import Format, Game, Match, Player
 from ratings.models.fields import MomentField
 from ratings.models.players import MAX_ID_LENGTH

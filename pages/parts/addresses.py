@@ -4,7 +4,7 @@ from datetime import datetime
 
 from django.http import HttpRequest
 
-from ratings.matches.reports import read_time
+from ratings.matches.schema import read_time
 
 
 def whole_number(request: HttpRequest, name: str) -> int | None:

@@ -4,10 +4,10 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
+from matchmaking.conduct.strikes import conduct_in
 from matchmaking.models import PlayerReport, QueueSettings, Ticket
-from matchmaking.reading import describe_ticket
-from matchmaking.strikes import conduct_in
-from matchmaking.tickets import current_ticket
+from matchmaking.queue.reading import describe_ticket
+from matchmaking.queue.tickets import current_ticket
 from pages.rules import Calculator
 from ratings.engine.tiers import Badges
 from ratings.engine.vocabulary import Kind

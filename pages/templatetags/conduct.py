@@ -3,7 +3,7 @@ from typing import Any
 from django import template
 from django.utils import timezone
 
-from matchmaking.strikes import conduct_by_game
+from matchmaking.conduct.strikes import conduct_by_game
 from ratings.models import Game, Player
 
 register = template.Library()

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from pages.parts import ids, markup
 from pages.parts.navigation import sibling_links, tab_links
+from ratings.dirty_marks import recalculation_percent
 from ratings.engine.moments import FOREVER, to_datetime, to_moment
 from ratings.models import DirtyMark, Format, SiteSettings
-from ratings.settling.marks import recalculation_percent
 from ratings.words import duration
 
 register = template.Library()

@@ -7,7 +7,7 @@ from django import forms
 from django.contrib import admin
 from django.contrib.admin.widgets import AdminSplitDateTime, AutocompleteSelect
 
-from ratings.matches.reports import YEARS
+from ratings.matches.schema import YEARS
 from ratings.models import Participant, Player
 
 # Not Django's own, which takes 01/12/2026 for January, as half the world does not.

@@ -19,11 +19,11 @@ from ratings.admin.display import grid, in_words
 from ratings.admin.rules_form import RulesForm
 from ratings.corrections.impact import Impact
 from ratings.corrections.rules import change_rules, preview_rules
+from ratings.dirty_marks import recalculation_percent
 from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
 from ratings.engine.presets import PRESETS
 from ratings.formats import create_format
 from ratings.models import Format, Game
-from ratings.settling.marks import recalculation_percent
 
 
 @admin.register(Game)

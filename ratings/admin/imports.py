@@ -17,6 +17,7 @@ from ratings.admin.base import ReadOnlyAdmin
 from ratings.admin.confirm import confirm, signed_by
 from ratings.admin.import_forms import OptionsForm, UploadForm
 from ratings.admin.resubmission import claim_submission
+from ratings.dirty_marks import recalculation_percent
 from ratings.errors import Refusal
 from ratings.exporting.matches import matches_csv, matches_jsonl
 from ratings.exporting.text import in_blocks
@@ -26,7 +27,6 @@ from ratings.importing.report import exclusions_of
 from ratings.importing.sharing import held_by_no_other
 from ratings.importing.undoing import preview_undo, undo_import
 from ratings.models import Format, Import, Upload
-from ratings.settling.marks import recalculation_percent
 from ratings.words import plural
 
 _EXPORTS = {

@@ -10,7 +10,7 @@ from ratings.admin.confirm import ReasonForm
 from ratings.admin.fields import PlayerField, TimeField
 from ratings.corrections.fixing import Fix
 from ratings.errors import faults_in
-from ratings.matches.reports import MAX_DURATION_SECONDS, MatchReport
+from ratings.matches.schema import MAX_DURATION_SECONDS, MatchReport
 from ratings.models import Format, Match
 from ratings.models.matches import KIND_CHOICES, RESULT_CHOICES
 

@@ -28,7 +28,7 @@ from ratings.corrections.players import (
 )
 from ratings.corrections.voiding import matches_of
 from ratings.errors import Refusal, faults_in
-from ratings.matches.reports import Text
+from ratings.matches.schema import Text
 from ratings.models import Player
 from ratings.search import search_players
 

@@ -14,7 +14,7 @@ from ratings.corrections.fixing import Fix, fix_match, preview_fix, results_by_s
 from ratings.corrections.impact import Impact
 from ratings.corrections.voiding import finished_match, preview_void, select_matches, void_matches
 from ratings.engine.vocabulary import Result
-from ratings.matches.reports import MAX_PARTICIPANTS, Duration, Input, Text, Time
+from ratings.matches.schema import MAX_PARTICIPANTS, Duration, Input, Text, Time
 from ratings.models import Format
 from ratings.players import get_player
 from ratings.settling.settle import settle_if_quick

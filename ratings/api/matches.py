@@ -13,10 +13,10 @@ from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.engine.vocabulary import Kind
 from ratings.errors import Fault, Refusal
 from ratings.formats import get_format
+from ratings.live.results import Reported, report_result, report_results
 from ratings.matches.history import PAGE_SIZE, match_history
 from ratings.matches.reading import MatchView, describe_match
-from ratings.matches.reporting import Reported, report_result, report_results
-from ratings.matches.reports import Input, MatchReport, Text, Time
+from ratings.matches.schema import Input, MatchReport, Text, Time
 from ratings.players import get_player
 
 MAX_BATCH = 1000

@@ -8,15 +8,15 @@ from django.db import transaction
 
 from ratings.audit import audit
 from ratings.corrections.impact import Impact, impact_of
+from ratings.dirty_marks import mark_dirty
 from ratings.engine.moments import to_datetime, to_moment
 from ratings.engine.records import Played
 from ratings.errors import Fault, Refusal
-from ratings.matches.reports import check_duel_ending
+from ratings.matches.schema import check_duel_ending
 from ratings.matches.storing import duration_faults, time_faults
 from ratings.models import Cause, Match
 from ratings.players import get_player
 from ratings.settling.log import read_matches
-from ratings.settling.marks import mark_dirty
 from ratings.settling.preview import WhatIf
 
 

@@ -11,6 +11,7 @@ from ratings import db
 from ratings.audit import audit
 from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.voiding import matches_of
+from ratings.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.engine.moments import to_moment
 from ratings.engine.records import Played
 from ratings.errors import Conflict, Refusal
@@ -18,7 +19,6 @@ from ratings.matches.opening import cancel_matches
 from ratings.models import Cause, Format, Match, Participant, Player
 from ratings.models.players import SELF_REGISTERED
 from ratings.settling.log import read_matches
-from ratings.settling.marks import NO_MATCHES, mark_dirty
 from ratings.settling.preview import WhatIf
 from ratings.signals import players_merged
 

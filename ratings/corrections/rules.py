@@ -6,12 +6,12 @@ from django.db import transaction
 
 from ratings.audit import audit
 from ratings.corrections.impact import Impact, compare, impact_of
+from ratings.dirty_marks import mark_dirty
 from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
 from ratings.errors import Refusal
 from ratings.models import Cause, Format
-from ratings.settling.marks import mark_dirty
 from ratings.settling.preview import WhatIf, play_both_ways
 
 

@@ -11,13 +11,13 @@ from django.db.models import QuerySet
 from ratings.audit import audit
 from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.void_causes import cause_of, causes_of, describe_causes
+from ratings.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.engine.moments import to_moment
 from ratings.engine.records import Played
 from ratings.errors import Conflict
 from ratings.matches.reading import get_match
 from ratings.models import Cause, Format, Import, Match, Participant, Player
 from ratings.settling.log import read_matches
-from ratings.settling.marks import NO_MATCHES, mark_dirty
 from ratings.settling.preview import WhatIf
 
 

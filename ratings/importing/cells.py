@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ratings.engine.vocabulary import Kind, Result
 from ratings.errors import faults_in
-from ratings.matches.reports import Duration, Text
+from ratings.matches.schema import Duration, Text
 from ratings.models.fields import fold_name
 
 #: The results of the first side and the second.

@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import datetime
 from typing import NamedTuple
 
+from ratings.dirty_marks import NO_MATCHES
 from ratings.engine.eligibility import Conditions
 from ratings.engine.fold import Ladder, Outcome
 from ratings.engine.memo import Memo
@@ -13,7 +14,6 @@ from ratings.importing.entries import in_chunks
 from ratings.importing.plan import Plan
 from ratings.models import Board, Player, Standing
 from ratings.settling.log import position_of
-from ratings.settling.marks import NO_MATCHES
 from ratings.settling.preview import WhatIf, play_both_ways
 
 LEADERS = 10

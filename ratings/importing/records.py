@@ -12,7 +12,7 @@ from ratings.exporting.text import as_written
 from ratings.importing.columns import squash
 from ratings.importing.entries import BadRow, Entry, Reading, SharedSides, UntimedEntry
 from ratings.importing.files import Row
-from ratings.matches.reports import MAX_PARTICIPANTS, MatchReport, ParticipantReport
+from ratings.matches.schema import MAX_PARTICIPANTS, MatchReport, ParticipantReport
 
 
 class _FiledParticipant(ParticipantReport):

@@ -14,7 +14,6 @@ from ratings.audit import audit
 from ratings.corrections.voiding import void_matches
 from ratings.engine.moments import Moment
 from ratings.errors import Refusal
-from ratings.events.emit import emit
 from ratings.formats import create_format
 from ratings.importing.entries import Entry, Progress, in_chunks, no_progress
 from ratings.importing.plan import Plan
@@ -22,6 +21,7 @@ from ratings.importing.sharing import as_runs, follow_new_keys, is_imported_alre
 from ratings.matches.storing import store_imported
 from ratings.models import Event, Format, Import, Match, Participant, Player, Verdict
 from ratings.models.players import MAX_ID_LENGTH
+from ratings.outbox import emit
 from ratings.settling.settle import ladder_lock
 
 EXTERNAL_IDS = db.Bulk(Match, "id external_id")

@@ -20,7 +20,7 @@ from ratings.importing.files import Row
 from ratings.importing.identity import OPENING_ROWS, make_ids
 from ratings.importing.options import DATE_ORDERS, Options
 from ratings.matches.checked import Side
-from ratings.matches.reports import RESERVED_IDS
+from ratings.matches.schema import RESERVED_IDS
 
 _TOTALS = {"total", "totals", "sum", "grand total", "subtotal", "average"}
 _OTHERWISE_SEPARATED = re.compile(r"([,;\t|])\S.*\1\S")

@@ -1,16 +1,14 @@
 from datetime import datetime
 
-from celery import shared_task
-from django.utils import timezone
-
 from ratings.importing.uploads import forget_old_uploads, run_waiting_uploads
+from ratings.sweeps import sweep
 
 
-@shared_task
-def run_uploads(now: datetime | None = None) -> None:
-    run_waiting_uploads(now or timezone.now())
+@sweep()
+def run_uploads(now: datetime) -> None:
+    run_waiting_uploads(now)
 
 
-@shared_task
-def prune_uploads(now: datetime | None = None) -> None:
-    forget_old_uploads(now or timezone.now())
+@sweep()
+def prune_uploads(now: datetime) -> None:
+    forget_old_uploads(now)

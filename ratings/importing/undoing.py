@@ -10,12 +10,12 @@ from ratings import db
 from ratings.audit import audit
 from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.voiding import as_flipped, void_matches
+from ratings.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.engine.moments import to_moment
 from ratings.errors import Conflict
 from ratings.importing.sharing import hand_on, held_by_no_other
 from ratings.importing.storing import EXTERNAL_IDS, import_lock
 from ratings.models import Cause, Import, Notice, Player
-from ratings.settling.marks import NO_MATCHES, mark_dirty
 from ratings.settling.preview import WhatIf
 from ratings.settling.settle import Progress, ladder_lock, settle_under_lock
 from ratings.words import plural

@@ -18,7 +18,7 @@ from rich.progress import Progress
 from ratings import db
 from ratings.errors import Refusal
 from ratings.formats import get_format, split_path
-from ratings.matches.reports import read_time
+from ratings.matches.schema import read_time
 from ratings.models import Format
 from ratings.settling.settle import settle
 

@@ -11,8 +11,8 @@ from django.db.models import QuerySet
 
 from ratings import db
 from ratings.engine.moments import to_moment
-from ratings.events.emit import emit_for_matches
 from ratings.models import Event, Format, Match, Participant
+from ratings.outbox import emit_for_matches
 from ratings.players import Known
 
 _MATCHES = db.Bulk(Match, "id format_id external_id status kind started_at")

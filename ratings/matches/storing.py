@@ -5,15 +5,15 @@ from datetime import datetime
 from typing import NamedTuple
 
 from ratings import db
+from ratings.dirty_marks import mark_dirty
 from ratings.engine.moments import SECOND, Moment, to_moment
 from ratings.errors import Conflict, Fault, Refusal
 from ratings.matches.checked import CheckedReport
 from ratings.matches.reading import describe_matches
-from ratings.matches.reports import MatchReport
 from ratings.matches.roster import Roster
+from ratings.matches.schema import MatchReport
 from ratings.models import Cause, Format, Import, Match, Participant
 from ratings.players import find_players
-from ratings.settling.marks import mark_dirty
 
 #: How far a reporter's clock may be from ours.
 CLOCK_LEEWAY = 300 * SECOND

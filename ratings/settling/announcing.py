@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 
-from ratings.events.emit import emit
 from ratings.models import Cause, Event, Format, Settlement
 from ratings.models.settling import ARRIVALS
+from ratings.outbox import emit
 
 GATHERED_FOR = timedelta(minutes=1)
 

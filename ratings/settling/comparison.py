@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 from operator import attrgetter, itemgetter
 
 from ratings import db
+from ratings.dirty_marks import Mark
 from ratings.engine.decay import decayed, next_decay
 from ratings.engine.moments import FOREVER, Moment
 from ratings.engine.records import Period, Record
@@ -13,7 +14,6 @@ from ratings.models import Board, Cause
 from ratings.models.derived import TIE_BLOCK
 from ratings.settling import log
 from ratings.settling.log import Frame, Page
-from ratings.settling.marks import Mark
 from ratings.settling.notices import Surprises
 from ratings.settling.replay import Replay
 from ratings.settling.rewrite import CHANGES, STANDINGS, Rewrite

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from math import log
 
 from ratings import db
+from ratings.dirty_marks import read_marks
 from ratings.engine.elo import expected_score
 from ratings.engine.fold import Outcome
 from ratings.engine.moments import Moment
@@ -13,7 +14,6 @@ from ratings.engine.records import ChangeFields, Period, Played
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.vocabulary import DREW, WON
 from ratings.settling.log import Page, best_start, position_of, read_frame, read_pages
-from ratings.settling.marks import read_marks
 from ratings.settling.replay import Replay
 
 

@@ -15,8 +15,8 @@ from django.db import transaction
 from django.db.models import Sum
 
 from ratings import db
+from ratings.dirty_marks import NO_MATCHES, Mark, clear_marks, mark_dirty, read_marks
 from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
-from ratings.events.emit import emit_for_matches
 from ratings.models import (
     Cause,
     Event,
@@ -27,6 +27,7 @@ from ratings.models import (
     Standing,
     Verdict,
 )
+from ratings.outbox import emit_for_matches
 from ratings.settling import log
 from ratings.settling.announcing import announce
 from ratings.settling.comparison import Comparison, miscounts, must_sweep
@@ -39,7 +40,6 @@ from ratings.settling.log import (
     read_frame,
     read_pages,
 )
-from ratings.settling.marks import NO_MATCHES, Mark, clear_marks, mark_dirty, read_marks
 from ratings.settling.replay import Replay
 from ratings.settling.rewrite import Rewrite
 from ratings.tables.versions import new_version

@@ -5,12 +5,12 @@ from datetime import datetime
 from itertools import chain
 
 from ratings import db
+from ratings.dirty_marks import mark_dirty, read_marks
 from ratings.engine.moments import BEGINNING, to_moment
 from ratings.models import Cause, Format, Match, Player, Scope
 from ratings.models.settling import ARRIVALS
 from ratings.settling.comparison import Comparison, miscounts
 from ratings.settling.log import read_frame, read_pages
-from ratings.settling.marks import mark_dirty, read_marks
 from ratings.settling.replay import Replay
 from ratings.settling.rewrite import Rewrite
 from ratings.settling.settle import Progress, ladder_lock, settle, settle_under_lock

@@ -6,7 +6,7 @@ from datetime import timedelta
 from statistics import fmean
 from typing import NamedTuple
 
-from matchmaking.pairing import Policy, Seeker, pair_up
+from matchmaking.queue.pairing import Policy, Seeker, pair_up
 from tests.benchmarks.figures import figure
 
 POLICY = Policy(base_tolerance=50, tolerance_per_second=10, overdue_seconds=120, rematch_seconds=20)
@@ -38,7 +38,7 @@ def pass_seconds(format, tickets=10_000):
     from django.utils import timezone
 
     from matchmaking.models import Ticket
-    from matchmaking.passes import run_pass
+    from matchmaking.queue.passes import run_pass
     from ratings import db
     from ratings.models import Player, Standing
     from ratings.players import Newcomer, find_or_create_players

@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db.migrations.recorder import MigrationRecorder
 
-from config.backups import write_backup
+from config.operations.backups import write_backup
 from ratings.models import Format, Game
 from tests.concurrency import all_at_once
 from tests.every_row import every_row, populate

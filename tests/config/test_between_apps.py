@@ -2,10 +2,10 @@
 
 import pytest
 
-from matchmaking.passes import run_pass
-from matchmaking.player_reports import close_due_reports, report_own_match
+from matchmaking.queue.passes import run_pass
+from matchmaking.queue.tickets import current_ticket
+from matchmaking.reporting.claims import close_due_reports, report_own_match
 from matchmaking.tasks import pair_queues
-from matchmaking.tickets import current_ticket
 from ratings.corrections.anonymising import anonymise_player
 from ratings.errors import Conflict
 from ratings.matches.storing import store_results

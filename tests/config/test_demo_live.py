@@ -2,7 +2,7 @@ import pytest
 
 from config.demo.cast import FORMATS, HUMANS, SAMPLE_PLAYER
 from config.demo.live import play_on
-from matchmaking.player_reports import report_own_match
+from matchmaking.reporting.claims import report_own_match
 from matchmaking.tasks import pair_queues
 from ratings.models import Match, Participant
 from tests.factories import make_format, play, ratings_of

@@ -8,9 +8,9 @@ from django.contrib import admin
 from django.urls import reverse
 from django.utils import timezone
 
+from matchmaking.conduct.restrictions import follow_strikes, grant_amnesty
 from matchmaking.models import Amnesty, OpenMatch, PlayerReport, Queue, Restriction, Ticket
-from matchmaking.player_reports import dispute_report, report_own_match
-from matchmaking.restrictions import follow_strikes, grant_amnesty
+from matchmaking.reporting.claims import dispute_report, report_own_match
 from ratings.keys import create_api_key
 from ratings.models import ApiKey, AuditEntry, Format, Match, Player
 from seasons.models import Season

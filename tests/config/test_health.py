@@ -5,9 +5,9 @@ from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
 from config.celery import SWEEP_SECONDS, app
-from config.health import last_tick
-from config.tasks import tick
-from matchmaking.tickets import join_queue
+from config.operations.health import last_tick
+from config.operations.tasks import tick
+from matchmaking.queue.tickets import join_queue
 from ratings.matches.storing import store_results
 from ratings.models import Webhook
 from tests.factories import day, play, report

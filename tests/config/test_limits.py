@@ -68,7 +68,7 @@ def test_counting_a_known_key_costs_no_query(server, django_assert_num_queries):
 
 
 def test_a_revoked_key_soon_counts_as_a_visitor(server, clock, monkeypatch):
-    monkeypatch.setattr("config.limits._KEY_MEMORY_SECONDS", 0)
+    monkeypatch.setattr("config.server.limits._KEY_MEMORY_SECONDS", 0)
     server.get(MATCHES, REMOTE_ADDR=VISITOR)
     revoke_api_keys(ApiKey.objects.all(), actor="kim", reason="Why", now=day(0))
     assert statuses(server, 3, REMOTE_ADDR=VISITOR) == [200, 200, 429]

@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test import Client
 
-from config.first_staff import first_staff_path
+from config.operations.first_staff import first_staff_path
 
 pytestmark = pytest.mark.django_db
 

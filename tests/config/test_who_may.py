@@ -12,7 +12,7 @@ from django.test import Client
 from django.urls import get_resolver
 from django.utils import timezone
 
-from matchmaking.tickets import join_queue
+from matchmaking.queue.tickets import join_queue
 from ratings.keys import create_api_key, revoke_api_keys
 from ratings.models import SiteSettings
 from tests.admin_actions import list_url

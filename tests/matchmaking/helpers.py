@@ -1,10 +1,10 @@
 from datetime import timedelta
 
+from matchmaking.conduct.strikes import conduct_in
 from matchmaking.models import Ticket
-from matchmaking.passes import run_pass
-from matchmaking.queues import configure_queue
-from matchmaking.strikes import conduct_in
-from matchmaking.tickets import join_queue
+from matchmaking.queue.configuring import configure_queue
+from matchmaking.queue.passes import run_pass
+from matchmaking.queue.tickets import join_queue
 from ratings.corrections.players import merge_players
 from ratings.models import Match, Participant, Player
 from tests.factories import day, play

@@ -6,10 +6,10 @@ from django.forms.models import model_to_dict
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from matchmaking.conduct.restrictions import follow_strikes, grant_amnesty
+from matchmaking.conduct.strikes import abandonments
 from matchmaking.models import Amnesty, PlayerReport, QueueSettings, Restriction, Ticket
-from matchmaking.player_reports import report_own_match
-from matchmaking.restrictions import follow_strikes, grant_amnesty
-from matchmaking.strikes import abandonments
+from matchmaking.reporting.claims import report_own_match
 from ratings.models import AuditEntry, Match
 from tests.factories import UserFactory, make_format, play
 from tests.matchmaking.helpers import (

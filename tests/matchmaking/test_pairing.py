@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from matchmaking.pairing import Seeker, pair_up
+from matchmaking.queue.pairing import Seeker, pair_up
 from tests.benchmarks.queue import POLICY, against_first_fit
 
 

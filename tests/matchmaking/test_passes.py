@@ -2,11 +2,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from matchmaking import passes
 from matchmaking.models import Ticket
-from matchmaking.passes import run_pass
+from matchmaking.queue import passes
+from matchmaking.queue.passes import run_pass
+from matchmaking.queue.tickets import keep_alive, leave_queue
 from matchmaking.tasks import close_stale_matches, pair_queues, prune_tickets
-from matchmaking.tickets import keep_alive, leave_queue
 from ratings.models import Event, Match
 from tests.factories import make_format, play
 from tests.matchmaking.helpers import (

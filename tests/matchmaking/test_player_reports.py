@@ -1,9 +1,9 @@
 import pytest
 
 from matchmaking.models import PlayerReport
-from matchmaking.open_matches import cancel_match
 from matchmaking.overview import queue_counts
-from matchmaking.player_reports import (
+from matchmaking.queue.open_matches import cancel_match
+from matchmaking.reporting.claims import (
     confirm_report,
     dispute_report,
     report_own_match,

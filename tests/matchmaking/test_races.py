@@ -6,9 +6,9 @@ from functools import partial
 import pytest
 
 from matchmaking.models import Ticket
-from matchmaking.open_matches import cancel_match, time_out_matches
-from matchmaking.passes import run_pass
-from matchmaking.player_reports import confirm_report, report_own_match
+from matchmaking.queue.open_matches import cancel_match, time_out_matches
+from matchmaking.queue.passes import run_pass
+from matchmaking.reporting.claims import confirm_report, report_own_match
 from ratings.errors import Conflict
 from ratings.matches.storing import store_results
 from ratings.models import Match, Participant

@@ -2,10 +2,10 @@ from datetime import timedelta
 
 import pytest
 
+from matchmaking.conduct.restrictions import grant_amnesty, lift_restrictions, pardon
+from matchmaking.conduct.strikes import abandonments, conduct_in
 from matchmaking.models import Restriction
 from matchmaking.overview import queue_counts
-from matchmaking.restrictions import grant_amnesty, lift_restrictions, pardon
-from matchmaking.strikes import abandonments, conduct_in
 from matchmaking.tasks import update_restrictions
 from ratings.corrections.fixing import Fix, fix_match
 from ratings.errors import Forbidden, Refusal

@@ -4,12 +4,12 @@ from django.utils import timezone
 from pages.parts.charts import histogram
 from pages.parts.markup import top_percent
 from ratings.corrections.players import hide_player
+from ratings.dirty_marks import mark_dirty
 from ratings.engine.moments import BEGINNING
 from ratings.engine.presets import TIERED
 from ratings.engine.tiers import Badges
 from ratings.models import Cause, Settlement
 from ratings.players import get_player
-from ratings.settling.marks import mark_dirty
 from ratings.settling.settle import settle
 from seasons.closing import amend_season, close_season
 from tests.factories import make_format, play, record, report

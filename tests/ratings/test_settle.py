@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from ratings import db as sql
 from ratings.corrections.voiding import void_matches
-from ratings.matches.reporting import report_results
+from ratings.dirty_marks import recalculation_percent
+from ratings.live.results import report_results
 from ratings.matches.storing import store_results
 from ratings.models import DirtyMark, Match, Notice, RatingChange, Standing, Verdict
-from ratings.settling.marks import recalculation_percent
 from ratings.settling.rewrite import Rewrite
 from ratings.settling.settle import ladder_lock, settle, settle_if_quick
 from ratings.settling.verify import repair_ratings, verify_ratings

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 from django.utils import timezone
 
-from matchmaking.tickets import join_queue
+from matchmaking.queue.tickets import join_queue
 from ratings.accounts.players import ensure_player
 from ratings.errors import Refusal
 from ratings.players import get_player

@@ -33,7 +33,7 @@ from ratings.importing.plan import make_plan
 from ratings.importing.reading import FileReader
 from ratings.importing.storing import store_import
 from ratings.importing.undoing import undo_import
-from ratings.matches.reports import MatchReport
+from ratings.matches.schema import MatchReport
 from ratings.matches.storing import store_results
 from ratings.models import Notice, Player, Standing
 from ratings.settling.settle import settle

@@ -28,8 +28,8 @@ for game in {GAMES}:
 """
 PARDON = """
 from django.utils import timezone
-from matchmaking.restrictions import pardon
-from matchmaking.strikes import abandonments
+from matchmaking.conduct.restrictions import pardon
+from matchmaking.conduct.strikes import abandonments
 now = timezone.now()
 pardon(abandonments(now).filter(match__external_id__in={}), actor="mod", reason="Outage.", now=now)
 """

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from config.backups import write_backup
+from config.operations.backups import write_backup
 from ratings.errors import Refusal
 from ratings.management import base
 

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from config.backups import restore_backup
+from config.operations.backups import restore_backup
 from ratings.errors import Refusal
 from ratings.management import base
 

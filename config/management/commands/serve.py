@@ -7,9 +7,9 @@ from django.conf import settings
 from django.db import connection
 
 from config.demo.history import ensure_demo_history
-from config.embedded import start_embedded_celery
-from config.first_staff import first_staff_path
-from config.web_server import run_web_server
+from config.operations.first_staff import first_staff_path
+from config.server.embedded import start_embedded_celery
+from config.server.web_server import run_web_server
 from ratings.errors import Refusal
 from ratings.management import base
 

@@ -8,7 +8,7 @@ from ratings.corrections.voiding import finished_match
 from ratings.engine.vocabulary import Result
 from ratings.management import base
 from ratings.management.correcting import CorrectionCommand
-from ratings.matches.reports import MAX_DURATION_SECONDS
+from ratings.matches.schema import MAX_DURATION_SECONDS
 
 
 class Command(CorrectionCommand):

@@ -11,7 +11,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
-from config.first_staff import first_staff_path
+from config.operations.first_staff import first_staff_path
 from ratings.accounts.links import create_claim_link, create_sign_in_link
 from ratings.accounts.players import ensure_player
 from ratings.keys import create_api_key

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from config.failures import DATABASE_DOWN, GetResponse, database_is_down, is_api, turn_away
+from config.server.failures import DATABASE_DOWN, GetResponse, database_is_down, is_api, turn_away
 from ratings.accounts.addresses import client_address
 from ratings.keys import find_api_key
 

@@ -8,9 +8,11 @@ from django.core.signals import request_started
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
-from config.connections import drop_connection_if_hung_up
+from config.server.connections import drop_connection_if_hung_up
+from config.server.memory import collect_garbage_rarely
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+collect_garbage_rarely()
 _django = get_wsgi_application()
 request_started.connect(drop_connection_if_hung_up)
 get_resolver().url_patterns  # noqa: B018 (imports the views now, not in the first request)

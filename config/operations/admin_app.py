@@ -2,4 +2,4 @@ from django.contrib.admin.apps import AdminConfig
 
 
 class StaffConfig(AdminConfig):
-    default_site = "config.admin_site.StaffSite"
+    default_site = "config.operations.admin_site.StaffSite"

@@ -5,9 +5,12 @@ import sys
 
 from django.core.management import execute_from_command_line
 
+from config.server.memory import collect_garbage_rarely
+
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    collect_garbage_rarely()
     # Exports are UTF-8 wherever they are made, whatever the locale could or could not spell.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     # Settings are read before a command sees its options, and the demo has its own database.

@@ -25,7 +25,7 @@ def run_web_server(address: str, port: int, workers: int, when_ready: Callable[[
     `when_ready` is called in another thread.
     """
     server = Granian(
-        "config.wsgi.application",
+        "config.server.wsgi.application",
         address=address,
         port=port,
         interface=Interfaces.WSGI,

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from django import template
 from django.utils import timezone
 
-from config.health import MAX_RATING_LAG, is_beat_ticking, last_tick, rating_lag
+from config.operations.health import MAX_RATING_LAG, is_beat_ticking, last_tick, rating_lag
 from matchmaking.overview import queue_counts
+from ratings.dirty_marks import recalculation_percent
 from ratings.models import DirtyMark, Format, Match
-from ratings.settling.marks import recalculation_percent
 from seasons.staleness import stale_seasons
 
 register = template.Library()

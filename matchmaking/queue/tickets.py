@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import QuerySet
 
+from matchmaking.conduct.strikes import conduct_in
 from matchmaking.models import Ending, Mode, QueueSettings, Ticket
-from matchmaking.strikes import conduct_in
 from ratings import db
 from ratings.audit import audit
 from ratings.engine.moments import to_moment

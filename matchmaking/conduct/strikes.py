@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from matchmaking.conduct.penalties import HORIZON, MEMORY, penalty, strike_numbers
 from matchmaking.models import Amnesty, Pardon, Restriction
-from matchmaking.penalties import HORIZON, MEMORY, penalty, strike_numbers
 from ratings.engine.vocabulary import Kind, Result
 from ratings.models import Participant
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from matchmaking.models import PlayerReport, QueueSettings, Ticket
-from matchmaking.tickets import join_queue
+from matchmaking.queue.tickets import join_queue
 from ratings.audit import audit
 from ratings.errors import Conflict, Forbidden, Refusal
 from ratings.matches.opening import cancel_matches

@@ -14,7 +14,7 @@ from django.db.models import BooleanField
 from django.db.models.expressions import RawSQL
 
 from matchmaking.models import Ending, Mode, QueueSettings, Ticket
-from matchmaking.pairing import Policy, Seeker, pair_up
+from matchmaking.queue.pairing import Policy, Seeker, pair_up
 from ratings import db
 from ratings.engine.moments import SECOND, Moment, to_moment
 from ratings.matches.opening import open_matches

@@ -7,14 +7,14 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q
 
+from matchmaking.conduct.penalties import LADDER
+from matchmaking.conduct.strikes import Strike, read_strikes
 from matchmaking.models import Amnesty, Ending, Mode, Pardon, Restriction, Ticket
-from matchmaking.penalties import LADDER
-from matchmaking.strikes import Strike, read_strikes
 from ratings.audit import audit
 from ratings.engine.vocabulary import Result
 from ratings.errors import Refusal
-from ratings.events.emit import emit
 from ratings.models import Event, Game, Participant
+from ratings.outbox import emit
 
 Status = Restriction.Status
 

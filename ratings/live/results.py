@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from ratings.matches.carpool import Carpool
+from ratings.live.batcher import Carpool
 from ratings.matches.reading import MatchView, describe_matches
-from ratings.matches.reports import MatchReport
+from ratings.matches.schema import MatchReport
 from ratings.matches.storing import store_results
 from ratings.models import Format
 from ratings.settling.settle import settle_if_quick

@@ -2,8 +2,8 @@ from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
 from django.urls import resolve
 
-from config.failures import DATABASE_DOWN, GetResponse, database_is_down, is_api, turn_away
-from config.limits import refuse_large_body
+from config.server.failures import DATABASE_DOWN, GetResponse, database_is_down, is_api, turn_away
+from config.server.limits import refuse_large_body
 
 
 class ApiLaneMiddleware:

@@ -10,7 +10,7 @@ from ratings.accounts.links import LIFETIMES, Purpose, create_sign_in_link
 from ratings.api.auth import game_key, key_of, require_game
 from ratings.api.responses import PROBLEMS, respond
 from ratings.formats import get_game
-from ratings.matches.reports import Input, Text
+from ratings.matches.schema import Input, Text
 from ratings.players import get_player
 
 router = Router(tags=["Accounts"])

@@ -14,7 +14,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from config.health import last_tick, rating_lag
+from config.operations.health import last_tick, rating_lag
 from matchmaking.overview import queue_counts
 from ratings.events.feed import current_feed
 from ratings.models import DirtyMark, Game, RatingCount, Scope, Webhook

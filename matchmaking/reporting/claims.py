@@ -16,7 +16,7 @@ from ratings.audit import audit
 from ratings.engine.vocabulary import Result
 from ratings.errors import Conflict, Forbidden, Refusal
 from ratings.matches.opening import cancel_matches
-from ratings.matches.reports import MatchReport
+from ratings.matches.schema import MatchReport
 from ratings.matches.storing import store_results
 from ratings.models import Cause, Format, Match, Player
 from ratings.settling.settle import settle_if_quick

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing_extensions import TypedDict
 
 from matchmaking.models import QueueSettings, Ticket
-from matchmaking.open_matches import all_open_matches
+from matchmaking.queue.open_matches import all_open_matches
 from ratings.matches.reading import MatchView, describe_match, describe_matches
 from ratings.models import Format
 

@@ -1,0 +1,1 @@
+"""Backup, health, metrics and the frame of admin."""

@@ -1,0 +1,16 @@
+from datetime import datetime
+
+from django.core.management import call_command
+
+from config.operations.health import record_tick
+from ratings.sweeps import sweep
+
+
+@sweep(name="config.tasks.tick")
+def tick(now: datetime) -> None:
+    record_tick(now)
+
+
+@sweep(name="config.tasks.prune_sessions")
+def prune_sessions(now: datetime) -> None:
+    call_command("clearsessions")

@@ -1,0 +1,1 @@
+"""Strikes for leaving, and what they cost."""

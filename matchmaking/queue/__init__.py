@@ -1,0 +1,1 @@
+"""Tickets, pairing, and the matches that it opens."""

@@ -1,0 +1,1 @@
+"""A live result's path: stored, rated and answered."""
