@@ -84,7 +84,7 @@ DATABASES = {"default": {"CONN_MAX_AGE": None, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Holds a season open for a result that ended in it. Seasons and the queue meet only here.
-RESULT_ON_ITS_WAY = "matchmaking.reporting.claims.is_report_pending"
+PENDING_RESULT_CHECK = "matchmaking.reporting.claims.is_report_pending"
 
 # Celery
 

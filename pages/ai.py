@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from pages.parts.ladders import Ladder, Leader, ladders_of, leaders_of
+from pages.parts.formats import FormatScopes, Leader, leaders_of, scopes_of
 from pages.parts.places import Place, places_of
 from ratings.accounts.players import viewing_player
 from ratings.engine.elo import carried_rating
@@ -34,7 +34,7 @@ def ai_ratings(request: HttpRequest) -> HttpResponse:
     in_season = request.GET.get("season") == "current"
     formats = Format.objects.select_related("game")
     rating_ais = [f for f in formats if any(era.rules.rate_ai for era in f.rulebook.eras)]
-    ladders = ladders_of(rating_ais, timezone.now())
+    ladders = scopes_of(rating_ais, timezone.now())
     shown = [
         (one, scope) for one in ladders if (scope := one.season if in_season else one.all_time)
     ]
@@ -68,7 +68,7 @@ def ai_ratings(request: HttpRequest) -> HttpResponse:
     return render(request, "pages/ai.html", context)
 
 
-def _rating(player: Player, ladder: Ladder, scope: Scope, places: Places) -> int:
+def _rating(player: Player, ladder: FormatScopes, scope: Scope, places: Places) -> int:
     """The rating that the player's next match in this scope starts from."""
     rules = ladder.format.rules
     if place := places.get((player.pk, scope.pk)):

@@ -11,7 +11,7 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from pages.parts.ladders import Leader, ladders_of, leaders_of, query_each
+from pages.parts.formats import Leader, leaders_of, query_each, scopes_of
 from ratings.engine.vocabulary import Result
 from ratings.models import Board, Format, Match, Participant, Scope
 
@@ -38,7 +38,7 @@ def home(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
     everything = Format.objects.select_related("game")
     formats = Paginator(everything, FORMATS_A_PAGE).get_page(request.GET.get("page"))
-    ladders = ladders_of(formats, now)
+    ladders = scopes_of(formats, now)
     scopes = [scope for ladder in ladders for scope in ladder.scopes]
     leaders = leaders_of(scopes, Board.HUMANS, _LEADERS)
     cards = []

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 
 from pages.corrections import corrections_of
 from pages.parts.finishes import Finish, finishes_of
-from pages.parts.ladders import Ladder, ladders_of
+from pages.parts.formats import FormatScopes, scopes_of
 from pages.parts.places import Place, places_of, recent_form
 from ratings.accounts.players import viewing_player
 from ratings.engine.vocabulary import Result
@@ -24,7 +24,7 @@ _CORRECTIONS_STAY = timedelta(days=30)  # on this page
 
 
 class Card(NamedTuple):
-    ladder: Ladder
+    ladder: FormatScopes
     season: Place | None
     all_time: Place
     form: list[Result]
@@ -51,7 +51,7 @@ def _ratings_of(player: Player | None) -> dict[str, Any]:
     formats = Format.objects.select_related("game")
     if player is None:
         return {"player": None, "unplayed": formats, "played_formats": []}
-    ladders = ladders_of(formats, now)
+    ladders = scopes_of(formats, now)
     places = places_of([player], [scope for ladder in ladders for scope in ladder.scopes])
     form = recent_form([place.standing for place in places.values() if place.scope.is_all_time])
     finishes = finishes_of(player)

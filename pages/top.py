@@ -5,7 +5,7 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from pages.parts.ladders import query_each
+from pages.parts.formats import query_each
 from pages.parts.lines import line_of
 from pages.parts.scopes import scope_picker
 from ratings.formats import get_format

@@ -19,7 +19,7 @@ _LOOK_UP = f"""SELECT external_id, merged_into_id,
                FROM ratings_player WHERE {{}} {db.FOR_KEY_SHARE}"""
 
 
-class Known(NamedTuple):
+class StoredPlayer(NamedTuple):
     id: int
     name: str
     ai_level: int | None
@@ -28,7 +28,7 @@ class Known(NamedTuple):
     keeps_name: bool
     is_alias: bool  # the ID belongs to a player who was merged into `id`
 
-    def renamed(self, name: str | None) -> "Known":
+    def renamed(self, name: str | None) -> "StoredPlayer":
         return self._replace(name=name) if name and not (self.is_alias or self.keeps_name) else self
 
     def kind_clash(self, external_id: str, is_ai: bool, game_id: int | None) -> str | None:
@@ -62,20 +62,22 @@ def player_key(external_id: str) -> int:
     return rows[0][0]
 
 
-def find_players(external_ids: Collection[str]) -> dict[str, Known]:
+def find_players(external_ids: Collection[str]) -> dict[str, StoredPlayer]:
     """Look players up, and keep them from being merged away until the transaction ends."""
     rows = db.query(_LOOK_UP.format(f"external_id {db.IN_TEXTS}"), db.listed(external_ids))
-    known = {row[0]: Known._make((*row[2:], False)) for row in rows}
+    known = {row[0]: StoredPlayer._make((*row[2:], False)) for row in rows}
     aliases = {row[0]: row[1] for row in rows if row[1]}
     while aliases:  # more than once only if a merge has just moved them on
         rows = db.query(_LOOK_UP.format(f"id {db.IN_NUMBERS}"), db.listed(aliases.values()))
         successors = {row[2]: row for row in rows}
-        known |= {key: Known._make((*successors[pk][2:], True)) for key, pk in aliases.items()}
+        known |= {
+            key: StoredPlayer._make((*successors[pk][2:], True)) for key, pk in aliases.items()
+        }
         aliases = {key: moved for key, pk in aliases.items() if (moved := successors[pk][1])}
     return known
 
 
-def find_or_create_players(wanted: Mapping[str, Newcomer]) -> dict[str, Known]:
+def find_or_create_players(wanted: Mapping[str, Newcomer]) -> dict[str, StoredPlayer]:
     """Every player asked for. A `Newcomer` is used only if its ID is new.
 
     Call it inside a transaction.
@@ -84,7 +86,7 @@ def find_or_create_players(wanted: Mapping[str, Newcomer]) -> dict[str, Known]:
     # Sorted, so that two transactions never wait on each other's new players.
     if missing := sorted(wanted.keys() - known.keys()):
         new = {
-            key: Known(pk, name, ai_level, None, game_id, keeps_name=False, is_alias=False)
+            key: StoredPlayer(pk, name, ai_level, None, game_id, keeps_name=False, is_alias=False)
             for key, pk in zip(missing, _NEW.new_ids(len(missing)), strict=True)
             for name, ai_level, game_id in [wanted[key]]
         }
@@ -103,14 +105,14 @@ def find_or_create_players(wanted: Mapping[str, Newcomer]) -> dict[str, Known]:
     return known
 
 
-def _introduce(player: Known, game_id: int) -> Known:
+def _introduce(player: StoredPlayer, game_id: int) -> StoredPlayer:
     """Someone whom staff added, or who only owned an AI, belongs to their first game."""
     ours = Q(external_id__startswith=SELF_REGISTERED) | Q(external_id__startswith=ANONYMOUS_ID)
     unclaimed = Player.objects.filter(pk=player.id, introduced_by=None).exclude(ours)
     return player._replace(game_id=game_id) if unclaimed.update(introduced_by=game_id) else player
 
 
-def update_players(described: Mapping[Known, Moment]) -> None:
+def update_players(described: Mapping[StoredPlayer, Moment]) -> None:
     """Store names, levels and owners, each with the moment at which it held."""
     _DETAILS.update(
         sorted(

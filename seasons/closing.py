@@ -38,10 +38,10 @@ def close_due_seasons(now: datetime) -> None:
     due = Season.objects.filter(
         closes_itself=True, closed_at=None, ends_at__lte=now - CLOSING_DELAY
     )
-    is_result_on_its_way = import_string(settings.RESULT_ON_ITS_WAY)
+    is_result_pending = import_string(settings.PENDING_RESULT_CHECK)
     for season in due.order_by("ends_at"):
         with isolated(f"season {season.pk} ({season.slug})"):
-            if is_result_on_its_way(season.game_id, season.ends_at):
+            if is_result_pending(season.game_id, season.ends_at):
                 continue
             with _standing_still(season, now) as scopes:
                 if not season.closed_at and season.ends_at <= now - CLOSING_DELAY:

@@ -26,8 +26,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from ratings import db
 from ratings.errors import Conflict, Refusal
 from ratings.models import Game, Player
-
-Progress = Callable[[int, int], None]
+from ratings.settling.settle import OnProgress
 
 _MANIFEST = "manifest.json"
 _ROWS_PER_LINE = 5000
@@ -91,7 +90,7 @@ def _schema(tables: list[_Table]) -> dict[str, Any]:
     return {"migrations": _migrations(), "columns": {table.name: table.columns for table in tables}}
 
 
-def write_backup(*, path: Path, progress: Progress) -> int:
+def write_backup(*, path: Path, progress: OnProgress) -> int:
     """Save the database as of one moment, while the site runs. Returns the number of rows."""
     if path.exists():
         raise Conflict(f"{path} exists already.")
@@ -113,7 +112,7 @@ def write_backup(*, path: Path, progress: Progress) -> int:
     return total
 
 
-def restore_backup(*, path: Path, replace: bool, progress: Progress) -> int:
+def restore_backup(*, path: Path, replace: bool, progress: OnProgress) -> int:
     """Make the database what the backup holds, or leave it as it was. Returns the row count."""
     if not replace and any(model.objects.exists() for model in (Game, Player, User)):
         raise Conflict("This database is in use. To discard all that it holds, add --replace.")
@@ -150,7 +149,7 @@ def _earlier_tables(migrations: set[str]) -> list[_Table]:
     return _tables(executor.migrate([], plan).apps)
 
 
-def _load(archive: ZipFile, tables: list[_Table], total: int, progress: Progress) -> None:
+def _load(archive: ZipFile, tables: list[_Table], total: int, progress: OnProgress) -> None:
     done = 0
 
     def rows_of(table: _Table) -> Iterator[list]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from django.db.models import OuterRef, Subquery
 
-from pages.parts.places import Progress, progress_of
+from pages.parts.places import TierProgress, progress_of
 from ratings.engine.rules import Rules
 from ratings.engine.tiers import Badges
 from ratings.models import Player, Scope
@@ -21,7 +21,7 @@ class Finish(NamedTuple):
 
     scope: Scope
     row: SnapshotRow | None  # in the latest snapshot, which may have dropped the player
-    progress: Progress | None
+    progress: TierProgress | None
     originals: list[SnapshotRow]  # several, if an amendment has joined merged players' lines
     is_amended: bool
 

@@ -21,7 +21,7 @@ _REASON_LABELS = {
 }
 
 
-class Side(NamedTuple):
+class LinePlayer(NamedTuple):
     player: str
     name: str
     result: str | None
@@ -35,8 +35,8 @@ class Side(NamedTuple):
 class Line(NamedTuple):
     id: str
     ended_at: datetime | None
-    first: Side
-    second: Side | None  # none unless it is a 1v1
+    first: LinePlayer
+    second: LinePlayer | None  # none unless it is a 1v1
     others: int
     score: str
     note: str  # why no rating moved
@@ -74,10 +74,10 @@ def line_of(match: MatchView, scope: Scope | None = None, viewpoint: str | None 
     )
 
 
-def _side(side: ParticipantView, season: bool) -> Side:
+def _side(side: ParticipantView, season: bool) -> LinePlayer:
     figures = figures_in(side, season=season) or {}
     numbers = map(figures.get, ("before", "after", "change", "played"))
-    return Side(side["player"], side["name"], side["result"], side["ai_level"], *numbers)
+    return LinePlayer(side["player"], side["name"], side["result"], side["ai_level"], *numbers)
 
 
 def _note(match: MatchView, figures: Any) -> str:

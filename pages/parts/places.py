@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import OuterRef, QuerySet, Subquery, Sum
 
-from pages.parts.ladders import query_each
+from pages.parts.formats import query_each
 from ratings.engine.tiers import Badges, Division
 from ratings.engine.vocabulary import DREW, LOST, WON, Result
 from ratings.models import Board, Player, RatingCount, Scope, Standing
@@ -15,7 +15,7 @@ FORM_LENGTH = 10
 _RESULTS = {WON: Result.WIN, DREW: Result.DRAW, LOST: Result.LOSS}
 
 
-class Progress(NamedTuple):
+class TierProgress(NamedTuple):
     """A badge, and the way to the next one. `done` is out of `length`."""
 
     division: Division | None
@@ -34,21 +34,21 @@ class Place(NamedTuple):
     standing: Standing
     rank: int | None  # none for a hidden player
     total: int
-    progress: Progress
+    progress: TierProgress
 
     @property
     def decayed(self) -> int:
         return self.standing.undecayed_rating - self.standing.rating
 
 
-def progress_of(badges: Badges, rating: int, played: int) -> Progress:
+def progress_of(badges: Badges, rating: int, played: int) -> TierProgress:
     if played < badges.placement_matches:
-        return Progress(None, is_placing=True, done=played, length=badges.placement_matches)
+        return TierProgress(None, is_placing=True, done=played, length=badges.placement_matches)
     division, above = badges.earned(rating, played), badges.next_above(rating)
     if not (division and above):
-        return Progress(division)
+        return TierProgress(division)
     start = min(rating, division.from_rating)
-    return Progress(division, next=above, done=rating - start, length=above.from_rating - start)
+    return TierProgress(division, next=above, done=rating - start, length=above.from_rating - start)
 
 
 def places_of(

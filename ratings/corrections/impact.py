@@ -58,14 +58,14 @@ def compare(format: Format, actual: Replay, changed: Replay, now: datetime) -> I
 def _moves(
     actual: Replay, changed: Replay, now: Moment
 ) -> Iterator[tuple[int, int, int | None, int | None]]:
-    all_time_id = actual.frame.all_time_id
+    all_time_id = actual.setup.all_time_id
 
     def rating(replay: Replay, scope_id: int, player_id: int) -> int | None:
         record = replay.records[scope_id].get(player_id)
         if not record or scope_id == all_time_id:
             return record.rating if record else None
         until = min(now, *(season.ends for season in replay.seasons if season.scope_id == scope_id))
-        return decayed(replay.frame.rulebook, record.rating, record.last_played, until)
+        return decayed(replay.setup.rulebook, record.rating, record.last_played, until)
 
     for scope_id, records in actual.records.items():
         for player_id in {*records, *changed.records[scope_id]}:

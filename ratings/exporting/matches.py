@@ -11,7 +11,7 @@ from ratings.exporting.text import csv_lines, json_lines
 from ratings.models import Format
 
 MATCH_COLUMNS = ("id", "ended_at", "kind", "duration", "voided", "untimed")
-SIDE_COLUMNS = ("player", "name", "result", "handicap", "ai_level", "owner", "hidden")
+PARTICIPANT_COLUMNS = ("player", "name", "result", "handicap", "ai_level", "owner", "hidden")
 
 
 def matches_jsonl(format: Format) -> Iterator[str]:
@@ -19,7 +19,7 @@ def matches_jsonl(format: Format) -> Iterator[str]:
 
 
 def matches_csv(format: Format) -> Iterator[str]:
-    """A row for each match, with as many sides as the largest match has."""
+    """A row for each match, with as many participants as the largest match has."""
     [(last_seat,)] = db.query(
         "SELECT MAX(seat) FROM ratings_participant WHERE format_id = %s", format.pk
     )
@@ -28,13 +28,19 @@ def matches_csv(format: Format) -> Iterator[str]:
 
 
 def csv_header(seats: int) -> list[str]:
-    sides = [f"{column}_{seat}" for seat in range(1, seats + 1) for column in SIDE_COLUMNS]
-    return [*MATCH_COLUMNS, *sides]
+    participants = [
+        f"{column}_{seat}" for seat in range(1, seats + 1) for column in PARTICIPANT_COLUMNS
+    ]
+    return [*MATCH_COLUMNS, *participants]
 
 
 def _cells(record: dict[str, Any], width: int) -> list[Any]:
     cells = [record.get(column) for column in MATCH_COLUMNS]
-    cells += [side.get(column) for side in record["participants"] for column in SIDE_COLUMNS]
+    cells += [
+        participant.get(column)
+        for participant in record["participants"]
+        for column in PARTICIPANT_COLUMNS
+    ]
     return cells + [None] * (width - len(cells))
 
 
@@ -53,7 +59,9 @@ def _records(format: Format) -> Iterator[dict[str, Any]]:
            ORDER BY m.ended_at, m.id, p.seat""",
         format.pk,
     )
-    for (match_id, ended_at, kind, duration, voided), sides in groupby(rows, itemgetter(slice(5))):
+    for (match_id, ended_at, kind, duration, voided), participants in groupby(
+        rows, itemgetter(slice(5))
+    ):
         ended = to_datetime(ended_at).isoformat().replace("+00:00", "Z")
         record = {"id": match_id, "ended_at": ended, "kind": kind}
         if duration is not None:
@@ -62,11 +70,11 @@ def _records(format: Format) -> Iterator[dict[str, Any]]:
             record["untimed"] = True
         if voided:
             record["voided"] = True
-        record["participants"] = [_side(*side[5:]) for side in sides]
+        record["participants"] = [_participant(*participant[5:]) for participant in participants]
         yield record
 
 
-def _side(
+def _participant(
     player: str,
     name: str,
     result: str,
@@ -75,15 +83,15 @@ def _side(
     owner: str | None,
     hidden: bool,
 ) -> dict[str, Any]:
-    side: dict[str, Any] = {"player": player, "result": result}
+    participant: dict[str, Any] = {"player": player, "result": result}
     if name != player:
-        side["name"] = name
+        participant["name"] = name
     if handicap != 1:
-        side["handicap"] = handicap
+        participant["handicap"] = handicap
     if ai_level is not None:
-        side["ai_level"] = ai_level
+        participant["ai_level"] = ai_level
     if owner:
-        side["owner"] = owner
+        participant["owner"] = owner
     if hidden:
-        side["hidden"] = True
-    return side
+        participant["hidden"] = True
+    return participant

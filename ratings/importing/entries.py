@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from ratings.engine.memo import MOST_REMEMBERED
-from ratings.matches.checked import CheckedReport, Side
+from ratings.matches.checked import CheckedReport, Entrant
 
 V = TypeVar("V")
 
 #: Told a stage's name, how much of it is done, and of how much.
-Progress = Callable[[str, int, int], None]
+OnStage = Callable[[str, int, int], None]
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
@@ -32,15 +32,15 @@ class UntimedEntry(Entry):
     __slots__ = ()
 
 
-class SharedSides(dict[tuple, Side]):
-    """One `Side` for all the rows that have it, looked up by its fields."""
+class SharedEntrants(dict[tuple, Entrant]):
+    """One `Entrant` for all the rows that have it, looked up by its fields."""
 
-    def __missing__(self, fields: tuple) -> Side:
+    def __missing__(self, fields: tuple) -> Entrant:
         if len(self) >= MOST_REMEMBERED:
             self.clear()
-        side = Side._make(fields)
-        self[side] = side
-        return side
+        entrant = Entrant._make(fields)
+        self[entrant] = entrant
+        return entrant
 
 
 class BadRow(NamedTuple):

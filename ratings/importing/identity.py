@@ -25,7 +25,7 @@ def make_ids(entries: list[Entry]) -> None:
     )
     seen: Counter[str] = Counter()
     for entry in entries:
-        one, other = entry.sides
+        one, other = entry.entrants
         if tidied[one.player] > tidied[other.player]:
             one, other = other, one
         meeting = f"{entry.ended_at}\n{tidied[one.player]}\n{tidied[other.player]}".encode()

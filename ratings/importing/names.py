@@ -11,7 +11,7 @@ from ratings.corrections.anonymising import ANONYMOUS_NAME
 from ratings.engine.memo import Memo
 from ratings.importing.cells import tidy
 from ratings.importing.entries import BadRow, Entry, Reading
-from ratings.matches.checked import Side
+from ratings.matches.checked import Entrant
 from ratings.models import Format, Player
 from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED
 
@@ -22,7 +22,7 @@ _SHORTEST_MISSPELLING = 5
 
 def match_typed_names(reading: Reading) -> None:
     """Turn each name into a player's ID. A new player takes the file's first spelling."""
-    typed = dict.fromkeys(side.player for entry in reading.entries for side in entry.sides)
+    typed = dict.fromkeys(entrant.player for entry in reading.entries for entrant in entry.entrants)
     placeholders = {name for names in reading.placeholders.values() for name in names}
     exact, by_id, by_name = _candidates(typed.keys() | placeholders)
     known = {name for name in placeholders if tidy(name) in by_id or tidy(name) in by_name}
@@ -42,7 +42,7 @@ def match_typed_names(reading: Reading) -> None:
             ids[name] = player
 
     if doubts:
-        causes = ((e.line, doubts.get(s.player)) for e in reading.entries for s in e.sides)
+        causes = ((e.line, doubts.get(s.player)) for e in reading.entries for s in e.entrants)
         reading.reject([BadRow(line, "", cause) for line, cause in causes if cause])
     _rename(reading.entries, ids, keep_names=True)
 
@@ -101,26 +101,28 @@ def keep_anonymous(format: Format, entries: Mapping[str, Entry], strangers: set[
     ids: dict[str, str] = {}
     for match_id, seat, result, player in seats:
         if entry := entries.get(match_id):
-            for side in (*entry.sides[seat : seat + 1], *entry.sides):
-                if side.player in strangers and side.result == result:
-                    ids.setdefault(side.player, player)
+            for entrant in (*entry.entrants[seat : seat + 1], *entry.entrants):
+                if entrant.player in strangers and entrant.result == result:
+                    ids.setdefault(entrant.player, player)
                     break
     _rename(entries.values(), ids, keep_names=False)
     strangers -= ids.keys()
 
 
 def _rename(entries: Iterable[Entry], ids: Mapping[str, str], *, keep_names: bool) -> None:
-    def renamed(side: Side) -> Side:
-        if side.owner and side.owner in ids:
-            side = side._replace(owner=ids[side.owner])
-        if side.player in ids:
-            side = side._replace(player=ids[side.player], name=side.name if keep_names else None)
-        return side
+    def renamed(entrant: Entrant) -> Entrant:
+        if entrant.owner and entrant.owner in ids:
+            entrant = entrant._replace(owner=ids[entrant.owner])
+        if entrant.player in ids:
+            entrant = entrant._replace(
+                player=ids[entrant.player], name=entrant.name if keep_names else None
+            )
+        return entrant
 
     if ids:
-        sides = Memo(renamed)
+        entrants = Memo(renamed)
         for entry in entries:
-            entry.sides = tuple(sides[side] for side in entry.sides)
+            entry.entrants = tuple(entrants[entrant] for entrant in entry.entrants)
 
 
 def near_duplicates(newcomers: Collection[str]) -> Iterator[tuple[str, str]]:

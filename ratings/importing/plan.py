@@ -17,7 +17,7 @@ from ratings.importing.options import Options
 from ratings.importing.versions import History, earlier_versions, histories_of
 from ratings.matches.storing import duration_faults, time_faults, unlike_the_log
 from ratings.models import Format, Match
-from ratings.players import Known, find_players
+from ratings.players import StoredPlayer, find_players
 
 
 class Stored(NamedTuple):
@@ -37,7 +37,7 @@ class Plan:
     reading: Reading
     new: list[Entry] = field(default_factory=list)
     #: The players of the file whom the site already knows, by ID.
-    players: dict[str, Known] = field(default_factory=dict)
+    players: dict[str, StoredPlayer] = field(default_factory=dict)
     #: Matches from earlier versions of the file that this one has edited or lost.
     outdated: list[Stored] = field(default_factory=list)
     original_id: int | None = None
@@ -61,7 +61,7 @@ class Plan:
         return self.is_stopped_by_bad_rows or self.is_stopped_by_changes
 
     def newcomers(self) -> list[str]:
-        named = (who for e in self.new for s in e.sides for who in (s.player, s.owner) if who)
+        named = (who for e in self.new for s in e.entrants for who in (s.player, s.owner) if who)
         return [player for player in dict.fromkeys(named) if player not in self.players]
 
 
@@ -72,7 +72,7 @@ def make_plan(
     if reading.has_typed_names:
         match_typed_names(reading)
     entries = _by_id(reading)
-    named = {who for e in reading.entries for s in e.sides for who in (s.player, s.owner) if who}
+    named = {who for e in reading.entries for s in e.entrants for who in (s.player, s.owner) if who}
     plan.players = _find(named)
     if format.pk:
         _Comparison(plan, entries, named - plan.players.keys()).leave_what_is_new()
@@ -86,7 +86,7 @@ def make_plan(
     return plan
 
 
-def _find(external_ids: set[str]) -> dict[str, Known]:
+def _find(external_ids: set[str]) -> dict[str, StoredPlayer]:
     chunks = in_chunks(list(external_ids))
     return {key: player for chunk in chunks for key, player in find_players(chunk).items()}
 
@@ -121,7 +121,7 @@ class _Comparison:
         plan, reading = self.plan, self.plan.reading
         doubtful = self._find_by_id()
         keep_anonymous(plan.format, self.entries, self.strangers)
-        anonymous = {s.player for e in self.entries.values() for s in e.sides} - self.strangers
+        anonymous = {s.player for e in self.entries.values() for s in e.entrants} - self.strangers
         plan.players |= _find(anonymous - plan.players.keys())
         edited = self._edited(doubtful)
         versions = self._versions(edited)
@@ -249,14 +249,14 @@ def _role_faults(plan: Plan) -> Iterator[BadRow]:
     if plan.reading.has_typed_names and not any(is_ai.values()):
         return
     for entry in plan.new:
-        for seat, side in enumerate(entry.sides):
-            claims_ai = side.ai_level is not None or bool(side.owner)
+        for seat, entrant in enumerate(entry.entrants):
+            claims_ai = entrant.ai_level is not None or bool(entrant.owner)
             cause = None
-            if known := plan.players.get(side.player):
-                cause = known.kind_clash(side.player, claims_ai, plan.format.game.pk)
-            elif not is_ai.setdefault(side.player, side.ai_level is not None) and claims_ai:
-                cause = f"{side.player!r} is a human, and cannot become an AI"
-            if not cause and side.owner and is_ai.setdefault(side.owner, False):
-                cause = f"{side.owner!r} is an AI, and an owner must be a human"
+            if known := plan.players.get(entrant.player):
+                cause = known.kind_clash(entrant.player, claims_ai, plan.format.game.pk)
+            elif not is_ai.setdefault(entrant.player, entrant.ai_level is not None) and claims_ai:
+                cause = f"{entrant.player!r} is a human, and cannot become an AI"
+            if not cause and entrant.owner and is_ai.setdefault(entrant.owner, False):
+                cause = f"{entrant.owner!r} is an AI, and an owner must be a human"
             if cause:
                 yield BadRow(entry.line, f"participants[{seat}]", cause)

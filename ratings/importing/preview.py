@@ -50,7 +50,7 @@ def preview_plan(plan: Plan, now: datetime) -> Preview:
     removed = frozenset(match.pk for match in plan.outdated)
     what_if = WhatIf(plan.format.pk, min(moments, default=NO_MATCHES), matches, removed)
     replay = play_both_ways(what_if, count)[1].replay
-    scope_id = replay.frame.all_time_id
+    scope_id = replay.setup.all_time_id
     records = replay.records[scope_id]
     replayed = records.keys() | replay.rewound[scope_id]
     standings = Standing.objects.filter(scope=scope_id, board=Board.HUMANS).order_by("-rating")
@@ -67,18 +67,20 @@ def _as_played(plan: Plan, now: datetime) -> tuple[list[Played], dict[int, str]]
     conditions = Memo[tuple, Conditions](lambda shared: shared)
     matches: list[Played] = []
     for pk, entry in enumerate(plan.new, _UNSTORED):
-        for side in entry.sides:
-            if side.player not in numbers:
-                numbers[side.player], levels[side.player] = _UNSTORED + len(numbers), None
-                if side.ai_level is None and side.player not in plan.reading.hidden:
-                    humans[numbers[side.player]] = side.name or side.player
-            if side.ai_level is not None:
-                levels[side.player] = side.ai_level
-        players = tuple(numbers[side.player] for side in entry.sides)
-        sides = tuple((side.result, side.handicap, levels[side.player]) for side in entry.sides)
+        for entrant in entry.entrants:
+            if entrant.player not in numbers:
+                numbers[entrant.player], levels[entrant.player] = _UNSTORED + len(numbers), None
+                if entrant.ai_level is None and entrant.player not in plan.reading.hidden:
+                    humans[numbers[entrant.player]] = entrant.name or entrant.player
+            if entrant.ai_level is not None:
+                levels[entrant.player] = entrant.ai_level
+        players = tuple(numbers[entrant.player] for entrant in entry.entrants)
+        entrants = tuple(
+            (entrant.result, entrant.handicap, levels[entrant.player]) for entrant in entry.entrants
+        )
         ended_at = to_moment(now) if entry.ended_at is None else entry.ended_at
         matches.append(
-            (pk, ended_at, entry.duration, players, conditions[entry.kind, entry.voided, sides])
+            (pk, ended_at, entry.duration, players, conditions[entry.kind, entry.voided, entrants])
         )
     return matches, humans
 

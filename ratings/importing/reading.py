@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from ratings.errors import Refusal
 from ratings.importing.columns import Layout, UnknownColumns, find_layout
-from ratings.importing.entries import Progress, Reading
+from ratings.importing.entries import OnStage, Reading
 from ratings.importing.files import Grid, Records, Row, cell_text, open_file
 from ratings.importing.options import Options
 from ratings.importing.records import exported_records, is_export_header, read_records
@@ -24,7 +24,7 @@ _TOP_ROWS = 50
 class FileReader:
     """`layout` outlives a refusal, so that a form can offer the columns that were found."""
 
-    def __init__(self, path: Path, options: Options, now: datetime, progress: Progress) -> None:
+    def __init__(self, path: Path, options: Options, now: datetime, progress: OnStage) -> None:
         self._path, self._options, self._now, self._progress = path, options, now, progress
         self.layout: Layout | None = None
 

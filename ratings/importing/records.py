@@ -7,10 +7,10 @@ from pydantic import Field, ValidationError
 
 from ratings.engine.moments import to_moment
 from ratings.errors import faults_in
-from ratings.exporting.matches import MATCH_COLUMNS, SIDE_COLUMNS, csv_header
+from ratings.exporting.matches import MATCH_COLUMNS, PARTICIPANT_COLUMNS, csv_header
 from ratings.exporting.text import as_written
 from ratings.importing.columns import squash
-from ratings.importing.entries import BadRow, Entry, Reading, SharedSides, UntimedEntry
+from ratings.importing.entries import BadRow, Entry, Reading, SharedEntrants, UntimedEntry
 from ratings.importing.files import Row
 from ratings.matches.schema import MAX_PARTICIPANTS, MatchReport, ParticipantReport
 
@@ -26,7 +26,7 @@ class _FiledMatch(MatchReport):
 
 def read_records(records: Iterable[tuple[int, Any]]) -> Reading:
     reading = Reading()
-    shared = SharedSides()
+    shared = SharedEntrants()
     for line, record in records:
         if not isinstance(record, dict):
             cause = str(record) if isinstance(record, ValueError) else "is not a JSON object"
@@ -37,7 +37,7 @@ def read_records(records: Iterable[tuple[int, Any]]) -> Reading:
         except ValidationError as error:
             reading.bad_rows += (BadRow(line, f.field, f.message) for f in faults_in(error))
             continue
-        sides = tuple(
+        entrants = tuple(
             shared[p.player, p.result, p.handicap, p.name, p.ai_level, p.owner]
             for p in match.participants
         )
@@ -45,7 +45,7 @@ def read_records(records: Iterable[tuple[int, Any]]) -> Reading:
         reading.hidden.update(p.player for p in match.participants if p.hidden)
         entry = UntimedEntry if match.untimed else Entry
         reading.entries.append(
-            entry(match.id, ended_at, match.kind, match.duration, match.voided, sides, line)
+            entry(match.id, ended_at, match.kind, match.duration, match.voided, entrants, line)
         )
     return reading
 
@@ -67,15 +67,15 @@ def exported_records(header: Row, rows: Iterable[Row]) -> Iterator[tuple[int, An
         return [(column, names.index(name)) for column, name in wanted if name in names]
 
     of_match = places(MATCH_COLUMNS)
-    of_sides = [places(SIDE_COLUMNS, seat) for seat in range(1, seats + 1)]
+    of_entrants = [places(PARTICIPANT_COLUMNS, seat) for seat in range(1, seats + 1)]
     for line, row in rows:
         if line > header_line and "".join(row).strip():
             row += [""] * (len(names) - len(row))
-            match, *sides = (
+            match, *entrants = (
                 {column: as_written(row[index]) for column, index in columns if row[index]}
-                for columns in (of_match, *of_sides)
+                for columns in (of_match, *of_entrants)
             )
             yield (
                 line,
-                {**match, "participants": [side for side in sides if side]},
+                {**match, "participants": [entrant for entrant in entrants if entrant]},
             )

@@ -121,19 +121,21 @@ def _exclusions(verdicts: Counter[int]) -> Iterator[Section]:
 
 def _entry_line(entry: Entry) -> str:
     ended_at = None if entry.ended_at is None else to_datetime(entry.ended_at)
-    sides = [(side.player, side.result) for side in entry.sides]
-    return f"line {entry.line}: {_sentence(ended_at, sides)}"
+    entrants = [(entrant.player, entrant.result) for entrant in entry.entrants]
+    return f"line {entry.line}: {_sentence(ended_at, entrants)}"
 
 
 def _outdated_lines(plan: Plan) -> Iterator[str]:
     for chunk in in_chunks(plan.outdated):
         for match in describe_matches(plan.format, [stored.pk for stored in chunk]):
-            sides = [(side["name"], side["result"] or "") for side in match["participants"]]
-            yield f"{_sentence(match['ended_at'], sides)} (match {match['id']})"
+            entrants = [
+                (entrant["name"], entrant["result"] or "") for entrant in match["participants"]
+            ]
+            yield f"{_sentence(match['ended_at'], entrants)} (match {match['id']})"
 
 
-def _sentence(ended_at: datetime | None, sides: list[tuple[str, str]]) -> str:
+def _sentence(ended_at: datetime | None, entrants: list[tuple[str, str]]) -> str:
     when = timezone.localtime(ended_at).strftime("%d %b %Y %H:%M").removesuffix(" 00:00")
-    if len(sides) == 2:
-        return f"{when}, {sides[0][0]} {_VERBS[sides[0][1]]} {sides[1][0]}"
-    return f"{when}, {plural(len(sides), 'participant')}"
+    if len(entrants) == 2:
+        return f"{when}, {entrants[0][0]} {_VERBS[entrants[0][1]]} {entrants[1][0]}"
+    return f"{when}, {plural(len(entrants), 'participant')}"

@@ -15,7 +15,7 @@ from ratings.corrections.voiding import void_matches
 from ratings.engine.moments import Moment
 from ratings.errors import Refusal
 from ratings.formats import create_format
-from ratings.importing.entries import Entry, Progress, in_chunks, no_progress
+from ratings.importing.entries import Entry, OnStage, in_chunks, no_progress
 from ratings.importing.plan import Plan
 from ratings.importing.sharing import as_runs, follow_new_keys, is_imported_already
 from ratings.matches.storing import store_imported
@@ -39,7 +39,7 @@ def store_import(
     plan: Plan,
     actor: str,
     now: datetime,
-    progress: Progress = no_progress,
+    progress: OnStage = no_progress,
     before_commit: Callable[[Import], None] | None = None,
 ) -> Import | None:
     """Returns None if the file changes nothing. A format that is not yet saved is created."""

@@ -15,11 +15,11 @@ from ratings.importing import cells
 from ratings.importing.cells import DRAWN, FIRST_WON, SECOND_WON, Ending
 from ratings.importing.columns import ROLES, Layout, squash
 from ratings.importing.dates import Calendar, read_clock
-from ratings.importing.entries import BadRow, Entry, Reading, SharedSides
+from ratings.importing.entries import BadRow, Entry, Reading, SharedEntrants
 from ratings.importing.files import Row
 from ratings.importing.identity import OPENING_ROWS, make_ids
 from ratings.importing.options import DATE_ORDERS, Options
-from ratings.matches.checked import Side
+from ratings.matches.checked import Entrant
 from ratings.matches.schema import RESERVED_IDS
 
 _TOTALS = {"total", "totals", "sum", "grand total", "subtotal", "average"}
@@ -77,7 +77,7 @@ class TableReader:
         self._kinds = _memo("kind", cells.read_kind)
         unit = layout.duration_unit_seconds if "duration" in has else 1
         self._durations = _memo("duration", partial(cells.read_duration, unit_seconds=unit))
-        self._shared_sides = SharedSides()
+        self._shared_entrants = SharedEntrants()
 
     def read(self) -> Reading:
         reading = Reading(has_typed_names=True, has_made_ids="id" not in self._layout.columns)
@@ -105,7 +105,7 @@ class TableReader:
             reading.entries.append(entry)
             self._note_placeholders(reading, line, row[first], row[second])
             if len(reading.opening) < OPENING_ROWS:
-                written = [row[at["date"]], *(side.player + side.result for side in entry.sides)]
+                written = [row[at["date"]], *(side.player + side.result for side in entry.entrants)]
                 reading.opening.append(zlib.crc32(cells.tidy(" ".join(written)).encode()))
 
         reading.notes = list(self._notes(passed_over))
@@ -145,8 +145,8 @@ class TableReader:
             self._handicaps[1][row[at["handicap2"]]],
         )
         sides = (
-            self._shared_sides[first, ending[0], handicaps[0], None, None, None],
-            self._shared_sides[second, ending[1], handicaps[1], None, None, None],
+            self._shared_entrants[first, ending[0], handicaps[0], None, None, None],
+            self._shared_entrants[second, ending[1], handicaps[1], None, None, None],
         )
         return Entry(
             self._read_id(row[at["id"]]) if at["id"] >= 0 else "",
@@ -219,7 +219,9 @@ class TableReader:
         """Whether a row is empty, a heading, a total or the header again."""
         filled = [cell.strip() for cell in row if cell.strip()]
         if len(filled) == 1:
-            has_played = any(Side(filled[0], result) in self._shared_sides for result in Result)
+            has_played = any(
+                Entrant(filled[0], result) in self._shared_entrants for result in Result
+            )
             return not has_played and not _OTHERWISE_SEPARATED.search(filled[0])
         if not filled or cells.tidy(filled[0]).rstrip(":") in _TOTALS:
             return True

@@ -17,7 +17,7 @@ from ratings.importing.sharing import hand_on, held_by_no_other
 from ratings.importing.storing import EXTERNAL_IDS, import_lock
 from ratings.models import Cause, Import, Notice, Player
 from ratings.settling.preview import WhatIf
-from ratings.settling.settle import Progress, ladder_lock, settle_under_lock
+from ratings.settling.settle import OnProgress, ladder_lock, settle_under_lock
 from ratings.words import plural
 
 
@@ -31,7 +31,7 @@ class Undone(NamedTuple):
 
 
 def undo_import(
-    *, record: Import, actor: str, reason: str, now: datetime, progress: Progress | None = None
+    *, record: Import, actor: str, reason: str, now: datetime, progress: OnProgress | None = None
 ) -> Undone:
     """Delete its matches, restore any that it voided, and re-rate. Call it outside transactions."""
     with import_lock(), ladder_lock(record.format):

@@ -1,4 +1,4 @@
-"""Lets concurrent requests in one process share one trip to the database."""
+"""Lets concurrent requests in one process share one transaction."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,46 +10,46 @@ Answer = TypeVar("Answer")
 
 
 @dataclass
-class _Seat(Generic[Job, Answer]):
+class _Submitted(Generic[Job, Answer]):
     job: Job
-    has_arrived: bool = False
+    is_done: bool = False
     answer: Answer | None = None
 
 
-class Carpool(Generic[Job, Answer]):
-    """One caller at a time does the jobs of all who are waiting. Nobody waits for company."""
+class Batcher(Generic[Job, Answer]):
+    """One caller at a time does the jobs of all who are waiting. Nobody waits for more to come."""
 
     def __init__(self) -> None:
         self._turns = Condition()
-        self._waiting: list[_Seat[Job, Answer]] = []
-        self._is_away = False
+        self._waiting: list[_Submitted[Job, Answer]] = []
+        self._is_busy = False
 
-    def ride(self, job: Job, drive: Callable[[list[Job]], Sequence[Answer]]) -> Answer:
-        """`drive` answers a list of jobs. It must be safe to call again with any one of them."""
-        seat: _Seat[Job, Answer] = _Seat(job)
+    def submit(self, job: Job, do_all: Callable[[list[Job]], Sequence[Answer]]) -> Answer:
+        """`do_all` answers a list of jobs. It must be safe to call again with any one of them."""
+        own: _Submitted[Job, Answer] = _Submitted(job)
         with self._turns:
-            self._waiting.append(seat)
-            self._turns.wait_for(lambda: seat.has_arrived or not self._is_away)
-            seats = [] if seat.has_arrived else self._waiting
-            if seats:
-                self._waiting, self._is_away = [], True
-        if seats:
-            self._drive(seats, drive)
-        # After a shared trip has failed, each goes alone, and gets an error only of their own.
-        return drive([job])[0] if seat.answer is None else seat.answer
+            self._waiting.append(own)
+            self._turns.wait_for(lambda: own.is_done or not self._is_busy)
+            batch = [] if own.is_done else self._waiting
+            if batch:
+                self._waiting, self._is_busy = [], True
+        if batch:
+            self._run(batch, do_all)
+        # After a batch has failed, each goes alone, and gets an error only of their own.
+        return do_all([job])[0] if own.answer is None else own.answer
 
-    def _drive(
-        self, seats: list[_Seat[Job, Answer]], drive: Callable[[list[Job]], Sequence[Answer]]
+    def _run(
+        self, batch: list[_Submitted[Job, Answer]], do_all: Callable[[list[Job]], Sequence[Answer]]
     ) -> None:
         try:
-            for seat, answer in zip(seats, drive([seat.job for seat in seats]), strict=True):
-                seat.answer = answer
+            for one, answer in zip(batch, do_all([one.job for one in batch]), strict=True):
+                one.answer = answer
         except Exception:
-            if len(seats) == 1:
+            if len(batch) == 1:
                 raise
         finally:
             with self._turns:
-                for seat in seats:
-                    seat.has_arrived = True
-                self._is_away = False
+                for one in batch:
+                    one.is_done = True
+                self._is_busy = False
                 self._turns.notify_all()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from ratings.live.batcher import Carpool
+from ratings.live.batcher import Batcher
 from ratings.matches.reading import MatchView, describe_matches
 from ratings.matches.schema import MatchReport
 from ratings.matches.storing import store_results
@@ -18,7 +18,7 @@ class Reported(NamedTuple):
     is_new: bool
 
 
-_carpools: dict[int, Carpool[tuple[MatchReport, datetime], Reported]] = defaultdict(Carpool)
+_batchers: dict[int, Batcher[tuple[MatchReport, datetime], Reported]] = defaultdict(Batcher)
 
 
 def report_results(
@@ -38,4 +38,4 @@ def report_result(*, format: Format, report: MatchReport, now: datetime) -> Repo
         reports, arrivals = zip(*jobs, strict=True)
         return report_results(format=format, reports=reports, now=max(arrivals))
 
-    return _carpools[format.pk].ride((report, now), report_all)
+    return _batchers[format.pk].submit((report, now), report_all)

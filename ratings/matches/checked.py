@@ -9,7 +9,7 @@ import orjson
 from ratings.engine.moments import Moment
 
 
-class Side(NamedTuple):
+class Entrant(NamedTuple):
     player: str
     result: str
     handicap: float = 1.0
@@ -25,10 +25,12 @@ class CheckedReport:
     kind: str
     duration: float | None
     voided: bool
-    sides: tuple[Side, ...]
+    entrants: tuple[Entrant, ...]
 
     def fingerprint(self) -> int:
-        """A digest of what happened. Names and the order of the sides are no part of that."""
-        sides = sorted([(s.player, s.result, s.handicap, s.ai_level or 0) for s in self.sides])
-        content = orjson.dumps((self.ended_at, self.kind, self.duration, self.voided, sides))
+        """A digest of what happened. Names and the order of the entrants are no part of that."""
+        entrants = sorted(
+            [(s.player, s.result, s.handicap, s.ai_level or 0) for s in self.entrants]
+        )
+        content = orjson.dumps((self.ended_at, self.kind, self.duration, self.voided, entrants))
         return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)

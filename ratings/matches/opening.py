@@ -13,14 +13,14 @@ from ratings import db
 from ratings.engine.moments import to_moment
 from ratings.models import Event, Format, Match, Participant
 from ratings.outbox import emit_for_matches
-from ratings.players import Known
+from ratings.players import StoredPlayer
 
 _MATCHES = db.Bulk(Match, "id format_id external_id status kind started_at")
 _SEATS = db.Bulk(Participant, "match_id seat player_id ai_level format_id", 2)
 
 
 def open_matches(
-    *, format: Format, kind: str, lineups: Sequence[Sequence[Known]], now: datetime
+    *, format: Format, kind: str, lineups: Sequence[Sequence[StoredPlayer]], now: datetime
 ) -> list[str]:
     """Open a match for each lineup, and return their IDs, which no caller can guess or reuse."""
     if not lineups:

@@ -26,7 +26,7 @@ class SeasonChange(TypedDict):
 
 
 class ParticipantView(TypedDict):
-    """A side of a match. The all-time arithmetic is null unless the match counted."""
+    """A player in a match. The all-time arithmetic is null unless the match counted."""
 
     player: str
     name: str
@@ -102,7 +102,7 @@ def _describe(format: Format, where: str, *params: object) -> dict[int, MatchVie
         *params,
     )
     matches: dict[int, MatchView] = {}
-    counted_sides: dict[tuple[int, int], ParticipantView] = {}
+    counted_participants: dict[tuple[int, int], ParticipantView] = {}
     for row in rows:
         pk, external_id, status, kind, started, ended, duration, voided, reasons, combined = row[
             :10
@@ -122,7 +122,7 @@ def _describe(format: Format, where: str, *params: object) -> dict[int, MatchVie
                 "combined_rating": combined,
                 "participants": [],
             }
-        side: ParticipantView = {
+        participant: ParticipantView = {
             "player": player,
             "name": name,
             "result": result or None,
@@ -131,15 +131,15 @@ def _describe(format: Format, where: str, *params: object) -> dict[int, MatchVie
             **_UNRATED,  # type: ignore[typeddict-item]
             "season": None,
         }
-        matches[pk]["participants"].append(side)
+        matches[pk]["participants"].append(participant)
         if reasons == 0:
-            counted_sides[pk, player_id] = side
-    if counted_sides:
-        _add_arithmetic(format, counted_sides)
+            counted_participants[pk, player_id] = participant
+    if counted_participants:
+        _add_arithmetic(format, counted_participants)
     return matches
 
 
-def _add_arithmetic(format: Format, sides: dict[tuple[int, int], ParticipantView]) -> None:
+def _add_arithmetic(format: Format, participants: dict[tuple[int, int], ParticipantView]) -> None:
     rows = db.query(
         f"""SELECT m.id, c.player_id, m.ended_at, s.slug,
                    c.rating_before, c.rating_after, c.k, c.opponent_rating, c.played
@@ -149,10 +149,10 @@ def _add_arithmetic(format: Format, sides: dict[tuple[int, int], ParticipantView
             WHERE m.id {db.IN_NUMBERS} AND s.format_id = m.format_id
               AND (s.starts_at IS NULL OR s.starts_at <= m.ended_at AND m.ended_at < s.ends_at)
               AND c.scope_id = s.id AND c.ended_at = m.ended_at AND c.match_id = m.id""",
-        db.listed({match_id for match_id, _ in sides}),
+        db.listed({match_id for match_id, _ in participants}),
     )
     for match_id, player_id, ended_at, slug, before, after, k, opponent_rating, played in rows:
-        if side := sides.get((match_id, player_id)):
+        if participant := participants.get((match_id, player_id)):
             numbers = {
                 "before": before,
                 "after": after,
@@ -164,7 +164,7 @@ def _add_arithmetic(format: Format, sides: dict[tuple[int, int], ParticipantView
                 "beginner_limit": k == 0,
                 "played": played,
             }
-            side.update({"season": {"slug": slug, **numbers}} if slug else numbers)  # type: ignore[typeddict-item]
+            participant.update({"season": {"slug": slug, **numbers}} if slug else numbers)  # type: ignore[typeddict-item]
 
 
 @lru_cache(maxsize=4096)

@@ -6,9 +6,9 @@ from django.db.models import Max
 
 from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
 from ratings.errors import Fault
-from ratings.matches.checked import CheckedReport, Side
+from ratings.matches.checked import CheckedReport, Entrant
 from ratings.models import Format, Participant, Player
-from ratings.players import Known, Newcomer, find_or_create_players, update_players
+from ratings.players import Newcomer, StoredPlayer, find_or_create_players, update_players
 
 
 class Roster:
@@ -22,11 +22,13 @@ class Roster:
         wanted: dict[str, Newcomer] = {}
         owners = []
         for report in reports.values():
-            for side in report.sides:
-                if side.player not in wanted:
-                    wanted[side.player] = Newcomer(side.name or side.player, side.ai_level, game_id)
-                if side.owner:
-                    owners.append(side.owner)
+            for entrant in report.entrants:
+                if entrant.player not in wanted:
+                    wanted[entrant.player] = Newcomer(
+                        entrant.name or entrant.player, entrant.ai_level, game_id
+                    )
+                if entrant.owner:
+                    owners.append(entrant.owner)
         for owner in owners:
             wanted.setdefault(owner, Newcomer(owner))
         self._stored = find_or_create_players(wanted)
@@ -36,39 +38,39 @@ class Roster:
     def faults(self, paired: Container[str]) -> Iterator[Fault]:
         """The queue has already settled who is an AI in the matches that it `paired`."""
         for index, report in self._reports.items():
-            for seat, side in enumerate(report.sides):
-                is_ai = side.ai_level is not None or bool(side.owner)
+            for seat, entrant in enumerate(report.entrants):
+                is_ai = entrant.ai_level is not None or bool(entrant.owner)
                 is_in_doubt = is_ai or (
-                    self.players[side.player].ai_level is not None and report.id not in paired
+                    self.players[entrant.player].ai_level is not None and report.id not in paired
                 )
-                if is_in_doubt and (fault := self._fault(side, is_ai)):
+                if is_in_doubt and (fault := self._fault(entrant, is_ai)):
                     field, message = fault
                     yield Fault((index, "participants", seat, field), message)
 
-    def _fault(self, side: Side, is_ai: bool) -> tuple[str, str] | None:
-        if clash := self.players[side.player].kind_clash(side.player, is_ai, self._game_id):
-            return "owner" if side.owner and side.ai_level is None else "ai_level", clash
-        if side.owner and self.players[side.owner].ai_level is not None:
-            return "owner", f"{side.owner!r} is an AI, and an owner must be a human"
+    def _fault(self, entrant: Entrant, is_ai: bool) -> tuple[str, str] | None:
+        if clash := self.players[entrant.player].kind_clash(entrant.player, is_ai, self._game_id):
+            return "owner" if entrant.owner and entrant.ai_level is None else "ai_level", clash
+        if entrant.owner and self.players[entrant.owner].ai_level is not None:
+            return "owner", f"{entrant.owner!r} is an AI, and an owner must be a human"
         return None
 
-    def seat(self, side: Side, ended_at: Moment) -> Known:
-        """The player as they are in this match. Call it for each side in order."""
-        player = self.players[side.player]
+    def seat(self, entrant: Entrant, ended_at: Moment) -> StoredPlayer:
+        """The player as they are in this match. Call it for each entrant in order."""
+        player = self.players[entrant.player]
         is_own = player.game_id == self._game_id
-        if side.ai_level is not None and (is_own or self._is_import):
-            player = player._replace(ai_level=side.ai_level)
+        if entrant.ai_level is not None and (is_own or self._is_import):
+            player = player._replace(ai_level=entrant.ai_level)
         if (
             is_own
-            and (side.name or side.ai_level is not None or side.owner)
-            and ended_at >= self._described_at.get(side.player, BEGINNING)
+            and (entrant.name or entrant.ai_level is not None or entrant.owner)
+            and ended_at >= self._described_at.get(entrant.player, BEGINNING)
         ):
-            self._described_at[side.player] = ended_at
-            if side.owner:
-                player = player._replace(owner_id=self.players[side.owner].id)
-            if side.name != player.name:
-                player = player.renamed(side.name)
-            self.players[side.player] = player
+            self._described_at[entrant.player] = ended_at
+            if entrant.owner:
+                player = player._replace(owner_id=self.players[entrant.owner].id)
+            if entrant.name != player.name:
+                player = player.renamed(entrant.name)
+            self.players[entrant.player] = player
         return player
 
     def save_changes(self) -> None:

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from ratings.engine.moments import to_moment
 from ratings.engine.vocabulary import Kind, Result, is_duel_ending
-from ratings.matches.checked import CheckedReport, Side
+from ratings.matches.checked import CheckedReport, Entrant
 from ratings.models.players import MAX_ID_LENGTH
 
 MAX_PARTICIPANTS = 256
@@ -84,19 +84,19 @@ class MatchReport(Input):
 
     @field_validator("participants")
     @classmethod
-    def _results_agree(cls, sides: list[ParticipantReport]) -> list[ParticipantReport]:
-        if len(sides) == 2:
-            check_duel_ending(sides[0].result, sides[1].result)
-        return sides
+    def _results_agree(cls, entrants: list[ParticipantReport]) -> list[ParticipantReport]:
+        if len(entrants) == 2:
+            check_duel_ending(entrants[0].result, entrants[1].result)
+        return entrants
 
     def checked(self) -> CheckedReport:
-        sides = [
-            Side(p.player, p.result.value, p.handicap, p.name, p.ai_level, p.owner)
+        entrants = [
+            Entrant(p.player, p.result.value, p.handicap, p.name, p.ai_level, p.owner)
             for p in self.participants
         ]
         ended_at = to_moment(self.ended_at) if self.ended_at else None
         return CheckedReport(
-            self.id, ended_at, self.kind.value, self.duration, self.voided, tuple(sides)
+            self.id, ended_at, self.kind.value, self.duration, self.voided, tuple(entrants)
         )
 
 

@@ -86,7 +86,7 @@ def _store(
     for (index, report), match_id in zip(new.items(), MATCHES.new_ids(len(new)), strict=True):
         ended_at = arrival if report.ended_at is None else report.ended_at
         kind, started_at, duration = report.kind, None, report.duration
-        players = [roster.seat(side, ended_at) for side in report.sides]
+        players = [roster.seat(entrant, ended_at) for entrant in report.entrants]
         if opened := existing.get(report.id):
             finished.append(opened.id)
             kind, started_at = opened.kind, opened.started_at or arrival
@@ -114,8 +114,8 @@ def _store(
                 import_id,
             )
         )
-        for seat, (side, player) in enumerate(zip(report.sides, players, strict=True)):
-            outcome = (side.result, side.handicap, player.ai_level)
+        for seat, (entrant, player) in enumerate(zip(report.entrants, players, strict=True)):
+            outcome = (entrant.result, entrant.handicap, player.ai_level)
             participants.append((match_id, seat, player.id, *outcome, format.pk, ended_at))
 
     # The claim comes first: whoever loses the race for an open match has read stale players.
@@ -195,7 +195,7 @@ def unlike_the_log(
     if not doubtful:
         return
     stored = describe_matches(format, list(doubtful.values()))
-    known = find_players({p.player for i in doubtful for p in reports[i].sides})
+    known = find_players({p.player for i in doubtful for p in reports[i].entrants})
     known |= find_players({p["player"] for match in stored for p in match["participants"]})
     ids = {external_id: player.id for external_id, player in known.items()}
     for index, match in zip(doubtful, stored, strict=True):
@@ -205,9 +205,9 @@ def unlike_the_log(
             report.ended_at in (None, match["ended_at"] and to_moment(match["ended_at"]))
             and (report.kind, report.duration) == (match["kind"], match["duration"])
             and report.voided == match["voided"]
-            and sorted((ids.get(p.player, 0), p.result, p.handicap) for p in report.sides)
+            and sorted((ids.get(p.player, 0), p.result, p.handicap) for p in report.entrants)
             == sorted((ids[p["player"]], p["result"], p["handicap"]) for p in match["participants"])
-            and all(p.ai_level in (None, levels[ids[p.player]]) for p in report.sides)
+            and all(p.ai_level in (None, levels[ids[p.player]]) for p in report.entrants)
         ):
             yield index
 

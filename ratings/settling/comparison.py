@@ -13,8 +13,8 @@ from ratings.engine.records import Period, Record
 from ratings.models import Board, Cause
 from ratings.models.derived import TIE_BLOCK
 from ratings.settling import log
-from ratings.settling.log import Frame, Page
-from ratings.settling.notices import Surprises
+from ratings.settling.log import Page, Setup
+from ratings.settling.notices import NoticeFinder
 from ratings.settling.replay import Replay
 from ratings.settling.rewrite import CHANGES, STANDINGS, Rewrite
 
@@ -23,9 +23,9 @@ _scope = itemgetter(0)
 _ANY_BOARD = "AND board IS NOT NULL"  # opens the index that lists a scope
 
 
-def must_sweep(frame: Frame, causes: Collection[str]) -> bool:
+def must_sweep(setup: Setup, causes: Collection[str]) -> bool:
     """Whether decay may have changed for players who are in none of the replayed matches."""
-    return Cause.RULES in causes or (Cause.SEASON in causes and frame.rulebook.has_decay)
+    return Cause.RULES in causes or (Cause.SEASON in causes and setup.rulebook.has_decay)
 
 
 class Comparison:
@@ -36,12 +36,12 @@ class Comparison:
     ) -> None:
         """Decay is charged up to `until`. Only a `thorough` comparison reads every standing."""
         self.replay = replay
-        self.frame = replay.frame
+        self.setup = replay.setup
         self.causes = {mark.cause for mark in marks}
         self.until = until
         self.thorough = thorough
-        self.surprises = Surprises(self.frame, now)
-        self.surprises.blame(self.causes)
+        self.notices = NoticeFinder(self.setup, now)
+        self.notices.add_causes(self.causes)
         #: Whether anything that was already rated may have moved.
         self.history_changed = thorough or bool(self.causes - {Cause.RESULT})
         # A record is the sum of its changes, so only those with a different change need a look.
@@ -56,7 +56,7 @@ class Comparison:
             stored_verdict = page.verdicts.get(verdict[0])
             if verdict != stored_verdict:
                 rows = rewrite.revised_verdicts if stored_verdict else rewrite.first_verdicts
-                rows.append((*verdict, not verdict[1], match[1], self.frame.format_id))
+                rows.append((*verdict, not verdict[1], match[1], self.setup.format_id))
         rewrite.changes = changes
         if stored := self._stored_changes(page):
             rewrite.changes, rewrite.stale_changes = _differences(
@@ -68,7 +68,7 @@ class Comparison:
                 if change[1] < affected.get(change[3], FOREVER):
                     affected[change[3]] = change[1]
         self.history_changed |= bool(rewrite.stale_changes)
-        self.surprises.note(changes, page.verdicts, has_new=bool(rewrite.first_verdicts))
+        self.notices.note(changes, page.verdicts, has_new=bool(rewrite.first_verdicts))
         return rewrite
 
     def _stored_changes(self, page: Page) -> list[db.Row]:
@@ -85,8 +85,8 @@ class Comparison:
         )
 
     def of_standings(self) -> Iterator[Rewrite]:
-        seasons = {season.scope_id: season for season in self.frame.seasons}
-        for scope_id in (self.frame.all_time_id, *seasons):
+        seasons = {season.scope_id: season for season in self.setup.seasons}
+        for scope_id in (self.setup.all_time_id, *seasons):
             player_ids = sorted(self._players_to_check(scope_id, seasons.get(scope_id)))
             for start in range(0, len(player_ids), log.PAGE_SIZE):
                 chunk = player_ids[start : start + log.PAGE_SIZE]
@@ -97,14 +97,14 @@ class Comparison:
         players = self._affected[scope_id].keys() | self._named
         if self.thorough:
             players.update(replay.records[scope_id], _standings_where(scope_id, _ANY_BOARD))
-        elif season in replay.seasons and must_sweep(self.frame, self.causes):
+        elif season in replay.seasons and must_sweep(self.setup, self.causes):
             # Whoever can decay under these rules, or could under the old ones.
-            lowest = min(era.rules.decay_floor for era in self.frame.rulebook.eras)
+            lowest = min(era.rules.decay_floor for era in self.setup.rulebook.eras)
             decays = (
                 "undecayed_rating > %s OR rating < undecayed_rating OR decay_due_at IS NOT NULL"
             )
             players.update(_standings_where(scope_id, f"{_ANY_BOARD} AND ({decays})", lowest))
-        elif season and self.until > self.frame.decayed_until:
+        elif season and self.until > self.setup.decayed_until:
             players.update(_standings_where(scope_id, "AND decay_due_at <= %s", self.until))
         return players
 
@@ -120,7 +120,7 @@ class Comparison:
             scope_id,
             db.listed(ids),
         )
-        replay, rulebook = self.replay, self.frame.rulebook
+        replay, rulebook = self.replay, self.setup.rulebook
         records, rewound = replay.records.get(scope_id, {}), replay.rewound.get(scope_id, ())
         decaying = season if rulebook.has_decay else None
         rewrite = Rewrite()
@@ -149,9 +149,7 @@ class Comparison:
                 if not new:
                     rewrite.stale_standings.append(old)
             since = self._affected[scope_id].get(player_id)
-            rewrite.notices += self.surprises.notices(
-                scope_id, player_id, season, old, record, since
-            )
+            rewrite.notices += self.notices.find(scope_id, player_id, season, old, record, since)
         return rewrite
 
 

@@ -1,4 +1,4 @@
-"""Reading a format's log, and what frames it, in the engine's terms."""
+"""Reading a format's log, and its setup, in the engine's terms."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
@@ -17,7 +17,7 @@ Position: TypeAlias = tuple[Moment, int]
 END: Position = (FOREVER, 0)
 
 
-class Frame(NamedTuple):
+class Setup(NamedTuple):
     """Everything besides the matches on which a format's ratings depend."""
 
     format_id: int
@@ -36,7 +36,7 @@ class Page(NamedTuple):
     verdicts: dict[int, Verdict]
 
 
-def read_frame(format_id: int) -> Frame:
+def read_setup(format_id: int) -> Setup:
     rows = db.query(
         """SELECT s.id, s.starts_at, s.ends_at, t.decayed_until,
                   CASE WHEN s.slug = '' THEN f.rule_history END
@@ -49,7 +49,7 @@ def read_frame(format_id: int) -> Frame:
     all_time_id, _, _, decayed_until, rule_history = rows[0]
     seasons = [Period._make(row[:3]) for row in rows[1:]]
     rulebook = read_rulebook(rule_history)
-    return Frame(format_id, rulebook, all_time_id, seasons, decayed_until)
+    return Setup(format_id, rulebook, all_time_id, seasons, decayed_until)
 
 
 def read_pages(format_id: int, since: Moment) -> Iterator[Page]:

@@ -13,16 +13,16 @@ from ratings.engine.decay import decayed
 from ratings.engine.moments import DAY, Moment
 from ratings.engine.records import Change, ChangeFields, Period, Record
 from ratings.models import Cause, Notice
-from ratings.settling.log import Frame
+from ratings.settling.log import Setup
 
 KEPT_FOR = timedelta(days=90)
 _PRUNED_AT_ONCE = 5000
 _BEFORE = ChangeFields._fields.index("rating_before")
 
 
-class Surprises:
-    def __init__(self, frame: Frame, now: Moment) -> None:
-        self._frame = frame
+class NoticeFinder:
+    def __init__(self, setup: Setup, now: Moment) -> None:
+        self._setup = setup
         self._now = now
         self._causes: set[str] = set()
         # By scope and player, of the first new match that follows all their rated ones: the rating
@@ -30,7 +30,7 @@ class Surprises:
         self._resumed_from: dict[int, dict[int, int]] = defaultdict(dict)
         self._resumed_at: dict[int, dict[int, Moment]] = defaultdict(dict)
 
-    def blame(self, causes: Collection[str]) -> None:
+    def add_causes(self, causes: Collection[str]) -> None:
         """A late result is named only if nothing else can be the cause."""
         self._causes |= set(causes) - {Cause.RESULT, Cause.LISTING}
 
@@ -38,7 +38,7 @@ class Surprises:
         """Take in one page's changes. `judged` are its matches that had a verdict."""
         if not has_new and not any(self._resumed_from.values()):
             return
-        has_decay = self._frame.rulebook.has_decay
+        has_decay = self._setup.rulebook.has_decay
         for change in changes:
             scope_id, ended_at, match_id, player_id = change[:4]
             resumed_from = self._resumed_from[scope_id]
@@ -46,10 +46,10 @@ class Surprises:
                 resumed_from.pop(player_id, None)
             elif player_id not in resumed_from:
                 resumed_from[player_id] = change[_BEFORE]
-                if has_decay and scope_id != self._frame.all_time_id:
+                if has_decay and scope_id != self._setup.all_time_id:
                     self._resumed_at[scope_id][player_id] = ended_at
 
-    def notices(
+    def find(
         self,
         scope_id: int,
         player_id: int,
@@ -63,14 +63,14 @@ class Surprises:
         # A newcomer has nothing to be told, and entering or leaving a season moves no rating.
         if (not standing and resumed_from is not None) or (season and not (standing and record)):
             return
-        rulebook = self._frame.rulebook
+        rulebook = self._setup.rulebook
         start = rulebook.at(self._now).start_rating
         before, after = standing[3] if standing else start, record.rating if record else start
         # An import is told whole. Otherwise the newest matches speak for themselves.
         is_told_whole = Cause.IMPORT in self._causes
         if season and standing and record and rulebook.has_decay:
             # As of the last charge, so that decay that is due now is no part of the move.
-            charged = min(self._frame.decayed_until, season.ends)
+            charged = min(self._setup.decayed_until, season.ends)
             after = decayed(rulebook, after, record.last_played, charged)
             if resumed_from is not None:
                 if (resumed_at := self._resumed_at[scope_id][player_id]) > charged:

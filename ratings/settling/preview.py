@@ -13,7 +13,7 @@ from ratings.engine.moments import Moment
 from ratings.engine.records import ChangeFields, Period, Played
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.vocabulary import DREW, WON
-from ratings.settling.log import Page, best_start, position_of, read_frame, read_pages
+from ratings.settling.log import Page, best_start, position_of, read_pages, read_setup
 from ratings.settling.replay import Replay
 
 
@@ -74,8 +74,8 @@ class Branch:
     def play(self, matches: Sequence[Played], scored: bool) -> Outcome:
         outcome = self.replay.play(matches)
         if scored:
-            frame = self.replay.frame
-            self.forecasts.score(outcome, frame.rulebook, frame.all_time_id)
+            setup = self.replay.setup
+            self.forecasts.score(outcome, setup.rulebook, setup.all_time_id)
         return outcome
 
 
@@ -89,12 +89,12 @@ def play_both_ways(
     """
     waiting = [mark.since for mark in read_marks(what_if.format_id)]
     since = best_start(what_if.format_id, min([what_if.since, *waiting]))
-    frame = read_frame(what_if.format_id)
-    actual = Branch(Replay(frame, since))
+    setup = read_setup(what_if.format_id)
+    actual = Branch(Replay(setup, since))
     redated = {what_if.season.scope_id: what_if.season} if what_if.season else {}
-    seasons = [redated.get(season.scope_id, season) for season in frame.seasons]
-    other_frame = frame._replace(rulebook=what_if.rulebook or frame.rulebook, seasons=seasons)
-    changed = Branch(Replay(other_frame, since))
+    seasons = [redated.get(season.scope_id, season) for season in setup.seasons]
+    other_setup = setup._replace(rulebook=what_if.rulebook or setup.rulebook, seasons=seasons)
+    changed = Branch(Replay(other_setup, since))
     scored = what_if.rulebook is not None
     for page, amended in _amend(read_pages(what_if.format_id, since), what_if):
         actual.play(page.matches, scored)
@@ -102,8 +102,8 @@ def play_both_ways(
         if on_outcome:
             on_outcome(outcome)
     everyone = {
-        *actual.replay.records[frame.all_time_id],
-        *changed.replay.records[frame.all_time_id],
+        *actual.replay.records[setup.all_time_id],
+        *changed.replay.records[setup.all_time_id],
     }
     actual.replay.meet(everyone)
     changed.replay.meet(everyone)

@@ -7,7 +7,7 @@ from ratings.engine.fold import Ladder, Outcome
 from ratings.engine.moments import BEGINNING, Moment
 from ratings.engine.records import Played, Record
 from ratings.engine.vocabulary import DREW, LOST, WON
-from ratings.settling.log import Frame
+from ratings.settling.log import Setup
 
 #: The columns of a standing that make a `Record`, in its order.
 RECORD_COLUMNS = (
@@ -22,11 +22,11 @@ class Replay:
     Its cost depends on the matches after `since`, and never on those before.
     """
 
-    def __init__(self, frame: Frame, since: Moment) -> None:
-        self.frame = frame
+    def __init__(self, setup: Setup, since: Moment) -> None:
+        self.setup = setup
         self.since = since
-        self.seasons = [season for season in frame.seasons if season.ends >= since]
-        self.ladder = Ladder(frame.rulebook, frame.all_time_id, self.seasons)
+        self.seasons = [season for season in setup.seasons if season.ends >= since]
+        self.ladder = Ladder(setup.rulebook, setup.all_time_id, self.seasons)
         self.records = self.ladder.records
         #: By scope, the players with stored changes that this replay supersedes.
         self.rewound: dict[int, set[int]] = {scope_id: set() for scope_id in self.records}
@@ -49,7 +49,7 @@ class Replay:
         self.meet({player for match in matches for player in match[3]})
         outcome = self.ladder.play(matches)
         if matches:
-            self.ladder.meetings.forget_before(matches[-1][1] - self.frame.rulebook.pair_memory)
+            self.ladder.meetings.forget_before(matches[-1][1] - self.setup.rulebook.pair_memory)
         return outcome
 
     def _rewind(self) -> None:
@@ -92,7 +92,7 @@ class Replay:
 
     def _fetch_meetings(self, player_ids: Collection[int]) -> None:
         """Recall recent counted matches. A pair is recalled once, with its lower ID."""
-        if not (memory := self.frame.rulebook.pair_memory):
+        if not (memory := self.setup.rulebook.pair_memory):
             return
         rows = db.query(
             f"""SELECT p.ended_at, p.player_id, c.opponent_id
@@ -102,10 +102,10 @@ class Replay:
                   AND c.scope_id = %s AND c.ended_at = p.ended_at AND c.match_id = p.match_id
                   AND c.player_id = p.player_id AND c.opponent_id > p.player_id""",
             db.listed(player_ids),
-            self.frame.format_id,
+            self.setup.format_id,
             self.since - memory,
             self.since,
-            self.frame.all_time_id,
+            self.setup.all_time_id,
         )
         for ended_at, *pair in sorted(rows):
             self.ladder.meetings.admit(tuple(pair), ended_at, limit=None)

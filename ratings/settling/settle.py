@@ -33,12 +33,12 @@ from ratings.settling.announcing import announce
 from ratings.settling.comparison import Comparison, miscounts, must_sweep
 from ratings.settling.log import (
     END,
-    Frame,
     Page,
+    Setup,
     best_start,
     count_matches,
-    read_frame,
     read_pages,
+    read_setup,
 )
 from ratings.settling.replay import Replay
 from ratings.settling.rewrite import Rewrite
@@ -49,8 +49,8 @@ PATIENCE_SECONDS = 0.25
 #: A replay that rewrites more rows than this commits in pieces, to let results in between.
 ROWS_PER_COMMIT = 15_000
 
-#: Told how many matches are replayed, and of how many, during a long replay.
-Progress = Callable[[int, int], None]
+#: Told how much of a long job is done, and of how much.
+OnProgress = Callable[[int, int], None]
 
 
 def ladder_lock(format: Format, wait_seconds: float | None = None) -> AbstractContextManager[bool]:
@@ -58,21 +58,21 @@ def ladder_lock(format: Format, wait_seconds: float | None = None) -> AbstractCo
     return db.lock(f"ladder-{format.pk}", wait_seconds)
 
 
-def settle(format: Format, now: datetime, progress: Progress | None = None) -> None:
+def settle(format: Format, now: datetime, progress: OnProgress | None = None) -> None:
     """Bring the format's ratings up to date, decay included, however long that takes."""
     with ladder_lock(format):
         settle_under_lock(format, now, progress)
 
 
-def settle_under_lock(format: Format, now: datetime, progress: Progress | None = None) -> None:
+def settle_under_lock(format: Format, now: datetime, progress: OnProgress | None = None) -> None:
     marks = read_marks(format.pk)
-    frame = read_frame(format.pk)  # after the marks, so that it has every change they announce
-    until = frame.decayed_until
-    if frame.rulebook.has_decay:
+    setup = read_setup(format.pk)  # after the marks, so that it has every change they announce
+    until = setup.decayed_until
+    if setup.rulebook.has_decay:
         until = max(until, to_moment(now))
-    if marks or until > frame.decayed_until:
+    if marks or until > setup.decayed_until:
         since = best_start(format.pk, _earliest(marks))
-        _Settling(Replay(frame, since), marks, until, now, progress).run(
+        _Settling(Replay(setup, since), marks, until, now, progress).run(
             read_pages(format.pk, since)
         )
 
@@ -95,20 +95,20 @@ def settle_if_quick(
         marks = read_marks(format.pk)
         if not any(mark_id in (None, mark.id) for mark in marks):
             return True
-        since, frame = _earliest(marks), read_frame(format.pk)
-        if since == BEGINNING or _has_a_long_sweep(frame, marks):
+        since, setup = _earliest(marks), read_setup(format.pk)
+        if since == BEGINNING or _has_a_long_sweep(setup, marks):
             return False
         page = next(read_pages(format.pk, since))
         if page.ends != END:
             return False
-        _Settling(Replay(frame, since), marks, frame.decayed_until, now).run(iter([page]))
+        _Settling(Replay(setup, since), marks, setup.decayed_until, now).run(iter([page]))
         return True
 
 
-def _has_a_long_sweep(frame: Frame, marks: list[Mark]) -> bool:
-    if not must_sweep(frame, {mark.cause for mark in marks}):
+def _has_a_long_sweep(setup: Setup, marks: list[Mark]) -> bool:
+    if not must_sweep(setup, {mark.cause for mark in marks}):
         return False
-    swept = [season.scope_id for season in frame.seasons if season.ends >= _earliest(marks)]
+    swept = [season.scope_id for season in setup.seasons if season.ends >= _earliest(marks)]
     counts = RatingCount.objects.filter(scope__in=swept).aggregate(total=Sum("players", default=0))
     return counts["total"] > log.PAGE_SIZE
 
@@ -126,9 +126,9 @@ class _Settling:
         marks: list[Mark],
         until: Moment,
         now: datetime,
-        progress: Progress | None = None,
+        progress: OnProgress | None = None,
     ) -> None:
-        self.replay, self.frame = replay, replay.frame
+        self.replay, self.setup = replay, replay.setup
         self.until, self.now, self.progress = until, now, progress
         thorough = _earliest(marks) == BEGINNING
         self.comparison = Comparison(replay, marks, until, to_moment(now), thorough)
@@ -151,8 +151,8 @@ class _Settling:
         with transaction.atomic():
             self._write_pending()
             clear_marks(self.clearing)
-            announce(self.frame.format_id, self.comparison.causes, self.moved, self.now)
-            if self.until > self.frame.decayed_until or self.to_replay:
+            announce(self.setup.format_id, self.comparison.causes, self.moved, self.now)
+            if self.until > self.setup.decayed_until or self.to_replay:
                 self._record(decayed_until=to_datetime(self.until), replayed=0, to_replay=0)
         if self.is_in_pieces:
             db.refresh_statistics(Verdict, RatingChange, Standing)
@@ -165,8 +165,8 @@ class _Settling:
             yield replace(rewrite, first_verdicts=[])
         if self.comparison.history_changed:
             # The replay may have read corrections that were made after it began.
-            self.comparison.surprises.blame(
-                {mark.cause for mark in read_marks(self.frame.format_id)}
+            self.comparison.notices.add_causes(
+                {mark.cause for mark in read_marks(self.setup.format_id)}
             )
         yield from self.comparison.of_standings()
         for packed in first_verdicts:
@@ -178,7 +178,7 @@ class _Settling:
             yield self.comparison.of_page(page)
             replayed += len(page.matches)
             if page.ends != END and not self.to_replay:
-                self.to_replay = count_matches(self.frame.format_id, self.replay.since)
+                self.to_replay = count_matches(self.setup.format_id, self.replay.since)
             if self.to_replay:
                 self._record(replayed=replayed, to_replay=self.to_replay)
                 if self.progress:
@@ -190,7 +190,7 @@ class _Settling:
                 # Until the last piece, standings and changes disagree, and cannot be rewound.
                 # If this run dies, the mark makes the next one replay from nothing, which finds
                 # these pieces already right.
-                format_id = self.frame.format_id
+                format_id = self.setup.format_id
                 self.clearing.append(mark_dirty(format_id, BEGINNING, Cause.RESULT, self.now))
             self.is_in_pieces = True
             self._write_pending()
@@ -203,11 +203,11 @@ class _Settling:
             or self.pending.stale_standings
             or Cause.REPAIR in self.comparison.causes
         ):
-            new_version(self.frame.format_id)
+            new_version(self.setup.format_id)
         self.moved += len(self.pending.notices)
         newly_rated = [verdict[0] for verdict in self.pending.first_verdicts]
         emit_for_matches(Event.Type.MATCH_RATED, newly_rated, self.now)
         self.pending = Rewrite()
 
     def _record(self, **values: object) -> None:
-        Settlement.objects.filter(format_id=self.frame.format_id).update(**values)
+        Settlement.objects.filter(format_id=self.setup.format_id).update(**values)

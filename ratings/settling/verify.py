@@ -10,10 +10,10 @@ from ratings.engine.moments import BEGINNING, to_moment
 from ratings.models import Cause, Format, Match, Player, Scope
 from ratings.models.settling import ARRIVALS
 from ratings.settling.comparison import Comparison, miscounts
-from ratings.settling.log import read_frame, read_pages
+from ratings.settling.log import read_pages, read_setup
 from ratings.settling.replay import Replay
 from ratings.settling.rewrite import Rewrite
-from ratings.settling.settle import Progress, ladder_lock, settle, settle_under_lock
+from ratings.settling.settle import OnProgress, ladder_lock, settle, settle_under_lock
 from ratings.tables.orphans import count_orphans, forget_scope, lost_scopes
 
 MAX_EXAMPLES = 20
@@ -51,7 +51,7 @@ def verify_ratings(format: Format, now: datetime) -> Findings:
                 return findings
 
 
-def repair_ratings(format: Format, now: datetime, progress: Progress | None = None) -> None:
+def repair_ratings(format: Format, now: datetime, progress: OnProgress | None = None) -> None:
     for scope_id in lost_scopes(format):
         forget_scope(scope_id)
     mark_dirty(format.pk, BEGINNING, Cause.REPAIR, now)
@@ -59,9 +59,9 @@ def repair_ratings(format: Format, now: datetime, progress: Progress | None = No
 
 
 def _compare(format: Format, now: datetime) -> Findings:
-    frame = read_frame(format.pk)
-    replay = Replay(frame, BEGINNING)
-    comparison = Comparison(replay, [], frame.decayed_until, to_moment(now), thorough=True)
+    setup = read_setup(format.pk)
+    replay = Replay(setup, BEGINNING)
+    comparison = Comparison(replay, [], setup.decayed_until, to_moment(now), thorough=True)
     # Results that arrive during the check have no verdict yet, and are left out of it.
     rated_pages = (
         page._replace(matches=[match for match in page.matches if match[0] in page.verdicts])

@@ -65,11 +65,11 @@ def test_a_void_made_during_a_replay_is_named_as_the_cause(blitz):
     receipt = record(blitz, report("ann", "bob", at=day(2)))
     store_results(format=blitz, reports=[report("cy", "di", at=day(1))], now=day(3))
 
-    def void_then_read(format_id, read_frame=settling.read_frame):
+    def void_then_read(format_id, read_setup=settling.read_setup):
         void_matches(format=blitz, match_ids=receipt.match_ids, **SIGNED)
-        return read_frame(format_id)
+        return read_setup(format_id)
 
-    with mock.patch.object(settling, "read_frame", void_then_read):
+    with mock.patch.object(settling, "read_setup", void_then_read):
         settle(blitz, day(3))
     assert notices() == [("ann", "", -20, "void"), ("bob", "", 20, "void")]
 

@@ -14,7 +14,7 @@ from ratings.errors import NotFound, Refusal
 from ratings.formats import check_slug, split_path
 from ratings.importing import report
 from ratings.importing.columns import ROLES
-from ratings.importing.entries import Progress
+from ratings.importing.entries import OnStage
 from ratings.importing.options import DATE_ORDERS, Options
 from ratings.importing.plan import Plan, make_plan
 from ratings.importing.preview import preview_plan
@@ -116,7 +116,7 @@ class Command(base.Command):
         return plan
 
     @contextmanager
-    def _stages(self) -> Iterator[Progress]:
+    def _stages(self) -> Iterator[OnStage]:
         """One progress bar after another."""
         bars = {}
         with ExitStack() as shown:

@@ -39,7 +39,7 @@ def matches_in(read):
         assert not reading.bad_rows
         return [
             f"{to_datetime(entry.ended_at):%Y-%m-%d %H:%M:%S}".removesuffix(" 00:00:00")
-            + f" {entry.sides[0].player} {entry.sides[0].result} {entry.sides[1].player}"
+            + f" {entry.entrants[0].player} {entry.entrants[0].result} {entry.entrants[1].player}"
             for entry in reading.entries
         ]
 

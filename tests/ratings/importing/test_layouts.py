@@ -67,7 +67,7 @@ def test_the_optional_columns_are_read(read):
         "g7,2024-01-02,Ann,Bob,Casual,9:05,1.5,"
     ).entries
     assert (entry.id, entry.kind, entry.duration) == ("g7", "casual", 545)
-    assert [side.handicap for side in entry.sides] == [1.5, 1]
+    assert [side.handicap for side in entry.entrants] == [1.5, 1]
 
 
 def test_a_type_that_is_none_of_our_kinds_is_left_alone(read):

@@ -15,7 +15,7 @@ from ratings.models import Board, Format, Scope
 _UNION_TERMS = 400  # SQLite takes at most 500
 
 
-class Ladder(NamedTuple):
+class FormatScopes(NamedTuple):
     format: Format
     all_time: Scope
     season: Scope | None  # the one that is running
@@ -35,14 +35,14 @@ class Leader(NamedTuple):
     division: Division | None
 
 
-def ladders_of(formats: Iterable[Format], now: datetime) -> list[Ladder]:
+def scopes_of(formats: Iterable[Format], now: datetime) -> list[FormatScopes]:
     by_id = {format.pk: format for format in formats}
     current = Q(slug=Scope.ALL_TIME) | Q(starts_at__lte=now, ends_at__gt=now)
     scopes = {}
     for scope in Scope.objects.filter(current, format__in=by_id):
         scope.format = by_id[scope.format_id]
         scopes[scope.format_id, scope.is_all_time] = scope
-    return [Ladder(f, scopes[pk, True], scopes.get((pk, False))) for pk, f in by_id.items()]
+    return [FormatScopes(f, scopes[pk, True], scopes.get((pk, False))) for pk, f in by_id.items()]
 
 
 def query_each(sql: str, parameters: Sequence[Sequence[Any]]) -> list[db.Row]:
