@@ -7,11 +7,11 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from pages.parts.formats import FormatScopes, Leader, leaders_of, scopes_of
+from pages.parts.formats import FormatScopes, leaders_of, scopes_of
 from pages.parts.places import Place, places_of
 from ratings.accounts.players import viewing_player
-from ratings.engine.elo import carried_rating
 from ratings.models import Board, Format, Player, Scope
+from ratings.tables.base import TableRow
 
 _LEADERS = 10
 MOST_OWN_AIS = 50
@@ -23,7 +23,7 @@ class AiLadder(NamedTuple):
     format: Format
     scope: Scope
     own: list[tuple[Player, int, Place | None]]
-    leaders: list[Leader]
+    leaders: list[TableRow]
     limits: list[tuple[int, int]]  # each level, and the rating above which wins stop counting
     your_rating: int | None
 
@@ -74,5 +74,5 @@ def _rating(player: Player, ladder: FormatScopes, scope: Scope, places: Places) 
     if place := places.get((player.pk, scope.pk)):
         return place.standing.rating
     if place := places.get((player.pk, ladder.all_time.pk)):
-        return carried_rating(place.standing.rating, rules.start_rating, rules.season_carry)
+        return rules.carried(place.standing.rating)
     return rules.start_rating

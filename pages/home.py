@@ -11,9 +11,10 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from pages.parts.formats import Leader, leaders_of, query_each, scopes_of
+from pages.parts.formats import leaders_of, scopes_of
 from ratings.engine.vocabulary import Result
 from ratings.models import Board, Format, Match, Participant, Scope
+from ratings.tables.base import TableRow
 
 FORMATS_A_PAGE = 12
 _LEADERS = 5
@@ -24,7 +25,7 @@ class Card(NamedTuple):
     format: Format
     season: Scope | None
     scope: Scope  # whose leaders are shown
-    leaders: list[Leader]
+    leaders: list[TableRow]
 
 
 class Recent(NamedTuple):
@@ -56,12 +57,17 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def _recent_matches(formats: Sequence[Format]) -> list[Recent]:
-    latest = query_each(
-        f"""SELECT ended_at, id FROM ratings_match WHERE format_id = %s AND ended_at IS NOT NULL
-            ORDER BY ended_at DESC, id DESC LIMIT {_RECENT_MATCHES}""",
-        [(format.pk,) for format in formats],
+    finished = Match.objects.filter(ended_at__isnull=False).order_by("-ended_at", "-pk")
+    latest = [
+        Match.objects.filter(pk__in=finished.filter(format=format).values("pk")[:_RECENT_MATCHES])
+        for format in formats
+    ]
+    keys = (
+        Match.objects.none()
+        .values_list("ended_at", "pk")
+        .union(*(one.values_list("ended_at", "pk") for one in latest))
     )
-    match_ids = [match_id for _, match_id in sorted(latest)[-_RECENT_MATCHES:]]
+    match_ids = [match_id for _, match_id in sorted(keys)[-_RECENT_MATCHES:]]
     sides = (
         Participant.objects.filter(match__in=match_ids)
         .select_related("match", "player")

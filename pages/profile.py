@@ -17,7 +17,7 @@ from pages.parts.finishes import finishes_of
 from pages.parts.lines import Line, line_of
 from pages.parts.places import places_of
 from pages.parts.scopes import scope_picker
-from ratings.engine.elo import round_half_away
+from ratings.engine.rounding import round_half_away
 from ratings.engine.tiers import Badges
 from ratings.formats import get_format
 from ratings.matches.history import match_history

@@ -13,12 +13,13 @@ from django.views.decorators.http import require_safe
 
 from pages.parts.wording import describe_rules, sentences_only_in
 from ratings.accounts.players import viewing_player
-from ratings.engine.elo import expected_score
+from ratings.engine.eligibility import Conditions, Seat
 from ratings.engine.fold import Ladder
 from ratings.engine.moments import BEGINNING, to_datetime
-from ratings.engine.records import ChangeFields, Record
+from ratings.engine.records import ChangeFields, Played, Record
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
+from ratings.engine.systems.elo import expected_score
 from ratings.engine.tiers import Badges
 from ratings.engine.vocabulary import Result
 from ratings.formats import get_format
@@ -66,8 +67,9 @@ class Calculator(forms.Form):
             2: Record(given["opponent"]),
         }
         handicap = 1 if rules.required_handicap is None else rules.required_handicap
-        sides = ((result, handicap, None), (_ENDINGS[result], handicap, given.get("level")))
-        outcome = ladder.play([(0, 0, None, (1, 2), (rules.counted_kinds[0], False, sides))])
+        seats = (Seat(result, handicap), Seat(_ENDINGS[result], handicap, given.get("level")))
+        conditions = Conditions(rules.counted_kinds[0], False, seats)
+        outcome = ladder.play([Played(0, 0, None, (1, 2), conditions)])
         for change in map(ChangeFields._make, outcome.changes):
             return change.rating_after - change.rating_before
         return None

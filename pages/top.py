@@ -5,11 +5,11 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from pages.parts.formats import query_each
 from pages.parts.lines import line_of
 from pages.parts.scopes import scope_picker
 from ratings.formats import get_format
 from ratings.matches.reading import describe_matches
+from ratings.models import Verdict
 from seasons.tables import find_scope
 
 TOP_MATCHES = 50
@@ -19,15 +19,19 @@ TOP_MATCHES = 50
 def top_matches(request: HttpRequest, game: str, format: str) -> HttpResponse:
     found, now = get_format(game, format), timezone.now()
     scope = find_scope(found, request.GET.get("season"), now)
-    column, key = ("format_id", found.pk) if scope.is_all_time else ("season_id", scope.pk)
+    verdicts = Verdict.objects.filter(
+        **{"format": found} if scope.is_all_time else {"season": scope}
+    )
+    strongest = verdicts.order_by("-combined_rating", "-match_id").values_list(
+        "combined_rating", "match"
+    )
     with_excluded = request.GET.get("excluded") == "1"
     # The index keeps counted and excluded matches apart, so each has its own seek.
-    rows = query_each(
-        f"""SELECT combined_rating, match_id FROM ratings_verdict
-            WHERE {column} = %s AND counted = %s
-            ORDER BY combined_rating DESC, match_id DESC LIMIT {TOP_MATCHES}""",
-        [(key, counted) for counted in ([True, False] if with_excluded else [True])],
-    )
+    rows = [
+        row
+        for counted in ([True, False] if with_excluded else [True])
+        for row in strongest.filter(counted__in=[counted])[:TOP_MATCHES]
+    ]
     best = [match_id for _, match_id in sorted(rows, reverse=True)[:TOP_MATCHES]]
     lines = [line_of(match) for match in describe_matches(found, best)]
     context = {

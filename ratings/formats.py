@@ -5,11 +5,11 @@ from datetime import datetime
 
 from django.db import transaction
 
-from ratings import db
 from ratings.engine.moments import BEGINNING
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
 from ratings.errors import Conflict, NotFound, Refusal
+from ratings.lookups import find_format
 from ratings.matches.schema import has_control_characters
 from ratings.models import Format, Game, Scope, Settlement
 from ratings.tables.versions import new_version
@@ -52,18 +52,8 @@ def get_game(slug: str) -> Game:
 
 
 def get_format(game: str, slug: str) -> Format:
-    """Nearly every request starts here, so it takes one plain query."""
-    sql = """SELECT g.id, g.name, f.id, f.name, f.rule_history, s.id, t.version
-             FROM ratings_game g CROSS JOIN ratings_format f CROSS JOIN ratings_scope s
-             CROSS JOIN ratings_settlement t
-             WHERE g.slug = %s AND f.game_id = g.id AND f.slug = %s
-               AND s.format_id = f.id AND s.slug = '' AND t.format_id = f.id"""
-    if is_slug(game) and is_slug(slug):
-        for game_id, game_name, pk, name, rules, all_time_id, version in db.query(sql, game, slug):
-            format = Format.from_db("default", (), (pk, game_id, slug, name, rules))
-            format.game = Game.from_db("default", (), (game_id, game, game_name))
-            format.all_time_id, format.tables_version = all_time_id, version
-            return format
+    if is_slug(game) and is_slug(slug) and (format := find_format(game, slug)):
+        return format
     raise NotFound(f"There is no format {f'{game}/{slug}'!r}.", field="format")
 
 

@@ -7,8 +7,8 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import QuerySet
 
-from ratings import db
 from ratings.audit import audit
+from ratings.lookups import find_live_key
 from ratings.models import ApiKey, Game
 
 
@@ -33,12 +33,7 @@ def create_api_key(
 
 
 def find_api_key(secret: str) -> ApiKey | None:
-    columns = ["id", "game_id", "name", "prefix", "can_sign_in_players"]
-    sql = (
-        f"SELECT {', '.join(columns)} FROM ratings_apikey WHERE digest = %s AND revoked_at IS NULL"
-    )
-    rows = db.query(sql, digest_of(secret))
-    return ApiKey.from_db("default", columns, rows[0]) if rows else None
+    return find_live_key(digest_of(secret))
 
 
 @transaction.atomic

@@ -1,6 +1,6 @@
 """Finding players by the operator's IDs, and creating them on first sight."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from django.db.models import Q
@@ -8,15 +8,13 @@ from django.db.models import Q
 from ratings import db
 from ratings.engine.moments import Moment
 from ratings.errors import NotFound
+from ratings.lookups import find_player_key, hold_players
 from ratings.models import Player
 from ratings.models.fields import fold_name
 from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED
 
 _NEW = db.Bulk(Player, "id external_id name ai_level introduced_by_id folded_name")
 _DETAILS = db.Bulk(Player, "id name ai_level owner_id folded_name described_at")
-_LOOK_UP = f"""SELECT external_id, merged_into_id,
-                      id, name, ai_level, owner_id, introduced_by_id, keeps_name
-               FROM ratings_player WHERE {{}} {db.FOR_KEY_SHARE}"""
 
 
 class StoredPlayer(NamedTuple):
@@ -56,25 +54,30 @@ def get_player(external_id: str) -> Player:
 
 def player_key(external_id: str) -> int:
     """The primary key of `get_player`, for the hot paths that need no more."""
-    sql = "SELECT COALESCE(merged_into_id, id) FROM ratings_player WHERE external_id = %s"
-    if "\0" in external_id or not (rows := db.query(sql, external_id)):
+    if "\0" in external_id or not (key := find_player_key(external_id)):
         raise NotFound(f"There is no player {external_id!r}.", field="player")
-    return rows[0][0]
+    return key
 
 
 def find_players(external_ids: Collection[str]) -> dict[str, StoredPlayer]:
     """Look players up, and keep them from being merged away until the transaction ends."""
-    rows = db.query(_LOOK_UP.format(f"external_id {db.IN_TEXTS}"), db.listed(external_ids))
-    known = {row[0]: StoredPlayer._make((*row[2:], False)) for row in rows}
-    aliases = {row[0]: row[1] for row in rows if row[1]}
-    while aliases:  # more than once only if a merge has just moved them on
-        rows = db.query(_LOOK_UP.format(f"id {db.IN_NUMBERS}"), db.listed(aliases.values()))
-        successors = {row[2]: row for row in rows}
-        known |= {
-            key: StoredPlayer._make((*successors[pk][2:], True)) for key, pk in aliases.items()
-        }
-        aliases = {key: moved for key, pk in aliases.items() if (moved := successors[pk][1])}
-    return known
+    rows = {row.external_id: row for row in hold_players("external_id", external_ids)}
+    # More than once only if a merge has just moved them on.
+    while aliases := {key: row.merged_into_id for key, row in rows.items() if row.merged_into_id}:
+        survivors = {row.id: row for row in hold_players("id", aliases.values())}
+        rows |= {key: survivors[pk] for key, pk in aliases.items()}
+    return {
+        key: StoredPlayer(
+            r.id,
+            r.name,
+            r.ai_level,
+            r.owner_id,
+            r.introduced_by_id,
+            r.keeps_name,
+            r.external_id != key,
+        )
+        for key, r in rows.items()
+    }
 
 
 def find_or_create_players(wanted: Mapping[str, Newcomer]) -> dict[str, StoredPlayer]:
@@ -122,7 +125,7 @@ def update_players(described: Mapping[StoredPlayer, Moment]) -> None:
     )
 
 
-def aliases_of(player_ids: Iterable[int]) -> dict[str, int]:
+def aliases_of(player_ids: Collection[int]) -> dict[str, int]:
     """The IDs of the players who were merged into these, each with whom it stands for."""
-    sql = "SELECT external_id, merged_into_id FROM ratings_player WHERE merged_into_id"
-    return dict(db.query(f"{sql} {db.IN_NUMBERS}", db.listed(player_ids)))
+    aliases = Player.objects.filter(merged_into__among=player_ids)
+    return dict(aliases.values_list("external_id", "merged_into"))  # type: ignore[arg-type]

@@ -1,6 +1,9 @@
 """Finding players by any part of their name, or by their exact ID."""
 
-from ratings import db
+from django.db.models import IntegerField
+from django.db.models.functions import Coalesce, Length
+
+from ratings.models import Player, Standing
 from ratings.models.fields import fold_name
 from ratings.models.players import MAX_ID_LENGTH
 
@@ -18,24 +21,17 @@ def search_players(
     wanted = fold_name(text)
     if not wanted or "\0" in text or len(text) > MAX_ID_LENGTH:
         return []
-    pattern = wanted.replace("!", "!!").replace("%", "!%").replace("_", "!_")
-    in_scope = (
-        "EXISTS (SELECT 1 FROM ratings_standing WHERE scope_id = %s AND player_id = found.id)"
+    survivor = Coalesce("merged_into", "pk", output_field=IntegerField())
+    players = Player.objects.values_list(survivor, flat=True)
+    named = players.filter(
+        folded_name__contains=wanted, **{} if merged_names else {"merged_into": None}
     )
-    rows = db.query(
-        f"""SELECT id FROM (
-                SELECT COALESCE(merged_into_id, id) AS id, 0 AS size
-                FROM ratings_player WHERE external_id = %s
-                UNION ALL
-                SELECT * FROM (SELECT COALESCE(merged_into_id, id) AS id,
-                                      LENGTH(folded_name) AS size
-                               FROM ratings_player WHERE folded_name LIKE %s ESCAPE '!'
-                                {"" if merged_names else "AND merged_into_id IS NULL"}
-                               ORDER BY size, id LIMIT {_CANDIDATES}) named
-            ) found WHERE {in_scope if scope_id else "TRUE"} ORDER BY size, id LIMIT %s""",
-        text.strip(),
-        f"%{pattern}%",
-        *([scope_id] if scope_id else []),
-        limit + 1,
-    )
-    return list(dict.fromkeys(player_id for (player_id,) in rows))[:limit]
+    found = [
+        *players.filter(external_id=text.strip()),
+        *named.order_by(Length("folded_name"), "pk")[:_CANDIDATES],
+    ]
+    if scope_id:
+        standings = Standing.objects.filter(scope=scope_id, player__among=found)
+        listed = set(standings.values_list("player", flat=True))
+        found = [player_id for player_id in found if player_id in listed]
+    return list(dict.fromkeys(found))[:limit]

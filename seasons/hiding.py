@@ -6,7 +6,6 @@ from collections.abc import Collection
 
 from django.db.models import F, QuerySet
 
-from ratings import db
 from ratings.models import Player
 from seasons.models import SnapshotRow
 
@@ -41,13 +40,10 @@ def gaps_in(snapshot_ids: Collection[int]) -> defaultdict[tuple[int, int], Gaps]
     if not snapshot_ids or not hidden:
         return gaps
     # Given a join instead, PostgreSQL reads every row of a new snapshot.
-    rows = db.query(
-        f"""SELECT snapshot_id, board, position, rating FROM seasons_snapshotrow
-            WHERE player_id {db.IN_NUMBERS} AND snapshot_id + 0 {db.IN_NUMBERS}""",
-        db.listed(hidden),
-        db.listed(snapshot_ids),
-    )
-    for snapshot_id, board, position, rating in sorted(rows):
+    rows = rows_in(snapshot_ids).filter(player__among=list(hidden))
+    for snapshot_id, board, position, rating in sorted(
+        rows.values_list("snapshot", "board", "position", "rating")
+    ):
         gaps[snapshot_id, board].positions.append(position)
         gaps[snapshot_id, board].ratings[rating] += 1
     return gaps

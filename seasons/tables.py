@@ -1,20 +1,19 @@
 """Choosing between a live table and a snapshot, and reading the snapshot."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from ratings import db
 from ratings.engine.rules import Rules
 from ratings.errors import NotFound
 from ratings.formats import is_slug
 from ratings.models import Board, Format, Scope
-from ratings.tables.base import ROW_COLUMNS, Table, TableRow
+from ratings.tables.base import FIGURE_FIELDS, Table, TableRow
 from ratings.tables.live import LiveTable
 from seasons.hiding import Gaps, gaps_in, rows_in, shown_identities
-from seasons.models import Snapshot
+from seasons.models import Snapshot, SnapshotRow
 
 #: Stands for whichever season is running, wherever a season's slug is asked for.
 CURRENT = "current"
@@ -42,7 +41,7 @@ class SnapshotTable(Table):
         return gaps_in([self._snapshot_id])[self._snapshot_id, self._board]
 
     def __iter__(self) -> Iterator[TableRow]:
-        return (row for _, row in self._read(db.stream, ""))
+        return (row for _, row in self._read())
 
     def count(self) -> int:
         return sum(players for _, players in self.distribution())
@@ -51,9 +50,8 @@ class SnapshotTable(Table):
         return sorted((Counter(dict(self._distribution)) - self._gaps.ratings).items())
 
     def rows(self, position: int, limit: int) -> list[TableRow]:
-        span = map(self._gaps.stored_position, (position, position + limit))
-        found = self._read(db.query, "AND s.position >= %s AND s.position < %s", *span)
-        return [row for _, row in found]
+        start, end = map(self._gaps.stored_position, (position, position + limit))
+        return [row for _, row in self._read(position__gte=start, position__lt=end)]
 
     def rows_of(self, player_ids: Collection[int]) -> list[TableRow]:
         return list(self._at(entry.position for entry in self._entries(player_ids)).values())
@@ -85,20 +83,18 @@ class SnapshotTable(Table):
         ]
 
     def _at(self, positions: Iterable[int]) -> dict[int, TableRow]:
-        return dict(self._read(db.query, f"AND s.position {db.IN_NUMBERS}", db.listed(positions)))
+        return dict(self._read(position__among=list(positions)))
 
-    def _read(
-        self, run: Callable[..., Iterable[db.Row]], condition: str, *params: object
-    ) -> Iterator[tuple[int, TableRow]]:
+    def _read(self, **conditions: object) -> Iterator[tuple[int, TableRow]]:
         """Rows with their stored positions."""
         gaps = self._gaps
         hidden = set(gaps.positions)
-        sql = f"""SELECT s.position, s.rank, {ROW_COLUMNS}
-                  FROM seasons_snapshotrow s JOIN ratings_player who ON who.id = s.player_id
-                  WHERE s.snapshot_id = %s AND s.board = %s {condition} ORDER BY s.position"""
-        for position, rank, *figures in run(sql, self._snapshot_id, self._board, *params):
+        own = SnapshotRow.objects.filter(snapshot=self._snapshot_id, board=self._board)
+        rows = own.filter(**conditions).order_by("position")
+        lines = rows.values_list("position", "rank", *FIGURE_FIELDS)
+        for position, rank, *figures in lines if conditions else lines.iterator(5000):
             if position not in hidden:
-                yield position, self._row(gaps.shown_rank(rank), tuple(figures))
+                yield position, self.row(gaps.shown_rank(rank), figures)
 
 
 class Choice(NamedTuple):

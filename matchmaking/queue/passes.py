@@ -5,13 +5,11 @@ so a pass that is killed leaves nothing behind, and two at once cannot match a p
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple, TypeAlias
 
 import orjson
-from django.db.models import BooleanField
-from django.db.models.expressions import RawSQL
 
 from matchmaking.models import Ending, Mode, QueueSettings, Ticket
 from matchmaking.queue.pairing import Policy, Seeker, pair_up
@@ -99,7 +97,7 @@ def _end_the_stale(
         else:
             fresh.append(ticket)
     for reason, ids in stale.items():
-        Ticket.objects.filter(_among("id", ids)).end(reason, now)
+        Ticket.objects.filter(pk__among=ids).end(reason, now)
     return fresh
 
 
@@ -128,9 +126,7 @@ def _claim(format: Format, mode: Mode, pairs: Sequence[_Pair], now: datetime) ->
     def claim() -> int:
         players = find_players([ticket.player for ticket in tickets])
         # These players' tickets in every queue, locked in the one order that all passes use.
-        theirs = Ticket.objects.waiting().filter(
-            _among("player_id", (t.player_id for t in tickets))
-        )
+        theirs = Ticket.objects.waiting().filter(player__among=[t.player_id for t in tickets])
         held = dict(theirs.select_for_update().order_by("pk").values_list("pk", "player"))
         free = {
             t.id
@@ -147,12 +143,7 @@ def _claim(format: Format, mode: Mode, pairs: Sequence[_Pair], now: datetime) ->
         )
         matched = {ticket.player_id: ticket.id for pair in won for ticket in pair}
         if others := [id for id, player_id in held.items() if matched.get(player_id, id) != id]:
-            Ticket.objects.filter(_among("id", others)).end(Ending.MATCHED_ELSEWHERE, now)
+            Ticket.objects.filter(pk__among=others).end(Ending.MATCHED_ELSEWHERE, now)
         return len(won)
 
     return db.atomic_with_retry(claim)
-
-
-def _among(column: str, values: Iterable[int]) -> RawSQL:
-    """Like `__in`, but one parameter however many the values."""
-    return RawSQL(f"{column} {db.IN_NUMBERS}", [db.listed(values)], BooleanField())

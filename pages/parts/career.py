@@ -5,21 +5,21 @@ from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
 
+from django.db.models import Count, F, Q, QuerySet, Sum
+
 from pages.parts.charts import Point
-from ratings import db
 from ratings.engine.decay import DecayRun, decay_runs
 from ratings.engine.moments import to_datetime, to_moment
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.vocabulary import DREW, LOST, WON
-from ratings.models import Standing
+from ratings.models import Player, RatingChange, Standing
+from ratings.models.fields import as_moment
 
 GRAPH_POINTS = 150
 RIVALRY_MATCHES = 500
 _RIVALS = 8
 #: How much of a long graph is given to the decay since the latest match.
 _IDLE_SHARE = 0.05
-
-_MINE = "FROM ratings_ratingchange WHERE scope_id = %s AND player_id = %s"
 
 
 class Rival(NamedTuple):
@@ -55,18 +55,16 @@ def rating_points(standing: Standing, until: datetime) -> list[Point]:
     """The rating entered with, that after evenly spaced matches, and decay up to `until`."""
     span = matches_in(standing) - 1
     numbers = {standing.played - span * n // GRAPH_POINTS for n in range(GRAPH_POINTS + 1)}
-    rows = db.query(
-        f"""SELECT played, rating_before, rating_after, ended_at {_MINE}
-            AND played {db.IN_NUMBERS} ORDER BY played""",
-        standing.scope_id,
-        standing.player_id,
-        db.listed(numbers),
+    rows = list(
+        _changes(standing)
+        .filter(played__among=numbers)
+        .values_list("played", "rating_before", "rating_after", "ended_at")
     )
-    points = [Point(n - 1, before, to_datetime(at)) for n, before, _, at in rows[:1]]
+    points = [Point(n - 1, before, at) for n, before, _, at in rows[:1]]
     for n, before, after, at in rows:
         if points[-1].played == n - 1 and points[-1].rating != before:
-            points.append(Point(n - 0.5, before, to_datetime(at)))
-        points.append(Point(n, after, to_datetime(at)))
+            points.append(Point(n - 0.5, before, at))
+        points.append(Point(n, after, at))
     if points and standing.rating != standing.undecayed_rating:
         points.append(Point(standing.played + max(1, span * _IDLE_SHARE), standing.rating, until))
     return points
@@ -74,35 +72,29 @@ def rating_points(standing: Standing, until: datetime) -> list[Point]:
 
 def rivals(standing: Standing) -> list[Rival]:
     """The opponents met most often in the latest `RIVALRY_MATCHES`."""
-    tallies = ", ".join(
-        f"COUNT(*) FILTER (WHERE half_points = {score}) AS {name}"
-        for name, score in {"wins": WON, "losses": LOST, "draws": DREW}.items()
+    recent = _changes(standing).filter(played__gt=standing.played - RIVALRY_MATCHES)
+    tallies = recent.values("opponent").annotate(
+        met=Count("*"),
+        wins=Count("played", filter=Q(half_points=WON)),
+        losses=Count("played", filter=Q(half_points=LOST)),
+        draws=Count("played", filter=Q(half_points=DREW)),
+        points=Sum(F("rating_after") - F("rating_before")),
     )
-    rows = db.query(
-        f"""SELECT who.external_id, who.name, wins, losses, draws, points
-            FROM (SELECT opponent_id, COUNT(*) AS met, {tallies},
-                         SUM(rating_after - rating_before) AS points
-                  {_MINE} AND played > %s
-                  GROUP BY opponent_id ORDER BY met DESC, opponent_id LIMIT {_RIVALS}) tally
-            JOIN ratings_player who ON who.id = opponent_id ORDER BY met DESC, opponent_id""",
-        standing.scope_id,
-        standing.player_id,
-        standing.played - RIVALRY_MATCHES,
-    )
-    return list(map(Rival._make, rows))
+    most_met = list(tallies.order_by("-met", "opponent")[:_RIVALS])
+    players = Player.objects.in_bulk([tally["opponent"] for tally in most_met])
+    return [
+        Rival(who.external_id, who.name, t["wins"], t["losses"], t["draws"], t["points"])
+        for t in most_met
+        for who in [players[t["opponent"]]]
+    ]
 
 
 def decay_before(rulebook: Rulebook, standing: Standing, numbers: Sequence[int]) -> list[DecayLine]:
     """What was charged in the wait before each of a run of counted matches."""
     if not numbers:
         return []
-    rows = db.query(
-        f"SELECT rating_after, ended_at {_MINE} AND played BETWEEN %s AND %s ORDER BY played",
-        standing.scope_id,
-        standing.player_id,
-        min(numbers) - 1,
-        max(numbers),
-    )
+    run_of_matches = _changes(standing).filter(played__range=(min(numbers) - 1, max(numbers)))
+    rows = run_of_matches.values_list("rating_after", as_moment("ended_at"))
     return [
         _line(run)
         for (rating, left_at), (_, returned_at) in pairwise(rows)
@@ -121,3 +113,8 @@ def decay_since(rulebook: Rulebook, standing: Standing, season_ends: datetime) -
 def _line(run: DecayRun) -> DecayLine:
     first, last = to_datetime(run.first_day), to_datetime(run.last_day)
     return DecayLine(first, last, run.days, run.after - run.before, run.after)
+
+
+def _changes(standing: Standing) -> QuerySet[RatingChange]:
+    own = RatingChange.objects.filter(scope=standing.scope_id, player=standing.player_id)
+    return own.order_by("played")

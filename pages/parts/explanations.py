@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from pages.parts.lines import figures_in
-from ratings.engine.elo import rating_change
 from ratings.engine.rules import Rules
+from ratings.engine.systems.elo import rating_change
 from ratings.engine.vocabulary import HALF_POINTS, WON, Result
 from ratings.matches.reading import MatchView, ParticipantView
 from ratings.words import duration, listing, plural

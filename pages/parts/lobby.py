@@ -9,8 +9,9 @@ from matchmaking.models import PlayerReport, QueueSettings, Ticket
 from matchmaking.queue.reading import describe_ticket
 from matchmaking.queue.tickets import current_ticket
 from pages.rules import Calculator
+from ratings.engine.eligibility import Conditions, Seat, rule_on
 from ratings.engine.tiers import Badges
-from ratings.engine.vocabulary import Kind
+from ratings.engine.vocabulary import Kind, Result
 from ratings.matches.reading import ParticipantView
 from ratings.models import Format, Match, Player, Standing
 
@@ -91,10 +92,12 @@ class Lobby:
     def stakes(self) -> dict[str, Any] | None:
         """What each result would do to the all-time rating, if the match can count."""
         rules, match = self.format.rules, self.match
-        if not match or match["kind"] not in rules.counted_kinds:
+        if not match:
             return None
-        levels = [side["ai_level"] for side in match["participants"]]
-        if levels != [None, None] and not rules.rate_ai:
+        levels = [participant["ai_level"] for participant in match["participants"]]
+        handicap = 1 if rules.required_handicap is None else rules.required_handicap
+        seats = tuple(map(Seat, (Result.WIN, Result.LOSS), (handicap, handicap), levels))
+        if rule_on(Conditions(match["kind"], False, seats), rules).reasons:
             return None
         given = self.own | {"opponent": self.opponent["rating"], "level": levels[1 - self._seat]}
         return Calculator(given, rules).answer()

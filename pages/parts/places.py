@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from django.db.models import OuterRef, QuerySet, Subquery, Sum
+from django.db.models import Q
 
-from pages.parts.formats import query_each
 from ratings.engine.tiers import Badges, Division
 from ratings.engine.vocabulary import DREW, LOST, WON, Result
-from ratings.models import Board, Player, RatingCount, Scope, Standing
+from ratings.models import Board, Player, RatingChange, Scope, Standing
+from ratings.tables.ranks import players_on_board, rank_on_board
 
 FORM_LENGTH = 10
 _RESULTS = {WON: Result.WIN, DREW: Result.DRAW, LOST: Result.LOSS}
@@ -56,9 +56,8 @@ def places_of(
 ) -> dict[tuple[int, int], Place]:
     """By player's and scope's ID."""
     by_id = {scope.pk: scope for scope in scopes}
-    table = RatingCount.objects.filter(scope=OuterRef("scope"), board=OuterRef("board"))
     standings = Standing.objects.filter(scope__in=by_id, player__in=players).annotate(
-        above=_players_in(table.filter(rating__gt=OuterRef("rating"))), total=_players_in(table)
+        rank=rank_on_board(), total=players_on_board()
     )
     places = {}
     for standing in standings:
@@ -66,8 +65,8 @@ def places_of(
         places[standing.player_id, scope.pk] = Place(
             scope,
             standing,
-            rank=None if standing.board == Board.HIDDEN else (standing.above or 0) + 1,
-            total=standing.total or 0,
+            rank=None if standing.board == Board.HIDDEN else standing.rank,
+            total=standing.total,
             progress=progress_of(Badges(scope.format.rules), standing.rating, standing.played),
         )
     return places
@@ -75,16 +74,17 @@ def places_of(
 
 def recent_form(standings: Collection[Standing]) -> dict[int, list[Result]]:
     """One player's latest results, oldest first, by the scope's ID."""
-    rows = query_each(
-        """SELECT scope_id, played, half_points FROM ratings_ratingchange
-           WHERE scope_id = %s AND player_id = %s AND played > %s""",
-        [(s.scope_id, s.player_id, s.played - FORM_LENGTH) for s in standings],
+    latest = [
+        Q(scope=s.scope_id, player=s.player_id, played__gt=s.played - FORM_LENGTH)
+        for s in standings
+    ]
+    changes = (
+        RatingChange.objects.filter(Q(*latest, _connector=Q.OR))
+        if latest
+        else RatingChange.objects.none()
     )
+    rows = changes.values_list("scope", "played", "half_points")
     form = defaultdict(list)
     for scope_id, _, half_points in sorted(rows):
         form[scope_id].append(_RESULTS[half_points])
     return form
-
-
-def _players_in(counts: QuerySet[RatingCount]) -> Subquery:
-    return Subquery(counts.values("scope").annotate(sum=Sum("players")).values("sum"))

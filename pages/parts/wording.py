@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ratings.engine.elo import expected_score
 from ratings.engine.rules import KStep, Rules
+from ratings.engine.systems.elo import expected_score
 from ratings.words import duration, listing, plural
 
 

@@ -47,12 +47,11 @@ def fix_match(*, match: Match, fix: Fix, actor: str, reason: str, now: datetime)
     old, new = _before_and_after(match, fix, now)
     if new == old:
         return False
-    _, ended_at, match.duration, _, _ = new
-    match.ended_at = to_datetime(ended_at)
+    match.ended_at, match.duration = to_datetime(new.ended_at), new.duration
     match.save(update_fields=["ended_at", "duration"])
     for seat, result in enumerate(_results(new)):
         match.participants.filter(seat=seat).update(result=result, ended_at=match.ended_at)
-    mark_dirty(match.format_id, min(old[1], ended_at), Cause.FIX, now)
+    mark_dirty(match.format_id, min(old.ended_at, new.ended_at), Cause.FIX, now)
     audit(
         "fix match",
         actor=actor,
@@ -68,18 +67,20 @@ def fix_match(*, match: Match, fix: Fix, actor: str, reason: str, now: datetime)
 
 def preview_fix(*, match: Match, fix: Fix, now: datetime) -> Impact:
     old, new = _before_and_after(match, fix, now)
-    return impact_of(match.format, WhatIf(match.format_id, min(old[1], new[1]), [new]), now)
+    return impact_of(
+        match.format, WhatIf(match.format_id, min(old.ended_at, new.ended_at), [new]), now
+    )
 
 
 def _before_and_after(match: Match, fix: Fix, now: datetime) -> tuple[Played, Played]:
     [old] = read_matches([match.pk])
-    _, ended_at, duration, players, (kind, voided, sides) = old
+    ended_at, duration, seats = old.ended_at, old.duration, old.conditions.seats
     if fix.results is not None:
-        seats = zip(fix.results, sides, strict=True)
-        sides = tuple((str(result or side[0]), *side[1:]) for result, side in seats)
-        if len(sides) == 2:
+        given = zip(fix.results, seats, strict=True)
+        seats = tuple(seat._replace(result=str(result or seat.result)) for result, seat in given)
+        if len(seats) == 2:
             try:
-                check_duel_ending(sides[0][0], sides[1][0])
+                check_duel_ending(*(seat.result for seat in seats))
             except ValueError as error:
                 raise Refusal.of([Fault(("results",), str(error))]) from None
     if fix.duration is not None:
@@ -90,13 +91,13 @@ def _before_and_after(match: Match, fix: Fix, now: datetime) -> tuple[Played, Pl
         faults = [*time_faults(started_at, ended_at, to_moment(now))]
         if faults := [*faults, *duration_faults(match.format, ended_at, duration)]:
             raise Refusal.of(Fault((field,), message) for field, message in faults)
-    return old, (match.pk, ended_at, duration, players, (kind, voided, sides))
+    return old, old._replace(ended_at=ended_at, duration=duration).under(seats=seats)
 
 
 def _results(match: Played) -> list[str]:
-    return [result for result, _, _ in match[4][2]]
+    return [seat.result for seat in match.conditions.seats]
 
 
 def _summary(match: Played) -> dict:
-    ended_at = to_datetime(match[1]).isoformat()
-    return {"results": _results(match), "ended_at": ended_at, "duration": match[2]}
+    ended_at = to_datetime(match.ended_at).isoformat()
+    return {"results": _results(match), "ended_at": ended_at, "duration": match.duration}

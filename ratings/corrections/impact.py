@@ -24,6 +24,14 @@ class Mover(NamedTuple):
     change: int
 
 
+class _Move(NamedTuple):
+    scope_id: int
+    player_id: int
+    before: int | None
+    after: int | None
+    change: int
+
+
 class Impact(NamedTuple):
     format: Format
     ratings_moved: int
@@ -40,17 +48,23 @@ def impact_of(format: Format, what_if: WhatIf, now: datetime) -> Impact:
 def compare(format: Format, actual: Replay, changed: Replay, now: datetime) -> Impact:
     start = format.rules.start_rating
     moves = [
-        ((start if new is None else new) - (start if old is None else old), scope, player, old, new)
+        _Move(
+            scope,
+            player,
+            old,
+            new,
+            (start if new is None else new) - (start if old is None else old),
+        )
         for scope, player, old, new in _moves(actual, changed, to_moment(now))
     ]
     largest = heapq.nlargest(
-        MOVERS_SHOWN, moves, key=lambda move: (abs(move[0]), -move[1], -move[2])
+        MOVERS_SHOWN, moves, key=lambda move: (abs(move.change), -move.scope_id, -move.player_id)
     )
-    players = Player.objects.in_bulk({move[2] for move in largest})
+    players = Player.objects.in_bulk({move.player_id for move in largest})
     scopes = dict(format.scopes.values_list("pk", "name"))
     movers = [
-        Mover(players[player_id], scopes[scope_id], before, after, change)
-        for change, scope_id, player_id, before, after in largest
+        Mover(players[m.player_id], scopes[m.scope_id], m.before, m.after, m.change)
+        for m in largest
     ]
     return Impact(format, len(moves), movers)
 

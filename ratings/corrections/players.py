@@ -69,9 +69,9 @@ def preview_merge(*, source: Player, into: Player, now: datetime) -> list[Impact
     _check_merge(source, into)
 
     def merged(match: Played) -> Played:
-        match_id, ended_at, duration, ids, conditions = match
-        players = tuple(into.pk if p == source.pk else p for p in ids)
-        return match_id, ended_at, duration, players, conditions
+        return match._replace(
+            players=tuple(into.pk if p == source.pk else p for p in match.players)
+        )
 
     return _preview_their_matches(source, merged, now)
 
@@ -82,7 +82,7 @@ def _preview_their_matches(
     impacts = []
     for format in formats_played_by(player):
         matches = list(map(change, read_matches(matches_of(player, format))))
-        impacts.append(impact_of(format, WhatIf(format.pk, matches[0][1], matches), now))
+        impacts.append(impact_of(format, WhatIf(format.pk, matches[0].ended_at, matches), now))
     return impacts
 
 
@@ -137,12 +137,10 @@ def preview_kind(*, player: Player, ai_level: int | None, now: datetime) -> list
     _check_kind(player, ai_level)
 
     def corrected(match: Played) -> Played:
-        match_id, ended_at, duration, players, (kind, voided, sides) = match
-        sides = tuple(
-            (result, handicap, ai_level if who == player.pk else level)
-            for who, (result, handicap, level) in zip(players, sides, strict=True)
+        seats = zip(match.players, match.conditions.seats, strict=True)
+        return match.under(
+            seats=tuple(s._replace(ai_level=ai_level) if p == player.pk else s for p, s in seats)
         )
-        return match_id, ended_at, duration, players, (kind, voided, sides)
 
     return _preview_their_matches(player, corrected, now)
 

@@ -123,7 +123,7 @@ def preview_void(
     because_of: Player | Import | None = None,
 ) -> Impact:
     matches = as_flipped(format, match_ids, voided, because_of)
-    since = matches[0][1] if matches else NO_MATCHES
+    since = matches[0].ended_at if matches else NO_MATCHES
     return impact_of(format, WhatIf(format.pk, since, matches), now)
 
 
@@ -132,12 +132,7 @@ def as_flipped(
 ) -> list[Played]:
     """The matches that would stop or begin to count, as they would be."""
     steps = _steps(Match.objects.all(), format, match_ids, voided, because_of)
-    return [
-        (match_id, ended_at, duration, players, (kind, voided, sides))
-        for match_id, ended_at, duration, players, (kind, _, sides) in read_matches(
-            step.pk for step in steps if step.flips
-        )
-    ]
+    return [match.under(voided=voided) for match in read_matches(s.pk for s in steps if s.flips)]
 
 
 def _steps(

@@ -3,6 +3,7 @@
 from ratings.db.bulk import Bulk, fill, let_others_write, refresh_statistics
 from ratings.db.locks import lock
 from ratings.db.lookups import Among
+from ratings.db.rows import delete_rows, instance
 from ratings.db.schema import defer_constraints, drop_tables
 from ratings.db.sql import (
     FOR_KEY_SHARE,
@@ -13,6 +14,7 @@ from ratings.db.sql import (
     execute,
     listed,
     query,
+    query_each,
     stream,
 )
 from ratings.db.transactions import LostRace, atomic_with_retry, snapshot
@@ -28,13 +30,16 @@ __all__ = [
     "Row",
     "atomic_with_retry",
     "defer_constraints",
+    "delete_rows",
     "drop_tables",
     "execute",
     "fill",
+    "instance",
     "let_others_write",
     "listed",
     "lock",
     "query",
+    "query_each",
     "refresh_statistics",
     "snapshot",
     "stream",

@@ -1,6 +1,7 @@
 """Plain SQL for the hot paths, where building a queryset would cost more than running it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import orjson
@@ -10,6 +11,7 @@ from django.db import connections
 from django.db.backends.utils import CursorWrapper
 
 Row = tuple[Any, ...]
+_UNION_TERMS = 400  # SQLite takes at most 500
 
 IS_POSTGRES = settings.DATABASES["default"]["ENGINE"] == "django.db.backends.postgresql"
 
@@ -61,3 +63,13 @@ def execute(sql: str, *params: Any) -> int:
     with _cursor() as cursor:
         cursor.execute(sql, params)
         return cursor.rowcount
+
+
+def query_each(sql: str, parameters: Sequence[Sequence[Any]]) -> list[Row]:
+    """Run a query once for each set of parameters, in one statement. Each seeks on its own."""
+    rows = []
+    for start in range(0, len(parameters), _UNION_TERMS):
+        some = parameters[start : start + _UNION_TERMS]
+        union = " UNION ALL ".join([f"SELECT * FROM ({sql}) part"] * len(some))
+        rows += query(union, *chain.from_iterable(some))
+    return rows

@@ -2,7 +2,7 @@
 
 from enum import IntFlag
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from ratings.engine.moments import HOUR, Moment
 from ratings.engine.rules import PairLimit, Rules
@@ -29,11 +29,20 @@ def reason_names(reasons: int) -> tuple[str, ...]:
     return tuple(str(reason.name).lower() for reason in Reason(reasons))
 
 
-#: One participant's result, handicap and AI level (None for a human).
-Side: TypeAlias = tuple[str, float, int | None]
+class Seat(NamedTuple):
+    """How one participant took part."""
 
-#: A match's kind, whether it is void, and its sides. A million matches share a handful of these.
-Conditions: TypeAlias = tuple[str, bool, tuple[Side, ...]]
+    result: str
+    handicap: float = 1
+    ai_level: int | None = None  # none for a human
+
+
+class Conditions(NamedTuple):
+    """All of a match but who and when. A million matches share a handful of these."""
+
+    kind: str
+    voided: bool
+    seats: tuple[Seat, ...]
 
 
 class Ruling(NamedTuple):
@@ -45,23 +54,23 @@ class Ruling(NamedTuple):
 
 
 def rule_on(conditions: Conditions, rules: Rules) -> Ruling:
-    kind, voided, sides = conditions
-    results = [result for result, _, _ in sides]
+    kind, voided, seats = conditions
+    results = [seat.result for seat in seats]
     applies = {
         Reason.VOID: voided,
-        Reason.NOT_1V1: len(sides) != 2,
+        Reason.NOT_1V1: len(seats) != 2,
         Reason.KIND: kind not in rules.counted_kinds,
-        Reason.AI: not rules.rate_ai and any(level is not None for _, _, level in sides),
+        Reason.AI: not rules.rate_ai and any(seat.ai_level is not None for seat in seats),
         Reason.DRAW: not rules.allow_draws and set(results) == {Result.DRAW},
         Reason.BOTH_ABANDONED: results == [Result.ABANDONED, Result.ABANDONED],
         Reason.HANDICAP: rules.required_handicap is not None
-        and any(handicap != rules.required_handicap for _, handicap, _ in sides),
+        and any(seat.handicap != rules.required_handicap for seat in seats),
     }
     reasons = sum(int(reason) for reason, holds in applies.items() if holds)
     if reasons:
         return Ruling(reasons, LOST, None)
     half_points = HALF_POINTS[results[0]]
-    beaten_level = {WON: sides[1][2], LOST: sides[0][2]}.get(half_points)
+    beaten_level = {WON: seats[1].ai_level, LOST: seats[0].ai_level}.get(half_points)
     limit = None if beaten_level is None else rules.beginner_limits.get(beaten_level)
     return Ruling(0, half_points, limit)
 

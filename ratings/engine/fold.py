@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 from ratings.engine.decay import decayed
 from ratings.engine.eligibility import Conditions, Meetings, Reason, Ruling, rule_on
-from ratings.engine.elo import carried_rating
-from ratings.engine.lookups import change_table, k_table
 from ratings.engine.memo import Memo
 from ratings.engine.moments import BEGINNING, Moment
 from ratings.engine.records import Change, Period, Played, Record, Verdict
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
+from ratings.engine.systems.elo import Elo
 from ratings.engine.vocabulary import DREW, WON
 
 _SELF_PLAY, _TOO_SHORT, _FARMING = map(int, (Reason.SELF_PLAY, Reason.TOO_SHORT, Reason.FARMING))
@@ -105,7 +104,7 @@ class Ladder:
         record = self.records[season_id].get(player_id)
         if record is None:
             record = self.records[season_id][player_id] = Record(
-                rating=carried_rating(all_time.rating, rules.start_rating, rules.season_carry),
+                rating=rules.carried(all_time.rating),
                 played=all_time.played if rules.season_carry == 1 else 0,
             )
         elif self.rulebook.has_decay:
@@ -120,8 +119,7 @@ def _rulings(rules: Rules) -> Memo[Conditions, Ruling]:
 def _scorer(rules: Rules, scope_id: int, changes: list[Change]) -> Scorer:
     """A function that adds one side of a counted match to that player's record in a scope."""
     floor, keep = rules.floor, changes.append
-    k_for = k_table(rules)
-    change_for = change_table(rules.divisor)
+    duel = Elo(rules).duel
 
     def score(
         own: Record,
@@ -134,14 +132,10 @@ def _scorer(rules: Rules, scope_id: int, changes: list[Change]) -> Scorer:
         ended_at: Moment,
     ) -> None:
         before = own.rating
-        if frozen:
-            k, after = 0, before
-        else:
-            k = k_for[own.played] or rules.k_step(own.played, before).k
-            after = before + change_for[k][half_points][opponent_rating - before]
-            if after < floor:
-                after = floor
-
+        k, change = (0, 0) if frozen else duel(own, opponent_rating, half_points)
+        after = before + change
+        if after < floor and not frozen:
+            after = floor
         streak = own.streak
         if half_points == WON:
             own.wins += 1

@@ -1,24 +1,43 @@
 """What the fold reads, keeps and writes.
 
-Rows are plain tuples. They go to and from the database as they are, and a named tuple would
-cost more to build than the arithmetic does.
+It writes bare tuples, which cost less to build than named ones. Their layouts are declared here,
+and `fields_of` reads them by name.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeAlias
 
 from ratings.engine.eligibility import Conditions
 from ratings.engine.moments import BEGINNING, Moment
 
-#: A match: its ID, end, duration in seconds, players in seat order, and conditions.
-Played: TypeAlias = tuple[int, Moment, float | None, tuple[int, ...], Conditions]
-
-#: A match's ID, the reasons against it (0 if it counts), its players' combined rating, and the
-#: scope of its season.
-Verdict: TypeAlias = tuple[int, int, int, int | None]
-
+#: Laid out as `VerdictFields`.
+Verdict: TypeAlias = tuple[Any, ...]
 #: What one match did to one player in one scope, laid out as `ChangeFields`.
-Change: TypeAlias = tuple[int, ...]
+Change: TypeAlias = tuple[Any, ...]
+
+
+def fields_of(layout: Any, *names: str) -> Callable[[tuple], Any]:
+    return itemgetter(*map(layout._fields.index, names))
+
+
+class Played(NamedTuple):
+    id: int
+    ended_at: Moment
+    duration: float | None  # in seconds
+    players: tuple[int, ...]  # in seat order
+    conditions: Conditions
+
+    def under(self, **conditions: Any) -> "Played":
+        return self._replace(conditions=self.conditions._replace(**conditions))
+
+
+class VerdictFields(NamedTuple):
+    match_id: int
+    reasons: int  # 0 if it counts
+    combined_rating: int
+    season_id: int | None
 
 
 class ChangeFields(NamedTuple):

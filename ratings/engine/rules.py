@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from ratings.engine.rounding import round_half_away
 from ratings.engine.vocabulary import Kind
 
 Rating = Annotated[int, Field(ge=0, le=100_000)]
@@ -98,6 +99,10 @@ class Rules(_Frozen):
             if value != theirs[key]
         }
 
+    def carried(self, all_time_rating: int) -> int:
+        """The rating with which a player enters a season."""
+        return carried_rating(all_time_rating, self.start_rating, self.season_carry)
+
     def k_step(self, played: int, rating: int) -> KStep:
         """The step for a player with this many counted matches and this rating."""
         for step in self.k_schedule:
@@ -106,3 +111,9 @@ class Rules(_Frozen):
             ):
                 break
         return step
+
+
+def carried_rating(all_time_rating: int, start_rating: int, carry: Decimal) -> int:
+    """The rating with which a player enters a season."""
+    rating = start_rating + carry * (all_time_rating - start_rating)
+    return round_half_away(*rating.as_integer_ratio())

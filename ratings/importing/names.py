@@ -6,13 +6,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 
-from ratings import db
 from ratings.corrections.anonymising import ANONYMOUS_NAME
 from ratings.engine.memo import Memo
 from ratings.importing.cells import tidy
 from ratings.importing.entries import BadRow, Entry, Reading
 from ratings.matches.checked import Entrant
-from ratings.models import Format, Player
+from ratings.models import Format, Participant, Player
 from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED
 
 #: With more names than this, chance alone makes many alike, and a list of them helps nobody.
@@ -67,9 +66,9 @@ def _candidates(
     exact: set[str] = set()
     by_id: dict[str, dict[int, str]] = defaultdict(dict)
     by_name: dict[str, dict[int, str]] = defaultdict(dict)
-    for pk, external_id, name in db.stream(
-        "SELECT COALESCE(merged_into_id, id), external_id, name FROM ratings_player"
-    ):
+    everyone = Player.objects.values_list("pk", "merged_into", "external_id", "name")
+    for own_pk, merged_into, external_id, name in everyone.iterator(5000):
+        pk = merged_into or own_pk
         if external_id in typed:
             exact.add(external_id)
         if (key := tidy(external_id)) in keys:
@@ -87,16 +86,9 @@ def _goes_by_name(external_id: str) -> bool:
 def keep_anonymous(format: Format, entries: Mapping[str, Entry], strangers: set[str]) -> None:
     """Where a name that we do not know sat in an anonymised player's seat, it means that player."""
     anonymised = Player.objects.filter(folded_name=tidy(ANONYMOUS_NAME), name=ANONYMOUS_NAME)
-    seats = db.query(
-        f"""SELECT m.external_id, p.seat, p.result, who.external_id
-            FROM ratings_player who
-            JOIN ratings_participant p ON p.player_id = who.id
-            JOIN ratings_match m ON m.id = p.match_id
-            WHERE who.id {db.IN_NUMBERS} AND p.format_id = %s""",
-        db.listed(
-            anonymised.filter(external_id__startswith=ANONYMOUS_ID).values_list("pk", flat=True)
-        ),
-        format.pk,
+    keys = anonymised.filter(external_id__startswith=ANONYMOUS_ID).values_list("pk", flat=True)
+    seats = Participant.objects.filter(player__among=list(keys), format=format).values_list(
+        "match__external_id", "seat", "result", "player__external_id"
     )
     ids: dict[str, str] = {}
     for match_id, seat, result, player in seats:

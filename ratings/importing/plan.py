@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from ratings import db
 from ratings.corrections.void_causes import is_set_aside
 from ratings.engine.moments import Moment, to_moment
 from ratings.errors import Refusal
@@ -17,6 +16,7 @@ from ratings.importing.options import Options
 from ratings.importing.versions import History, earlier_versions, histories_of
 from ratings.matches.storing import duration_faults, time_faults, unlike_the_log
 from ratings.models import Format, Match
+from ratings.models.fields import as_moment
 from ratings.players import StoredPlayer, find_players
 
 
@@ -142,7 +142,7 @@ class _Comparison:
         """Note the plain repeats, and return the matches that were first reported otherwise."""
         doubtful = []
         for ids in in_chunks(list(self.entries)):
-            for match in _stored(self.plan.format, f"external_id {db.IN_TEXTS}", db.listed(ids)):
+            for match in _stored(self.plan.format, external_id__among=ids):
                 entry = self.entries[match.external_id]
                 if self.plan.reading.has_made_ids or entry.fingerprint() == match.fingerprint:
                     self._note_repeat(match)
@@ -182,8 +182,7 @@ class _Comparison:
         if plan.reading.has_made_ids and imports and self.entries:
             meetings = set(map(meeting_of, self.entries))
             moments = [entry.ended_at or 0 for entry in self.entries.values()]
-            during = "ended_at BETWEEN %s AND %s"
-            for match in _stored(plan.format, during, min(moments), max(moments)):
+            for match in _stored(plan.format, ended_at__range=(min(moments), max(moments))):
                 if (
                     match.external_id not in self.entries
                     and meeting_of(match.external_id) in meetings
@@ -200,9 +199,7 @@ class _Comparison:
     def _missing(self, import_ids: set[int]) -> list[Stored]:
         if not import_ids:
             return []
-        imported = _stored(
-            self.plan.format, f"imported_by_id {db.IN_NUMBERS}", db.listed(import_ids)
-        )
+        imported = _stored(self.plan.format, imported_by__among=import_ids)
         missing = [match for match in imported if match.external_id not in self.entries]
         # A void row stops nothing, but a sync adds its own cause: the other may yet be lifted.
         void = Match.objects.filter(pk__among=[match.pk for match in missing if match.voided])
@@ -214,10 +211,10 @@ class _Comparison:
         return [match for match in missing if match.pk not in passed_over]
 
 
-def _stored(format: Format, where: str, *params: object) -> Iterator[Stored]:
-    sql = f"""SELECT id, external_id, ended_at, voided, imported_by_id, fingerprint
-              FROM ratings_match WHERE format_id = %s AND status = 'finished' AND {where}"""
-    return map(Stored._make, db.stream(sql, format.pk, *params))
+def _stored(format: Format, **conditions: object) -> Iterator[Stored]:
+    matches = format.matches.filter(status=Match.Status.FINISHED, **conditions)
+    columns = ("pk", "external_id", as_moment("ended_at"), "voided", "imported_by", "fingerprint")
+    return map(Stored._make, matches.values_list(*columns).iterator(5000))
 
 
 def _time_faults(plan: Plan, now: Moment) -> Iterator[BadRow]:

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from datetime import datetime
+from operator import itemgetter
 from typing import NamedTuple
 
 from ratings.dirty_marks import NO_MATCHES
-from ratings.engine.eligibility import Conditions
+from ratings.engine.eligibility import Conditions, Seat
 from ratings.engine.fold import Ladder, Outcome
 from ratings.engine.memo import Memo
 from ratings.engine.moments import to_moment
@@ -15,6 +16,7 @@ from ratings.importing.plan import Plan
 from ratings.models import Board, Player, Standing
 from ratings.settling.log import position_of
 from ratings.settling.preview import WhatIf, play_both_ways
+from ratings.tables.ranks import with_ranks
 
 LEADERS = 10
 
@@ -46,7 +48,7 @@ def preview_plan(plan: Plan, now: datetime) -> Preview:
             count(ladder.play(chunk))
         return Preview(verdicts, _leaders(ladder.records[0], {}, newcomers))
 
-    moments = [match[1] for match in matches] + [match.ended_at for match in plan.outdated]
+    moments = [match.ended_at for match in matches] + [match.ended_at for match in plan.outdated]
     removed = frozenset(match.pk for match in plan.outdated)
     what_if = WhatIf(plan.format.pk, min(moments, default=NO_MATCHES), matches, removed)
     replay = play_both_ways(what_if, count)[1].replay
@@ -64,7 +66,7 @@ def _as_played(plan: Plan, now: datetime) -> tuple[list[Played], dict[int, str]]
     numbers = {key: player.id for key, player in plan.players.items()}
     levels = {key: player.ai_level for key, player in plan.players.items()}
     humans: dict[int, str] = {}
-    conditions = Memo[tuple, Conditions](lambda shared: shared)
+    conditions = Memo[tuple, Conditions](Conditions._make)
     matches: list[Played] = []
     for pk, entry in enumerate(plan.new, _UNSTORED):
         for entrant in entry.entrants:
@@ -75,13 +77,10 @@ def _as_played(plan: Plan, now: datetime) -> tuple[list[Played], dict[int, str]]
             if entrant.ai_level is not None:
                 levels[entrant.player] = entrant.ai_level
         players = tuple(numbers[entrant.player] for entrant in entry.entrants)
-        entrants = tuple(
-            (entrant.result, entrant.handicap, levels[entrant.player]) for entrant in entry.entrants
-        )
+        seats = tuple(Seat(e.result, e.handicap, levels[e.player]) for e in entry.entrants)
         ended_at = to_moment(now) if entry.ended_at is None else entry.ended_at
-        matches.append(
-            (pk, ended_at, entry.duration, players, conditions[entry.kind, entry.voided, entrants])
-        )
+        shared = conditions[entry.kind, entry.voided, seats]
+        matches.append(Played(pk, ended_at, entry.duration, players, shared))
     return matches, humans
 
 
@@ -96,5 +95,4 @@ def _leaders(
         listed += ((name, ratings[p]) for p in chunk if (name := newcomers.get(p) or stored.get(p)))
         if len(listed) >= LEADERS:
             break
-    top = [rating for _, rating in listed[:LEADERS]]
-    return [Leader(top.index(rating) + 1, name, rating) for name, rating in listed[:LEADERS]]
+    return [Leader(rank, *row) for rank, row in with_ranks(listed[:LEADERS], itemgetter(1))]

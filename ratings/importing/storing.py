@@ -12,7 +12,7 @@ from django.db.models import Max
 from ratings import db
 from ratings.audit import audit
 from ratings.corrections.voiding import void_matches
-from ratings.engine.moments import Moment
+from ratings.engine.moments import Moment, to_datetime
 from ratings.errors import Refusal
 from ratings.formats import create_format
 from ratings.importing.entries import Entry, OnStage, in_chunks, no_progress
@@ -151,8 +151,11 @@ def _reorder(format: Format, moment: Moment | None, before: dict[str, list[str]]
     A row corrected in the middle of a day is then rated where it stands in the file.
     Returns the new keys by the old.
     """
-    sql = "SELECT external_id, id FROM ratings_match WHERE format_id = %s AND ended_at = %s"
-    keys: dict[str, int] = dict(db.query(f"{sql} ORDER BY id", format.pk, moment))
+    keys = dict(
+        format.matches.filter(ended_at=to_datetime(moment or 0))
+        .order_by("pk")
+        .values_list("external_id", "pk")
+    )
     order = dict.fromkeys(match for known in keys for match in (*before.get(known, ()), known))
     moved = dict(zip(map(keys.__getitem__, order), EXTERNAL_IDS.new_ids(len(order)), strict=True))
     for old, fresh in moved.items():

@@ -15,7 +15,7 @@ from ratings.engine.moments import to_moment
 from ratings.errors import Conflict
 from ratings.importing.sharing import hand_on, held_by_no_other
 from ratings.importing.storing import EXTERNAL_IDS, import_lock
-from ratings.models import Cause, Import, Notice, Player
+from ratings.models import Cause, Import, Notice, Participant, Player, Verdict
 from ratings.settling.preview import WhatIf
 from ratings.settling.settle import OnProgress, ladder_lock, settle_under_lock
 from ratings.words import plural
@@ -60,7 +60,9 @@ def preview_undo(*, record: Import, now: datetime) -> Impact:
     removed = held_by_no_other(record)
     restored = as_flipped(record.format, _replaced(record).keys(), voided=False, because_of=record)
     first = removed.aggregate(first=Min("ended_at"))["first"]
-    since = min([to_moment(first) if first else NO_MATCHES, *(match[1] for match in restored)])
+    since = min(
+        [to_moment(first) if first else NO_MATCHES, *(match.ended_at for match in restored)]
+    )
     removed_ids = frozenset(removed.values_list("pk", flat=True))
     return impact_of(record.format, WhatIf(record.format_id, since, restored, removed_ids), now)
 
@@ -79,10 +81,9 @@ def _claim(record: Import, now: datetime) -> None:
 def _delete_matches(record: Import, now: datetime) -> int:
     if first := record.matches.aggregate(first=Min("ended_at"))["first"]:
         mark_dirty(record.format_id, to_moment(first), Cause.UNDO, now)
-    imported = "SELECT id FROM ratings_match WHERE imported_by_id = %s"
-    for table in ("ratings_verdict", "ratings_participant"):
-        db.execute(f"DELETE FROM {table} WHERE match_id IN ({imported})", record.pk)
-    return db.execute("DELETE FROM ratings_match WHERE imported_by_id = %s", record.pk)
+    for model in Verdict, Participant:
+        db.delete_rows(model.objects.filter(match__in=record.matches.values("pk")))
+    return db.delete_rows(record.matches.all())
 
 
 def _replaced(record: Import) -> dict[int, str]:
@@ -112,9 +113,9 @@ def _delete_unused_players(record: Import) -> None:
     """Forget the players that it brought, or their misspelt names would greet the next import."""
 
     def delete() -> int:
-        unused = db.listed(pk for (pk,) in _unused_players(record))
-        db.execute(f"DELETE FROM ratings_notice WHERE player_id {db.IN_NUMBERS}", unused)
-        return db.execute(f"DELETE FROM ratings_player WHERE id {db.IN_NUMBERS}", unused)
+        unused = [pk for (pk,) in _unused_players(record)]
+        db.delete_rows(Notice.objects.filter(player__among=unused))
+        return db.delete_rows(Player.objects.filter(pk__among=unused))
 
     if db.atomic_with_retry(delete):
         db.atomic_with_retry(delete)  # the owners of the AIs that have just gone

@@ -8,8 +8,8 @@ from typing_extensions import TypedDict
 
 from ratings import db
 from ratings.engine.eligibility import reason_names
-from ratings.engine.elo import expected_score
 from ratings.engine.moments import to_datetime
+from ratings.engine.systems.elo import expected_score
 from ratings.errors import NotFound
 from ratings.models import Format, Match
 

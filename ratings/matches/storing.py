@@ -8,6 +8,7 @@ from ratings import db
 from ratings.dirty_marks import mark_dirty
 from ratings.engine.moments import SECOND, Moment, to_moment
 from ratings.errors import Conflict, Fault, Refusal
+from ratings.lookups import MatchRow, find_matches
 from ratings.matches.checked import CheckedReport
 from ratings.matches.reading import describe_matches
 from ratings.matches.roster import Roster
@@ -31,14 +32,6 @@ class Receipt(NamedTuple):
     match_ids: list[int]  # for each report, in order
     created: Collection[int]  # the indexes of the reports that were not repeats
     mark_id: int | None  # what `settle` has to clear before the new matches are rated
-
-
-class _Existing(NamedTuple):
-    id: int
-    kind: str
-    started_at: Moment | None
-    ended_at: Moment | None
-    fingerprint: int | None
 
 
 def store_results(
@@ -72,7 +65,7 @@ def _store(
     import_id: int | None,
     cause: Cause,
 ) -> Receipt:
-    existing = _find_existing(format, reports)
+    existing = find_matches(format.pk, [report.id for report in reports])
     fingerprints = [report.fingerprint() for report in reports]
     new, conflicts = _sort_out(format, reports, fingerprints, existing)
     match_ids = {external_id: match.id for external_id, match in existing.items()}
@@ -82,7 +75,7 @@ def _store(
     arrival = to_moment(now)
     roster = Roster(new, format.game_id, import_id is not None)
     faults = list(roster.faults(paired=existing))
-    matches, participants, finished = [], [], []
+    matches, participants, finished, ends = [], [], [], []
     for (index, report), match_id in zip(new.items(), MATCHES.new_ids(len(new)), strict=True):
         ended_at = arrival if report.ended_at is None else report.ended_at
         kind, started_at, duration = report.kind, None, report.duration
@@ -101,6 +94,7 @@ def _store(
             faults.append(Fault((index, field), message))
 
         match_ids[report.id] = match_id
+        ends.append(ended_at)
         timing = (started_at, ended_at, duration)
         matches.append(
             (
@@ -125,7 +119,7 @@ def _store(
     roster.save_changes()
     MATCHES.insert(matches)
     PARTICIPANTS.insert(participants)
-    mark_id = mark_dirty(format.pk, min(row[-1] for row in participants), cause, now)
+    mark_id = mark_dirty(format.pk, min(ends), cause, now)
     return Receipt([match_ids[report.id] for report in reports], new.keys(), mark_id)
 
 
@@ -149,21 +143,11 @@ def _report_index(fault: Fault) -> int:
     return int(fault.path[0])
 
 
-def _find_existing(format: Format, reports: Sequence[CheckedReport]) -> dict[str, _Existing]:
-    rows = db.query(
-        f"""SELECT external_id, id, kind, started_at, ended_at, fingerprint FROM ratings_match
-            WHERE format_id = %s AND external_id {db.IN_TEXTS}""",
-        format.pk,
-        db.listed(report.id for report in reports),
-    )
-    return {row[0]: _Existing._make(row[1:]) for row in rows}
-
-
 def _sort_out(
     format: Format,
     reports: Sequence[CheckedReport],
     fingerprints: Sequence[int],
-    existing: Mapping[str, _Existing],
+    existing: Mapping[str, MatchRow],
 ) -> tuple[dict[int, CheckedReport], list[Fault]]:
     """The reports that bring a new result, by index, and those that contradict a known one."""
     new: dict[int, CheckedReport] = {}
@@ -213,15 +197,13 @@ def unlike_the_log(
 
 
 def _players_of(match_id: int) -> list[int]:
-    sql = "SELECT player_id FROM ratings_participant WHERE match_id = %s ORDER BY player_id"
-    return [player_id for (player_id,) in db.query(sql, match_id)]
+    return sorted(Participant.objects.filter(match=match_id).values_list("player", flat=True))
 
 
 def _remove_open_matches(match_ids: Sequence[int]) -> None:
     """Make way for the finished matches, which take their places in the order of arrival."""
     if not match_ids:
         return
-    ids = db.listed(match_ids)
-    if db.execute(f"DELETE FROM ratings_match WHERE id {db.IN_NUMBERS}", ids) < len(match_ids):
+    if db.delete_rows(Match.objects.filter(pk__among=match_ids)) < len(match_ids):
         raise db.LostRace
-    db.execute(f"DELETE FROM ratings_participant WHERE match_id {db.IN_NUMBERS}", ids)
+    db.delete_rows(Participant.objects.filter(match__among=match_ids))

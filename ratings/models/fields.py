@@ -10,8 +10,8 @@ from ratings.engine.moments import to_datetime, to_moment
 class MomentField(models.DateTimeField):
     """A datetime stored as the engine's whole microseconds, alike on every database.
 
-    The ORM gives and takes datetimes. Bulk SQL skips the conversion, which would otherwise be
-    much of the cost of a replay.
+    The ORM gives datetimes, and takes either. Bulk SQL skips the conversion, which would
+    otherwise be much of the cost of a replay.
     """
 
     def get_internal_type(self) -> str:
@@ -20,9 +20,17 @@ class MomentField(models.DateTimeField):
     def from_db_value(self, value: int | None, *_: Any) -> datetime | None:
         return None if value is None else to_datetime(value)
 
+    def get_prep_value(self, value: Any) -> Any:
+        return value if isinstance(value, int) else super().get_prep_value(value)
+
     def get_db_prep_value(self, value: Any, connection: Any, prepared: bool = False) -> int | None:
         value = value if prepared else self.get_prep_value(value)
-        return None if value is None else to_moment(value)
+        return to_moment(value) if isinstance(value, datetime) else value
+
+
+def as_moment(field: str) -> models.Expression:
+    """Reads a `MomentField` as it is stored."""
+    return models.ExpressionWrapper(models.F(field), models.BigIntegerField())
 
 
 def fold_name(name: str) -> str:

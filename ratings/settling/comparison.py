@@ -1,26 +1,30 @@
 """Comparing a replay with what is stored, a bounded piece at a time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
-from operator import attrgetter, itemgetter
+from operator import attrgetter
+
+from django.db.models import Count, F, Q, QuerySet
 
 from ratings import db
 from ratings.dirty_marks import Mark
 from ratings.engine.decay import decayed, next_decay
 from ratings.engine.moments import FOREVER, Moment
-from ratings.engine.records import Period, Record
-from ratings.models import Board, Cause
+from ratings.engine.records import Change, ChangeFields, Period, Record, VerdictFields, fields_of
+from ratings.models import Cause, RatingCount, Standing, TieCount
 from ratings.models.derived import TIE_BLOCK
-from ratings.settling import log
+from ratings.settling import log, stored
 from ratings.settling.log import Page, Setup
 from ratings.settling.notices import NoticeFinder
 from ratings.settling.replay import Replay
-from ratings.settling.rewrite import CHANGES, STANDINGS, Rewrite
+from ratings.settling.rewrite import Rewrite
+from ratings.settling.rows import StandingRow, VerdictRow
 
 _as_row = attrgetter(*Record.__slots__)
-_scope = itemgetter(0)
-_ANY_BOARD = "AND board IS NOT NULL"  # opens the index that lists a scope
+_scope = fields_of(ChangeFields, "scope_id")
+_whose_and_when = fields_of(ChangeFields, "scope_id", "player_id", "ended_at")
+_reasons = fields_of(VerdictFields, "reasons")
 
 
 def must_sweep(setup: Setup, causes: Collection[str]) -> bool:
@@ -53,36 +57,30 @@ class Comparison:
         verdicts, changes = self.replay.play(page.matches)
         rewrite = Rewrite()
         for verdict, match in zip(verdicts, page.matches, strict=True):
-            stored_verdict = page.verdicts.get(verdict[0])
+            stored_verdict = page.verdicts.get(match.id)
             if verdict != stored_verdict:
                 rows = rewrite.revised_verdicts if stored_verdict else rewrite.first_verdicts
-                rows.append((*verdict, not verdict[1], match[1], self.setup.format_id))
+                counted = not _reasons(verdict)
+                rows.append(
+                    VerdictRow._make((*verdict, counted, match.ended_at, self.setup.format_id))
+                )
         rewrite.changes = changes
-        if stored := self._stored_changes(page):
-            rewrite.changes, rewrite.stale_changes = _differences(
-                sorted(changes, key=_scope), stored
-            )
+        if old := self._stored_changes(page):
+            rewrite.changes, rewrite.stale_changes = _differences(sorted(changes, key=_scope), old)
         if not self.thorough:
-            for change in chain(rewrite.changes, rewrite.stale_changes):
-                affected = self._affected[change[0]]
-                if change[1] < affected.get(change[3], FOREVER):
-                    affected[change[3]] = change[1]
+            different = chain(rewrite.changes, rewrite.stale_changes)
+            for scope_id, player_id, ended_at in map(_whose_and_when, different):
+                affected = self._affected[scope_id]
+                if ended_at < affected.get(player_id, FOREVER):
+                    affected[player_id] = ended_at
         self.history_changed |= bool(rewrite.stale_changes)
         self.notices.note(changes, page.verdicts, has_new=bool(rewrite.first_verdicts))
         return rewrite
 
-    def _stored_changes(self, page: Page) -> list[db.Row]:
-        """By range, not by match, so that those of moved and removed matches are found too."""
+    def _stored_changes(self, page: Page) -> list[Change]:
         replay = self.replay
         scope_ids = [s for s in replay.records if replay.is_from_nothing or replay.rewound[s]]
-        sql = f"""SELECT {", ".join(CHANGES.columns)} FROM ratings_ratingchange
-                  WHERE scope_id = %s AND ended_at IS NOT NULL
-                    AND (ended_at, match_id) > (%s, %s) AND (ended_at, match_id) <= (%s, %s)"""
-        return list(
-            chain.from_iterable(
-                db.query(sql, s, *page.starts, *page.ends) for s in sorted(scope_ids)
-            )
-        )
+        return list(chain.from_iterable(stored.changes_on(page, s) for s in sorted(scope_ids)))
 
     def of_standings(self) -> Iterator[Rewrite]:
         seasons = {season.scope_id: season for season in self.setup.seasons}
@@ -96,40 +94,26 @@ class Comparison:
         replay = self.replay
         players = self._affected[scope_id].keys() | self._named
         if self.thorough:
-            players.update(replay.records[scope_id], _standings_where(scope_id, _ANY_BOARD))
+            players.update(replay.records[scope_id], _players_in(_listed_in(scope_id)))
         elif season in replay.seasons and must_sweep(self.setup, self.causes):
             # Whoever can decay under these rules, or could under the old ones.
             lowest = min(era.rules.decay_floor for era in self.setup.rulebook.eras)
-            decays = (
-                "undecayed_rating > %s OR rating < undecayed_rating OR decay_due_at IS NOT NULL"
-            )
-            players.update(_standings_where(scope_id, f"{_ANY_BOARD} AND ({decays})", lowest))
+            decays = Q(undecayed_rating__gt=lowest) | Q(rating__lt=F("undecayed_rating"))
+            players.update(_players_in(_listed_in(scope_id).filter(decays | ~Q(decay_due_at=None))))
         elif season and self.until > self.setup.decayed_until:
-            players.update(_standings_where(scope_id, "AND decay_due_at <= %s", self.until))
+            due = Standing.objects.filter(scope=scope_id, decay_due_at__lte=self.until)
+            players.update(_players_in(due))
         return players
 
     def _of_players(self, scope_id: int, season: Period | None, ids: Sequence[int]) -> Rewrite:
-        rows = db.query(
-            f"""SELECT who.id, CASE WHEN who.hidden THEN {Board.HIDDEN}
-                                    WHEN who.ai_level IS NULL THEN {Board.HUMANS}
-                                    ELSE {Board.AIS} END,
-                       {", ".join(f"s.{column}" for column in STANDINGS.columns)}
-                FROM ratings_player who
-                LEFT JOIN ratings_standing s ON s.scope_id = %s AND s.player_id = who.id
-                WHERE who.id {db.IN_NUMBERS}""",
-            scope_id,
-            db.listed(ids),
-        )
         replay, rulebook = self.replay, self.setup.rulebook
         records, rewound = replay.records.get(scope_id, {}), replay.rewound.get(scope_id, ())
         decaying = season if rulebook.has_decay else None
         rewrite = Rewrite()
-        for row in rows:
-            player_id, board = row[:2]
-            old = None if row[2] is None else row[2:]
+        for player_id, board, old in stored.standings_of(scope_id, ids):
             record = records.get(player_id)
             if record is None and old and not (replay.is_from_nothing or player_id in rewound):
-                record = Record(*old[5:])  # in none of the replayed matches
+                record = old.record  # in none of the replayed matches
 
             new = None
             if record:
@@ -138,7 +122,7 @@ class Comparison:
                     until = min(self.until, decaying.ends)
                     due = next_decay(rulebook, rating, record.last_played, until, decaying.ends)
                     rating = decayed(rulebook, rating, record.last_played, until)
-                new = (scope_id, player_id, board, rating, due, *_as_row(record))
+                new = StandingRow(scope_id, player_id, board, rating, due, *_as_row(record))
             if new == old:
                 continue
             if new:
@@ -153,9 +137,12 @@ class Comparison:
         return rewrite
 
 
-def _standings_where(scope_id: int, condition: str, *params: int) -> Iterator[int]:
-    sql = f"SELECT player_id FROM ratings_standing WHERE scope_id = %s {condition}"
-    return (player_id for (player_id,) in db.query(sql, scope_id, *params))
+def _listed_in(scope_id: int) -> QuerySet[Standing]:
+    return Standing.objects.filter(scope=scope_id, board__isnull=False)  # which opens its index
+
+
+def _players_in(standings: QuerySet[Standing]) -> Iterable[int]:
+    return standings.values_list("player", flat=True)
 
 
 def _differences(new: list[db.Row], old: list[db.Row]) -> tuple[list[db.Row], list[db.Row]]:
@@ -163,37 +150,33 @@ def _differences(new: list[db.Row], old: list[db.Row]) -> tuple[list[db.Row], li
 
     Most rows stand opposite their twin, and comparing those is far cheaper than hashing them.
     """
-    unlike = [pair for pair in zip_longest(new, old) if pair[0] != pair[1]]
-    ours, theirs = ({pair[side] for pair in unlike if pair[side]} for side in (0, 1))
+    unlike = [(ours, theirs) for ours, theirs in zip_longest(new, old) if ours != theirs]
+    ours, theirs = {row for row, _ in unlike if row}, {row for _, row in unlike if row}
     return sorted(ours - theirs), sorted(theirs - ours)
 
 
-def _count(rewrite: Rewrite, standing: db.Row, gain: int) -> None:
-    scope_id, player_id, board, rating = standing[:4]
-    rewrite.rating_counts[scope_id, board, rating] += gain
-    rewrite.tie_counts[scope_id, board, rating, player_id // TIE_BLOCK] += gain
+def _count(rewrite: Rewrite, standing: StandingRow, gain: int) -> None:
+    level = standing.scope_id, standing.board, standing.rating
+    rewrite.rating_counts[level] += gain
+    rewrite.tie_counts[*level, standing.player_id // TIE_BLOCK] += gain
 
 
 def miscounts(scope_id: int) -> Rewrite:
     """What would make a scope's counts agree with its stored standings."""
-    rewrite = Rewrite()
-    true_counts = db.query(
-        f"""SELECT scope_id, board, rating, player_id / {TIE_BLOCK}, COUNT(*)
-            FROM ratings_standing WHERE scope_id = %s {_ANY_BOARD} GROUP BY 1, 2, 3, 4""",
-        scope_id,
-    )
-    for *key, players in true_counts:
-        rewrite.rating_counts[tuple(key[:3])] += players
-        rewrite.tie_counts[tuple(key)] += players
-    for gains, source in (
-        (rewrite.rating_counts, "players FROM ratings_ratingcount"),
-        (rewrite.tie_counts, "block, players FROM ratings_tiecount"),
+    by_rating: Counter[db.Row] = Counter()
+    by_block: Counter[db.Row] = Counter()
+    level = ("scope", "board", "rating")
+    standings = _listed_in(scope_id).annotate(block=F("player_id") / TIE_BLOCK)
+    for *key, block, players in standings.values_list(*level, "block").annotate(n=Count("*")):
+        by_rating[*key] += players
+        by_block[*key, block] += players
+    for gains, model, columns in (
+        (by_rating, RatingCount, level),
+        (by_block, TieCount, (*level, "block")),
     ):
-        sql = f"SELECT scope_id, board, rating, {source} WHERE scope_id = %s"
-        gains.subtract({row[:-1]: row[-1] for row in db.query(sql, scope_id)})
-    return Rewrite(
-        rating_counts=_nonzero(rewrite.rating_counts), tie_counts=_nonzero(rewrite.tie_counts)
-    )
+        counts = model.objects.filter(scope=scope_id).values_list(*columns, "players")
+        gains.subtract({tuple(key): players for *key, players in counts})
+    return Rewrite(rating_counts=_nonzero(by_rating), tie_counts=_nonzero(by_block))
 
 
 def _nonzero(gains: Counter[db.Row]) -> Counter[db.Row]:

@@ -1,13 +1,17 @@
 """Reading a format's log, and its setup, in the engine's terms."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 from ratings import db
-from ratings.engine.eligibility import Side
+from ratings.engine.eligibility import Conditions, Seat
+from ratings.engine.memo import Memo
 from ratings.engine.moments import BEGINNING, FOREVER, Moment
 from ratings.engine.records import Period, Played, Verdict
 from ratings.engine.rulebook import Rulebook
+from ratings.models import Match
 from ratings.models.games import read_rulebook
 
 PAGE_SIZE = 5000
@@ -15,6 +19,8 @@ PAGE_SIZE = 5000
 #: A place in the order of rating: a match's end, then its arrival.
 Position: TypeAlias = tuple[Moment, int]
 END: Position = (FOREVER, 0)
+# The parts of a row of `_read`.
+_OF_MATCH, _PLAYER, _SEAT = itemgetter(slice(8)), itemgetter(8), itemgetter(slice(9, None))
 
 
 class Setup(NamedTuple):
@@ -46,10 +52,9 @@ def read_setup(format_id: int) -> Setup:
            WHERE s.format_id = %s ORDER BY s.slug <> '', s.starts_at""",
         format_id,
     )
-    all_time_id, _, _, decayed_until, rule_history = rows[0]
-    seasons = [Period._make(row[:3]) for row in rows[1:]]
-    rulebook = read_rulebook(rule_history)
-    return Setup(format_id, rulebook, all_time_id, seasons, decayed_until)
+    (all_time_id, _, _, decayed_until, rule_history), *others = rows
+    seasons = [Period(scope_id, starts, ends) for scope_id, starts, ends, *_ in others]
+    return Setup(format_id, read_rulebook(rule_history), all_time_id, seasons, decayed_until)
 
 
 def read_pages(format_id: int, since: Moment) -> Iterator[Page]:
@@ -72,20 +77,19 @@ def read_matches(match_ids: Iterable[int]) -> list[Played]:
 
 
 def count_matches(format_id: int, since: Moment) -> int:
-    sql = "SELECT COUNT(*) FROM ratings_match WHERE format_id = %s AND ended_at >= %s"
-    return db.query(sql, format_id, since)[0][0]
+    return Match.objects.filter(format=format_id, ended_at__gte=since).count()
 
 
 def best_start(format_id: int, since: Moment) -> Moment:
     """`since`, or the beginning where the few matches before it cost less than a rewind."""
     if (after := count_matches(format_id, since)) < PAGE_SIZE:
         return since
-    sql = """SELECT 1 FROM ratings_match WHERE format_id = %s AND ended_at < %s LIMIT 1 OFFSET %s"""
-    return since if db.query(sql, format_id, since, after // 4) else BEGINNING
+    earlier = Match.objects.filter(format=format_id, ended_at__lt=since)
+    return since if earlier[after // 4 :].exists() else BEGINNING
 
 
 def position_of(match: Played) -> Position:
-    return match[1], match[0]
+    return match.ended_at, match.id
 
 
 def _read(where: str, *params: object) -> tuple[list[Played], dict[int, Verdict]]:
@@ -94,7 +98,7 @@ def _read(where: str, *params: object) -> tuple[list[Played], dict[int, Verdict]
         f"""SELECT m.id, m.ended_at, m.duration, m.kind, m.voided, v.reasons,
                    CASE WHEN v.ended_at = m.ended_at AND v.counted = (v.reasons = 0)
                         THEN v.combined_rating END, v.season_id,
-                   p.player_id, p.result, p.handicap, p.ai_level
+                   p.player_id, {", ".join(f"p.{column}" for column in Seat._fields)}
             FROM (SELECT id, ended_at, duration, kind, voided FROM ratings_match WHERE {where}) m
             JOIN ratings_participant p ON p.match_id = m.id
             LEFT JOIN ratings_verdict v ON v.match_id = m.id
@@ -103,29 +107,18 @@ def _read(where: str, *params: object) -> tuple[list[Played], dict[int, Verdict]
     )
     matches: list[Played] = []
     verdicts: dict[int, Verdict] = {}
-    previous = None
-    players: tuple[int, ...] = ()
-    sides: tuple[Side, ...] = ()
-    for (
-        pk,
-        ended_at,
-        duration,
-        kind,
-        voided,
-        reasons,
-        combined,
-        season,
-        player,
-        result,
-        handicap,
-        level,
-    ) in rows:
-        if pk == previous:
-            players, sides = (*players, player), (*sides, (result, handicap, level))
-            matches[-1] = (pk, ended_at, duration, players, (kind, voided, sides))
-            continue
-        previous, players, sides = pk, (player,), ((result, handicap, level),)
-        matches.append((pk, ended_at, duration, players, (kind, voided, sides)))
+    shared = Memo[tuple, Conditions](_conditions)
+    for (pk, ended_at, duration, kind, voided, reasons, combined, season), group in groupby(
+        rows, _OF_MATCH
+    ):
+        seats = tuple(group)
+        conditions = shared[kind, voided, *map(_SEAT, seats)]
+        matches.append(Played(pk, ended_at, duration, tuple(map(_PLAYER, seats)), conditions))
         if reasons is not None:
             verdicts[pk] = (pk, reasons, combined, season)
     return matches, verdicts
+
+
+def _conditions(columns: tuple) -> Conditions:
+    kind, voided, *seats = columns
+    return Conditions(kind, bool(voided), tuple(map(Seat._make, seats)))

@@ -11,13 +11,14 @@ from datetime import datetime, timedelta
 from ratings import db
 from ratings.engine.decay import decayed
 from ratings.engine.moments import DAY, Moment
-from ratings.engine.records import Change, ChangeFields, Period, Record
+from ratings.engine.records import Change, ChangeFields, Period, Record, fields_of
 from ratings.models import Cause, Notice
 from ratings.settling.log import Setup
+from ratings.settling.rows import NoticeRow, StandingRow
 
 KEPT_FOR = timedelta(days=90)
 _PRUNED_AT_ONCE = 5000
-_BEFORE = ChangeFields._fields.index("rating_before")
+_noted = fields_of(ChangeFields, "scope_id", "ended_at", "match_id", "player_id", "rating_before")
 
 
 class NoticeFinder:
@@ -39,13 +40,12 @@ class NoticeFinder:
         if not has_new and not any(self._resumed_from.values()):
             return
         has_decay = self._setup.rulebook.has_decay
-        for change in changes:
-            scope_id, ended_at, match_id, player_id = change[:4]
+        for scope_id, ended_at, match_id, player_id, before in map(_noted, changes):
             resumed_from = self._resumed_from[scope_id]
             if match_id in judged:
                 resumed_from.pop(player_id, None)
             elif player_id not in resumed_from:
-                resumed_from[player_id] = change[_BEFORE]
+                resumed_from[player_id] = before
                 if has_decay and scope_id != self._setup.all_time_id:
                     self._resumed_at[scope_id][player_id] = ended_at
 
@@ -54,10 +54,10 @@ class NoticeFinder:
         scope_id: int,
         player_id: int,
         season: Period | None,
-        standing: db.Row | None,
+        standing: StandingRow | None,
         record: Record | None,
         since: Moment | None,
-    ) -> Iterator[db.Row]:
+    ) -> Iterator[NoticeRow]:
         """A notice, if one is due to a player whose old `standing` gives way to `record`."""
         resumed_from = self._resumed_from[scope_id].get(player_id)
         # A newcomer has nothing to be told, and entering or leaving a season moves no rating.
@@ -65,7 +65,7 @@ class NoticeFinder:
             return
         rulebook = self._setup.rulebook
         start = rulebook.at(self._now).start_rating
-        before, after = standing[3] if standing else start, record.rating if record else start
+        before, after = standing.rating if standing else start, record.rating if record else start
         # An import is told whole. Otherwise the newest matches speak for themselves.
         is_told_whole = Cause.IMPORT in self._causes
         if season and standing and record and rulebook.has_decay:
@@ -74,7 +74,7 @@ class NoticeFinder:
             after = decayed(rulebook, after, record.last_played, charged)
             if resumed_from is not None:
                 if (resumed_at := self._resumed_at[scope_id][player_id]) > charged:
-                    old = Record(*standing[5:])
+                    old = standing.record
                     before = decayed(rulebook, old.rating, old.last_played, resumed_at)
                 else:
                     is_told_whole = True  # the match is late, and has refunded any decay
@@ -86,7 +86,7 @@ class NoticeFinder:
             causes = " ".join(sorted(self._causes)) or Cause.RESULT.value
             occasion = self._now if self._causes else self._now - self._now % DAY
             figures = (1, after - before, before, after, since, self._now)
-            yield player_id, scope_id, occasion, causes, *figures
+            yield NoticeRow(player_id, scope_id, occasion, causes, *figures)
 
 
 def forget_old_notices(now: datetime) -> None:

@@ -7,11 +7,11 @@ from math import log
 
 from ratings import db
 from ratings.dirty_marks import read_marks
-from ratings.engine.elo import expected_score
 from ratings.engine.fold import Outcome
 from ratings.engine.moments import Moment
 from ratings.engine.records import ChangeFields, Period, Played
 from ratings.engine.rulebook import Rulebook
+from ratings.engine.systems.elo import expected_score
 from ratings.engine.vocabulary import DREW, WON
 from ratings.settling.log import Page, best_start, position_of, read_pages, read_setup
 from ratings.settling.replay import Replay
@@ -111,11 +111,11 @@ def play_both_ways(
 
 
 def _amend(pages: Iterable[Page], what_if: WhatIf) -> Iterator[tuple[Page, list[Played]]]:
-    dropped = what_if.removed_ids | {match[0] for match in what_if.matches}
+    dropped = what_if.removed_ids | {match.id for match in what_if.matches}
     waiting = sorted(what_if.matches, key=position_of, reverse=True)
     for page in pages:
         due = []
         while waiting and position_of(waiting[-1]) <= page.ends:
             due.append(waiting.pop())
-        kept = (match for match in page.matches if match[0] not in dropped)
+        kept = (match for match in page.matches if match.id not in dropped)
         yield page, list(heapq.merge(kept, due, key=position_of))

@@ -4,33 +4,27 @@ from collections import Counter
 from dataclasses import dataclass, field, fields
 
 from ratings import db
-from ratings.engine.records import ChangeFields
+from ratings.engine.records import Change, ChangeFields
 from ratings.models import Notice, RatingChange, RatingCount, Standing, TieCount, Verdict
-from ratings.settling.replay import RECORD_COLUMNS
+from ratings.settling.rows import NoticeRow, StandingRow, VerdictRow
 
-STANDING_COLUMNS = f"scope_id, player_id, board, rating, decay_due_at, {RECORD_COLUMNS}"
-
-VERDICTS = db.Bulk(Verdict, "match_id reasons combined_rating season_id counted ended_at format_id")
+VERDICTS = db.Bulk(Verdict, VerdictRow._fields)
 CHANGES = db.Bulk(RatingChange, ChangeFields._fields, key_length=5)
-STANDINGS = db.Bulk(Standing, STANDING_COLUMNS.split(", "), key_length=2)
+STANDINGS = db.Bulk(Standing, StandingRow._fields, key_length=2)
 _RATING_COUNTS = db.Bulk(RatingCount, "scope_id board rating players", key_length=3)
 _TIE_COUNTS = db.Bulk(TieCount, "scope_id board rating block players", key_length=4)
-_NOTICES = db.Bulk(
-    Notice,
-    "player_id scope_id occasion causes times amount rating_before rating_after since created_at",
-    key_length=4,
-)
+_NOTICES = db.Bulk(Notice, NoticeRow._fields, key_length=4)
 
 
 @dataclass
 class Rewrite:
-    first_verdicts: list[db.Row] = field(default_factory=list)
-    revised_verdicts: list[db.Row] = field(default_factory=list)
-    stale_changes: list[db.Row] = field(default_factory=list)
-    changes: list[db.Row] = field(default_factory=list)
-    stale_standings: list[db.Row] = field(default_factory=list)
-    standings: list[db.Row] = field(default_factory=list)
-    notices: list[db.Row] = field(default_factory=list)
+    first_verdicts: list[VerdictRow] = field(default_factory=list)
+    revised_verdicts: list[VerdictRow] = field(default_factory=list)
+    stale_changes: list[Change] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    stale_standings: list[StandingRow] = field(default_factory=list)
+    standings: list[StandingRow] = field(default_factory=list)
+    notices: list[NoticeRow] = field(default_factory=list)
     # How many players each count gains or loses, by the count's key.
     rating_counts: Counter[db.Row] = field(default_factory=Counter)
     tie_counts: Counter[db.Row] = field(default_factory=Counter)

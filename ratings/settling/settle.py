@@ -42,6 +42,7 @@ from ratings.settling.log import (
 )
 from ratings.settling.replay import Replay
 from ratings.settling.rewrite import Rewrite
+from ratings.settling.rows import VerdictRow
 from ratings.tables.versions import new_version
 
 #: How long a request waits for another to finish rating.
@@ -161,7 +162,7 @@ class _Settling:
         """Changes, then standings, then first verdicts: a verdict says that a match is all in."""
         first_verdicts: list[bytes] = []  # a page each, packed: an import brings millions
         for rewrite in self._replayed(pages):
-            first_verdicts.append(marshal.dumps(rewrite.first_verdicts))
+            first_verdicts.append(marshal.dumps(list(map(tuple, rewrite.first_verdicts))))
             yield replace(rewrite, first_verdicts=[])
         if self.comparison.history_changed:
             # The replay may have read corrections that were made after it began.
@@ -170,7 +171,7 @@ class _Settling:
             )
         yield from self.comparison.of_standings()
         for packed in first_verdicts:
-            yield Rewrite(first_verdicts=marshal.loads(packed))
+            yield Rewrite(first_verdicts=list(map(VerdictRow._make, marshal.loads(packed))))
 
     def _replayed(self, pages: Iterator[Page]) -> Iterator[Rewrite]:
         replayed = 0
@@ -205,7 +206,7 @@ class _Settling:
         ):
             new_version(self.setup.format_id)
         self.moved += len(self.pending.notices)
-        newly_rated = [verdict[0] for verdict in self.pending.first_verdicts]
+        newly_rated = [verdict.match_id for verdict in self.pending.first_verdicts]
         emit_for_matches(Event.Type.MATCH_RATED, newly_rated, self.now)
         self.pending = Rewrite()
 

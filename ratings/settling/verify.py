@@ -1,12 +1,14 @@
 """Checking every stored rating against a replay from nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import chain
 
-from ratings import db
+from django.db.models import Exists, OuterRef
+
 from ratings.dirty_marks import mark_dirty, read_marks
 from ratings.engine.moments import BEGINNING, to_moment
+from ratings.engine.records import ChangeFields, fields_of
 from ratings.models import Cause, Format, Match, Player, Scope
 from ratings.models.settling import ARRIVALS
 from ratings.settling.comparison import Comparison, miscounts
@@ -17,6 +19,7 @@ from ratings.settling.settle import OnProgress, ladder_lock, settle, settle_unde
 from ratings.tables.orphans import count_orphans, forget_scope, lost_scopes
 
 MAX_EXAMPLES = 20
+_BAD_VERDICT = "the verdict on match {} is wrong or missing"
 
 
 class Findings:
@@ -26,8 +29,9 @@ class Findings:
         self.count = 0
         self.examples: list[str] = []
 
-    def add(self, rewrite: Rewrite) -> None:
-        for template, *subjects in _differences(rewrite):
+    def add(self, differences: Iterable[tuple]) -> None:
+        """Each is a template, and the model and key of whatever it names."""
+        for template, *subjects in differences:
             self.count += 1
             if len(self.examples) < MAX_EXAMPLES:
                 self.examples.append(template.format(*map(_name, subjects)))
@@ -64,7 +68,7 @@ def _compare(format: Format, now: datetime) -> Findings:
     comparison = Comparison(replay, [], setup.decayed_until, to_moment(now), thorough=True)
     # Results that arrive during the check have no verdict yet, and are left out of it.
     rated_pages = (
-        page._replace(matches=[match for match in page.matches if match[0] in page.verdicts])
+        page._replace(matches=[match for match in page.matches if match.id in page.verdicts])
         for page in read_pages(format.pk, BEGINNING)
     )
     findings = Findings()
@@ -74,40 +78,39 @@ def _compare(format: Format, now: datetime) -> Findings:
         map(comparison.of_page, rated_pages),
         comparison.of_standings(),
         map(miscounts, replay.records),
-        [Rewrite(first_verdicts=_forgotten_matches(format))],
     ):
-        findings.add(rewrite)
+        findings.add(_differences(rewrite))
+    findings.add((_BAD_VERDICT, (Match, pk)) for pk in _forgotten_matches(format))
     return findings
 
 
-def _forgotten_matches(format: Format) -> list[db.Row]:
+def _forgotten_matches(format: Format) -> Iterable[int]:
     """Finished matches with no verdict, and no mark that would bring them one."""
-    return db.query(
-        """SELECT m.id FROM ratings_match m
-           WHERE m.format_id = %s AND m.ended_at IS NOT NULL
-             AND NOT EXISTS (SELECT 1 FROM ratings_verdict v WHERE v.match_id = m.id)
-             AND NOT EXISTS (SELECT 1 FROM ratings_dirtymark d
-                             WHERE d.format_id = m.format_id AND d.since <= m.ended_at)""",
-        format.pk,
-    )
+    marks = format.dirty_marks.filter(since__lte=OuterRef("ended_at"))
+    unrated = format.matches.filter(~Exists(marks), ended_at__isnull=False, verdict=None)
+    return unrated.values_list("pk", flat=True)
 
 
 def _differences(rewrite: Rewrite) -> Iterator[tuple]:
     for row in rewrite.standings:
-        template = f"the standing of {{}} in {{}} differs from the log, which rates them {row[3]}"
-        yield template, (Player, row[1]), (Scope, row[0])
+        template = (
+            f"the standing of {{}} in {{}} differs from the log, which rates them {row.rating}"
+        )
+        yield template, (Player, row.player_id), (Scope, row.scope_id)
     for row in rewrite.stale_standings:
-        yield "{} should have no standing in {}", (Player, row[1]), (Scope, row[0])
-    for row in rewrite.first_verdicts + rewrite.revised_verdicts:
-        yield "the verdict on match {} is wrong or missing", (Match, row[0])
-    for scope_id, _, match_id, player_id in sorted(
-        {row[:4] for row in rewrite.changes + rewrite.stale_changes}
+        yield "{} should have no standing in {}", (Player, row.player_id), (Scope, row.scope_id)
+    for verdict in rewrite.first_verdicts + rewrite.revised_verdicts:
+        yield _BAD_VERDICT, (Match, verdict.match_id)
+    whose = fields_of(ChangeFields, "scope_id", "match_id", "player_id")
+    for scope_id, match_id, player_id in sorted(
+        {*map(whose, rewrite.changes + rewrite.stale_changes)}
     ):
         template = "the change for {} from match {} in {} is wrong or missing"
         yield template, (Player, player_id), (Match, match_id), (Scope, scope_id)
     if not rewrite.standings and not rewrite.stale_standings:
-        for key in {key[:3] for key in chain(rewrite.rating_counts, rewrite.tie_counts)}:
-            yield f"the count of players rated {key[2]} in {{}} is wrong", (Scope, key[0])
+        counts = chain(rewrite.rating_counts, rewrite.tie_counts)
+        for scope_id, _, rating in {(scope, board, rating) for scope, board, rating, *_ in counts}:
+            yield f"the count of players rated {rating} in {{}} is wrong", (Scope, scope_id)
 
 
 def _name(subject: tuple[type[Match | Player | Scope], int]) -> str:

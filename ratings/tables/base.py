@@ -1,20 +1,37 @@
 """What every table offers, whether it is live or a snapshot."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from typing_extensions import TypedDict
 
-from ratings import db
-from ratings.engine.elo import round_half_away
+from ratings.engine.rounding import round_half_away
 from ratings.engine.rules import Rules
 from ratings.engine.tiers import Badges
 
 PAGE_SIZE = 50
 
-#: What a row is made from, given a standing `s` and its player `who`.
-ROW_COLUMNS = """s.rating, s.change, s.wins, s.losses, s.draws, s.opponent_total, s.played,
-                 who.external_id, who.name, who.ai_level"""
+
+class Figures(NamedTuple):
+    """What a row is made from: a standing's columns, then its player's."""
+
+    rating: int
+    change: int
+    wins: int
+    losses: int
+    draws: int
+    opponent_total: int
+    played: int
+    external_id: str
+    name: str
+    ai_level: int | None
+
+
+_OF_PLAYER = ("external_id", "name", "ai_level")
+#: `Figures` for the ORM, and for SQL that calls the standing `s` and its player `who`.
+FIGURE_FIELDS = [f"player__{name}" if name in _OF_PLAYER else name for name in Figures._fields]
+ROW_COLUMNS = ", ".join(f"{'who' if n in _OF_PLAYER else 's'}.{n}" for n in Figures._fields)
 
 
 class TableRow(TypedDict):
@@ -69,7 +86,7 @@ class Table(ABC):
         position = self.position_of(player_id)
         return [] if position is None else self.rows(max(0, position - PAGE_SIZE // 2), PAGE_SIZE)
 
-    def _row(self, rank: int, row: db.Row) -> TableRow:
+    def row(self, rank: int, row: Sequence[Any]) -> TableRow:
         rating, change, wins, losses, draws, opponent_total, played, player, name, ai_level = row
         division = self.badges.earned(rating, played)
         placement = self.badges.placement_matches

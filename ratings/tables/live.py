@@ -5,15 +5,21 @@ rating holds a position, and the counts per block say where in that tie to start
 Ties are ordered by descending ID, so that one index, read backwards, gives the whole order.
 """
 
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterator, Mapping
+from itertools import starmap
+from typing import Any, NamedTuple
+
+from django.db.models import F
 
 from ratings import db
+from ratings.engine.records import fields_of
 from ratings.engine.rules import Rules
-from ratings.models import Board
+from ratings.models import Board, RatingCount, Standing
 from ratings.models.derived import TIE_BLOCK
-from ratings.tables.base import PAGE_SIZE, ROW_COLUMNS, Table, TableRow
+from ratings.tables.base import FIGURE_FIELDS, PAGE_SIZE, ROW_COLUMNS, Figures, Table, TableRow
+from ratings.tables.ranks import rank_on_board, with_ranks
 
+_rating: Callable[[Any], int] = fields_of(Figures, "rating")
 _ABOVE_ALL = 2**31 - 1
 _MINE = "scope_id = %s AND board = %s"
 _COUNT = f"SELECT COALESCE(SUM(players), 0) FROM ratings_ratingcount WHERE {_MINE}"
@@ -31,17 +37,15 @@ class LiveTable(Table):
     def __init__(self, scope_id: int, board: Board, rules: Rules) -> None:
         super().__init__(rules)
         self._key = (scope_id, int(board))
+        self._own = {"scope": scope_id, "board": board}
         self._count: int | None = None  # it comes free with any rows
 
     def count(self) -> int:
         return db.query(_COUNT, *self._key)[0][0] if self._count is None else self._count
 
     def distribution(self) -> list[tuple[int, int]]:
-        return db.query(
-            f"""SELECT rating, players FROM ratings_ratingcount
-                WHERE {_MINE} AND players > 0 ORDER BY rating""",
-            *self._key,
-        )
+        counts = RatingCount.objects.filter(**self._own, players__gt=0).order_by("rating")
+        return list(counts.values_list("rating", "players"))
 
     def rows(self, position: int, limit: int) -> list[TableRow]:
         if position == 0:
@@ -56,17 +60,12 @@ class LiveTable(Table):
         return self._ranked(self._read(rating, below_id, skip, limit), position, above)
 
     def rows_of(self, player_ids: Collection[int]) -> list[TableRow]:
-        rows = db.query(
-            f"""SELECT (SELECT COALESCE(SUM(players), 0) + 1 FROM ratings_ratingcount c
-                        WHERE {_SAME_TABLE} AND c.rating > s.rating),
-                       {ROW_COLUMNS}
-                FROM ratings_standing s JOIN ratings_player who ON who.id = s.player_id
-                WHERE s.scope_id = %s AND s.board + 0 = %s AND s.player_id {db.IN_NUMBERS}
-                ORDER BY s.rating DESC, s.player_id DESC""",
-            *self._key,
-            db.listed(player_ids),
+        # `+ 0` keeps the planner on these players' keys, and off the whole board's index.
+        standings = Standing.objects.alias(own_board=F("board") + 0).filter(
+            scope=self._own["scope"], own_board=self._own["board"], player__among=player_ids
         )
-        return [self._row(row[0], row[1:]) for row in rows]
+        rows = standings.annotate(rank=rank_on_board()).order_by("-rating", "-player_id")
+        return [self.row(rank, row) for rank, *row in rows.values_list("rank", *FIGURE_FIELDS)]
 
     def position_of(self, player_id: int) -> int | None:
         place = self._locate(player_id, rows_above=0)
@@ -106,12 +105,8 @@ class LiveTable(Table):
 
     def __iter__(self) -> Iterator[TableRow]:
         """Every row, from one statement, so that a result cannot move a player past the reader."""
-        rank = previous = 0
         rows = db.stream(f"SELECT {ROW_COLUMNS} {self._source()}", *self._key)
-        for position, row in enumerate(rows, start=1):
-            if position == 1 or row[0] != previous:
-                rank, previous = position, row[0]
-            yield self._row(rank, row)
+        return starmap(self.row, with_ranks(rows, _rating))
 
     def _seek(self, table: str, column: str, position: int, *rating: int) -> db.Row | None:
         """The count that holds a position, and how many players come before that count."""
@@ -147,10 +142,18 @@ class LiveTable(Table):
                    ORDER BY s.rating DESC, s.player_id DESC"""
 
     def _ranked(self, rows: list[db.Row], position: int, above: int) -> list[TableRow]:
-        """`above` players outrank the first row, which is at `position`."""
-        ranked = []
-        for index, row in enumerate(rows):
-            if index and row[0] != rows[index - 1][0]:
-                above = position + index
-            ranked.append(self._row(above + 1, row))
-        return ranked
+        return list(starmap(self.row, with_ranks(rows, _rating, position, above)))
+
+
+def top_rows(tables: Mapping[int, LiveTable], limit: int) -> dict[int, list[TableRow]]:
+    """The first rows of each table, by its scope's ID, in one query however many they are."""
+    sql = f"SELECT s.scope_id, s.player_id, {ROW_COLUMNS} {LiveTable._source('', 'LIMIT %s')}"
+    found: dict[int, list[tuple]] = {scope_id: [] for scope_id in tables}
+    for scope_id, player_id, *row in db.query_each(
+        sql, [(*t._key, limit) for t in tables.values()]
+    ):
+        found[scope_id].append((_rating(row), player_id, row))
+    return {
+        scope_id: tables[scope_id]._ranked([row for *_, row in sorted(rows, reverse=True)], 0, 0)
+        for scope_id, rows in found.items()
+    }

@@ -9,8 +9,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from ratings import db
-from ratings.engine.elo import rating_change
 from ratings.engine.presets import TIERED
+from ratings.engine.systems.elo import rating_change
 from ratings.engine.vocabulary import LOST, WON
 from ratings.formats import create_format
 from ratings.models import Match, Participant, Player, RatingChange, Standing, Verdict

@@ -7,10 +7,12 @@ import time
 import pandas
 from skelo.model.elo import EloEstimator
 
-import config  # noqa: F401 (both run under the garbage collector's settings there)
+from config.server.memory import collect_garbage_rarely
+from ratings.engine.eligibility import Conditions, Seat
 from ratings.engine.fold import Ladder
 from ratings.engine.moments import BEGINNING
 from ratings.engine.presets import TIERED
+from ratings.engine.records import Played
 from ratings.engine.rulebook import Rulebook
 from tests.benchmarks.data import OTHER_SIDE, duels
 from tests.benchmarks.figures import figure
@@ -30,16 +32,11 @@ def best_rate(size, work):
 
 def compare(size, players):
     log = list(duels(size, players))
-    matches = [
-        (
-            n,
-            n,
-            540,
-            (a, b),
-            ("ranked", False, ((result, 1.0, None), (OTHER_SIDE[result], 1.0, None))),
-        )
-        for n, (a, b, result) in enumerate(log)
-    ]
+    endings = {
+        result: Conditions("ranked", False, (Seat(result), Seat(other)))
+        for result, other in OTHER_SIDE.items()
+    }
+    matches = [Played(n, n, 540, (a, b), endings[result]) for n, (a, b, result) in enumerate(log)]
     frame = pandas.DataFrame(
         [(n + 1, a, b) for n, (a, b, _) in enumerate(log)], columns=list("tab")
     )
@@ -58,6 +55,7 @@ def compare(size, players):
 
 
 if __name__ == "__main__":
+    collect_garbage_rarely()  # for both
     size = int(sys.argv[1])
     for players in size, size // 10, size // 100:
         compare(size, players)

@@ -112,7 +112,7 @@ def test_refusals_and_faults_have_pages_of_our_own(blitz, monkeypatch):
     play(blitz)
     forbidden = signed_in_as("ann").get("/admin/", follow=True)
     expired = Client(enforce_csrf_checks=True).post("/accounts/login/")
-    monkeypatch.delattr("pages.home.ladders_of")
+    monkeypatch.delattr("pages.home.scopes_of")
     broken = Client(raise_request_exception=False).get("/")
     for response, status, title in [
         (forbidden, 403, "You may not do that"),

@@ -2,7 +2,9 @@ from decimal import Decimal
 
 import pytest
 
-from ratings.engine.elo import carried_rating, expected_score, rating_change, round_half_away
+from ratings.engine.rounding import round_half_away
+from ratings.engine.rules import carried_rating
+from ratings.engine.systems.elo import expected_score, rating_change
 from ratings.engine.vocabulary import DREW, LOST, WON
 
 

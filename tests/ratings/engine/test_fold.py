@@ -1,10 +1,10 @@
 import pytest
 
-from ratings.engine.eligibility import reason_names
+from ratings.engine.eligibility import Conditions, Seat, reason_names
 from ratings.engine.fold import Ladder
 from ratings.engine.moments import BEGINNING, DAY, HOUR
 from ratings.engine.presets import COMMUNITY, SKILL, TIERED
-from ratings.engine.records import ChangeFields, Record
+from ratings.engine.records import ChangeFields, Played, Record
 from ratings.engine.rulebook import Rulebook
 
 ALL_TIME = 1
@@ -15,8 +15,8 @@ def match(*results, at=0, kind="ranked", duration=600, voided=False, **seats):
     players = seats.get("players", range(1, len(results) + 1))
     handicaps = seats.get("handicaps", [1] * len(results))
     levels = seats.get("levels", [None] * len(results))
-    sides = tuple(zip(results, handicaps, levels, strict=True))
-    return (0, at, duration, tuple(players), (kind, voided, sides))
+    conditions = Conditions(kind, voided, tuple(map(Seat, results, handicaps, levels)))
+    return Played(0, at, duration, tuple(players), conditions)
 
 
 def fold(rules, matches, *records):

@@ -1,0 +1,1 @@
+"""Rating systems, a file each. A system says where K and the expectation come from."""

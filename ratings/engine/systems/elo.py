@@ -1,0 +1,56 @@
+"""Elo's formula, rounded the same way on every machine."""
+
+from fractions import Fraction
+from functools import lru_cache, partial
+
+from ratings.engine.memo import Memo
+from ratings.engine.records import Record
+from ratings.engine.rounding import round_half_away
+from ratings.engine.rules import Rules
+from ratings.engine.vocabulary import DREW, LOST, WON
+
+# Past this many divisors apart no K can tell the difference, and 10 ** x would overflow.
+_WIDEST_EXPONENT = 20
+
+
+def expected_score(deficit: int, divisor: int) -> Fraction | float:
+    """What a player rated `deficit` points below the opponent is expected to score.
+
+    The score is rational only when the exponent is whole. Only then can a change land exactly
+    on a half, where a float might tip it the wrong way, so those cases are kept as fractions.
+    """
+    exponent = max(-_WIDEST_EXPONENT, min(_WIDEST_EXPONENT, deficit / divisor))
+    if exponent == int(exponent):
+        return 1 / (1 + Fraction(10) ** int(exponent))
+    return 1 / (1 + 10**exponent)
+
+
+def rating_change(k: int, half_points: int, deficit: int, divisor: int) -> int:
+    change = k * (half_points - 2 * expected_score(deficit, divisor)) / 2
+    return round_half_away(*change.as_integer_ratio())
+
+
+class Elo:
+    """K comes from the schedule, and the expectation from the gap between two ratings."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        #: K by the matches played, or None where it depends on the rating too.
+        self._k_after = Memo(self._k_at_any_rating)
+        self._changes = _change_table(rules.divisor)
+
+    def duel(self, own: Record, opponent_rating: int, half_points: int) -> tuple[int, int]:
+        """K, and the change."""
+        k = self._k_after[own.played] or self._rules.k_step(own.played, own.rating).k
+        return k, self._changes[k][half_points][opponent_rating - own.rating]
+
+    def _k_at_any_rating(self, played: int) -> int | None:
+        step = self._rules.k_step(played, rating=0)
+        return step.k if step.under_rating is None else None
+
+
+@lru_cache(maxsize=16)
+def _change_table(divisor: int) -> Memo[int, list[Memo[int, int]]]:
+    """`rating_change` by K, half points and deficit."""
+    change = partial(rating_change, divisor=divisor)
+    return Memo(lambda k: [Memo(partial(change, k, score)) for score in (LOST, DREW, WON)])

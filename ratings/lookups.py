@@ -1,0 +1,79 @@
+"""What nearly every request looks up, in plain SQL: a queryset would cost ten times more."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ratings import db
+from ratings.engine.moments import Moment
+from ratings.models import ApiKey, Format, Game
+
+
+class PlayerRow(NamedTuple):
+    id: int
+    external_id: str
+    merged_into_id: int | None
+    name: str
+    ai_level: int | None
+    owner_id: int | None
+    introduced_by_id: int | None
+    keeps_name: bool
+
+
+class MatchRow(NamedTuple):
+    id: int
+    external_id: str
+    kind: str
+    started_at: Moment | None
+    ended_at: Moment | None
+    fingerprint: int | None
+
+
+_KEY_COLUMNS = ("id", "game_id", "name", "prefix", "can_sign_in_players")
+
+
+def find_format(game: str, slug: str) -> Format | None:
+    for game_id, game_name, pk, name, rules, all_time_id, version in db.query(
+        """SELECT g.id, g.name, f.id, f.name, f.rule_history, s.id, t.version
+           FROM ratings_game g CROSS JOIN ratings_format f CROSS JOIN ratings_scope s
+           CROSS JOIN ratings_settlement t
+           WHERE g.slug = %s AND f.game_id = g.id AND f.slug = %s
+             AND s.format_id = f.id AND s.slug = '' AND t.format_id = f.id""",
+        game,
+        slug,
+    ):
+        format = db.instance(
+            Format, id=pk, game_id=game_id, slug=slug, name=name, rule_history=rules
+        )
+        format.game = db.instance(Game, id=game_id, slug=game, name=game_name)
+        format.all_time_id, format.tables_version = all_time_id, version
+        return format
+    return None
+
+
+def find_live_key(digest: str) -> ApiKey | None:
+    sql = f"SELECT {', '.join(_KEY_COLUMNS)} FROM ratings_apikey"
+    for row in db.query(f"{sql} WHERE digest = %s AND revoked_at IS NULL", digest):
+        return db.instance(ApiKey, **dict(zip(_KEY_COLUMNS, row, strict=True)))
+    return None
+
+
+def find_player_key(external_id: str) -> int | None:
+    sql = "SELECT COALESCE(merged_into_id, id) FROM ratings_player WHERE external_id = %s"
+    return next((key for (key,) in db.query(sql, external_id)), None)
+
+
+def hold_players(column: str, values: Collection[str] | Collection[int]) -> list[PlayerRow]:
+    """By `id` or `external_id`. Nobody can merge them away until the transaction ends."""
+    among = db.IN_NUMBERS if column == "id" else db.IN_TEXTS
+    sql = f"SELECT {', '.join(PlayerRow._fields)} FROM ratings_player WHERE {column} {among}"
+    return list(map(PlayerRow._make, db.query(f"{sql} {db.FOR_KEY_SHARE}", db.listed(values))))
+
+
+def find_matches(format_id: int, external_ids: Collection[str]) -> dict[str, MatchRow]:
+    rows = db.query(
+        f"""SELECT {", ".join(MatchRow._fields)} FROM ratings_match
+            WHERE format_id = %s AND external_id {db.IN_TEXTS}""",
+        format_id,
+        db.listed(external_ids),
+    )
+    return {match.external_id: match for match in map(MatchRow._make, rows)}

@@ -1,0 +1,106 @@
+"""Reading what earlier replays have stored. Every live result does, so it is in plain SQL."""
+
+from collections.abc import Collection, Iterator
+
+from ratings import db
+from ratings.engine.moments import Moment
+from ratings.engine.records import Change, ChangeFields, Record
+from ratings.engine.vocabulary import DREW, LOST, WON
+from ratings.models import Board
+from ratings.settling.log import Page, Setup
+from ratings.settling.rows import RECORD_COLUMNS, StandingRow
+
+
+def records_before(
+    scope_ids: Collection[int], since: Moment
+) -> Iterator[tuple[int, int, Record | None]]:
+    """By scope, everyone who has played since: their standing, less those later matches."""
+    rows = db.query(
+        f"""SELECT later.scope_id, later.player_id,
+                       c.rating_after, c.played, c.rating_after - c.rating_before, c.ended_at,
+                       c.peak, c.streak, c.best_streak,
+                       s.wins - later.wins, s.losses - later.losses, s.draws - later.draws,
+                       s.opponent_total - later.opponent_total
+                FROM (SELECT scope_id, player_id + 0 AS player_id, MIN(played) AS first_played,
+                             COUNT(*) FILTER (WHERE half_points = {WON}) AS wins,
+                             COUNT(*) FILTER (WHERE half_points = {LOST}) AS losses,
+                             COUNT(*) FILTER (WHERE half_points = {DREW}) AS draws,
+                             SUM(opponent_rating) AS opponent_total
+                      FROM ratings_ratingchange
+                      WHERE scope_id IN ({_listed(scope_ids)}) AND ended_at >= %s
+                      GROUP BY scope_id, player_id + 0) later
+                LEFT JOIN ratings_ratingchange c ON c.scope_id = later.scope_id
+                     AND c.player_id = later.player_id AND c.played = later.first_played - 1
+                LEFT JOIN ratings_standing s ON s.scope_id = c.scope_id
+                     AND s.player_id = c.player_id""",
+        # `+ 0` keeps the planner from walking every change in player order to save a sort.
+        since,
+    )
+    for scope_id, player_id, *record in rows:
+        yield scope_id, player_id, None if record[-1] is None else Record(*record)
+
+
+def records_now(
+    scope_ids: Collection[int], player_ids: Collection[int]
+) -> Iterator[tuple[int, int, Record]]:
+    rows = db.query(
+        f"""SELECT scope_id, player_id, {", ".join(RECORD_COLUMNS)} FROM ratings_standing
+            WHERE scope_id IN ({_listed(scope_ids)}) AND player_id {db.IN_NUMBERS}""",
+        db.listed(player_ids),
+    )
+    return ((scope_id, player_id, Record(*record)) for scope_id, player_id, *record in rows)
+
+
+def recent_meetings(
+    setup: Setup, player_ids: Collection[int], before: Moment
+) -> list[tuple[Moment, tuple[int, ...]]]:
+    """The counted matches that a pair limit may recall, in order. Each comes with its lowest ID."""
+    rows = db.query(
+        f"""SELECT p.ended_at, p.player_id, c.opponent_id
+                FROM ratings_participant p CROSS JOIN ratings_ratingchange c
+                WHERE p.player_id {db.IN_NUMBERS} AND p.format_id = %s
+                  AND p.ended_at > %s AND p.ended_at < %s
+                  AND c.scope_id = %s AND c.ended_at = p.ended_at AND c.match_id = p.match_id
+                  AND c.player_id = p.player_id AND c.opponent_id > p.player_id""",
+        db.listed(player_ids),
+        setup.format_id,
+        before - setup.rulebook.pair_memory,
+        before,
+        setup.all_time_id,
+    )
+    return sorted((ended_at, tuple(pair)) for ended_at, *pair in rows)
+
+
+def changes_on(page: Page, scope_id: int) -> list[Change]:
+    """By range, not by match, so that those of moved and removed matches are found too."""
+    return db.query(
+        f"""SELECT {", ".join(ChangeFields._fields)} FROM ratings_ratingchange
+            WHERE scope_id = %s AND ended_at IS NOT NULL
+              AND (ended_at, match_id) > (%s, %s) AND (ended_at, match_id) <= (%s, %s)""",
+        scope_id,
+        *page.starts,
+        *page.ends,
+    )
+
+
+def standings_of(
+    scope_id: int, player_ids: Collection[int]
+) -> Iterator[tuple[int, int, StandingRow | None]]:
+    """Each player, the board on which they belong now, and their stored standing."""
+    rows = db.query(
+        f"""SELECT who.id, CASE WHEN who.hidden THEN {Board.HIDDEN}
+                                WHEN who.ai_level IS NULL THEN {Board.HUMANS}
+                                ELSE {Board.AIS} END,
+                   {", ".join(f"s.{column}" for column in StandingRow._fields)}
+            FROM ratings_player who
+            LEFT JOIN ratings_standing s ON s.scope_id = %s AND s.player_id = who.id
+            WHERE who.id {db.IN_NUMBERS}""",
+        scope_id,
+        db.listed(player_ids),
+    )
+    for player_id, board, *standing in rows:
+        yield player_id, board, StandingRow._make(standing) if standing[0] else None
+
+
+def _listed(scope_ids: Collection[int]) -> str:
+    return ", ".join(map(str, scope_ids))
