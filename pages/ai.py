@@ -7,11 +7,12 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from pages.parts.formats import FormatScopes, leaders_of, scopes_of
+from pages.parts.formats import FormatScopes, scopes_of
 from pages.parts.places import Place, places_of
 from ratings.accounts.players import viewing_player
 from ratings.models import Board, Format, Player, Scope
 from ratings.tables.base import TableRow
+from ratings.tables.stacked import leaders_of
 
 _LEADERS = 10
 MOST_OWN_AIS = 50

@@ -11,10 +11,12 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from pages.parts.formats import leaders_of, scopes_of
+from pages.parts.formats import scopes_of
 from ratings.engine.vocabulary import Result
+from ratings.matches.reading import latest_match_ids
 from ratings.models import Board, Format, Match, Participant, Scope
 from ratings.tables.base import TableRow
+from ratings.tables.stacked import leaders_of
 
 FORMATS_A_PAGE = 12
 _LEADERS = 5
@@ -57,17 +59,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def _recent_matches(formats: Sequence[Format]) -> list[Recent]:
-    finished = Match.objects.filter(ended_at__isnull=False).order_by("-ended_at", "-pk")
-    latest = [
-        Match.objects.filter(pk__in=finished.filter(format=format).values("pk")[:_RECENT_MATCHES])
-        for format in formats
-    ]
-    keys = (
-        Match.objects.none()
-        .values_list("ended_at", "pk")
-        .union(*(one.values_list("ended_at", "pk") for one in latest))
-    )
-    match_ids = [match_id for _, match_id in sorted(keys)[-_RECENT_MATCHES:]]
+    match_ids = latest_match_ids(formats, _RECENT_MATCHES)
     sides = (
         Participant.objects.filter(match__in=match_ids)
         .select_related("match", "player")

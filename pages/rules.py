@@ -13,12 +13,13 @@ from django.views.decorators.http import require_safe
 
 from pages.parts.wording import describe_rules, sentences_only_in
 from ratings.accounts.players import viewing_player
-from ratings.engine.eligibility import Conditions, Seat
+from ratings.engine.eligibility import Conditions
 from ratings.engine.fold import Ladder
 from ratings.engine.moments import BEGINNING, to_datetime
 from ratings.engine.records import ChangeFields, Played, Record
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
+from ratings.engine.sides import Seat
 from ratings.engine.systems.elo import expected_score
 from ratings.engine.tiers import Badges
 from ratings.engine.vocabulary import Result

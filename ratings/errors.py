@@ -1,9 +1,11 @@
 """Refusals: what the product says no to, in words that any door can pass on."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
+
+M = TypeVar("M", bound=BaseModel)
 
 
 class Fault(NamedTuple):
@@ -90,3 +92,10 @@ def plain_message(detail: Mapping[str, Any]) -> str:
         return detail["msg"].removeprefix("Value error, ")
     words = _PLAIN_WORDS.get(kind) or _PLAIN_WORDS.get(kind.partition("_")[0], "is not valid")
     return words.format_map(detail.get("ctx", {}))
+
+
+def validated(model: type[M], values: Mapping[str, Any]) -> M:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        raise Refusal.of(faults_in(error)) from None

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import orjson
-from pydantic import ValidationError
 
 from ratings.engine.presets import PRESETS
 from ratings.engine.rules import Rules
-from ratings.errors import Refusal, faults_in
+from ratings.errors import Refusal, validated
 
 _WORDS = {"none": None, "any": None, "yes": True, "no": False, "true": True, "false": False}
 _EMPTY: dict[str, Any] = {"tiers": [], "beginner_limits": {}}
@@ -22,10 +21,7 @@ def get_preset(name: str) -> Rules:
 
 
 def with_changes(rules: Rules, changes: Mapping[str, Any]) -> Rules:
-    try:
-        return rules.replace(**changes)
-    except ValidationError as error:
-        raise Refusal.of(faults_in(error)) from None
+    return validated(Rules, {**rules.model_dump(), **changes})
 
 
 def with_settings(rules: Rules, settings: Iterable[str]) -> Rules:

@@ -1,6 +1,7 @@
 from datetime import datetime
 
 from ratings import db
+from ratings.engine.moments import to_moment
 from ratings.models import DirtyMark, Format
 from ratings.settling.announcing import announce_late_results
 from ratings.settling.notices import forget_old_notices
@@ -26,11 +27,15 @@ def settle_ladders(now: datetime) -> None:
 
 @sweep()
 def charge_decay(now: datetime) -> None:
-    decaying = []
-    for format in Format.objects.all():
+    """Also takes up a change in who is ranked, when new rules come into force."""
+    due = []
+    for format in Format.objects.select_related("settlement"):
         with isolated(format):
-            decaying += [format] if format.rulebook.has_decay else []
-    _settle_in_slot("decay", decaying, now)
+            rulebook = format.rulebook
+            ranked_from = rulebook.at(to_moment(now)).ranked_from
+            if rulebook.has_decay or ranked_from != format.settlement.ranked_from:
+                due.append(format)
+    _settle_in_slot("decay", due, now)
 
 
 @sweep()

@@ -20,9 +20,9 @@ class Gaps:
     def shown_position(self, stored: int) -> int:
         return stored - bisect_left(self.positions, stored)
 
-    def shown_rank(self, stored: int) -> int:
+    def shown_rank(self, stored: int | None) -> int | None:
         # A rank is one more than the position at which its tie begins.
-        return self.shown_position(stored - 1) + 1
+        return stored and self.shown_position(stored - 1) + 1
 
     def stored_position(self, shown: int) -> int:
         position = shown

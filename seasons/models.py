@@ -79,7 +79,7 @@ class SnapshotRow(models.Model):
     snapshot = DerivedKey(Snapshot, related_name="rows")
     board = models.SmallIntegerField(choices=Board)
     position = models.IntegerField()
-    rank = models.IntegerField()
+    rank = models.IntegerField(null=True)
     player = DerivedKey(Player, related_name="+")
     rating = models.IntegerField()
     change = models.IntegerField()
@@ -88,6 +88,7 @@ class SnapshotRow(models.Model):
     draws = models.IntegerField()
     opponent_total = models.BigIntegerField()
     played = models.IntegerField()
+    deviation = models.IntegerField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["player", "snapshot"], name="player_snapshots")]

@@ -8,12 +8,24 @@ from django.db.models import Case, Count, Exists, F, OuterRef, QuerySet, When
 
 from ratings import db
 from ratings.engine.moments import to_moment
+from ratings.engine.rules import Rules
 from ratings.models import Board, Player, Scope, Standing
+from ratings.models.derived import PLACING
 from ratings.tables.versions import new_version
 from seasons.models import Season, Snapshot, SnapshotRow
 
 _BOARDS = (Board.HUMANS, Board.AIS)
-_FIGURES = ("player_id", "rating", "change", "wins", "losses", "draws", "opponent_total", "played")
+_FIGURES = (
+    "player_id",
+    "rating",
+    "change",
+    "wins",
+    "losses",
+    "draws",
+    "opponent_total",
+    "played",
+    "deviation",
+)
 
 
 def take_snapshot(season: Season, scope: Scope, now: datetime, note: str = "") -> Snapshot:
@@ -30,14 +42,17 @@ def take_snapshot(season: Season, scope: Scope, now: datetime, note: str = "") -
         rules=previous.rules if previous else rules.model_dump(mode="json"),
     )
     figures = ", ".join(_FIGURES)
+    is_ranked = f"played >= {Rules.model_validate(snapshot.rules).ranked_from:d}"
+    order = f"ORDER BY {is_ranked} DESC, rating DESC"
     for board in _BOARDS:
         db.execute(
             f"""INSERT INTO seasons_snapshotrow (snapshot_id, board, position, rank, {figures})
-                SELECT %s, {board}, ROW_NUMBER() OVER (ORDER BY rating DESC, player_id DESC) - 1,
-                       RANK() OVER (ORDER BY rating DESC), {figures}
-                FROM ratings_standing WHERE scope_id = %s AND board IN ({board}, {Board.HIDDEN})
-                 AND (board = {board} OR %s = (SELECT ai_level IS NOT NULL FROM ratings_player
-                                               WHERE id = player_id))""",
+                SELECT %s, {board}, ROW_NUMBER() OVER ({order}, player_id DESC) - 1,
+                       CASE WHEN {is_ranked} THEN RANK() OVER ({order}) END, {figures}
+                FROM ratings_standing
+                WHERE scope_id = %s AND board IN ({board}, {PLACING[board]}, {Board.HIDDEN})
+                  AND (board <> {Board.HIDDEN} OR %s = (
+                       SELECT ai_level IS NOT NULL FROM ratings_player WHERE id = player_id))""",
             snapshot.pk,
             scope.pk,
             board == Board.AIS,
@@ -55,7 +70,7 @@ def differences(scope: Scope) -> Iterator[Any]:
     """
     snapshot = scope.snapshots.defer("distributions").last()
     kept = _lines(SnapshotRow.objects.filter(snapshot=snapshot.pk if snapshot else 0), F("board"))
-    everyone, shown = live_lines(scope, *Board), live_lines(scope, *_BOARDS)
+    everyone, shown = live_lines(scope, *Board), live_lines(scope, *_BOARDS, *PLACING.values())
     for only in kept.difference(everyone), shown.difference(kept):
         yield from only.order_by("player_id").iterator()
 

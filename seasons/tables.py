@@ -11,7 +11,7 @@ from ratings.errors import NotFound
 from ratings.formats import is_slug
 from ratings.models import Board, Format, Scope
 from ratings.tables.base import FIGURE_FIELDS, Table, TableRow
-from ratings.tables.live import LiveTable
+from ratings.tables.stacked import live_table
 from seasons.hiding import Gaps, gaps_in, rows_in, shown_identities
 from seasons.models import Snapshot, SnapshotRow
 
@@ -135,4 +135,4 @@ def choose_table(
         return Choice(SnapshotTable(shown[-1], board), scope, shown[-1], snapshots)
     if revision is not None:
         raise NotFound(f"{scope.name} has no snapshot {revision}.", field="revision")
-    return Choice(LiveTable(scope.pk, board, format.rules), scope, None, [])
+    return Choice(live_table(format, scope.pk, board), scope, None, [])

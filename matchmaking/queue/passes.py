@@ -69,9 +69,11 @@ def _read_waiting(format: Format) -> list[_Waiting]:
     rows = db.query(
         """SELECT t.id, t.player_id, who.external_id, who.merged_into_id IS NOT NULL,
                   t.mode, t.pool, CAST(t.avoid AS text), t.last_opponent_id, t.rating,
-                  COALESCE(s.rating, %s), t.joined_at, t.waiting_since, t.seen_at
+                  COALESCE(s.rating, r.rating, %s), t.joined_at, t.waiting_since, t.seen_at
            FROM matchmaking_ticket t JOIN ratings_player who ON who.id = t.player_id
            LEFT JOIN ratings_standing s ON s.scope_id = %s AND s.player_id = t.player_id
+           LEFT JOIN ratings_startingrating r ON r.format_id = t.format_id
+                AND r.player_id = t.player_id
            WHERE t.format_id = %s AND t.status = 'waiting'""",
         format.rules.start_rating,
         format.all_time_id,

@@ -99,8 +99,9 @@ def open_matches_of(player_id: int, game_id: int) -> QuerySet[Match]:
 
 def all_time_rating(format: Format, player_id: int) -> int:
     standing = Standing.objects.filter(scope=format.all_time_id, player=player_id)
-    for rating in standing.values_list("rating", flat=True):
-        return rating
+    for source in standing, format.starting_ratings.filter(player=player_id):
+        for rating in source.values_list("rating", flat=True):
+            return rating
     return format.rules.start_rating
 
 

@@ -1,14 +1,12 @@
 """Many formats on one page, in as few queries as one."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Q
 
-from ratings.models import Board, Format, Scope
-from ratings.tables.base import TableRow
-from ratings.tables.live import LiveTable, top_rows
+from ratings.models import Format, Scope
 
 
 class FormatScopes(NamedTuple):
@@ -29,7 +27,3 @@ def scopes_of(formats: Iterable[Format], now: datetime) -> list[FormatScopes]:
         scope.format = by_id[scope.format_id]
         scopes[scope.format_id, scope.is_all_time] = scope
     return [FormatScopes(f, scopes[pk, True], scopes.get((pk, False))) for pk, f in by_id.items()]
-
-
-def leaders_of(scopes: Collection[Scope], board: Board, limit: int) -> dict[int, list[TableRow]]:
-    return top_rows({s.pk: LiveTable(s.pk, board, s.format.rules) for s in scopes}, limit)

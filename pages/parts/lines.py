@@ -11,6 +11,7 @@ _SCORES = ("0", "½", "1")
 _REASON_LABELS = {
     "void": "void",
     "not_1v1": "not 1v1",
+    "shape": "shape",
     "self_play": "self-play",
     "ai": "AI",
     "draw": "draw",

@@ -9,7 +9,8 @@ from matchmaking.models import PlayerReport, QueueSettings, Ticket
 from matchmaking.queue.reading import describe_ticket
 from matchmaking.queue.tickets import current_ticket
 from pages.rules import Calculator
-from ratings.engine.eligibility import Conditions, Seat, rule_on
+from ratings.engine.eligibility import Conditions, rule_on
+from ratings.engine.sides import Seat
 from ratings.engine.tiers import Badges
 from ratings.engine.vocabulary import Kind, Result
 from ratings.matches.reading import ParticipantView

@@ -8,7 +8,8 @@ from django.db.models import Q
 
 from ratings.engine.tiers import Badges, Division
 from ratings.engine.vocabulary import DREW, LOST, WON, Result
-from ratings.models import Board, Player, RatingChange, Scope, Standing
+from ratings.models import Player, RatingChange, Scope, Standing
+from ratings.models.derived import PLACING
 from ratings.tables.ranks import players_on_board, rank_on_board
 
 FORM_LENGTH = 10
@@ -32,7 +33,7 @@ class TierProgress(NamedTuple):
 class Place(NamedTuple):
     scope: Scope
     standing: Standing
-    rank: int | None  # none for a hidden player
+    rank: int | None  # none for a hidden player, or one who is not ranked in placement
     total: int
     progress: TierProgress
 
@@ -65,7 +66,7 @@ def places_of(
         places[standing.player_id, scope.pk] = Place(
             scope,
             standing,
-            rank=None if standing.board == Board.HIDDEN else standing.rank,
+            rank=standing.rank if standing.board in PLACING else None,
             total=standing.total,
             progress=progress_of(Badges(scope.format.rules), standing.rating, standing.played),
         )

@@ -58,17 +58,28 @@ def _rows(label: str, help_text: str, **columns: str) -> forms.Field:
 class RulesForm(ReasonForm):
     """Its cleaned data also holds the validated `rules`."""
 
+    system = forms.ChoiceField(
+        choices=[("elo", "Elo"), ("glicko", "Glicko")],
+        help_text="Glicko also tracks how sure each rating is. It changes only from the beginning.",
+    )
+    sides = forms.CharField(help_text="A number, or a range such as 2 to 8.")
+    team_size = forms.CharField(help_text="Players on each side: a number or a range.")
+    advantage = forms.IntegerField(help_text="Points for playing at home or moving first.")
     start_rating = forms.IntegerField()
     divisor = forms.IntegerField(help_text="A lead of this many points expects a score of 91%.")
     k_schedule = _rows(
         "K schedule",
-        "The first row whose limits a player is under gives their K. The last has no limits.",
+        "For Elo. The first row whose limits a player is under gives their K. The last has no limits.",
         k="K",
         under_matches="Under this many matches",
         under_rating="Under this rating",
     )
+    start_deviation = forms.FloatField(help_text="For Glicko: how unsure a newcomer's rating is.")
+    min_deviation = forms.FloatField(help_text="For Glicko: the surest that a rating gets.")
+    drift = forms.FloatField(help_text="For Glicko: how quickly doubt grows during an absence.")
     floor = forms.IntegerField(help_text="No rating falls below this.")
     placement_matches = forms.IntegerField(help_text="Counted matches needed for a badge.")
+    rank_during_placement = forms.BooleanField(required=False)
     tiers = _rows(
         "Tiers", "Lowest first. Each has three divisions.", name="Name", from_rating="From"
     )
@@ -109,6 +120,8 @@ class RulesForm(ReasonForm):
     def values_of(rules: Rules) -> dict[str, Any]:
         limit = rules.pair_limit
         return rules.model_dump() | {
+            "sides": str(rules.sides),
+            "team_size": str(rules.team_size),
             "beginner_limits": [
                 {"level": k, "rating": v} for k, v in rules.beginner_limits.items()
             ],

@@ -29,3 +29,9 @@ def own_format(request: HttpRequest, game: str, format: str) -> Format:
     found = get_format(game, format)
     require_game(request, found.game_id)
     return found
+
+
+def holds_key(request: HttpRequest, format: Format) -> bool:
+    """For a public endpoint that shows the game's own servers more."""
+    key = game_key(request)
+    return key is not None and key.game_id == format.game_id

@@ -7,14 +7,15 @@ from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from ratings.api.auth import game_key, key_of, own_format
-from ratings.api.matches import MAX_BATCH
+from ratings.api.matches import MAX_BATCH, paths_under
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.audit import MAX_REASON_LENGTH
-from ratings.corrections.fixing import Fix, fix_match, preview_fix, results_by_seat
+from ratings.corrections.fixing import fix_match, preview_fix
 from ratings.corrections.impact import Impact
+from ratings.corrections.schema import MatchChanges, StartingItem
+from ratings.corrections.starting import preview_starting_ratings, set_starting_ratings
 from ratings.corrections.voiding import finished_match, preview_void, select_matches, void_matches
-from ratings.engine.vocabulary import Result
-from ratings.matches.schema import MAX_PARTICIPANTS, Duration, Input, Text, Time
+from ratings.matches.schema import Input, Text
 from ratings.models import Format
 from ratings.players import get_player
 from ratings.settling.settle import settle_if_quick
@@ -40,13 +41,17 @@ class Selection(Correction):
         return self
 
 
-class MatchFix(Correction):
+class MatchFix(Correction, MatchChanges):
     match: Text
-    results: dict[Text, Result] | None = Field(
-        None, max_length=MAX_PARTICIPANTS, description="By player ID."
-    )
-    ended_at: Time | None = None
-    duration: Duration | None = None
+
+
+class StartingRatings(Correction):
+    items: list[StartingItem] = Field(min_length=1, max_length=MAX_BATCH)
+    reason: str = Field("Set by the game's server.", min_length=1, max_length=MAX_REASON_LENGTH)
+
+
+class RatingsSet(TypedDict):
+    changed: int
 
 
 class MoverView(TypedDict):
@@ -86,14 +91,31 @@ def restore(request: HttpRequest, game: str, format: str, selection: Selection) 
 
 @router.post(f"{FORMAT}/corrections/fix", response=_ANSWERS)
 def fix(request: HttpRequest, game: str, format: str, wanted: MatchFix) -> HttpResponse:
-    """Fix a match's results, end or duration."""
+    """Fix a match's results, places, teams, scores, time or details."""
     ladder, now = own_format(request, game, format), timezone.now()
     match = finished_match(ladder, wanted.match)
-    fix = Fix(results_by_seat(match, wanted.results or {}), wanted.ended_at, wanted.duration)
+    fix = wanted.fix_for(match)
     if wanted.preview:
         return _previewed(preview_fix(match=match, fix=fix, now=now))
     changed = fix_match(match=match, fix=fix, actor=_actor(request), reason=wanted.reason, now=now)
     return _applied(ladder, int(changed))
+
+
+@router.post(
+    f"{FORMAT}/starting-ratings", response={200: RatingsSet | Preview, 202: RatingsSet, **PROBLEMS}
+)
+def set_starts(
+    request: HttpRequest, game: str, format: str, wanted: StartingRatings
+) -> HttpResponse:
+    """Set the ratings from which up to 1,000 players start, and recompute any that follow."""
+    ladder, now = own_format(request, game, format), timezone.now()
+    with paths_under("items"):
+        if wanted.preview:
+            return _previewed(preview_starting_ratings(format=ladder, items=wanted.items, now=now))
+        changed = set_starting_ratings(
+            format=ladder, items=wanted.items, actor=_actor(request), reason=wanted.reason, now=now
+        )
+    return respond({"changed": changed}, 200 if settle_if_quick(ladder, now) else 202)
 
 
 def _set_void(

@@ -8,7 +8,7 @@ from ninja import Query, Router
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
-from ratings.api.auth import game_key, own_format
+from ratings.api.auth import game_key, holds_key, own_format
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.engine.vocabulary import Kind
 from ratings.errors import Fault, Refusal
@@ -60,7 +60,7 @@ def report_match(request: HttpRequest, game: str, format: str, match: MatchRepor
     409: this `id` was already reported with other content.
     """
     ladder = own_format(request, game, format)
-    with _paths_under(None):
+    with paths_under(None):
         reported = report_result(format=ladder, report=match, now=timezone.now())
     return respond(reported.match, _status([reported]))
 
@@ -73,7 +73,7 @@ def report_match(request: HttpRequest, game: str, format: str, match: MatchRepor
 def report_batch(request: HttpRequest, game: str, format: str, batch: Batch) -> HttpResponse:
     """Store up to 1,000 results, all or none. The statuses are those of a single result."""
     ladder = own_format(request, game, format)
-    with _paths_under("matches"):
+    with paths_under("matches"):
         reported = report_results(format=ladder, reports=batch.matches, now=timezone.now())
     created = sum(item.is_new for item in reported)
     counts = {"created": created, "repeated": len(reported) - created}
@@ -87,13 +87,15 @@ def list_matches(
     """The history, newest first, with the matches that did not count."""
     player = get_player(filters.player) if filters.player else None
     others = filters.model_dump(exclude={"player"})
-    page = match_history(get_format(game, format), player=player, **others)
+    found = get_format(game, format)
+    page = match_history(found, player=player, with_metadata=holds_key(request, found), **others)
     return respond(page._asdict())
 
 
 @router.get(f"{FORMAT}/matches/{{path:id}}", response={200: MatchView, **PROBLEMS})
 def show_match(request: HttpRequest, game: str, format: str, id: str) -> HttpResponse:
-    return respond(describe_match(get_format(game, format), id))
+    found = get_format(game, format)
+    return respond(describe_match(found, id, with_metadata=holds_key(request, found)))
 
 
 def _status(reported: list[Reported]) -> int:
@@ -103,7 +105,7 @@ def _status(reported: list[Reported]) -> int:
 
 
 @contextmanager
-def _paths_under(field: str | None) -> Iterator[None]:
+def paths_under(field: str | None) -> Iterator[None]:
     """Turn the log's paths, which start with a report's index, into paths in the request."""
     try:
         yield

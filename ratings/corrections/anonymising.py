@@ -17,7 +17,7 @@ from django.db.models import Model, Q, QuerySet
 
 from ratings.audit import audit
 from ratings.errors import Conflict
-from ratings.models import AuditEntry, Import, Match, Player, PlayerLink, Upload
+from ratings.models import AuditEntry, Import, Match, Participant, Player, PlayerLink, Upload
 from ratings.models.players import ANONYMOUS_ID
 from ratings.signals import player_anonymised
 
@@ -33,6 +33,9 @@ class Redaction:
         # Whole words, and not a number inside a date or a score.
         either = "|".join(map(re.escape, self._words))
         self._pattern = re.compile(rf"(?<!\w)(?<!\d[-:/.])({either})(?!\w|[-:/.]\d)", re.IGNORECASE)
+
+    def finds(self, text: str | None) -> bool:
+        return bool(text and self._pattern.search(text))
 
     def apply(self, rows: QuerySet, field: str) -> None:
         suspects = reduce(or_, (Q((f"{field}__icontains", word)) for word in self._words))
@@ -59,6 +62,15 @@ def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) 
         identity.save()
     PlayerLink.objects.filter(player__in=identities).delete()
     redaction = Redaction(words, new_ids)
+    theirs = Match.objects.filter(pk__in=player.participations.values("match"))
+    theirs.exclude(metadata=None).update(metadata=None)
+    redaction.apply(theirs, "event")
+    named_teams = player.participations.exclude(team=None).values_list("match", "team", "seat")
+    for match_id, team, seat in named_teams:
+        if redaction.finds(team):  # each gets a name of its own, or two sides could become one
+            Participant.objects.filter(match=match_id, team=team).update(
+                team=f"{ANONYMOUS_NAME} {seat + 1}"
+            )
     redaction.apply(AuditEntry.objects.all(), "reason")
     player_anonymised.send(Player, player=player, redaction=redaction, now=now)
     player.refresh_from_db()

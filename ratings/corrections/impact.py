@@ -3,12 +3,14 @@
 import heapq
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import starmap
 from typing import NamedTuple
 
 from ratings.engine.decay import decayed
+from ratings.engine.forecasts import Forecasts
 from ratings.engine.moments import Moment, to_moment
 from ratings.models import Format, Player
-from ratings.settling.preview import Forecasts, WhatIf, play_both_ways
+from ratings.settling.preview import WhatIf, play_both_ways
 from ratings.settling.replay import Replay
 
 MOVERS_SHOWN = 10
@@ -46,17 +48,14 @@ def impact_of(format: Format, what_if: WhatIf, now: datetime) -> Impact:
 
 
 def compare(format: Format, actual: Replay, changed: Replay, now: datetime) -> Impact:
-    start = format.rules.start_rating
-    moves = [
-        _Move(
-            scope,
-            player,
-            old,
-            new,
-            (start if new is None else new) - (start if old is None else old),
-        )
-        for scope, player, old, new in _moves(actual, changed, to_moment(now))
-    ]
+    at = to_moment(now)
+
+    def move(scope: int, player: int, old: int | None, new: int | None) -> _Move:
+        before = actual.starting_rating(player, at) if old is None else old
+        after = changed.starting_rating(player, at) if new is None else new
+        return _Move(scope, player, old, new, after - before)
+
+    moves = list(starmap(move, _moves(actual, changed, at)))
     largest = heapq.nlargest(
         MOVERS_SHOWN, moves, key=lambda move: (abs(move.change), -move.scope_id, -move.player_id)
     )

@@ -1,6 +1,5 @@
 """Merging and hiding players, and correcting their kind."""
 
-from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
@@ -10,10 +9,11 @@ from django.db.models import Count, Min
 from ratings import db
 from ratings.audit import audit
 from ratings.corrections.impact import Impact, impact_of
+from ratings.corrections.starting import first_match_of, store_starts
 from ratings.corrections.voiding import matches_of
 from ratings.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.engine.moments import to_moment
-from ratings.engine.records import Played
+from ratings.engine.records import Played, Start
 from ratings.errors import Conflict, Refusal
 from ratings.matches.opening import cancel_matches
 from ratings.models import Cause, Format, Match, Participant, Player
@@ -41,6 +41,9 @@ def _merge(source: Player, into: Player, actor: str, reason: str, now: datetime)
     _mark_their_matches(source, Cause.MERGE, now)
     moved = source.participations.count()
     source.participations.update(player=into)
+    for format, start in _inherited_starts(source, into).items():
+        store_starts(format, {into.pk: start}, now)
+    source.starting_ratings.all().delete()
     source.ais.update(owner=into)
     source.aliases.update(merged_into=into)
     into.user, source.user = into.user or source.user, None
@@ -59,6 +62,15 @@ def _merge(source: Player, into: Player, actor: str, reason: str, now: datetime)
     audit("merge players", actor=actor, reason=reason, now=now, player=into, **details)
 
 
+def _inherited_starts(source: Player, into: Player) -> dict[Format, Start]:
+    """The survivor takes the source's starting ratings where they have none of their own."""
+    theirs = source.starting_ratings.exclude(format__in=into.starting_ratings.values("format"))
+    return {
+        one.format: Start(one.rating, one.deviation)
+        for one in theirs.select_related("format__game")
+    }
+
+
 def _mark_their_matches(player: Player, cause: Cause, now: datetime) -> None:
     played = player.participations.filter(ended_at__isnull=False)
     for format_id, first in played.values_list("format").annotate(first=Min("ended_at")):
@@ -73,16 +85,12 @@ def preview_merge(*, source: Player, into: Player, now: datetime) -> list[Impact
             players=tuple(into.pk if p == source.pk else p for p in match.players)
         )
 
-    return _preview_their_matches(source, merged, now)
-
-
-def _preview_their_matches(
-    player: Player, change: Callable[[Played], Played], now: datetime
-) -> list[Impact]:
-    impacts = []
-    for format in formats_played_by(player):
-        matches = list(map(change, read_matches(matches_of(player, format))))
-        impacts.append(impact_of(format, WhatIf(format.pk, matches[0].ended_at, matches), now))
+    inherited, impacts = _inherited_starts(source, into), []
+    for format in dict.fromkeys([*formats_played_by(source), *inherited]):
+        starts = {into.pk: inherited[format]} if format in inherited else {}
+        matches = list(map(merged, read_matches(matches_of(source, format))))
+        since = first_match_of(format, [source.pk, *starts])
+        impacts.append(impact_of(format, WhatIf(format.pk, since, matches, starts=starts), now))
     return impacts
 
 
@@ -142,7 +150,11 @@ def preview_kind(*, player: Player, ai_level: int | None, now: datetime) -> list
             seats=tuple(s._replace(ai_level=ai_level) if p == player.pk else s for p, s in seats)
         )
 
-    return _preview_their_matches(player, corrected, now)
+    impacts = []
+    for format in formats_played_by(player):
+        matches = list(map(corrected, read_matches(matches_of(player, format))))
+        impacts.append(impact_of(format, WhatIf(format.pk, matches[0].ended_at, matches), now))
+    return impacts
 
 
 def _check_kind(player: Player, ai_level: int | None) -> None:

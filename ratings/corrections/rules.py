@@ -65,6 +65,8 @@ def _moment(since: datetime | None) -> Moment:
 
 def _new_rulebook(format: Format, rules: Rules, since: Moment, now: Moment) -> Rulebook:
     rulebook = format.rulebook.changed(rules, since)
+    if len({era.rules.system for era in rulebook.eras}) > 1:
+        raise Refusal("The rating system can change only from the beginning.", field="since")
     in_play = format.matches.filter(ended_at__isnull=False).exists()
     if not rules.decay_enabled or since > now or not in_play:
         return rulebook

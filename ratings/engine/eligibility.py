@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from ratings.engine.moments import HOUR, Moment
 from ratings.engine.rules import PairLimit, Rules
-from ratings.engine.vocabulary import HALF_POINTS, LOST, WON, Result
+from ratings.engine.sides import Seat, Side, sides_of
+from ratings.engine.vocabulary import WON, Result
 
 
 class Reason(IntFlag):
@@ -22,19 +23,12 @@ class Reason(IntFlag):
     HANDICAP = 128
     TOO_SHORT = 256
     FARMING = 512
+    SHAPE = 1024
 
 
 @lru_cache(maxsize=1024)
 def reason_names(reasons: int) -> tuple[str, ...]:
     return tuple(str(reason.name).lower() for reason in Reason(reasons))
-
-
-class Seat(NamedTuple):
-    """How one participant took part."""
-
-    result: str
-    handicap: float = 1
-    ai_level: int | None = None  # none for a human
 
 
 class Conditions(NamedTuple):
@@ -49,41 +43,58 @@ class Ruling(NamedTuple):
     """What follows from a match's conditions, whoever played it and whenever."""
 
     reasons: int
-    half_points: int  # scored by the first side
-    beginner_limit: int | None  # a winner rated above this moves neither rating
+    sides: list[Side]
+    # By seat.
+    outcomes: list[int]  # a win, a draw or a loss, in half points
+    shares: list[float]  # the formula's score
+    #: The winner's seat, and the rating above which their win moves nobody.
+    beginner_limit: tuple[int, int] | None
+    is_level_duel: bool  # one against one, and neither has an advantage
 
 
 def rule_on(conditions: Conditions, rules: Rules) -> Ruling:
     kind, voided, seats = conditions
-    results = [seat.result for seat in seats]
+    sides = sides_of(seats)
+    sizes = {len(side.seats) for side in sides}
+    fits = len(sizes) == 1 and rules.sides.holds(len(sides)) and rules.team_size.holds(min(sizes))
+    all_left = all(seat.has_left for seat in seats)
+    all_tied = sides[0].tied_with == len(sides) - 1 if sides[1:] else seats[0].result == Result.DRAW
     applies = {
         Reason.VOID: voided,
-        Reason.NOT_1V1: len(seats) != 2,
+        Reason.NOT_1V1 if rules.is_one_against_one else Reason.SHAPE: not fits,
         Reason.KIND: kind not in rules.counted_kinds,
         Reason.AI: not rules.rate_ai and any(seat.ai_level is not None for seat in seats),
-        Reason.DRAW: not rules.allow_draws and set(results) == {Result.DRAW},
-        Reason.BOTH_ABANDONED: results == [Result.ABANDONED, Result.ABANDONED],
+        Reason.DRAW: not rules.allow_draws and all_tied and not all_left,
+        Reason.BOTH_ABANDONED: all_left,
         Reason.HANDICAP: rules.required_handicap is not None
         and any(seat.handicap != rules.required_handicap for seat in seats),
     }
     reasons = sum(int(reason) for reason, holds in applies.items() if holds)
-    if reasons:
-        return Ruling(reasons, LOST, None)
-    half_points = HALF_POINTS[results[0]]
-    beaten_level = {WON: seats[1].ai_level, LOST: seats[0].ai_level}.get(half_points)
-    limit = None if beaten_level is None else rules.beginner_limits.get(beaten_level)
-    return Ruling(0, half_points, limit)
+    side_of = {seat: side for side in sides for seat in side.seats}
+    outcomes = [side_of[index].outcome_for(seat) for index, seat in enumerate(seats)]
+    shares = [side_of[index].share_for(seat) for index, seat in enumerate(seats)]
+    is_duel = len(seats) == len(sides) == 2
+    limit = (
+        _beginner_limit(seats, outcomes.index(WON), rules) if is_duel and WON in outcomes else None
+    )
+    is_level = is_duel and not any(side.has_advantage for side in sides if rules.advantage)
+    return Ruling(reasons, sides, outcomes, shares, limit, is_level)
+
+
+def _beginner_limit(seats: tuple[Seat, ...], winner: int, rules: Rules) -> tuple[int, int] | None:
+    level = seats[1 - winner].ai_level
+    return (winner, rules.beginner_limits[level]) if level in rules.beginner_limits else None
 
 
 class Meetings:
-    """When each pair of players recently had a counted match: the guard against farming."""
+    """When each set of players recently had a counted match: the guard against farming."""
 
     def __init__(self) -> None:
         self._times: dict[tuple[int, ...], list[Moment]] = {}
         self._kept = 0
 
     def admit(self, players: tuple[int, ...], moment: Moment, limit: PairLimit | None) -> bool:
-        """Record a meeting, unless the pair has used up its limit. Meetings come in order."""
+        """Record a meeting, unless they have used up their limit. Meetings come in order."""
         times = self._times.setdefault(tuple(sorted(players)), [])
         if (
             limit

@@ -11,15 +11,17 @@ from ratings.engine.decay import decayed
 from ratings.engine.eligibility import Conditions, Meetings, Reason, Ruling, rule_on
 from ratings.engine.memo import Memo
 from ratings.engine.moments import BEGINNING, Moment
-from ratings.engine.records import Change, Period, Played, Record, Verdict
+from ratings.engine.records import Change, Period, Played, Record, Start, Verdict
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
-from ratings.engine.systems.elo import Elo
-from ratings.engine.vocabulary import DREW, WON
+from ratings.engine.scoring import combined_rating, scorer
+from ratings.engine.systems import system_of
+from ratings.engine.systems.base import System
 
 _SELF_PLAY, _TOO_SHORT, _FARMING = map(int, (Reason.SELF_PLAY, Reason.TOO_SHORT, Reason.FARMING))
 
-Scorer = Callable[[Record, int, int, int, int, bool, int, Moment], None]
+#: Shown each counted match just before it is rated, with the all-time records by seat.
+Observer = Callable[[System, Sequence[Record], Ruling, Moment], None]
 
 
 class Outcome(NamedTuple):
@@ -37,58 +39,69 @@ class Ladder:
         scope_ids = [all_time_id, *(season.scope_id for season in seasons)]
         self.records: dict[int, dict[int, Record]] = {scope_id: {} for scope_id in scope_ids}
         self.meetings = Meetings()
+        #: Starting ratings, by player.
+        self.starts: dict[int, Start] = {}
+        self.observer: Observer | None = None
 
     def play(self, matches: Iterable[Played]) -> Outcome:
         """Rate matches that are in order, and follow those already played."""
         verdicts: list[Verdict] = []
         changes: list[Change] = []
         all_time = self.records[self.all_time_id]
-        watch_pairs = self.rulebook.pair_memory > 0
         stretch_ends = BEGINNING
+        for match_id, at, duration, players, conditions in matches:
+            # A match is judged by the rules in force when it ended.
+            if at >= stretch_ends:
+                rules, season_id, stretch_ends = self._stretch_from(at)
+                system, rulings, min_duration = (
+                    system_of(rules),
+                    _rulings(rules),
+                    rules.min_duration,
+                )
+                score_all_time = scorer(system, self.all_time_id, changes)
+                score_season = scorer(system, season_id or 0, changes)
 
-        for match_id, ended_at, duration, players, conditions in matches:
-            if ended_at >= stretch_ends:
-                rules, season_id, stretch_ends = self._stretch_from(ended_at)
-                start_rating, min_duration = rules.start_rating, rules.min_duration
-                rulings = _rulings(rules)
-                scopes = [s for s in (season_id, self.all_time_id) if s is not None]
-                scorers = [(scope_id, _scorer(rules, scope_id, changes)) for scope_id in scopes]
-
-            reasons, half_points, beginner_limit = rulings[conditions]
-            if len(players) == 2 and players[0] == players[1]:
+            # It gets one verdict for all scopes, with every reason that applies.
+            ruling = rulings[conditions]
+            reasons = ruling.reasons
+            if len({*players}) < len(players):
                 reasons |= _SELF_PLAY
             if min_duration and duration is not None and duration < min_duration:
                 reasons |= _TOO_SHORT
-            if (
-                watch_pairs
-                and not reasons
-                and not self.meetings.admit(players, ended_at, rules.pair_limit)
-            ):
-                reasons = _FARMING
+            if not reasons and self.rulebook.pair_memory:
+                reasons = 0 if self.meetings.admit(players, at, rules.pair_limit) else _FARMING
+
+            # An excluded match changes no rating, count or statistic.
             if reasons:
-                ratings = [all_time[p].rating if p in all_time else start_rating for p in players]
-                verdicts.append((match_id, reasons, sum(sorted(ratings)[-2:]), season_id))
+                records = [all_time.get(p) or self.newcomer(p, rules) for p in players]
+                verdicts.append(
+                    (match_id, reasons, combined_rating(records, ruling.sides), season_id)
+                )
                 continue
 
-            first_id, second_id = players
-            first = all_time.get(first_id) or all_time.setdefault(first_id, Record(start_rating))
-            second = all_time.get(second_id) or all_time.setdefault(second_id, Record(start_rating))
-            verdicts.append((match_id, 0, first.rating + second.rating, season_id))
-            # The season goes first, since a player enters it from their all-time record.
-            for scope_id, score in scorers:
-                one, two = first, second
-                if scope_id == season_id:
-                    one = self._season_record(scope_id, first_id, first, ended_at, rules)
-                    two = self._season_record(scope_id, second_id, second, ended_at, rules)
-                frozen = (
-                    beginner_limit is not None
-                    and (one if half_points == WON else two).rating > beginner_limit
+            records = []
+            for player in players:
+                records.append(
+                    all_time.get(player)
+                    or all_time.setdefault(player, self.newcomer(player, rules))
                 )
-                rating, conceded = one.rating, WON - half_points
-                score(one, first_id, second_id, two.rating, half_points, frozen, match_id, ended_at)
-                score(two, second_id, first_id, rating, conceded, frozen, match_id, ended_at)
+            if self.observer:
+                self.observer(system, records, ruling, at)
 
+            # The season goes first, since a player enters it from their all-time record.
+            if season_id:
+                in_season = self._season_records(season_id, players, at, rules)
+                score_season(match_id, at, players, in_season, ruling)
+            verdicts.append(
+                (match_id, 0, score_all_time(match_id, at, players, records, ruling), season_id)
+            )
         return Outcome(verdicts, changes)
+
+    def newcomer(self, player_id: int, rules: Rules) -> Record:
+        """The all-time record of a player who has no counted match."""
+        if start := self.starts.get(player_id):
+            return Record(start.rating, deviation=start.deviation)
+        return Record(rules.start_rating)
 
     def _stretch_from(self, moment: Moment) -> tuple[Rules, int | None, Moment]:
         """The rules and the season at `moment`, and the next moment at which either changes."""
@@ -97,83 +110,31 @@ class Ladder:
         edges = (edge for s in self.seasons for edge in (s.starts, s.ends) if edge > moment)
         return era.rules, season_id, min([era.ends, *edges])
 
-    def _season_record(
-        self, season_id: int, player_id: int, all_time: Record, moment: Moment, rules: Rules
-    ) -> Record:
-        """The record from which a player starts a match of the season."""
-        record = self.records[season_id].get(player_id)
-        if record is None:
-            record = self.records[season_id][player_id] = Record(
-                rating=rules.carried(all_time.rating),
-                played=all_time.played if rules.season_carry == 1 else 0,
-            )
-        elif self.rulebook.has_decay:
-            record.rating = decayed(self.rulebook, record.rating, record.last_played, moment)
-        return record
+    def _season_records(
+        self, season_id: int, players: Iterable[int], at: Moment, rules: Rules
+    ) -> list[Record]:
+        """The records from which players start a match of the season."""
+        season, records = self.records[season_id], []
+        for player in players:
+            record = season.get(player)
+            if record is None:
+                record = season[player] = _entering(self.records[self.all_time_id][player], rules)
+            elif self.rulebook.has_decay:
+                record.rating = decayed(self.rulebook, record.rating, record.last_played, at)
+            records.append(record)
+        return records
+
+
+def _entering(all_time: Record, rules: Rules) -> Record:
+    if rules.season_carry < 1:
+        return Record(rules.carried(all_time.rating))
+    return Record(
+        all_time.rating,
+        all_time.played,
+        last_played=all_time.last_played,
+        deviation=all_time.deviation,
+    )
 
 
 def _rulings(rules: Rules) -> Memo[Conditions, Ruling]:
     return Memo(lambda conditions: rule_on(conditions, rules))
-
-
-def _scorer(rules: Rules, scope_id: int, changes: list[Change]) -> Scorer:
-    """A function that adds one side of a counted match to that player's record in a scope."""
-    floor, keep = rules.floor, changes.append
-    duel = Elo(rules).duel
-
-    def score(
-        own: Record,
-        player_id: int,
-        opponent_id: int,
-        opponent_rating: int,
-        half_points: int,
-        frozen: bool,
-        match_id: int,
-        ended_at: Moment,
-    ) -> None:
-        before = own.rating
-        k, change = (0, 0) if frozen else duel(own, opponent_rating, half_points)
-        after = before + change
-        if after < floor and not frozen:
-            after = floor
-        streak = own.streak
-        if half_points == WON:
-            own.wins += 1
-            streak = streak + 1 if streak > 0 else 1
-            if streak > own.best_streak:
-                own.best_streak = streak
-        elif half_points == DREW:
-            own.draws += 1
-            streak = 0
-        else:
-            own.losses += 1
-            streak = streak - 1 if streak < 0 else -1
-        if after > own.peak:
-            own.peak = after
-        own.rating = after
-        own.change = after - before
-        own.played += 1
-        own.streak = streak
-        own.last_played = ended_at
-        own.opponent_total += opponent_rating
-
-        keep(
-            (
-                scope_id,
-                ended_at,
-                match_id,
-                player_id,
-                own.played,
-                opponent_id,
-                opponent_rating,
-                half_points,
-                k,
-                before,
-                after,
-                own.peak,
-                streak,
-                own.best_streak,
-            )
-        )
-
-    return score

@@ -1,4 +1,4 @@
-"""The three starting points for a format's rules."""
+"""The starting points for a format's rules."""
 
 from ratings.engine.rules import Rules
 
@@ -57,4 +57,16 @@ COMMUNITY = TIERED.replace(
     season_carry=0,
 )
 
-PRESETS = {"tiered": TIERED, "skill": SKILL, "community": COMMUNITY}
+CLUB = TIERED.replace(
+    system="glicko",
+    tiers=[],
+    placement_matches=5,
+    rank_during_placement=False,
+    counted_kinds=["ranked", "casual", "custom"],
+)
+
+ARENA = CLUB.replace(
+    min_deviation=30, drift=0, placement_matches=10, counted_kinds=["ranked", "bot"], rate_ai=True
+)
+
+PRESETS = {"tiered": TIERED, "skill": SKILL, "community": COMMUNITY, "club": CLUB, "arena": ARENA}

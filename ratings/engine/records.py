@@ -46,15 +46,18 @@ class ChangeFields(NamedTuple):
     match_id: int
     player_id: int
     played: int
-    opponent_id: int
-    opponent_rating: int
-    half_points: int
+    opponent_id: int | None  # only in a 1v1
+    opponent_rating: int  # the mean of everyone on the other sides
+    half_points: int  # a win, a draw or a loss
     k: int  # 0 where a beginner limit froze the ratings
     rating_before: int
     rating_after: int
     peak: int
     streak: int
     best_streak: int
+    deviation: int | None  # afterwards
+    expected: int | None  # in millionths; none where it follows from the two ratings alone
+    place: int | None  # only among three sides or more
 
 
 @dataclass(slots=True)
@@ -72,6 +75,14 @@ class Record:
     losses: int = 0
     draws: int = 0
     opponent_total: int = 0
+    deviation: int | None = None  # in hundredths; none under Elo, and at first
+
+
+class Start(NamedTuple):
+    """A starting rating, with any deviation in hundredths."""
+
+    rating: int
+    deviation: int | None = None
 
 
 class Period(NamedTuple):

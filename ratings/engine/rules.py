@@ -1,16 +1,58 @@
 """A ruleset: validated data that says how one format is rated."""
 
+import re
 from decimal import Decimal
 from itertools import pairwise
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    field_validator,
+    model_validator,
+)
 
 from ratings.engine.rounding import round_half_away
 from ratings.engine.vocabulary import Kind
 
+MAX_PARTICIPANTS = 256
+
 Rating = Annotated[int, Field(ge=0, le=100_000)]
 Count = Annotated[int, Field(ge=1, le=100_000)]
+
+
+class Span(NamedTuple):
+    least: int
+    most: int
+
+    def holds(self, number: int) -> bool:
+        return self.least <= number <= self.most
+
+    def __str__(self) -> str:
+        return str(self.least) if self.least == self.most else f"{self.least} to {self.most}"
+
+
+def _span_from(least: int) -> PlainValidator:
+    def read(value: Any) -> Span:
+        ends = re.split(r"\s*(?:-|–|to)\s*", value.strip()) if isinstance(value, str) else value
+        ends = [str(end) for end in (ends if isinstance(ends, list | tuple) else [ends])]
+        if len(ends) in (1, 2) and all(end.isdecimal() for end in ends):
+            span = Span(int(ends[0]), int(ends[-1]))
+            if least <= span.least <= span.most <= MAX_PARTICIPANTS:
+                return span
+        raise ValueError(
+            f"must be a number from {least} to {MAX_PARTICIPANTS}, or a range like [2, 8]"
+        )
+
+    return PlainValidator(read, json_schema_input_type=int | list[int])
+
+
+_AS_WRITTEN = PlainSerializer(lambda s: s.least if s.least == s.most else list(s), int | list[int])
+_WHOLE_IF_IT_CAN = PlainSerializer(lambda n: int(n) if n == int(n) else n, int | float)
+Deviation = Annotated[float, Field(ge=1, le=1000), _WHOLE_IF_IT_CAN]
 
 
 class _Frozen(BaseModel):
@@ -58,6 +100,15 @@ class Rules(_Frozen):
     decay_grace_days: Annotated[int, Field(ge=0, le=3650)]
     decay_per_day: Annotated[int, Field(ge=1, le=1000)]
     decay_floor: Rating
+    # Rules that were stored without these have the defaults.
+    system: Literal["elo", "glicko"] = "elo"
+    sides: Annotated[Span, _span_from(2), _AS_WRITTEN] = Span(2, 2)
+    team_size: Annotated[Span, _span_from(1), _AS_WRITTEN] = Span(1, 1)
+    advantage: Annotated[int, Field(ge=-1000, le=1000)] = 0
+    start_deviation: Deviation = 200.0
+    min_deviation: Deviation = 45.0
+    drift: Annotated[float, Field(ge=0, le=1000), _WHOLE_IF_IT_CAN] = 3.0
+    rank_during_placement: bool = True
 
     @field_validator("k_schedule", mode="before")
     @classmethod
@@ -81,10 +132,23 @@ class Rules(_Frozen):
         return tiers
 
     @model_validator(mode="after")
-    def _start_is_not_under_the_floor(self) -> Self:
+    def _values_agree(self) -> Self:
+        if self.start_deviation < self.min_deviation:
+            raise ValueError("start_deviation must not be under min_deviation")
+        if self.sides.least * self.team_size.least > MAX_PARTICIPANTS:
+            raise ValueError(f"sides and team_size must allow {MAX_PARTICIPANTS} players or fewer")
         if self.start_rating < self.floor:
             raise ValueError("start_rating must not be under floor")
         return self
+
+    @property
+    def is_one_against_one(self) -> bool:
+        return self.sides.most == 2 and self.team_size.most == 1
+
+    @property
+    def ranked_from(self) -> int:
+        """The counted matches that a player needs for a rank."""
+        return 0 if self.rank_during_placement else self.placement_matches
 
     def replace(self, **changes: Any) -> "Rules":
         """A copy with other values, validated like any ruleset."""

@@ -47,6 +47,10 @@ class Badges:
             return None
         return self.divisions[bisect_right(self._promotions, rating)]
 
+    def name_of(self, rating: int, played: int) -> str | None:
+        division = self.earned(rating, played)
+        return str(division) if division else None
+
     def next_above(self, rating: int) -> Division | None:
         index = bisect_right(self._promotions, rating) + 1
         return self.divisions[index] if index < len(self.divisions) else None

@@ -50,9 +50,9 @@ def describe_events(events: Sequence[Event]) -> list[EventView]:
 
 def _matches_by_id(format: Format, ids: set[str]) -> dict[str, MatchView]:
     keys = list(format.matches.filter(external_id__in=ids).values_list("pk", flat=True))
-    matches = {match["id"]: match for match in describe_matches(format, keys)}
+    matches = {match["id"]: match for match in describe_matches(format, keys, with_metadata=True)}
     # An open match gets a new key with its result, which may have come between those queries.
     for match_id in ids - matches.keys():
         with suppress(NotFound):
-            matches[match_id] = describe_match(format, match_id)
+            matches[match_id] = describe_match(format, match_id, with_metadata=True)
     return matches

@@ -6,9 +6,11 @@ from ratings.tables.base import Table
 
 COLUMNS = (
     *("rank", "player", "rating", "change", "wins", "losses", "draws", "avg_opponent", "tier"),
-    *("name", "placement"),
+    *("name", "placement", "deviation"),
 )
+_cells = itemgetter(*COLUMNS[:-1])
 
 
 def table_csv(table: Table) -> Iterator[str]:
-    return csv_lines(COLUMNS, map(itemgetter(*COLUMNS), table))
+    rows = ((*_cells(row), row["deviation"] and f"{row['deviation']:.2f}") for row in table)
+    return csv_lines(COLUMNS, rows)

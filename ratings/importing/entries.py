@@ -38,8 +38,7 @@ class SharedEntrants(dict[tuple, Entrant]):
     def __missing__(self, fields: tuple) -> Entrant:
         if len(self) >= MOST_REMEMBERED:
             self.clear()
-        entrant = Entrant._make(fields)
-        self[entrant] = entrant
+        entrant = self[fields] = Entrant(*fields)
         return entrant
 
 

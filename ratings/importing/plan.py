@@ -161,7 +161,7 @@ class _Comparison:
         for chunk in in_chunks(doubtful):
             reports = [self.entries[match.external_id] for match in chunk]
             pks = {index: match.pk for index, match in enumerate(chunk)}
-            unlike = set(unlike_the_log(self.plan.format, reports, pks))
+            unlike = set(unlike_the_log(reports, pks))
             for index, match in enumerate(chunk):
                 if index in unlike:
                     edited.append(match)

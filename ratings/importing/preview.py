@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from ratings.dirty_marks import NO_MATCHES
-from ratings.engine.eligibility import Conditions, Seat
+from ratings.engine.eligibility import Conditions
 from ratings.engine.fold import Ladder, Outcome
 from ratings.engine.memo import Memo
 from ratings.engine.moments import to_moment
@@ -77,7 +77,7 @@ def _as_played(plan: Plan, now: datetime) -> tuple[list[Played], dict[int, str]]
             if entrant.ai_level is not None:
                 levels[entrant.player] = entrant.ai_level
         players = tuple(numbers[entrant.player] for entrant in entry.entrants)
-        seats = tuple(Seat(e.result, e.handicap, levels[e.player]) for e in entry.entrants)
+        seats = tuple(e.seat(levels[e.player]) for e in entry.entrants)
         ended_at = to_moment(now) if entry.ended_at is None else entry.ended_at
         shared = conditions[entry.kind, entry.voided, seats]
         matches.append(Played(pk, ended_at, entry.duration, players, shared))

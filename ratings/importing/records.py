@@ -5,14 +5,15 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
-from ratings.engine.moments import to_moment
+from ratings.engine.rules import MAX_PARTICIPANTS
 from ratings.errors import faults_in
 from ratings.exporting.matches import MATCH_COLUMNS, PARTICIPANT_COLUMNS, csv_header
 from ratings.exporting.text import as_written
 from ratings.importing.columns import squash
 from ratings.importing.entries import BadRow, Entry, Reading, SharedEntrants, UntimedEntry
 from ratings.importing.files import Row
-from ratings.matches.schema import MAX_PARTICIPANTS, MatchReport, ParticipantReport
+from ratings.matches.checked import NO_DETAILS
+from ratings.matches.schema import MatchReport, ParticipantReport
 
 
 class _FiledParticipant(ParticipantReport):
@@ -37,15 +38,22 @@ def read_records(records: Iterable[tuple[int, Any]]) -> Reading:
         except ValidationError as error:
             reading.bad_rows += (BadRow(line, f.field, f.message) for f in faults_in(error))
             continue
-        entrants = tuple(
-            shared[p.player, p.result, p.handicap, p.name, p.ai_level, p.owner]
-            for p in match.participants
-        )
-        ended_at = None if match.ended_at is None else to_moment(match.ended_at)
+        report = match.checked()
+        entrants = tuple([shared[entrant] for entrant in report.entrants])
+        details = NO_DETAILS if report.details == NO_DETAILS else report.details
         reading.hidden.update(p.player for p in match.participants if p.hidden)
         entry = UntimedEntry if match.untimed else Entry
         reading.entries.append(
-            entry(match.id, ended_at, match.kind, match.duration, match.voided, entrants, line)
+            entry(
+                match.id,
+                report.ended_at,
+                report.kind,
+                match.duration,
+                match.voided,
+                entrants,
+                line,
+                details=details,
+            )
         )
     return reading
 

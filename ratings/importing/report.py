@@ -136,6 +136,6 @@ def _outdated_lines(plan: Plan) -> Iterator[str]:
 
 def _sentence(ended_at: datetime | None, entrants: list[tuple[str, str]]) -> str:
     when = timezone.localtime(ended_at).strftime("%d %b %Y %H:%M").removesuffix(" 00:00")
-    if len(entrants) == 2:
+    if len(entrants) == 2 and entrants[0][1] in _VERBS:
         return f"{when}, {entrants[0][0]} {_VERBS[entrants[0][1]]} {entrants[1][0]}"
     return f"{when}, {plural(len(entrants), 'participant')}"

@@ -19,7 +19,6 @@ from ratings.importing.entries import BadRow, Entry, Reading, SharedEntrants
 from ratings.importing.files import Row
 from ratings.importing.identity import OPENING_ROWS, make_ids
 from ratings.importing.options import DATE_ORDERS, Options
-from ratings.matches.checked import Entrant
 from ratings.matches.schema import RESERVED_IDS
 
 _TOTALS = {"total", "totals", "sum", "grand total", "subtotal", "average"}
@@ -145,8 +144,8 @@ class TableReader:
             self._handicaps[1][row[at["handicap2"]]],
         )
         sides = (
-            self._shared_entrants[first, ending[0], handicaps[0], None, None, None],
-            self._shared_entrants[second, ending[1], handicaps[1], None, None, None],
+            self._shared_entrants[first, ending[0], handicaps[0]],
+            self._shared_entrants[second, ending[1], handicaps[1]],
         )
         return Entry(
             self._read_id(row[at["id"]]) if at["id"] >= 0 else "",
@@ -219,9 +218,7 @@ class TableReader:
         """Whether a row is empty, a heading, a total or the header again."""
         filled = [cell.strip() for cell in row if cell.strip()]
         if len(filled) == 1:
-            has_played = any(
-                Entrant(filled[0], result) in self._shared_entrants for result in Result
-            )
+            has_played = any((filled[0], result, 1.0) in self._shared_entrants for result in Result)
             return not has_played and not _OTHERWISE_SEPARATED.search(filled[0])
         if not filled or cells.tidy(filled[0]).rstrip(":") in _TOTALS:
             return True

@@ -27,7 +27,7 @@ def report_results(
     """Call it outside any transaction. What is not rated on return, a worker rates."""
     receipt = store_results(format=format, reports=reports, now=now)
     settle_if_quick(format, now, mark_id=receipt.mark_id)
-    matches = describe_matches(format, receipt.match_ids)
+    matches = describe_matches(format, receipt.match_ids, with_metadata=True)
     return [Reported(match, index in receipt.created) for index, match in enumerate(matches)]
 
 

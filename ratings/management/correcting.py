@@ -12,9 +12,16 @@ from ratings.players import get_player
 
 
 class CorrectionCommand(base.Command):
+    usual_reason: str | None = None
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", metavar="GAME/FORMAT")
-        parser.add_argument("--reason", required=True, help="for the audit log")
+        parser.add_argument(
+            "--reason",
+            required=not self.usual_reason,
+            default=self.usual_reason,
+            help="for the audit log",
+        )
         parser.add_argument("--dry-run", action="store_true", help="only show what would move")
 
     def show(self, impact: Impact) -> None:

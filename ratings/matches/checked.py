@@ -1,21 +1,48 @@
 """A report that has passed validation, small enough that a million fit in memory."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import orjson
 
 from ratings.engine.moments import Moment
+from ratings.engine.sides import Seat
 
 
 class Entrant(NamedTuple):
+    """A participant as reported, before their player is looked up."""
+
     player: str
-    result: str
+    result: str  # may be empty beside a place
     handicap: float = 1.0
     name: str | None = None
     ai_level: int | None = None
     owner: str | None = None
+    team: str | None = None
+    place: int | None = None
+    advantage: bool | None = None  # true or none
+    score: float | None = None
+
+    @property
+    def shape(self) -> tuple:
+        """What a plain 1v1 leaves unsaid."""
+        return self.team, self.place, self.advantage, self.score
+
+    def seat(self, ai_level: int | None) -> Seat:
+        return Seat(self.result, self.handicap, ai_level, self.team, self.place, self.advantage)
+
+
+class Details(NamedTuple):
+    """What is shown of a match, and never rated."""
+
+    score_text: str | None = None
+    event: str | None = None
+    metadata: str | None = None  # as JSON
+
+
+NO_DETAILS = Details()
+_NO_SHAPE = Entrant("", "").shape
 
 
 @dataclass(slots=True)
@@ -26,11 +53,19 @@ class CheckedReport:
     duration: float | None
     voided: bool
     entrants: tuple[Entrant, ...]
+    details: Details = field(default=NO_DETAILS, kw_only=True)
 
     def fingerprint(self) -> int:
         """A digest of what happened. Names and the order of the entrants are no part of that."""
         entrants = sorted(
-            [(s.player, s.result, s.handicap, s.ai_level or 0) for s in self.entrants]
+            [(e.player, e.result, e.handicap, e.ai_level or 0) for e in self.entrants]
         )
         content = orjson.dumps((self.ended_at, self.kind, self.duration, self.voided, entrants))
+        # Only where there are any, since stored digests must go on matching their reports.
+        if shapes := [
+            orjson.dumps((e.player, e.shape)) for e in self.entrants if e.shape != _NO_SHAPE
+        ]:
+            content += b"".join(sorted(shapes))
+        if self.details != NO_DETAILS:
+            content += orjson.dumps(tuple(self.details))
         return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)

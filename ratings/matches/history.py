@@ -28,6 +28,7 @@ def match_history(
     until: datetime | None = None,
     cursor: str | None = None,
     limit: int = PAGE_SIZE,
+    with_metadata: bool = False,
 ) -> HistoryPage:
     """`since` is included and `until` is not. `cursor` is an earlier page's `next_cursor`."""
     # Each source has an index in this order for its own filter.
@@ -58,7 +59,10 @@ def match_history(
 
     page = list(dict.fromkeys(found[:limit]))  # a self-play names its player twice
     next_cursor = f"{to_moment(page[-1][0])}_{page[-1][1]}" if len(found) > limit else None
-    return HistoryPage(describe_matches(format, [match_id for _, match_id in page]), next_cursor)
+    return HistoryPage(
+        describe_matches(format, [match_id for _, match_id in page], with_metadata=with_metadata),
+        next_cursor,
+    )
 
 
 def _read_cursor(cursor: str) -> tuple[datetime, int]:

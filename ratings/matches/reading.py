@@ -3,13 +3,21 @@
 from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, NamedTuple
 
+import orjson
 from typing_extensions import TypedDict
 
 from ratings import db
 from ratings.engine.eligibility import reason_names
-from ratings.engine.moments import to_datetime
+from ratings.engine.moments import Moment, to_datetime
+from ratings.engine.records import fields_of
+from ratings.engine.sides import Seat, Side, sides_of
 from ratings.engine.systems.elo import expected_score
+from ratings.engine.tiers import Badges
+from ratings.engine.vocabulary import DREW, LOST, WON, Result
 from ratings.errors import NotFound
 from ratings.models import Format, Match
 
@@ -23,16 +31,28 @@ class SeasonChange(TypedDict):
     expected: float
     beginner_limit: bool
     played: int
+    deviation: float | None
+    tier_before: str | None
+    tier_after: str | None
 
 
 class ParticipantView(TypedDict):
-    """A player in a match. The all-time arithmetic is null unless the match counted."""
+    """A player in a match. The all-time arithmetic is null unless the match counted.
+
+    `change` is `k * (share - expected)`, rounded. Where only places were given, `result` follows
+    from them. `deviation` is that after the match.
+    """
 
     player: str
     name: str
     result: str | None
     handicap: float
     ai_level: int | None
+    team: str | None
+    place: int | None
+    score: float | None
+    advantage: bool
+    share: float | None
     before: int | None
     after: int | None
     change: int | None
@@ -40,11 +60,17 @@ class ParticipantView(TypedDict):
     expected: float | None
     beginner_limit: bool | None
     played: int | None
+    deviation: float | None
+    tier_before: str | None
+    tier_after: str | None
     season: SeasonChange | None
 
 
 class MatchView(TypedDict):
-    """A match. `counted` is null until it is rated; if false, `reasons` says why."""
+    """A match. `counted` is null until it is rated; if false, `reasons` says why.
+
+    `metadata` is null without the game's key.
+    """
 
     id: str
     status: str
@@ -53,13 +79,48 @@ class MatchView(TypedDict):
     ended_at: datetime | None
     duration: float | None
     voided: bool
+    score_text: str | None
+    event: str | None
+    metadata: dict[str, Any] | None
     counted: bool | None
     reasons: Sequence[str]
     combined_rating: int | None
     participants: list[ParticipantView]
 
 
-_UNRATED = dict.fromkeys(("before", "after", "change", "k", "expected", "beginner_limit", "played"))
+_UNRATED = dict.fromkeys(sorted({*SeasonChange.__annotations__, "season"} - {"slug"}))
+_RESULTS = {WON: Result.WIN.value, DREW: Result.DRAW.value, LOST: Result.LOSS.value}
+
+
+class _Row(NamedTuple):
+    """A participant with their match, as the query gives them."""
+
+    pk: int
+    external_id: str
+    status: str
+    kind: str
+    started_at: Moment | None
+    ended_at: Moment | None
+    duration: float | None
+    voided: bool
+    score_text: str | None
+    event: str | None
+    metadata: str | None
+    reasons: int | None
+    combined_rating: int | None
+    player_id: int
+    player: str
+    name: str
+    score: float | None
+    result: str
+    handicap: float
+    ai_level: int | None
+    team: str | None
+    place: int | None
+    advantage: bool | None
+
+
+_seat_of = fields_of(_Row, *Seat._fields)
 
 
 def get_match(format: Format, external_id: str) -> Match:
@@ -70,30 +131,54 @@ def get_match(format: Format, external_id: str) -> Match:
     raise _no_such_match(format, external_id)
 
 
-def describe_match(format: Format, external_id: str) -> MatchView:
+def describe_match(format: Format, external_id: str, *, with_metadata: bool = False) -> MatchView:
     if "\0" not in external_id:
         where = "m.format_id = %s AND m.external_id = %s"
-        for match in _describe(format, where, format.pk, external_id).values():
+        for match in _describe(format, with_metadata, where, format.pk, external_id).values():
             return match
     raise _no_such_match(format, external_id)
 
 
-def describe_matches(format: Format, match_ids: Sequence[int]) -> list[MatchView]:
+def describe_matches(
+    format: Format, match_ids: Sequence[int], *, with_metadata: bool = False
+) -> list[MatchView]:
     """These matches of the format, in the order given, in two queries however many they are."""
-    matches = _describe(format, f"m.id {db.IN_NUMBERS}", db.listed(match_ids))
+    matches = _describe(format, with_metadata, f"m.id {db.IN_NUMBERS}", db.listed(match_ids))
     return [matches[pk] for pk in match_ids if pk in matches]
+
+
+def latest_match_ids(formats: Sequence[Format], limit: int) -> list[int]:
+    """Across these formats, in one query however many they are."""
+    sql = f"""SELECT ended_at, id FROM ratings_match WHERE format_id = %s AND ended_at IS NOT NULL
+              ORDER BY ended_at DESC, id DESC LIMIT {limit:d}"""
+    latest = db.query_each(sql, [(format.pk,) for format in formats])
+    return [match_id for _, match_id in sorted(latest)[-limit:]]
 
 
 def _no_such_match(format: Format, external_id: str) -> NotFound:
     return NotFound(f"{format.path} has no match {external_id!r}.", field="id")
 
 
-def _describe(format: Format, where: str, *params: object) -> dict[int, MatchView]:
+def sides_in(match: MatchView) -> list[tuple[Side, list[ParticipantView]]]:
+    """Its sides with their members, the best first."""
+    participants = match["participants"]
+    seats = [
+        Seat(p["result"] or "", team=p["team"], place=p["place"], advantage=p["advantage"])
+        for p in participants
+    ]
+    sides = sorted(sides_of(seats), key=attrgetter("place"))
+    return [(side, [participants[seat] for seat in side.seats]) for side in sides]
+
+
+def _describe(
+    format: Format, with_metadata: bool, where: str, *params: object
+) -> dict[int, MatchView]:
     # Verdicts are read first: each commits with its changes, so none is then seen without them.
     rows = db.query(
         f"""SELECT m.id, m.external_id, m.status, m.kind, m.started_at, m.ended_at, m.duration,
-                   m.voided, v.reasons, v.combined_rating,
-                   p.player_id, who.external_id, who.name, p.result, p.handicap, p.ai_level
+                   m.voided, m.score_text, m.event, {"m.metadata" if with_metadata else "NULL"},
+                   v.reasons, v.combined_rating, p.player_id, who.external_id, who.name,
+                   p.score, p.result, p.handicap, p.ai_level, p.team, p.place, p.advantage
             FROM ratings_match m
             JOIN ratings_participant p ON p.match_id = m.id
             JOIN ratings_player who ON who.id = p.player_id
@@ -102,47 +187,64 @@ def _describe(format: Format, where: str, *params: object) -> dict[int, MatchVie
         *params,
     )
     matches: dict[int, MatchView] = {}
-    counted_participants: dict[tuple[int, int], ParticipantView] = {}
-    for row in rows:
-        pk, external_id, status, kind, started, ended, duration, voided, reasons, combined = row[
-            :10
-        ]
-        player_id, player, name, result, handicap, ai_level = row[10:]
-        if pk not in matches:
-            matches[pk] = {
-                "id": external_id,
-                "status": status,
-                "kind": kind,
-                "started_at": None if started is None else to_datetime(started),
-                "ended_at": None if ended is None else to_datetime(ended),
-                "duration": duration,
-                "voided": bool(voided),
-                "counted": None if reasons is None else not reasons,
-                "reasons": reason_names(reasons or 0),
-                "combined_rating": combined,
-                "participants": [],
+    counted: dict[tuple[int, int], ParticipantView] = {}
+    for pk, group in groupby(map(_Row._make, rows), attrgetter("pk")):
+        seats = list(group)
+        match, participants = seats[0], []
+        for row, (result, share) in zip(seats, _endings(tuple(map(_seat_of, seats))), strict=True):
+            participant: ParticipantView = {
+                "player": row.player,
+                "name": row.name,
+                "result": None if match.ended_at is None else result,
+                "handicap": row.handicap,
+                "ai_level": row.ai_level,
+                "team": row.team,
+                "place": row.place,
+                "score": row.score,
+                "advantage": bool(row.advantage),
+                "share": share if match.reasons == 0 else None,
+                **_UNRATED,  # type: ignore[typeddict-item]
             }
-        participant: ParticipantView = {
-            "player": player,
-            "name": name,
-            "result": result or None,
-            "handicap": handicap,
-            "ai_level": ai_level,
-            **_UNRATED,  # type: ignore[typeddict-item]
-            "season": None,
+            participants.append(participant)
+            if match.reasons == 0:
+                counted[pk, row.player_id] = participant
+        matches[pk] = {
+            "id": match.external_id,
+            "status": match.status,
+            "kind": match.kind,
+            "started_at": None if match.started_at is None else to_datetime(match.started_at),
+            "ended_at": None if match.ended_at is None else to_datetime(match.ended_at),
+            "duration": match.duration,
+            "voided": bool(match.voided),
+            "score_text": match.score_text,
+            "event": match.event,
+            "metadata": orjson.loads(match.metadata) if match.metadata else None,
+            "counted": None if match.reasons is None else not match.reasons,
+            "reasons": reason_names(match.reasons or 0),
+            "combined_rating": match.combined_rating,
+            "participants": participants,
         }
-        matches[pk]["participants"].append(participant)
-        if reasons == 0:
-            counted_participants[pk, player_id] = participant
-    if counted_participants:
-        _add_arithmetic(format, counted_participants)
+    if counted:
+        _add_arithmetic(format, counted)
     return matches
+
+
+@lru_cache(maxsize=256)
+def _endings(columns: tuple[tuple, ...]) -> list[tuple[str, float]]:
+    """Each seat's result and share."""
+    seats = list(map(Seat._make, columns))
+    side_of = {seat: side for side in sides_of(seats) for seat in side.seats}
+    return [
+        (seat.result or _RESULTS[side_of[n].outcome_for(seat)], side_of[n].share_for(seat))
+        for n, seat in enumerate(seats)
+    ]
 
 
 def _add_arithmetic(format: Format, participants: dict[tuple[int, int], ParticipantView]) -> None:
     rows = db.query(
         f"""SELECT m.id, c.player_id, m.ended_at, s.slug,
-                   c.rating_before, c.rating_after, c.k, c.opponent_rating, c.played
+                   c.rating_before, c.rating_after, c.k, c.opponent_rating, c.played,
+                   c.expected, c.deviation
             FROM ratings_match m
             CROSS JOIN ratings_scope s
             CROSS JOIN ratings_ratingchange c
@@ -151,18 +253,22 @@ def _add_arithmetic(format: Format, participants: dict[tuple[int, int], Particip
               AND c.scope_id = s.id AND c.ended_at = m.ended_at AND c.match_id = m.id""",
         db.listed({match_id for match_id, _ in participants}),
     )
-    for match_id, player_id, ended_at, slug, before, after, k, opponent_rating, played in rows:
+    rulebook, tier_of = format.rulebook, Badges(format.rules).name_of
+    for match_id, player_id, at, slug, before, after, k, rival, played, expected, deviation in rows:
         if participant := participants.get((match_id, player_id)):
             numbers = {
                 "before": before,
                 "after": after,
                 "change": after - before,
                 "k": k,
-                "expected": _expected(
-                    opponent_rating - before, format.rulebook.at(ended_at).divisor
-                ),
+                "expected": _expected(rival - before, rulebook.at(at).divisor)
+                if expected is None
+                else expected / 1e6,
                 "beginner_limit": k == 0,
                 "played": played,
+                "deviation": deviation and deviation / 100,
+                "tier_before": tier_of(before, played - 1),
+                "tier_after": tier_of(after, played),
             }
             participant.update({"season": {"slug": slug, **numbers}} if slug else numbers)  # type: ignore[typeddict-item]
 

@@ -2,17 +2,29 @@
 
 import unicodedata
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Annotated, Any
 
+import orjson
 from django.utils import timezone
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+)
 
 from ratings.engine.moments import to_moment
-from ratings.engine.vocabulary import Kind, Result, is_duel_ending
-from ratings.matches.checked import CheckedReport, Entrant
+from ratings.engine.rules import MAX_PARTICIPANTS
+from ratings.engine.sides import Contradiction, Seat, contradictions_in
+from ratings.engine.vocabulary import Kind, Result
+from ratings.matches.checked import CheckedReport, Details, Entrant
 from ratings.models.players import MAX_ID_LENGTH
 
-MAX_PARTICIPANTS = 256
+MAX_METADATA_BYTES = 4096
 MAX_DURATION_SECONDS = 10**8
 YEARS = range(1000, 9000)
 # A day wider, since an export writes in UTC what may have been given in any zone.
@@ -47,6 +59,24 @@ def read_time(value: Any) -> datetime:
     return when
 
 
+def metadata_json(metadata: dict[str, Any] | None) -> str | None:
+    return (
+        None if metadata is None else orjson.dumps(metadata, option=orjson.OPT_SORT_KEYS).decode()
+    )
+
+
+def _small_json(metadata: dict[str, Any]) -> dict[str, Any]:
+    try:
+        size = len(orjson.dumps(metadata))
+    except orjson.JSONEncodeError:
+        raise ValueError("must have no number past 64 bits: send it as text") from None
+    if size > MAX_METADATA_BYTES:
+        raise ValueError(f"must be at most {MAX_METADATA_BYTES:,} bytes of JSON, not {size:,}")
+    return metadata
+
+
+Metadata = Annotated[dict[str, Any], AfterValidator(_small_json)]
+Place = Annotated[int, Field(ge=1, le=1_000_000)]
 Text = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH), AfterValidator(_plain_text)]
 Time = Annotated[datetime, BeforeValidator(read_time)]
 Duration = Annotated[float, Field(ge=0, le=MAX_DURATION_SECONDS, description="In seconds.")]
@@ -60,11 +90,29 @@ class Input(BaseModel):
 
 class ParticipantReport(Input):
     player: Text = Field(description="Your own ID for the player.")
-    result: Result
+    result: Result | None = Field(None, description="Optional beside a `place`.")
     name: Text | None = Field(None, description="The display name. The latest replaces the others.")
     handicap: float = Field(1.0, ge=0, le=1000)
     ai_level: int | None = Field(None, ge=0, le=1000, description="Makes a new player an AI.")
     owner: Text | None = Field(None, description="The ID of the human who owns this AI.")
+    team: Text | None = Field(None, description="Those with the same team are one side.")
+    place: Place | None = Field(None, description="1 is best, and equal places tie.")
+    advantage: bool = Field(False, description="Their side played at home, or moved first.")
+    score: float | None = Field(None, description="Shown, and never rated.")
+
+    def entrant(self) -> Entrant:
+        return Entrant(
+            self.player,
+            self.result.value if self.result else "",
+            self.handicap,
+            self.name,
+            self.ai_level,
+            self.owner,
+            self.team,
+            self.place,
+            self.advantage or None,
+            self.score,
+        )
 
 
 class MatchReport(Input):
@@ -73,6 +121,9 @@ class MatchReport(Input):
     kind: Kind = Kind.RANKED
     duration: Duration | None = None
     voided: bool = False
+    score_text: Text | None = Field(None, description="Such as `6-4 3-6 7-5`.")
+    event: Text | None = Field(None, description="The tournament, league or evening.")
+    metadata: Metadata | None = Field(None, description="Shown only to staff and the game's keys.")
     participants: list[ParticipantReport] = Field(min_length=1, max_length=MAX_PARTICIPANTS)
 
     @field_validator("id")
@@ -84,25 +135,28 @@ class MatchReport(Input):
 
     @field_validator("participants")
     @classmethod
-    def _results_agree(cls, entrants: list[ParticipantReport]) -> list[ParticipantReport]:
-        if len(entrants) == 2:
-            check_duel_ending(entrants[0].result, entrants[1].result)
-        return entrants
+    def _ending_holds(cls, participants: list[ParticipantReport]) -> list[ParticipantReport]:
+        ending = tuple([(p.result or "", 1, None, p.team, p.place) for p in participants])
+        if wrong := _first_contradiction(ending):
+            if wrong.seat is None:
+                raise ValueError(wrong.message)
+            error = ValueError(f"for {participants[wrong.seat].player!r} {wrong.message}")
+            fault: Any = {"type": "value_error", "loc": (wrong.seat, wrong.field), "input": None}
+            raise ValidationError.from_exception_data("", [fault | {"ctx": {"error": error}}])
+        return participants
 
     def checked(self) -> CheckedReport:
-        entrants = [
-            Entrant(p.player, p.result.value, p.handicap, p.name, p.ai_level, p.owner)
-            for p in self.participants
-        ]
-        ended_at = to_moment(self.ended_at) if self.ended_at else None
         return CheckedReport(
-            self.id, ended_at, self.kind.value, self.duration, self.voided, tuple(entrants)
+            self.id,
+            to_moment(self.ended_at) if self.ended_at else None,
+            self.kind.value,
+            self.duration,
+            self.voided,
+            tuple([participant.entrant() for participant in self.participants]),
+            details=Details(self.score_text, self.event, metadata_json(self.metadata)),
         )
 
 
-def check_duel_ending(first: str, second: str) -> None:
-    if not is_duel_ending(first, second):
-        raise ValueError(
-            f"the results {first}/{second} do not agree: a 1v1 ends win/loss, draw/draw, "
-            "win/abandoned or abandoned/abandoned"
-        )
+@lru_cache(maxsize=256)
+def _first_contradiction(ending: tuple[tuple, ...]) -> Contradiction | None:
+    return next(contradictions_in([Seat(*seat) for seat in ending]), None)

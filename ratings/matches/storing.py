@@ -1,5 +1,6 @@
 """Appending results to the log. Nothing here rates them: that is left to `settle`."""
 
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -9,22 +10,25 @@ from ratings.dirty_marks import mark_dirty
 from ratings.engine.moments import SECOND, Moment, to_moment
 from ratings.errors import Conflict, Fault, Refusal
 from ratings.lookups import MatchRow, find_matches
-from ratings.matches.checked import CheckedReport
-from ratings.matches.reading import describe_matches
+from ratings.matches.checked import CheckedReport, Details
 from ratings.matches.roster import Roster
 from ratings.matches.schema import MatchReport
 from ratings.models import Cause, Format, Import, Match, Participant
-from ratings.players import find_players
+from ratings.players import StoredPlayer, find_players
 
 #: How far a reporter's clock may be from ours.
 CLOCK_LEEWAY = 300 * SECOND
 
 MATCHES = db.Bulk(
     Match,
-    "id format_id external_id kind started_at ended_at duration voided fingerprint imported_by_id",
+    "id format_id external_id kind started_at ended_at duration voided fingerprint imported_by_id "
+    "score_text event metadata",
 )
 PARTICIPANTS = db.Bulk(
-    Participant, "match_id seat player_id result handicap ai_level format_id ended_at", 2
+    Participant,
+    "match_id seat player_id result handicap ai_level format_id ended_at "
+    "team place advantage score",
+    2,
 )
 
 
@@ -67,7 +71,7 @@ def _store(
 ) -> Receipt:
     existing = find_matches(format.pk, [report.id for report in reports])
     fingerprints = [report.fingerprint() for report in reports]
-    new, conflicts = _sort_out(format, reports, fingerprints, existing)
+    new, conflicts = _sort_out(reports, fingerprints, existing)
     match_ids = {external_id: match.id for external_id, match in existing.items()}
     if not new and not conflicts:
         return Receipt([match_ids[report.id] for report in reports], (), None)
@@ -106,11 +110,14 @@ def _store(
                 report.voided,
                 fingerprints[index],
                 import_id,
+                *report.details,
             )
         )
         for seat, (entrant, player) in enumerate(zip(report.entrants, players, strict=True)):
             outcome = (entrant.result, entrant.handicap, player.ai_level)
-            participants.append((match_id, seat, player.id, *outcome, format.pk, ended_at))
+            participants.append(
+                (match_id, seat, player.id, *outcome, format.pk, ended_at, *entrant.shape)
+            )
 
     # The claim comes first: whoever loses the race for an open match has read stale players.
     _remove_open_matches(finished)
@@ -144,7 +151,6 @@ def _report_index(fault: Fault) -> int:
 
 
 def _sort_out(
-    format: Format,
     reports: Sequence[CheckedReport],
     fingerprints: Sequence[int],
     existing: Mapping[str, MatchRow],
@@ -164,36 +170,51 @@ def _sort_out(
             new[index] = report
         elif first_seen[report.id] != fingerprint:
             clashing.append(index)
-    clashing += unlike_the_log(format, reports, doubtful)
+    clashing += unlike_the_log(reports, doubtful)
     message = "a match {!r} was already reported with other content"
     return new, [Fault((index, "id"), message.format(reports[index].id)) for index in clashing]
 
 
-def unlike_the_log(
-    format: Format, reports: Sequence[CheckedReport], doubtful: Mapping[int, int]
-) -> Iterator[int]:
+def unlike_the_log(reports: Sequence[CheckedReport], doubtful: Mapping[int, int]) -> Iterator[int]:
     """Of reports unlike the first, those that are also unlike the match as it stands now.
 
     An export spells out defaults and includes corrections, and is a repeat all the same.
     """
     if not doubtful:
         return
-    stored = describe_matches(format, list(doubtful.values()))
-    known = find_players({p.player for i in doubtful for p in reports[i].entrants})
-    known |= find_players({p["player"] for match in stored for p in match["participants"]})
-    ids = {external_id: player.id for external_id, player in known.items()}
-    for index, match in zip(doubtful, stored, strict=True):
-        report = reports[index]
-        levels = {ids[p["player"]]: p["ai_level"] for p in match["participants"]}
-        if not (
-            report.ended_at in (None, match["ended_at"] and to_moment(match["ended_at"]))
-            and (report.kind, report.duration) == (match["kind"], match["duration"])
-            and report.voided == match["voided"]
-            and sorted((ids.get(p.player, 0), p.result, p.handicap) for p in report.entrants)
-            == sorted((ids[p["player"]], p["result"], p["handicap"]) for p in match["participants"])
-            and all(p.ai_level in (None, levels[ids[p.player]]) for p in report.entrants)
-        ):
+    stored = Match.objects.in_bulk(doubtful.values())
+    seats = defaultdict(list)
+    for seat in Participant.objects.filter(match__among=list(stored)):
+        seats[seat.match_id].append(seat)
+    players = find_players({e.player for index in doubtful for e in reports[index].entrants})
+    for index, match_id in doubtful.items():
+        if not _says_the_same(reports[index], stored[match_id], seats[match_id], players):
             yield index
+
+
+def _says_the_same(
+    report: CheckedReport,
+    match: Match,
+    seats: list[Participant],
+    players: Mapping[str, StoredPlayer],
+) -> bool:
+    if any(entrant.player not in players for entrant in report.entrants):
+        return False
+    levels = {seat.player_id: seat.ai_level for seat in seats}
+    # Anonymising a player clears their matches' metadata.
+    details = Details(match.score_text, match.event, match.metadata or report.details.metadata)
+    return (
+        report.ended_at in (None, match.ended_at and to_moment(match.ended_at))
+        and (report.kind, report.duration, report.voided)
+        == (match.kind, match.duration, match.voided)
+        and report.details == details
+        and Counter((players[e.player].id, e.result, e.handicap, *e.shape) for e in report.entrants)
+        == Counter(
+            (s.player_id, s.result, s.handicap, s.team, s.place, s.advantage, s.score)
+            for s in seats
+        )
+        and all(e.ai_level in (None, levels[players[e.player].id]) for e in report.entrants)
+    )
 
 
 def _players_of(match_id: int) -> list[int]:

@@ -5,7 +5,7 @@ from ratings.models.events import Delivery, Event, Feed, Webhook
 from ratings.models.games import ApiKey, Format, Game, Scope
 from ratings.models.heartbeat import Heartbeat
 from ratings.models.imports import Import, Upload
-from ratings.models.matches import Match, Participant
+from ratings.models.matches import Match, Participant, StartingRating
 from ratings.models.players import Player
 from ratings.models.settling import Cause, DirtyMark, Notice, Settlement
 
@@ -33,6 +33,7 @@ __all__ = [
     "Settlement",
     "SiteSettings",
     "Standing",
+    "StartingRating",
     "TieCount",
     "Upload",
     "Verdict",

@@ -46,16 +46,19 @@ class RatingChange(models.Model):
     ended_at = MomentField()
     match = DerivedKey(Match, related_name="+")
     player = DerivedKey(Player, related_name="+")
-    opponent = DerivedKey(Player, related_name="+")
+    opponent = DerivedKey(Player, null=True, related_name="+")
     opponent_rating = models.IntegerField()
     half_points = models.SmallIntegerField()
-    k = models.SmallIntegerField()
+    k = models.IntegerField()
     rating_before = models.IntegerField()
     rating_after = models.IntegerField()
     played = models.IntegerField()
     peak = models.IntegerField()
     streak = models.IntegerField()
     best_streak = models.IntegerField()
+    deviation = models.IntegerField(null=True)
+    expected = models.IntegerField(null=True)
+    place = models.SmallIntegerField(null=True)
 
     class Meta:
         indexes = [IndexFor("ended_at", ["scope", "ended_at", "match"], "change_order")]
@@ -67,6 +70,13 @@ class Board(models.IntegerChoices):
     HUMANS = 0
     AIS = 1
     HIDDEN = 2
+    # Where the rules give no rank during placement.
+    PLACING_HUMANS = 3
+    PLACING_AIS = 4
+
+
+#: For each ranked board, the one that is listed after it.
+PLACING: dict[int, Board] = {Board.HUMANS: Board.PLACING_HUMANS, Board.AIS: Board.PLACING_AIS}
 
 
 class Standing(models.Model):
@@ -90,6 +100,7 @@ class Standing(models.Model):
     losses = models.IntegerField()
     draws = models.IntegerField()
     opponent_total = models.BigIntegerField()
+    deviation = models.IntegerField(null=True)
 
     class Meta:
         indexes = [

@@ -34,6 +34,10 @@ class Match(models.Model):
     ended_at = MomentField(null=True)
     duration = models.FloatField(null=True, blank=True, help_text="In seconds.")
     voided = models.BooleanField(db_default=False)
+    # These three are shown, and never rated.
+    score_text = models.CharField("score", max_length=MAX_ID_LENGTH, null=True, blank=True)
+    event = models.CharField(max_length=MAX_ID_LENGTH, null=True, blank=True)
+    metadata = models.TextField(null=True, blank=True)  # JSON, for staff and the game's keys
     # Who holds it void: see `corrections.void_causes`. None if it was reported void, or is not.
     void_causes = models.JSONField(null=True, editable=False)
     # A digest of the report as it first came, so that a retry is known even after a correction.
@@ -79,6 +83,10 @@ class Participant(models.Model):
     result = models.CharField(max_length=9, choices=RESULT_CHOICES, blank=True, db_default="")
     handicap = models.FloatField(db_default=1)
     ai_level = models.PositiveSmallIntegerField(null=True)
+    team = models.CharField(max_length=MAX_ID_LENGTH, null=True)
+    place = models.PositiveIntegerField(null=True)
+    advantage = models.BooleanField(null=True)  # true or null
+    score = models.FloatField(null=True)
     # Copies from the match, so that one index holds a player's history in order.
     format = DerivedKey(Format, related_name="+")
     ended_at = MomentField(null=True)
@@ -91,3 +99,26 @@ class Participant(models.Model):
                 fields=["player", "ended_at"], name="player_abandonments", condition=_LEFT
             ),
         ]
+
+
+class StartingRating(models.Model):
+    """Stands for a player's all-time rating until their first counted match."""
+
+    format = models.ForeignKey(
+        Format, models.CASCADE, related_name="starting_ratings", db_index=False
+    )
+    player = models.ForeignKey(Player, models.CASCADE, related_name="starting_ratings")
+    rating = models.IntegerField()
+    deviation = models.IntegerField(null=True)  # in hundredths
+    imported_by = models.ForeignKey(
+        Import, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+
+    class Meta:
+        default_permissions = ("view", "change")
+        constraints = [
+            models.UniqueConstraint(fields=["format", "player"], name="one_starting_rating")
+        ]
+
+    def __str__(self) -> str:
+        return f"Starting rating {self.pk}"

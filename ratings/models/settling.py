@@ -18,6 +18,7 @@ class Cause(models.TextChoices):
     FIX = "fix", "a result or its time was corrected"
     MERGE = "merge", "two players were merged"
     KIND = "kind", "a player was corrected to a human or an AI"
+    START = "start", "a starting rating was set"
     LISTING = "listing", "a player was hidden or shown"
     RULES = "rules", "the rules were changed"
     SEASON = "season", "a season's dates were changed"
@@ -47,6 +48,8 @@ class Settlement(models.Model):
 
     format = models.OneToOneField(Format, models.CASCADE, primary_key=True)
     decayed_until = MomentField()
+    # The counted matches for a rank, as the standings' boards have it. It follows today's rules.
+    ranked_from = models.IntegerField(default=0)
     # New with every write to the format's tables. Random, so that a restore cannot repeat one.
     version = models.BigIntegerField(default=0)
     replayed = models.BigIntegerField(default=0)

@@ -13,7 +13,7 @@ from ratings.engine.decay import decayed, next_decay
 from ratings.engine.moments import FOREVER, Moment
 from ratings.engine.records import Change, ChangeFields, Period, Record, VerdictFields, fields_of
 from ratings.models import Cause, RatingCount, Standing, TieCount
-from ratings.models.derived import TIE_BLOCK
+from ratings.models.derived import PLACING, TIE_BLOCK
 from ratings.settling import log, stored
 from ratings.settling.log import Page, Setup
 from ratings.settling.notices import NoticeFinder
@@ -36,15 +36,22 @@ class Comparison:
     """Give it each page in order, then take the standings."""
 
     def __init__(
-        self, replay: Replay, marks: Collection[Mark], until: Moment, now: Moment, thorough: bool
+        self,
+        replay: Replay,
+        marks: Collection[Mark],
+        until: Moment,
+        now: Moment,
+        thorough: bool,
+        ranked_from: int,
     ) -> None:
         """Decay is charged up to `until`. Only a `thorough` comparison reads every standing."""
         self.replay = replay
         self.setup = replay.setup
         self.causes = {mark.cause for mark in marks}
         self.until = until
+        self.ranked_from = ranked_from
         self.thorough = thorough
-        self.notices = NoticeFinder(self.setup, now)
+        self.notices = NoticeFinder(replay, now)
         self.notices.add_causes(self.causes)
         #: Whether anything that was already rated may have moved.
         self.history_changed = thorough or bool(self.causes - {Cause.RESULT})
@@ -93,6 +100,9 @@ class Comparison:
     def _players_to_check(self, scope_id: int, season: Period | None) -> set[int]:
         replay = self.replay
         players = self._affected[scope_id].keys() | self._named
+        if self.ranked_from != self.setup.ranked_from:
+            either = max(self.ranked_from, self.setup.ranked_from)
+            players.update(_players_in(_listed_in(scope_id).filter(played__lt=either)))
         if self.thorough:
             players.update(replay.records[scope_id], _players_in(_listed_in(scope_id)))
         elif season in replay.seasons and must_sweep(self.setup, self.causes):
@@ -122,6 +132,8 @@ class Comparison:
                     until = min(self.until, decaying.ends)
                     due = next_decay(rulebook, rating, record.last_played, until, decaying.ends)
                     rating = decayed(rulebook, rating, record.last_played, until)
+                if record.played < self.ranked_from:
+                    board = PLACING.get(board, board)
                 new = StandingRow(scope_id, player_id, board, rating, due, *_as_row(record))
             if new == old:
                 continue

@@ -6,11 +6,12 @@ from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 from ratings import db
-from ratings.engine.eligibility import Conditions, Seat
+from ratings.engine.eligibility import Conditions
 from ratings.engine.memo import Memo
 from ratings.engine.moments import BEGINNING, FOREVER, Moment
 from ratings.engine.records import Period, Played, Verdict
 from ratings.engine.rulebook import Rulebook
+from ratings.engine.sides import Seat
 from ratings.models import Match
 from ratings.models.games import read_rulebook
 
@@ -31,6 +32,8 @@ class Setup(NamedTuple):
     all_time_id: int
     seasons: list[Period]
     decayed_until: Moment
+    ranked_from: int
+    has_starting_ratings: bool
 
 
 class Page(NamedTuple):
@@ -44,7 +47,8 @@ class Page(NamedTuple):
 
 def read_setup(format_id: int) -> Setup:
     rows = db.query(
-        """SELECT s.id, s.starts_at, s.ends_at, t.decayed_until,
+        """SELECT s.id, s.starts_at, s.ends_at, t.decayed_until, t.ranked_from,
+                  EXISTS (SELECT 1 FROM ratings_startingrating r WHERE r.format_id = s.format_id),
                   CASE WHEN s.slug = '' THEN f.rule_history END
            FROM ratings_scope s
            JOIN ratings_format f ON f.id = s.format_id
@@ -52,9 +56,17 @@ def read_setup(format_id: int) -> Setup:
            WHERE s.format_id = %s ORDER BY s.slug <> '', s.starts_at""",
         format_id,
     )
-    (all_time_id, _, _, decayed_until, rule_history), *others = rows
+    (all_time_id, _, _, decayed_until, ranked_from, has_starts, rule_history), *others = rows
     seasons = [Period(scope_id, starts, ends) for scope_id, starts, ends, *_ in others]
-    return Setup(format_id, read_rulebook(rule_history), all_time_id, seasons, decayed_until)
+    return Setup(
+        format_id,
+        read_rulebook(rule_history),
+        all_time_id,
+        seasons,
+        decayed_until,
+        ranked_from,
+        has_starts,
+    )
 
 
 def read_pages(format_id: int, since: Moment) -> Iterator[Page]:

@@ -13,7 +13,7 @@ from ratings.engine.decay import decayed
 from ratings.engine.moments import DAY, Moment
 from ratings.engine.records import Change, ChangeFields, Period, Record, fields_of
 from ratings.models import Cause, Notice
-from ratings.settling.log import Setup
+from ratings.settling.replay import Replay
 from ratings.settling.rows import NoticeRow, StandingRow
 
 KEPT_FOR = timedelta(days=90)
@@ -22,8 +22,8 @@ _noted = fields_of(ChangeFields, "scope_id", "ended_at", "match_id", "player_id"
 
 
 class NoticeFinder:
-    def __init__(self, setup: Setup, now: Moment) -> None:
-        self._setup = setup
+    def __init__(self, replay: Replay, now: Moment) -> None:
+        self._replay, self._setup = replay, replay.setup
         self._now = now
         self._causes: set[str] = set()
         # By scope and player, of the first new match that follows all their rated ones: the rating
@@ -64,7 +64,7 @@ class NoticeFinder:
         if (not standing and resumed_from is not None) or (season and not (standing and record)):
             return
         rulebook = self._setup.rulebook
-        start = rulebook.at(self._now).start_rating
+        start = 0 if standing and record else self._replay.starting_rating(player_id, self._now)
         before, after = standing.rating if standing else start, record.rating if record else start
         # An import is told whole. Otherwise the newest matches speak for themselves.
         is_told_whole = Cause.IMPORT in self._causes

@@ -1,18 +1,16 @@
 """What the ratings would be after a change, worked out without storing or locking anything."""
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from math import log
 
 from ratings import db
 from ratings.dirty_marks import read_marks
 from ratings.engine.fold import Outcome
+from ratings.engine.forecasts import Forecasts
 from ratings.engine.moments import Moment
-from ratings.engine.records import ChangeFields, Period, Played
+from ratings.engine.records import Period, Played, Start
 from ratings.engine.rulebook import Rulebook
-from ratings.engine.systems.elo import expected_score
-from ratings.engine.vocabulary import DREW, WON
 from ratings.settling.log import Page, best_start, position_of, read_pages, read_setup
 from ratings.settling.replay import Replay
 
@@ -27,41 +25,8 @@ class WhatIf:
     matches: Sequence[Played] = ()
     removed_ids: frozenset[int] = frozenset()
     rulebook: Rulebook | None = None
+    starts: Mapping[int, Start | None] = field(default_factory=dict)  # by player; none removes one
     season: Period | None = None  # other dates for one of its seasons
-
-
-@dataclass
-class Forecasts:
-    """How well all-time ratings foretold the matches that they then rated."""
-
-    matches: int = 0
-    decisive: int = 0
-    _loss: float = 0
-    _called: float = 0
-
-    def score(self, outcome: Outcome, rulebook: Rulebook, scope_id: int) -> None:
-        for change in map(ChangeFields._make, outcome.changes[::2]):  # one side of each match
-            if change.scope_id != scope_id:
-                continue
-            deficit = change.opponent_rating - change.rating_before
-            expected = float(expected_score(deficit, rulebook.at(change.ended_at).divisor))
-            expected = min(max(expected, 1e-15), 1 - 1e-15)
-            scored = change.half_points / 2
-            self.matches += 1
-            self._loss -= scored * log(expected) + (1 - scored) * log(1 - expected)
-            if change.half_points != DREW:
-                self.decisive += 1
-                self._called += 0.5 if not deficit else (deficit < 0) == (change.half_points == WON)
-
-    @property
-    def log_loss(self) -> float | None:
-        """Lower is better. Calling every match even scores 0.693."""
-        return self._loss / self.matches if self.matches else None
-
-    @property
-    def accuracy(self) -> float | None:
-        """The share of decisive matches that the favourite won. An even match counts half."""
-        return self._called / self.decisive if self.decisive else None
 
 
 @dataclass
@@ -70,13 +35,6 @@ class Branch:
 
     replay: Replay
     forecasts: Forecasts = field(default_factory=Forecasts)
-
-    def play(self, matches: Sequence[Played], scored: bool) -> Outcome:
-        outcome = self.replay.play(matches)
-        if scored:
-            setup = self.replay.setup
-            self.forecasts.score(outcome, setup.rulebook, setup.all_time_id)
-        return outcome
 
 
 @db.snapshot()
@@ -94,11 +52,12 @@ def play_both_ways(
     redated = {what_if.season.scope_id: what_if.season} if what_if.season else {}
     seasons = [redated.get(season.scope_id, season) for season in setup.seasons]
     other_setup = setup._replace(rulebook=what_if.rulebook or setup.rulebook, seasons=seasons)
-    changed = Branch(Replay(other_setup, since))
-    scored = what_if.rulebook is not None
+    changed = Branch(Replay(other_setup, since, what_if.starts))
+    for branch in (actual, changed) if what_if.rulebook else ():
+        branch.replay.ladder.observer = branch.forecasts.observe
     for page, amended in _amend(read_pages(what_if.format_id, since), what_if):
-        actual.play(page.matches, scored)
-        outcome = changed.play(amended, scored)
+        actual.replay.play(page.matches)
+        outcome = changed.replay.play(amended)
         if on_outcome:
             on_outcome(outcome)
     everyone = {

@@ -1,10 +1,10 @@
 """The fold, resumed from the middle of the log with the help of what is stored."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ratings.engine.fold import Ladder, Outcome
 from ratings.engine.moments import BEGINNING, Moment
-from ratings.engine.records import Played
+from ratings.engine.records import Played, Start
 from ratings.settling import stored
 from ratings.settling.log import Setup
 
@@ -15,7 +15,11 @@ class Replay:
     Its cost depends on the matches after `since`, and never on those before.
     """
 
-    def __init__(self, setup: Setup, since: Moment) -> None:
+    def __init__(
+        self, setup: Setup, since: Moment, other_starts: Mapping[int, Start | None] = {}
+    ) -> None:
+        """`other_starts` take the place of the stored starting ratings, in a preview."""
+        self._other_starts = other_starts
         self.setup = setup
         self.since = since
         self.seasons = [season for season in setup.seasons if season.ends >= since]
@@ -36,14 +40,24 @@ class Replay:
 
     def meet(self, player_ids: set[int]) -> None:
         """Have these players' records at hand."""
-        if not self.is_from_nothing and (newly_met := player_ids - self._met):
-            self._met |= newly_met
-            for scope_id, player_id, record in stored.records_now(self.records, newly_met):
-                if player_id not in self.rewound[scope_id]:
-                    self.records[scope_id][player_id] = record
-            if self.setup.rulebook.pair_memory:
-                for ended_at, players in stored.recent_meetings(self.setup, newly_met, self.since):
-                    self.ladder.meetings.admit(players, ended_at, limit=None)
+        has_starts = self.setup.has_starting_ratings or self._other_starts
+        if (self.is_from_nothing and not has_starts) or not (newly_met := player_ids - self._met):
+            return
+        self._met |= newly_met
+        if has_starts:
+            starts = {**stored.starts_of(self.setup.format_id, newly_met), **self._other_starts}
+            self.ladder.starts |= {p: start for p in newly_met if (start := starts.get(p))}
+        if self.is_from_nothing:
+            return
+        for scope_id, player_id, record in stored.records_now(self.records, newly_met):
+            if player_id not in self.rewound[scope_id]:
+                self.records[scope_id][player_id] = record
+        if self.setup.rulebook.pair_memory:
+            for ended_at, players in stored.recent_meetings(self.setup, newly_met, self.since):
+                self.ladder.meetings.admit(players, ended_at, limit=None)
+
+    def starting_rating(self, player_id: int, at: Moment) -> int:
+        return self.ladder.newcomer(player_id, self.setup.rulebook.at(at)).rating
 
     def play(self, matches: Sequence[Played]) -> Outcome:
         self.meet({player for match in matches for player in match.players})

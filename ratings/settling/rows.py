@@ -37,6 +37,7 @@ class StandingRow(NamedTuple):
     losses: int
     draws: int
     opponent_total: int
+    deviation: int | None
 
     @property
     def record(self) -> Record:

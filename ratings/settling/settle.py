@@ -71,7 +71,7 @@ def settle_under_lock(format: Format, now: datetime, progress: OnProgress | None
     until = setup.decayed_until
     if setup.rulebook.has_decay:
         until = max(until, to_moment(now))
-    if marks or until > setup.decayed_until:
+    if marks or until > setup.decayed_until or _ranked_from(setup, now) != setup.ranked_from:
         since = best_start(format.pk, _earliest(marks))
         _Settling(Replay(setup, since), marks, until, now, progress).run(
             read_pages(format.pk, since)
@@ -97,7 +97,7 @@ def settle_if_quick(
         if not any(mark_id in (None, mark.id) for mark in marks):
             return True
         since, setup = _earliest(marks), read_setup(format.pk)
-        if since == BEGINNING or _has_a_long_sweep(setup, marks):
+        if since == BEGINNING or _has_a_long_sweep(setup, marks, now):
             return False
         page = next(read_pages(format.pk, since))
         if page.ends != END:
@@ -106,10 +106,17 @@ def settle_if_quick(
         return True
 
 
-def _has_a_long_sweep(setup: Setup, marks: list[Mark]) -> bool:
-    if not must_sweep(setup, {mark.cause for mark in marks}):
+def _ranked_from(setup: Setup, now: datetime) -> int:
+    return setup.rulebook.at(to_moment(now)).ranked_from
+
+
+def _has_a_long_sweep(setup: Setup, marks: list[Mark], now: datetime) -> bool:
+    if _ranked_from(setup, now) != setup.ranked_from:
+        swept = [setup.all_time_id, *(season.scope_id for season in setup.seasons)]
+    elif must_sweep(setup, {mark.cause for mark in marks}):
+        swept = [season.scope_id for season in setup.seasons if season.ends >= _earliest(marks)]
+    else:
         return False
-    swept = [season.scope_id for season in setup.seasons if season.ends >= _earliest(marks)]
     counts = RatingCount.objects.filter(scope__in=swept).aggregate(total=Sum("players", default=0))
     return counts["total"] > log.PAGE_SIZE
 
@@ -132,7 +139,9 @@ class _Settling:
         self.replay, self.setup = replay, replay.setup
         self.until, self.now, self.progress = until, now, progress
         thorough = _earliest(marks) == BEGINNING
-        self.comparison = Comparison(replay, marks, until, to_moment(now), thorough)
+        self.comparison = Comparison(
+            replay, marks, until, to_moment(now), thorough, _ranked_from(self.setup, now)
+        )
         self.pending = Rewrite()
         self.clearing = [mark.id for mark in marks]
         self.is_in_pieces = False
@@ -155,6 +164,8 @@ class _Settling:
             announce(self.setup.format_id, self.comparison.causes, self.moved, self.now)
             if self.until > self.setup.decayed_until or self.to_replay:
                 self._record(decayed_until=to_datetime(self.until), replayed=0, to_replay=0)
+            if self.comparison.ranked_from != self.setup.ranked_from:
+                self._record(ranked_from=self.comparison.ranked_from)
         if self.is_in_pieces:
             db.refresh_statistics(Verdict, RatingChange, Standing)
 

@@ -1,10 +1,11 @@
 """Reading what earlier replays have stored. Every live result does, so it is in plain SQL."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from ratings import db
 from ratings.engine.moments import Moment
-from ratings.engine.records import Change, ChangeFields, Record
+from ratings.engine.records import Change, ChangeFields, Record, Start
 from ratings.engine.vocabulary import DREW, LOST, WON
 from ratings.models import Board
 from ratings.settling.log import Page, Setup
@@ -20,7 +21,7 @@ def records_before(
                        c.rating_after, c.played, c.rating_after - c.rating_before, c.ended_at,
                        c.peak, c.streak, c.best_streak,
                        s.wins - later.wins, s.losses - later.losses, s.draws - later.draws,
-                       s.opponent_total - later.opponent_total
+                       s.opponent_total - later.opponent_total, c.deviation, s.player_id
                 FROM (SELECT scope_id, player_id + 0 AS player_id, MIN(played) AS first_played,
                              COUNT(*) FILTER (WHERE half_points = {WON}) AS wins,
                              COUNT(*) FILTER (WHERE half_points = {LOST}) AS losses,
@@ -36,8 +37,8 @@ def records_before(
         # `+ 0` keeps the planner from walking every change in player order to save a sort.
         since,
     )
-    for scope_id, player_id, *record in rows:
-        yield scope_id, player_id, None if record[-1] is None else Record(*record)
+    for scope_id, player_id, *record, had_played in rows:
+        yield scope_id, player_id, Record(*record) if had_played else None
 
 
 def records_now(
@@ -56,19 +57,33 @@ def recent_meetings(
 ) -> list[tuple[Moment, tuple[int, ...]]]:
     """The counted matches that a pair limit may recall, in order. Each comes with its lowest ID."""
     rows = db.query(
-        f"""SELECT p.ended_at, p.player_id, c.opponent_id
-                FROM ratings_participant p CROSS JOIN ratings_ratingchange c
-                WHERE p.player_id {db.IN_NUMBERS} AND p.format_id = %s
-                  AND p.ended_at > %s AND p.ended_at < %s
-                  AND c.scope_id = %s AND c.ended_at = p.ended_at AND c.match_id = p.match_id
-                  AND c.player_id = p.player_id AND c.opponent_id > p.player_id""",
+        f"""SELECT p.ended_at, p.match_id, other.player_id
+            FROM ratings_participant p CROSS JOIN ratings_verdict v
+            CROSS JOIN ratings_participant other
+            WHERE p.player_id {db.IN_NUMBERS} AND p.format_id = %s
+              AND p.ended_at > %s AND p.ended_at < %s
+              AND v.match_id = p.match_id AND v.reasons = 0 AND other.match_id = p.match_id
+              AND NOT EXISTS (SELECT 1 FROM ratings_participant q
+                              WHERE q.match_id = p.match_id AND q.player_id + 0 < p.player_id)""",
         db.listed(player_ids),
         setup.format_id,
         before - setup.rulebook.pair_memory,
         before,
-        setup.all_time_id,
     )
-    return sorted((ended_at, tuple(pair)) for ended_at, *pair in rows)
+    matches: dict[tuple[Moment, int], list[int]] = defaultdict(list)
+    for ended_at, match_id, player_id in sorted(rows):
+        matches[ended_at, match_id].append(player_id)
+    return [(ended_at, tuple(players)) for (ended_at, _), players in matches.items()]
+
+
+def starts_of(format_id: int, player_ids: Collection[int]) -> dict[int, Start]:
+    rows = db.query(
+        f"""SELECT player_id, rating, deviation FROM ratings_startingrating
+            WHERE format_id = %s AND player_id {db.IN_NUMBERS}""",
+        format_id,
+        db.listed(player_ids),
+    )
+    return {player_id: Start(*start) for player_id, *start in rows}
 
 
 def changes_on(page: Page, scope_id: int) -> list[Change]:

@@ -65,7 +65,14 @@ def repair_ratings(format: Format, now: datetime, progress: OnProgress | None = 
 def _compare(format: Format, now: datetime) -> Findings:
     setup = read_setup(format.pk)
     replay = Replay(setup, BEGINNING)
-    comparison = Comparison(replay, [], setup.decayed_until, to_moment(now), thorough=True)
+    comparison = Comparison(
+        replay,
+        [],
+        setup.decayed_until,
+        to_moment(now),
+        thorough=True,
+        ranked_from=setup.ranked_from,
+    )
     # Results that arrive during the check have no verdict yet, and are left out of it.
     rated_pages = (
         page._replace(matches=[match for match in page.matches if match.id in page.verdicts])

@@ -23,6 +23,7 @@ class Figures(NamedTuple):
     draws: int
     opponent_total: int
     played: int
+    deviation: int | None
     external_id: str
     name: str
     ai_level: int | None
@@ -35,9 +36,12 @@ ROW_COLUMNS = ", ".join(f"{'who' if n in _OF_PLAYER else 's'}.{n}" for n in Figu
 
 
 class TableRow(TypedDict):
-    """A player's line. `tier` is null during placement, and where the rules have no tiers."""
+    """A player's line. `tier` is null during placement, and where the rules have no tiers.
 
-    rank: int
+    `rank` is null where the rules give none during placement, and `deviation` under Elo.
+    """
+
+    rank: int | None
     player: str
     rating: int
     change: int
@@ -50,6 +54,7 @@ class TableRow(TypedDict):
     tier_level: int | None
     placement: str | None
     ai_level: int | None
+    deviation: float | None
 
 
 class Table(ABC):
@@ -86,8 +91,9 @@ class Table(ABC):
         position = self.position_of(player_id)
         return [] if position is None else self.rows(max(0, position - PAGE_SIZE // 2), PAGE_SIZE)
 
-    def row(self, rank: int, row: Sequence[Any]) -> TableRow:
-        rating, change, wins, losses, draws, opponent_total, played, player, name, ai_level = row
+    def row(self, rank: int | None, row: Sequence[Any]) -> TableRow:
+        rating, change, wins, losses, draws, opponent_total, played, deviation, *who = row
+        player, name, ai_level = who
         division = self.badges.earned(rating, played)
         placement = self.badges.placement_matches
         return {
@@ -104,4 +110,5 @@ class Table(ABC):
             "tier_level": division.level if division else None,
             "placement": f"{played}/{placement}" if played < placement else None,
             "ai_level": ai_level,
+            "deviation": deviation and deviation / 100,
         }

@@ -5,7 +5,7 @@ rating holds a position, and the counts per block say where in that tie to start
 Ties are ordered by descending ID, so that one index, read backwards, gives the whole order.
 """
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import starmap
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from ratings import db
 from ratings.engine.records import fields_of
 from ratings.engine.rules import Rules
 from ratings.models import Board, RatingCount, Standing
-from ratings.models.derived import TIE_BLOCK
+from ratings.models.derived import PLACING, TIE_BLOCK
 from ratings.tables.base import FIGURE_FIELDS, PAGE_SIZE, ROW_COLUMNS, Figures, Table, TableRow
 from ratings.tables.ranks import rank_on_board, with_ranks
 
@@ -39,6 +39,10 @@ class LiveTable(Table):
         self._key = (scope_id, int(board))
         self._own = {"scope": scope_id, "board": board}
         self._count: int | None = None  # it comes free with any rows
+        self._is_ranked = board in PLACING
+
+    def row(self, rank: int | None, row: Sequence[Any]) -> TableRow:
+        return super().row(rank if self._is_ranked else None, row)
 
     def count(self) -> int:
         return db.query(_COUNT, *self._key)[0][0] if self._count is None else self._count

@@ -8,12 +8,13 @@ import pandas
 from skelo.model.elo import EloEstimator
 
 from config.server.memory import collect_garbage_rarely
-from ratings.engine.eligibility import Conditions, Seat
+from ratings.engine.eligibility import Conditions
 from ratings.engine.fold import Ladder
 from ratings.engine.moments import BEGINNING
 from ratings.engine.presets import TIERED
 from ratings.engine.records import Played
 from ratings.engine.rulebook import Rulebook
+from ratings.engine.sides import Seat
 from tests.benchmarks.data import OTHER_SIDE, duels
 from tests.benchmarks.figures import figure
 

@@ -50,7 +50,7 @@ RULES = {
     **each("openapi-json openapi-view", GET=ANYONE),
     **each("list_matches show_match show_standings list_seasons", GET=ANYONE),
     **each("list_events find_ticket show_ticket list_open_matches", GET=SERVER),
-    **each("report_match report_batch void restore fix", POST=SERVER),
+    **each("report_match report_batch void restore fix set_starts", POST=SERVER),
     **each("join cancel_open_match make_sign_in_link", POST=SERVER),
     **each("cancel_ticket", DELETE=SERVER),
     **each("api-root no-such-endpoint", GET=NOBODY),
@@ -164,6 +164,7 @@ def visitors(blitz):
 # What passes validation, so that a refusal can only be about who is asking.
 RESULT = {"id": "n", "participants": [{"player": "ann", "result": "win"}]}
 BODIES = {
+    "set_starts": {"items": [{"player": "ann", "rating": 1200}]},
     "report_match": RESULT,
     "report_batch": {"matches": [RESULT]},
     **each("void restore", matches=["m"], reason="x"),

@@ -121,3 +121,8 @@ def test_refusals_and_faults_have_pages_of_our_own(blitz, monkeypatch):
     ]:
         assert response.status_code == status
         assert f"<h1>{title}</h1>" in response.text
+
+
+def test_home_lists_the_latest_matches_of_a_site_with_one_format(client, blitz):
+    play(blitz)
+    assert "beat" in client.get("/").text

@@ -81,7 +81,7 @@ def test_a_result_entered_twice_by_hand_is_stored_once(admin_client, blitz, matc
 def rules_page(client, format, preset=""):
     """A function that posts the rules form as it is first shown, but for the given fields."""
     url = f"{reverse('admin:ratings_format_rules', args=[format.pk])}?preset={preset}"
-    shown = {"applies": ["beginning"]}
+    shown = {"applies": ["beginning"], "system": [PRESETS.get(preset, format.rules).system]}
     for tag in re.findall(r'<input type="(?:text|number|checkbox)"[^>]*>', client.get(url).text):
         if "checkbox" not in tag or "checked" in tag:
             name, value = (re.search(f'{key}="([^"]*)"', tag) for key in ("name", "value"))

@@ -39,7 +39,7 @@ def test_a_format_and_its_key_are_created_from_nothing(db):
         ("standings chess/blitz --season s", "no season 's'"),
         ("void_matches chess/blitz --match m --reason r", "no match 'm'"),
         ("void_matches chess/blitz --player p --reason r", "no player 'p'"),
-        ("fix_match chess/blitz --match m --result ann=won --reason r", "one of win"),
+        ("fix_match chess/blitz --match m --result ann=won --reason r", "must be 'win'"),
     ],
 )
 def test_a_refusal_names_its_cause(blitz, command, cause):
@@ -51,9 +51,9 @@ def test_a_refusal_names_its_cause(blitz, command, cause):
 def test_standings_print_for_people_spreadsheets_and_programs(blitz):
     play(blitz, {"player": "=1+1", "name": "[bold]Ann"}, "bob")
     assert run("standings", "chess/blitz", "--csv").splitlines() == [
-        "rank,player,rating,change,wins,losses,draws,avg_opponent,tier,name,placement",
-        "1,'=1+1,1020,20,1,0,0,1000,,[bold]Ann,1/10",
-        "2,bob,980,-20,0,1,0,1000,,bob,1/10",
+        "rank,player,rating,change,wins,losses,draws,avg_opponent,tier,name,placement,deviation",
+        "1,'=1+1,1020,20,1,0,0,1000,,[bold]Ann,1/10,",
+        "2,bob,980,-20,0,1,0,1000,,bob,1/10,",
     ]
     assert json.loads(run("standings", "chess/blitz", "--json"))[0]["player"] == "=1+1"
     assert json.loads(run("standings", "chess/blitz", "--json", "--ai")) == []

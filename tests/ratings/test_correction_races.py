@@ -8,7 +8,7 @@ import pytest
 from django.db import connection
 
 from ratings import db as sql
-from ratings.corrections.fixing import Fix, fix_match, results_by_seat
+from ratings.corrections.fixing import Fix, fix_match
 from ratings.corrections.players import merge_players
 from ratings.corrections.voiding import preview_void
 from ratings.matches import storing
@@ -57,7 +57,7 @@ def test_a_result_under_an_old_id_follows_a_merge_that_it_races(blitz, opponent)
 
 def test_a_fix_to_the_duration_keeps_a_fix_to_the_result_made_meanwhile(blitz):
     match = Match.objects.get(external_id=play(blitz, at=day(1)))
-    duration_only = Fix(results_by_seat(match, {}), duration=99)
+    duration_only = Fix(duration=99)
     fix_match(match=match, fix=Fix(["loss", "win"]), **SIGNED)
     fix_match(match=match, fix=duration_only, **SIGNED)
     settle(blitz, day(9))

@@ -11,12 +11,12 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
-
-from config.demo import history
-from matchmaking.models import QueueSettings, Ticket
 from matchmaking.passes import run_pass
 from matchmaking.player_reports import dispute_report, report_own_match
 from matchmaking.tickets import join_queue
+
+from config.demo import history
+from matchmaking.models import QueueSettings, Ticket
 from ratings.accounts.backends import LinkBackend
 from ratings.accounts.players import ensure_account, ensure_player
 from ratings.corrections.players import hide_player, merge_players

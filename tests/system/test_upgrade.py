@@ -28,7 +28,7 @@ for table in {TABLES}:
     call_command("standings", *table, "--csv")
 """
 #: What migrations rewrite. The tests below check what it becomes.
-REWRITTEN = {("ratings_import", "replaced")}
+REWRITTEN = {("ratings_import", "replaced"), ("ratings_verdict", "reasons")}
 #: Migrations add rows to these.
 GROWING = {"auth_permission", "django_content_type", "auth_group_permissions"}
 

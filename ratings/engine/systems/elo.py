@@ -1,16 +1,17 @@
 """Elo's formula, rounded the same way on every machine."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
 
 from ratings.engine.memo import Memo
+from ratings.engine.moments import Moment
 from ratings.engine.records import Record
 from ratings.engine.rounding import round_half_away
 from ratings.engine.rules import Rules
+from ratings.engine.sides import Side
+from ratings.engine.systems.base import WIDEST_EXPONENT, Stake, chance, strengths_of
 from ratings.engine.vocabulary import DREW, LOST, WON
-
-# Past this many divisors apart no K can tell the difference, and 10 ** x would overflow.
-_WIDEST_EXPONENT = 20
 
 
 def expected_score(deficit: int, divisor: int) -> Fraction | float:
@@ -19,7 +20,7 @@ def expected_score(deficit: int, divisor: int) -> Fraction | float:
     The score is rational only when the exponent is whole. Only then can a change land exactly
     on a half, where a float might tip it the wrong way, so those cases are kept as fractions.
     """
-    exponent = max(-_WIDEST_EXPONENT, min(_WIDEST_EXPONENT, deficit / divisor))
+    exponent = max(-WIDEST_EXPONENT, min(WIDEST_EXPONENT, deficit / divisor))
     if exponent == int(exponent):
         return 1 / (1 + Fraction(10) ** int(exponent))
     return 1 / (1 + 10**exponent)
@@ -34,18 +35,38 @@ class Elo:
     """K comes from the schedule, and the expectation from the gap between two ratings."""
 
     def __init__(self, rules: Rules) -> None:
-        self._rules = rules
+        self.rules = rules
         #: K by the matches played, or None where it depends on the rating too.
         self._k_after = Memo(self._k_at_any_rating)
         self._changes = _change_table(rules.divisor)
 
+    def variance(self, record: Record, at: Moment) -> float:
+        return 0
+
+    def stakes(
+        self, records: Sequence[Record], sides: Sequence[Side], at: Moment
+    ) -> dict[int, Stake]:
+        rules, rivals = self.rules, len(sides) - 1
+        strengths = strengths_of(records, sides, rules.advantage)
+        stakes: dict[int, Stake] = {}
+        for side, ours in zip(sides, strengths, strict=True):
+            # The sum takes in the side itself, against whom its chance is a half.
+            expected = (
+                sum([chance(theirs - ours, rules.divisor) for theirs in strengths]) - 0.5
+            ) / rivals
+            for seat in side.seats:
+                own = records[seat]
+                k = self._k_after[own.played] or rules.k_step(own.played, own.rating).k
+                stakes[seat] = k, expected, None
+        return stakes
+
     def duel(self, own: Record, opponent_rating: int, half_points: int) -> tuple[int, int]:
-        """K, and the change."""
-        k = self._k_after[own.played] or self._rules.k_step(own.played, own.rating).k
+        """K and the change in a level 1v1, where whole-number gaps let both be looked up."""
+        k = self._k_after[own.played] or self.rules.k_step(own.played, own.rating).k
         return k, self._changes[k][half_points][opponent_rating - own.rating]
 
     def _k_at_any_rating(self, played: int) -> int | None:
-        step = self._rules.k_step(played, rating=0)
+        step = self.rules.k_step(played, rating=0)
         return step.k if step.under_rating is None else None
 
 

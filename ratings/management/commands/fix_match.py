@@ -3,36 +3,47 @@ from typing import Any
 
 from django.utils import timezone
 
-from ratings.corrections.fixing import Fix, fix_match, preview_fix, results_by_seat
+from ratings.corrections.fixing import SEAT_FIELDS, fix_match, preview_fix
+from ratings.corrections.schema import MatchChanges
 from ratings.corrections.voiding import finished_match
-from ratings.engine.vocabulary import Result
+from ratings.errors import validated
+from ratings.json_input import NotJson, read_json
 from ratings.management import base
 from ratings.management.correcting import CorrectionCommand
-from ratings.matches.schema import MAX_DURATION_SECONDS
 
 
 class Command(CorrectionCommand):
-    help = "Fix a match's results, end or duration, and recompute every rating."
+    help = "Fix a match, and recompute every rating. An empty value clears what was there."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--match", metavar="ID", required=True)
-        parser.add_argument(
-            "--result",
-            metavar="PLAYER=RESULT",
-            type=_result,
-            nargs="+",
-            action="extend",
-            default=[],
-        )
-        parser.add_argument("--ended-at", metavar="TIME", type=base.time_argument)
-        parser.add_argument("--duration", metavar="SECONDS", type=_seconds)
+        add = parser.add_argument
+        add("--match", metavar="ID", required=True)
+        for field, name in SEAT_FIELDS.items():
+            add(
+                f"--{field}",
+                dest=name,
+                metavar=f"PLAYER={field.upper()}",
+                type=_assignment,
+                nargs="+",
+                action="extend",
+            )
+        add("--ended-at", metavar="TIME", type=base.time_argument)
+        add("--duration", metavar="SECONDS")
+        add("--score-text", metavar="TEXT")
+        add("--event", metavar="TEXT")
+        add("--metadata", metavar="JSON", type=_json)
 
     def handle(self, path: str, reason: str, dry_run: bool, **options: Any) -> None:
         format, now = base.format_at(path), timezone.now()
+        given = {
+            name: dict(value) if name in SEAT_FIELDS.values() else value or None
+            for name in MatchChanges.model_fields
+            if (value := options[name]) is not None
+        }
+        changes = validated(MatchChanges, given)
         match = finished_match(format, options["match"])
-        results = results_by_seat(match, dict(options["result"]))
-        fix = Fix(results, options["ended_at"], options["duration"])
+        fix = changes.fix_for(match)
         if dry_run:
             self.show(preview_fix(match=match, fix=fix, now=now))
             return
@@ -41,14 +52,15 @@ class Command(CorrectionCommand):
         self.rate_what_is_stored(format)
 
 
-def _result(text: str) -> tuple[str, str]:
-    player, _, result = text.rpartition("=")
-    if result not in list(Result):
-        raise ArgumentTypeError(f"{text!r} must end in = and one of {', '.join(Result)}")
-    return player, result
+def _assignment(text: str) -> tuple[str, str | None]:
+    player, equals, value = text.rpartition("=")
+    if not equals:
+        raise ArgumentTypeError(f"{text!r} must be a player's ID, = and a value")
+    return player, value or None
 
 
-def _seconds(text: str) -> float:
-    if not 0 <= float(text) <= MAX_DURATION_SECONDS:
-        raise ArgumentTypeError(f"must be from 0 to {MAX_DURATION_SECONDS:,} seconds")
-    return float(text)
+def _json(text: str) -> Any:
+    try:
+        return text and read_json(text)
+    except NotJson as error:
+        raise ArgumentTypeError(f"is not JSON: {error}") from None

@@ -41,7 +41,13 @@ class Command(base.Command):
         table = Table(Column("#", justify="right"), "Player", *numbers, "Tier", title=Text(title))
         for row in choice.table.page(1):
             badge = f"placement {row['placement']}" if row["placement"] else row["tier"] or ""
-            cells = [row["rank"], row["name"], row["rating"], f"{row['change']:+}"]
+            unsure = f" ±{row['deviation']:.0f}" if row["deviation"] else ""
+            cells = [
+                row["rank"] or "",
+                row["name"],
+                f"{row['rating']}{unsure}",
+                f"{row['change']:+}",
+            ]
             cells += [row["wins"], row["losses"], row["draws"], badge]
             table.add_row(*(Text(str(cell)) for cell in cells))
         console = Console()

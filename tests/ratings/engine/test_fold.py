@@ -1,11 +1,12 @@
 import pytest
 
-from ratings.engine.eligibility import Conditions, Seat, reason_names
+from ratings.engine.eligibility import Conditions, reason_names
 from ratings.engine.fold import Ladder
 from ratings.engine.moments import BEGINNING, DAY, HOUR
 from ratings.engine.presets import COMMUNITY, SKILL, TIERED
 from ratings.engine.records import ChangeFields, Played, Record
 from ratings.engine.rulebook import Rulebook
+from ratings.engine.sides import Seat
 
 ALL_TIME = 1
 

@@ -1,0 +1,115 @@
+"""Starting ratings: one more fact of the log, set and previewed like any correction."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+
+from django.db.models import Min
+
+from ratings import db
+from ratings.audit import audit
+from ratings.corrections.impact import Impact, impact_of
+from ratings.corrections.schema import StartingItem
+from ratings.dirty_marks import NO_MATCHES, mark_dirty
+from ratings.engine.moments import Moment, to_moment
+from ratings.engine.records import Start
+from ratings.engine.rounding import nearest
+from ratings.errors import Fault, Refusal
+from ratings.models import Cause, Format, Import, Participant, Player, StartingRating
+from ratings.players import Newcomer, StoredPlayer, find_or_create_players, find_players
+from ratings.settling.preview import WhatIf
+from ratings.settling.stored import starts_of
+
+_STARTS = db.Bulk(StartingRating, "format_id player_id rating deviation imported_by_id", 2)
+_AUDITED = 1000
+
+
+def set_starting_ratings(
+    *,
+    format: Format,
+    items: Sequence[StartingItem],
+    actor: str,
+    reason: str,
+    now: datetime,
+    imported_by: Import | None = None,
+) -> int:
+    """All of them or none. Returns how many changed."""
+
+    def store() -> int:
+        wanted = {
+            i.player: Newcomer(i.name or i.player, i.ai_level)
+            for i in items
+            if i.rating is not None
+        }
+        players = find_players([item.player for item in items]) | find_or_create_players(wanted)
+        # The lock waits for results that are being stored for them, so that the mark covers those.
+        keys = [player.id for player in players.values()]
+        list(Player.objects.filter(pk__among=keys).select_for_update().order_by("pk").values("pk"))
+        starts = _changed_starts(format, items, players)
+        if starts:
+            store_starts(format, starts, now, imported_by)
+            only = Player.objects.get(pk=next(iter(starts))) if len(starts) == 1 else None
+            shown = [[pk, *(start or ())] for pk, start in list(starts.items())[:_AUDITED]]
+            audit(
+                "set starting ratings",
+                actor=actor,
+                reason=reason,
+                now=now,
+                format=format,
+                player=only,
+                players=len(starts),
+                starts=shown,
+            )
+        return len(starts)
+
+    return db.atomic_with_retry(store)
+
+
+def preview_starting_ratings(
+    *, format: Format, items: Sequence[StartingItem], now: datetime
+) -> Impact:
+    starts = _changed_starts(format, items, find_players([item.player for item in items]))
+    return impact_of(format, WhatIf(format.pk, first_match_of(format, starts), starts=starts), now)
+
+
+def store_starts(
+    format: Format,
+    starts: Mapping[int, Start | None],
+    now: datetime,
+    imported_by: Import | None = None,
+) -> None:
+    """By player, where None removes one. Call it inside a transaction."""
+    import_id = imported_by.pk if imported_by else None
+    _STARTS.delete([(format.pk, pk) for pk, start in starts.items() if not start])
+    _STARTS.insert(
+        [(format.pk, pk, *start, import_id) for pk, start in starts.items() if start], "replace"
+    )
+    mark_dirty(format.pk, first_match_of(format, starts), Cause.START, now)
+
+
+def first_match_of(format: Format, player_ids: Collection[int]) -> Moment:
+    played = Participant.objects.filter(player__among=list(player_ids), format=format)
+    first = played.aggregate(first=Min("ended_at"))["first"]
+    return to_moment(first) if first else NO_MATCHES
+
+
+def _changed_starts(
+    format: Format, items: Sequence[StartingItem], players: Mapping[str, StoredPlayer]
+) -> dict[int, Start | None]:
+    """Of those players who exist. It refuses a bad item by its index."""
+    floor, faults = format.rules.floor, []
+    said: dict[int | str, Start | None] = {}
+    for index, item in enumerate(items):
+        player = players.get(item.player)
+        deviation = nearest(item.deviation * 100) if item.deviation else None
+        start = None if item.rating is None else Start(item.rating, deviation)
+        if start and start.rating < floor:
+            faults.append(Fault((index, "rating"), f"must not be under the floor of {floor}"))
+        elif player and item.ai_level is not None and player.ai_level is None:
+            faults.append(Fault((index, "ai_level"), f"{item.player!r} is a human"))
+        elif said.setdefault(player.id if player else item.player, start) != start:
+            faults.append(Fault((index, "player"), f"{item.player!r} is given two ratings"))
+    if faults:
+        raise Refusal.of(faults)
+    starts = {pk: start for pk, start in said.items() if isinstance(pk, int)}
+    stored = starts_of(format.pk, starts)
+    return {pk: start for pk, start in starts.items() if start != stored.get(pk)}

@@ -1,0 +1,108 @@
+"""Adding a counted match to its players' records: change = K × (score − expected)."""
+
+from collections.abc import Callable, Sequence
+from heapq import nlargest
+
+from ratings.engine.eligibility import Ruling
+from ratings.engine.moments import Moment
+from ratings.engine.records import Change, Record
+from ratings.engine.rounding import nearest, round_half_away
+from ratings.engine.sides import Side
+from ratings.engine.systems.base import System, strengths_of
+from ratings.engine.systems.elo import Elo
+from ratings.engine.systems.glicko import as_stored
+from ratings.engine.vocabulary import DREW, WON
+
+#: Takes a match's ID, end, players, their records and its ruling. Returns its combined rating.
+Scorer = Callable[[int, Moment, Sequence[int], Sequence[Record], Ruling], int]
+
+
+def combined_rating(records: Sequence[Record], sides: Sequence[Side]) -> int:
+    """That of the two strongest sides."""
+    return nearest(sum(nlargest(2, strengths_of(records, sides, advantage=0))))
+
+
+def scorer(system: System, scope_id: int, changes: list[Change]) -> Scorer:
+    """Closures, as this is the inner loop of every replay."""
+    floor, keep = system.rules.floor, changes.append
+    duel = system.duel if isinstance(system, Elo) else None
+
+    def score(
+        match_id: int, at: Moment, players: Sequence[int], records: Sequence[Record], ruling: Ruling
+    ) -> int:
+        _, sides, outcomes, shares, limit, is_level_duel = ruling
+        is_frozen = limit is not None and records[limit[0]].rating > limit[1]
+        if duel and is_level_duel:
+            (one, two), (first, second), (won, lost) = records, players, outcomes
+            a, b = one.rating, two.rating
+            k, change = (0, 0) if is_frozen else duel(one, b, won)
+            tally(one, match_id, at, first, second, b, won, k, change, None, None, None)
+            k, change = (0, 0) if is_frozen else duel(two, a, lost)
+            tally(two, match_id, at, second, first, a, lost, k, change, None, None, None)
+            return a + b
+        combined, stakes = combined_rating(records, sides), system.stakes(records, sides, at)
+        ratings = [record.rating for record in records]
+        everyone = sum(ratings)
+        for side in sides:
+            theirs = everyone - sum([ratings[seat] for seat in side.seats])
+            opposition = round_half_away(theirs, len(ratings) - len(side.seats))
+            place = side.place if len(sides) > 2 else None
+            for seat in side.seats:
+                own, (k, expected, deviation) = records[seat], stakes[seat]
+                if is_frozen:
+                    k, deviation = 0, deviation and as_stored(system.variance(own, at))
+                opponent = players[1 - seat] if len(players) == 2 else None
+                change, millionths = nearest(k * (shares[seat] - expected)), nearest(expected * 1e6)
+                tally(
+                    own, match_id, at, players[seat], opponent, opposition, outcomes[seat],
+                    k, change, deviation, millionths, place,
+                )  # fmt: skip
+        return combined
+
+    def tally(
+        own: Record,
+        match_id: int,
+        at: Moment,
+        player_id: int,
+        opponent_id: int | None,
+        opponent_rating: int,
+        outcome: int,
+        k: int,
+        change: int,
+        deviation: int | None,
+        expected: int | None,
+        place: int | None,
+    ) -> None:
+        before, streak = own.rating, own.streak
+        after = before + change
+        if after < floor and k:
+            after = floor
+        if outcome == WON:
+            own.wins += 1
+            streak = streak + 1 if streak > 0 else 1
+            if streak > own.best_streak:
+                own.best_streak = streak
+        elif outcome == DREW:
+            own.draws += 1
+            streak = 0
+        else:
+            own.losses += 1
+            streak = streak - 1 if streak < 0 else -1
+        if after > own.peak:
+            own.peak = after
+        own.rating = after
+        own.change = after - before
+        own.played += 1
+        own.streak = streak
+        own.last_played = at
+        own.opponent_total += opponent_rating
+        own.deviation = deviation
+        keep(
+            (
+                scope_id, at, match_id, player_id, own.played, opponent_id, opponent_rating,
+                outcome, k, before, after, own.peak, streak, own.best_streak,
+                deviation, expected, place,
+            )
+        )  # fmt: skip
+
+    return score

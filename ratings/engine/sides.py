@@ -1,0 +1,118 @@
+"""Who played with whom, and how the sides finished."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from math import inf
+from typing import NamedTuple
+
+from ratings.engine.vocabulary import DREW, HALF_POINTS, LOST, WON, Result, is_duel_ending
+
+
+class Seat(NamedTuple):
+    """How one participant took part."""
+
+    result: str  # may be empty beside a place
+    handicap: float = 1
+    ai_level: int | None = None  # none for a human
+    team: str | None = None
+    place: int | None = None
+    advantage: bool | None = None
+
+    @property
+    def has_left(self) -> bool:
+        return self.result == Result.ABANDONED
+
+
+class Side(NamedTuple):
+    seats: tuple[int, ...]
+    has_advantage: bool = False
+    place: int = 1  # one more than the sides that finished ahead
+    tied_with: int = 0
+    share: float = 0  # of the other sides that it beat, a tie being half
+
+    def outcome_for(self, member: Seat) -> int:
+        """A win, a draw or a loss, in half points."""
+        if member.has_left or self.place > 1:
+            return LOST
+        return DREW if self.tied_with else WON
+
+    def share_for(self, member: Seat) -> float:
+        return 0 if member.has_left else self.share
+
+
+class Contradiction(NamedTuple):
+    """What is wrong with an ending: in one seat's field or, with no seat, in the whole."""
+
+    seat: int | None
+    field: str
+    message: str
+
+
+def sides_of(seats: Sequence[Seat]) -> list[Side]:
+    """In the order of their first members."""
+    teams = _teams(seats)
+    finishes = [_finish(seats, team) for team in teams]
+    order, others = sorted(finishes), max(1, len(teams) - 1)
+    sides = []
+    for team, finish in zip(teams, finishes, strict=True):
+        ahead, level_or_ahead = bisect_left(order, finish), bisect_right(order, finish)
+        tied, behind = level_or_ahead - ahead - 1, len(teams) - level_or_ahead
+        has_advantage = any(seats[seat].advantage for seat in team)
+        sides.append(Side(team, has_advantage, ahead + 1, tied, (behind + tied / 2) / others))
+    return sides
+
+
+def _teams(seats: Sequence[Seat]) -> list[tuple[int, ...]]:
+    teams: dict[str | int, list[int]] = {}
+    for index, seat in enumerate(seats):
+        teams.setdefault(index if seat.team is None else seat.team, []).append(index)
+    return list(map(tuple, teams.values()))
+
+
+def _finish(seats: Sequence[Seat], team: Sequence[int]) -> float:
+    """Lower is better. Any member who stayed speaks for the side."""
+    for index in team:
+        if not (seat := seats[index]).has_left:
+            return -HALF_POINTS.get(seat.result, LOST) if seat.place is None else seat.place
+    return inf
+
+
+def contradictions_in(seats: Sequence[Seat]) -> Iterator[Contradiction]:
+    """Take the first: each check relies on those before it."""
+    stayed = {index: seat for index, seat in enumerate(seats) if not seat.has_left}
+    has_places = any(seat.place is not None for seat in stayed.values())
+    for index, seat in stayed.items():
+        if has_places and seat.place is None:
+            yield Contradiction(index, "place", "is required, as others in this match have places")
+        elif not has_places and not seat.result:
+            yield Contradiction(index, "result", "is required, unless everyone has a place")
+    teams = _teams(seats)
+    for team in teams:
+        for field in "place", "result":
+            said = [(i, value) for i in team if i in stayed and (value := getattr(seats[i], field))]
+            for (_, one), (index, other) in pairwise(said):
+                if one != other:
+                    yield Contradiction(index, field, f"is {other}, but a teammate's is {one}")
+    if has_places:
+        yield from _results_against_places(stayed)
+    elif len(teams) == 2:
+        first, second = (
+            next((seats[i].result for i in team if i in stayed), Result.ABANDONED) for team in teams
+        )
+        if not is_duel_ending(first, second):
+            endings = "win/loss, draw/draw, win/abandoned or abandoned/abandoned"
+            message = f"the results {first}/{second} do not agree: two sides end {endings}"
+            yield Contradiction(None, "result", message)
+
+
+def _results_against_places(stayed: dict[int, Seat]) -> Iterator[Contradiction]:
+    # Within a place the better results come first, so only a worse place can show a rise.
+    placed = sorted((s.place, -HALF_POINTS[s.result], i) for i, s in stayed.items() if s.result)
+    for (place, finish, ahead), (_, next_finish, index) in pairwise(placed):
+        if next_finish < finish:
+            own, theirs = stayed[index], stayed[ahead]
+            message = (
+                f"is {own.result} in place {own.place}, behind a {theirs.result} in place {place}"
+            )
+            yield Contradiction(index, "result", message)
