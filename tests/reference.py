@@ -3,12 +3,14 @@
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Decimal
-
-SCORES = {"win": Decimal(1), "draw": Decimal("0.5"), "loss": Decimal(0), "abandoned": Decimal(0)}
+from math import log, pi, sqrt
+from statistics import fmean
 
 
 @dataclass
 class Logged:
+    """`teams`, `places` and `advantaged` are by seat, like the other lists."""
+
     id: str
     ended_at: datetime
     players: list
@@ -17,37 +19,58 @@ class Logged:
     kind: str = "ranked"
     duration: int = 600
     voided: bool = False
+    teams: list | None = None
+    places: list | None = None
+    advantaged: list | None = None
+
+    @property
+    def sides(self):
+        teams = self.teams or range(len(self.players))
+        return [[n for n, own in enumerate(teams) if own == team] for team in dict.fromkeys(teams)]
+
+    def finish(self, side):
+        stayed = [seat for seat in side if self.results[seat] != "abandoned"]
+        if not stayed:
+            return 10**9
+        if self.places:
+            return self.places[stayed[0]]
+        return ["win", "draw", "loss"].index(self.results[stayed[0]])
 
 
 @dataclass
 class Career:
     rating: int
+    deviation: float | None = None
     carried: int = 0
     last_played: datetime | None = None
-    matches: list = field(default_factory=list)  # of (score, change, opponent's rating)
+    matches: list = field(default_factory=list)  # of (outcome, change, opponents' rating)
 
     def summary(self):
-        scores, changes, opponents = zip(*self.matches, strict=True)
-        record = [scores.count(SCORES[result]) for result in ("win", "loss", "draw")]
-        return (self.rating, changes[-1], self.carried + len(scores), *record, sum(opponents))
+        outcomes, changes, opponents = zip(*self.matches, strict=True)
+        record = [outcomes.count(outcome) for outcome in ("win", "loss", "draw")]
+        played, deviation = (
+            self.carried + len(outcomes),
+            self.deviation and round(self.deviation * 100),
+        )
+        return (self.rating, changes[-1], played, *record, sum(opponents), deviation)
 
 
 def nearest(number):
-    return int(round(Decimal(number), 12).quantize(1, ROUND_HALF_UP))
+    return int(round(Decimal(number), 9).quantize(1, ROUND_HALF_UP))
 
 
 class Reference:
     """`versions` pairs the time from which rules apply with those rules, the first with None."""
 
-    def __init__(self, log, versions, seasons, now):
-        self.versions = versions
+    def __init__(self, log, versions, seasons, now, starts=None):
+        self.versions, self.starts = versions, starts or {}
         self.careers = {scope: {} for scope in ["", *seasons]}
         self.counted = []
         for match in sorted(log, key=lambda match: match.ended_at):
             if self.counts(match):
                 self.counted.append(match)
-                for slug, (starts, ends) in seasons.items():
-                    if starts <= match.ended_at < ends:
+                for slug, (begins, ends) in seasons.items():
+                    if begins <= match.ended_at < ends:
                         self.rate(match, [self.in_season(slug, p, match) for p in match.players])
                 self.rate(match, [self.all_time(p, match) for p in match.players])
         for slug, (_, ends) in seasons.items():
@@ -74,30 +97,37 @@ class Reference:
             and set(earlier.players) == set(match.players)
             and match.ended_at - earlier.ended_at < timedelta(hours=limit.hours)
         ]
+        sizes = [len(side) for side in match.sides]
         return not (
             match.voided
-            or match.players[0] == match.players[1]
+            or len(set(match.players)) < len(match.players)
+            or len(set(sizes)) > 1
+            or not rules.sides[0] <= len(sizes) <= rules.sides[1]
+            or not rules.team_size[0] <= sizes[0] <= rules.team_size[1]
             or match.kind not in rules.counted_kinds
             or (any(match.levels) and not rules.rate_ai)
-            or ("draw" in match.results and not rules.allow_draws)
+            or (len(set(map(match.finish, match.sides))) == 1 and not rules.allow_draws)
             or set(match.results) == {"abandoned"}
             or match.duration < (rules.min_duration or 0)
             or (limit and len(recent) >= limit.matches)
         )
 
     def all_time(self, player, match):
-        start = self.rules_at(match.ended_at).start_rating
-        return self.careers[""].setdefault(player, Career(start))
+        start = self.starts.get(player, [self.rules_at(match.ended_at).start_rating])
+        return self.careers[""].setdefault(player, Career(*start))
 
     def in_season(self, slug, player, match):
         rules, so_far = self.rules_at(match.ended_at), self.all_time(player, match)
-        rating = nearest(
-            rules.start_rating + rules.season_carry * (so_far.rating - rules.start_rating)
-        )
-        carried = len(so_far.matches) if rules.season_carry == 1 else 0
-        career = self.careers[slug].setdefault(player, Career(rating, carried))
-        self.decay(career, match.ended_at)
-        return career
+        if career := self.careers[slug].get(player):
+            self.decay(career, match.ended_at)
+        elif rules.season_carry == 1:
+            career = Career(
+                so_far.rating, so_far.deviation, len(so_far.matches), so_far.last_played
+            )
+        else:
+            lead = so_far.rating - rules.start_rating
+            career = Career(nearest(rules.start_rating + rules.season_carry * lead))
+        return self.careers[slug].setdefault(player, career)
 
     def decay(self, career, until):
         idle_days = (until - career.last_played).days if career.last_played else 0
@@ -108,21 +138,66 @@ class Reference:
                 career.rating = max(lowest, career.rating - rules.decay_per_day)
 
     def rate(self, match, careers):
-        rules = self.rules_at(match.ended_at)
+        rules, sides = self.rules_at(match.ended_at), match.sides
         before = [career.rating for career in careers]
-        limited = any(
-            result == "win" and rating > rules.beginner_limits.get(level, rating)
-            for result, rating, level in zip(match.results, before, match.levels[::-1], strict=True)
+        variances = [self.variance(career, rules, match.ended_at) for career in careers]
+        n, q = len(sides[0]), log(10) / rules.divisor
+
+        def strength(side):
+            is_ahead = match.advantaged and any(match.advantaged[seat] for seat in side)
+            return fmean(before[seat] for seat in side) + (rules.advantage if is_ahead else 0)
+
+        def v(side):
+            return sum(variances[seat] for seat in side) / n**2
+
+        limited = len(careers) == 2 and any(
+            match.finish([own]) < match.finish([other])
+            and before[own] > rules.beginner_limits.get(match.levels[other], before[own])
+            for own, other in ((0, 1), (1, 0))
         )
-        for career, opponent, result in zip(careers, before[::-1], match.results, strict=True):
-            own, played = career.rating, career.carried + len(career.matches)
-            k = next(
-                step.k
-                for step in rules.k_schedule
-                if played < (step.under_matches or 10**9) and own < (step.under_rating or 10**9)
-            )
-            expected = 1 / (1 + 10 ** (Decimal(opponent - own) / rules.divisor))
-            if not limited:
-                career.rating = max(rules.floor, own + nearest(k * (SCORES[result] - expected)))
-            career.last_played = match.ended_at
-            career.matches.append((SCORES[result], career.rating - own, opponent))
+        for ours in sides:
+            others = [side for side in sides if side != ours]
+            leads = [match.finish(side) - match.finish(ours) for side in others]
+            for seat in ours:
+                career, has_left = careers[seat], match.results[seat] == "abandoned"
+                unsure = v(ours) - variances[seat] / n**2 + fmean(map(v, others))
+                g = 1 / sqrt(1 + 3 * q**2 * unsure / pi**2)
+                e = [
+                    1 / (1 + 10 ** (g * (strength(s) - strength(ours)) / rules.divisor))
+                    for s in others
+                ]
+                if rules.system == "glicko":
+                    w = 3 * (len(sides) - 1) / (len(sides) + 1)
+                    learnt = w * (q * g / n) ** 2 * fmean(x * (1 - x) for x in e)
+                    after = max(rules.min_deviation**2, 1 / (1 / variances[seat] + learnt))
+                    k = max(1, nearest(w * q * g * after / n))
+                    career.deviation = (
+                        nearest(100 * sqrt(variances[seat] if limited else after)) / 100
+                    )
+                else:
+                    k, career.deviation = self.scheduled_k(career, rules), None
+                score = 0 if has_left else fmean(0.5 if not lead else lead > 0 for lead in leads)
+                if not limited:
+                    career.rating = max(rules.floor, before[seat] + nearest(k * (score - fmean(e))))
+                outcome = "loss" if has_left or min(leads) < 0 else "win" if min(leads) else "draw"
+                opponents = nearest(fmean(before[other] for side in others for other in side))
+                career.last_played = match.ended_at
+                career.matches.append((outcome, career.rating - before[seat], opponents))
+
+    @staticmethod
+    def variance(career, rules, when):
+        if rules.system == "elo":
+            return 0
+        days = (when - (career.last_played or when)) / timedelta(days=1)
+        grown = (career.deviation or rules.start_deviation) ** 2 + rules.drift**2 * days
+        return min(rules.start_deviation**2, grown)
+
+    @staticmethod
+    def scheduled_k(career, rules):
+        played = career.carried + len(career.matches)
+        return next(
+            step.k
+            for step in rules.k_schedule
+            if played < (step.under_matches or 10**9)
+            and career.rating < (step.under_rating or 10**9)
+        )

@@ -1,5 +1,6 @@
 """Which matches count, and every reason why one does not."""
 
+from dataclasses import dataclass
 from enum import IntFlag
 from functools import lru_cache
 from typing import NamedTuple
@@ -39,7 +40,8 @@ class Conditions(NamedTuple):
     seats: tuple[Seat, ...]
 
 
-class Ruling(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Ruling:
     """What follows from a match's conditions, whoever played it and whenever."""
 
     reasons: int

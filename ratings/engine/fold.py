@@ -48,7 +48,7 @@ class Ladder:
         verdicts: list[Verdict] = []
         changes: list[Change] = []
         all_time = self.records[self.all_time_id]
-        stretch_ends = BEGINNING
+        pair_memory, observer, stretch_ends = self.rulebook.pair_memory, self.observer, BEGINNING
         for match_id, at, duration, players, conditions in matches:
             # A match is judged by the rules in force when it ended.
             if at >= stretch_ends:
@@ -64,11 +64,15 @@ class Ladder:
             # It gets one verdict for all scopes, with every reason that applies.
             ruling = rulings[conditions]
             reasons = ruling.reasons
-            if len({*players}) < len(players):
+            if (
+                players[0] == players[-1]
+                if ruling.is_level_duel
+                else len({*players}) < len(players)
+            ):
                 reasons |= _SELF_PLAY
             if min_duration and duration is not None and duration < min_duration:
                 reasons |= _TOO_SHORT
-            if not reasons and self.rulebook.pair_memory:
+            if pair_memory and not reasons:
                 reasons = 0 if self.meetings.admit(players, at, rules.pair_limit) else _FARMING
 
             # An excluded match changes no rating, count or statistic.
@@ -85,8 +89,8 @@ class Ladder:
                     all_time.get(player)
                     or all_time.setdefault(player, self.newcomer(player, rules))
                 )
-            if self.observer:
-                self.observer(system, records, ruling, at)
+            if observer:
+                observer(system, records, ruling, at)
 
             # The season goes first, since a player enters it from their all-time record.
             if season_id:

@@ -25,21 +25,53 @@ def combined_rating(records: Sequence[Record], sides: Sequence[Side]) -> int:
 def scorer(system: System, scope_id: int, changes: list[Change]) -> Scorer:
     """Closures, as this is the inner loop of every replay."""
     floor, keep = system.rules.floor, changes.append
-    duel = system.duel if isinstance(system, Elo) else None
+    k_step = system.rules.k_step
+    if is_elo := isinstance(system, Elo):
+        k_after, changes_by_k = system.k_after, system.changes_by_k
 
     def score(
         match_id: int, at: Moment, players: Sequence[int], records: Sequence[Record], ruling: Ruling
     ) -> int:
-        _, sides, outcomes, shares, limit, is_level_duel = ruling
+        limit, outcomes = ruling.beginner_limit, ruling.outcomes
         is_frozen = limit is not None and records[limit[0]].rating > limit[1]
-        if duel and is_level_duel:
-            (one, two), (first, second), (won, lost) = records, players, outcomes
+        if ruling.is_level_duel and is_elo and not is_frozen:
+            # Whole-number gaps let K and the change be looked up.
+            one, two = records
+            first, second = players
+            won, lost = outcomes
             a, b = one.rating, two.rating
-            k, change = (0, 0) if is_frozen else duel(one, b, won)
-            tally(one, match_id, at, first, second, b, won, k, change, None, None, None)
-            k, change = (0, 0) if is_frozen else duel(two, a, lost)
-            tally(two, match_id, at, second, first, a, lost, k, change, None, None, None)
+            k = k_after[one.played] or k_step(one.played, a).k
+            tally(
+                one,
+                match_id,
+                at,
+                first,
+                second,
+                b,
+                won,
+                k,
+                changes_by_k[k][won][b - a],
+                None,
+                None,
+                None,
+            )
+            k = k_after[two.played] or k_step(two.played, b).k
+            tally(
+                two,
+                match_id,
+                at,
+                second,
+                first,
+                a,
+                lost,
+                k,
+                changes_by_k[k][lost][a - b],
+                None,
+                None,
+                None,
+            )
             return a + b
+        sides, shares = ruling.sides, ruling.shares
         combined, stakes = combined_rating(records, sides), system.stakes(records, sides, at)
         ratings = [record.rating for record in records]
         everyone = sum(ratings)
@@ -52,7 +84,8 @@ def scorer(system: System, scope_id: int, changes: list[Change]) -> Scorer:
                 if is_frozen:
                     k, deviation = 0, deviation and as_stored(system.variance(own, at))
                 opponent = players[1 - seat] if len(players) == 2 else None
-                change, millionths = nearest(k * (shares[seat] - expected)), nearest(expected * 1e6)
+                change = nearest(k * (shares[seat] - expected))
+                millionths = None if is_elo and ruling.is_level_duel else nearest(expected * 1e6)
                 tally(
                     own, match_id, at, players[seat], opponent, opposition, outcomes[seat],
                     k, change, deviation, millionths, place,

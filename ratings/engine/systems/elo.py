@@ -37,8 +37,9 @@ class Elo:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         #: K by the matches played, or None where it depends on the rating too.
-        self._k_after = Memo(self._k_at_any_rating)
-        self._changes = _change_table(rules.divisor)
+        self.k_after = Memo(self._k_at_any_rating)
+        #: For a level 1v1: the change by K, half points and deficit.
+        self.changes_by_k = _change_table(rules.divisor)
 
     def variance(self, record: Record, at: Moment) -> float:
         return 0
@@ -56,14 +57,9 @@ class Elo:
             ) / rivals
             for seat in side.seats:
                 own = records[seat]
-                k = self._k_after[own.played] or rules.k_step(own.played, own.rating).k
+                k = self.k_after[own.played] or rules.k_step(own.played, own.rating).k
                 stakes[seat] = k, expected, None
         return stakes
-
-    def duel(self, own: Record, opponent_rating: int, half_points: int) -> tuple[int, int]:
-        """K and the change in a level 1v1, where whole-number gaps let both be looked up."""
-        k = self._k_after[own.played] or self.rules.k_step(own.played, own.rating).k
-        return k, self._changes[k][half_points][opponent_rating - own.rating]
 
     def _k_at_any_rating(self, played: int) -> int | None:
         step = self.rules.k_step(played, rating=0)
