@@ -1,8 +1,10 @@
 """Dirty marks: how every change to the log or the rules asks for a replay."""
 
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+import orjson
 from django.db.models import Q
 
 from ratings import db
@@ -17,34 +19,57 @@ _NOTICEABLE_DELAY = timedelta(seconds=2)
 NO_MATCHES = FOREVER - 1
 
 
+#: A mark lists at most this many matches.
+_MOST_LISTED = 20_000
+
+
 class Mark(NamedTuple):
     id: int
     since: Moment
     cause: str
     player_id: int | None
+    matches: str | None
 
 
 def mark_dirty(
-    format_id: int, since: Moment, cause: Cause, now: datetime, player_id: int | None = None
+    format_id: int,
+    since: Moment,
+    cause: Cause,
+    now: datetime,
+    player_id: int | None = None,
+    match_ids: Collection[int] | None = None,
 ) -> int:
-    """Call it in the transaction that makes the change."""
+    """Call it in the transaction that makes the change.
+
+    Give `match_ids` if nothing changed but those matches, which still exist under those keys.
+    """
+    is_listed = match_ids is not None and len(match_ids) <= _MOST_LISTED
     [(mark_id,)] = db.query(
-        """INSERT INTO ratings_dirtymark (format_id, since, cause, created_at, player_id)
-           VALUES (%s, %s, %s, %s, %s) RETURNING id""",
+        """INSERT INTO ratings_dirtymark (format_id, since, cause, created_at, player_id, matches)
+           VALUES (%s, %s, %s, %s, %s, %s) RETURNING id""",
         format_id,
         since,
         cause.value,
         to_moment(now),
         player_id,
+        db.listed(match_ids or ()) if is_listed else None,
     )
     return mark_id
 
 
 def read_marks(format_id: int) -> list[Mark]:
-    rows = db.query(
-        "SELECT id, since, cause, player_id FROM ratings_dirtymark WHERE format_id = %s", format_id
-    )
-    return list(map(Mark._make, rows))
+    sql = f"SELECT {', '.join(Mark._fields)} FROM ratings_dirtymark WHERE format_id = %s"
+    return list(map(Mark._make, db.query(sql, format_id)))
+
+
+def earliest(marks: Iterable[Mark]) -> Moment:
+    return min((mark.since for mark in marks), default=NO_MATCHES)
+
+
+def changed_matches(marks: Iterable[Mark]) -> set[int] | None:
+    """The keys of the only matches that changed, or None if more may have."""
+    lists = [mark.matches for mark in marks if mark.since != NO_MATCHES]
+    return None if None in lists else {key for keys in lists for key in orjson.loads(keys or "")}
 
 
 def clear_marks(mark_ids: list[int]) -> None:

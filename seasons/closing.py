@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from itertools import count
 from operator import attrgetter
 
 from django.conf import settings
@@ -14,7 +15,7 @@ from ratings import db
 from ratings.audit import audit
 from ratings.engine.moments import to_moment
 from ratings.errors import Conflict
-from ratings.models import DirtyMark, Event, Game, Scope
+from ratings.models import Cause, DirtyMark, Event, Game, Scope
 from ratings.outbox import emit
 from ratings.settling.settle import settle, settle_under_lock
 from ratings.sweeps import isolated
@@ -32,6 +33,7 @@ from seasons.staleness import mark_fresh
 
 #: Results that are on their way when a season ends still make its snapshot.
 CLOSING_DELAY = timedelta(minutes=5)
+_ROUNDS = 3
 
 
 def close_due_seasons(now: datetime) -> None:
@@ -154,12 +156,15 @@ def _standing_still(season: Season, now: datetime) -> Iterator[list[Scope]]:
     The season is re-read inside it. Whoever is killed here leaves nothing behind.
     """
     with ladders_locked(season.game) as formats:
-        while True:
+        for rounds in count(1):
             for format in formats:
                 settle_under_lock(format, now)
             with transaction.atomic():
                 lock_season(season)
                 waiting = DirtyMark.objects.filter(format__in=formats)
+                if rounds >= _ROUNDS:
+                    # Late results may never stop. From here on they are corrections to amend by.
+                    waiting = waiting.filter(cause=Cause.SEASON)
                 if not waiting.filter(since__lt=to_moment(min(season.ends_at, now))).exists():
                     yield list(season.scopes.filter(format__in=formats).select_related("format"))
                     return

@@ -60,7 +60,7 @@ class RulesForm(ReasonForm):
 
     system = forms.ChoiceField(
         choices=[("elo", "Elo"), ("glicko", "Glicko")],
-        help_text="Glicko also tracks how sure each rating is. It changes only from the beginning.",
+        help_text="Glicko tracks how sure each rating is. It changes only from the beginning.",
     )
     sides = forms.CharField(help_text="A number, or a range such as 2 to 8.")
     team_size = forms.CharField(help_text="Players on each side: a number or a range.")

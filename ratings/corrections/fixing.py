@@ -95,7 +95,8 @@ def fix_match(*, match: Match, fix: Fix, actor: str, reason: str, now: datetime)
         fields = dict(zip(SEAT_FIELDS, values, strict=True))
         match.participants.filter(seat=seat).update(ended_at=ended_at, **fields)
     if new.played != old.played:
-        mark_dirty(match.format_id, min(old.played.ended_at, new.played.ended_at), Cause.FIX, now)
+        since = min(old.played.ended_at, new.played.ended_at)
+        mark_dirty(match.format_id, since, Cause.FIX, now, match_ids=[match.pk])
     edited = [name for name in DETAIL_FIELDS if new.details[name] != old.details[name]]
     audit(
         "fix match",

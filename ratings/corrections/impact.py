@@ -10,7 +10,7 @@ from ratings.engine.decay import decayed
 from ratings.engine.forecasts import Forecasts
 from ratings.engine.moments import Moment, to_moment
 from ratings.models import Format, Player
-from ratings.settling.preview import WhatIf, play_both_ways
+from ratings.settling.preview import WhatIf, play_both_ways, trace_both_ways
 from ratings.settling.replay import Replay
 
 MOVERS_SHOWN = 10
@@ -43,6 +43,8 @@ class Impact(NamedTuple):
 
 
 def impact_of(format: Format, what_if: WhatIf, now: datetime) -> Impact:
+    if traced := trace_both_ways(what_if):
+        return compare(format, *traced, now)
     actual, changed = play_both_ways(what_if)
     return compare(format, actual.replay, changed.replay, now)
 

@@ -4,15 +4,15 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Min
+from django.db.models import Count
 
 from ratings import db
 from ratings.audit import audit
+from ratings.corrections.careers import first_match_of, mark_matches_of
 from ratings.corrections.impact import Impact, impact_of
-from ratings.corrections.starting import first_match_of, store_starts
+from ratings.corrections.starting import store_starts
 from ratings.corrections.voiding import matches_of
 from ratings.dirty_marks import NO_MATCHES, mark_dirty
-from ratings.engine.moments import to_moment
 from ratings.engine.records import Played, Start
 from ratings.errors import Conflict, Refusal
 from ratings.matches.opening import cancel_matches
@@ -72,9 +72,8 @@ def _inherited_starts(source: Player, into: Player) -> dict[Format, Start]:
 
 
 def _mark_their_matches(player: Player, cause: Cause, now: datetime) -> None:
-    played = player.participations.filter(ended_at__isnull=False)
-    for format_id, first in played.values_list("format").annotate(first=Min("ended_at")):
-        mark_dirty(format_id, to_moment(first), cause, now, player_id=player.pk)
+    for format in formats_played_by(player):
+        mark_matches_of(format, [player.pk], cause, now)
 
 
 def preview_merge(*, source: Player, into: Player, now: datetime) -> list[Impact]:

@@ -1,20 +1,17 @@
 """Starting ratings: one more fact of the log, set and previewed like any correction."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
-
-from django.db.models import Min
 
 from ratings import db
 from ratings.audit import audit
+from ratings.corrections.careers import first_match_of, mark_matches_of
 from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.schema import StartingItem
-from ratings.dirty_marks import NO_MATCHES, mark_dirty
-from ratings.engine.moments import Moment, to_moment
 from ratings.engine.records import Start
 from ratings.engine.rounding import nearest
 from ratings.errors import Fault, Refusal
-from ratings.models import Cause, Format, Import, Participant, Player, StartingRating
+from ratings.models import Cause, Format, Import, Player, StartingRating
 from ratings.players import Newcomer, StoredPlayer, find_or_create_players, find_players
 from ratings.settling.preview import WhatIf
 from ratings.settling.stored import starts_of
@@ -83,13 +80,7 @@ def store_starts(
     _STARTS.insert(
         [(format.pk, pk, *start, import_id) for pk, start in starts.items() if start], "replace"
     )
-    mark_dirty(format.pk, first_match_of(format, starts), Cause.START, now)
-
-
-def first_match_of(format: Format, player_ids: Collection[int]) -> Moment:
-    played = Participant.objects.filter(player__among=list(player_ids), format=format)
-    first = played.aggregate(first=Min("ended_at"))["first"]
-    return to_moment(first) if first else NO_MATCHES
+    mark_matches_of(format, starts, Cause.START, now)
 
 
 def _changed_starts(

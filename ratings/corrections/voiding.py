@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from ratings.audit import audit
+from ratings.corrections.careers import matches_of_all
 from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.void_causes import cause_of, causes_of, describe_causes
 from ratings.dirty_marks import NO_MATCHES, mark_dirty
@@ -16,7 +17,7 @@ from ratings.engine.moments import to_moment
 from ratings.engine.records import Played
 from ratings.errors import Conflict
 from ratings.matches.reading import get_match
-from ratings.models import Cause, Format, Import, Match, Participant, Player
+from ratings.models import Cause, Format, Import, Match, Player
 from ratings.settling.log import read_matches
 from ratings.settling.preview import WhatIf
 
@@ -29,8 +30,7 @@ def finished_match(format: Format, external_id: str) -> Match:
 
 
 def matches_of(player: Player, format: Format) -> list[int]:
-    played = Participant.objects.filter(player=player, format=format, ended_at__isnull=False)
-    return list(played.values_list("match", flat=True).distinct())
+    return sorted(matches_of_all(format, [player.pk]))
 
 
 def select_matches(
@@ -95,8 +95,8 @@ def void_matches(
         matches = Match.objects.filter(pk__among=keys)
         matches.update(voided=bool(causes), void_causes=sorted(causes) or None)
     cause = Cause.VOID if voided else Cause.RESTORE
-    if flipped := [step.ended_at for step in steps if step.flips]:
-        mark_dirty(format.pk, to_moment(min(flipped)), cause, now)
+    if flipped := {step.pk: step.ended_at for step in steps if step.flips}:
+        mark_dirty(format.pk, to_moment(min(flipped.values())), cause, now, match_ids=flipped)
     lifted = {cause for step in steps for cause in step.old - step.new}
     if steps:
         details: dict[str, Any] = {"lifted": sorted(lifted)} if lifted else {}

@@ -126,7 +126,9 @@ def _store(
     roster.save_changes()
     MATCHES.insert(matches)
     PARTICIPANTS.insert(participants)
-    mark_id = mark_dirty(format.pk, min(ends), cause, now)
+    # An import may yet give its matches other keys.
+    keys = None if import_id else [match_ids[report.id] for report in new.values()]
+    mark_id = mark_dirty(format.pk, min(ends), cause, now, match_ids=keys)
     return Receipt([match_ids[report.id] for report in reports], new.keys(), mark_id)
 
 

@@ -37,6 +37,8 @@ class DirtyMark(models.Model):
     since = models.BigIntegerField()  # a moment, and often `BEGINNING`, which no datetime holds
     cause = models.CharField(max_length=8, choices=Cause)
     player = DerivedKey(Player, null=True, related_name="+")  # whose standings need a look too
+    # The keys of the only matches that changed, as JSON. Null if they are many, or unknown.
+    matches = models.TextField(null=True)
     created_at = MomentField()
 
     class Meta:

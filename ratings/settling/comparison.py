@@ -11,13 +11,13 @@ from ratings import db
 from ratings.dirty_marks import Mark
 from ratings.engine.decay import decayed, next_decay
 from ratings.engine.moments import FOREVER, Moment
-from ratings.engine.records import Change, ChangeFields, Period, Record, VerdictFields, fields_of
+from ratings.engine.records import ChangeFields, Period, Record, VerdictFields, fields_of
 from ratings.models import Cause, RatingCount, Standing, TieCount
 from ratings.models.derived import PLACING, TIE_BLOCK
 from ratings.settling import log, stored
-from ratings.settling.log import Page, Setup
+from ratings.settling.log import Setup
 from ratings.settling.notices import NoticeFinder
-from ratings.settling.replay import Replay
+from ratings.settling.replay import Replay, Step
 from ratings.settling.rewrite import Rewrite
 from ratings.settling.rows import StandingRow, VerdictRow
 
@@ -33,7 +33,7 @@ def must_sweep(setup: Setup, causes: Collection[str]) -> bool:
 
 
 class Comparison:
-    """Give it each page in order, then take the standings."""
+    """Give it each step in order, then take the standings."""
 
     def __init__(
         self,
@@ -60,11 +60,11 @@ class Comparison:
         self._affected: dict[int, dict[int, Moment]] = defaultdict(dict)
         self._named = {mark.player_id for mark in marks if mark.player_id}
 
-    def of_page(self, page: Page) -> Rewrite:
-        verdicts, changes = self.replay.play(page.matches)
+    def of_step(self, step: Step) -> Rewrite:
+        verdicts, changes = step.outcome
         rewrite = Rewrite()
-        for verdict, match in zip(verdicts, page.matches, strict=True):
-            stored_verdict = page.verdicts.get(match.id)
+        for verdict, match in zip(verdicts, step.matches, strict=True):
+            stored_verdict = step.stored_verdicts.get(match.id)
             if verdict != stored_verdict:
                 rows = rewrite.revised_verdicts if stored_verdict else rewrite.first_verdicts
                 counted = not _reasons(verdict)
@@ -72,7 +72,7 @@ class Comparison:
                     VerdictRow._make((*verdict, counted, match.ended_at, self.setup.format_id))
                 )
         rewrite.changes = changes
-        if old := self._stored_changes(page):
+        if old := step.stored_changes:
             rewrite.changes, rewrite.stale_changes = _differences(sorted(changes, key=_scope), old)
         if not self.thorough:
             different = chain(rewrite.changes, rewrite.stale_changes)
@@ -81,13 +81,8 @@ class Comparison:
                 if ended_at < affected.get(player_id, FOREVER):
                     affected[player_id] = ended_at
         self.history_changed |= bool(rewrite.stale_changes)
-        self.notices.note(changes, page.verdicts, has_new=bool(rewrite.first_verdicts))
+        self.notices.note(changes, step.stored_verdicts, has_new=bool(rewrite.first_verdicts))
         return rewrite
-
-    def _stored_changes(self, page: Page) -> list[Change]:
-        replay = self.replay
-        scope_ids = [s for s in replay.records if replay.is_from_nothing or replay.rewound[s]]
-        return list(chain.from_iterable(stored.changes_on(page, s) for s in sorted(scope_ids)))
 
     def of_standings(self) -> Iterator[Rewrite]:
         seasons = {season.scope_id: season for season in self.setup.seasons}

@@ -1,5 +1,6 @@
 """Reading a format's log, and its setup, in the engine's terms."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
@@ -69,27 +70,68 @@ def read_setup(format_id: int) -> Setup:
     )
 
 
-def read_pages(format_id: int, since: Moment) -> Iterator[Page]:
+def read_pages(format_id: int, since: Moment, size: int | None = None) -> Iterator[Page]:
     """The finished matches from `since` on. The last page ends at `END`, and may be empty."""
-    starts = (since, 0)
+    starts, size = (since, 0), size or PAGE_SIZE
     while starts != END:
         matches, verdicts = _read(
             f"""format_id = %s AND ended_at IS NOT NULL AND (ended_at, id) > (%s, %s)
-                ORDER BY ended_at, id LIMIT {PAGE_SIZE}""",
+                ORDER BY ended_at, id LIMIT {size:d}""",
             format_id,
             *starts,
         )
-        ends = position_of(matches[-1]) if len(matches) == PAGE_SIZE else END
+        ends = position_of(matches[-1]) if len(matches) == size else END
         yield Page(starts, ends, matches, verdicts)
         starts = ends
 
 
 def read_matches(match_ids: Iterable[int]) -> list[Played]:
-    return _read(f"id {db.IN_NUMBERS} AND ended_at IS NOT NULL", db.listed(match_ids))[0]
+    return read_judged(match_ids)[0]
+
+
+def read_judged(match_ids: Iterable[int]) -> tuple[list[Played], dict[int, Verdict]]:
+    """These matches in order, and their stored verdicts."""
+    return _read(f"id {db.IN_NUMBERS} AND ended_at IS NOT NULL", db.listed(match_ids))
+
+
+def next_matches(
+    format_id: int, player_ids: Iterable[int], after: Position, limit: int
+) -> list[db.Row]:
+    """The end, key and player of each player's next few matches."""
+    return db.query_each(
+        f"""SELECT ended_at, match_id, player_id FROM ratings_participant
+            WHERE player_id = %s AND format_id = %s AND (ended_at, match_id) > (%s, %s)
+            ORDER BY ended_at, match_id LIMIT {limit:d}""",
+        [(player_id, format_id, *after) for player_id in player_ids],
+    )
+
+
+def meetings_before(format_id: int, match: Played, memory: int) -> list[db.Row]:
+    """The end, key, stored reasons and players of its first player's matches just before it."""
+    rows = db.query(
+        """SELECT p.ended_at, p.match_id, v.reasons, other.player_id
+           FROM ratings_participant p CROSS JOIN ratings_participant other
+           LEFT JOIN ratings_verdict v ON v.match_id = other.match_id
+           WHERE p.player_id = %s AND p.format_id = %s AND p.ended_at > %s
+             AND (p.ended_at, p.match_id) < (%s, %s) AND other.match_id = p.match_id""",
+        match.players[0],
+        format_id,
+        match.ended_at - memory,
+        *position_of(match),
+    )
+    by_match: dict[db.Row, list[int]] = defaultdict(list)
+    for *key, player_id in rows:
+        by_match[*key].append(player_id)
+    return [(*key, players) for key, players in by_match.items()]
 
 
 def count_matches(format_id: int, since: Moment) -> int:
     return Match.objects.filter(format=format_id, ended_at__gte=since).count()
+
+
+def ends_within(format_id: int, since: Moment, size: int) -> bool:
+    """Whether fewer than `size` matches follow. It is far cheaper than reading them."""
+    return not Match.objects.filter(format=format_id, ended_at__gte=since)[size - 1 :].exists()
 
 
 def best_start(format_id: int, since: Moment) -> Moment:

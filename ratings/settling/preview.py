@@ -11,7 +11,16 @@ from ratings.engine.forecasts import Forecasts
 from ratings.engine.moments import Moment
 from ratings.engine.records import Period, Played, Start
 from ratings.engine.rulebook import Rulebook
-from ratings.settling.log import Page, best_start, position_of, read_pages, read_setup
+from ratings.models import Cause
+from ratings.settling import trace
+from ratings.settling.log import (
+    Page,
+    best_start,
+    count_matches,
+    position_of,
+    read_pages,
+    read_setup,
+)
 from ratings.settling.replay import Replay
 
 
@@ -67,6 +76,23 @@ def play_both_ways(
     actual.replay.meet(everyone)
     changed.replay.meet(everyone)
     return actual, changed
+
+
+@db.snapshot()
+def trace_both_ways(what_if: WhatIf) -> tuple[Replay, Replay] | None:
+    """The records that would change, as they are and as they would be. None if a scan is needed."""
+    format_id = what_if.format_id
+    if what_if.rulebook or what_if.season or what_if.starts:
+        return None
+    if any(mark.cause != Cause.RESULT for mark in read_marks(format_id)):
+        return None
+    instead = {
+        **dict.fromkeys(what_if.removed_ids),
+        **{match.id: match for match in what_if.matches},
+    }
+    traced = trace.Trace(read_setup(format_id), what_if.since)
+    budget = count_matches(format_id, what_if.since) // trace.COST
+    return (traced.as_stored(), traced) if traced.run(instead, budget, instead) else None
 
 
 def _amend(pages: Iterable[Page], what_if: WhatIf) -> Iterator[tuple[Page, list[Played]]]:

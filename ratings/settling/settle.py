@@ -1,12 +1,12 @@
 """`settle`, the one writer of ratings.
 
-It takes the format's lock, replays the log from the earliest dirty moment, writes the rows
-that differ, and clears only the marks that it read. A live result is simply the case with
-nothing after it. Call these functions outside any transaction.
+It takes the format's lock, replays what the dirty marks reach, writes the rows that differ, and
+clears only the marks that it read. A live result is simply the case with nothing after it.
+Call these functions outside any transaction.
 """
 
 import marshal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import datetime
@@ -15,7 +15,14 @@ from django.db import transaction
 from django.db.models import Sum
 
 from ratings import db
-from ratings.dirty_marks import NO_MATCHES, Mark, clear_marks, mark_dirty, read_marks
+from ratings.dirty_marks import (
+    Mark,
+    changed_matches,
+    clear_marks,
+    earliest,
+    mark_dirty,
+    read_marks,
+)
 from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
 from ratings.models import (
     Cause,
@@ -28,7 +35,7 @@ from ratings.models import (
     Verdict,
 )
 from ratings.outbox import emit_for_matches
-from ratings.settling import log
+from ratings.settling import log, trace
 from ratings.settling.announcing import announce
 from ratings.settling.comparison import Comparison, miscounts, must_sweep
 from ratings.settling.log import (
@@ -37,10 +44,11 @@ from ratings.settling.log import (
     Setup,
     best_start,
     count_matches,
+    ends_within,
     read_pages,
     read_setup,
 )
-from ratings.settling.replay import Replay
+from ratings.settling.replay import Replay, Step
 from ratings.settling.rewrite import Rewrite
 from ratings.settling.rows import VerdictRow
 from ratings.tables.versions import new_version
@@ -72,10 +80,12 @@ def settle_under_lock(format: Format, now: datetime, progress: OnProgress | None
     if setup.rulebook.has_decay:
         until = max(until, to_moment(now))
     if marks or until > setup.decayed_until or _ranked_from(setup, now) != setup.ranked_from:
-        since = best_start(format.pk, _earliest(marks))
-        _Settling(Replay(setup, since), marks, until, now, progress).run(
-            read_pages(format.pk, since)
-        )
+        if _settle_the_tail(setup, marks, until, now):
+            return
+        since = earliest(marks)
+        if not _trace(format, marks, until, now, count_matches(format.pk, since) // trace.COST):
+            replay = Replay(setup, best_start(format.pk, since))
+            _Settling(replay, marks, until, now, progress).scan(read_pages(format.pk, replay.since))
 
 
 def settle_if_quick(
@@ -96,14 +106,49 @@ def settle_if_quick(
         marks = read_marks(format.pk)
         if not any(mark_id in (None, mark.id) for mark in marks):
             return True
-        since, setup = _earliest(marks), read_setup(format.pk)
-        if since == BEGINNING or _has_a_long_sweep(setup, marks, now):
+        setup = read_setup(format.pk)
+        if _has_a_long_sweep(setup, marks, now):
             return False
-        page = next(read_pages(format.pk, since))
-        if page.ends != END:
+        until = setup.decayed_until
+        return (
+            _settle_the_tail(setup, marks, until, now)
+            or _trace(format, marks, until, now, budget=log.PAGE_SIZE // trace.COST)
+            or _settle_the_tail(setup, marks, until, now, size=log.PAGE_SIZE)
+        )
+
+
+def _settle_the_tail(
+    setup: Setup, marks: list[Mark], until: Moment, now: datetime, size: int | None = None
+) -> bool:
+    """Scan to the end of the log, if that is within `size` matches or, by default, very near."""
+    if (since := earliest(marks)) == BEGINNING:
+        return False
+    if size is None:
+        # In round numbers, so that the database can keep its plan.
+        changed = len(changed_matches(marks) or ())
+        size = min(log.PAGE_SIZE, 2 ** (trace.COST * (changed + 2)).bit_length())
+    elif not ends_within(setup.format_id, since, size):
+        return False
+    page = next(read_pages(setup.format_id, since, size))
+    if page.ends == END:
+        _Settling(Replay(setup, since), marks, until, now).scan([page])
+    return page.ends == END
+
+
+def _trace(format: Format, marks: list[Mark], until: Moment, now: datetime, budget: int) -> bool:
+    """Follow what the changed matches reach, unless they are unknown or it is over `budget`."""
+    if changed_matches(marks) is None:
+        return False
+    with db.snapshot():
+        marks, setup = read_marks(format.pk), read_setup(format.pk)
+        changed = changed_matches(marks)
+        if changed is None or must_sweep(setup, {mark.cause for mark in marks}):
             return False
-        _Settling(Replay(setup, since), marks, setup.decayed_until, now).run(iter([page]))
-        return True
+        traced = trace.Trace(setup, earliest(marks))
+        step = traced.run(changed, budget)
+    if step:
+        _Settling(traced, marks, until, now).run([step])
+    return step is not None
 
 
 def _ranked_from(setup: Setup, now: datetime) -> int:
@@ -114,15 +159,11 @@ def _has_a_long_sweep(setup: Setup, marks: list[Mark], now: datetime) -> bool:
     if _ranked_from(setup, now) != setup.ranked_from:
         swept = [setup.all_time_id, *(season.scope_id for season in setup.seasons)]
     elif must_sweep(setup, {mark.cause for mark in marks}):
-        swept = [season.scope_id for season in setup.seasons if season.ends >= _earliest(marks)]
+        swept = [season.scope_id for season in setup.seasons if season.ends >= earliest(marks)]
     else:
         return False
     counts = RatingCount.objects.filter(scope__in=swept).aggregate(total=Sum("players", default=0))
     return counts["total"] > log.PAGE_SIZE
-
-
-def _earliest(marks: list[Mark]) -> Moment:
-    return min((mark.since for mark in marks), default=NO_MATCHES)
 
 
 class _Settling:
@@ -138,7 +179,7 @@ class _Settling:
     ) -> None:
         self.replay, self.setup = replay, replay.setup
         self.until, self.now, self.progress = until, now, progress
-        thorough = _earliest(marks) == BEGINNING
+        thorough = earliest(marks) == BEGINNING
         self.comparison = Comparison(
             replay, marks, until, to_moment(now), thorough, _ranked_from(self.setup, now)
         )
@@ -148,8 +189,11 @@ class _Settling:
         self.to_replay = 0
         self.moved = 0
 
-    def run(self, pages: Iterator[Page]) -> None:
-        for rewrite in self._rewrites(pages):
+    def scan(self, pages: Iterable[Page]) -> None:
+        self.run(self._scanned(pages))
+
+    def run(self, steps: Iterable[Step]) -> None:
+        for rewrite in self._rewrites(steps):
             if len(self.pending) >= ROWS_PER_COMMIT:
                 self._commit_piece()
             self.pending.extend(rewrite)
@@ -169,10 +213,10 @@ class _Settling:
         if self.is_in_pieces:
             db.refresh_statistics(Verdict, RatingChange, Standing)
 
-    def _rewrites(self, pages: Iterator[Page]) -> Iterator[Rewrite]:
+    def _rewrites(self, steps: Iterable[Step]) -> Iterator[Rewrite]:
         """Changes, then standings, then first verdicts: a verdict says that a match is all in."""
         first_verdicts: list[bytes] = []  # a page each, packed: an import brings millions
-        for rewrite in self._replayed(pages):
+        for rewrite in map(self.comparison.of_step, steps):
             first_verdicts.append(marshal.dumps(list(map(tuple, rewrite.first_verdicts))))
             yield replace(rewrite, first_verdicts=[])
         if self.comparison.history_changed:
@@ -184,10 +228,10 @@ class _Settling:
         for packed in first_verdicts:
             yield Rewrite(first_verdicts=list(map(VerdictRow._make, marshal.loads(packed))))
 
-    def _replayed(self, pages: Iterator[Page]) -> Iterator[Rewrite]:
+    def _scanned(self, pages: Iterable[Page]) -> Iterator[Step]:
         replayed = 0
         for page in pages:
-            yield self.comparison.of_page(page)
+            yield self.replay.step(page)
             replayed += len(page.matches)
             if page.ends != END and not self.to_replay:
                 self.to_replay = count_matches(self.setup.format_id, self.replay.since)

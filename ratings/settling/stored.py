@@ -2,14 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from typing import Any
 
 from ratings import db
 from ratings.engine.moments import Moment
 from ratings.engine.records import Change, ChangeFields, Record, Start
 from ratings.engine.vocabulary import DREW, LOST, WON
 from ratings.models import Board
-from ratings.settling.log import Page, Setup
+from ratings.settling.log import Page, Position, Setup
 from ratings.settling.rows import RECORD_COLUMNS, StandingRow
+
+# What a change `e` says of the record after it, in a `Record`'s order.
+_STATE = """e.rating_after, e.played, e.rating_after - e.rating_before AS change, e.ended_at,
+            e.peak, e.streak, e.best_streak, e.deviation"""
 
 
 def records_before(
@@ -96,6 +101,40 @@ def changes_on(page: Page, scope_id: int) -> list[Change]:
         *page.starts,
         *page.ends,
     )
+
+
+def changes_of(match_ids: Collection[int]) -> Iterator[tuple[ChangeFields, Record | None]]:
+    """Where these matches were when they were rated: each change, and the record before it."""
+    rows = db.query(
+        f"""SELECT {", ".join(f"c.{column}" for column in ChangeFields._fields)}, {_STATE}
+            FROM ratings_verdict v CROSS JOIN ratings_scope s CROSS JOIN ratings_ratingchange c
+            LEFT JOIN ratings_ratingchange e ON e.player_id = c.player_id
+                 AND e.scope_id = c.scope_id AND e.played = c.played - 1
+            WHERE v.match_id {db.IN_NUMBERS} AND s.format_id = v.format_id
+              AND (s.starts_at IS NULL OR s.starts_at <= v.ended_at AND v.ended_at < s.ends_at)
+              AND c.scope_id = s.id AND c.ended_at = v.ended_at AND c.match_id = v.match_id""",
+        db.listed(match_ids),
+    )
+    width = len(ChangeFields._fields)
+    return ((ChangeFields._make(row[:width]), _state(*row[width:])) for row in rows)
+
+
+def states_before(
+    wanted: Collection[tuple[int, int]], position: Position
+) -> dict[tuple[int, int], Record | None]:
+    """For each scope and player, their record but for its tallies."""
+    rows = db.query_each(
+        f"""SELECT e.scope_id, e.player_id, {_STATE} FROM ratings_ratingchange e
+            WHERE e.scope_id = %s AND e.player_id = %s AND (e.ended_at + 0, e.match_id) < (%s, %s)
+            ORDER BY e.played DESC LIMIT 1""",
+        [(*key, *position) for key in wanted],
+    )
+    return {(scope_id, player_id): _state(*state) for scope_id, player_id, *state in rows}
+
+
+def _state(rating: int | None, *columns: Any) -> Record | None:
+    *others, deviation = columns
+    return None if rating is None else Record(rating, *others, deviation=deviation)  # type: ignore[misc]
 
 
 def standings_of(

@@ -1,18 +1,21 @@
 """Checking every stored rating against a replay from nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from contextlib import ExitStack
 from datetime import datetime
 from itertools import chain
 
 from django.db.models import Exists, OuterRef
 
-from ratings.dirty_marks import mark_dirty, read_marks
+from ratings import db
+from ratings.dirty_marks import changed_matches, mark_dirty, read_marks
+from ratings.engine.eligibility import Reason
 from ratings.engine.moments import BEGINNING, to_moment
-from ratings.engine.records import ChangeFields, fields_of
+from ratings.engine.records import ChangeFields, VerdictFields, fields_of
 from ratings.models import Cause, Format, Match, Player, Scope
 from ratings.models.settling import ARRIVALS
 from ratings.settling.comparison import Comparison, miscounts
-from ratings.settling.log import read_pages, read_setup
+from ratings.settling.log import Page, read_pages, read_setup
 from ratings.settling.replay import Replay
 from ratings.settling.rewrite import Rewrite
 from ratings.settling.settle import OnProgress, ladder_lock, settle, settle_under_lock
@@ -44,15 +47,22 @@ class Findings:
 
 
 def verify_ratings(format: Format, now: datetime) -> Findings:
-    """Settle what is waiting, then compare. It is safe while results keep arriving."""
-    with ladder_lock(format):
-        while True:
-            if read_marks(format.pk):
-                settle_under_lock(format, now)
-            findings = _compare(format, now)
-            # A correction made meanwhile shows as a difference, and is not one.
-            if not findings.count or all(m.cause in ARRIVALS for m in read_marks(format.pk)):
-                return findings
+    """Settle what is waiting, then compare as of one moment, while the site carries on."""
+    while True:
+        with ExitStack() as moment:
+            with ladder_lock(format):
+                if read_marks(format.pk):
+                    settle_under_lock(format, now)
+                moment.enter_context(db.snapshot())
+                waiting = [mark for mark in read_marks(format.pk) if mark.cause not in ARRIVALS]
+            # A correction that has just slipped in would show as a difference, and is not one.
+            # Voids can come in a steady stream, so they are taken back for the check instead.
+            voids = changed_matches(waiting)
+            if voids is not None and {mark.cause for mark in waiting} <= {
+                Cause.VOID,
+                Cause.RESTORE,
+            }:
+                return _compare(format, now, voids)
 
 
 def repair_ratings(format: Format, now: datetime, progress: OnProgress | None = None) -> None:
@@ -62,7 +72,7 @@ def repair_ratings(format: Format, now: datetime, progress: OnProgress | None = 
     settle(format, now, progress)
 
 
-def _compare(format: Format, now: datetime) -> Findings:
+def _compare(format: Format, now: datetime, just_voided: Container[int]) -> Findings:
     setup = read_setup(format.pk)
     replay = Replay(setup, BEGINNING)
     comparison = Comparison(
@@ -73,16 +83,21 @@ def _compare(format: Format, now: datetime) -> Findings:
         thorough=True,
         ranked_from=setup.ranked_from,
     )
-    # Results that arrive during the check have no verdict yet, and are left out of it.
-    rated_pages = (
-        page._replace(matches=[match for match in page.matches if match.id in page.verdicts])
-        for page in read_pages(format.pk, BEGINNING)
-    )
+
+    def as_last_rated(page: Page) -> Page:
+        matches = [match for match in page.matches if match.id in page.verdicts]
+        for index, match in enumerate(matches if just_voided else ()):
+            if match.id in just_voided:
+                reasons = VerdictFields._make(page.verdicts[match.id]).reasons
+                matches[index] = match.under(voided=bool(reasons & Reason.VOID))
+        return page._replace(matches=matches)
+
+    pages = map(as_last_rated, read_pages(format.pk, BEGINNING))
     findings = Findings()
     for scope_id in lost_scopes(format):
         findings.add_orphans(scope_id)
     for rewrite in chain(
-        map(comparison.of_page, rated_pages),
+        map(comparison.of_step, map(replay.step, pages)),
         comparison.of_standings(),
         map(miscounts, replay.records),
     ):

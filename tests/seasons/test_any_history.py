@@ -1,7 +1,7 @@
 """Whatever happens to a ladder, in whatever order, it equals a plain replay from nothing."""
 
 import tempfile
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from unittest import mock
@@ -20,11 +20,14 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from ratings.corrections.fixing import Fix, fix_match
-from ratings.corrections.players import hide_player, merge_players
+from ratings.corrections.fixing import Fix, fix_match, preview_fix
+from ratings.corrections.players import hide_player, merge_players, preview_merge
 from ratings.corrections.rules import change_rules
+from ratings.corrections.schema import StartingItem
+from ratings.corrections.starting import set_starting_ratings
 from ratings.corrections.voiding import matches_of, preview_void, void_matches
-from ratings.engine.presets import COMMUNITY, SKILL, TIERED
+from ratings.engine.presets import ARENA, CLUB, COMMUNITY, SKILL, TIERED
+from ratings.engine.rules import Rules
 from ratings.errors import Conflict, Refusal
 from ratings.formats import create_format
 from ratings.importing.entries import no_progress
@@ -36,7 +39,8 @@ from ratings.importing.undoing import undo_import
 from ratings.matches.schema import MatchReport
 from ratings.matches.storing import store_results
 from ratings.models import Notice, Player, Standing
-from ratings.settling.settle import settle
+from ratings.settling.settle import settle, settle_if_quick
+from ratings.settling.trace import Trace
 from ratings.settling.verify import verify_ratings
 from seasons.closing import amend_season, close_due_seasons
 from seasons.models import SnapshotRow
@@ -50,6 +54,15 @@ RULESETS = [
     TIERED.replace(k_schedule=[{"k": 41, "under_matches": 3}, {"k": 24}], floor=970),
     SKILL.replace(beginner_limits={1: 1010}, season_carry="0.5", start_rating=1010),
     COMMUNITY.replace(pair_limit={"matches": 2, "hours": 48}),
+    TIERED.replace(sides=[2, 4], team_size=[1, 2], advantage=30, allow_draws=False),
+    CLUB.replace(sides=[2, 3], team_size=[1, 2], advantage=30, placement_matches=2, drift=20),
+    ARENA.replace(
+        sides=[2, 4],
+        team_size=[1, 2],
+        beginner_limits={1: 1050},
+        season_carry=0,
+        pair_limit={"matches": 1, "hours": 30},
+    ),
 ]
 DECAY = {"decay_grace_days": 2, "decay_per_day": 3, "decay_floor": 990}
 SEASONS = {"one": (day(3), day(12)), "two": (day(12), day(20)), "three": (day(24), day(60))}
@@ -60,9 +73,24 @@ ENDINGS += [("draw", "draw"), ("win", "abandoned"), ("abandoned", "abandoned")]
 players = st.sampled_from([*HUMANS, "ai"])
 half_days = st.integers(0, 16).map(lambda n: timedelta(hours=12 * n))
 index = st.integers(0, 10**6)
-duels = st.tuples(
-    st.permutations([*HUMANS, "ai"]).map(lambda order: order[:2]),
-    st.sampled_from(ENDINGS),
+duel_endings = st.sampled_from(ENDINGS).map(lambda results: {"results": results})
+doubles_endings = st.sampled_from(
+    [
+        ("win", "win", "loss", "loss"),
+        ("loss", "abandoned", "win", "win"),
+        ("draw",) * 4,
+        ("abandoned", "abandoned", "win", "win"),
+    ]
+).map(lambda results: {"results": results, "teams": "aabb"})
+race_endings = st.lists(
+    st.tuples(st.sampled_from([None] * 5 + ["abandoned"]), st.integers(1, 4)),
+    min_size=2,
+    max_size=4,
+).map(lambda seats: dict(zip(["results", "places"], zip(*seats, strict=True), strict=True)))
+matches = st.tuples(
+    st.permutations([*HUMANS, "ai"]),
+    st.one_of(duel_endings, duel_endings.map(dict), doubles_endings, race_endings),
+    st.booleans(),
     st.just(timedelta(0)) | half_days,
     st.sampled_from(["ranked"] * 5 + ["casual"]),
     st.sampled_from([600] * 5 + [299]),
@@ -81,6 +109,7 @@ class LadderMachine(RuleBasedStateMachine):
         self.now, self.log, self.versions = day(6), [], [(None, rules)]
         self.seasons, self.merged, self.snapshots = {}, {}, set()
         self.causes, self.imports, self.hidden, self.serial = {}, [], set(), 0
+        self.starts = {}
         self.add_season("one")
 
     def teardown(self):
@@ -99,35 +128,65 @@ class LadderMachine(RuleBasedStateMachine):
     def ratings(self):
         return {(s, p): r for s, p, r in Standing.objects.values_list("scope", "player", "rating")}
 
-    def logged(self, duel):
+    def logged(self, match):
         """The match in the reference's terms, and as it is reported."""
-        names, results, delay, kind, duration = duel
+        names, ending, first_is_at_home, delay, kind, duration = match
+        names = names[: len(ending["results"])]
         self.serial += 1
-        levels = [1 if name == "ai" else None for name in names]
-        people = [self.merged.get(name, name) for name in names]
         logged = Logged(
-            f"m{self.serial}", self.now - delay, people, results, levels, kind, duration
+            f"m{self.serial}",
+            self.now - delay,
+            players=[self.merged.get(name, name) for name in names],
+            levels=[1 if name == "ai" else None for name in names],
+            kind=kind,
+            duration=duration,
+            advantaged=[first_is_at_home and name == names[0] for name in names],
+            **ending,
         )
-        sides = zip(names, results, levels, strict=True)
+        by_seat = {"player": names, "result": logged.results, "ai_level": logged.levels}
+        by_seat |= {"team": logged.teams, "place": logged.places, "advantage": logged.advantaged}
         return logged, {
             "id": logged.id,
             "ended_at": logged.ended_at,
             "kind": kind,
             "duration": duration,
-            "participants": [{"player": p, "result": r, "ai_level": n} for p, r, n in sides],
+            "participants": [
+                {key: values[seat] for key, values in by_seat.items() if values}
+                for seat in range(len(names))
+            ],
         }
+
+    @contextmanager
+    def as_previewed(self, preview):
+        """Where nothing is piling up, the change must move what its preview says."""
+        if self.steps_unsettled:
+            yield
+            return
+        settle(self.format, self.now)
+        moved, before = sum(impact.ratings_moved for impact in preview()), self.ratings()
+        Notice.objects.all().delete()
+        yield
+        settle(self.format, self.now)
+        after = self.ratings()
+        assert moved == sum(before.get(key) != after.get(key) for key in before | after)
+        told = {
+            (n.scope_id, n.player_id): (n.rating_before, n.rating_after)
+            for n in Notice.objects.all()
+        }
+        for key in before.keys() & after.keys():
+            assert told.get(key, (before[key],) * 2) == (before[key], after[key])
 
     def set_causes(self, logged, causes):
         self.causes[logged.id], logged.voided = causes, bool(causes)
 
-    @rule(batch=st.lists(duels, min_size=1, max_size=5))
+    @rule(batch=st.lists(matches, min_size=1, max_size=5))
     def report_results_on_time_or_late(self, batch):
         log, reports = zip(*map(self.logged, batch), strict=True)
         self.log += log
         reports = list(map(MatchReport.model_validate, reports))
         store_results(format=self.format, reports=reports, now=self.now)
 
-    @rule(batch=st.lists(duels, min_size=1, max_size=3), drops_a_row=st.booleans())
+    @rule(batch=st.lists(matches, min_size=1, max_size=3), drops_a_row=st.booleans())
     def import_a_file_that_has_grown_and_may_have_lost_a_row(self, batch, drops_a_row):
         rows = list(self.imports[-1][1]) if self.imports else []
         dropped = rows.pop()[0] if drops_a_row and len(rows) > 1 else None
@@ -176,37 +235,46 @@ class LadderMachine(RuleBasedStateMachine):
         if "~" in logged.id:
             return  # a later sync would set it aside again, under yet another ID
         self.set_causes(logged, set() if logged.voided else {"itself"})
-        settle(self.format, self.now)
         change = {"format": self.format, "match_ids": [match.pk], "voided": logged.voided}
-        preview, before = preview_void(**change, now=self.now), self.ratings()
-        Notice.objects.all().delete()
-        void_matches(**change, **self.signature)
-        settle(self.format, self.now)
-        after = self.ratings()
-        assert preview.ratings_moved == sum(before.get(k) != after.get(k) for k in before | after)
-        told = {
-            (n.scope_id, n.player_id): (n.rating_before, n.rating_after)
-            for n in Notice.objects.all()
-        }
-        for key in before.keys() & after.keys():
-            assert told.get(key, (before[key],) * 2) == (before[key], after[key])
+        with self.as_previewed(lambda: [preview_void(**change, now=self.now)]):
+            void_matches(**change, **self.signature)
 
     @precondition(lambda self: self.log)
-    @rule(n=index, results=st.sampled_from(ENDINGS), age=half_days)
-    def fix_a_result_and_its_time(self, n, results, age):
+    @rule(n=index, age=half_days)
+    def reverse_a_result_and_fix_its_time(self, n, age):
         logged, match = self.pick(n)
-        logged.results, logged.ended_at = results, self.now - age
-        fix_match(match=match, fix=Fix(results, logged.ended_at), **self.signature)
+        logged.results, logged.ended_at = logged.results[::-1], self.now - age
+        logged.places = logged.places and logged.places[::-1]
+        seats = {
+            seat: {"result": result, "place": logged.places[seat] if logged.places else None}
+            for seat, result in enumerate(logged.results)
+        }
+        change = {"match": match, "fix": Fix(ended_at=logged.ended_at, seats=seats)}
+        with self.as_previewed(lambda: [preview_fix(**change, now=self.now)]):
+            fix_match(**change, **self.signature)
 
     @rule(order=st.permutations(HUMANS))
     def merge(self, order):
         known = Player.objects.filter(merged_into=None)
         pair = [player for name in order for player in known.filter(external_id=name)][:2]
         if len(pair) == 2 and not self.merged:
-            merge_players(source=pair[0], into=pair[1], **self.signature)
-            self.merged[pair[0].external_id] = pair[1].external_id
+            change = {"source": pair[0], "into": pair[1]}
+            with self.as_previewed(lambda: preview_merge(**change, now=self.now)):
+                merge_players(**change, **self.signature)
+            source, into = (player.external_id for player in pair)
+            self.merged[source] = into
+            if start := self.starts.pop(source, None):
+                self.starts.setdefault(into, start)
             for logged in self.log:
                 logged.players = [self.merged.get(name, name) for name in logged.players]
+
+    @rule(name=st.sampled_from(HUMANS), start=st.sampled_from([None, (1200, None), (990, 60.5)]))
+    def set_a_starting_rating(self, name, start):
+        rating, deviation = start or (None, None)
+        item = StartingItem(player=name, rating=rating, deviation=deviation)
+        set_starting_ratings(format=self.format, items=[item], **self.signature)
+        self.starts.pop(self.merged.get(name, name), None)
+        self.starts |= {self.merged.get(name, name): start} if start else {}
 
     @rule(name=players)
     def hide_or_show(self, name):
@@ -219,7 +287,8 @@ class LadderMachine(RuleBasedStateMachine):
     )
     def change_the_rules(self, rules, days, decays):
         since = None if days is None else self.now + timedelta(days=days)
-        rules = rules.replace(decay_enabled=decays and (days or 0) > 0, **DECAY)
+        system = self.versions[0][1].system if since else rules.system
+        rules = rules.replace(system=system, decay_enabled=decays and (days or 0) > 0, **DECAY)
         change_rules(format=self.format, rules=rules, since=since, **self.signature)
         earlier = [v for v in self.versions if since and (v[0] is None or v[0] < since)]
         self.versions = [*earlier, (since, rules)]
@@ -247,15 +316,17 @@ class LadderMachine(RuleBasedStateMachine):
         for season in self.format.game.seasons.exclude(closed_at=None):
             with suppress(Conflict):  # nothing has changed
                 amend_season(season, **self.signature)
-            table = choose_table(self.format, now=self.now, season=season.slug).table
+            table, _, snapshot, _ = choose_table(self.format, now=self.now, season=season.slug)
+            needed = Rules.model_validate(snapshot.rules).ranked_from
             final = {
-                player: figures[0]
-                for (scope, player), figures in self.expected().items()
+                player: (rating, played >= needed)
+                for (scope, player), (rating, _, played, *_) in self.expected().items()
                 if scope == season.slug and player not in {"ai", *self.hidden}
             }
-            ranks = {p: 1 + sum(r > own for r in final.values()) for p, own in final.items()}
+            ranked = [rating for rating, is_ranked in final.values() if is_ranked]
             assert {row["player"]: (row["rank"], row["rating"]) for row in table} == {
-                player: (ranks[player], rating) for player, rating in final.items()
+                player: (1 + sum(r > rating for r in ranked) if is_ranked else None, rating)
+                for player, (rating, is_ranked) in final.items()
             }
 
     @rule(wait=half_days)
@@ -264,7 +335,7 @@ class LadderMachine(RuleBasedStateMachine):
         close_due_seasons(self.now)
 
     def expected(self):
-        return Reference(self.log, self.versions, self.seasons, self.now).tables()
+        return Reference(self.log, self.versions, self.seasons, self.now, self.starts).tables()
 
     @rule(steps=st.integers(2, 5))
     def let_changes_pile_up(self, steps):
@@ -275,8 +346,18 @@ class LadderMachine(RuleBasedStateMachine):
         if self.steps_unsettled:
             self.steps_unsettled -= 1
             return
+        settle_if_quick(self.format, self.now)
         settle(self.format, self.now)
-        figures = ("rating", "change", "played", "wins", "losses", "draws", "opponent_total")
+        figures = (
+            "rating",
+            "change",
+            "played",
+            "wins",
+            "losses",
+            "draws",
+            "opponent_total",
+            "deviation",
+        )
         stored = Standing.objects.values_list("scope__slug", "player__external_id", *figures)
         assert {row[:2]: row[2:] for row in stored} == self.expected()
         assert verify_ratings(self.format, self.now).examples == []
@@ -289,8 +370,12 @@ class LadderMachine(RuleBasedStateMachine):
         self.snapshots = rows
 
 
-@pytest.mark.parametrize("page_size", [5000, 3])
-def test_any_history_equals_a_replay_from_nothing(db, page_size, pytestconfig):
+def run_without_a_budget(trace, match_ids, _budget, *more, run=Trace.run):
+    return run(trace, match_ids, 10**6, *more)
+
+
+@pytest.mark.parametrize(("page_size", "traces"), [(5000, False), (3, False), (3, True)])
+def test_any_history_equals_a_replay_from_nothing(db, page_size, traces, pytestconfig):
     histories = pytestconfig.getoption("--histories")
     effort = settings(
         max_examples=histories or 15, derandomize=not histories, stateful_step_count=40
@@ -298,6 +383,8 @@ def test_any_history_equals_a_replay_from_nothing(db, page_size, pytestconfig):
     with (
         mock.patch("ratings.settling.log.PAGE_SIZE", page_size),
         mock.patch("ratings.settling.settle.ROWS_PER_COMMIT", page_size * 3),
+        mock.patch("ratings.settling.trace._AHEAD", 2),
+        mock.patch.object(Trace, "run", run_without_a_budget if traces else Trace.run),
         mock.patch("ratings.db.let_others_write"),
         mock.patch("ratings.db.refresh_statistics"),
     ):
