@@ -2,7 +2,7 @@ from functools import cache, partial
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils import timezone
@@ -13,6 +13,8 @@ from ratings.admin.confirm import confirm, one_at_a_time, signed_by
 from ratings.admin.display import grid, rerate
 from ratings.admin.fields import TimeField
 from ratings.corrections.impact import Impact
+from ratings.jobs.estimates import is_long_to_rate
+from ratings.models import Format, RatingCount
 from ratings.models.fields import MomentField
 from seasons.closing import (
     amend_season,
@@ -31,6 +33,9 @@ from seasons.schedule import (
     update_season,
 )
 from seasons.staleness import is_stale
+
+#: A snapshot of more players than this is left to a worker.
+_QUICK_LINES = 20_000
 
 
 @admin.register(Season)
@@ -114,9 +119,24 @@ class SeasonAdmin(StaffAdmin):
             closed = close_ended_seasons(seasons, **signed_by(request, data))
             return f"Closed {', '.join(season.name for season in closed)}."
 
+        def resume(data: dict[str, Any]) -> str:
+            for season in seasons:
+                if not season.closed_at and not season.closes_itself:  # beat has the others
+                    close_season(season, **signed_by(request, data))
+            return f"Closed {', '.join(season.name for season in seasons)}."
+
         title = f"Close {len(seasons)} seasons"
         intro = "Their snapshots never change afterwards, so import their results first."
-        return confirm(self, request, title=title, intro=intro, preview=preview, apply=apply)
+        return confirm(
+            self,
+            request,
+            title=title,
+            intro=intro,
+            preview=preview,
+            apply=apply,
+            resume=resume,
+            is_slow=_is_applying(request) and _is_long(seasons),
+        )
 
     def _close_one(self, request: HttpRequest, season: Season) -> HttpResponse:
         warning = early_closing_warning(season, timezone.now())
@@ -137,6 +157,7 @@ class SeasonAdmin(StaffAdmin):
             intro="A running season ends at this moment. Its snapshot never changes afterwards.",
             preview=preview if warning else None,
             apply=apply,
+            is_slow=_is_applying(request) and _is_long([season]),
         )
 
     @admin.action(description="Publish an amended snapshot", permissions=["change"])
@@ -154,7 +175,15 @@ class SeasonAdmin(StaffAdmin):
 
         title = f"Amend {season.name} of {season.game}"
         intro = "The corrected standings stand beside the original. Players see your reason."
-        return confirm(self, request, title=title, intro=intro, preview=preview, apply=apply)
+        return confirm(
+            self,
+            request,
+            title=title,
+            intro=intro,
+            preview=preview,
+            apply=apply,
+            is_slow=_is_long([season]),
+        )
 
     @admin.action(description="Take off the schedule", permissions=["change"])
     @one_at_a_time
@@ -166,3 +195,15 @@ class SeasonAdmin(StaffAdmin):
         title = f"Unschedule {season.name} of {season.game}"
         intro = "Only a season that has not begun can go. If it repeats, that ends too."
         return confirm(self, request, title=title, intro=intro, apply=apply)
+
+
+def _is_applying(request: HttpRequest) -> bool:
+    return request.POST.get("step") == "apply"
+
+
+def _is_long(seasons: list[Season]) -> bool:
+    """Closing and amending rate what is waiting, and then go through every line of the tables."""
+    scopes = [scope.pk for season in seasons for scope in season.scopes]
+    lines = RatingCount.objects.filter(scope__in=scopes).aggregate(n=Sum("players", default=0))["n"]
+    formats = Format.objects.filter(game__in={season.game_id for season in seasons})
+    return lines > _QUICK_LINES or is_long_to_rate(formats)

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.safestring import mark_safe
 
@@ -25,9 +26,11 @@ from ratings.admin.resubmission import (
 from ratings.audit import MAX_REASON_LENGTH
 from ratings.corrections.impact import Impact
 from ratings.errors import Refusal
+from ratings.jobs.requests import Outcome, job_of, jobs_for, now_or_as_job, page_of
 
 # What admin posts to run an action, and must be posted again to come back to it.
 _ACTION_FIELDS = ("action", "select_across", ACTION_CHECKBOX_NAME)
+_INTERRUPTED = "The change is stored. Its worker was restarted, and any rating left will follow."
 
 
 class ReasonForm(forms.Form):
@@ -51,70 +54,107 @@ def confirm(
     impacts: Callable[[dict[str, Any]], Iterable[Impact]] | None = None,
     intro: str = "",
     subject: object = None,
+    is_slow: bool = False,
+    resume: Callable[[dict[str, Any]], str] | None = None,
 ) -> HttpResponse:
     """Serve an admin action or view. Each callback takes the form's cleaned data, and may refuse.
 
     `apply` returns the message to show afterwards. It runs only while all that was shown still
     holds: the form's first values, the `subject`, what was typed, and `preview`, which is safe
     HTML. `impacts` are shown too, but may drift, or a busy ladder could never be corrected.
+
+    A step that takes long becomes a job. Say that it `is_slow` if `apply` commits first and works
+    afterwards. Should a worker die once `apply` has committed its audit entry, the next one calls
+    `resume` instead, where the sweeps would not finish the rest.
     """
-    opts, step = model_admin.opts, request.POST.get("step")
-    the_list = redirect(f"admin:{opts.app_label}_{opts.model_name}_changelist")
+    opts, step, job = model_admin.opts, request.POST.get("step"), job_of(request)
+    the_list = reverse(f"admin:{opts.app_label}_{opts.model_name}_changelist")
     page = form(None)
     initial = {
         name: page[name].initial for name, f in page.fields.items() if not callable(f.initial)
     }
     opened = digest(title, initial, subject)
-    has_preview = bool(preview or impacts)
-    shown, seal, is_claimed = "", "", False
-    try:
+    has_preview, is_claimed = bool(preview or impacts), False
+
+    def take_step() -> Outcome:
+        data = page.cleaned_data if step else {}
+        shown = preview(data) if preview else ""
+        seal = digest(opened, _typed(request, page), shown)
+        if step == "apply" and (not has_preview or request.POST.get("seal") == seal):
+            messages.success(request, apply(data))
+            return {"redirect": the_list}
+        shown += impacts_html(impacts(data)) if impacts else ""
         if step == "apply":
+            messages.warning(request, "This differs from your preview. Check it, and apply again.")
+        return {"preview": shown, "seal": seal, "opened": opened}
+
+    def unless_refused() -> Outcome:
+        try:
+            return take_step()
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+            return {}
+
+    def show(outcome: Outcome) -> HttpResponse:
+        if outcome.get("opened", opened) != opened:  # a job's preview, looked at too late
+            messages.warning(request, "This has changed since its preview. Preview it again.")
+            outcome = {}
+        seal = outcome.get("seal", "")
+        page.order_fields([*_choices(page), "reason"])
+        context = {
+            **model_admin.admin_site.each_context(request),
+            "opts": opts,
+            "title": title,
+            "intro": intro,
+            "form": page,
+            "media": model_admin.media + page.media,
+            "passed_on": [(name, v) for name in _ACTION_FIELDS for v in request.POST.getlist(name)],
+            "preview": mark_safe(outcome.get("preview", "")),
+            "can_preview": has_preview and (bool(_choices(page)) or not seal),
+            "can_apply": bool(seal) or not has_preview,
+            "opened": opened,
+            "seal": seal,
+        }
+        return TemplateResponse(request, "admin/confirm.html", context)
+
+    if job and job.has_acted and not job.finished_at:
+        page = form(request.POST)
+        said = resume(page.cleaned_data) if resume and page.is_valid() else _INTERRUPTED
+        messages.success(request, said)
+        job.outcome = {"redirect": the_list}
+        return HttpResponse()
+    try:
+        if step == "apply" and not job:
             claim_submission(request)
             is_claimed = True
         check_unchanged(request, opened)
         page = form(request.POST) if step else page
         if reason := page.fields.get("reason"):
             reason.required = step == "apply"
-        if page.is_valid() or (not step and not _choices(page)):
-            data = page.cleaned_data if step else {}
-            shown = preview(data) if preview else ""
-            seal = digest(opened, _typed(request, page), shown)
-            if step == "apply" and (not has_preview or request.POST.get("seal") == seal):
-                messages.success(request, apply(data))
-                is_claimed = False
-                return the_list
-            if step == "apply":
-                messages.warning(
-                    request, "This differs from your preview. Check it, and apply again."
-                )
-            shown = mark_safe(shown + (impacts_html(impacts(data)) if impacts else ""))
-        elif step == "apply" and set(page.errors) == {"reason"}:
-            seal = request.POST.get("seal", "")
+        if not page.is_valid() and (step or _choices(page)):
+            only_lacks_reason = step == "apply" and set(page.errors) == {"reason"}
+            return show({"seal": request.POST.get("seal", "")} if only_lacks_reason else {})
+        response = now_or_as_job(
+            request,
+            title=title,
+            work=unless_refused,
+            show=show,
+            is_change=step == "apply",
+            is_slow=is_slow and (step == "apply" or has_preview),
+        )
+        is_claimed &= isinstance(response, TemplateResponse)  # or it acted, or a job will
+        return response
     except SentTwice as repeat:
+        if first := jobs_for(request).last():
+            return page_of(first)
         messages.info(request, str(repeat))
-        return the_list
+        return redirect(the_list)
     except Refusal as refusal:
-        shown = seal = ""
         messages.error(request, str(refusal))
+        return show({})
     finally:
         if is_claimed:
             release_submission(request)
-    page.order_fields([*_choices(page), "reason"])
-    context = {
-        **model_admin.admin_site.each_context(request),
-        "opts": opts,
-        "title": title,
-        "intro": intro,
-        "form": page,
-        "media": model_admin.media + page.media,
-        "passed_on": [(name, v) for name in _ACTION_FIELDS for v in request.POST.getlist(name)],
-        "preview": shown,
-        "can_preview": has_preview and (bool(_choices(page)) or not seal),
-        "can_apply": bool(seal) or not has_preview,
-        "opened": opened,
-        "seal": seal,
-    }
-    return TemplateResponse(request, "admin/confirm.html", context)
 
 
 def _choices(form: forms.Form) -> tuple[str, ...]:
