@@ -4,9 +4,10 @@ from django.contrib import admin
 from django.utils.text import Truncator
 
 from ratings.admin.base import ReadOnlyAdmin
-from ratings.admin.display import FormatFilter, grid, in_words
+from ratings.admin.display import FormatFilter, grid, in_words, start_in_words
 from ratings.corrections.void_causes import describe_causes
 from ratings.models import AuditEntry, Player
+from ratings.words import plural
 
 _SUBJECTS = ("game", "season", "key", "matches", "match", "merged", "after")
 
@@ -21,12 +22,22 @@ class AuditEntryAdmin(ReadOnlyAdmin):
 
     def about(self, entry: AuditEntry) -> str:
         details = _readable(entry)
+        if starts := details.get("starts"):
+            count = details["players"]
+            return start_in_words(*starts[0][1:]) if count == 1 else plural(count, "player")
         subject = [details[key] for key in _SUBJECTS if key in details]
         return Truncator(in_words(subject)).chars(60)
 
     @admin.display(description="details")
     def details_shown(self, entry: AuditEntry) -> str:
-        rows = ((key, Truncator(in_words(v)).chars(2000)) for key, v in _readable(entry).items())
+        details = _readable(entry)
+        starts = details.pop("starts", [])
+        rows = [(key, Truncator(in_words(value)).chars(2000)) for key, value in details.items()]
+        players = Player.objects.filter(pk__among=[pk for pk, *_ in starts])
+        names = {player.pk: player.name_and_id for player in players}
+        rows += [
+            (names.get(pk, "A deleted player"), start_in_words(*start)) for pk, *start in starts
+        ]
         return grid(["What", "Value"], rows)
 
 

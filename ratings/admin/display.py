@@ -48,3 +48,10 @@ def in_words(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(in_words, value))
     return "none" if value is None else str(value)
+
+
+def start_in_words(rating: int | None = None, hundredths: float | None = None) -> str:
+    """A starting rating, with any deviation."""
+    if rating is None:
+        return "removed"
+    return f"{rating} ± {hundredths / 100:g}" if hundredths else str(rating)

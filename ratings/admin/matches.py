@@ -10,24 +10,29 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from ratings.admin.base import MAX_LISTED, ReadOnlyAdmin
 from ratings.admin.confirm import confirm, one_at_a_time, signed_by
-from ratings.admin.display import FormatFilter, grid, link_to, rerate
-from ratings.admin.match_forms import FixForm, ResultForm
+from ratings.admin.display import FormatFilter, grid, rerate
+from ratings.admin.match_display import outcome_in_words, participants_table, sides_in_words
+from ratings.admin.match_forms import FixForm, ResultForm, SidesForm
 from ratings.audit import audit
 from ratings.corrections.fixing import fix_match, preview_fix
 from ratings.corrections.impact import Impact
 from ratings.corrections.void_causes import causes_of, describe_causes
 from ratings.corrections.voiding import preview_void, void_matches
-from ratings.matches.reading import MatchView, describe_match, describe_matches
+from ratings.engine.rules import MAX_PARTICIPANTS
+from ratings.errors import Conflict
+from ratings.matches.reading import describe_match
 from ratings.matches.storing import store_results
 from ratings.models import AuditEntry, Format, Match, Participant, Player
 from ratings.search import search_players
 
 _PLAYERS_SEARCHED = 5
 _MATCHES_SHOWN = 10
+_ROWS_OFFERED = (4, 6, 10, 16, 32, 64, MAX_PARTICIPANTS)
+_ENTRY_INTRO = '<a href="{}">One against one</a>, or teams and places for up to {} players.'
 
 
 @admin.register(Match)
@@ -47,7 +52,14 @@ class MatchAdmin(ReadOnlyAdmin):
     ordering = ["-id"]
     sortable_by = []
     fields = ["external_id", "format", "status", "kind", "started_at", "ended_at", "duration"]
-    fields += ["verdict_shown", "void_shown", "participants_shown"]
+    fields += [
+        "score_text",
+        "event",
+        "metadata",
+        "verdict_shown",
+        "void_shown",
+        "participants_shown",
+    ]
     actions = ["void", "restore", "fix"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Match]:
@@ -61,7 +73,7 @@ class MatchAdmin(ReadOnlyAdmin):
         return queryset.filter(pk__in=played.order_by("-match_id").values("match")[:MAX_LISTED])
 
     def players(self, match: Match) -> str:
-        return _players(match)
+        return sides_in_words(match)
 
     @admin.display(description="verdict")
     def verdict_shown(self, match: Match) -> str:
@@ -75,15 +87,7 @@ class MatchAdmin(ReadOnlyAdmin):
 
     @admin.display(description="participants")
     def participants_shown(self, match: Match) -> str:
-        columns = ["result", "handicap", "ai_level", "before", "after", "k", "expected"]
-        [view] = describe_matches(match.format, [match.pk])
-        return grid(
-            ["Player", "Result", "Handicap", "AI level", "Before", "After", "K", "Expected"],
-            (
-                [link_to(seat.player), *map(side.get, columns)]
-                for seat, side in zip(match.participants.all(), view["participants"], strict=True)
-            ),
-        )
+        return participants_table(match)
 
     def history_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         """A match's history is in the audit log."""
@@ -116,10 +120,21 @@ class MatchAdmin(ReadOnlyAdmin):
                 if store_results(format=format, reports=[report], now=signature["now"]).created:
                     audit("enter result", format=format, matches=[report.id], **signature)
             rerate([format])
+            outcome = outcome_in_words(describe_match(format, report.id))
             stored = 'The result is stored: {}. <a href="{}">Enter another</a>'
-            return format_html(stored, _outcome(describe_match(format, report.id)), request.path)
+            return format_html(stored, outcome, request.get_full_path())
 
-        return confirm(self, request, title="Enter a result", form=ResultForm, apply=apply)
+        asked = request.GET.get("players", "")
+        rows = min(int(asked), MAX_PARTICIPANTS) if asked.isdecimal() and len(asked) < 9 else 0
+        sizes = format_html_join(", ", '<a href="?players={0}">{0}</a>', zip(_ROWS_OFFERED))
+        return confirm(
+            self,
+            request,
+            title="Enter a result",
+            intro=format_html(_ENTRY_INTRO, request.path, sizes),
+            form=partial(SidesForm, rows=max(2, rows)) if rows else ResultForm,
+            apply=apply,
+        )
 
     @admin.action(description="Void", permissions=["correct"])
     def void(self, request: HttpRequest, matches: QuerySet[Match]) -> HttpResponse:
@@ -129,10 +144,12 @@ class MatchAdmin(ReadOnlyAdmin):
     def restore(self, request: HttpRequest, matches: QuerySet[Match]) -> HttpResponse:
         return confirm_void(self, request, dict(_by_format(matches)), voided=False)
 
-    @admin.action(description="Fix the result or time", permissions=["correct"])
+    @admin.action(description="Fix the result, time or details", permissions=["correct"])
     @one_at_a_time
     def fix(self, request: HttpRequest, match: Match) -> HttpResponse:
         def impacts(data: dict[str, Any]) -> list[Impact]:
+            if not match.ended_at:
+                raise Conflict("This match has no result to fix.")
             return [preview_fix(match=match, fix=data["fix"], now=timezone.now())]
 
         def apply(data: dict[str, Any]) -> str:
@@ -142,21 +159,6 @@ class MatchAdmin(ReadOnlyAdmin):
         form = partial(FixForm, match=match)
         title = f"Fix match {match}"
         return confirm(self, request, title=title, form=form, impacts=impacts, apply=apply)
-
-
-def _players(match: Match) -> str:
-    sides = [f"{p.player} ({p.result or 'playing'})" for p in match.participants.all()]
-    return " vs ".join(sides) if len(sides) <= 4 else f"{len(sides)} players"
-
-
-def _outcome(match: MatchView) -> str:
-    if match["counted"]:
-        return ", ".join(f"{p['name']} {p['before']} → {p['after']}" for p in match["participants"])
-    return (
-        f"it does not count ({', '.join(match['reasons'])})"
-        if match["reasons"]
-        else "not yet rated"
-    )
 
 
 def _by_format(matches: QuerySet[Match]) -> Iterator[tuple[Format, list[int]]]:
@@ -192,7 +194,7 @@ def confirm_void(
     title = f"{verb} {count:,} match{'' if count == 1 else 'es'}{f' of {player}' if player else ''}"
     first_few = [pk for ids in chosen.values() for pk in ids[:_MATCHES_SHOWN]][:_MATCHES_SHOWN]
     shown = Match.objects.filter(pk__in=first_few).prefetch_related("participants__player")
-    rows = ((m, _players(m), m.ended_at, _why_void(m)) for m in shown)
+    rows = ((m, sides_in_words(m), m.ended_at, _why_void(m)) for m in shown)
     intro = grid(["Match", "Players", "Ended", "Void"], rows)
     every_id = sorted(pk for ids in chosen.values() for pk in ids)
     causes = Match.objects.filter(pk__among=every_id, voided=True).order_by("pk")

@@ -1,0 +1,73 @@
+"""A match of any shape, as admin shows it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ratings.admin.display import grid, link_to
+from ratings.engine.sides import Seat, sides_of
+from ratings.matches.reading import MatchView, describe_matches
+from ratings.models import Match, Participant
+
+_MOST_NAMED = 10
+_COLUMNS = {
+    "team": "Team",
+    "place": "Place",
+    "result": "Result",
+    "score": "Score",
+    "advantage": "Advantage",
+    "handicap": "Handicap",
+    "ai_level": "AI level",
+    "before": "Before",
+    "after": "After",
+    "deviation": "Deviation",
+    "k": "K",
+    "share": "Scored",
+    "expected": "Expected",
+}
+
+
+def sides_in_words(match: Match) -> str:
+    players = list(match.participants.all())
+    if len(players) > _MOST_NAMED:
+        return f"{len(players)} players"
+    seats = [Seat(*(getattr(player, name) for name in Seat._fields)) for player in players]
+    return " vs ".join(_side([players[seat] for seat in side.seats]) for side in sides_of(seats))
+
+
+def _side(members: Iterable[Participant]) -> str:
+    def finish(p: Participant) -> str:
+        return p.result or (f"place {p.place}" if p.place else "playing")
+
+    if len(finishes := set(map(finish, members))) == 1:
+        return f"{' & '.join(str(p.player) for p in members)} ({finishes.pop()})"
+    return " & ".join(f"{p.player} ({finish(p)})" for p in members)
+
+
+def participants_table(match: Match) -> str:
+    """Without the columns that this match has no use for."""
+    [view] = describe_matches(match.format, [match.pk])
+    rows: list[Any] = view["participants"]
+    columns = [name for name in _COLUMNS if any(_cell(row[name]) is not None for row in rows)]
+    return grid(
+        ["Player", *(_COLUMNS[name] for name in columns)],
+        (
+            [link_to(seat.player), *(_cell(row[name]) for name in columns)]
+            for seat, row in zip(match.participants.all(), rows, strict=True)
+        ),
+    )
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, bool):
+        return "yes" if value else None
+    return f"{round(value, 6):.15g}" if isinstance(value, float) else value
+
+
+def outcome_in_words(match: MatchView) -> str:
+    if match["counted"]:
+        named, rest = match["participants"][:_MOST_NAMED], len(match["participants"]) - _MOST_NAMED
+        moves = ", ".join(f"{p['name']} {p['before']} → {p['after']}" for p in named)
+        return f"{moves}, and {rest} more" if rest > 0 else moves
+    if match["reasons"]:
+        return f"it does not count ({', '.join(match['reasons'])})"
+    return "not yet rated"

@@ -1,0 +1,102 @@
+"""What the entry and Fix forms share: a table with a row per participant, and a match's details."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import orjson
+from django import forms
+from pydantic import TypeAdapter, ValidationError
+
+from ratings.corrections.fixing import DETAIL_FIELDS, SEAT_FIELDS
+from ratings.errors import faults_in
+from ratings.matches.schema import MAX_DURATION_SECONDS, Metadata, Place, Text
+from ratings.models.matches import RESULT_CHOICES
+
+
+def _checked(kind: Any, value: Any) -> Any:
+    """By the rules that the API has for it."""
+    try:
+        return TypeAdapter(kind).validate_python(value)
+    except ValidationError as error:
+        raise forms.ValidationError(f"This {faults_in(error)[0].message}.") from None
+
+
+def _text(**options: Any) -> forms.CharField:
+    checks = [lambda text: _checked(Text, text)]
+    return forms.CharField(required=False, empty_value=None, validators=checks, **options)
+
+
+class _MetadataField(forms.CharField):
+    def clean(self, value: Any) -> dict[str, Any] | None:
+        if not (text := super().clean(value)):
+            return None
+        try:
+            return _checked(Metadata, orjson.loads(text))
+        except orjson.JSONDecodeError as error:
+            raise forms.ValidationError(f"This is not JSON: {error}.") from None
+
+
+def duration_field() -> forms.FloatField:
+    return forms.FloatField(
+        required=False, min_value=0, max_value=MAX_DURATION_SECONDS, help_text="In seconds."
+    )
+
+
+def detail_fields() -> dict[str, forms.Field]:
+    return {
+        "score_text": _text(label="Score as text", help_text="Such as 6-4 3-6 7-5."),
+        "event": _text(help_text="The tournament, league or evening."),
+        "metadata": _MetadataField(
+            required=False,
+            widget=forms.Textarea({"rows": 2}),
+            help_text="A JSON object of up to 4 kB, shown only to staff and the game's keys.",
+        ),
+    }
+
+
+def seat_fields(seat: int, whose: str) -> dict[str, forms.Field]:
+    fields = {
+        "result": forms.ChoiceField(choices=[("", "–"), *RESULT_CHOICES], required=False),
+        "team": _text(),
+        "place": forms.IntegerField(required=False, validators=[lambda n: _checked(Place, n)]),
+        "advantage": forms.BooleanField(required=False),
+        "score": forms.FloatField(required=False),
+    }
+    for name, field in fields.items():
+        field.label = field.widget.attrs["aria-label"] = f"{name.title()} of {whose}"
+    return {f"{name}_{seat}": field for name, field in fields.items()}
+
+
+class Row(NamedTuple):
+    player: Any  # a name, or the field in which to choose one
+    cells: list[forms.BoundField]
+
+
+class MatchLayout(forms.Form):
+    """Lays a form out as its rows of `seats`, its usual fields, and those that are `folded`."""
+
+    staff_template = "admin/match_fields.html"
+    columns = tuple(SEAT_FIELDS)
+    folded: Sequence[str] = DETAIL_FIELDS
+    seats: Sequence[Any] = ()  # each one's name, or the name of its player's field
+
+    def rows(self) -> Iterator[Row]:
+        for seat, name in enumerate(self.seats):
+            player = self[f"player_{seat}"] if f"player_{seat}" in self.fields else name
+            yield Row(player, [self[f"{column}_{seat}"] for column in self.columns])
+
+    def wrong_cells(self) -> list[forms.BoundField]:
+        return [field for field in self if field.errors and _is_cell(field)]
+
+    def usual_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if not _is_cell(field) and field.name not in self.folded]
+
+    def folded_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.folded]
+
+    def is_unfolded(self) -> bool:
+        return any(field.errors or field.value() for field in self.folded_fields())
+
+
+def _is_cell(field: forms.BoundField) -> bool:
+    return field.name.rpartition("_")[2].isdecimal()
