@@ -1,6 +1,5 @@
 from datetime import datetime
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 from django import forms
@@ -14,14 +13,15 @@ from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
 from ratings.admin.base import StaffAdmin
-from ratings.admin.confirm import confirm, one_at_a_time, signed_by
-from ratings.admin.display import grid, in_words
+from ratings.admin.confirm import one_at_a_time
+from ratings.admin.preset_words import summary_of
+from ratings.admin.rule_changes import changes_after, confirm_rules
 from ratings.admin.rules_form import RulesForm
-from ratings.corrections.impact import Impact
-from ratings.corrections.rules import change_rules, preview_rules
+from ratings.admin.tuning import offer_page, tuning_page
 from ratings.dirty_marks import recalculation_percent
-from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
+from ratings.engine.moments import BEGINNING
 from ratings.engine.presets import PRESETS
+from ratings.engine.rules import Rules
 from ratings.formats import create_format
 from ratings.models import Format, Game
 
@@ -38,8 +38,14 @@ class GameAdmin(StaffAdmin):
 
 class NewFormatForm(forms.ModelForm):
     preset = forms.ChoiceField(
-        choices=[(name, name) for name in PRESETS],
-        help_text="Where its rules start. You can change any of them afterwards.",
+        choices=[
+            (name, format_html("<strong>{}</strong>: {}", name, summary_of(rules)))
+            for name, rules in PRESETS.items()
+        ],
+        initial=next(iter(PRESETS)),
+        widget=forms.RadioSelect({"class": "presets"}),
+        help_text="Where its rules start. You can change any of them afterwards, such as the sides "
+        "and team size, which start as one against one.",
     )
 
     class Meta:
@@ -54,7 +60,7 @@ class FormatAdmin(StaffAdmin):
     list_select_related = ["game"]
     search_fields = ["name", "slug", "game__name"]
     autocomplete_fields = ["game"]
-    actions = ["edit_rules"]
+    actions = ["edit_rules", "tune"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Format]:
         return super().get_queryset(request).select_related("game")
@@ -83,63 +89,49 @@ class FormatAdmin(StaffAdmin):
         return "Up to date" if percent is None else f"Recalculating: {percent}%"
 
     def rule_changes(self, format: Format) -> str:
-        return _changes_after(format, BEGINNING)
+        return changes_after(format, BEGINNING)
 
     @admin.action(description="Change the rules", permissions=["change"])
     @one_at_a_time
     def edit_rules(self, request: HttpRequest, format: Format) -> HttpResponse:
         return redirect("admin:ratings_format_rules", format.pk)
 
+    @admin.action(description="Tune the rules", permissions=["change"])
+    @one_at_a_time
+    def tune(self, request: HttpRequest, format: Format) -> HttpResponse:
+        return redirect("admin:ratings_format_tune", format.pk)
+
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.rules_view)
-        return [path("<int:pk>/rules/", view, name="ratings_format_rules"), *super().get_urls()]
+        own = [
+            path(
+                f"<int:pk>/{name}/", self.admin_site.admin_view(view), name=f"ratings_format_{name}"
+            )
+            for name, view in (("rules", self.rules_view), ("tune", self.tune_view))
+        ]
+        return own + super().get_urls()
 
     def rules_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         if not self.has_change_permission(request):
             raise PermissionDenied
         format = get_object_or_404(Format, pk=pk)
-        now = timezone.now()
 
-        def since(data: dict[str, Any]) -> datetime | None:
-            return now if data["applies"] == "now" else data["date"]
-
-        def preview(data: dict[str, Any]) -> str:
-            moment = to_moment(start) if (start := since(data)) else BEGINNING + 1
-            differences = data["rules"].unlike(format.rules).items()
-            new_values = grid(["Rule", "New value"], ((k, in_words(v)) for k, v in differences))
-            sections = {"What differs from today": new_values}
-            if format.rulebook.eras[-1].starts >= moment:
-                sections["These later changes are replaced"] = _changes_after(format, moment)
-            section = '<section class="preview"><h2>{}</h2>{}</section>'
-            return format_html_join("", section, sections.items())
-
-        def impacts(data: dict[str, Any]) -> list[Impact]:
-            return [preview_rules(format=format, rules=data["rules"], since=since(data), now=now)]
-
-        def apply(data: dict[str, Any]) -> str:
-            signature: dict[str, Any] = signed_by(request, data) | {"now": now}
-            change_rules(format=format, rules=data["rules"], since=since(data), **signature)
-            return "The rules are changed, and the ratings are being recalculated."
+        def chosen(data: dict[str, Any], now: datetime) -> tuple[Rules, datetime | None]:
+            return data["rules"], now if data["applies"] == "now" else data["date"]
 
         initial = RulesForm.values_of(PRESETS.get(request.GET.get("preset", ""), format.rules))
         presets = format_html_join(", ", '<a href="?preset={0}">{0}</a>', ((p,) for p in PRESETS))
-        return confirm(
+        return confirm_rules(
             self,
             request,
+            format,
+            chosen,
             title=f"Change the rules of {format}",
             intro=format_html("Edit the rules in force, or start from a preset: {}.", presets),
             form=partial(RulesForm, initial=initial),
-            preview=preview,
-            impacts=impacts,
-            subject=format.rule_history,
-            apply=apply,
         )
 
-
-def _changes_after(format: Format, moment: Moment) -> str:
-    rows = (
-        (to_datetime(era.starts), in_words(era.rules.unlike(earlier.rules)) or "Nothing")
-        for earlier, era in pairwise(format.rulebook.eras)
-        if era.starts >= moment
-    )
-    return grid(["From", "What changes"], rows)
+    def tune_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        page = offer_page if "set" in request.GET else tuning_page
+        return page(self, request, get_object_or_404(Format, pk=pk))

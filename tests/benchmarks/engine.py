@@ -1,17 +1,20 @@
-"""The fold against skelo, on the same matches, each keeping every player's history."""
+"""The fold against skelo, which also keeps players' histories, and openskill, which does not."""
 
 import gc
+import random
 import sys
 import time
+from collections import defaultdict
 
 import pandas
+from openskill.models import PlackettLuce
 from skelo.model.elo import EloEstimator
 
 from config.server.memory import collect_garbage_rarely
 from ratings.engine.eligibility import Conditions
 from ratings.engine.fold import Ladder
-from ratings.engine.moments import BEGINNING
-from ratings.engine.presets import TIERED
+from ratings.engine.moments import BEGINNING, HOUR
+from ratings.engine.presets import CLUB, TIERED
 from ratings.engine.records import Played
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.sides import Seat
@@ -19,6 +22,7 @@ from tests.benchmarks.data import OTHER_SIDE, duels
 from tests.benchmarks.figures import figure
 
 _ROUNDS = 2
+_MOST_TEAM_MATCHES = 100_000  # openskill would take minutes over a million
 
 
 def best_rate(size, work):
@@ -29,6 +33,14 @@ def best_rate(size, work):
         return size / (time.perf_counter() - started)
 
     return max(once() for _ in range(_ROUNDS))
+
+
+def replay_rate(matches, rules):
+    def replay():
+        ladder = Ladder(Rulebook([(BEGINNING, rules)]), 1, [])
+        return ladder, ladder.play(matches)
+
+    return best_rate(len(matches), replay)
 
 
 def compare(size, players):
@@ -44,15 +56,36 @@ def compare(size, players):
     scores = [{"win": 1, "draw": 0.5, "loss": 0}[result] for _, _, result in log]
     fields = {"key1_field": "a", "key2_field": "b", "timestamp_field": "t", "initial_time": 0}
 
-    def ours():
-        ladder = Ladder(Rulebook([(BEGINNING, TIERED)]), 1, [])
-        return ladder, ladder.play(matches)
-
-    ours_rate = best_rate(size, ours)
+    ours_rate = replay_rate(matches, TIERED)
     skelo_rate = best_rate(size, lambda: EloEstimator(**fields).fit(frame, scores))
     shape = f"{size // players} per player"
     figure(f"engine replay, {shape}", ours_rate, "matches/s")
     figure(f"  baseline: skelo, {shape}", skelo_rate, "matches/s")
+
+
+def compare_teams(size, team_size):
+    dice, everyone = random.Random(1), range(max(100, size // 10))
+    seats = [Seat("win", team="red")] * team_size + [Seat("loss", team="blue")] * team_size
+    red_wins = Conditions("ranked", False, tuple(seats))
+    matches = [
+        Played(n, n * HOUR, 540, tuple(dice.sample(everyone, len(seats))), red_wins)
+        for n in range(size)
+    ]
+
+    def openskill():
+        model = PlackettLuce()
+        ratings = defaultdict(model.rating)
+        for match in matches:
+            before = [ratings[player] for player in match.players]
+            red, blue = model.rate([before[:team_size], before[team_size:]])
+            ratings.update(zip(match.players, red + blue, strict=True))
+        return ratings
+
+    shape = f"{team_size}v{team_size}"
+    for system, rules in ("Elo", TIERED), ("Glicko", CLUB):
+        rate = replay_rate(matches, rules.replace(team_size=team_size))
+        figure(f"engine replay, {shape}, {system}", rate, "matches/s")
+    figure(f"  baseline: openskill, {shape}", best_rate(size, openskill), "matches/s")
 
 
 if __name__ == "__main__":
@@ -60,3 +93,5 @@ if __name__ == "__main__":
     size = int(sys.argv[1])
     for players in size, size // 10, size // 100:
         compare(size, players)
+    for team_size in 1, 5:
+        compare_teams(min(size, _MOST_TEAM_MATCHES), team_size)

@@ -1,0 +1,50 @@
+"""Tuning a format on its stored history."""
+
+from bisect import bisect_right
+from itertools import accumulate
+from typing import Any
+
+from ratings import db
+from ratings.engine.moments import BEGINNING, to_moment
+from ratings.engine.records import Played
+from ratings.models import Format, Match
+from ratings.settling.log import read_matches, read_pages
+from ratings.settling.settle import OnProgress
+from ratings.settling.stored import starts_of
+from ratings.tuning.proposal import FEWEST_MATCHES, Tuning, tune
+from ratings.tuning.trials import History, counted, effort_of
+
+#: Of a longer history, the latest stand for the whole. Larger matches use up the effort sooner.
+MOST_MATCHES = 50_000
+_MOST_EFFORT = 10 * MOST_MATCHES
+#: How far back to look, where most matches do not count.
+_READ_PER_COUNTED = 10
+
+
+def tune_format(format: Format, progress: OnProgress | None = None) -> Tuning:
+    """It judges every match by today's rules, as a change from the beginning would."""
+    rules = format.rules
+    with db.snapshot():
+        matches, is_whole = _latest_matches(format)
+        matches = counted(matches, rules)
+        efforts = list(accumulate(map(effort_of, reversed(matches))))
+        sample = matches[-max(FEWEST_MATCHES, bisect_right(efforts, _MOST_EFFORT)) :]
+        starts = starts_of(format.pk, {player for match in sample for player in match.players})
+    tuning = tune(History(sample, starts), rules, progress)
+    return tuning._replace(is_sample=not is_whole or len(sample) < len(matches))
+
+
+def _latest_matches(format: Format) -> tuple[list[Played], bool]:
+    """Enough to hold a sample, and whether that is all of them."""
+    finished = Match.objects.filter(format=format, ended_at__isnull=False).order_by("-ended_at")
+    # Large matches fill a sample sooner, and the latest few say how large they are.
+    latest = read_matches(finished.values_list("pk", flat=True)[:FEWEST_MATCHES])
+    affordable = 2 * _MOST_EFFORT * len(latest) // max(1, sum(map(effort_of, latest)))
+    wanted = max(FEWEST_MATCHES, min(MOST_MATCHES, affordable))
+    ends: Any = finished.values_list("ended_at", flat=True)
+    limits = [
+        *ends.filter(verdict__counted=True)[wanted : wanted + 1],
+        *ends[_READ_PER_COUNTED * wanted : _READ_PER_COUNTED * wanted + 1],
+    ]
+    pages = read_pages(format.pk, to_moment(max(limits)) if limits else BEGINNING)
+    return [match for page in pages for match in page.matches], not limits
