@@ -51,15 +51,9 @@ class MatchAdmin(ReadOnlyAdmin):
     search_help_text = "A match's ID, or a player's name or ID."
     ordering = ["-id"]
     sortable_by = []
-    fields = ["external_id", "format", "status", "kind", "started_at", "ended_at", "duration"]
-    fields += [
-        "score_text",
-        "event",
-        "metadata",
-        "verdict_shown",
-        "void_shown",
-        "participants_shown",
-    ]
+    fields = ["external_id", "format", "participants_shown", "verdict_shown", "void_shown"]
+    fields += ["status", "kind", "started_at", "ended_at", "duration"]
+    fields += ["score_text", "event", "metadata"]
     actions = ["void", "restore", "fix"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Match]:

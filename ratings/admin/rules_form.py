@@ -69,7 +69,7 @@ class RulesForm(ReasonForm):
     divisor = forms.IntegerField(help_text="A lead of this many points expects a score of 91%.")
     k_schedule = _rows(
         "K schedule",
-        "For Elo. The first row whose limits a player is under gives their K. The last has no limits.",
+        "For Elo. The first row whose limits a player is under gives their K. The last has none.",
         k="K",
         under_matches="Under this many matches",
         under_rating="Under this rating",

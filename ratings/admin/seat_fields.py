@@ -69,7 +69,7 @@ def seat_fields(seat: int, whose: str) -> dict[str, forms.Field]:
 
 class Row(NamedTuple):
     player: Any  # a name, or the field in which to choose one
-    cells: list[forms.BoundField]
+    cells: dict[str, forms.BoundField]  # by column
 
 
 class MatchLayout(forms.Form):
@@ -78,12 +78,12 @@ class MatchLayout(forms.Form):
     staff_template = "admin/match_fields.html"
     columns = tuple(SEAT_FIELDS)
     folded: Sequence[str] = DETAIL_FIELDS
-    seats: Sequence[Any] = ()  # each one's name, or the name of its player's field
+    seats: Sequence[Any] = ()  # whose each row is
 
     def rows(self) -> Iterator[Row]:
         for seat, name in enumerate(self.seats):
             player = self[f"player_{seat}"] if f"player_{seat}" in self.fields else name
-            yield Row(player, [self[f"{column}_{seat}"] for column in self.columns])
+            yield Row(player, {column: self[f"{column}_{seat}"] for column in self.columns})
 
     def wrong_cells(self) -> list[forms.BoundField]:
         return [field for field in self if field.errors and _is_cell(field)]

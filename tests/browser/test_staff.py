@@ -25,7 +25,7 @@ def test_staff_enter_a_result_and_change_the_rules_through_a_preview(page, sign_
     page.get_by_label("K", exact=True).first.fill("10")
     page.get_by_label("Apply from").select_option("beginning")
     page.get_by_role("button", name="Preview").click()
-    expect(page.locator(".preview")).to_contain_text("2 ratings would move")
+    expect(page.get_by_role("region", name="Preview")).to_contain_text("2 ratings would move")
     page.get_by_label("Reason").fill("Steadier ratings")
     page.get_by_role("button", name="Apply").click()
     expect(page.locator(".messagelist")).to_contain_text("The rules are changed")
