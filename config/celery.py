@@ -28,6 +28,9 @@ SWEEP_SECONDS = {
     "matchmaking.tasks.prune_tickets": 600,
     "ratings.importing.tasks.run_uploads": 1,
     "ratings.importing.tasks.prune_uploads": 3600,
+    "ratings.jobs.tasks.run_changes": 1,
+    "ratings.jobs.tasks.run_previews": 1,
+    "ratings.jobs.tasks.prune_jobs": 3600,
     "ratings.tasks.settle_ladders": 1,
     "ratings.tasks.charge_decay": 60,
     "ratings.tasks.prune_notices": 24 * 3600,
@@ -53,13 +56,14 @@ app.conf.update(
         "config.operations.tasks",
         "ratings.events.tasks",
         "ratings.importing.tasks",
+        "ratings.jobs.tasks",
         *(["config.demo.live"] if settings.DEMO else []),
     ],
     task_ignore_result=True,
     # Otherwise Celery closes Django's connection before and after every task.
     CELERY_DB_REUSE_MAX=100_000,
     # Each long sweep runs once at a time, so with this many slots the queue's tick finds one free.
-    worker_concurrency=13,
+    worker_concurrency=15,
     worker_prefetch_multiplier=1,
 )
 app.autodiscover_tasks()

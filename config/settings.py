@@ -162,6 +162,7 @@ TIME_ZONE = env.str("TIME_ZONE", default="UTC")
 USE_I18N = False
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 4 * 2**20
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000  # admin's form for a match of 256
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

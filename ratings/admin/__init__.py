@@ -5,8 +5,10 @@ from ratings.admin import (  # noqa: F401
     events,
     games,
     imports,
+    jobs,
     keys,
     matches,
     players,
     site_settings,
+    starting_ratings,
 )

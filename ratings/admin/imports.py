@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
+from django.db.models import Min
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
@@ -25,7 +26,10 @@ from ratings.importing import uploads
 from ratings.importing.options import Options
 from ratings.importing.report import exclusions_of
 from ratings.importing.sharing import held_by_no_other
+from ratings.importing.storing import import_lock
 from ratings.importing.undoing import preview_undo, undo_import
+from ratings.jobs.estimates import is_long_to_rate
+from ratings.jobs.requests import progress_for
 from ratings.models import Format, Import, Upload
 from ratings.words import plural
 
@@ -34,8 +38,6 @@ _EXPORTS = {
     "csv": (matches_csv, "text/csv; charset=utf-8"),
 }
 _REFRESH_SECONDS = "2"
-#: An undo is previewed while the page waits.
-_MOST_PREVIEWED = 100_000
 
 
 def _require(request: HttpRequest, permission: str) -> None:
@@ -150,7 +152,9 @@ class ImportAdmin(ReadOnlyAdmin):
         doomed = held_by_no_other(record).count()
 
         def apply(data: dict[str, Any]) -> str:
-            undone = undo_import(record=record, **signed_by(request, data))
+            undone = undo_import(
+                record=record, progress=progress_for(request), **signed_by(request, data)
+            )
             return f"Undid {record.file_name}. {undone}"
 
         intro = (
@@ -158,16 +162,17 @@ class ImportAdmin(ReadOnlyAdmin):
             f"{record.format}, restores any that the import voided, and recalculates the ratings. "
             "The file can be imported again afterwards."
         )
-        is_quick = doomed <= _MOST_PREVIEWED
+        first = record.matches.aggregate(first=Min("ended_at"))["first"]
+        with import_lock(wait_seconds=0) as is_free:
+            is_slow = not is_free or is_long_to_rate([record.format], since=first)
         return confirm(
             self,
             request,
             title=f"Undo {record.file_name}",
             apply=apply,
-            impacts=(lambda _: [preview_undo(record=record, now=timezone.now())])
-            if is_quick
-            else None,
-            intro=intro if is_quick else f"{intro} It is too large to preview.",
+            impacts=lambda _: [preview_undo(record=record, now=timezone.now())],
+            intro=intro,
+            is_slow=is_slow,
             subject=doomed,
         )
 

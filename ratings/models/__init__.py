@@ -5,6 +5,7 @@ from ratings.models.events import Delivery, Event, Feed, Webhook
 from ratings.models.games import ApiKey, Format, Game, Scope
 from ratings.models.heartbeat import Heartbeat
 from ratings.models.imports import Import, Upload
+from ratings.models.jobs import Job
 from ratings.models.matches import Match, Participant, StartingRating
 from ratings.models.players import Player
 from ratings.models.settling import Cause, DirtyMark, Notice, Settlement
@@ -22,6 +23,7 @@ __all__ = [
     "Game",
     "Heartbeat",
     "Import",
+    "Job",
     "Match",
     "Notice",
     "Participant",

@@ -66,6 +66,7 @@ RULES = {
     # Admin, apart from each model's usual pages
     **each("index jsi18n app_list autocomplete password_change password_change_done", GET=STAFF),
     **each("ratings_import_exports ratings_import_export", GET=STAFF),
+    **each("ratings_format_tune", GET=SUPERUSER),
     **each("ratings_format_rules auth_user_password_change", GET=SUPERUSER, POST=SUPERUSER),
     **each("ratings_import_upload ratings_import_undo", GET=SUPERUSER, POST=SUPERUSER),
     **each("login logout view_on_site catch-all old-address"),
@@ -75,7 +76,9 @@ RULES = {
 MODELS = {
     "ratings.AuditEntry": ("view", ""),
     "ratings.Game": ("view", ""),
-    "ratings.Format": ("view", "edit_rules"),
+    "ratings.Format": ("view", "edit_rules tune"),
+    "ratings.Job": ("view", ""),
+    "ratings.StartingRating": ("", "remove"),
     "ratings.Match": ("view void restore fix", ""),
     "ratings.Player": (
         "view void_all restore_all hide show",
