@@ -1,6 +1,7 @@
 """Rounding, the same on every machine: to the nearest whole number, halves away from zero."""
 
-_HALF = 0.5 + 1e-9
+#: Inner loops add this to a positive number and truncate it, which is `nearest` without the call.
+HALF = 0.5 + 1e-9
 
 
 def round_half_away(numerator: int, denominator: int) -> int:
@@ -11,4 +12,4 @@ def round_half_away(numerator: int, denominator: int) -> int:
 
 def nearest(number: float) -> int:
     """Within a billionth of a half is a half, so that a float's last digit decides nothing."""
-    return int(number + _HALF) if number >= 0 else int(number - _HALF)
+    return int(number + HALF) if number >= 0 else int(number - HALF)

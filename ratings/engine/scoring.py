@@ -1,12 +1,11 @@
 """Adding a counted match to its players' records: change = K × (score − expected)."""
 
 from collections.abc import Callable, Sequence
-from heapq import nlargest
 
 from ratings.engine.eligibility import Ruling
 from ratings.engine.moments import Moment
 from ratings.engine.records import Change, Record
-from ratings.engine.rounding import nearest, round_half_away
+from ratings.engine.rounding import HALF, nearest, round_half_away
 from ratings.engine.sides import Side
 from ratings.engine.systems.base import System, strengths_of
 from ratings.engine.systems.elo import Elo
@@ -18,8 +17,11 @@ Scorer = Callable[[int, Moment, Sequence[int], Sequence[Record], Ruling], int]
 
 
 def combined_rating(records: Sequence[Record], sides: Sequence[Side]) -> int:
-    """That of the two strongest sides."""
-    return nearest(sum(nlargest(2, strengths_of(records, sides, advantage=0))))
+    return _two_strongest(strengths_of(records, sides, advantage=0))
+
+
+def _two_strongest(mean_ratings: list[float]) -> int:
+    return nearest(sum(sorted(mean_ratings)[-2:]))
 
 
 def scorer(system: System, scope_id: int, changes: list[Change]) -> Scorer:
@@ -71,26 +73,30 @@ def scorer(system: System, scope_id: int, changes: list[Change]) -> Scorer:
                 None,
             )
             return a + b
-        sides, shares = ruling.sides, ruling.shares
-        combined, stakes = combined_rating(records, sides), system.stakes(records, sides, at)
+        sides, shares, stakes = (
+            ruling.sides,
+            ruling.shares,
+            system.stakes(records, ruling.sides, at),
+        )
         ratings = [record.rating for record in records]
-        everyone = sum(ratings)
-        for side in sides:
-            theirs = everyone - sum([ratings[seat] for seat in side.seats])
-            opposition = round_half_away(theirs, len(ratings) - len(side.seats))
+        totals = [sum(map(ratings.__getitem__, side.seats)) for side in sides]
+        everyone, size, is_duel = sum(totals), len(sides[0].seats), len(players) == 2
+        for side, total in zip(sides, totals, strict=True):
+            opposition = round_half_away(everyone - total, len(players) - size)
             place = side.place if len(sides) > 2 else None
             for seat in side.seats:
-                own, (k, expected, deviation) = records[seat], stakes[seat]
+                own = records[seat]
+                k, expected, deviation = stakes[seat]
+                millionths: int | None = int(expected * 1e6 + HALF)
                 if is_frozen:
                     k, deviation = 0, deviation and as_stored(system.variance(own, at))
-                opponent = players[1 - seat] if len(players) == 2 else None
-                change = nearest(k * (shares[seat] - expected))
-                millionths = None if is_elo and ruling.is_level_duel else nearest(expected * 1e6)
+                    millionths = None if is_elo and ruling.is_level_duel else millionths
                 tally(
-                    own, match_id, at, players[seat], opponent, opposition, outcomes[seat],
-                    k, change, deviation, millionths, place,
+                    own, match_id, at, players[seat], players[1 - seat] if is_duel else None,
+                    opposition, outcomes[seat], k, nearest(k * (shares[seat] - expected)),
+                    deviation, millionths, place,
                 )  # fmt: skip
-        return combined
+        return _two_strongest([total / size for total in totals])
 
     def tally(
         own: Record,

@@ -31,9 +31,9 @@ class System(Protocol):
 
 
 def strengths_of(records: Sequence[Record], sides: Sequence[Side], advantage: int) -> list[float]:
+    rating_at = [record.rating for record in records].__getitem__
     return [
-        sum([records[seat].rating for seat in side.seats]) / len(side.seats)
-        + (advantage if side.has_advantage else 0)
+        sum(map(rating_at, side.seats)) / len(side.seats) + (advantage if side.has_advantage else 0)
         for side in sides
     ]
 
@@ -44,9 +44,13 @@ def chance(deficit: float, divisor: int) -> float:
     return 1 / (1 + 10 ** (exponent if exponent < WIDEST_EXPONENT else WIDEST_EXPONENT))
 
 
+def doubt_per_variance(divisor: int) -> float:
+    return 3 * (log(10) / divisor / pi) ** 2
+
+
 def damping(variance: float, divisor: int) -> float:
     """Glickman's g: a gap says less, the less sure the ratings are. It is 1 with no variance."""
-    return 1 / sqrt(1 + 3 * (log(10) / divisor) ** 2 * variance / pi**2)
+    return 1 / sqrt(1 + doubt_per_variance(divisor) * variance)
 
 
 def chances(
@@ -58,9 +62,10 @@ def chances(
         sum([system.variance(records[seat], at) for seat in side.seats]) / len(side.seats) ** 2
         for side in sides
     ]
+    doubt = doubt_per_variance(divisor)
     return {
         (a, b): chance(
-            damping(variances[a] + variances[b], divisor) * (strengths[b] - strengths[a]), divisor
+            (strengths[b] - strengths[a]) / sqrt(1 + doubt * (variances[a] + variances[b])), divisor
         )
         for b in range(len(sides))
         for a in range(b)

@@ -5,10 +5,10 @@ from math import log, sqrt
 
 from ratings.engine.moments import BEGINNING, DAY, Moment
 from ratings.engine.records import Record
-from ratings.engine.rounding import nearest
+from ratings.engine.rounding import HALF, nearest
 from ratings.engine.rules import Rules
 from ratings.engine.sides import Side
-from ratings.engine.systems.base import Stake, chance, damping, strengths_of
+from ratings.engine.systems.base import Stake, chance, doubt_per_variance, strengths_of
 
 
 class Glicko:
@@ -17,41 +17,49 @@ class Glicko:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self._q = log(10) / rules.divisor
+        self._doubt = doubt_per_variance(rules.divisor)
         self._least, self._most = rules.min_deviation**2, rules.start_deviation**2
         self._growth_a_day = rules.drift**2
 
     def variance(self, record: Record, at: Moment) -> float:
-        if record.deviation is None:
+        deviation, last_played = record.deviation, record.last_played
+        if deviation is None:
             return self._most
-        idle_days = 0 if record.last_played == BEGINNING else max(0, at - record.last_played) / DAY
-        return min(self._most, (record.deviation / 100) ** 2 + self._growth_a_day * idle_days)
+        grown = deviation * deviation / 10_000
+        if last_played != BEGINNING and at > last_played:
+            grown += self._growth_a_day * (at - last_played) / DAY
+        return grown if grown < self._most else self._most
 
     def stakes(
         self, records: Sequence[Record], sides: Sequence[Side], at: Moment
     ) -> dict[int, Stake]:
-        q, divisor = self._q, self.rules.divisor
         rivals, size = len(sides) - 1, len(sides[0].seats)
+        divisor, least, doubt = self.rules.divisor, self._least, self._doubt
         # The places in one match are not independent results.
-        weight = 3 * rivals / (rivals + 2)
-        own_variances = [self.variance(record, at) for record in records]
-        everyone = sum(own_variances) / size**2
+        weight, q = 3 * rivals / (rivals + 2), self._q / size
+        learning, step, share = weight * q * q / rivals, weight * q, 1 / size**2
+        variances = [self.variance(record, at) for record in records]
+        everyone = sum(variances)
         strengths = strengths_of(records, sides, self.rules.advantage)
         stakes: dict[int, Stake] = {}
         for index, side in enumerate(sides):
-            ours = sum([own_variances[seat] for seat in side.seats]) / size**2
+            ours = sum(map(variances.__getitem__, side.seats))
+            around = ours + (everyone - ours) / rivals
             deficits = [theirs - strengths[index] for theirs in strengths]
             del deficits[index]
             for seat in side.seats:
-                own = own_variances[seat]
-                g = damping(ours - own / size**2 + (everyone - ours) / rivals, divisor)
+                own = variances[seat]
+                g = 1 / sqrt(1 + doubt * (around - own) * share)  # `damping`, without the call
                 expected = information = 0.0
                 for deficit in deficits:
                     e = chance(g * deficit, divisor)
-                    expected += e / rivals
-                    information += e * (1 - e) / rivals
-                after = max(self._least, 1 / (1 / own + weight * (q * g / size) ** 2 * information))
-                k = max(1, nearest(weight * q * g * after / size))
-                stakes[seat] = k, expected, as_stored(after)
+                    expected += e
+                    information += e * (1 - e)
+                after = 1 / (1 / own + learning * g * g * information)
+                if after < least:
+                    after = least
+                k = int(step * g * after + HALF) or 1
+                stakes[seat] = k, expected / rivals, int(100 * sqrt(after) + HALF)
         return stakes
 
 

@@ -7,7 +7,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("ratings", "0005_judge_crowds_again"),
+        ("ratings", "0006_marked_matches"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
