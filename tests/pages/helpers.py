@@ -7,10 +7,14 @@ from django.utils import timezone
 from django.utils.html import strip_tags
 
 from ratings.accounts.players import ensure_account
+from ratings.corrections.schema import StartingItem
+from ratings.corrections.starting import set_starting_ratings
 from ratings.corrections.voiding import void_matches
+from ratings.matches.schema import MatchReport
 from ratings.players import get_player
 from ratings.settling.settle import settle
 from seasons.schedule import create_season
+from tests.factories import match_json
 
 BLITZ = "/games/chess/blitz/"
 
@@ -35,6 +39,23 @@ def void(format, match_id):
     match = format.matches.get(external_id=match_id)
     void_matches(format=format, match_ids=[match.pk], **staff_says())
     settle(format, timezone.now())
+
+
+def start_at(format, deviation=None, **ratings):
+    items = [StartingItem(player=p, rating=r, deviation=deviation) for p, r in ratings.items()]
+    set_starting_ratings(format=format, items=items, **staff_says())
+    settle(format, timezone.now())
+
+
+def finish(*sides, extra=None, **fields):
+    """A report of sides like "ann bob", the best first. `extra` has more fields, by player."""
+    participants = [
+        {"player": player, "place": place, "team": f"Team {place}" if " " in side else None}
+        | (extra or {}).get(player, {})
+        for place, side in enumerate(sides, start=1)
+        for player in side.split()
+    ]
+    return MatchReport.model_validate(match_json(participants=participants, **fields))
 
 
 def signed_in_as(player_id):

@@ -1,0 +1,1 @@
+"""Matches that are yet to be played: their chances, stakes and line-ups. It only reads."""

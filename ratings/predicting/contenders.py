@@ -1,0 +1,46 @@
+"""Players as they would go into their next match."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ratings.engine.moments import to_moment
+from ratings.engine.records import Record
+from ratings.errors import Refusal
+from ratings.models import Format, Player, Standing
+from ratings.settling.stored import records_now, starts_of
+
+
+class Contender(NamedTuple):
+    record: Record
+    ai_level: int | None = None
+    player: str = ""
+    name: str = ""
+
+
+def contenders_in(format: Format, players: Sequence[str], field: str) -> list[Contender]:
+    """With their all-time records, in the order given. An unknown ID is a newcomer."""
+    found = Player.objects.filter(external_id__among=players).select_related("merged_into")
+    known = {player.external_id: player.merged_into or player for player in found}
+    keys = [player.pk for player in known.values()]
+    records = {
+        pk: Record(start.rating, deviation=start.deviation)
+        for pk, start in starts_of(format.pk, keys).items()
+    }
+    records |= {pk: record for _, pk, record in records_now([format.all_time_id], keys)}
+    contenders: dict[str, Contender] = {}
+    for given in players:
+        who = known.get(given) or Player(external_id=given, name=given)
+        if twin := contenders.get(who.external_id):
+            also = "" if twin.player == given else f", also as {twin.player!r}"
+            raise Refusal(f"{given!r} is named twice{also}.", field=field)
+        record = records.get(who.pk) or Record(format.rules.start_rating)
+        contenders[who.external_id] = Contender(record, who.ai_level, given, who.name)
+    return list(contenders.values())
+
+
+def record_of(standing: Standing) -> Record:
+    """As much of a standing as the next match depends on, with any decay taken off."""
+    last_played = to_moment(standing.last_played_at)
+    return Record(
+        standing.rating, standing.played, last_played=last_played, deviation=standing.deviation
+    )

@@ -1,0 +1,133 @@
+"""Each side's chance, and what each player stands to win or lose in all time."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import chain, count, islice
+from statistics import fmean
+
+from typing_extensions import TypedDict
+
+from ratings.engine.moments import to_moment
+from ratings.engine.rules import Rules
+from ratings.errors import Refusal
+from ratings.models import Format
+from ratings.predicting.contenders import Contender, contenders_in
+from ratings.predicting.trials import Trial
+
+#: A prediction folds the match once for each place, so its cost is the cube of the sides.
+MOST_PREDICTED = 64
+_LEAST_CHANCE = 1e-15
+
+
+class Stakes(TypedDict):
+    """Changes to the all-time rating, each null if that ending would not count.
+
+    `win` is for first place alone, `loss` for last, and `draw` for a tie of all the sides.
+    `places` has the change for every place, from the first.
+    """
+
+    player: str
+    name: str
+    rating: int
+    played: int
+    k: int
+    expected: float
+    win: int | None
+    draw: int | None
+    loss: int | None
+    places: list[int | None]
+
+
+class SideForecast(TypedDict):
+    """`chance` is that of finishing first, and `beats` that of finishing ahead of each side."""
+
+    chance: float
+    beats: list[float | None]
+    expected_place: float
+    rating: float
+    players: list[Stakes]
+
+
+class Prediction(TypedDict):
+    sides: list[SideForecast]
+
+
+def predict(
+    *,
+    format: Format,
+    sides: Sequence[Sequence[str]],
+    now: datetime,
+    advantage: int | None = None,
+    kind: str | None = None,
+) -> Prediction:
+    """`sides` holds players' IDs, and `advantage` is the index of the side that has it."""
+    if sum(map(len, sides)) > MOST_PREDICTED:
+        raise Refusal(f"A prediction takes at most {MOST_PREDICTED} players.", field="sides")
+    if advantage is not None and not 0 <= advantage < len(sides):
+        message = f"The advantage must be a side's index, from 0 to {len(sides) - 1}."
+        raise Refusal(message, field="advantage")
+    rules, sizes = format.rulebook.at(to_moment(now)), set(map(len, sides))
+    if not (len(sizes) == 1 and rules.sides.holds(len(sides)) and rules.team_size.holds(*sizes)):
+        raise Refusal(f"A match here has {shape_in_words(rules)}.", field="sides")
+    everyone = iter(contenders_in(format, list(chain(*sides)), "sides"))
+    teams = [list(islice(everyone, len(side))) for side in sides]
+    return forecast(Trial(rules, teams, to_moment(now), advantage, kind))
+
+
+def stakes_by_player(
+    *,
+    format: Format,
+    sides: Sequence[Sequence[str]],
+    now: datetime,
+    advantage: int | None = None,
+    kind: str | None = None,
+) -> dict[str, Stakes]:
+    """One match's stakes, by the IDs given."""
+    prediction = predict(format=format, sides=sides, now=now, advantage=advantage, kind=kind)
+    return {one["player"]: one for side in prediction["sides"] for one in side["players"]}
+
+
+def forecast(trial: Trial) -> Prediction:
+    size = len(trial.sides)
+    # In these endings between them, each side takes every place once.
+    endings = [trial.changes_with(0, place) for place in range(1, size + 1)]
+    drawn, terms, chances = trial.changes_in_a_draw(), trial.terms(), trial.chances()
+
+    def stakes(member: Contender, side: int, seat: int) -> Stakes:
+        places = [endings[(place - side) % size][seat] for place in range(size)]
+        k, expected, _ = terms[seat]
+        return {
+            "player": member.player,
+            "name": member.name,
+            "rating": member.record.rating,
+            "played": member.record.played,
+            "k": k,
+            "expected": round(expected, 6),
+            "win": places[0],
+            "draw": drawn[seat],
+            "loss": places[-1],
+            "places": places,
+        }
+
+    # Luce's rule: one over the sum of the odds against. Between two sides it is the chance itself.
+    firsts = [1 / sum((1 - e) / max(e, _LEAST_CHANCE) for e in row) for row in chances]
+    seats = count()
+    return {
+        "sides": [
+            {
+                "chance": round(firsts[n] / sum(firsts), 6),
+                "beats": [None if m == n else round(e, 6) for m, e in enumerate(chances[n])],
+                "expected_place": round(size + 0.5 - sum(chances[n]), 2),
+                "rating": round(fmean(member.record.rating for member in side), 2),
+                "players": [stakes(member, n, next(seats)) for member in side],
+            }
+            for n, side in enumerate(trial.sides)
+        ]
+    }
+
+
+def shape_in_words(rules: Rules) -> str:
+    if rules.team_size.most == 1:
+        return f"{rules.sides} sides of one player"
+    equal = "" if rules.team_size.least == rules.team_size.most else "equal "
+    return f"{rules.sides} {equal}sides of {rules.team_size} players"

@@ -1,0 +1,76 @@
+"""A match played through the real fold, on copies of the records, to see what it would do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from ratings.engine.eligibility import Conditions
+from ratings.engine.fold import Ladder
+from ratings.engine.moments import BEGINNING, Moment
+from ratings.engine.records import ChangeFields, Played, Record
+from ratings.engine.rulebook import Rulebook
+from ratings.engine.rules import Rules
+from ratings.engine.sides import Seat, Side, sides_of
+from ratings.engine.systems import system_of
+from ratings.engine.systems.base import Stake, chances
+from ratings.predicting.contenders import Contender
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Answers are by seat, counting through the sides in order."""
+
+    rules: Rules
+    sides: Sequence[Sequence[Contender]]
+    at: Moment
+    advantage: int | None = None  # the index of the side that has it
+    kind: str | None = None  # by default, one that counts
+
+    def changes(self, places: Sequence[int]) -> list[int | None]:
+        """If the sides finished in these places. Each is None if the match would not count."""
+        ladder = Ladder(Rulebook([(BEGINNING, self.rules)]), 0, [])
+        ladder.records[0] = records = dict(enumerate(map(replace, self._records)))
+        kind = self.kind or self.rules.counted_kinds[0]
+        conditions = Conditions(kind, False, self._seats(places))
+        outcome = ladder.play([Played(0, self.at, None, tuple(records), conditions)])
+        moved = {
+            change.player_id: change.rating_after - change.rating_before
+            for change in map(ChangeFields._make, outcome.changes)
+        }
+        return [moved.get(seat) for seat in records]
+
+    def changes_with(self, side: int, place: int) -> list[int | None]:
+        """If one side took this place alone, and the others followed round in their order."""
+        count = len(self.sides)
+        return self.changes([(n - side + place - 1) % count + 1 for n in range(count)])
+
+    def changes_in_a_draw(self) -> list[int | None]:
+        return self.changes([1] * len(self.sides))
+
+    def terms(self) -> dict[int, Stake]:
+        """K and the expected score, which are the same however it ends."""
+        return system_of(self.rules).stakes(self._records, self._engine_sides, self.at)
+
+    def chances(self) -> list[list[float]]:
+        """The chance that each side beats each. Against itself it is a half."""
+        pairs = chances(system_of(self.rules), self._records, self._engine_sides, self.at)
+        pairs |= {(b, a): 1 - chance for (a, b), chance in pairs.items()}
+        indexes = range(len(self.sides))
+        return [[pairs.get((a, b), 0.5) for b in indexes] for a in indexes]
+
+    @property
+    def _records(self) -> list[Record]:
+        return [contender.record for contender in chain(*self.sides)]
+
+    @property
+    def _engine_sides(self) -> list[Side]:
+        return sides_of(self._seats([1] * len(self.sides)))
+
+    def _seats(self, places: Sequence[int]) -> tuple[Seat, ...]:
+        required = self.rules.required_handicap
+        handicap = 1 if required is None else required
+        return tuple(
+            Seat("", handicap, member.ai_level, str(n), place, n == self.advantage)
+            for n, (side, place) in enumerate(zip(self.sides, places, strict=True))
+            for member in side
+        )
