@@ -1,4 +1,4 @@
-"""AI Ratings: the viewer's own AIs by format, then everyone's."""
+"""AI Ratings: the viewer's own AIs by format, those near their rating, then the strongest."""
 
 from typing import NamedTuple
 
@@ -8,9 +8,14 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from pages.parts.formats import FormatScopes, scopes_of
-from pages.parts.places import Place, places_of
+from pages.parts.namesakes import tell_apart
+from pages.parts.places import Place, entering_season, places_of, starts_by_format
+from pages.parts.sparring import Sparring, nearest_ais
 from ratings.accounts.players import viewing_player
+from ratings.engine.moments import to_moment
+from ratings.engine.records import Record
 from ratings.models import Board, Format, Player, Scope
+from ratings.predicting.contenders import record_of
 from ratings.tables.base import TableRow
 from ratings.tables.stacked import leaders_of
 
@@ -18,6 +23,7 @@ _LEADERS = 10
 MOST_OWN_AIS = 50
 
 Places = dict[tuple[int, int], Place]
+Starts = dict[tuple[int, int], Record]
 
 
 class AiLadder(NamedTuple):
@@ -27,6 +33,7 @@ class AiLadder(NamedTuple):
     leaders: list[TableRow]
     limits: list[tuple[int, int]]  # each level, and the rating above which wins stop counting
     your_rating: int | None
+    near: list[Sparring]
 
 
 @require_safe
@@ -40,21 +47,31 @@ def ai_ratings(request: HttpRequest) -> HttpResponse:
         (one, scope) for one in ladders if (scope := one.season if in_season else one.all_time)
     ]
     leaders = leaders_of([scope for _, scope in shown], Board.AIS, _LEADERS)
-    ais, places = [], {}
+    for rows in leaders.values():
+        tell_apart(rows)
+    ais, places, starts, yours, near = [], {}, {}, {}, {}
     if viewer:
         ais = list(viewer.ais.filter(merged_into=None).order_by("name")[:MOST_OWN_AIS])
         places = places_of([viewer, *ais], [scope for one in ladders for scope in one.scopes])
+        starts = starts_by_format([viewer, *ais])
+        yours = {scope: _record(viewer, one, scope, places, starts) for one, scope in shown}
+        near = nearest_ais(viewer, yours, to_moment(timezone.now()))
     boards = [
         AiLadder(
             ladder.format,
             scope,
             own=[
-                (ai, _rating(ai, ladder, scope, places), places.get((ai.pk, scope.pk)))
+                (
+                    ai,
+                    _record(ai, ladder, scope, places, starts).rating,
+                    places.get((ai.pk, scope.pk)),
+                )
                 for ai in ais
             ],
             leaders=leaders[scope.pk],
             limits=sorted(ladder.format.rules.beginner_limits.items()),
-            your_rating=_rating(viewer, ladder, scope, places) if viewer else None,
+            your_rating=yours[scope].rating if viewer else None,
+            near=near.get(scope.pk, []),
         )
         for ladder, scope in shown
     ]
@@ -69,11 +86,15 @@ def ai_ratings(request: HttpRequest) -> HttpResponse:
     return render(request, "pages/ai.html", context)
 
 
-def _rating(player: Player, ladder: FormatScopes, scope: Scope, places: Places) -> int:
-    """The rating that the player's next match in this scope starts from."""
+def _record(
+    player: Player, ladder: FormatScopes, scope: Scope, places: Places, starts: Starts
+) -> Record:
+    """What the player's next match in this scope starts from."""
     rules = ladder.format.rules
     if place := places.get((player.pk, scope.pk)):
-        return place.standing.rating
+        return record_of(place.standing)
     if place := places.get((player.pk, ladder.all_time.pk)):
-        return rules.carried(place.standing.rating)
-    return rules.start_rating
+        all_time = record_of(place.standing)
+    else:
+        all_time = starts.get((player.pk, ladder.format.pk)) or Record(rules.start_rating)
+    return all_time if scope.is_all_time else entering_season(all_time, rules)

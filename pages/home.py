@@ -12,11 +12,14 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from pages.parts.formats import scopes_of
-from ratings.engine.vocabulary import Result
+from pages.parts.lines import NAMED, exclusion_note
+from pages.parts.namesakes import distinct_names, tell_apart
+from ratings.engine.sides import Seat, Side, sides_of
 from ratings.matches.reading import latest_match_ids
 from ratings.models import Board, Format, Match, Participant, Scope
 from ratings.tables.base import TableRow
 from ratings.tables.stacked import leaders_of
+from ratings.words import listing, plural
 
 FORMATS_A_PAGE = 12
 _LEADERS = 5
@@ -28,12 +31,16 @@ class Card(NamedTuple):
     season: Scope | None
     scope: Scope  # whose leaders are shown
     leaders: list[TableRow]
+    ai: bool  # only AIs are listed
 
 
 class Recent(NamedTuple):
     format: Format
     match: Match
-    sides: list[Participant]  # a winner first
+    first: str  # the best side
+    verb: str
+    rest: str
+    note: str
 
 
 @require_safe
@@ -44,10 +51,14 @@ def home(request: HttpRequest) -> HttpResponse:
     ladders = scopes_of(formats, now)
     scopes = [scope for ladder in ladders for scope in ladder.scopes]
     leaders = leaders_of(scopes, Board.HUMANS, _LEADERS)
+    empty = [one for one in ladders if not leaders[one.all_time.pk] and one.format.rules.rate_ai]
+    ais = leaders_of([scope for one in empty for scope in one.scopes], Board.AIS, _LEADERS)
+    leaders |= ais
     cards = []
     for format, all_time, season in ladders:
         scope = season if season and leaders[season.pk] else all_time
-        cards.append(Card(format, season, scope, leaders[scope.pk]))
+        tell_apart(leaders[scope.pk])
+        cards.append(Card(format, season, scope, leaders[scope.pk], bool(ais.get(scope.pk))))
     context = {
         "formats": formats,
         "cards": cards,
@@ -60,13 +71,42 @@ def home(request: HttpRequest) -> HttpResponse:
 
 def _recent_matches(formats: Sequence[Format]) -> list[Recent]:
     match_ids = latest_match_ids(formats, _RECENT_MATCHES)
-    sides = (
+    seats = (
         Participant.objects.filter(match__in=match_ids)
-        .select_related("match", "player")
+        .select_related("match__verdict", "player")
         .order_by("-match__ended_at", "-match_id", "seat")
     )
     by_id = {format.pk: format for format in formats}
+    names = distinct_names({seat.player.external_id: seat.player.name for seat in seats})
     return [
-        Recent(by_id[match.format_id], match, sorted(own, key=lambda s: s.result != Result.WIN))
-        for match, own in groupby(sides, attrgetter("match"))
+        _recent(by_id[match.format_id], match, list(own), names)
+        for match, own in groupby(seats, attrgetter("match"))
     ]
+
+
+def _recent(
+    format: Format, match: Match, seats: list[Participant], names: dict[str, str]
+) -> Recent:
+    def named(side: Side) -> str:
+        members = [names[seats[seat].player.external_id] for seat in side.seats]
+        more = [f"{len(members) - NAMED} more"] if members[NAMED:] else []
+        return listing(members[:NAMED] + more)
+
+    endings = [Seat(seat.result, team=seat.team, place=seat.place) for seat in seats]
+    best, *others = sorted(sides_of(endings), key=attrgetter("place"))
+    field = (
+        f"a match of {plural(len(others) + 1, 'team')}"
+        if best.seats[1:]
+        else f"a match of {len(seats)}"
+    )
+    if not others or all(ending.has_left for ending in endings):
+        verb = "met" if len(others) == 1 else "was in"
+    elif len(others) == 1:
+        verb = "drew with" if best.tied_with else "beat"
+    else:
+        verb = "shared first place in" if best.tied_with else "won"
+    verdict = getattr(match, "verdict", None)
+    note = exclusion_note(verdict.reason_names, match.kind) if verdict and verdict.reasons else ""
+    return Recent(
+        format, match, named(best), verb, named(others[0]) if len(others) == 1 else field, note
+    )

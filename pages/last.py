@@ -5,8 +5,8 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from pages.parts.lines import line_of
-from pages.parts.scopes import scope_picker
+from pages.parts.lines import lines_of
+from pages.parts.scopes import scope_picker, season_asked
 from ratings.formats import get_format
 from ratings.matches.history import match_history
 from seasons.tables import find_scope
@@ -15,7 +15,7 @@ from seasons.tables import find_scope
 @require_safe
 def last_matches(request: HttpRequest, game: str, format: str) -> HttpResponse:
     found, now = get_format(game, format), timezone.now()
-    scope = find_scope(found, request.GET.get("season"), now)
+    scope = find_scope(found, season_asked(request, found, now), now)
     with_excluded = request.GET.get("excluded") == "1"
     matches, next_cursor = match_history(
         found,
@@ -27,7 +27,7 @@ def last_matches(request: HttpRequest, game: str, format: str) -> HttpResponse:
     context = {
         "format": found,
         "picker": scope_picker(request, found, scope, now),
-        "lines": [line_of(match, scope) for match in matches],
+        "lines": lines_of(matches, scope),
         "next_cursor": next_cursor,
         "with_excluded": with_excluded,
     }

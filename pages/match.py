@@ -1,36 +1,73 @@
 """Match: who played, and the arithmetic."""
 
+from typing import Any, NamedTuple
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
+from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
-from pages.parts.explanations import exclusions, workings
-from pages.parts.lines import score_of
+from pages.parts.explanations import exclusions
+from pages.parts.lines import figures_in, score_of, side_score
+from pages.parts.namesakes import tell_apart
+from pages.parts.workings import doubts_before, workings
 from ratings.engine.moments import to_moment
-from ratings.engine.tiers import Badges
+from ratings.engine.sides import Side
+from ratings.engine.tiers import Badges, Division
 from ratings.formats import get_format
-from ratings.matches.reading import describe_match
+from ratings.matches.reading import ParticipantView, describe_match, sides_in
+from seasons.tables import CURRENT
+
+
+class Member(NamedTuple):
+    who: ParticipantView
+    figures: Any  # in the scope that the page headlines
+    division: Division | None
+
+
+class Team(NamedTuple):
+    side: Side
+    name: str | None
+    score: str | None
+    members: list[Member]
 
 
 @require_safe
 def show_match(request: HttpRequest, game: str, format: str, match: str) -> HttpResponse:
     found = get_format(game, format)
     view = describe_match(found, match)
-    ended_at, sides = view["ended_at"], view["participants"]
-    rules = found.rulebook.at(to_moment(ended_at)) if ended_at else found.rules
+    tell_apart(view["participants"])
+    when = view["ended_at"] or timezone.now()
+    at = to_moment(when)
+    rules, badges = found.rulebook.at(at), Badges(found.rules)
+    season, asked = view["participants"][0]["season"], request.GET.get("season", "")
+    slug = season["slug"] if season else ""
+    in_season = bool(slug) and asked in (slug, CURRENT)
     sums = []
     if view["counted"]:
-        season = sides[0]["season"]
-        for scope in found.scopes.filter(slug__in=["", season["slug"] if season else ""]):
-            sums.append((scope, workings(view, rules, season=not scope.is_all_time)))
-    badges = Badges(found.rules)
+        scopes = list(found.scopes.filter(slug__in=["", slug]).order_by("slug"))
+        doubts = doubts_before(found, view, rules, scopes)
+        sums = [(scope, list(workings(view, rules, at, scope, doubts))) for scope in scopes]
+
+    def member(who: ParticipantView) -> Member:
+        own = figures_in(who, season=in_season)
+        return Member(who, own, badges.earned(own["after"], own["played"]) if own else None)
+
+    sides = sides_in(view)
+    teams = [
+        Team(side, members[0]["team"], side_score(members), list(map(member, members)))
+        for side, members in sides
+    ]
     context = {
         "format": found,
         "match": view,
-        "sides": [(s, badges.earned(s["after"] or 0, s["played"] or -1)) for s in sides],
-        "score": score_of(view, sides),
+        "teams": teams,
+        "score": score_of(view, [members for _, members in sides]),
         "rules": rules,
-        "sums": sorted(sums, key=lambda pair: pair[0].slug),
+        "rules_query": "" if rules == found.rules else f"?{urlencode({'at': when.isoformat()})}",
+        "in_scope": f"?{urlencode({'season': asked})}" if in_season else "",
+        "sums": sums[::-1] if in_season else sums,
         "exclusions": exclusions(view, rules),
     }
     return render(request, "pages/match.html", context)

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 from pages.corrections import corrections_of
 from pages.parts.finishes import Finish, finishes_of
 from pages.parts.formats import FormatScopes, scopes_of
-from pages.parts.places import Place, places_of, recent_form
+from pages.parts.places import Place, places_of, recent_form, starts_by_format
 from ratings.accounts.players import viewing_player
 from ratings.engine.vocabulary import Result
 from ratings.models import Format, Player
@@ -50,19 +50,23 @@ def _ratings_of(player: Player | None) -> dict[str, Any]:
     now = timezone.now()
     formats = Format.objects.select_related("game")
     if player is None:
-        return {"player": None, "unplayed": formats, "played_formats": []}
+        unrated = [(format, format.rules.start_rating) for format in formats]
+        return {"player": None, "unplayed": unrated, "played_formats": []}
     ladders = scopes_of(formats, now)
     places = places_of([player], [scope for ladder in ladders for scope in ladder.scopes])
     form = recent_form([place.standing for place in places.values() if place.scope.is_all_time])
     finishes = finishes_of(player)
-    cards, unplayed = [], []
+    starts, cards, unplayed = starts_by_format([player]), [], []
     for ladder in ladders:
         if all_time := places.get((player.pk, ladder.all_time.pk)):
             season = places.get((player.pk, ladder.season.pk)) if ladder.season else None
             past = finishes[ladder.format.pk][:_PAST_SEASONS]
             cards.append(Card(ladder, season, all_time, form[ladder.all_time.pk], past))
         else:
-            unplayed.append(ladder.format)
+            start = starts.get((player.pk, ladder.format.pk))
+            unplayed.append(
+                (ladder.format, start.rating if start else ladder.format.rules.start_rating)
+            )
     corrections = corrections_of(player)
     recent = [c for c in corrections[:_CORRECTIONS] if now - c.created_at < _CORRECTIONS_STAY]
     return {

@@ -13,16 +13,18 @@ from pages.corrections import corrections_of
 from pages.parts import career
 from pages.parts.addresses import time_asked
 from pages.parts.charts import rating_graph
+from pages.parts.company import company_of
 from pages.parts.finishes import finishes_of
-from pages.parts.lines import Line, line_of
-from pages.parts.places import places_of
-from pages.parts.scopes import scope_picker
-from ratings.engine.rounding import round_half_away
+from pages.parts.lines import Line, lines_of
+from pages.parts.places import entering_season, places_of
+from pages.parts.scopes import scope_picker, season_asked
+from ratings.engine.rounding import nearest, round_half_away
 from ratings.engine.tiers import Badges
 from ratings.formats import get_format
 from ratings.matches.history import match_history
 from ratings.models import Format, Scope, Standing
 from ratings.players import get_player
+from ratings.predicting.contenders import contenders_in
 from seasons.tables import find_scope
 
 _MATCHES_A_PAGE = 25
@@ -34,7 +36,7 @@ def show_profile(request: HttpRequest, game: str, format: str, player: str) -> H
     if who.external_id != player:
         url = reverse("profile", args=[game, format, who.external_id], query=request.GET)
         return redirect(url)
-    scope = find_scope(found, request.GET.get("season"), now)
+    scope = find_scope(found, season_asked(request, found, now), now)
     cursor, since = request.GET.get("cursor"), time_asked(request, "since")
     matches, next_cursor = match_history(
         found,
@@ -44,7 +46,9 @@ def show_profile(request: HttpRequest, game: str, format: str, player: str) -> H
         cursor=cursor,
         limit=_MATCHES_A_PAGE,
     )
-    lines = [line_of(match, scope, viewpoint=player) for match in matches]
+    lines = lines_of(matches, scope, viewpoint=player)
+    scope.format = found
+    start = found.starting_ratings.filter(player=who).first() if scope.is_all_time else None
     place = places_of([who], [scope]).get((who.pk, scope.pk))
     picker = scope_picker(request, found, scope, now)
     context = {
@@ -56,21 +60,34 @@ def show_profile(request: HttpRequest, game: str, format: str, player: str) -> H
         "corrections": corrections_of(who, found),
         "since": since,
         "history": lines,
+        "start": start if not (next_cursor or since) else None,
+        "start_deviation": start and start.deviation and start.deviation / 100,
         "next_cursor": next_cursor,
     }
     if place:
         standing, played = place.standing, career.matches_in(place.standing)
-        points = career.rating_points(standing, until=min(now, scope.ends_at or now))
+        widest = nearest(100 * found.rules.start_deviation)
+        entered_with = min(widest, (start and start.deviation) or widest)
+        points = career.rating_points(
+            standing,
+            until=min(now, scope.ends_at or now),
+            first_deviation=entered_with if standing.deviation and scope.is_all_time else None,
+        )
         context |= {
             "played": played,
             "win_rate": standing.wins / played,
             "average_opponent": round_half_away(standing.opponent_total, played),
             "graph": points and rating_graph(points, Badges(found.rules).divisions),
             "is_sampled": played > career.GRAPH_POINTS + 1,
-            "rivals": career.rivals(standing),
-            "rivalry_matches": career.RIVALRY_MATCHES,
+            "peak": max([standing.peak, *(point.rating for point in points[:1])]),
+            "company": company_of(standing, found.rulebook),
             "history": _explained(lines, found, scope, standing, is_newest=not cursor),
         }
+    elif not picker.is_past:
+        [(record, *_)] = contenders_in(found, [player], "player")
+        context["starts_at"] = (
+            record if scope.is_all_time else entering_season(record, found.rules)
+        ).rating
     return render(request, "pages/profile.html", context)
 
 

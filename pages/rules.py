@@ -2,31 +2,26 @@
 
 from datetime import datetime
 from itertools import groupby, pairwise
+from math import sqrt
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from pages.parts.addresses import time_asked
+from pages.parts.calculator import Calculator
 from pages.parts.wording import describe_rules, sentences_only_in
 from ratings.accounts.players import viewing_player
-from ratings.engine.eligibility import Conditions
-from ratings.engine.fold import Ladder
-from ratings.engine.moments import BEGINNING, to_datetime
-from ratings.engine.records import ChangeFields, Played, Record
-from ratings.engine.rulebook import Rulebook
+from ratings.engine.moments import to_datetime, to_moment
+from ratings.engine.records import Record
 from ratings.engine.rules import Rules
-from ratings.engine.sides import Seat
-from ratings.engine.systems.elo import expected_score
+from ratings.engine.systems import system_of
 from ratings.engine.tiers import Badges
-from ratings.engine.vocabulary import Result
 from ratings.formats import get_format
-from ratings.models import Standing
-
-_ENDINGS = {Result.WIN: Result.LOSS, Result.DRAW: Result.DRAW, Result.LOSS: Result.WIN}
+from ratings.predicting.contenders import contenders_in
 
 
 class RuleChange(NamedTuple):
@@ -35,55 +30,14 @@ class RuleChange(NamedTuple):
     removed: list[str]
 
 
-class Calculator(forms.Form):
-    rating = forms.IntegerField(label="Your rating", min_value=0, max_value=100_000)
-    played = forms.IntegerField(label="Your counted matches", min_value=0, max_value=10**7)
-    opponent = forms.IntegerField(label="Opponent's rating", min_value=0, max_value=100_000)
-    level = forms.IntegerField(
-        label="Opponent's level, if an AI", min_value=0, max_value=1000, required=False
-    )
-
-    def __init__(self, data: dict[str, Any], rules: Rules) -> None:
-        super().__init__(data, label_suffix="")
-        self.rules = rules
-        if not (rules.rate_ai and rules.beginner_limits):
-            del self.fields["level"]
-
-    def answer(self) -> dict[str, Any] | None:
-        if not self.is_valid():
-            return None
-        rating, opponent = self.cleaned_data["rating"], self.cleaned_data["opponent"]
-        return {
-            "expected": float(expected_score(opponent - rating, self.rules.divisor)),
-            "k": self.rules.k_step(self.cleaned_data["played"], rating).k,
-            "changes": {result: self._change(result) for result in _ENDINGS},
-        }
-
-    def _change(self, result: Result) -> int | None:
-        """Plays the match through the real fold. None if it would not count."""
-        rules, given = self.rules, self.cleaned_data
-        ladder = Ladder(Rulebook([(BEGINNING, rules)]), 0, [])
-        ladder.records[0] = {
-            1: Record(given["rating"], given["played"]),
-            2: Record(given["opponent"]),
-        }
-        handicap = 1 if rules.required_handicap is None else rules.required_handicap
-        seats = (Seat(result, handicap), Seat(_ENDINGS[result], handicap, given.get("level")))
-        conditions = Conditions(rules.counted_kinds[0], False, seats)
-        outcome = ladder.play([Played(0, 0, None, (1, 2), conditions)])
-        for change in map(ChangeFields._make, outcome.changes):
-            return change.rating_after - change.rating_before
-        return None
-
-
 @require_safe
 def show_rules(request: HttpRequest, game: str, format: str) -> HttpResponse:
     found, now = get_format(game, format), timezone.now()
-    rules, player = found.rules, viewing_player(request)
-    all_time = Standing.objects.filter(scope=found.all_time_id)
-    own = all_time.filter(player=player).first() if player else None
-    rating, played = (own.rating, own.played) if own else (rules.start_rating, 0)
-    defaults = {"rating": rating, "played": played, "opponent": rating}
+    asked, player = time_asked(request, "at"), viewing_player(request)
+    rules = found.rulebook.at(to_moment(asked or now))
+    own = Record(rules.start_rating)
+    if player:
+        own = contenders_in(found, [player.external_id], "player")[0].record
     changes = [
         RuleChange(
             to_datetime(new.starts),
@@ -100,6 +54,19 @@ def show_rules(request: HttpRequest, game: str, format: str) -> HttpResponse:
         "tiers": [list(divisions) for _, divisions in tiers][::-1],
         "coming": [change for change in changes if change.starts_at > now],
         "past": [change for change in changes if change.starts_at <= now][::-1],
-        "calculator": Calculator(defaults | request.GET.dict(), rules),
+        "calculator": Calculator(_defaults(own, rules, now) | request.GET.dict(), rules),
+        "as_of": asked if rules != found.rules else None,
     }
     return render(request, "pages/rules.html", context)
+
+
+def _defaults(own: Record, rules: Rules, now: datetime) -> dict[str, Any]:
+    """A match among the player's equals."""
+    deviation = f"{round(sqrt(system_of(rules).variance(own, to_moment(now))), 2):g}"
+    return {
+        **dict.fromkeys(["rating", "teammates", "opponent"], own.rating),
+        **dict.fromkeys(["deviation", "opponent_deviation"], deviation),
+        "played": own.played,
+        "sides": rules.sides.least,
+        "team_size": rules.team_size.least,
+    }

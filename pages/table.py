@@ -1,6 +1,7 @@
 """The League Table, and its download."""
 
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
@@ -11,34 +12,39 @@ from django.views.decorators.http import require_safe
 
 from pages.parts.addresses import whole_number
 from pages.parts.charts import histogram
-from pages.parts.scopes import scope_picker
+from pages.parts.listings import rows_matching
+from pages.parts.namesakes import tell_apart
+from pages.parts.rows import Layout
+from pages.parts.scopes import scope_picker, season_asked
+from pages.parts.sharing import shared_page
 from ratings.accounts.players import viewing_player
 from ratings.exporting.tables import table_csv
 from ratings.exporting.text import in_blocks
 from ratings.formats import get_format
+from ratings.lookups import find_player_key
 from ratings.models import Board, Format, Player, Scope
-from ratings.search import search_players
-from ratings.tables.base import PAGE_SIZE, TableRow
+from ratings.tables.base import PAGE_SIZE, Table, TableRow
 from seasons.tables import Choice, SnapshotTable, choose_table
 
 
 @require_safe
 def league_table(request: HttpRequest, game: str, format: str) -> HttpResponse:
-    found, now = get_format(game, format), timezone.now()
-    choice = _chosen_table(request, found, now)
-    table, ai = choice.table, _wants_ais(request)
+    found = get_format(game, format)
+    return shared_page(request, found, lambda: _table_page(request, found, timezone.now()))
+
+
+def _table_page(request: HttpRequest, found: Format, now: datetime) -> HttpResponse:
+    has_ais = any(era.rules.rate_ai for era in found.rulebook.eras)
+    choice, ai = _shown_table(request, found, now, has_ais)
+    table = choice.table
     distribution = table.distribution()
     total = sum(players for _, players in distribution)
     pages = max(1, -(-total // PAGE_SIZE))
-    number = max(1, min(pages, whole_number(request, "page") or 1))
-
-    if search := request.GET.get("q", "").strip():
-        # A snapshot may list a player whom a correction has since taken out of the live scope.
-        within = None if choice.snapshot else choice.scope.pk
-        named = search_players(search, PAGE_SIZE, within, merged_names=bool(choice.snapshot))
-        rows = table.rows_of(named)
-    else:
-        rows = table.page(number)
+    sought, sought_position = _sought(request, table)
+    number = max(1, min(pages, whole_number(request, "page") or sought_position // PAGE_SIZE + 1))
+    search = request.GET.get("q", "").strip()
+    rows = rows_matching(search, choice, ai=ai) if search else table.page(number)
+    tell_apart(rows)
 
     viewer = viewing_player(request)
     position = table.position_of(viewer.pk) if viewer else None
@@ -46,21 +52,33 @@ def league_table(request: HttpRequest, game: str, format: str) -> HttpResponse:
     yours = {row["player"]: row for row in table.rows_of([viewer.pk])} if viewer else {}
     you = yours.get(viewer.external_id, next(iter(yours.values()))) if viewer and yours else None
     is_amended = choice.snapshot is not None and choice.snapshot.revision > 1
+    picker = scope_picker(request, found, choice.scope, now)
+    layout = Layout(
+        found.get_absolute_url(),
+        picker.query,
+        ai,
+        has_marks=bool(table.badges.divisions) or any(row["placement"] for row in rows),
+        has_deviations=any(row["deviation"] for row in rows),
+        is_amended=is_amended,
+    )
+    podium = [row for row in rows[:3] if row["rank"]] if number == 1 and not search else []
     context = {
         "format": found,
-        "picker": scope_picker(request, found, choice.scope, now),
+        "picker": picker,
         "scope": choice.scope,
         "snapshot": choice.snapshot,
         "snapshots": choice.snapshots,
         "is_amended": is_amended,
         "missed_closing": not choice.snapshot and _is_closed(found, choice.scope, now),
         "ai": ai,
-        "has_ais": any(era.rules.rate_ai for era in found.rulebook.eras),
-        "has_marks": bool(table.badges.divisions or table.badges.placement_matches),
+        "has_ais": has_ais,
+        "layout": layout,
+        "sought": sought,
+        "ranks_everyone": not any(era.rules.ranked_from for era in found.rulebook.eras),
         "search": search,
         "search_is_full": len(rows) >= PAGE_SIZE,
         "rows": _beside_the_original(rows, choice, ai) if is_amended else rows,
-        "podium": rows[:3] if number == 1 and not search and len(rows) >= 3 else [],
+        "podium": podium if len(podium) == 3 else [],
         "total": total,
         "page": number,
         "pages": pages,
@@ -83,6 +101,27 @@ def download_table(request: HttpRequest, game: str, format: str) -> StreamingHtt
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, name)},
     )
+
+
+def _shown_table(
+    request: HttpRequest, format: Format, now: datetime, has_ais: bool
+) -> tuple[Choice, bool]:
+    """And whether it lists the AIs, as it does unasked where there is nobody else."""
+    season, revision = season_asked(request, format, now), whole_number(request, "revision")
+    choose = partial(choose_table, format, now=now, season=season, revision=revision)
+    choice = choose(ai=_wants_ais(request))
+    if has_ais and "ai" not in request.GET and not choice.table.count():
+        ais = choose(ai=True)
+        if ais.table.count():
+            return ais, True
+    return choice, _wants_ais(request)
+
+
+def _sought(request: HttpRequest, table: Table) -> tuple[str, int]:
+    """The ID and position of the player whose row a link leads to."""
+    player = request.GET.get("player", "")
+    key = find_player_key(player) if player and "\0" not in player else None
+    return player, (key and table.position_of(key)) or 0
 
 
 def _is_closed(format: Format, scope: Scope, now: datetime) -> bool:
@@ -110,4 +149,8 @@ def _beside_the_original(rows: list[TableRow], choice: Choice, ai: bool) -> list
     players = Player.objects.filter(external_id__in=[row["player"] for row in rows])
     keys = dict(players.values_list("external_id", "pk"))
     was = original.row_of_each(keys.values())
-    return [{**row, "original": was.get(keys.get(row["player"], 0))} for row in rows]
+    return [
+        {**row, "original_rank": old and old["rank"], "original_rating": old and old["rating"]}
+        for row in rows
+        for old in [was.get(keys.get(row["player"], 0))]
+    ]

@@ -5,8 +5,8 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from pages.parts.lines import line_of
-from pages.parts.scopes import scope_picker
+from pages.parts.lines import lines_of
+from pages.parts.scopes import scope_picker, season_asked
 from ratings.formats import get_format
 from ratings.matches.reading import describe_matches
 from ratings.models import Verdict
@@ -18,7 +18,7 @@ TOP_MATCHES = 50
 @require_safe
 def top_matches(request: HttpRequest, game: str, format: str) -> HttpResponse:
     found, now = get_format(game, format), timezone.now()
-    scope = find_scope(found, request.GET.get("season"), now)
+    scope = find_scope(found, season_asked(request, found, now), now)
     verdicts = Verdict.objects.filter(
         **{"format": found} if scope.is_all_time else {"season": scope}
     )
@@ -33,7 +33,7 @@ def top_matches(request: HttpRequest, game: str, format: str) -> HttpResponse:
         for row in strongest.filter(counted__in=[counted])[:TOP_MATCHES]
     ]
     best = [match_id for _, match_id in sorted(rows, reverse=True)[:TOP_MATCHES]]
-    lines = [line_of(match) for match in describe_matches(found, best)]
+    lines = lines_of(describe_matches(found, best), scope)
     context = {
         "format": found,
         "picker": scope_picker(request, found, scope, now),

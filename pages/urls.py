@@ -4,6 +4,7 @@ from pages.ai import ai_ratings
 from pages.corrections import show_corrections
 from pages.home import home
 from pages.last import last_matches
+from pages.lineups import show_lineups
 from pages.match import show_match
 from pages.parts.ids import IdConverter
 from pages.play import play
@@ -28,6 +29,7 @@ urlpatterns = [
     path(f"{_FORMAT}table.csv", download_table, name="table-csv"),
     path(f"{_FORMAT}last/", last_matches, name="last"),
     path(f"{_FORMAT}top/", top_matches, name="top"),
+    path(f"{_FORMAT}lineups/", show_lineups, name="lineups"),
     path(f"{_FORMAT}rules/", show_rules, name="rules"),
     path(f"{_FORMAT}play/", play, name="play"),
     path(f"{_FORMAT}matches/<id:match>/", show_match, name="match"),

@@ -1,37 +1,56 @@
-"""Finding players by any part of their name, or by their exact ID."""
+"""Finding players by any parts of their name, in any order, or by their exact ID."""
 
-from django.db.models import IntegerField
+from collections.abc import Callable, Container
+from typing import NamedTuple
+
+from django.db.models import IntegerField, Q, QuerySet
 from django.db.models.functions import Coalesce, Length
 
-from ratings.models import Player, Standing
-from ratings.models.fields import fold_name
+from ratings.models import Player
+from ratings.models.names import searchable
 from ratings.models.players import MAX_ID_LENGTH
 
-# Bounds the work of a search for one common letter.
+# So many of the closest names are looked up in a table before the table is read instead.
 _CANDIDATES = 2000
 
 
-def search_players(
-    text: str, limit: int, scope_id: int | None = None, *, merged_names: bool = False
-) -> list[int]:
-    """Player IDs, the closest names first. With a scope, only those who have a standing in it.
+class Listing(NamedTuple):
+    """Whom a table lists, in the two ways that a search can ask."""
 
-    With `merged_names`, a player is also found by the names of those merged into them.
-    """
-    wanted = fold_name(text)
-    if not wanted or "\0" in text or len(text) > MAX_ID_LENGTH:
+    rows: QuerySet  # each with a `player`
+    among: Callable[[list[int]], Container[int]]
+    has_merged: bool = False  # then players are also found by the names merged into them
+
+
+def search_players(text: str, limit: int, listing: Listing | None = None) -> list[int]:
+    """Player IDs, the closest names first. With a listing, only those whom it lists."""
+    words = sorted(set(searchable(text).split()), key=len, reverse=True)
+    if not words or "\0" in text or len(text) > MAX_ID_LENGTH:
         return []
-    survivor = Coalesce("merged_into", "pk", output_field=IntegerField())
-    players = Player.objects.values_list(survivor, flat=True)
-    named = players.filter(
-        folded_name__contains=wanted, **{} if merged_names else {"merged_into": None}
-    )
-    found = [
-        *players.filter(external_id=text.strip()),
-        *named.order_by(Length("folded_name"), "pk")[:_CANDIDATES],
-    ]
-    if scope_id:
-        standings = Standing.objects.filter(scope=scope_id, player__among=found)
-        listed = set(standings.values_list("player", flat=True))
+    players = Player.objects.values_list(_survivor(""), flat=True)
+    named = players.filter(_has_all("", words))
+    if not (listing and listing.has_merged):
+        named = named.filter(merged_into=None)
+    closest = list(named.order_by(Length("folded_name"), "pk")[: _CANDIDATES if listing else limit])
+    found = list(dict.fromkeys([*players.filter(external_id=text.strip()), *closest]))
+    if listing:
+        listed = listing.among(found)
         found = [player_id for player_id in found if player_id in listed]
+        # Few of so many names are listed, so the table is small beside the site.
+        if len(found) < limit and len(closest) == _CANDIDATES:
+            found += _search_rows(listing.rows, words)[:limit]
     return list(dict.fromkeys(found))[:limit]
+
+
+def _search_rows(rows: QuerySet, words: list[str]) -> QuerySet:
+    named = rows.filter(_has_all("player__", words) | _has_all("player__merged_into__", words))
+    closest = named.order_by(Length("player__folded_name"), "player_id")
+    return closest.values_list(_survivor("player__"), flat=True)
+
+
+def _has_all(path: str, words: list[str]) -> Q:
+    return Q(*((f"{path}folded_name__contains", word) for word in words))
+
+
+def _survivor(path: str) -> Coalesce:
+    return Coalesce(f"{path}merged_into", f"{path}pk", output_field=IntegerField())

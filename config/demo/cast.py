@@ -1,11 +1,13 @@
 """The demo's games and people. All of them are made up."""
 
 import random
-from collections.abc import Mapping
-from itertools import product
+from collections.abc import Mapping, Sequence
+from itertools import cycle, product
+from statistics import fmean
 from typing import Any, NamedTuple
 
-from ratings.engine.presets import TIERED
+from ratings.engine.presets import PRESETS, TIERED
+from ratings.engine.rules import Rules
 
 
 class DemoFormat(NamedTuple):
@@ -16,6 +18,10 @@ class DemoFormat(NamedTuple):
     draw_rate: float
     name: str = ""
     rules: Mapping[str, Any] = {}  # where it differs from the preset
+
+    @property
+    def ruleset(self) -> Rules:
+        return PRESETS[self.preset].replace(**self.rules)
 
 
 # The preset's tiers suit a crowd. These put all seven within reach of a small club.
@@ -31,6 +37,8 @@ FORMATS = [
     DemoFormat(
         "iron-harbor", "duel", "community", 30, 0.02, name="1v1 Duel", rules={"decay_enabled": True}
     ),
+    DemoFormat("table-football", "doubles", "club", 14, 0, rules={"team_size": 2}),
+    DemoFormat("kart-rally", "race", "club", 5, 0, rules={"sides": [4, 8]}),
 ]
 
 
@@ -86,3 +94,17 @@ def play_out(
         {"player": c.id, "name": c.name, "ai_level": c.ai_level, "owner": c.owner, "result": result}
         for c, result in zip((first, second), results, strict=True)
     ]
+
+
+def play_out_sides(sides: Sequence[Sequence[Character]], dice: random.Random) -> list[dict]:
+    """The same for two teams, who play to ten, or for a race."""
+    on_the_day = sorted(sides, key=lambda side: -dice.gauss(fmean(c.strength for c in side), 220))
+    participants = []
+    for side, team in zip(sides, cycle(["Red", "Blue"])):
+        place = on_the_day.index(side) + 1
+        ending: dict[str, Any] = {"place": place}
+        if len(sides) == 2:
+            result, score = ("win", 10) if place == 1 else ("loss", dice.randint(2, 9))
+            ending = {"team": team, "result": result, "score": score}
+        participants += [{"player": c.id, "name": c.name, **ending} for c in side]
+    return participants

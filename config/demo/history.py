@@ -3,13 +3,14 @@
 import random
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
+from heapq import nsmallest
 
 from dateutil.relativedelta import relativedelta
 from django.db import transaction
 from django.utils import timezone
 
-from config.demo.cast import AIS, FORMATS, HUMANS, DemoFormat, play_out
-from ratings.engine.presets import PRESETS
+from config.demo.cast import AIS, FORMATS, HUMANS, Character, DemoFormat, play_out, play_out_sides
+from ratings.engine.rules import Rules
 from ratings.formats import create_format
 from ratings.matches.schema import MatchReport
 from ratings.matches.storing import store_results
@@ -22,6 +23,7 @@ from seasons.schedule import create_season
 _SEASON_MONTHS = 2
 _SEASONS = 3
 _CANDIDATES = 4  # a player meets the closest of this many, as a queue would arrange
+_CLUB = 48  # teams and races draw on fewer, so that partners meet again
 
 
 def ensure_demo_history(say: Callable[[str], None]) -> None:
@@ -41,7 +43,7 @@ def _create(now: datetime) -> None:
     # The last season is half over.
     began = today - relativedelta(months=_SEASON_MONTHS * _SEASONS - 1)
     for demo in FORMATS:
-        rules = PRESETS[demo.preset].replace(**demo.rules)
+        rules = demo.ruleset
         format = create_format(game=demo.game, slug=demo.slug, name=demo.name, rules=rules, now=now)
         reports = list(_reports(demo, began, now))
         source = Import.objects.create(
@@ -62,15 +64,11 @@ def _create(now: datetime) -> None:
 
 def _reports(demo: DemoFormat, began: datetime, now: datetime) -> Iterator[MatchReport]:
     dice = random.Random(f"{demo.game}/{demo.slug}")
-    cast = HUMANS + AIS if PRESETS[demo.preset].rate_ai else HUMANS
-    keenness = [character.keenness for character in cast]
+    rules = demo.ruleset
     ended_at, number = began, 0
     while (ended_at := ended_at + timedelta(days=dice.expovariate(demo.matches_a_day))) < now:
-        first, *others = dice.choices(cast, keenness, k=_CANDIDATES + 1)
-        if not (others := [other for other in others if other != first]):
-            continue
-        second = min(others, key=lambda other: abs(other.strength - first.strength))
-        has_ai = first.ai_level or second.ai_level
+        participants = _duel(demo, rules, dice) if rules.is_one_against_one else _crowd(rules, dice)
+        has_ai = any(participant.get("ai_level") for participant in participants)
         number += 1
         yield MatchReport.model_validate(
             {
@@ -78,6 +76,23 @@ def _reports(demo: DemoFormat, began: datetime, now: datetime) -> Iterator[Match
                 "ended_at": ended_at.replace(microsecond=0),
                 "kind": "bot" if has_ai else dice.choices(["ranked", "casual"], [12, 1])[0],
                 "duration": round(dice.lognormvariate(6.5, 0.45)),
-                "participants": play_out(first, second, demo.draw_rate, dice),
+                "participants": participants,
             }
         )
+
+
+def _duel(demo: DemoFormat, rules: Rules, dice: random.Random) -> list[dict]:
+    first, *others = _turn_up(HUMANS + AIS if rules.rate_ai else HUMANS, _CANDIDATES + 1, dice)
+    second = min(others, key=lambda other: abs(other.strength - first.strength))
+    return play_out(first, second, demo.draw_rate, dice)
+
+
+def _crowd(rules: Rules, dice: random.Random) -> list[dict]:
+    sides, size = dice.randint(*rules.sides), dice.randint(*rules.team_size)
+    present = _turn_up(HUMANS[:_CLUB], sides * size, dice)
+    return play_out_sides([present[n::sides] for n in range(sides)], dice)
+
+
+def _turn_up(cast: list[Character], how_many: int, dice: random.Random) -> list[Character]:
+    """Different characters, the keen ones more often."""
+    return nsmallest(how_many, cast, key=lambda character: dice.expovariate(character.keenness))

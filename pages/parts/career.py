@@ -5,30 +5,19 @@ from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
 
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import QuerySet
 
 from pages.parts.charts import Point
 from ratings.engine.decay import DecayRun, decay_runs
 from ratings.engine.moments import to_datetime, to_moment
 from ratings.engine.rulebook import Rulebook
-from ratings.engine.vocabulary import DREW, LOST, WON
-from ratings.models import Player, RatingChange, Standing
+from ratings.models import RatingChange, Standing
 from ratings.models.fields import as_moment
 
 GRAPH_POINTS = 150
 RIVALRY_MATCHES = 500
-_RIVALS = 8
 #: How much of a long graph is given to the decay since the latest match.
 _IDLE_SHARE = 0.05
-
-
-class Rival(NamedTuple):
-    player: str
-    name: str
-    wins: int
-    losses: int
-    draws: int
-    points: int
 
 
 class DecayLine(NamedTuple):
@@ -51,49 +40,33 @@ def matches_in(standing: Standing) -> int:
     return standing.wins + standing.losses + standing.draws
 
 
-def rating_points(standing: Standing, until: datetime) -> list[Point]:
+def rating_points(
+    standing: Standing, until: datetime, first_deviation: int | None = None
+) -> list[Point]:
     """The rating entered with, that after evenly spaced matches, and decay up to `until`."""
     span = matches_in(standing) - 1
     numbers = {standing.played - span * n // GRAPH_POINTS for n in range(GRAPH_POINTS + 1)}
     rows = list(
-        _changes(standing)
+        changes_of(standing)
         .filter(played__among=numbers)
-        .values_list("played", "rating_before", "rating_after", "ended_at")
+        .values_list("played", "rating_before", "rating_after", "ended_at", "deviation")
     )
-    points = [Point(n - 1, before, at) for n, before, _, at in rows[:1]]
-    for n, before, after, at in rows:
+    points = [Point(n - 1, before, at, first_deviation) for n, before, _, at, _ in rows[:1]]
+    for n, before, after, at, deviation in rows:
         if points[-1].played == n - 1 and points[-1].rating != before:
-            points.append(Point(n - 0.5, before, at))
-        points.append(Point(n, after, at))
+            points.append(Point(n - 0.5, before, at, points[-1].deviation))
+        points.append(Point(n, after, at, deviation))
     if points and standing.rating != standing.undecayed_rating:
-        points.append(Point(standing.played + max(1, span * _IDLE_SHARE), standing.rating, until))
+        idle = standing.played + max(1, span * _IDLE_SHARE)
+        points.append(Point(idle, standing.rating, until, standing.deviation))
     return points
-
-
-def rivals(standing: Standing) -> list[Rival]:
-    """The opponents met most often in the latest `RIVALRY_MATCHES`."""
-    recent = _changes(standing).filter(played__gt=standing.played - RIVALRY_MATCHES)
-    tallies = recent.values("opponent").annotate(
-        met=Count("*"),
-        wins=Count("played", filter=Q(half_points=WON)),
-        losses=Count("played", filter=Q(half_points=LOST)),
-        draws=Count("played", filter=Q(half_points=DREW)),
-        points=Sum(F("rating_after") - F("rating_before")),
-    )
-    most_met = list(tallies.order_by("-met", "opponent")[:_RIVALS])
-    players = Player.objects.in_bulk([tally["opponent"] for tally in most_met])
-    return [
-        Rival(who.external_id, who.name, t["wins"], t["losses"], t["draws"], t["points"])
-        for t in most_met
-        for who in [players[t["opponent"]]]
-    ]
 
 
 def decay_before(rulebook: Rulebook, standing: Standing, numbers: Sequence[int]) -> list[DecayLine]:
     """What was charged in the wait before each of a run of counted matches."""
     if not numbers:
         return []
-    run_of_matches = _changes(standing).filter(played__range=(min(numbers) - 1, max(numbers)))
+    run_of_matches = changes_of(standing).filter(played__range=(min(numbers) - 1, max(numbers)))
     rows = run_of_matches.values_list("rating_after", as_moment("ended_at"))
     return [
         _line(run)
@@ -115,6 +88,6 @@ def _line(run: DecayRun) -> DecayLine:
     return DecayLine(first, last, run.days, run.after - run.before, run.after)
 
 
-def _changes(standing: Standing) -> QuerySet[RatingChange]:
+def changes_of(standing: Standing) -> QuerySet[RatingChange]:
     own = RatingChange.objects.filter(scope=standing.scope_id, player=standing.player_id)
     return own.order_by("played")

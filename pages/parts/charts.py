@@ -48,10 +48,12 @@ class Point(NamedTuple):
     played: float  # decay falls between two matches
     rating: int
     when: datetime
+    deviation: int | None = None  # in hundredths
 
 
 class Graph(NamedTuple):
     line: str
+    doubt: str  # the outline of one deviation either way; empty under Elo
     end_y: float
     bands: list[Band]
     ticks: list[Tick]
@@ -97,7 +99,11 @@ def histogram(
 
 def rating_graph(points: Sequence[Point], divisions: Sequence[Division]) -> Graph:
     """A line through two points or more. Matches are evenly spaced, however far apart in time."""
-    ratings = [point.rating for point in points]
+    spreads = [(point, point.deviation // 100) for point in points if point.deviation]
+    outline = [(point, point.rating + spread) for point, spread in spreads]
+    outline += [(point, point.rating - spread) for point, spread in reversed(spreads)]
+    course = [(point, point.rating) for point in points]
+    ratings = [rating for _, rating in course + outline]
     margin = max(15, (max(ratings) - min(ratings)) // 8)
     bottom, top = max(0, min(ratings) - margin), max(ratings) + margin
     first, last = points[0], points[-1]
@@ -114,10 +120,15 @@ def rating_graph(points: Sequence[Point], divisions: Sequence[Division]) -> Grap
             bands.append(Band(y, height, classes, label))
     length = last.played - first.played
     middle = min(points, key=lambda point: abs(point.played - first.played - length / 2))
+
+    def through(corners: list[tuple[Point, int]]) -> str:
+        return " ".join(
+            f"{100 * (p.played - first.played) / length:.2f},{down(r)}" for p, r in corners
+        )
+
     return Graph(
-        line=" ".join(
-            f"{100 * (p.played - first.played) / length:.2f},{down(p.rating)}" for p in points
-        ),
+        line=through(course),
+        doubt=through(outline),
         end_y=down(last.rating),
         bands=bands,
         ticks=[Tick(down(rating), str(rating)) for rating in _ticks(bottom, top)],

@@ -1,12 +1,12 @@
 """Why a match moved ratings as it did, or why it did not count, in its own numbers."""
 
-from typing import NamedTuple
-
-from pages.parts.lines import figures_in
+from pages.parts.markup import ordinal
+from ratings.engine.records import Record
 from ratings.engine.rules import Rules
-from ratings.engine.systems.elo import rating_change
-from ratings.engine.vocabulary import HALF_POINTS, WON, Result
-from ratings.matches.reading import MatchView, ParticipantView
+from ratings.engine.sides import Side
+from ratings.engine.vocabulary import Result
+from ratings.matches.reading import MatchView, ParticipantView, sides_in
+from ratings.predicting.predictions import shape_in_words
 from ratings.words import duration, listing, plural
 
 _OUTCOMES: dict[str, str] = {
@@ -17,59 +17,19 @@ _OUTCOMES: dict[str, str] = {
 }
 
 
-class Working(NamedTuple):
-    """One player's sum in one scope."""
-
-    name: str
-    before: int
-    opponent: int
-    gap: int
-    expected: float
-    outcome: str
-    score: float
-    k: int
-    why_k: str
-    earned: int  # before the floor
-    change: int
-    after: int
+def outcome_in_words(one: ParticipantView, side: Side, sides: int) -> str:
+    if sides == 2 or one["result"] == Result.ABANDONED:
+        return _OUTCOMES[str(one["result"])]
+    behind = sides - side.place - side.tied_with
+    level = f" and level with {side.tied_with}" if side.tied_with else ""
+    return f"came {ordinal(side.place)}: ahead of {behind}{level} of the {sides - 1} other sides"
 
 
-def workings(match: MatchView, rules: Rules, *, season: bool) -> list[Working]:
-    """Both players' sums, under the rules that judged the match. Empty if it has no such scope."""
-    sides = match["participants"]
-    if not all(figures_in(side, season=season) for side in sides):
-        return []
-    return [_working(own, other, rules, season) for own, other in (sides, sides[::-1])]
-
-
-def _working(side: ParticipantView, other: ParticipantView, rules: Rules, season: bool) -> Working:
-    own, theirs = figures_in(side, season=season), figures_in(other, season=season)
-    result, k, before = str(side["result"]), own["k"], own["before"]
-    deficit = theirs["before"] - before
-    if not own["beginner_limit"]:
-        why_k = _why_k(rules, own["played"] - 1, before)
-    elif result == Result.WIN:
-        why_k = _why_frozen(rules, before, other["ai_level"])
-    else:
-        why_k = _why_frozen(rules, theirs["before"], side["ai_level"])
-    return Working(
-        side["name"],
-        before,
-        opponent=theirs["before"],
-        gap=abs(deficit),
-        expected=own["expected"],
-        outcome=_OUTCOMES[result],
-        score=HALF_POINTS[result] / WON,
-        k=k,
-        why_k=why_k,
-        earned=rating_change(k, HALF_POINTS[result], deficit, rules.divisor),
-        change=own["change"],
-        after=own["after"],
-    )
-
-
-def _why_k(rules: Rules, played: int, rating: int) -> str:
+def why_k(rules: Rules, record: Record) -> str:
     """Names the limits that the player is under, and those that ruled out the earlier steps."""
+    if rules.system == "glicko":
+        return "It follows from g and the new deviation: the less sure a rating, the more it moves."
+    played, rating = record.played, record.rating
     chosen = rules.k_step(played, rating)
     passed = rules.k_schedule[: rules.k_schedule.index(chosen)]
     matches = [
@@ -91,7 +51,7 @@ def _why_k(rules: Rules, played: int, rating: int) -> str:
     return f"The K for a player {', '.join(conditions)}. This one {listing(facts)}."
 
 
-def _why_frozen(rules: Rules, winner_rating: int, level: int | None) -> str:
+def why_frozen(rules: Rules, winner_rating: int, level: int | None) -> str:
     limit = rules.beginner_limits.get(level or 0, "the limit")
     return (
         f"Beginner limit: the winner was rated {winner_rating}, and above {limit} a win over a "
@@ -108,10 +68,17 @@ def _exclusion(reason: str, match: MatchView, rules: Rules) -> str:
     match reason:
         case "void":
             return "It was voided by staff or by the game's server."
-        case "not_1v1":
+        case "not_1v1" if len(sides) != 2:
             return f"It had {plural(len(sides), 'participant')}, and only 1v1 matches count."
-        case "self_play":
+        case "not_1v1" | "shape":
+            sizes = [len(members) for _, members in sides_in(match)]
+            of = listing([str(size) for size in sorted(set(sizes))])
+            had = f"{plural(len(sizes), 'side')} of {of}"
+            return f"It had {had}, and a match must have {shape_in_words(rules)}."
+        case "self_play" if len(sides) == 2:
             return "The same player was on both sides."
+        case "self_play":
+            return "The same player took part twice."
         case "kind":
             kinds = listing(rules.counted_kinds)
             return f"It was a {match['kind']} match, and only {kinds} matches count."
@@ -120,7 +87,7 @@ def _exclusion(reason: str, match: MatchView, rules: Rules) -> str:
         case "draw":
             return "It was a draw, and this format does not count draws."
         case "both_abandoned":
-            return "Both players left."
+            return "Both players left." if len(sides) == 2 else "Everyone left."
         case "handicap" if rules.required_handicap is not None:
             handicaps = listing([f"{side['handicap']:g}" for side in sides])
             return f"The handicaps were {handicaps}, and each must be {rules.required_handicap:g}."
@@ -129,5 +96,6 @@ def _exclusion(reason: str, match: MatchView, rules: Rules) -> str:
             return f"It lasted {lasted}, and a match must last at least {least}."
         case "farming" if limit := rules.pair_limit:
             met = plural(limit.matches, "counted match")
-            return f"These two already had {met} in the {plural(limit.hours, 'hour')} before it."
+            who = "two" if len(sides) == 2 else "players"
+            return f"These {who} already had {met} in the {plural(limit.hours, 'hour')} before it."
     return "It broke a rule that has just been lifted, and is about to be judged again."

@@ -1,12 +1,17 @@
 """Matches as lines of a list, with one scope's figures."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from ratings.engine.vocabulary import HALF_POINTS, Result
-from ratings.matches.reading import MatchView, ParticipantView
+from pages.parts.markup import number
+from pages.parts.namesakes import tell_apart
+from ratings.engine.vocabulary import HALF_POINTS
+from ratings.matches.reading import MatchView, ParticipantView, sides_in
 from ratings.models import Scope
 
+#: Of a side, or of the field, a line names this many.
+NAMED = 3
 _SCORES = ("0", "½", "1")
 _REASON_LABELS = {
     "void": "void",
@@ -15,7 +20,7 @@ _REASON_LABELS = {
     "self_play": "self-play",
     "ai": "AI",
     "draw": "draw",
-    "both_abandoned": "both left",
+    "both_abandoned": "all left",
     "handicap": "handicap",
     "too_short": "too short",
     "farming": "repeat pairing",
@@ -36,13 +41,26 @@ class LinePlayer(NamedTuple):
 class Line(NamedTuple):
     id: str
     ended_at: datetime | None
-    first: LinePlayer
-    second: LinePlayer | None  # none unless it is a 1v1
-    others: int
+    ours: list[LinePlayer]
+    more_ours: int
+    theirs: list[LinePlayer]  # from all the other sides, the best first
+    more_theirs: int
+    sides: int
+    place: int  # ours
     score: str
+    shown_score: str  # as it was reported, if it was
+    event: str | None
     note: str  # why no rating moved
     combined_rating: int | None
     is_decay: bool = False  # a history mixes these with lines of decay
+
+    @property
+    def first(self) -> LinePlayer:
+        return self.ours[0]
+
+    @property
+    def second(self) -> LinePlayer | None:
+        return self.theirs[0] if self.theirs else None
 
 
 def figures_in(side: ParticipantView, *, season: bool) -> Any:
@@ -51,28 +69,57 @@ def figures_in(side: ParticipantView, *, season: bool) -> Any:
     return figures if figures and figures["before"] is not None else None
 
 
-def score_of(match: MatchView, sides: list[ParticipantView]) -> str:
+def side_score(members: Sequence[ParticipantView]) -> str | None:
+    """The one score that its members give. Where they differ, the scores are their own."""
+    scores = {member["score"] for member in members if member["score"] is not None}
+    return number(scores.pop()) if len(scores) == 1 else None
+
+
+def score_of(match: MatchView, sides: Sequence[Sequence[ParticipantView]]) -> str:
     if len(sides) != 2 or match["ended_at"] is None:
         return "vs"
-    return "–".join(_SCORES[HALF_POINTS[str(side["result"])]] for side in sides)
+    results = (max(HALF_POINTS[str(member["result"])] for member in side) for side in sides)
+    return _given_score(sides) or "–".join(_SCORES[result] for result in results)
 
 
-def line_of(match: MatchView, scope: Scope | None = None, viewpoint: str | None = None) -> Line:
-    """The player whose ID is `viewpoint` comes first, or else the winner."""
-    sides = sorted(
-        match["participants"], key=lambda s: (s["player"] != viewpoint, s["result"] != Result.WIN)
-    )
-    season = scope is not None and not scope.is_all_time
+def _given_score(sides: Sequence[Sequence[ParticipantView]]) -> str:
+    scores = [score for side in sides if (score := side_score(side))]
+    return "–".join(scores) if len(scores) == len(sides) == 2 else ""
+
+
+def lines_of(
+    matches: Sequence[MatchView], scope: Scope, viewpoint: str | None = None
+) -> list[Line]:
+    """The player whose ID is `viewpoint` comes first, or else the winners."""
+    tell_apart(one for match in matches for one in match["participants"])
+    return [_line(match, not scope.is_all_time, viewpoint) for match in matches]
+
+
+def _line(match: MatchView, season: bool, viewpoint: str | None) -> Line:
+    sides = sorted(sides_in(match), key=lambda side: all(m["player"] != viewpoint for m in side[1]))
+    teams = [members for _, members in sides]
+    ours = sorted(teams[0], key=lambda member: member["player"] != viewpoint)
+    theirs = [member for team in teams[1:] for member in team]
     return Line(
         match["id"],
         match["ended_at"],
-        first=_side(sides[0], season),
-        second=_side(sides[1], season) if len(sides) == 2 else None,
-        others=len(sides) - 1,
-        score=score_of(match, sides),
-        note=_note(match, figures_in(sides[0], season=season)),
+        ours=[_side(member, season) for member in ours[:NAMED]],
+        more_ours=len(ours[NAMED:]),
+        theirs=[_side(member, season) for member in theirs[:NAMED]],
+        more_theirs=len(theirs[NAMED:]),
+        sides=len(sides),
+        place=sides[0][0].place,
+        score=score_of(match, teams),
+        shown_score=_given_score(teams) or match["score_text"] or "",
+        event=match["event"],
+        note=_note(match, figures_in(ours[0], season=season)),
         combined_rating=match["combined_rating"],
     )
+
+
+def exclusion_note(reasons: Sequence[str], kind: str) -> str:
+    labels = _REASON_LABELS | {"kind": kind}
+    return f"Excluded: {', '.join(labels[reason] for reason in reasons)}"
 
 
 def _side(side: ParticipantView, season: bool) -> LinePlayer:
@@ -85,6 +132,5 @@ def _note(match: MatchView, figures: Any) -> str:
     if match["counted"] is None:
         return "Not yet rated"
     if match["reasons"]:
-        labels = _REASON_LABELS | {"kind": match["kind"]}
-        return f"Excluded: {', '.join(labels[reason] for reason in match['reasons'])}"
+        return exclusion_note(match["reasons"], match["kind"])
     return "Beginner limit" if figures and figures["beginner_limit"] else ""

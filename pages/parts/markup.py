@@ -8,6 +8,8 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from ratings.engine.rounding import nearest
+
 _SHAPES = 7  # in badges.svg, each with a colour in the stylesheet
 _MINUTE, _HOUR, _DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 
@@ -67,6 +69,38 @@ def time_left(until: datetime) -> str:
 
 
 def top_percent(rank: int, total: int) -> str:
-    """The share of players at this rank or better, rounded up so that it never flatters."""
-    tenths = min(1000, -(-1000 * rank // max(total, 1)))
+    """The share at this rank or better, rounded up so that it never flatters. Empty at 100%."""
+    tenths = -(-1000 * rank // max(total, 1))
+    if tenths > 990:
+        return ""
     return f"{tenths / 10}%" if tenths < 10 else f"{-(-tenths // 10)}%"
+
+
+def ordinal(place: int) -> str:
+    endings = {} if place % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{place}{endings.get(place % 10, 'th')}"
+
+
+def number(value: float) -> str:
+    """A score as it was given, without a float's tail."""
+    return f"{value:.15g}".replace("-", "−")
+
+
+def rank(place: int | None) -> str:
+    return str(place) if place else _absent("unranked")
+
+
+def stake(amount: int | None) -> SafeString:
+    return _absent("does not count") if amount is None else change(amount)
+
+
+def deviation(points: float | None) -> str:
+    if points is None:
+        return ""
+    return format_html(
+        '<span class="deviation" title="Deviation {}">±{}</span>', points, nearest(points)
+    )
+
+
+def _absent(why: str) -> SafeString:
+    return format_html('<span role="img" aria-label="{0}" title="{0}">–</span>', why)

@@ -7,8 +7,14 @@ from django.urls import reverse
 
 from ratings.models import Format
 
-_TABS = {"table": "League Table", "last": "Last", "top": "Top", "rules": "Rules", "play": "Play"}
-_SCOPED = ("table", "last")
+_TABS = {
+    "table": "League Table",
+    "last": "Last",
+    "top": "Top",
+    "lineups": "Line-ups",
+    "rules": "Rules",
+    "play": "Play",
+}
 
 
 class Link(NamedTuple):
@@ -19,7 +25,7 @@ class Link(NamedTuple):
 
 def format_url(page: str, format: Format, season: str = "") -> str:
     url = reverse(page, args=[format.game.slug, format.slug])
-    return f"{url}?{urlencode({'season': season})}" if season and page in _SCOPED else url
+    return f"{url}?{urlencode({'season': season})}" if season else url
 
 
 def tab_links(format: Format, here: str, season: str) -> list[Link]:

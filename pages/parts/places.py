@@ -5,10 +5,13 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from django.db.models import Q
+from django.utils.http import urlencode
 
+from ratings.engine.records import Record
+from ratings.engine.rules import Rules
 from ratings.engine.tiers import Badges, Division
 from ratings.engine.vocabulary import DREW, LOST, WON, Result
-from ratings.models import Player, RatingChange, Scope, Standing
+from ratings.models import Board, Player, RatingChange, Scope, Standing, StartingRating
 from ratings.models.derived import PLACING
 from ratings.tables.ranks import players_on_board, rank_on_board
 
@@ -41,6 +44,22 @@ class Place(NamedTuple):
     def decayed(self) -> int:
         return self.standing.undecayed_rating - self.standing.rating
 
+    @property
+    def is_hidden(self) -> bool:
+        return self.standing.board == Board.HIDDEN
+
+    @property
+    def deviation(self) -> float | None:
+        return self.standing.deviation and self.standing.deviation / 100
+
+    @property
+    def row_url(self) -> str:
+        """The player's row, on its page of the table."""
+        player = self.standing.player
+        query = {"season": self.scope.slug, "ai": int(player.is_ai), "player": player.external_id}
+        given = urlencode({name: value for name, value in query.items() if value})
+        return f"{self.scope.format.get_absolute_url()}?{given}#row"
+
 
 def progress_of(badges: Badges, rating: int, played: int) -> TierProgress:
     if played < badges.placement_matches:
@@ -60,8 +79,9 @@ def places_of(
     standings = Standing.objects.filter(scope__in=by_id, player__in=players).annotate(
         rank=rank_on_board(), total=players_on_board()
     )
-    places = {}
+    places, by_key = {}, {player.pk: player for player in players}
     for standing in standings:
+        standing.player = by_key[standing.player_id]
         scope = by_id[standing.scope_id]
         places[standing.player_id, scope.pk] = Place(
             scope,
@@ -71,6 +91,18 @@ def places_of(
             progress=progress_of(Badges(scope.format.rules), standing.rating, standing.played),
         )
     return places
+
+
+def starts_by_format(players: Collection[Player]) -> dict[tuple[int, int], Record]:
+    """Starting ratings, by player's and format's ID."""
+    return {
+        (start.player_id, start.format_id): Record(start.rating, deviation=start.deviation)
+        for start in StartingRating.objects.filter(player__in=players)
+    }
+
+
+def entering_season(all_time: Record, rules: Rules) -> Record:
+    return all_time if rules.season_carry == 1 else Record(rules.carried(all_time.rating))
 
 
 def recent_form(standings: Collection[Standing]) -> dict[int, list[Result]]:

@@ -19,6 +19,7 @@ class ScopePicker(NamedTuple):
     past: list[Link]
     scope: Scope
     is_running: bool
+    is_between: bool  # the current season was asked for, and there is none
 
     @property
     def query(self) -> str:
@@ -46,4 +47,13 @@ def scope_picker(request: HttpRequest, format: Format, chosen: Scope, now: datet
             main.insert(0, link("Current Season", CURRENT, is_running))
         else:
             past.append(link(scope.name, scope.slug, scope == chosen))
-    return ScopePicker(main, past, chosen, is_running)
+    is_between = request.GET.get("season") == CURRENT and not is_running
+    return ScopePicker(main, past, chosen, is_running, is_between)
+
+
+def season_asked(request: HttpRequest, format: Format, now: datetime) -> str | None:
+    """Between seasons, a saved link to the current one shows the last, or else all time."""
+    if (season := request.GET.get("season")) != CURRENT:
+        return season
+    begun = format.scopes.filter(starts_at__lte=now).order_by("-starts_at")
+    return begun.values_list("slug", flat=True).first()

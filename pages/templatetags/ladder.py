@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from pages.parts import ids, markup
 from pages.parts.navigation import sibling_links, tab_links
+from pages.parts.rows import row_markup
 from ratings.dirty_marks import recalculation_percent
 from ratings.engine.moments import FOREVER, to_datetime, to_moment
 from ratings.models import DirtyMark, Format, SiteSettings
@@ -18,11 +19,17 @@ register = template.Library()
 register.filter("ago", markup.ago)
 register.filter("badge", markup.badge)
 register.filter("change", markup.change)
+register.filter("deviation", markup.deviation)
 register.filter("duration", duration)
+register.filter("number", markup.number)
+register.filter("ordinal", markup.ordinal)
+register.filter("rank", markup.rank)
 register.filter("result_mark", markup.result_mark)
+register.filter("row_markup", row_markup)
 register.filter("segment", ids.segment)
 register.filter("short_date", markup.short_date)
 register.filter("signed", markup.signed)
+register.filter("stake", markup.stake)
 register.filter("tier_classes", markup.tier_classes)
 register.filter("time_left", markup.time_left)
 register.filter("top_percent", markup.top_percent)

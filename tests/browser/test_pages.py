@@ -3,9 +3,9 @@ from playwright.sync_api import expect
 
 from ratings.models import Player
 from tests.browser.conftest import PHONE
-from tests.factories import UserFactory, play
-from tests.pages.helpers import BLITZ
-from tests.pages.site import build_site
+from tests.factories import UserFactory, make_format, play
+from tests.pages.helpers import BLITZ, start_at
+from tests.pages.site import build_club, build_site
 
 VISITORS_PAGES = ["/accounts/login/", "/accounts/signup/", "/accounts/password/reset/", "/nowhere/"]
 
@@ -37,8 +37,47 @@ def test_every_page_is_accessible_and_fits(new_page, urls, sign_in, assert_acces
     for url in VISITORS_PAGES:
         check(url)
     sign_in(page, "ann")
-    for url in urls:
+    for url in urls + build_club():
         check(url)
+
+
+def test_an_amended_table_fits_the_narrowest_phone(new_page, urls):
+    page = new_page(viewport={"width": 320, "height": 640})
+    page.goto(f"{BLITZ}?season=past")
+    assert not page.evaluate(OVERFLOWING)
+    assert page.locator(".standings td.fill").first.bounding_box()["width"] > 70
+
+
+def test_a_printed_table_has_every_column_and_no_controls(new_page, blitz):
+    play(blitz)
+    page = new_page(viewport=PHONE, color_scheme="dark")
+    page.goto(BLITZ)
+    page.emulate_media(media="print")
+    expect(page.get_by_title("Wins")).to_be_visible()
+    expect(page.get_by_role("searchbox")).to_be_hidden()
+    expect(page.get_by_role("heading", level=1)).to_have_css("color", "rgb(0, 0, 0)")
+
+
+def test_the_people_present_are_lined_up_without_javascript(new_page, transactional_db):
+    format = make_format(team_size=2)
+    start_at(format, ann=1400, bob=1300, cy=1100, dee=1000)
+    page = new_page(java_script_enabled=False, viewport=PHONE)
+    page.goto(f"{BLITZ}lineups/")
+    for name in "ann", "bob", "cy", "dee":
+        page.get_by_role("checkbox", name=name).check()
+    page.get_by_role("button", name="Line them up").click()
+    expect(page.get_by_text("50% to win")).to_have_count(2)
+    page.get_by_label("Side of bob").select_option("1")
+    page.get_by_label("Side of dee").select_option("2")
+    page.get_by_role("button", name="Try these sides").click()
+    expect(page.get_by_text("84.9% to win")).to_be_visible()
+
+
+def test_the_calculator_drops_its_answer_after_bad_input(page, blitz):
+    page.goto(f"{BLITZ}rules/")
+    page.get_by_label("Opponent's rating").fill("-5")
+    expect(page.locator("#answer")).to_contain_text("greater than or equal to 0")
+    expect(page.locator("#answer dd")).to_have_count(0)
 
 
 def test_the_site_works_by_keyboard_without_javascript(new_page, urls):

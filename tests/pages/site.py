@@ -7,10 +7,24 @@ from ratings.corrections.rules import change_rules
 from ratings.engine.presets import TIERED
 from seasons.closing import amend_season, close_season
 from tests.factories import make_format, record, report
-from tests.pages.helpers import ago, season, staff_says, void
+from tests.pages.helpers import ago, finish, season, staff_says, start_at, void
 
 LONG_NAME = "W" * 200
 NAMES = [LONG_NAME, "مرحبا بالعالم", "<script>alert(1)</script>", "山田 太郎 🏆"]
+
+
+def build_club():
+    """Teams and races under Glicko, with Ann in both. Returns the addresses of the pages."""
+    shapes = {"sides": [2, 4], "team_size": [1, 2], "advantage": 30, "placement_matches": 2}
+    format = make_format("darts/open", "club", **shapes)
+    start_at(format, ann=1200, deviation=80)
+    extra = {"ann": {"score": 10, "advantage": True}, "c": {"score": 7, "name": LONG_NAME}}
+    details = {"extra": extra, "event": LONG_NAME, "score_text": "6-4 3-6 7-5"}
+    teams, race = finish("ann b", "c d", id="teams", **details), ("c", "ann", "b", "e")
+    record(format, teams, finish(*race, id="race", **details))
+    within = ["", "last/", "rules/?sides=4", "matches/teams/", "matches/race/", "players/ann/"]
+    within.append("lineups/?player=ann&player=b&player=c&player=d")
+    return [format.get_absolute_url() + path for path in within]
 
 
 def build_site(game="chess", size=4):

@@ -12,7 +12,7 @@ from ratings.models import Match
 from ratings.players import get_player
 from tests.factories import make_format, play
 from tests.pages.helpers import BLITZ, links, signed_in_as, text
-from tests.pages.site import build_site
+from tests.pages.site import build_club, build_site
 
 pytestmark = pytest.mark.django_db
 
@@ -50,8 +50,9 @@ def test_no_page_makes_more_queries_for_more_rows_or_formats():
 
 
 def test_names_stay_text_and_nonsense_is_never_an_error():
-    urls, client = build_site(), signed_in_as("ann")
+    urls, client = build_site() + build_club(), signed_in_as("ann")
     names = ["page", "revision", "q", "ai", "excluded", "rating", "played", "opponent", "level"]
+    names += ["player", "side", "at", "deviation", "sides", "advantage"]
     for url in urls:
         assert "<script>alert" not in client.get(url).text
     for path in {url.partition("?")[0] for url in urls}:
@@ -97,7 +98,7 @@ def test_an_id_becomes_one_segment_and_comes_back(external_id):
     [
         ("/nowhere/", "There is no page at this address"),
         ("/games/chess/bullet/", "There is no format"),
-        (f"{BLITZ}?season=current", "has no season running"),
+        (f"{BLITZ}?season=summer", "has no season"),
         (f"{BLITZ}matches/%00/", "has no match"),
         (f"{BLITZ}players/nobody/", "There is no player"),
     ],

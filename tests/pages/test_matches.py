@@ -65,7 +65,7 @@ def test_every_reason_for_not_counting_is_given_in_words(client):
         "too_short": (report(duration=299.9), "4 min 59 s, and a match must last at least 5 min"),
         "farming": (report("eve", "fay"), "already had 4 counted matches in the 24 hours"),
     }
-    assert tuple(cases) == reason_names(sum(Reason))
+    assert (*cases, "shape") == reason_names(sum(Reason))  # which a 1v1 format never gives
     record(format, *(match for match, _ in cases.values()))
     for match, sentence in cases.values():
         assert sentence in explained(client, match.id)

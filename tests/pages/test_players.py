@@ -37,7 +37,7 @@ def test_my_ratings_shows_each_format_played_or_not(blitz):
     make_format("go/standard", start_rating=1500)
     shown = text(signed_in_as("ann").get("/me/"))
     assert "Rapid DW All Time 1020 +20 Bronze 1 #1 of 2 · top 50% 180 points to Silver 3" in shown
-    assert "Blitz L All Time 980 −20 #2 of 2 · top 100% Placement 1/10: 9 more matches" in shown
+    assert "Blitz L All Time 980 −20 #2 of 2 Placement 1/10: 9 more matches" in shown
     assert "Go · Standard 1500" in shown
 
 

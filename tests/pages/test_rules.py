@@ -5,7 +5,7 @@ from ratings.corrections.rules import change_rules
 from ratings.engine.presets import SKILL, TIERED
 from ratings.engine.rules import Rules
 from tests.factories import make_format, play
-from tests.pages.helpers import BLITZ, ago, signed_in_as, staff_says, text
+from tests.pages.helpers import BLITZ, ago, links, signed_in_as, staff_says, text
 
 RULES = f"{BLITZ}rules/"
 OTHER_VALUES = {
@@ -27,12 +27,22 @@ OTHER_VALUES = {
     "decay_grace_days": 7,
     "decay_per_day": 1,
     "decay_floor": 1200,
+    "system": "glicko",
+    "sides": [2, 8],
+    "team_size": 2,
+    "advantage": 30,
+    "start_deviation": 300,
+    "min_deviation": 20,
+    "drift": 0,
+    "rank_during_placement": False,
 }
+GLICKO_ONLY = {"start_deviation", "min_deviation", "drift"}
 
 
 @pytest.mark.parametrize("setting", Rules.model_fields)
 def test_every_setting_shows_in_the_wording(setting):
-    rules = SKILL.replace(decay_enabled=True)
+    system = "glicko" if setting in GLICKO_ONLY else "elo"
+    rules = SKILL.replace(decay_enabled=True, placement_matches=3, system=system)
     assert describe_rules(rules.replace(**{setting: OTHER_VALUES[setting]})) != describe_rules(
         rules
     )
@@ -70,6 +80,33 @@ def test_a_coming_change_is_announced_before_it_applies(client, blitz):
 def test_the_calculator_gives_the_stakes(client, db, preset, query, stakes):
     make_format(preset=preset)
     assert stakes in text(client.get(f"{RULES}?{query}"))
+
+
+@pytest.mark.parametrize(
+    ("rules", "query", "stakes"),
+    [
+        ({"system": "glicko"}, "", "win +79 draw ±0 loss −79"),
+        ({"system": "glicko"}, "deviation=45&opponent_deviation=45", "win +6 draw ±0 loss −6"),
+        ({"team_size": 2}, "teammates=1400", "win +10 draw −10 loss −30"),
+        ({"advantage": 200}, "advantage=1", "win +30 draw +10 loss −10"),
+        ({"sides": [2, 8]}, "sides=3", "1st +20 2nd ±0 3rd −20"),
+        ({"sides": [2, 8]}, "sides=9", "Sides: Ensure this value is less than or equal to 8."),
+        ({"sides": [2, 99], "team_size": 3}, "sides=99", "A match has at most 256 players."),
+    ],
+)
+def test_the_calculator_follows_the_shape_and_the_system(client, db, rules, query, stakes):
+    make_format(**rules)
+    assert stakes in text(client.get(f"{RULES}?{query}"))
+
+
+def test_an_excluded_match_leads_to_the_rules_of_its_day(client, blitz):
+    match_id = play(blitz, kind="casual", at=ago(5))
+    rules = blitz.rules.replace(counted_kinds=["ranked", "casual"])
+    change_rules(format=blitz, rules=rules, since=ago(2), **staff_says())
+    url = links(client.get(f"{BLITZ}matches/{match_id}/"))["Read the rules of its day"]
+    then = text(client.get(url)).split("Earlier changes")[0]
+    assert "These are the rules of" in then
+    assert "Only ranked matches" in then
 
 
 def test_the_calculator_starts_from_my_own_rating(blitz):

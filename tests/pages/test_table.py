@@ -137,7 +137,7 @@ def test_the_histogram_holds_everyone_and_marks_the_viewer():
 
 @pytest.mark.parametrize(
     ("rank", "total", "shown"),
-    [(1, 10**6, "0.1%"), (9, 1000, "0.9%"), (10, 1000, "1%"), (11, 1000, "2%"), (7, 7, "100%")],
+    [(1, 10**6, "0.1%"), (9, 1000, "0.9%"), (10, 1000, "1%"), (11, 1000, "2%"), (7, 7, "")],
 )
 def test_a_percentile_is_rounded_up(rank, total, shown):
     assert top_percent(rank, total) == shown
