@@ -9,7 +9,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 
 from matchmaking import api as matchmaking
-from ratings.api import accounts, corrections, events, matches
+from ratings.api import accounts, corrections, events, matches, predictions
 from ratings.api.responses import problem
 from ratings.errors import Fault, Refusal, plain_message
 from ratings.json_input import NotJson, read_json
@@ -47,6 +47,7 @@ api.add_router("", corrections.router)
 api.add_router("", events.router)
 api.add_router("", matchmaking.router)
 api.add_router("", accounts.router)
+api.add_router("", predictions.router)
 
 
 @api.exception_handler(Refusal)

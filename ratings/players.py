@@ -10,7 +10,7 @@ from ratings.engine.moments import Moment
 from ratings.errors import NotFound
 from ratings.lookups import find_player_key, hold_players
 from ratings.models import Player
-from ratings.models.fields import fold_name
+from ratings.models.names import searchable
 from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED
 
 _NEW = db.Bulk(Player, "id external_id name ai_level introduced_by_id folded_name")
@@ -94,7 +94,7 @@ def find_or_create_players(wanted: Mapping[str, Newcomer]) -> dict[str, StoredPl
             for name, ai_level, game_id in [wanted[key]]
         }
         rows = [
-            (p.id, key, p.name, p.ai_level, p.game_id, fold_name(p.name)) for key, p in new.items()
+            (p.id, key, p.name, p.ai_level, p.game_id, searchable(p.name)) for key, p in new.items()
         ]
         is_first = _NEW.insert(rows, "skip") == len(rows)
         known |= new if is_first else find_players(missing)
@@ -119,7 +119,7 @@ def update_players(described: Mapping[StoredPlayer, Moment]) -> None:
     """Store names, levels and owners, each with the moment at which it held."""
     _DETAILS.update(
         sorted(
-            (p.id, p.name, p.ai_level, p.owner_id, fold_name(p.name), moment)
+            (p.id, p.name, p.ai_level, p.owner_id, searchable(p.name), moment)
             for p, moment in described.items()
         )
     )

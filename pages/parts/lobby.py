@@ -8,7 +8,7 @@ from matchmaking.conduct.strikes import conduct_in
 from matchmaking.models import PlayerReport, QueueSettings, Ticket
 from matchmaking.queue.reading import describe_ticket
 from matchmaking.queue.tickets import current_ticket
-from pages.rules import Calculator
+from pages.parts.calculator import Calculator
 from ratings.engine.eligibility import Conditions, rule_on
 from ratings.engine.sides import Seat
 from ratings.engine.tiers import Badges

@@ -5,6 +5,7 @@ from typing import Any
 from django.db import models
 
 from ratings.engine.moments import to_datetime, to_moment
+from ratings.models.names import searchable
 
 
 class MomentField(models.DateTimeField):
@@ -42,7 +43,7 @@ class FoldedName(models.TextField):
     """The row's `name`, folded here because neither database folds every script."""
 
     def pre_save(self, model_instance: Any, add: bool) -> str:
-        return fold_name(model_instance.name)
+        return searchable(model_instance.name)
 
 
 class DerivedKey(models.ForeignKey):

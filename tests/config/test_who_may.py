@@ -40,7 +40,8 @@ def each(names, **who_may):
 #: By a URL's name: who may use each method. No method means that it guards nothing.
 RULES = {
     **each("home ai player table table-csv last top rules match profile healthz", GET=ANYONE),
-    **each("corrections", GET=ANYONE),
+    **each("corrections lineups", GET=ANYONE),
+    **each("predict_match line_up", POST=ANYONE),
     **each("me account", GET=SIGNED_IN),
     **each("play", GET=ANYONE, POST=SIGNED_IN),
     **each("demo-sign-in", POST=NOBODY),
@@ -164,6 +165,8 @@ def visitors(blitz):
 # What passes validation, so that a refusal can only be about who is asking.
 RESULT = {"id": "n", "participants": [{"player": "ann", "result": "win"}]}
 BODIES = {
+    "predict_match": {"sides": [["ann"], ["bob"]]},
+    "line_up": {"players": ["ann", "bob"]},
     "set_starts": {"items": [{"player": "ann", "rating": 1200}]},
     "report_match": RESULT,
     "report_batch": {"matches": [RESULT]},
