@@ -8,8 +8,10 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 
+from config.server.failures import refused
 from matchmaking import api as matchmaking
 from ratings.api import accounts, corrections, events, matches
+from ratings.api.fail_fast import refuse_wide_objects
 from ratings.api.responses import problem
 from ratings.errors import Fault, Refusal, plain_message
 from ratings.json_input import NotJson, read_json
@@ -18,7 +20,9 @@ from seasons import api as seasons
 
 class _JsonParser(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
-        return read_json(request.body)
+        body = read_json(request.body)
+        refuse_wide_objects(body)
+        return body
 
 
 class _Api(NinjaAPI):
@@ -51,7 +55,7 @@ api.add_router("", accounts.router)
 
 @api.exception_handler(Refusal)
 def _refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    return problem(refusal.status, str(refusal), refusal.faults, **refusal.extra)
+    return refused(refusal)
 
 
 @api.exception_handler(ValidationError)
@@ -75,6 +79,8 @@ def _unauthorized(request: HttpRequest, error: AuthenticationError) -> HttpRespo
 
 @api.exception_handler(HttpError)
 def _unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
+    if isinstance(error.__cause__, Refusal):
+        return _refused(request, error.__cause__)
     status, message = error.status_code, str(error)
     if isinstance(error.__cause__, NotJson):
         message = f"The body is not valid JSON: {error.__cause__}."

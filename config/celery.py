@@ -10,16 +10,17 @@ from typing import Any
 from celery import Celery, Task
 from celery.signals import task_prerun, worker_init
 from django.conf import settings
-from django.db import close_old_connections
 
-from config.server.connections import drop_connection_if_hung_up
+from config.server.connections import renew_broken_connection
 from config.server.memory import collect_garbage_rarely
+from config.server.turns import take_short_turns
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
 SWEEP_SECONDS = {
     "config.tasks.tick": 5,
     "config.tasks.prune_sessions": 24 * 3600,
+    "ratings.exporting.tasks.prune_table_files": 60,
     "ratings.events.tasks.deliver_webhooks": 1,
     "ratings.events.tasks.prune_feeds": 3600,
     "matchmaking.tasks.pair_queues": 1,
@@ -52,6 +53,7 @@ app.conf.update(
     imports=[
         "config.operations.tasks",
         "ratings.events.tasks",
+        "ratings.exporting.tasks",
         "ratings.importing.tasks",
         *(["config.demo.live"] if settings.DEMO else []),
     ],
@@ -60,6 +62,8 @@ app.conf.update(
     CELERY_DB_REUSE_MAX=100_000,
     # Each long sweep runs once at a time, so with this many slots the queue's tick finds one free.
     worker_concurrency=13,
+    # Most slots are idle or waiting, and a process for each would take ten times the memory.
+    worker_pool="threads",
     worker_prefetch_multiplier=1,
 )
 app.autodiscover_tasks()
@@ -68,10 +72,10 @@ app.autodiscover_tasks()
 @worker_init.connect
 def _tune_the_worker(**_: Any) -> None:
     collect_garbage_rarely()
+    take_short_turns()
 
 
 @task_prerun.connect
 def _renew_broken_connection(task: Task, **_: Any) -> None:
     if not task.request.is_eager:
-        drop_connection_if_hung_up()
-        close_old_connections()
+        renew_broken_connection()

@@ -32,7 +32,7 @@ _KEY_COLUMNS = ("id", "game_id", "name", "prefix", "can_sign_in_players")
 
 
 def find_format(game: str, slug: str) -> Format | None:
-    for game_id, game_name, pk, name, rules, all_time_id, version in db.query(
+    for game_id, game_name, pk, name, rules, all_time_id, version in db.shared_query(
         """SELECT g.id, g.name, f.id, f.name, f.rule_history, s.id, t.version
            FROM ratings_game g CROSS JOIN ratings_format f CROSS JOIN ratings_scope s
            CROSS JOIN ratings_settlement t
@@ -52,7 +52,7 @@ def find_format(game: str, slug: str) -> Format | None:
 
 def find_live_key(digest: str) -> ApiKey | None:
     sql = f"SELECT {', '.join(_KEY_COLUMNS)} FROM ratings_apikey"
-    for row in db.query(f"{sql} WHERE digest = %s AND revoked_at IS NULL", digest):
+    for row in db.shared_query(f"{sql} WHERE digest = %s AND revoked_at IS NULL", digest):
         return db.instance(ApiKey, **dict(zip(_KEY_COLUMNS, row, strict=True)))
     return None
 

@@ -1,16 +1,15 @@
 """Long-lived database connections that outlast a restart of the database."""
 
-from typing import Any
-
 import psycopg
-from django.db import connection
+from django.db import connections
 
 
-def drop_connection_if_hung_up(**_: Any) -> None:
+def renew_broken_connection() -> None:
     """Call it before a piece of work, which then connects afresh instead of failing once.
 
     It only reads what has already arrived, so it costs no round trip, as Django's own check would.
     """
+    connection = connections["default"]
     link = connection.connection
     if isinstance(link, psycopg.Connection):
         try:
@@ -18,3 +17,4 @@ def drop_connection_if_hung_up(**_: Any) -> None:
             link.pgconn.consume_input()  # the end of the stream
         except psycopg.OperationalError:
             connection.close()
+    connection.close_if_unusable_or_obsolete()

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from http import HTTPStatus
 
+from django.core.handlers.exception import response_for_exception
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -50,6 +51,26 @@ class FailureMiddleware:
         if isinstance(error, Refusal):
             return refusal_page(request, error)
         return database_is_down(request, error) if isinstance(error, DATABASE_DOWN) else None
+
+
+def answer_failure(request: HttpRequest, error: Exception) -> HttpResponse:
+    """What the middleware would have answered, had the view itself raised this."""
+    if isinstance(error, Refusal):
+        return refused(error) if is_api(request) else refusal_page(request, error)
+    if isinstance(error, DATABASE_DOWN):
+        return database_is_down(request, error)
+    response = response_for_exception(request, error)
+    if is_api(request):
+        _make_a_problem(request, response)
+    return response
+
+
+def too_busy(request: HttpRequest) -> HttpResponse:
+    return turn_away(request, 503, "The site is too busy. Try again in a moment.", RETRY_SECONDS)
+
+
+def refused(refusal: Refusal) -> HttpResponse:
+    return problem(refusal.status, str(refusal), refusal.faults, **refusal.extra)
 
 
 def database_is_down(request: HttpRequest, error: Exception) -> HttpResponse:

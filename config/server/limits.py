@@ -5,11 +5,16 @@ from collections import Counter
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth import get_user
+from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest, HttpResponse
 
 from config.server.failures import DATABASE_DOWN, GetResponse, database_is_down, is_api, turn_away
 from ratings.accounts.addresses import client_address
 from ratings.keys import find_api_key
+
+#: Well over the largest file to import, so that the form can say what is wrong with one.
+MAX_STAFF_BODY_BYTES = 2**30
 
 _WINDOW_SECONDS = 60
 _KEY_MEMORY_SECONDS = 60
@@ -65,11 +70,23 @@ class SizeLimitMiddleware:
     # Not in `__call__`: by now the user is known, and the CSRF check has yet to read the body.
     def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
         refusal = refuse_large_body(request)
-        return None if refusal and request.user.is_staff else refusal
+        if refusal and request.user.is_staff:
+            return refuse_large_body(request, MAX_STAFF_BODY_BYTES)
+        return refusal
 
 
-def refuse_large_body(request: HttpRequest) -> HttpResponse | None:
-    length, limit = request.META.get("CONTENT_LENGTH"), settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+def refuse_large_body(request: HttpRequest, limit: int | None = None) -> HttpResponse | None:
+    length = request.META.get("CONTENT_LENGTH")
+    limit = limit or settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     if length and int(length) > limit:
-        return turn_away(request, 413, f"The body is over {limit // 2**20} MiB.")
+        return turn_away(request, 413, f"The body is over {limit // 2**20:,} MiB.")
     return None
+
+
+def is_from_staff(request: HttpRequest) -> bool:
+    """For a request that has yet to meet the middleware."""
+    request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
+    try:
+        return get_user(request).is_staff
+    except DATABASE_DOWN:
+        return False

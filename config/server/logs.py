@@ -5,7 +5,9 @@ import time
 from collections.abc import Callable
 
 from django.core.exceptions import MiddlewareNotUsed
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+
+from ratings.live.deferred import Deferred
 
 logger = logging.getLogger("ladderhouse.requests")
 
@@ -51,8 +53,15 @@ class RequestLogMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         started = time.perf_counter()
+
+        def log(answer: HttpResponseBase) -> None:
+            milliseconds = (time.perf_counter() - started) * 1000
+            path = loggable_path(request)
+            logger.info("%s %s %d %.1f ms", request.method, path, answer.status_code, milliseconds)
+
         response = self.get_response(request)
-        milliseconds = (time.perf_counter() - started) * 1000
-        path = loggable_path(request)
-        logger.info("%s %s %d %.1f ms", request.method, path, response.status_code, milliseconds)
+        if isinstance(response, Deferred):
+            response.listeners.append(log)
+        else:
+            log(response)
         return response

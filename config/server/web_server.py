@@ -10,12 +10,19 @@ from contextlib import suppress
 from threading import Thread
 from typing import Any
 
+import django
+from django.conf import settings
 from django.utils.module_loading import import_string
 from granian import Granian
-from granian.constants import Interfaces
+from granian.constants import HTTPModes, Interfaces
+from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
-_THREADS = 8
+from config.server.memory import collect_garbage_rarely
+from config.server.sockets import allow_open_files
+from config.server.turns import take_short_turns
+
+_MAX_CLIENTS = 10_000
 _STOP_SECONDS = 3
 
 
@@ -24,14 +31,17 @@ def run_web_server(address: str, port: int, workers: int, when_ready: Callable[[
 
     `when_ready` is called in another thread.
     """
+    allow_open_files(_MAX_CLIENTS)
     server = Granian(
-        "config.server.wsgi.application",
+        "config.server.front.Front",
         address=address,
         port=port,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.RSGI,
+        http=HTTPModes.http1,  # which has a deadline for headers
+        http1_settings=HTTP1Settings(header_read_timeout=settings.CLIENT_TIMEOUT * 1000),
         websockets=False,
         workers=workers,
-        blocking_threads=_THREADS,
+        backpressure=_MAX_CLIENTS,  # a stalled client would take a place; the lanes have limits
         respawn_failed_workers=True,
         workers_kill_timeout=_STOP_SECONDS,
         log_level=LogLevels.error,
@@ -60,7 +70,10 @@ def _await_listener(address: str, port: int, then: Callable[[], None]) -> None:
 def _load_in_web_process(target: str) -> Any:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # no traceback while it loads: the parent ends it
     Thread(target=_exit_with_parent, daemon=True).start()
-    return import_string(target)
+    collect_garbage_rarely()
+    take_short_turns()
+    django.setup()
+    return import_string(target)()
 
 
 def _exit_with_parent() -> None:

@@ -5,6 +5,7 @@ from ratings.db.locks import lock
 from ratings.db.lookups import Among
 from ratings.db.rows import delete_rows, instance
 from ratings.db.schema import defer_constraints, drop_tables
+from ratings.db.shared import shared_query, sharing_queries
 from ratings.db.sql import (
     FOR_KEY_SHARE,
     IN_NUMBERS,
@@ -41,6 +42,8 @@ __all__ = [
     "query",
     "query_each",
     "refresh_statistics",
+    "shared_query",
+    "sharing_queries",
     "snapshot",
     "stream",
 ]

@@ -8,13 +8,13 @@ from datetime import datetime, timedelta
 
 import orjson
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from ratings import db
 from ratings.events.feed import complete_feed, current_feed, events_between
 from ratings.events.posting import Answer, post
 from ratings.events.reading import describe_events
-from ratings.models import Delivery, Event, Webhook
+from ratings.models import Delivery, Event, Feed, Webhook
 from ratings.sweeps import isolated
 
 logger = logging.getLogger(__name__)
@@ -70,7 +70,12 @@ def deliver_events(now: datetime) -> None:
 
 
 def _due(now: datetime) -> QuerySet[Webhook]:
-    return Webhook.objects.filter(is_active=True, due_at__lte=now)
+    """Only those with events to hear, so that an idle one costs no query of its own."""
+    is_behind = Exists(
+        Feed.objects.filter(game=OuterRef("game"), last_position__gt=OuterRef("position"))
+    )
+    has_unplaced = Exists(Event.objects.filter(game=OuterRef("game"), position=None))
+    return Webhook.objects.filter(is_behind | has_unplaced, is_active=True, due_at__lte=now)
 
 
 def _wanted(webhook: Webhook, first: int, last: int) -> QuerySet[Event]:

@@ -24,6 +24,8 @@ _ABOVE_ALL = 2**31 - 1
 _MINE = "scope_id = %s AND board = %s"
 _COUNT = f"SELECT COALESCE(SUM(players), 0) FROM ratings_ratingcount WHERE {_MINE}"
 _SAME_TABLE = "c.scope_id = s.scope_id AND c.board = s.board"
+_BY_KEY = "CAST(%s AS bigint)"
+_BY_ID = "(SELECT COALESCE(merged_into_id, id) FROM ratings_player WHERE external_id = %s)"
 
 
 class _Place(NamedTuple):
@@ -31,6 +33,28 @@ class _Place(NamedTuple):
     player_id: int
     above: int  # players with a higher rating
     tied_above: int
+
+
+def _place_sql(rows_above: int) -> str:
+    """The `_Place` of whoever is so many rows above the player `me`, or else at the very top."""
+    return f"""
+        SELECT s.rating, s.player_id,
+               (SELECT COALESCE(SUM(players), 0) FROM ratings_ratingcount c
+                WHERE {_SAME_TABLE} AND c.rating > s.rating) AS above,
+               (SELECT COALESCE(SUM(players), 0) FROM ratings_tiecount c
+                WHERE {_SAME_TABLE} AND c.rating = s.rating
+                  AND c.block > s.player_id / {TIE_BLOCK})
+             + (SELECT COUNT(*) FROM ratings_standing c
+                WHERE {_SAME_TABLE} AND c.rating = s.rating AND c.player_id > s.player_id
+                  AND c.player_id < (s.player_id / {TIE_BLOCK} + 1) * {TIE_BLOCK}) AS tied_above
+        FROM (SELECT * FROM (
+                  SELECT scope_id, board, rating, player_id FROM ratings_standing
+                  WHERE {_MINE} AND (rating, player_id) >= (
+                      (SELECT rating FROM ratings_standing
+                       WHERE scope_id = %s AND board + 0 = %s AND player_id = (SELECT id FROM me)),
+                      (SELECT id FROM me))
+                  ORDER BY rating, player_id LIMIT {rows_above + 1:d}) upward
+              ORDER BY rating DESC, player_id DESC LIMIT 1) s"""
 
 
 class LiveTable(Table):
@@ -72,40 +96,32 @@ class LiveTable(Table):
         return [self.row(rank, row) for rank, *row in rows.values_list("rank", *FIGURE_FIELDS)]
 
     def position_of(self, player_id: int) -> int | None:
-        place = self._locate(player_id, rows_above=0)
-        return place.above + place.tied_above if place else None
+        sql = f"WITH me AS (SELECT {_BY_KEY} AS id) {_place_sql(rows_above=0)}"
+        places = map(_Place._make, db.query(sql, player_id, *self._key, *self._key))
+        return next((place.above + place.tied_above for place in places), None)
 
     def around(self, player_id: int) -> list[TableRow]:
-        if not (top := self._locate(player_id, rows_above=PAGE_SIZE // 2)):
-            return []
-        rows = self._read(top.rating, top.player_id + 1, 0, PAGE_SIZE)
-        return self._ranked(rows, top.above + top.tied_above, top.above)
+        return self._around(_BY_KEY, player_id)
 
-    def _locate(self, player_id: int, rows_above: int) -> _Place | None:
-        """The place of whoever is so many rows above the player, or else at the very top."""
+    def around_id(self, external_id: str) -> list[TableRow]:
+        """The same by the game's own ID, which saves looking the player up first."""
+        return [] if "\0" in external_id else self._around(_BY_ID, external_id)
+
+    def _around(self, player_sql: str, player: int | str) -> list[TableRow]:
+        start = "AND (rating, player_id) <= ((SELECT rating FROM top), (SELECT player_id FROM top))"
         rows = db.query(
-            f"""SELECT s.rating, s.player_id,
-                       (SELECT COALESCE(SUM(players), 0) FROM ratings_ratingcount c
-                        WHERE {_SAME_TABLE} AND c.rating > s.rating),
-                       (SELECT COALESCE(SUM(players), 0) FROM ratings_tiecount c
-                        WHERE {_SAME_TABLE} AND c.rating = s.rating
-                          AND c.block > s.player_id / {TIE_BLOCK})
-                     + (SELECT COUNT(*) FROM ratings_standing c
-                        WHERE {_SAME_TABLE} AND c.rating = s.rating AND c.player_id > s.player_id
-                          AND c.player_id < (s.player_id / {TIE_BLOCK} + 1) * {TIE_BLOCK})
-                FROM (SELECT * FROM (
-                          SELECT scope_id, board, rating, player_id FROM ratings_standing
-                          WHERE {_MINE} AND (rating, player_id) >= (
-                              (SELECT rating FROM ratings_standing
-                               WHERE scope_id = %s AND board + 0 = %s AND player_id = %s), %s)
-                          ORDER BY rating, player_id LIMIT {rows_above + 1:d}) upward
-                      ORDER BY rating DESC, player_id DESC LIMIT 1) s""",
-            *self._key,
-            *self._key,
-            player_id,
-            player_id,
+            f"""WITH me AS MATERIALIZED (SELECT {player_sql} AS id),
+                     top AS MATERIALIZED ({_place_sql(rows_above=PAGE_SIZE // 2)})
+                SELECT {ROW_COLUMNS}, ({_COUNT}),
+                       (SELECT above FROM top), (SELECT tied_above FROM top)
+                {self._source(start, f"LIMIT {PAGE_SIZE:d}")}""",
+            player,
+            *self._key * 4,
         )
-        return _Place._make(rows[0]) if rows else None
+        if not rows:
+            return []
+        self._count, above, tied_above = rows[0][-3:]
+        return self._ranked([row[:-3] for row in rows], above + tied_above, above)
 
     def __iter__(self) -> Iterator[TableRow]:
         """Every row, from one statement, so that a result cannot move a player past the reader."""

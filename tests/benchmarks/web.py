@@ -2,6 +2,7 @@
 
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 
 from django.contrib import admin
@@ -19,6 +20,7 @@ LADDER = "bench/duel"
 API = "/api/v1/games/bench/formats/duel"
 PAGES = f"/games/{LADDER}"
 CONNECTIONS = 32
+MANY_CONNECTIONS = 128
 
 
 class Bench:
@@ -53,11 +55,21 @@ class Bench:
         return run
 
     def single_results(self, label=""):
-        matches = data.fresh_matches(f"single{label}", 20_000, self.size)
+        matches = data.fresh_matches(f"single{label}", 80_000, self.size)
         requests = iter([self.request(f"{API}/matches", match) for match in matches])
-        run = self.report(requests, CONNECTIONS)
-        figure(f"single results, {CONNECTIONS} connections{label}", run.per_second, "/s")
         figure(f"single result, p50{label}", self.report(islice(requests, 200), 1).p50_ms, "ms")
+        self._results_under_reads(requests, label)
+        for connections in (CONNECTIONS, MANY_CONNECTIONS):
+            run = self.report(islice(requests, 35_000), connections)
+            figure(f"single results, {connections} connections{label}", run.per_second, "/s")
+
+    def _results_under_reads(self, results, label):
+        top = cycle([load.request(f"{API}/standings")])
+        with ThreadPoolExecutor(1) as pool:
+            reads = pool.submit(load.send, self.port, top, 30, 2 * self.seconds)
+            run = self.report(islice(results, 9000), 2)
+        figure(f"results on 2 connections while 30 read the top 50{label}", run.per_second, "/s")
+        figure(f"  those reads{label}", reads.result().per_second, "/s")
 
     def batches(self, label=""):
         matches = data.fresh_matches(f"batch{label}", 60_000, self.size)
@@ -91,6 +103,7 @@ class Bench:
             self.latency(f"API: {name}", f"{API}/{path}")
 
     def pages(self):
+        self.throughput("page: League Table, signed out", [f"{PAGES}/"])
         hero, cursor = self._signed_in(data.HERO), self._cursor()
         for name, path in {
             "home": "/",

@@ -11,7 +11,7 @@ from tests.receiver import Receiver
 from tests.system.processes import wait_for
 from tests.system.servers import Redis
 from tests.system.site import Site, game_server
-from tests.system.test_serve import MATCHES
+from tests.system.test_serve import MATCHES, survivors
 
 HOST = "ladder.example.com"
 PROXIED = {"Host": HOST, "X-Forwarded-Proto": "https", "X-Forwarded-For": "192.0.2.1"}
@@ -64,6 +64,18 @@ def test_a_proxied_page_sets_hsts_and_secure_cookies(site, server):
     assert page.headers["Strict-Transport-Security"] == "max-age=31536000"
     assert "Secure" in page.headers["Set-Cookie"]
     assert server.get(site.url, headers={"Host": "other.example.com"}).status_code == 400
+
+
+def test_a_header_with_an_underscore_cannot_pass_for_the_proxys(site):
+    def status(name):
+        headers = {"Host": HOST, name: "https"}
+        return game_server().get(site.url, headers=headers, allow_redirects=False).status_code
+
+    assert (status("X-Forwarded-Proto"), status("X_Forwarded_Proto")) == (200, 301)
+
+
+def test_a_worker_is_one_process(site):
+    assert len(survivors(site.workers[0])) == 1
 
 
 def test_the_queue_ticks_while_a_replay_and_a_webhook_are_stuck(site, server):
@@ -122,6 +134,8 @@ def test_an_outage_is_a_503_and_everything_recovers_by_itself(site, server, post
 def test_requests_are_logged_and_secrets_are_not(site, server):
     server.get(site.url + MATCHES)
     wait_for(lambda: f"GET {MATCHES} 200" in site.webs[0].log, "the log")
+    server.post(site.url + MATCHES, json=match_json() | {"ended_at": "2999-01-01"})
+    wait_for(lambda: f"POST {MATCHES} 422" in site.webs[0].log, "a deferred answer's status")
     logs = "".join(process.log for process in site.processes)
     assert site.key not in logs
     assert site.environment["SECRET_KEY"] not in logs

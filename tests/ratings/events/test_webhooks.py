@@ -54,6 +54,14 @@ def test_a_receiver_gets_the_feeds_events_signed_to_the_standard(blitz, server, 
     assert headers["webhook-signature"] == f"v1,{base64.b64encode(digest).decode()}"
 
 
+def test_idle_webhooks_cost_one_query_between_them(blitz, receiver, django_assert_num_queries):
+    announce(blitz)
+    for _ in range(5):
+        subscribe(blitz, receiver)
+    with django_assert_num_queries(1):
+        deliver_webhooks(day(1))
+
+
 def test_a_new_webhook_hears_only_what_comes_after_it_and_only_once(blitz, receiver):
     announce(blitz)
     subscribe(blitz, receiver)

@@ -1,0 +1,96 @@
+"""The web front, in which no client holds a thread.
+
+One event loop does all the waiting: for a body, for shared work, and for the client to read. Only
+a request that has arrived whole goes to a thread, which takes it through Django and is free again.
+"""
+
+import re
+import time
+from contextlib import suppress
+from typing import Any
+
+from django.conf import settings
+from django.core.handlers.base import BaseHandler
+from django.core.handlers.wsgi import WSGIRequest
+from django.http import HttpResponseBase
+from django.urls import get_resolver
+from granian.rsgi import RSGIProtocolClosed, RSGIReadError, Scope
+
+from config.server.failures import too_busy, turn_away
+from config.server.lanes import Lane, Lanes
+from config.server.limits import MAX_STAFF_BODY_BYTES, is_from_staff
+from config.server.receiving import Environ, environ_of, has_body, receive_body, stated_length
+from config.server.sending import send
+from config.server.sharing import SharedWork
+from config.server.sockets import hang_up_on_those_who_stop_reading
+from ratings import db
+from ratings.live.deferred import Chore, Deferred
+
+#: Their views only read, since a single result's hands the writing on.
+_QUICK = re.compile(r"/static/|/api/v1/games/[^/]+/formats/[^/]+/(standings|matches)$")
+
+
+class Front:
+    """An RSGI application, which is Granian's own interface."""
+
+    def __init__(self) -> None:
+        self._django = BaseHandler()
+        self._django.load_middleware()
+        get_resolver().url_patterns  # noqa: B018 (imports the views now, not in the first request)
+        self._lanes = Lanes()
+        self._shared = SharedWork(self._lanes.chores)
+        self._is_first_request = True
+
+    async def __call__(self, scope: Scope, protocol: Any) -> None:
+        environ = environ_of(scope)
+        if self._is_first_request:
+            self._is_first_request = False
+            hang_up_on_those_who_stop_reading(int(environ["SERVER_PORT"]), settings.CLIENT_TIMEOUT)
+        with suppress(RSGIProtocolClosed, RSGIReadError):  # the client has gone
+            try:
+                response = await self._answer(environ, protocol)
+            finally:
+                environ["wsgi.input"].close()
+            await send(protocol, scope.method, response, self._lanes.chores[Chore.FILES])
+
+    async def _answer(self, environ: Environ, protocol: Any) -> HttpResponseBase:
+        if has_body(environ):
+            limit = await self._body_limit(environ)
+            try:
+                await receive_body(protocol, environ, limit)
+            except TimeoutError:
+                return turn_away(WSGIRequest(environ), 408, "The body arrived too slowly.")
+        lane = self._lane_for(environ["PATH_INFO"])
+        if lane.is_full:
+            return too_busy(WSGIRequest(environ))
+        arrived_ns = time.monotonic_ns() if lane is self._lanes.quick else None
+        if environ["REQUEST_METHOD"] == "GET":
+            await self._shared.give_way_to_results()
+        request, response = await lane.run(self._through_django, environ, arrived_ns)
+        if isinstance(response, Deferred):
+            return response.complete(await self._shared.answer(request, response.work))
+        return response
+
+    async def _body_limit(self, environ: Environ) -> int:
+        """Only staff may fill the disk, so ask who it is before reading a large body."""
+        usual = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        may_be_large = stated_length(environ) > usual or "HTTP_TRANSFER_ENCODING" in environ
+        if may_be_large and "HTTP_COOKIE" in environ:
+            is_staff = await self._lanes.general.run(is_from_staff, WSGIRequest(environ))
+            return MAX_STAFF_BODY_BYTES if is_staff else usual
+        return usual
+
+    def _lane_for(self, path: str) -> Lane:
+        if path == "/healthz":
+            return self._lanes.health
+        return self._lanes.quick if _QUICK.match(path) else self._lanes.general
+
+    def _through_django(
+        self, environ: Environ, arrived_ns: int | None
+    ) -> tuple[WSGIRequest, HttpResponseBase]:
+        request = WSGIRequest(environ)
+        try:
+            with db.sharing_queries(arrived_ns):
+                return request, self._django.get_response(request)
+        finally:
+            request.close()

@@ -1,0 +1,41 @@
+"""Bounds on the work of refusing a body, which could otherwise hold a million faults."""
+
+from typing import Any
+
+from pydantic import ValidationError, ValidationInfo, ValidatorFunctionWrapHandler, WrapValidator
+
+from ratings.errors import Fault, Refusal
+
+MAX_FAULTS = 1000
+MAX_FIELDS = 100
+#: No list may be longer, and validation stops there.
+_MAX_ITEMS = 1000
+
+
+def _unless_hopeless(item: Any, check: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
+    tally = {} if info.context is None else info.context  # ninja makes one for each body
+    if tally.get("faults", 0) >= MAX_FAULTS:
+        return item  # unchecked, in a list that is refused already
+    try:
+        return check(item)
+    except ValidationError as error:
+        tally["faults"] = tally.get("faults", 0) + error.error_count()
+        raise
+
+
+#: Annotates a list's items. Once they have shown `MAX_FAULTS`, the rest go unread.
+FAIL_FAST = WrapValidator(_unless_hopeless)
+
+
+def refuse_wide_objects(value: Any, path: tuple[str | int, ...] = ()) -> None:
+    """Each unknown field would be a fault of its own. Only metadata has fields of any name."""
+    if isinstance(value, dict):
+        if len(value) > MAX_FIELDS:
+            raise Refusal.of([Fault(path or ("body",), f"must have at most {MAX_FIELDS} fields")])
+        for name, inner in value.items():
+            if type(inner) in (dict, list) and name != "metadata":
+                refuse_wide_objects(inner, (*path, name))
+    elif isinstance(value, list):
+        for index, inner in enumerate(value[:_MAX_ITEMS]):
+            if inner and type(inner) is dict:
+                refuse_wide_objects(inner, (*path, index))

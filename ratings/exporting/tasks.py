@@ -1,0 +1,9 @@
+from datetime import datetime
+
+from ratings.exporting.table_files import forget_table_files
+from ratings.sweeps import sweep
+
+
+@sweep()
+def prune_table_files(now: datetime) -> None:
+    forget_table_files(now)
