@@ -19,6 +19,9 @@ class PatientScheduler(Scheduler):
         return is_due, next_seconds
 
     def _waiting(self) -> int:
+        if self.producer.channel.connection is None:
+            # A send that failed for good has closed it. The next producer waits for the broker.
+            del self.producer
         queue: Any = self.app.amqp.queues[self.app.conf.task_default_queue]
         try:
             return queue.queue_declare(channel=self.producer.channel).message_count

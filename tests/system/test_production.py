@@ -125,6 +125,7 @@ def test_an_outage_is_a_503_and_everything_recovers_by_itself(site, server, post
     assert server.post(site.url + MATCHES, json=result).status_code in (201, 202)
     postgres.restart()  # unnoticed, this time, until a connection is next used
     assert {server.get(site.url + MATCHES).status_code for _ in range(10)} == {200}
+    wait_for(lambda: "Couldn't apply" in site.beats[0].log, "beat to give up on a message")
     site.redis.start()
     assert pair(site, server, "eve", "fay")
     site.redis.flush()
