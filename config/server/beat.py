@@ -19,7 +19,8 @@ class PatientScheduler(Scheduler):
         return is_due, next_seconds
 
     def _waiting(self) -> int:
-        if self.producer.channel.connection is None:
+        channel: Any = self.producer.channel
+        if channel.connection is None:
             # A send that failed for good has closed it. The next producer waits for the broker.
             del self.producer
         queue: Any = self.app.amqp.queues[self.app.conf.task_default_queue]

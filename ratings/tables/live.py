@@ -52,7 +52,7 @@ def _place_sql(rows_above: int) -> str:
                   WHERE {_MINE} AND (rating, player_id) >= (
                       (SELECT rating FROM ratings_standing
                        WHERE scope_id = %s AND board + 0 = %s AND player_id = (SELECT id FROM me)),
-                      (SELECT id FROM me))
+                      (SELECT id + 0 FROM me))
                   ORDER BY rating, player_id LIMIT {rows_above + 1:d}) upward
               ORDER BY rating DESC, player_id DESC LIMIT 1) s"""
 
@@ -108,7 +108,9 @@ class LiveTable(Table):
         return [] if "\0" in external_id else self._around(_BY_ID, external_id)
 
     def _around(self, player_sql: str, player: int | str) -> list[TableRow]:
-        start = "AND (rating, player_id) <= ((SELECT rating FROM top), (SELECT player_id FROM top))"
+        # Without `+ 0` SQLite seeks by the rating alone, and walks the whole tie.
+        start = """AND (rating, player_id)
+                   <= ((SELECT rating FROM top), (SELECT player_id + 0 FROM top))"""
         rows = db.query(
             f"""WITH me AS MATERIALIZED (SELECT {player_sql} AS id),
                      top AS MATERIALIZED ({_place_sql(rows_above=PAGE_SIZE // 2)})
