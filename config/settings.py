@@ -52,6 +52,9 @@ METRICS_TOKEN = env.str("LADDERHOUSE_METRICS_TOKEN", default="")
 RATE_LIMIT = env.int("LADDERHOUSE_RATE_LIMIT", default=6_000)
 SERVER_RATE_LIMIT = env.int("LADDERHOUSE_SERVER_RATE_LIMIT", default=600_000)
 
+# Seconds that a client may stall, in sending a request or in reading the answer.
+CLIENT_TIMEOUT = env.int("LADDERHOUSE_CLIENT_TIMEOUT", default=30)
+
 EVENT_DAYS = env.int("LADDERHOUSE_EVENT_DAYS", default=7)
 
 # Database
@@ -135,7 +138,6 @@ MIDDLEWARE = [
 ]
 
 ROOT_URLCONF = "config.urls"
-WSGI_APPLICATION = "config.server.wsgi.application"
 
 TEMPLATES = [
     {

@@ -1,20 +1,17 @@
-"""The League Table, and its download."""
+"""The League Table."""
 
 from datetime import datetime
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from pages.parts.addresses import whole_number
 from pages.parts.charts import histogram
 from pages.parts.scopes import scope_picker
 from ratings.accounts.players import viewing_player
-from ratings.exporting.tables import table_csv
-from ratings.exporting.text import in_blocks
 from ratings.formats import get_format
 from ratings.models import Board, Format, Player, Scope
 from ratings.search import search_players
@@ -71,18 +68,6 @@ def league_table(request: HttpRequest, game: str, format: str) -> HttpResponse:
         "chart": histogram(distribution, table.badges, you["rating"] if you else None),
     }
     return render(request, "pages/table.html", context)
-
-
-@require_safe
-def download_table(request: HttpRequest, game: str, format: str) -> StreamingHttpResponse:
-    found = get_format(game, format)
-    table, scope, _, _ = _chosen_table(request, found, timezone.now())
-    name = f"{game}-{format}-{scope.slug or 'all-time'}{'-ai' if _wants_ais(request) else ''}.csv"
-    return StreamingHttpResponse(
-        in_blocks(table_csv(table)),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )
 
 
 def _is_closed(format: Format, scope: Scope, now: datetime) -> bool:

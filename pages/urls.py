@@ -10,7 +10,8 @@ from pages.play import play
 from pages.player import my_ratings, show_player
 from pages.profile import show_profile
 from pages.rules import show_rules
-from pages.table import download_table, league_table
+from pages.table import league_table
+from pages.table_download import download_table
 from pages.top import top_matches
 
 register_converter(IdConverter, "id")

@@ -17,6 +17,7 @@ from ratings.formats import get_format, get_game
 from ratings.models import Format, Player
 from ratings.players import player_key
 from ratings.tables.base import Table, TableRow
+from ratings.tables.live import LiveTable
 from seasons.tables import SnapshotTable, choose_table
 
 router = Router(tags=["Standings"])
@@ -85,6 +86,8 @@ def _standings(format: Format, query: StandingsQuery) -> Standings:
 
 
 def _around(table: Table, external_id: str) -> list[TableRow]:
+    if isinstance(table, LiveTable) and (rows := table.around_id(external_id)):
+        return rows
     survivor = player_key(external_id)
     if isinstance(table, SnapshotTable):
         # A snapshot may still list a merged ID, far from the player whom it now stands for.

@@ -1,4 +1,4 @@
-from typing import Any, NotRequired, Self
+from typing import Annotated, Any, NotRequired, Self
 
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from ratings.api.auth import game_key, key_of, own_format
+from ratings.api.fail_fast import FAIL_FAST
 from ratings.api.matches import MAX_BATCH, paths_under
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.audit import MAX_REASON_LENGTH
@@ -46,7 +47,7 @@ class MatchFix(Correction, MatchChanges):
 
 
 class StartingRatings(Correction):
-    items: list[StartingItem] = Field(min_length=1, max_length=MAX_BATCH)
+    items: list[Annotated[StartingItem, FAIL_FAST]] = Field(min_length=1, max_length=MAX_BATCH)
     reason: str = Field("Set by the game's server.", min_length=1, max_length=MAX_REASON_LENGTH)
 
 

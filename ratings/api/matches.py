@@ -1,22 +1,26 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Annotated
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils import timezone
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
 from ratings.api.auth import game_key, holds_key, own_format
+from ratings.api.fail_fast import FAIL_FAST
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.engine.vocabulary import Kind
 from ratings.errors import Fault, Refusal
 from ratings.formats import get_format
-from ratings.live.results import Reported, report_result, report_results
+from ratings.live.deferred import Chore, Work, defer
+from ratings.live.results import Reported, report_results
 from ratings.matches.history import PAGE_SIZE, match_history
 from ratings.matches.reading import MatchView, describe_match
 from ratings.matches.schema import Input, MatchReport, Text, Time
+from ratings.models import Format
 from ratings.players import get_player
 
 MAX_BATCH = 1000
@@ -26,7 +30,7 @@ router = Router(tags=["Matches"])
 
 
 class Batch(Input):
-    matches: list[MatchReport] = Field(min_length=1, max_length=MAX_BATCH)
+    matches: list[Annotated[MatchReport, FAIL_FAST]] = Field(min_length=1, max_length=MAX_BATCH)
 
 
 class BatchAnswer(TypedDict):
@@ -53,16 +57,24 @@ class History(TypedDict):
 @router.post(
     f"{FORMAT}/matches", auth=game_key, response={frozenset({200, 201, 202}): MatchView, **PROBLEMS}
 )
-def report_match(request: HttpRequest, game: str, format: str, match: MatchReport) -> HttpResponse:
+def report_match(
+    request: HttpRequest, game: str, format: str, match: MatchReport
+) -> HttpResponseBase:
     """Store and rate a result, or finish a queue match by its `id`.
 
     201: rated. 200: an identical repeat, so retries are safe. 202: stored, and soon rated.
     409: this `id` was already reported with other content.
     """
     ladder = own_format(request, game, format)
+    work = Work(Chore.RESULTS, ladder.pk, match, partial(_report_singles, ladder))
+    return defer(request, work)
+
+
+def _report_singles(ladder: Format, matches: list[MatchReport]) -> list[HttpResponse]:
+    """Single results that wait together share their commits, which are most of their cost."""
     with paths_under(None):
-        reported = report_result(format=ladder, report=match, now=timezone.now())
-    return respond(reported.match, _status([reported]))
+        reported = report_results(format=ladder, reports=matches, now=timezone.now())
+    return [respond(item.match, _status([item])) for item in reported]
 
 
 @router.post(
