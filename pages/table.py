@@ -1,13 +1,12 @@
-"""The League Table, and its download."""
+"""The League Table."""
 
 from datetime import datetime
 from functools import partial
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from pages.parts.addresses import whole_number
@@ -18,8 +17,6 @@ from pages.parts.rows import Layout
 from pages.parts.scopes import scope_picker, season_asked
 from pages.parts.sharing import shared_page
 from ratings.accounts.players import viewing_player
-from ratings.exporting.tables import table_csv
-from ratings.exporting.text import in_blocks
 from ratings.formats import get_format
 from ratings.lookups import find_player_key
 from ratings.models import Board, Format, Player, Scope
@@ -91,18 +88,6 @@ def _table_page(request: HttpRequest, found: Format, now: datetime) -> HttpRespo
     return render(request, "pages/table.html", context)
 
 
-@require_safe
-def download_table(request: HttpRequest, game: str, format: str) -> StreamingHttpResponse:
-    found = get_format(game, format)
-    table, scope, _, _ = _chosen_table(request, found, timezone.now())
-    name = f"{game}-{format}-{scope.slug or 'all-time'}{'-ai' if _wants_ais(request) else ''}.csv"
-    return StreamingHttpResponse(
-        in_blocks(table_csv(table)),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )
-
-
 def _shown_table(
     request: HttpRequest, format: Format, now: datetime, has_ais: bool
 ) -> tuple[Choice, bool]:
@@ -132,16 +117,6 @@ def _is_closed(format: Format, scope: Scope, now: datetime) -> bool:
 
 def _wants_ais(request: HttpRequest) -> bool:
     return request.GET.get("ai") == "1"
-
-
-def _chosen_table(request: HttpRequest, format: Format, now: datetime) -> Choice:
-    return choose_table(
-        format,
-        now=now,
-        season=request.GET.get("season"),
-        ai=_wants_ais(request),
-        revision=whole_number(request, "revision"),
-    )
 
 
 def _beside_the_original(rows: list[TableRow], choice: Choice, ai: bool) -> list[dict[str, Any]]:
