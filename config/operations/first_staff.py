@@ -4,15 +4,21 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
 from django.core.signing import BadSignature, TimestampSigner
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils import timezone
 
+from config.operations.first_run import LadderForm, SiteForm, set_up_site
 from pages.accounts.double_clicks import survives_double_click
 from ratings import db
+from ratings.errors import Refusal
+from ratings.models import SiteSettings
 
 _LIFETIME = timedelta(days=1)
 _SIGNER_SALT = "first staff"
@@ -25,22 +31,34 @@ def first_staff_path() -> str | None:
     return reverse("first-staff", args=[TimestampSigner(salt=_SIGNER_SALT).sign("staff")])
 
 
+@login_not_required
 @survives_double_click
 def create_first_staff(request: HttpRequest, token: str) -> HttpResponse:
     try:
         TimestampSigner(salt=_SIGNER_SALT).unsign(token, max_age=_LIFETIME)
     except BadSignature:
         raise Http404 from None
-    form: UserCreationForm = UserCreationForm(request.POST or None)
+    sent, stored = request.POST or None, SiteSettings.load()
+    form: UserCreationForm = UserCreationForm(sent)
+    form.fields["username"].widget.attrs["autofocus"] = False  # it would scroll past the rest
+    site = SiteForm(sent, initial={"name": stored.name, "visibility": stored.visibility})
+    ladder = LadderForm(sent)
+    context = {"form": form, "site_form": site, "ladder_form": ladder}
     with db.lock("first-staff"):
         if _has_staff():
             raise Http404
-        if not form.is_valid():
-            return render(request, "first_staff.html", {"form": form})
+        if not (form.is_valid() and site.is_valid() and ladder.is_valid()):
+            return render(request, "first_staff.html", context)
         form.instance.is_staff = form.instance.is_superuser = True
-        user = form.save()
+        try:
+            with transaction.atomic():
+                user = form.save()
+                answers = {"site": site.cleaned_data, "ladder": ladder.cleaned_data}
+                format = set_up_site(organiser=user, now=timezone.now(), **answers)
+        except Refusal as refusal:
+            return render(request, "first_staff.html", {**context, "refusal": refusal})
     login(request, user, backend=settings.AUTHENTICATION_BACKENDS[0])
-    return redirect("admin:index")
+    return redirect(f"{format.get_absolute_url()}?welcome" if format else "admin:index")
 
 
 def _has_staff() -> bool:

@@ -9,15 +9,15 @@ from django.contrib.sites.requests import RequestSite
 from django.db import transaction
 from django.http import HttpRequest
 
+from pages.accounts.invitations import may_sign_up
 from pages.accounts.mail import send_soon
 from ratings.accounts.addresses import client_address
 from ratings.accounts.players import ensure_player
-from ratings.models import SiteSettings
 
 
 class AccountAdapter(DefaultAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest) -> bool:
-        return SiteSettings.load().sign_up_open
+        return may_sign_up(request)
 
     def get_client_ip(self, request: HttpRequest) -> str:
         return client_address(request)

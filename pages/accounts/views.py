@@ -2,7 +2,7 @@ from allauth.account.forms import SignupForm
 from allauth.account.utils import complete_signup, get_next_redirect_url
 from allauth.account.views import password_reset
 from django.conf import settings
-from django.contrib.auth.decorators import login_required
+from django.contrib.auth.decorators import login_not_required, login_required
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -12,26 +12,39 @@ from django.views.decorators.cache import never_cache
 
 from pages.accounts.double_clicks import survives_double_click
 from ratings.accounts.backends import sign_in_without_password
-from ratings.accounts.links import Purpose, claim_record, find_link, use_sign_in_link
+from ratings.accounts.links import (
+    Purpose,
+    claim_record,
+    find_link,
+    unclaimed_players,
+    use_sign_in_link,
+)
 from ratings.accounts.players import viewing_player
+from ratings.accounts.record_requests import may_ask
+from ratings.models import RecordRequest
 
 
 @login_required
 def show_account(request: HttpRequest) -> HttpResponse:
+    player = viewing_player(request)
     context = {
-        "player": viewing_player(request),
+        "player": player,
+        "asked": RecordRequest.objects.filter(user=request.user.pk).first(),
+        "may_ask": may_ask(player) and unclaimed_players().exists(),
         "sends_email": settings.SENDS_EMAIL,
         "has_providers": bool(settings.SOCIALACCOUNT_PROVIDERS),
     }
     return render(request, "account/overview.html", context)
 
 
+@login_not_required
 def reset_password(request: HttpRequest) -> HttpResponse:
     if settings.SENDS_EMAIL:
         return password_reset(request)
     return render(request, "account/no_email.html")
 
 
+@login_not_required
 @never_cache
 @survives_double_click
 def follow_sign_in_link(request: HttpRequest, token: str) -> HttpResponse:
@@ -43,6 +56,7 @@ def follow_sign_in_link(request: HttpRequest, token: str) -> HttpResponse:
     return redirect(get_next_redirect_url(request) or "me")
 
 
+@login_not_required
 @never_cache
 @survives_double_click
 def follow_claim_link(request: HttpRequest, token: str) -> HttpResponse:

@@ -6,16 +6,17 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 
 from ratings.accounts.backends import check_linkable
 from ratings.accounts.players import ensure_account
+from ratings.audit import audit
 from ratings.corrections.players import merge_players
 from ratings.errors import Conflict, Forbidden, NotFound, Refusal
 from ratings.keys import digest_of
-from ratings.models import ApiKey, Match, Player, PlayerLink
-from ratings.models.players import SELF_REGISTERED
+from ratings.models import ApiKey, Match, Player, PlayerLink, RecordRequest
+from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED
 
 Purpose = PlayerLink.Purpose
 
@@ -42,9 +43,30 @@ def create_sign_in_link(*, key: ApiKey, player: Player, now: datetime) -> str:
 @transaction.atomic
 def create_claim_link(player: Player, now: datetime) -> str:
     """The link's whole address. It replaces any earlier one for this player."""
-    _check_claimable(player)
+    check_claimable(player)
     player.links.filter(purpose=Purpose.CLAIM).delete()
     return _create(Purpose.CLAIM, player, now)
+
+
+def unclaimed_players() -> QuerySet[Player]:
+    """The humans on the tables who have no account."""
+    humans = Player.objects.filter(user=None, ai_level=None, merged_into=None, hidden=False)
+    return humans.exclude(external_id__startswith=ANONYMOUS_ID)
+
+
+@transaction.atomic
+def create_claim_links(players: list[Player], *, actor: str, now: datetime) -> dict[Player, str]:
+    """Earlier links keep working, so that asking twice spoils none that has been sent."""
+    tokens = {player: secrets.token_urlsafe(32) for player in players}
+    PlayerLink.objects.filter(expires_at__lte=now).delete()
+    expires_at = now + LIFETIMES[Purpose.CLAIM]
+    PlayerLink.objects.bulk_create(
+        PlayerLink(player=p, digest=digest_of(token), purpose=Purpose.CLAIM, expires_at=expires_at)
+        for p, token in tokens.items()
+    )
+    reason = "For the players to claim their records."
+    audit("make claim links", actor=actor, reason=reason, now=now, links=len(tokens))
+    return {player: _address(Purpose.CLAIM, token) for player, token in tokens.items()}
 
 
 def find_link(purpose: Purpose, token: str, now: datetime) -> PlayerLink:
@@ -69,7 +91,7 @@ def use_sign_in_link(*, token: str, now: datetime) -> User:
 @transaction.atomic
 def claim_record(*, token: str, user: User, now: datetime) -> None:
     player = _use(Purpose.CLAIM, token, now)
-    _check_claimable(player)
+    check_claimable(player)
     own = Player.objects.select_for_update().filter(user=user).first()
     if own is None:
         player.user = user
@@ -79,6 +101,13 @@ def claim_record(*, token: str, user: User, now: datetime) -> None:
         merge_players(source=own, into=player, actor="claim link", reason=reason, now=now)
     else:
         raise Conflict("Your account already has a record. Ask staff to merge the two.")
+    close_claims(player, user)
+
+
+def close_claims(player: Player, user: User) -> None:
+    """The record has its owner, so no other link to it works, and they ask for no other."""
+    player.links.filter(purpose=Purpose.CLAIM).delete()
+    RecordRequest.objects.filter(user=user).delete()
 
 
 def _create(purpose: Purpose, player: Player, now: datetime, key: ApiKey | None = None) -> str:
@@ -86,6 +115,10 @@ def _create(purpose: Purpose, player: Player, now: datetime, key: ApiKey | None 
     token = secrets.token_urlsafe(32)
     expires_at = now + LIFETIMES[purpose]
     player.links.create(digest=digest_of(token), purpose=purpose, key=key, expires_at=expires_at)
+    return _address(purpose, token)
+
+
+def _address(purpose: Purpose, token: str) -> str:
     return settings.SITE_URL + reverse(f"{purpose}-link", args=[token])
 
 
@@ -108,7 +141,7 @@ def _check_human(player: Player) -> None:
         raise Refusal(f"{player.name} is an AI, and cannot have an account.", field="player")
 
 
-def _check_claimable(player: Player) -> None:
+def check_claimable(player: Player) -> None:
     _check_human(player)
     if player.merged_into_id:
         raise Conflict(f"{player.name} was merged into another player.")

@@ -1,18 +1,58 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html
 
+from ratings.accounts.branding import MAX_LOGO_BYTES, read_colour, read_logo
+from ratings.accounts.sharing import live_links
+from ratings.accounts.site import configure_site
 from ratings.admin.base import StaffAdmin
+from ratings.admin.display import grid
+from ratings.errors import Refusal
 from ratings.models import SiteSettings
+
+
+class SiteForm(forms.ModelForm):
+    logo = forms.FileField(
+        required=False, help_text="PNG, JPEG, WebP or GIF, up to 4 MiB. It is shown on dark blue."
+    )
+    remove_logo = forms.BooleanField(required=False)
+
+    def clean(self) -> None:
+        """A fault is shown beside its field, so that the rest need not be typed again."""
+        super().clean()
+        data, upload = self.cleaned_data, self.cleaned_data.get("logo")
+        data["logo"] = b"" if data.get("remove_logo") else None
+        if upload:
+            data["logo"] = upload.read(MAX_LOGO_BYTES + 1)
+        for field, read in {"colour": read_colour, "logo": read_logo}.items():
+            try:
+                if data.get(field):
+                    read(data[field])  # type: ignore[operator]
+            except Refusal as refusal:
+                self.add_error(field, str(refusal))
 
 
 @admin.register(SiteSettings)
 class SiteSettingsAdmin(StaffAdmin):
+    form = SiteForm
+    fields = ["name", "visibility", "sign_up_open", "colour", "logo", "remove_logo", "links_in_use"]
+    readonly_fields = ["links_in_use"]
+    radio_fields = {"visibility": admin.VERTICAL}
+
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        unused = set() if obj and obj.logo_version else {"remove_logo"}
+        unused |= set() if self.has_change_permission(request) else {"logo", "remove_logo"}
+        return [name for name in self.fields if name not in unused]
 
     def get_object(self, request: HttpRequest, *args: Any, **kwargs: Any) -> SiteSettings:
         return SiteSettings.load()
@@ -21,3 +61,21 @@ class SiteSettingsAdmin(StaffAdmin):
         if not self.has_view_or_change_permission(request):
             raise PermissionDenied
         return redirect("admin:ratings_sitesettings_change", SiteSettings.load().pk)
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        values = {name: value for name, value in form.cleaned_data.items() if name != "remove_logo"}
+        configure_site(actor=request.user.get_username(), now=timezone.now(), **values)
+
+    def links_in_use(self, site: SiteSettings) -> str:
+        rows = [
+            (
+                format_html(
+                    '<a href="{}">{}</a>',
+                    reverse("share", args=[link.format.game.slug, link.format.slug]),
+                    link.format,
+                ),
+                link.get_purpose_display(),
+            )
+            for link in live_links(timezone.now()).order_by("format", "purpose")
+        ]
+        return grid(["Ladder", "Link"], rows) if rows else "None. Open a ladder, and choose Share."

@@ -1,16 +1,34 @@
+from django.conf import settings
 from django.db import models
+from django.urls import reverse
 
-from ratings.models.games import ApiKey
+from ratings.models.games import ApiKey, Format
 from ratings.models.players import Player
 
 
 class SiteSettings(models.Model):
     """What staff decide for the whole site. There is at most one row."""
 
+    class Visibility(models.TextChoices):
+        PUBLIC = "public", "Anyone"
+        MEMBERS = "members", "Only members, who join by invitation"
+
+    name = models.CharField("site name", max_length=60, default="Ladderhouse")
+    visibility = models.CharField(
+        "who may see it", max_length=7, choices=Visibility, default=Visibility.PUBLIC
+    )
+    colour = models.CharField(
+        max_length=7,
+        blank=True,
+        help_text="Such as #0b7a5c. It is darkened or lightened wherever text needs that.",
+    )
+    # A PNG in base 64. Here rather than in a file, so that every host and each backup has it.
+    logo_png = models.TextField(blank=True, editable=False)
+    logo_version = models.CharField(max_length=16, blank=True, editable=False)
     sign_up_open = models.BooleanField(
         "visitors can sign up",
         default=True,
-        help_text="Sign-in links from games and claim links from staff work either way.",
+        help_text="On a public site. Invitations, sign-in links and claim links always work.",
     )
 
     class Meta:
@@ -21,7 +39,55 @@ class SiteSettings(models.Model):
 
     @classmethod
     def load(cls) -> "SiteSettings":
-        return cls.objects.filter(pk=1).first() or cls(pk=1)
+        return cls.objects.defer("logo_png").filter(pk=1).first() or cls(pk=1)
+
+    @property
+    def is_private(self) -> bool:
+        return self.visibility != self.Visibility.PUBLIC
+
+
+class SharedLink(models.Model):
+    """A ladder's link for many people. Staff show it again and again, so its token is kept."""
+
+    class Purpose(models.TextChoices):
+        INVITATION = "invitation"
+        SCREEN = "screen"
+        EMBED = "embed"
+
+    format = models.ForeignKey(Format, models.CASCADE, related_name="+", db_index=False)
+    purpose = models.CharField(max_length=10, choices=Purpose)
+    token = models.CharField(max_length=32, unique=True)
+    expires_at = models.DateTimeField(null=True)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(fields=["format", "purpose"], name="one_link_per_purpose")
+        ]
+
+    @property
+    def path(self) -> str:
+        if self.purpose == self.Purpose.INVITATION:
+            return reverse("invitation", args=[self.token])
+        page = reverse(self.purpose, args=[self.format.game.slug, self.format.slug])
+        return f"{page}?link={self.token}"
+
+
+class RecordRequest(models.Model):
+    """A member's word that a player without an account is them. It waits for staff."""
+
+    user = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", verbose_name="account"
+    )
+    player = models.ForeignKey(Player, models.CASCADE, related_name="+", verbose_name="says it is")
+    created_at = models.DateTimeField("asked")
+
+    class Meta:
+        default_permissions = ("view",)
+        verbose_name = "“this is me” request"
+
+    def __str__(self) -> str:
+        return f"{self.user} as {self.player.name_and_id}"
 
 
 class PlayerLink(models.Model):

@@ -43,7 +43,7 @@ def test_signing_up_with_a_players_name_claims_nothing(client, blitz):
 def test_staff_close_sign_up_in_admin(client, admin_client):
     form = admin_client.get("/admin/ratings/sitesettings/").url
     assert "checked" in admin_client.get(form).text
-    admin_client.post(form, {})
+    admin_client.post(form, {"name": "Ladderhouse", "visibility": "public"})
     assert "Sign-up is closed" in sign_up(client, "ann").text
     assert not User.objects.filter(username="ann").exists()
     assert "/accounts/signup/" not in client.get("/accounts/login/").text

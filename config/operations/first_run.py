@@ -1,0 +1,109 @@
+"""What the first run asks besides an account: the site's name, who sees it, and a ladder."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django import forms
+from django.contrib.auth.models import User
+from django.utils.text import slugify
+
+from matchmaking.queue.configuring import configure_queue
+from ratings.accounts.players import ensure_player
+from ratings.accounts.sharing import Purpose, share
+from ratings.accounts.site import MAX_NAME_LENGTH as MAX_SITE_NAME_LENGTH
+from ratings.accounts.site import configure_site
+from ratings.engine.presets import PRESETS
+from ratings.engine.rules import Rules
+from ratings.engine.vocabulary import Kind
+from ratings.formats import MAX_NAME_LENGTH, check_name, create_format
+from ratings.models import Format, Game, SiteSettings
+from ratings.rule_settings import with_changes
+
+
+class Shape(NamedTuple):
+    name: str
+    sentence: str
+    rules: dict[str, Any]
+
+
+_SHAPES = {
+    "singles": Shape("Singles", "one against one", {}),
+    "doubles": Shape("Doubles", "two against two", {"team_size": 2}),
+    "teams": Shape("Teams", "two equal sides of 2 to 11", {"team_size": [2, 11]}),
+    "free-for-all": Shape("Free-for-all", "2 to 16 players, each for a place", {"sides": [2, 16]}),
+}
+_REPORTERS = {"members": "The players, from their phones", "server": "A game server, by the API"}
+_PRESETS = {
+    "club": "Club: finds a newcomer's level quickly, and ranks them after five games.",
+    "tiered": "Tiered: players climb from Bronze to Grandmaster, after ten placement games.",
+    "skill": "Skill: chess-style Elo that steadies with experience, and rates games against AIs.",
+    "community": "Community: quick Elo with no draws, a daily limit for each pair, and a fresh "
+    "start each season.",
+    "arena": "Arena: for bots, whose strength does not change between games.",
+}
+
+
+def _one_of(label: str, choices: dict[str, str]) -> forms.ChoiceField:
+    return forms.ChoiceField(
+        label=label,
+        choices=list(choices.items()),
+        initial=next(iter(choices)),
+        widget=forms.RadioSelect,
+        required=False,
+    )
+
+
+class SiteForm(forms.Form):
+    """Whatever is left empty stays as it is."""
+
+    name = forms.CharField(label="Site name", max_length=MAX_SITE_NAME_LENGTH, required=False)
+    visibility = _one_of("Who may see it", dict(SiteSettings.Visibility.choices))
+
+
+class LadderForm(forms.Form):
+    game = forms.CharField(
+        label="What is played",
+        max_length=MAX_NAME_LENGTH,
+        required=False,
+        help_text="Such as Table tennis. Leave it empty to add ladders later, in admin.",
+    )
+    shape = _one_of("In what shape", {k: f"{s.name}: {s.sentence}" for k, s in _SHAPES.items()})
+    reporter = _one_of("Who reports results", _REPORTERS)
+    preset = _one_of("How it is rated", _PRESETS)
+
+    def clean(self) -> dict[str, Any]:
+        return {name: self.cleaned_data.get(name) or f.initial for name, f in self.fields.items()}
+
+
+def set_up_site(
+    *, organiser: User, site: dict[str, str], ladder: dict[str, str], now: datetime
+) -> Format | None:
+    """Returns the first ladder, if one was asked for. Call it in a transaction."""
+    actor = organiser.username
+    name, visibility = site["name"] or None, site["visibility"] or None
+    configure_site(actor=actor, now=now, name=name, visibility=visibility)
+    if not ladder["game"]:
+        return None
+    check_name(ladder["game"])
+    shape, members_report = _SHAPES[ladder["shape"]], ladder["reporter"] == "members"
+    rules = with_changes(PRESETS[ladder["preset"]], shape.rules)
+    slug = slugify(ladder["game"])[:50].strip("-") or "game"
+    Game.objects.get_or_create(slug=slug, defaults={"name": ladder["game"]})
+    format = create_format(
+        game=slug,
+        slug=ladder["shape"],
+        name=shape.name,
+        rules=_for_members(rules) if members_report else rules,
+        now=now,
+    )
+    reporting = {"player_reporting": members_report}  # SWITCH to {"run_by": ladder["reporter"]}
+    configure_queue(format, actor=actor, reason="The first run.", now=now, **reporting)
+    share(format, Purpose.INVITATION, actor=actor, now=now)
+    ensure_player(organiser)
+    return format
+
+
+def _for_members(rules: Rules) -> Rules:
+    """The games that members record are `custom`, and nobody times them."""
+    kinds = list(dict.fromkeys([*rules.counted_kinds, Kind.CUSTOM]))
+    return with_changes(rules, {"counted_kinds": kinds, "min_duration": None})

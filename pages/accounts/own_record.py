@@ -1,0 +1,76 @@
+"""The account page's doors to a player's own record."""
+
+from typing import cast
+
+from allauth.account.decorators import reauthentication_required
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from pages.accounts.forms import EraseForm, NameForm, RecordForm
+from ratings.accounts.own_record import THEMSELVES, own_data, rename_self
+from ratings.accounts.players import ensure_player, viewing_player
+from ratings.accounts.record_requests import ask_for_record
+from ratings.corrections.anonymising import anonymise_player
+from ratings.errors import Conflict, Refusal
+from ratings.models import Match, RecordRequest
+
+
+@login_required
+def ask(request: HttpRequest) -> HttpResponse:
+    user = cast(User, request.user)
+    asked = RecordRequest.objects.filter(user=user).first()
+    form = RecordForm(request.POST or None, initial={"record": asked and asked.player.external_id})
+    if not form.is_valid():
+        return render(request, "account/this_is_me.html", {"form": form})
+    ask_for_record(user=user, player=form.cleaned_data["record"], now=timezone.now())
+    return redirect("account")
+
+
+@login_required
+def rename(request: HttpRequest) -> HttpResponse:
+    if (player := viewing_player(request)) is None:
+        return redirect("account")
+    form = NameForm(request.POST or None, initial={"name": player.name})
+    if form.is_valid():
+        try:
+            rename_self(player=player, name=form.cleaned_data["name"], now=timezone.now())
+            return redirect("account")
+        except Refusal as refusal:
+            form.add_error("name", str(refusal))
+    return render(request, "account/rename.html", {"form": form})
+
+
+@login_required
+@never_cache
+@require_safe
+def download(request: HttpRequest) -> StreamingHttpResponse:
+    return StreamingHttpResponse(
+        own_data(cast(User, request.user)),
+        content_type="application/json",
+        headers={"Content-Disposition": 'attachment; filename="my-data.json"'},
+    )
+
+
+@login_required
+@reauthentication_required
+def erase(request: HttpRequest) -> HttpResponse:
+    form = EraseForm(request.POST or None)
+    if not form.is_valid():
+        return render(request, "account/erase.html", {"form": form})
+    with transaction.atomic():
+        player = ensure_player(cast(User, request.user))
+        if player.participations.filter(match__status=Match.Status.OPEN).exists():
+            raise Conflict("You are in a match. Finish it first.")
+        reason = "Their own choice."
+        anonymise_player(player=player, actor=THEMSELVES, reason=reason, now=timezone.now())
+    logout(request)
+    messages.success(request, "Your name and account are erased.")
+    return redirect("account_login")

@@ -1,0 +1,1 @@
+"""What an organiser sets up: the look of the site, and the ways to share a ladder."""

@@ -1,0 +1,106 @@
+"""A ladder shown elsewhere: framed in the club's website, or on a screen on its wall."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import wraps
+from typing import Any, NamedTuple
+
+from csp.decorators import csp_replace
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.http import require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from pages.parts.addresses import whole_number
+from ratings.accounts.sharing import Purpose, find_shared_link
+from ratings.accounts.site import current_site
+from ratings.errors import NotFound
+from ratings.formats import get_format
+from ratings.matches.history import match_history
+from ratings.matches.reading import MatchView, ParticipantView, sides_in
+from ratings.models import Format
+from ratings.tables.base import PAGE_SIZE
+from seasons.tables import CURRENT, choose_table
+
+REFRESH_SECONDS = 15
+_EMBED_ROWS, _SCREEN_ROWS, _SCREEN_MATCHES = 10, 15, 6
+
+View = Callable[..., HttpResponse]
+
+_with_any_ancestor: Any = csp_replace({"frame-ancestors": None})
+
+
+class Latest(NamedTuple):
+    ended_at: datetime | None
+    sides: tuple[list[ParticipantView], ...]  # the best first
+    is_tied: bool
+
+
+def _display(purpose: Purpose) -> Callable[[View], View]:
+    """Any site may frame it, as it has nothing to press. A private one takes this ladder's link."""
+
+    def decorate(view: View) -> View:
+        @login_not_required
+        @require_safe
+        @never_cache
+        @xframe_options_exempt
+        @_with_any_ancestor
+        @wraps(view)
+        def guarded(request: HttpRequest, game: str, format: str) -> HttpResponse:
+            if not current_site().is_private or request.user.is_authenticated:
+                return view(request, get_format(game, format))
+            link = find_shared_link(purpose, request.GET.get("link", ""), timezone.now())
+            if link and link.format.path == f"{game}/{format}":
+                return view(request, link.format)
+            if "HX-Request" in request.headers:  # or the last table would stay on the wall
+                return HttpResponseClientRefresh()
+            return render(request, "club/closed.html", status=403)
+
+        return guarded
+
+    return decorate
+
+
+@_display(Purpose.EMBED)
+def show_embed(request: HttpRequest, format: Format) -> HttpResponse:
+    return render(request, "club/embed.html", _table(request, format, _EMBED_ROWS))
+
+
+@_display(Purpose.SCREEN)
+def show_screen(request: HttpRequest, format: Format) -> HttpResponse:
+    context = _table(request, format, _SCREEN_ROWS)
+    scope = context["scope"]
+    matches, _ = match_history(
+        format, counted=True, since=scope.starts_at, until=scope.ends_at, limit=_SCREEN_MATCHES
+    )
+    context |= {"latest": list(map(_latest, matches)), "seconds": REFRESH_SECONDS}
+    return render(request, "club/screen.html", context)
+
+
+def _table(request: HttpRequest, format: Format, usual_rows: int) -> dict[str, Any]:
+    now, season, ai = timezone.now(), request.GET.get("season"), request.GET.get("ai") == "1"
+    try:
+        choice = choose_table(format, now=now, season=season, ai=ai)
+    except NotFound:
+        if season != CURRENT:
+            raise
+        choice = choose_table(format, now=now, ai=ai)  # nobody is there to change the address
+    limit = min(max(whole_number(request, "rows") or usual_rows, 1), PAGE_SIZE)
+    theme = request.GET.get("theme")
+    return {
+        "format": format,
+        "scope": choice.scope,
+        "rows": choice.table.rows(0, limit),
+        "count": choice.table.count(),
+        "theme": theme if theme in ("light", "dark") else "",
+        "now": now,
+    }
+
+
+def _latest(match: MatchView) -> Latest:
+    sides, members = zip(*sides_in(match), strict=True)
+    return Latest(match["ended_at"], members, is_tied=sides[0].place == sides[-1].place)

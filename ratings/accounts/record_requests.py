@@ -1,0 +1,84 @@
+"""A member says "this is me" of a player with no account, and staff decide."""
+
+from datetime import datetime
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q
+from django.dispatch import receiver
+
+from ratings.accounts.links import check_claimable, close_claims, unclaimed_players
+from ratings.accounts.players import ensure_player
+from ratings.audit import audit
+from ratings.corrections.players import merge_players
+from ratings.errors import Conflict, Refusal
+from ratings.models import Player, RecordRequest
+from ratings.models.fields import fold_name
+from ratings.models.players import SELF_REGISTERED
+from ratings.signals import player_anonymised, players_merged
+
+
+def may_ask(own: Player | None) -> bool:
+    """Someone who has a server's or a file's record already needs staff to merge another."""
+    return own is None or own.external_id.startswith(SELF_REGISTERED)
+
+
+def find_unclaimed(text: str) -> Player:
+    """By their ID, or else by their name."""
+    players = unclaimed_players()
+    found = players.filter(external_id=text)[:1] or players.filter(folded_name=fold_name(text))[:2]
+    if not found:
+        raise Refusal("No player without an account has that name or ID.", field="record")
+    if len(found) > 1:
+        raise Refusal("Several players have that name. Give the ID instead.", field="record")
+    return found[0]
+
+
+def ask_for_record(*, user: User, player: Player | None, now: datetime) -> None:
+    """It replaces their earlier request, and None withdraws that."""
+    if player is None:
+        RecordRequest.objects.filter(user=user).delete()
+        return
+    check_claimable(player)
+    if not may_ask(Player.objects.filter(user=user).first()):
+        raise Conflict("Your account already has a record. Ask staff to merge the two.")
+    RecordRequest.objects.update_or_create(
+        user=user, defaults={"player": player, "created_at": now}
+    )
+
+
+@transaction.atomic
+def approve_request(asked: RecordRequest, *, actor: str, reason: str, now: datetime) -> Player:
+    """The record gets their account, and whatever they have played since they signed up."""
+    _take(asked)
+    player = Player.objects.select_for_update().get(pk=asked.player_id)
+    check_claimable(player)
+    own = ensure_player(asked.user)
+    merge_players(source=own, into=player, actor=actor, reason=reason, now=now)
+    close_claims(player, asked.user)
+    return player
+
+
+@transaction.atomic
+def decline_request(asked: RecordRequest, *, actor: str, reason: str, now: datetime) -> None:
+    _take(asked)
+    audit("decline request", actor=actor, reason=reason, now=now, player=asked.player)
+
+
+def _take(asked: RecordRequest) -> None:
+    deleted, _ = RecordRequest.objects.filter(pk=asked.pk, player=asked.player_id).delete()
+    if not deleted:
+        raise Conflict("This request has been answered, changed or withdrawn.")
+
+
+@receiver(players_merged)
+def follow_merge(player: Player, **_: Any) -> None:
+    RecordRequest.objects.filter(player__merged_into=player).update(player=player)
+    RecordRequest.objects.filter(player=player, user__player=player).delete()
+
+
+@receiver(player_anonymised)
+def forget_requests(player: Player, **_: Any) -> None:
+    """Theirs too: by now their account is disabled, and no longer linked to them."""
+    RecordRequest.objects.filter(Q(player=player) | Q(user__is_active=False)).delete()

@@ -1,0 +1,85 @@
+"""The site's own settings, which every request needs and none should pay a query for.
+
+Each process leases them for half a second. Whoever changes them waits that long after the commit,
+so by the time a change is reported as made, no process on any host holds the old ones.
+"""
+
+import time
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db import transaction
+
+from ratings.accounts.branding import read_colour, read_logo
+from ratings.audit import audit
+from ratings.errors import Refusal
+from ratings.keys import digest_of
+from ratings.matches.schema import has_control_characters
+from ratings.models import SiteSettings
+
+LEASE_SECONDS = 0.5
+MAX_NAME_LENGTH = 60
+
+
+class Lease(NamedTuple):
+    settings: SiteSettings
+    ends: float
+
+
+_lease: Lease | None = None
+
+
+def current_site() -> SiteSettings:
+    """Shared between threads, so only for reading."""
+    global _lease
+    lease, asked_at = _lease, time.monotonic()  # before the query, which may be slow to return
+    if lease is None or lease.ends <= asked_at:
+        lease = _lease = Lease(SiteSettings.load(), asked_at + LEASE_SECONDS)
+    return lease.settings
+
+
+@transaction.atomic
+def configure_site(
+    *,
+    actor: str,
+    now: datetime,
+    name: str | None = None,
+    visibility: str | None = None,
+    colour: str | None = None,
+    logo: bytes | None = None,
+    sign_up_open: bool | None = None,
+) -> None:
+    """None leaves a setting as it is. An empty `colour` or `logo` brings back the usual one."""
+    global _lease
+    wanted: dict[str, Any] = {"sign_up_open": sign_up_open}
+    if name is not None:
+        wanted["name"] = _read_name(name)
+    if visibility is not None:
+        wanted["visibility"] = _read_visibility(visibility)
+    if colour is not None:
+        wanted["colour"] = colour and read_colour(colour)
+    png = read_logo(logo) if logo else ""
+    if logo is not None:
+        wanted["logo_version"] = png and digest_of(png)[:16]
+    site, _ = SiteSettings.objects.select_for_update().get_or_create(pk=1)
+    if changes := {k: new for k, new in wanted.items() if new not in (None, getattr(site, k))}:
+        image = {"logo_png": png} if "logo_version" in changes else {}
+        SiteSettings.objects.filter(pk=1).update(**changes, **image)
+        audit("configure site", actor=actor, reason="The site's settings.", now=now, **changes)
+        _lease = None
+        transaction.on_commit(lambda: time.sleep(LEASE_SECONDS))
+
+
+def _read_name(name: str) -> str:
+    if not 0 < len(name.strip()) <= MAX_NAME_LENGTH or has_control_characters(name):
+        message = f"The site's name is 1 to {MAX_NAME_LENGTH} characters, on one line."
+        raise Refusal(message, field="name")
+    return name.strip()
+
+
+def _read_visibility(visibility: str) -> str:
+    if visibility not in SiteSettings.Visibility.values:
+        raise Refusal(
+            f"The visibility is public or members, not {visibility!r}.", field="visibility"
+        )
+    return visibility

@@ -1,0 +1,64 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from ratings.accounts.record_requests import approve_request, decline_request
+from ratings.admin.base import ReadOnlyAdmin
+from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, signed_by
+from ratings.admin.display import rerate
+from ratings.corrections.impact import Impact
+from ratings.corrections.players import formats_played_by, preview_merge
+from ratings.models import Player, RecordRequest
+
+
+@admin.register(RecordRequest)
+class RecordRequestAdmin(ReadOnlyAdmin):
+    list_display = ["__str__", "created_at"]
+    list_select_related = ["user", "player"]
+    ordering = ["id"]
+    actions = ["approve", "decline"]
+
+    def has_decide_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("ratings.change_player")
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_decide_permission(request) or super().has_view_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """Only along with its account: admin asks this of all that a deletion takes with it."""
+        match = request.resolver_match
+        return bool(match and str(match.url_name).startswith("auth_user_"))
+
+    @admin.action(description="Approve", permissions=["decide"])
+    @one_at_a_time
+    def approve(self, request: HttpRequest, asked: RecordRequest) -> HttpResponse:
+        def impacts(data: dict[str, Any]) -> list[Impact]:
+            own = Player.objects.filter(user=asked.user).first()
+            return preview_merge(source=own, into=asked.player, now=timezone.now()) if own else []
+
+        def apply(data: dict[str, Any]) -> str:
+            player = approve_request(asked, **signed_by(request, data))
+            return f"{asked.user} is now {player}. {rerate(formats_played_by(player))}"
+
+        return confirm(
+            self,
+            request,
+            title=f"Approve {asked}",
+            intro="The record gets their account, and what they have played with it. "
+            "This cannot be undone, so be sure who is asking.",
+            form=lambda data: ReasonForm(data, initial={"reason": "It is their record."}),
+            impacts=impacts,
+            apply=apply,
+        )
+
+    @admin.action(description="Decline", permissions=["decide"])
+    @one_at_a_time
+    def decline(self, request: HttpRequest, asked: RecordRequest) -> HttpResponse:
+        def apply(data: dict[str, Any]) -> str:
+            decline_request(asked, **signed_by(request, data))
+            return "Declined."
+
+        intro = "They keep their account, as a player of their own."
+        return confirm(self, request, title=f"Decline {asked}", intro=intro, apply=apply)

@@ -1,0 +1,49 @@
+"""Names in a file that members already go by.
+
+Anyone can sign up under a champion's name, so a name alone gives a member nobody's results. But a
+second row of that name is seldom wanted either. So whoever imports is asked.
+"""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import Literal
+
+from ratings.errors import Conflict
+from ratings.models import Player
+from ratings.models.fields import fold_name
+from ratings.models.players import SELF_REGISTERED
+
+Answer = Literal["", "same", "different"]
+
+_NAMES_SHOWN = 10
+
+
+class Namesakes(Conflict):
+    """The question. Ask it, and call again with the answer."""
+
+
+def match_members(new_names: Collection[str], answer: Answer) -> dict[str, str]:
+    """Of the names that would become new players, those that mean a member, with that one's ID."""
+    if answer == "different" or not new_names:
+        return {}
+    keys = {name: " ".join(fold_name(name).split()) for name in new_names}
+    members = Player.objects.filter(user__isnull=False, external_id__startswith=SELF_REGISTERED)
+    found = list(members.values_list("folded_name", "external_id"))
+    ids, bearers = dict(found), Counter(key for key, _ in found)
+    matched = {name: ids[key] for name, key in keys.items() if key in ids}
+    if matched and not answer:
+        raise Namesakes(
+            f"Members already go by {_listed(matched)}. Say whether the file means the same "
+            "people, or different ones.",
+            field="members",
+        )
+    if shared := [name for name in matched if bearers[keys[name]] > 1]:
+        raise Conflict(f"Several members go by {_listed(shared)}: write the ID exactly.")
+    return matched
+
+
+def _listed(names: Collection[str]) -> str:
+    shown = ", ".join(map(repr, sorted(names)[:_NAMES_SHOWN]))
+    return (
+        shown if len(names) <= _NAMES_SHOWN else f"{shown} and {len(names) - _NAMES_SHOWN:,} more"
+    )

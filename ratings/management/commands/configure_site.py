@@ -1,0 +1,66 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.utils import timezone
+
+from ratings.accounts.branding import MAX_LOGO_BYTES
+from ratings.accounts.site import configure_site
+from ratings.errors import Refusal
+from ratings.management import base
+from ratings.models import SiteSettings
+
+_KEYS = ("name", "visibility", "colour", "logo", "sign_up_open")
+_SWITCH = {"yes": True, "true": True, "no": False, "false": False}
+
+
+class Command(base.Command):
+    help = "Change the site's name, visibility, colour or logo, and print its settings."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--set",
+            dest="changes",
+            metavar="KEY=VALUE",
+            nargs="+",
+            action="extend",
+            default=[],
+            help="name=TEXT, visibility=public|members, colour=#RRGGBB|none, logo=FILE|none or "
+            "sign_up_open=yes|no",
+        )
+
+    def handle(self, changes: list[str], **_: Any) -> None:
+        if changes:
+            configure_site(actor=self.actor, now=timezone.now(), **dict(map(_read, changes)))
+        site = SiteSettings.load()
+        self.stdout.write(
+            f"name={site.name}\nvisibility={site.visibility}\ncolour={site.colour or 'none'}\n"
+            f"logo={'own' if site.logo_version else 'none'}\n"
+            f"sign_up_open={'yes' if site.sign_up_open else 'no'}"
+        )
+
+
+def _read(setting: str) -> tuple[str, Any]:
+    key, equals, text = (part.strip() for part in setting.partition("="))
+    if not equals or key not in _KEYS:
+        keys = ", ".join(_KEYS)
+        raise Refusal(f"Cannot set {setting!r}. Write KEY=VALUE, where KEY is one of {keys}.")
+    is_none = text.lower() in ("", "none")
+    if key == "logo":
+        return key, b"" if is_none else _read_file(Path(text))
+    if key == "sign_up_open":
+        if text.lower() not in _SWITCH:
+            raise Refusal(f"sign_up_open is yes or no, not {text!r}.")
+        return key, _SWITCH[text.lower()]
+    return key, "" if key == "colour" and is_none else text
+
+
+def _read_file(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_LOGO_BYTES + 1)
+    except OSError as error:
+        raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
+    if not content:
+        raise Refusal(f"{path} is empty.")
+    return content
