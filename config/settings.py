@@ -121,6 +121,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "config.server.failures.FailureMiddleware",
     "config.server.limits.RateLimitMiddleware",
+    "config.server.privacy.PrivacyMiddleware",
     "config.server.api_lane.ApiLaneMiddleware",
     "config.server.limits.SizeLimitMiddleware",
     "csp.middleware.CSPMiddleware",

@@ -20,6 +20,7 @@ urlpatterns = [
     path("api/v1/", api.urls),
     re_path(r"^api/", no_such_endpoint, name="no-such-endpoint"),
     path("", include("pages.urls")),
+    path("", include("pages.club.urls")),
     path("accounts/", include("pages.accounts.urls")),
     path("demo/", sign_in_as_sample_player, name="demo-sign-in"),
     path("admin/", admin.site.urls),

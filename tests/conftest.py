@@ -1,8 +1,12 @@
+import math
+
 import pytest
 from django.test import Client
 from hypothesis import HealthCheck, settings
 
+from ratings.accounts import site
 from ratings.keys import create_api_key
+from ratings.models import SiteSettings
 from tests.factories import make_format
 from tests.matchmaking.helpers import NOW
 
@@ -20,6 +24,12 @@ def pytest_addoption(parser):
     parser.addoption(
         "--histories", type=int, help="run the state machine this many times, with a fresh seed"
     )
+
+
+@pytest.fixture(autouse=True)
+def _new_site(monkeypatch):
+    """A test starts with a new site's settings, whose lease cannot end while it counts queries."""
+    monkeypatch.setattr(site, "_lease", site.Lease(SiteSettings(pk=1), math.inf))
 
 
 @pytest.fixture

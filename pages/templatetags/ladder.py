@@ -10,7 +10,7 @@ from pages.parts import ids, markup
 from pages.parts.navigation import sibling_links, tab_links
 from ratings.dirty_marks import recalculation_percent
 from ratings.engine.moments import FOREVER, to_datetime, to_moment
-from ratings.models import DirtyMark, Format, SiteSettings
+from ratings.models import DirtyMark, Format
 from ratings.words import duration
 
 register = template.Library()
@@ -31,11 +31,6 @@ register.filter("top_percent", markup.top_percent)
 @register.filter
 def percent(share: float) -> str:
     return f"{share:.1%}".replace(".0%", "%")
-
-
-@register.simple_tag
-def sign_up_open() -> bool:
-    return SiteSettings.load().sign_up_open
 
 
 @register.inclusion_tag("pages/parts/format_hero.html", takes_context=True)

@@ -8,5 +8,6 @@ from ratings.admin import (  # noqa: F401
     keys,
     matches,
     players,
+    record_requests,
     site_settings,
 )

@@ -1,4 +1,4 @@
-from ratings.models.accounts import PlayerLink, SiteSettings
+from ratings.models.accounts import PlayerLink, RecordRequest, SharedLink, SiteSettings
 from ratings.models.audit import AuditEntry
 from ratings.models.derived import Board, RatingChange, RatingCount, Standing, TieCount, Verdict
 from ratings.models.events import Delivery, Event, Feed, Webhook
@@ -29,8 +29,10 @@ __all__ = [
     "PlayerLink",
     "RatingChange",
     "RatingCount",
+    "RecordRequest",
     "Scope",
     "Settlement",
+    "SharedLink",
     "SiteSettings",
     "Standing",
     "StartingRating",

@@ -46,6 +46,10 @@ RULES = {
     **each("demo-sign-in", POST=NOBODY),
     **each("metrics", GET=NOBODY),
     **each("first-staff sign-in-link claim-link", GET=NOBODY, POST=NOBODY),
+    **each("embed screen site-colours", GET=ANYONE),
+    **each("site-logo invitation", GET=NOBODY),
+    **each("this-is-me rename-self own-data erase-self", GET=SIGNED_IN),
+    **each("share claim-links", GET=SUPERUSER, POST=SUPERUSER),
     # The API
     **each("openapi-json openapi-view", GET=ANYONE),
     **each("list_matches show_match show_standings list_seasons", GET=ANYONE),
@@ -85,6 +89,7 @@ MODELS = {
     "ratings.Import": ("", ""),
     "ratings.Webhook": ("", "resume delete_selected"),
     "ratings.Delivery": ("", ""),
+    "ratings.RecordRequest": ("", "approve decline"),
     "ratings.SiteSettings": ("", ""),
     "seasons.Season": ("view", "redate close amend unschedule"),
     "matchmaking.Abandonment": ("view pardon_some", ""),
