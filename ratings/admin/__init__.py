@@ -9,6 +9,7 @@ from ratings.admin import (  # noqa: F401
     keys,
     matches,
     players,
+    record_requests,
     site_settings,
     starting_ratings,
 )
