@@ -15,7 +15,7 @@ from ratings.errors import Conflict, Refusal
 from ratings.formats import check_name
 from ratings.matches.history import match_history
 from ratings.models import Player
-from ratings.models.fields import fold_name
+from ratings.models.fields import searchable
 
 #: The audit log's actor. A name here would outlive its erasure.
 THEMSELVES = "the player"
@@ -30,12 +30,12 @@ def rename_self(*, player: Player, name: str, now: datetime) -> None:
         raise Refusal("A name needs a letter or a digit.", field="name")
     player, folded = (
         Player.objects.select_for_update(no_key=True).get(pk=player.pk),
-        fold_name(name),
+        searchable(name),
     )
     if player.user_id is None:
         raise Conflict("This record is no longer yours.")
     others = Player.objects.filter(folded_name=folded, merged_into=None)
-    if folded != player.folded_name and (folded == fold_name(ANONYMOUS_NAME) or others.exists()):
+    if folded != player.folded_name and (folded == searchable(ANONYMOUS_NAME) or others.exists()):
         raise Conflict("Another player has that name. Add an initial, or ask staff.", field="name")
     if name != player.name:
         audit("rename player", actor=THEMSELVES, reason="Their own choice.", now=now, player=player)

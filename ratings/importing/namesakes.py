@@ -10,7 +10,7 @@ from typing import Literal
 
 from ratings.errors import Conflict
 from ratings.models import Player
-from ratings.models.fields import fold_name
+from ratings.models.fields import searchable
 from ratings.models.players import SELF_REGISTERED
 
 Answer = Literal["", "same", "different"]
@@ -26,7 +26,7 @@ def match_members(new_names: Collection[str], answer: Answer) -> dict[str, str]:
     """Of the names that would become new players, those that mean a member, with that one's ID."""
     if answer == "different" or not new_names:
         return {}
-    keys = {name: " ".join(fold_name(name).split()) for name in new_names}
+    keys = {name: searchable(name) for name in new_names}
     members = Player.objects.filter(user__isnull=False, external_id__startswith=SELF_REGISTERED)
     found = list(members.values_list("folded_name", "external_id"))
     ids, bearers = dict(found), Counter(key for key, _ in found)

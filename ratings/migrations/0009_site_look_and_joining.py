@@ -8,7 +8,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('ratings', '0005_judge_crowds_again'),
+        ('ratings', '0008_search_without_accents'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
