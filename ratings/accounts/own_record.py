@@ -15,7 +15,7 @@ from ratings.errors import Conflict, Refusal
 from ratings.formats import check_name
 from ratings.matches.history import match_history
 from ratings.models import Player
-from ratings.models.fields import searchable
+from ratings.models.names import searchable
 
 #: The audit log's actor. A name here would outlive its erasure.
 THEMSELVES = "the player"

@@ -14,7 +14,7 @@ from ratings.audit import audit
 from ratings.corrections.players import merge_players
 from ratings.errors import Conflict, Refusal
 from ratings.models import Player, RecordRequest
-from ratings.models.fields import fold_name
+from ratings.models.names import searchable
 from ratings.models.players import SELF_REGISTERED
 from ratings.signals import player_anonymised, players_merged
 
@@ -27,7 +27,7 @@ def may_ask(own: Player | None) -> bool:
 def find_unclaimed(text: str) -> Player:
     """By their ID, or else by their name."""
     players = unclaimed_players()
-    found = players.filter(external_id=text)[:1] or players.filter(folded_name=fold_name(text))[:2]
+    found = players.filter(external_id=text)[:1] or players.filter(folded_name=searchable(text))[:2]
     if not found:
         raise Refusal("No player without an account has that name or ID.", field="record")
     if len(found) > 1:

@@ -10,7 +10,7 @@ from typing import Literal
 
 from ratings.errors import Conflict
 from ratings.models import Player
-from ratings.models.fields import searchable
+from ratings.models.names import searchable
 from ratings.models.players import SELF_REGISTERED
 
 Answer = Literal["", "same", "different"]
