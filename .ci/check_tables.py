@@ -6,17 +6,49 @@ The folder holds logs, and the standings that they should give. It is not part o
 import csv
 import json
 import os
+import re
 import sys
 import tempfile
+from io import StringIO
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 import django
+from django.core.management import CommandError, call_command
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from tests.commands import run
+
+# Awkward files, with their options, and what a dry run of each must say.
+FILES = {
+    "draw-note.csv": "Ilka beat Joren.*Joren drew with Pavo.*Pavo drew with Ilka.*import 3",
+    "draw-column.csv": "Ilka beat Joren.*Joren drew with Pavo.*import 2",
+    "set-columns.csv": "Ilka beat Joren.*Joren lost to Pavo.*import 2",
+    "set-columns.csv --column result=set1": "Ilka beat Joren.*Joren lost to Pavo.*import 2",
+    "final-first.csv": "Runa  1023.*Pavo  981",
+    "entry-number.csv --skip-bad-rows": "Ilka beat Joren.*Pavo lost to Runa.*import 2",
+    "western.csv": "--encoding cp1252: Søren, Zoë Müller, José Peña",
+    "western.csv --encoding cp1252": "José Peña beat Søren.*import 12",
+    "long-ids.xlsx": "Nothing was imported.*lost digits",
+    "clock-duration.xlsx": "12 minutes or .* 12 hours",
+    "hidden-sheet.xlsx": "Pavo beat Runa.*import 1",
+    "uncomputed.xlsx": "Nothing was imported: line 3.*without a saved value",
+    "stray-cell.xlsx": "stray cell at Z1048576",
+    "doubles.csv": "Ilka and Joren beat Pavo and Runa.*import 1",
+    "row-per-player.csv": "1. Ilka, 2. Joren, 3. Pavo, 4. Runa.*import 1",
+    "players-in-one-cell.csv": "Ilka beat Joren.*1. Pavo, 2. Ilka, 2. Joren.*import 2",
+    "games.pgn": "Ilka lost to Joren.*import 1",
+    "wrapped.json": "Otters beat Herons.*import 1",
+    "spaces.txt": "no separator",
+    "yymmdd.csv --date-order ymd": "01 Mar 2025.*22 Mar 2025.*import 2",
+    "slash-sets.csv": "Ilka beat Joren.*import 1",
+    "some-undated.csv --date 2025-03-01": "import 3",
+    "marked-date.csv": "import 2",
+    "no-result.csv": "import 1 .*1 fixture",
+    "ratings.csv": "import_ratings",
+}
 
 
 class Case(NamedTuple):
@@ -39,6 +71,7 @@ def cases_in(folder):
     for name, case in json.loads((sides / "cases.json").read_text()).items():
         yield Case(sides / "log.jsonl", sides / f"{name}.csv", **case)
     yield Case(data / "football.csv", data / "football.tiered.csv", "tiered", {})
+    yield Case(data / "races.csv", data / "races.club.csv", "club", {"sides": [2, 40]})
 
 
 def agrees(case):
@@ -72,12 +105,28 @@ def agrees(case):
     return not differences
 
 
+def is_read_rightly(file, options, wanted):
+    said = StringIO()
+    command = ["import_matches", "files/main", file, "--preset=tiered", "--dry-run", *options]
+    try:
+        call_command(*command, stderr=said)
+    except CommandError as refusal:
+        said.write(str(refusal))
+    is_right = re.search(wanted, said.getvalue(), re.DOTALL)
+    print(file.name, *options, "is right" if is_right else f"is wrong:\n{said.getvalue()}")
+    return bool(is_right)
+
+
 def main(folder):
     if not folder.is_dir():
         print(f"There is no {folder}, so no outside tables were compared.")
         return True
     run("migrate")
-    return all([agrees(case) for case in cases_in(folder)])  # noqa: C419 (each one prints)
+    files = [
+        is_read_rightly(folder / "cases/files" / name, options, wanted)
+        for (name, *options), wanted in zip(map(str.split, FILES), FILES.values(), strict=True)
+    ]
+    return all([*files, *map(agrees, cases_in(folder))])
 
 
 if __name__ == "__main__":

@@ -5,22 +5,54 @@ from typing import Any
 from django import forms
 
 from ratings.admin.fields import DateField
-from ratings.importing.columns import NO_COLUMN, ROLES
-from ratings.importing.files import MAX_FILE_BYTES, MB
-from ratings.importing.options import DATE_ORDERS, Options
+from ratings.engine.presets import PRESETS
+from ratings.errors import Refusal
+from ratings.importing.columns import NO_COLUMN
+from ratings.importing.drafts import format_or_draft
+from ratings.importing.headers import ROLES, SEVERAL
+from ratings.importing.limits import FILE_TYPES, MAX_FILE_BYTES, MB
+from ratings.importing.options import DATE_ORDERS, DURATION_CLOCKS, Options
 from ratings.models import Format, Upload
 
 _FORMATS = Format.objects.select_related("game")
+_HOLDS_RATINGS = "The file holds starting ratings"
+_OF_RATINGS = ("player", "rating", "deviation")
 _CHANGES = {"": "Stop and list them", "sync": "Void them", "keep": "Keep them: it is another file"}
 
 
 class UploadForm(forms.Form):
-    format = forms.ModelChoiceField(_FORMATS)
+    format = forms.ModelChoiceField(_FORMATS, required=False)
+    new_format = forms.CharField(
+        label="Or a new one",
+        required=False,
+        max_length=200,
+        help_text="Such as chess/club. It takes its sides and teams from the file.",
+    )
+    preset = forms.ChoiceField(
+        label="Its preset", required=False, choices={name: name for name in PRESETS}
+    )
     file = forms.FileField(
         max_length=255,
-        help_text=f"CSV, TSV, xlsx, ods, JSON or JSON Lines, up to {MAX_FILE_BYTES // MB} MB. "
+        help_text=f"{FILE_TYPES}, up to {MAX_FILE_BYTES // MB} MB. "
         "You will see a preview before anything is stored.",
     )
+    holds_ratings = forms.BooleanField(label=_HOLDS_RATINGS, required=False)
+
+    def __init__(self, *args: Any, may_add_format: bool, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not may_add_format:
+            del self.fields["new_format"], self.fields["preset"]
+            self.fields["format"].required = True
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        if not self.errors and bool(data["format"]) == bool(data.get("new_format")):
+            self.add_error("format", "Choose a format or name a new one, but not both.")
+        elif data.get("new_format"):
+            try:
+                format_or_draft(data["new_format"], data.get("preset"))
+            except Refusal as refusal:
+                self.add_error("new_format", str(refusal))
 
 
 class OptionsForm(forms.Form):
@@ -32,13 +64,31 @@ class OptionsForm(forms.Form):
         help_text="For dates such as 01/02/2024.",
     )
     date = DateField(
-        label="Date of every row",
+        label="Date of undated rows",
         widget=forms.DateInput({"type": "date"}),
-        help_text="For a file without dates.",
     )
     no_header = forms.BooleanField(label="The first row is a match")
     sheet = forms.CharField(max_length=100, help_text="If not the first with results.")
-    encoding = forms.CharField(max_length=40, help_text="If accents look wrong.")
+    encoding = forms.CharField(max_length=40, help_text="If it is not Unicode.")
+    split = forms.CharField(
+        label="Between names",
+        max_length=20,
+        strip=False,
+        help_text="If a cell has several, such as +.",
+    )
+    duration_clock = forms.ChoiceField(
+        label="Clock",
+        choices={"": "As found", **{k: f"{k} ({v})" for k, v in DURATION_CLOCKS.items()}},
+        help_text="For durations such as 12:30.",
+    )
+    lowest_wins = forms.BooleanField(label="The lowest score wins")
+    ai_level = forms.IntegerField(
+        label="AI level", min_value=0, max_value=1000, help_text="Makes a table's players AIs."
+    )
+    starting_ratings = forms.BooleanField(
+        label="Start from the file's ratings", help_text="From columns such as White Elo."
+    )
+    holds_ratings = forms.BooleanField(label=_HOLDS_RATINGS)
     skip_bad_rows = forms.BooleanField(help_text="Import the rest.")
     changes = forms.ChoiceField(
         label="Rows since edited or removed",
@@ -49,7 +99,7 @@ class OptionsForm(forms.Form):
     def __init__(self, upload: Upload, data: Any = None) -> None:
         options = Options(**upload.options)
         changes = "sync" if options.sync else "keep" if options.keep_missing else ""
-        columns = {f"column_{role}": column for role, column in options.columns.items()}
+        columns = {f"column_{role}": named for role, named in options.columns.items()}
         super().__init__(data, initial={**upload.options, **columns, "changes": changes})
         self._settings = list(self.fields)
         if layout := upload.report.get("layout"):
@@ -57,17 +107,20 @@ class OptionsForm(forms.Form):
         for field in self.fields.values():
             field.required = False
 
-    def _add_columns(self, headers: list[str], found: dict[str, int], options: Options) -> None:
+    def _add_columns(self, headers: list[str], found: dict[str, Any], options: Options) -> None:
         names = [f"{number}. {header[:40]}" for number, header in enumerate(headers[:200], 1)]
         for role, label in ROLES.items():
+            if role not in _OF_RATINGS if options.holds_ratings else role in _OF_RATINGS[1:]:
+                continue
             automatic = "Not found"
             if role in options.columns:
                 automatic = "As found"
             elif role in found:
-                automatic = f"As found: {headers[found[role]][:40]}"
+                automatic = f"As found: {' + '.join(headers[n] for n in found[role])[:40]}"
             numbered = [(str(number), name) for number, name in enumerate(names, 1)]
             choices = [("", automatic), (NO_COLUMN, "None"), *numbered]
-            self.fields[f"column_{role}"] = forms.ChoiceField(label=label, choices=choices)
+            kind = forms.MultipleChoiceField if role in SEVERAL else forms.ChoiceField
+            self.fields[f"column_{role}"] = kind(label=label, choices=choices)
 
     def groups(self) -> list[tuple[str, list[forms.BoundField]]]:
         columns = [field for field in self if field.name not in self._settings]
@@ -75,7 +128,9 @@ class OptionsForm(forms.Form):
 
     def options(self) -> Options:
         data = dict(self.cleaned_data)
-        columns = {role: column for role in ROLES if (column := data.pop(f"column_{role}", ""))}
+        chosen = {role: data.pop(f"column_{role}", "") for role in ROLES}
+        chosen |= {role: list(filter(None, chosen[role])) for role in SEVERAL}
+        columns = {role: named for role, named in chosen.items() if named}
         changes, date = data.pop("changes"), data.pop("date")
         return Options(
             columns=columns,

@@ -1,5 +1,6 @@
 """Importing a file, undoing an import, and downloading a format's matches."""
 
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -20,7 +21,7 @@ from ratings.admin.resubmission import claim_submission
 from ratings.dirty_marks import recalculation_percent
 from ratings.errors import Refusal
 from ratings.exporting.matches import matches_csv, matches_jsonl
-from ratings.exporting.text import in_blocks
+from ratings.exporting.text import csv_for_browser, in_blocks
 from ratings.importing import uploads
 from ratings.importing.options import Options
 from ratings.importing.report import exclusions_of
@@ -30,8 +31,8 @@ from ratings.models import Format, Import, Upload
 from ratings.words import plural
 
 _EXPORTS = {
-    "jsonl": (matches_jsonl, "application/jsonl; charset=utf-8"),
-    "csv": (matches_csv, "text/csv; charset=utf-8"),
+    "jsonl": (matches_jsonl, in_blocks, "application/jsonl; charset=utf-8"),
+    "csv": (matches_csv, csv_for_browser, "text/csv; charset=utf-8"),
 }
 _REFRESH_SECONDS = "2"
 #: An undo is previewed while the page waits.
@@ -83,7 +84,13 @@ class ImportAdmin(ReadOnlyAdmin):
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         _require(request, "add_import")
-        form = UploadForm(request.POST or None, request.FILES or None, initial=request.GET.dict())
+        may_add_format = request.user.has_perm("ratings.add_format")
+        form = UploadForm(
+            request.POST or None,
+            request.FILES or None,
+            initial=request.GET.dict(),
+            may_add_format=may_add_format,
+        )
         if form.is_valid():
             try:
                 claim_submission(request)
@@ -93,7 +100,7 @@ class ImportAdmin(ReadOnlyAdmin):
                 return redirect("admin:ratings_import_upload", upload.pk)
             except Refusal as refusal:
                 form.add_error("file", str(refusal))
-        has_formats = Format.objects.exists()
+        has_formats = may_add_format or Format.objects.exists()
         return self._page(request, "add", "Import results", form=form, has_formats=has_formats)
 
     def upload_view(self, request: HttpRequest, pk: UUID) -> HttpResponse:
@@ -112,8 +119,8 @@ class ImportAdmin(ReadOnlyAdmin):
         sections = upload.report.get("sections", [])
         progress = uploads.progress_of(upload) if upload.is_with_worker else None
         if record := upload.result:
-            if upload.format.dirty_marks.filter(created_at__lte=record.created_at).exists():
-                percent = recalculation_percent(upload.format, timezone.now()) or 0
+            if record.format.dirty_marks.filter(created_at__lte=record.created_at).exists():
+                percent = recalculation_percent(record.format, timezone.now()) or 0
                 progress = {"stage": "Rating", "done": percent, "total": 100}
             else:
                 sections += exclusions_of(record)
@@ -121,7 +128,7 @@ class ImportAdmin(ReadOnlyAdmin):
         response = self._page(
             request,
             "upload",
-            f"Import {upload.file_name} into {upload.format}",
+            f"Import {upload.file_name} into {upload.format or upload.new_format}",
             upload=upload,
             form=form,
             sections=[] if upload.is_with_worker else sections,
@@ -141,7 +148,10 @@ class ImportAdmin(ReadOnlyAdmin):
         if step == f"confirm-{upload.revision}" and form.options() == Options(**upload.options):
             uploads.confirm_upload(upload=upload, actor=request.user.get_username(), now=now)
         else:
-            uploads.check_again(upload=upload, options=form.options(), now=now)
+            options = form.options()
+            if step.startswith("encoding-"):
+                options = replace(options, encoding=step.removeprefix("encoding-")[:40])
+            uploads.check_again(upload=upload, options=options, now=now)
         return redirect(request.path)
 
     def undo_view(self, request: HttpRequest, pk: int) -> HttpResponse:
@@ -155,7 +165,8 @@ class ImportAdmin(ReadOnlyAdmin):
 
         intro = (
             f"This deletes {plural(doomed, 'match')} that no other import holds from "
-            f"{record.format}, restores any that the import voided, and recalculates the ratings. "
+            f"{record.format}, takes back its starting ratings, restores any match that it "
+            "voided, and recalculates the ratings. "
             "The file can be imported again afterwards."
         )
         is_quick = doomed <= _MOST_PREVIEWED
@@ -183,10 +194,10 @@ class ImportAdmin(ReadOnlyAdmin):
         if shape not in _EXPORTS:
             raise Http404
         format = get_object_or_404(Format, pk=format_id)
-        export, content_type = _EXPORTS[shape]
+        export, encode, content_type = _EXPORTS[shape]
         name = f"{format.game.slug}-{format.slug}-matches.{shape}"
         return StreamingHttpResponse(
-            in_blocks(export(format)),
+            encode(export(format)),
             content_type=content_type,
             headers={"Content-Disposition": content_disposition_header(True, name)},
         )

@@ -1,11 +1,12 @@
 """A format's whole log, in the order of rating, as files that an import reads back exactly."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
 
-from django.db.models import Max
+import orjson
+from django.db.models import Count, Max
 
 from ratings.engine.moments import to_datetime
 from ratings.exporting.text import csv_lines, json_lines
@@ -14,11 +15,15 @@ from ratings.models.fields import as_moment
 
 MATCH_COLUMNS = ("id", "ended_at", "kind", "duration", "voided", "untimed")
 PARTICIPANT_COLUMNS = ("player", "name", "result", "handicap", "ai_level", "owner", "hidden")
+# A CSV has each of these only if it is ever filled.
+DETAIL_COLUMNS = ("score_text", "event", "metadata")
+SHAPE_COLUMNS = ("team", "place", "advantage", "score")
+START_COLUMNS = ("starting_rating", "starting_deviation")
 # Each field of a record, and where a participant's row finds it.
 _OF_MATCH: dict[str, Any] = {
     "id": "match__external_id",
     "ended_at": as_moment("match__ended_at"),
-    **{name: f"match__{name}" for name in ("kind", "duration", "voided")},
+    **{name: f"match__{name}" for name in ("kind", "duration", "voided", *DETAIL_COLUMNS)},
 }
 _OF_PARTICIPANT = {
     "player": "player__external_id",
@@ -28,36 +33,70 @@ _OF_PARTICIPANT = {
     "ai_level": "ai_level",
     "owner": "player__owner__external_id",
     "hidden": "player__hidden",
+    **{name: name for name in SHAPE_COLUMNS},
 }
-_DEFAULTS = {"voided": False, "handicap": 1, "hidden": False}
+_OF_START = {
+    **{name: _OF_PARTICIPANT[name] for name in ("player", "name", "owner", "hidden")},
+    "ai_level": "player__ai_level",
+    "starting_rating": "rating",
+    "starting_deviation": "deviation",
+}
+_DEFAULTS = {"result": "", "voided": False, "handicap": 1, "hidden": False}
 
 
 def matches_jsonl(format: Format) -> Iterator[str]:
-    return json_lines(_records(format))
+    return json_lines(chain(_starts(format), map(_with_metadata, _records(format))))
 
 
 def matches_csv(format: Format) -> Iterator[str]:
-    """A row for each match, with as many participants as the largest match has."""
-    last_seat = Participant.objects.filter(format=format).aggregate(last=Max("seat"))["last"]
-    header = csv_header(seats=max(2, (last_seat or 0) + 1))
-    return csv_lines(header, (_cells(record, len(header)) for record in _records(format)))
-
-
-def csv_header(seats: int) -> list[str]:
-    participants = [
-        f"{column}_{seat}" for seat in range(1, seats + 1) for column in PARTICIPANT_COLUMNS
+    """A row for each starting rating, then for each match, as wide as the largest match."""
+    seats = Participant.objects.filter(format=format).aggregate(
+        Max("seat"), *map(Count, SHAPE_COLUMNS)
+    )
+    used = seats | format.matches.aggregate(*map(Count, DETAIL_COLUMNS))
+    details, shapes = (
+        [name for name in names if used[f"{name}__count"]]
+        for names in (DETAIL_COLUMNS, SHAPE_COLUMNS)
+    )
+    of_match = [
+        *MATCH_COLUMNS,
+        *details,
+        *(START_COLUMNS if format.starting_ratings.exists() else ()),
     ]
-    return [*MATCH_COLUMNS, *participants]
+    of_seat = [*PARTICIPANT_COLUMNS, *shapes]
+    header = csv_header(max(2, (seats["seat__max"] or 0) + 1), of_match, of_seat)
+
+    def cells(record: dict[str, Any]) -> list[Any]:
+        row = [record.get(column) for column in of_match]
+        row += [
+            seat.get(column) for seat in record.get("participants", [record]) for column in of_seat
+        ]
+        return row + [None] * (len(header) - len(row))
+
+    return csv_lines(header, map(cells, chain(_starts(format), _records(format))))
 
 
-def _cells(record: dict[str, Any], width: int) -> list[Any]:
-    cells = [record.get(column) for column in MATCH_COLUMNS]
-    cells += [
-        participant.get(column)
-        for participant in record["participants"]
-        for column in PARTICIPANT_COLUMNS
-    ]
-    return cells + [None] * (width - len(cells))
+def csv_header(
+    seats: int,
+    of_match: Sequence[str] = MATCH_COLUMNS,
+    of_seat: Sequence[str] = PARTICIPANT_COLUMNS,
+) -> list[str]:
+    return [*of_match, *(f"{column}_{seat}" for seat in range(1, seats + 1) for column in of_seat)]
+
+
+def _starts(format: Format) -> Iterator[dict[str, Any]]:
+    starts = format.starting_ratings.order_by("player__external_id")
+    for row in starts.values_list(*_OF_START.values()).iterator(5000):
+        record = _player(_OF_START, row)
+        if "starting_deviation" in record:
+            record["starting_deviation"] /= 100
+        yield record
+
+
+def _with_metadata(record: dict[str, Any]) -> dict[str, Any]:
+    if "metadata" in record:
+        record["metadata"] = orjson.Fragment(record["metadata"])
+    return record
 
 
 def _records(format: Format) -> Iterator[dict[str, Any]]:
@@ -72,12 +111,12 @@ def _records(format: Format) -> Iterator[dict[str, Any]]:
         record["ended_at"] = to_datetime(record["ended_at"]).isoformat().replace("+00:00", "Z")
         if has_minimum and "duration" not in record:
             record["untimed"] = True
-        record["participants"] = [_participant(row[len(_OF_MATCH) :]) for row in group]
+        record["participants"] = [_player(_OF_PARTICIPANT, row[len(_OF_MATCH) :]) for row in group]
         yield record
 
 
-def _participant(columns: Sequence[Any]) -> dict[str, Any]:
-    participant = _without_defaults(_OF_PARTICIPANT, columns)
+def _player(names: Iterable[str], columns: Sequence[Any]) -> dict[str, Any]:
+    participant = _without_defaults(names, columns)
     if participant["name"] == participant["player"]:
         del participant["name"]
     return participant

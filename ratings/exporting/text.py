@@ -48,6 +48,12 @@ def in_blocks(pieces: Iterator[str]) -> Iterator[str]:
         yield block
 
 
+def csv_for_browser(lines: Iterator[str]) -> Iterator[str]:
+    """In blocks, after the byte order mark without which Excel garbles accents."""
+    yield "\ufeff"
+    yield from in_blocks(lines)
+
+
 def json_array(items: Iterable[Any]) -> Iterator[str]:
     separator = "\n"
     yield "["

@@ -24,6 +24,8 @@ _CLOCK = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _CLOCK_START = re.compile(r"(?:,? (?:at )?|(?<=\d)T)(?=\d\d?(?::\d\d| ?[ap]\.?m|\.\d\d$))", re.I)
+# As "(P)" marks a match that was postponed to this date. It is no zone, and no half of the day.
+_MARK = re.compile(r"(?<!:\d\d)(?<!:\d\d )(?: ?[(\[][^\W\d]{1,12}\.?[)\]]| ?[*†]+)$")
 _SPREADSHEET_SERIAL = re.compile(r"[2-6]\d{4}(\.\d+)?")
 _UNIX_TIME = re.compile(r"(\d{10})(?:\.?(\d{3})\d{0,6})?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
@@ -39,7 +41,7 @@ class Calendar:
     def __init__(self, column: Column, order: str, this_year: int) -> None:
         self._column = column
         self._this_year = this_year
-        self.order = order
+        self.order = self._given_order = order
         self._days = Memo(self._read_day)
         self._clocks = Memo(read_clock)
 
@@ -61,6 +63,8 @@ class Calendar:
         except (ValueError, OverflowError):
             doubtful = self.order and _is_in_doubt(_NUMERIC.fullmatch(text))
             order = f" with the {DATE_ORDERS[self.order]}" if doubtful else ""
+            if len(text) == 6 and text.isdecimal() and not self._given_order:
+                order = " without --date-order ymd, dmy or mdy"
             raise ValueError(f"{text[:40]!r} is not a date{order}") from None
 
     def _parse_day(self, text: str) -> datetime:
@@ -70,6 +74,8 @@ class Calendar:
             if not self.order and self._readings(numbers):
                 self.order = self._decide_order()
             return self._in_order(numbers, self.order or "dmy")
+        if len(text) == 6 and text.isdecimal() and self._given_order:
+            return self._parse_day("-".join(re.findall("..", text)))
         if _SPREADSHEET_SERIAL.fullmatch(text):
             return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text) * 86400))
         if unix := _UNIX_TIME.fullmatch(text):
@@ -150,6 +156,7 @@ def _is_in_doubt(numbers: re.Match[str] | None) -> bool:
 def _split(text: str) -> tuple[str, str]:
     """A cell's day and its time of day."""
     text = " ".join(unicodedata.normalize("NFKC", text).split())
+    text = _MARK.sub("", text)
     day, *clock = _CLOCK_START.split(text, maxsplit=1)
     return day, "".join(clock)
 

@@ -2,15 +2,41 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ratings.engine.memo import MOST_REMEMBERED
+from ratings.engine.moments import Moment
+from ratings.engine.records import Start
+from ratings.engine.rounding import nearest
 from ratings.matches.checked import CheckedReport, Entrant
 
 V = TypeVar("V")
 
 #: Told a stage's name, how much of it is done, and of how much.
 OnStage = Callable[[str, int, int], None]
+
+
+#: A line's number, and its cells.
+Row = tuple[int, list[str]]
+#: As `Entrant.shape`: a team, a place, an advantage and a score.
+Shape = tuple[str | None, int | None, bool | None, float | None]
+NO_SHAPE: Shape = (None, None, None, None)
+_BEFORE_SHAPE = len(Entrant._fields) - len(NO_SHAPE)
+
+
+class Grid(NamedTuple):
+    """Rows of cells. `rows` starts from the top on every call."""
+
+    description: str
+    rows: Callable[[], Iterator[Row]]
+    is_workbook: bool = False
+
+
+class Records(NamedTuple):
+    """JSON values by line or place in their list. A broken line comes as its `ValueError`."""
+
+    description: str
+    values: Callable[[], Iterator[tuple[int, Any]]]
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
@@ -24,6 +50,46 @@ def in_chunks(items: Sequence[V], size: int = 5000) -> Iterator[Sequence[V]]:
 @dataclass(slots=True)
 class Entry(CheckedReport):
     line: int
+    #: By seat, or empty. Apart from the entrants, both repeat often enough to be shared.
+    shapes: tuple[Shape, ...] = ()
+
+    def whole(self) -> CheckedReport:
+        """The match as it is stored, with each shape on its entrant."""
+        if not self.shapes:
+            return self
+        seats = zip(self.entrants, self.shapes, strict=True)
+        entrants = tuple([Entrant._make(e[:_BEFORE_SHAPE] + shape) for e, shape in seats])
+        return CheckedReport(
+            self.id,
+            self.ended_at,
+            self.kind,
+            self.duration,
+            self.voided,
+            entrants,
+            details=self.details,
+        )
+
+    def bare(self) -> CheckedReport:
+        """The match without its shapes and details."""
+        return CheckedReport(
+            self.id, self.ended_at, self.kind, self.duration, self.voided, self.entrants
+        )
+
+    def teams(self) -> tuple[str | None, ...]:
+        return tuple([shape[0] for shape in self.shapes] or [e.team for e in self.entrants])
+
+
+class FiledStart(NamedTuple):
+    line: int
+    entrant: Entrant
+    rating: int
+    deviation: float | None
+    #: The time of the match beside which it stands, if it stands beside one.
+    seen_at: Moment | None = None
+
+    @property
+    def start(self) -> Start:
+        return Start(self.rating, nearest(self.deviation * 100) if self.deviation else None)
 
 
 class UntimedEntry(Entry):
@@ -57,6 +123,7 @@ class Reading:
 
     entries: list[Entry] = field(default_factory=list)
     bad_rows: list[BadRow] = field(default_factory=list)
+    starts: list[FiledStart] = field(default_factory=list)
     fixtures: int = 0
     #: By line, the names such as BYE, which stand for nobody unless the site has such a player.
     placeholders: dict[int, list[str]] = field(default_factory=dict)
@@ -68,6 +135,8 @@ class Reading:
     has_typed_names: bool = False
     #: Whether the IDs were made from the rows' content.
     has_made_ids: bool = False
+    #: Whether rounds or match numbers have changed the order of the rows.
+    was_sorted: bool = False
     #: Checksums of the first rows as written, which no option for reading dates can change.
     opening: list[int] = field(default_factory=list)
 

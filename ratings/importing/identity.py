@@ -25,15 +25,33 @@ def make_ids(entries: list[Entry]) -> None:
     )
     seen: Counter[str] = Counter()
     for entry in entries:
-        one, other = entry.entrants
-        if tidied[one.player] > tidied[other.player]:
-            one, other = other, one
-        meeting = f"{entry.ended_at}\n{tidied[one.player]}\n{tidied[other.player]}".encode()
-        ending = endings[one.result, one.handicap, other.handicap, entry.kind, entry.duration]
+        if len(entry.entrants) == 2 and entry.entrants[0].result:
+            one, other = entry.entrants
+            if tidied[one.player] > tidied[other.player]:
+                one, other = other, one
+            names = f"{tidied[one.player]}\n{tidied[other.player]}"
+            ending = endings[one.result, one.handicap, other.handicap, entry.kind, entry.duration]
+        else:
+            players = [tidied[entrant.player] for entrant in entry.entrants]
+            seats = sorted(range(len(players)), key=players.__getitem__)
+            names = "\n".join(sorted(players))
+            ending = endings[*_finishes(entry, seats), entry.kind, entry.duration]
+        meeting = f"{entry.ended_at}\n{names}".encode()
         stem = f"{blake2b(meeting, digest_size=_MEETING_BYTES).hexdigest()}-{ending}"
         first = f"{stem}-1"
         count = seen[first] = seen.get(first, 0) + 1
         entry.id = first if count == 1 else f"{stem}-{count}"
+
+
+def _finishes(entry: Entry, seats: list[int]) -> list[tuple]:
+    """How each of these seats finished, with teams known by their first members."""
+    teams: dict[str | int, int] = {}
+    finishes = []
+    for seat in seats:
+        (team, place, _, _), entrant = entry.shapes[seat], entry.entrants[seat]
+        side = teams.setdefault(team or seat, len(teams))
+        finishes.append((side, place, entrant.result, entrant.handicap))
+    return finishes
 
 
 def meeting_of(made_id: str) -> str:

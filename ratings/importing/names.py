@@ -22,6 +22,7 @@ _SHORTEST_MISSPELLING = 5
 def match_typed_names(reading: Reading) -> None:
     """Turn each name into a player's ID. A new player takes the file's first spelling."""
     typed = dict.fromkeys(entrant.player for entry in reading.entries for entrant in entry.entrants)
+    typed |= dict.fromkeys(filed.entrant.player for filed in reading.starts)
     placeholders = {name for names in reading.placeholders.values() for name in names}
     exact, by_id, by_name = _candidates(typed.keys() | placeholders)
     known = {name for name in placeholders if tidy(name) in by_id or tidy(name) in by_name}
@@ -44,6 +45,13 @@ def match_typed_names(reading: Reading) -> None:
         causes = ((e.line, doubts.get(s.player)) for e in reading.entries for s in e.entrants)
         reading.reject([BadRow(line, "", cause) for line, cause in causes if cause])
     _rename(reading.entries, ids, keep_names=True)
+    starts, reading.starts = reading.starts, []
+    for filed in starts:
+        if (name := filed.entrant.player) not in doubts:
+            entrant = filed.entrant._replace(player=ids.get(name, name))
+            reading.starts.append(filed._replace(entrant=entrant))
+        elif filed.seen_at is None:
+            reading.bad_rows.append(BadRow(filed.line, "", doubts[name]))
 
 
 def _skip_placeholders(reading: Reading, players: set[str]) -> None:

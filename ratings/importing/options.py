@@ -3,20 +3,35 @@
 from dataclasses import dataclass, field
 
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+DURATION_CLOCKS = {"mm:ss": "minutes and seconds", "h:mm": "hours and minutes"}
 
 
 @dataclass(frozen=True)
 class Options:
-    #: For a role, its column's header or number, or `none`. Other roles are recognised.
-    columns: dict[str, str] = field(default_factory=dict)
+    #: For a role, one or more headers, numbers or ranges, or `none`. Others are recognised.
+    columns: dict[str, str | list[str]] = field(default_factory=dict)
     no_header: bool = False
     sheet: str = ""
     encoding: str = ""
     date_order: str = ""
-    #: The date of every row, in a file that has none.
+    #: The date of the rows that have none.
     date: str = ""
+    duration_clock: str = ""
+    #: What separates several names in one cell, or `none`.
+    split: str = ""
+    lowest_wins: bool = False
+    #: Makes a table's players AIs.
+    ai_level: int | None = None
+    #: Start each player from the first rating that stands beside their results.
+    starting_ratings: bool = False
+    #: The file is a table of starting ratings, and has no matches.
+    holds_ratings: bool = False
     skip_bad_rows: bool = False
     #: Void the rows imported earlier that the file has since changed or lost.
     sync: bool = False
     #: Leave those rows counting.
     keep_missing: bool = False
+
+    def columns_of(self, role: str) -> list[str]:
+        named = self.columns[role]
+        return [named] if isinstance(named, str) else named

@@ -1,18 +1,23 @@
 """What importing a file would do to the log, worked out without writing or locking."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 from typing import NamedTuple
 
 from ratings.corrections.void_causes import is_set_aside
 from ratings.engine.moments import Moment, to_moment
+from ratings.engine.rules import MAX_PARTICIPANTS
 from ratings.errors import Refusal
-from ratings.importing.entries import BadRow, Entry, Reading, UntimedEntry, in_chunks
+from ratings.importing.drafts import fit_to_file
+from ratings.importing.entries import BadRow, Entry, FiledStart, Reading, UntimedEntry, in_chunks
 from ratings.importing.identity import meeting_of
 from ratings.importing.names import keep_anonymous, match_typed_names
 from ratings.importing.options import Options
+from ratings.importing.ordering import is_out_of_turn
+from ratings.importing.starts import new_starts
 from ratings.importing.versions import History, earlier_versions, histories_of
 from ratings.matches.storing import duration_faults, time_faults, unlike_the_log
 from ratings.models import Format, Match
@@ -36,6 +41,7 @@ class Plan:
     options: Options
     reading: Reading
     new: list[Entry] = field(default_factory=list)
+    starts: list[FiledStart] = field(default_factory=list)
     #: The players of the file whom the site already knows, by ID.
     players: dict[str, StoredPlayer] = field(default_factory=dict)
     #: Matches from earlier versions of the file that this one has edited or lost.
@@ -62,7 +68,10 @@ class Plan:
 
     def newcomers(self) -> list[str]:
         named = (who for e in self.new for s in e.entrants for who in (s.player, s.owner) if who)
-        return [player for player in dict.fromkeys(named) if player not in self.players]
+        started = (filed.entrant.player for filed in self.starts)
+        return [
+            player for player in dict.fromkeys(chain(named, started)) if player not in self.players
+        ]
 
 
 def make_plan(
@@ -71,12 +80,17 @@ def make_plan(
     plan = Plan(format, file_name, options, reading)
     if reading.has_typed_names:
         match_typed_names(reading)
+    crowds = [entry for entry in reading.entries if len(entry.entrants) > MAX_PARTICIPANTS]
+    reading.reject([BadRow(e.line, "", f"has over {MAX_PARTICIPANTS} players") for e in crowds])
     entries = _by_id(reading)
     named = {who for e in reading.entries for s in e.entrants for who in (s.player, s.owner) if who}
-    plan.players = _find(named)
+    plan.players = _find(named | {filed.entrant.player for filed in reading.starts})
     if format.pk:
         _Comparison(plan, entries, named - plan.players.keys()).leave_what_is_new()
+    else:
+        fit_to_file(format, reading)
     plan.new = list(entries.values())
+    plan.starts = new_starts(format, reading, plan.players)
 
     if faults := [*_time_faults(plan, to_moment(now)), *_role_faults(plan)]:
         _refuse_without_durations(plan, faults)
@@ -97,7 +111,7 @@ def _by_id(reading: Reading) -> dict[str, Entry]:
     clashes = []
     for entry in reading.entries:
         first = entries.setdefault(entry.id, entry)
-        if first is not entry and first.fingerprint() != entry.fingerprint():
+        if first is not entry and first.whole().fingerprint() != entry.whole().fingerprint():
             cause = f"{entry.id!r} is also the ID of line {first.line}{_id_advice(reading)}"
             clashes.append(BadRow(entry.line, "id", cause))
     reading.reject(clashes)
@@ -115,6 +129,8 @@ class _Comparison:
         self.plan, self.entries, self.strangers = plan, entries, strangers
         self.histories = histories_of(plan.format)
         self.repeated: list[str] = []
+        #: The repeats by ID, kept only if their order is to be checked.
+        self.sorted: dict[str, Stored] = {}
         self.shared: Counter[int] = Counter()
 
     def leave_what_is_new(self) -> None:
@@ -135,8 +151,27 @@ class _Comparison:
         cause = "{!r} is the ID of another match in this format" + _id_advice(reading)
         taken = [self.entries.pop(m.external_id) for m in edited if m.import_id not in import_ids]
         reading.reject([BadRow(entry.line, "id", cause.format(entry.id)) for entry in taken])
+        misplaced = {} if plan.options.keep_missing else self._misplaced(import_ids)
+        if misplaced:
+            plan.outdated += misplaced.values()
+            plan.shared = list(set(plan.shared) - {match.pk for match in misplaced.values()})
         for external_id in self.repeated:
-            del self.entries[external_id]
+            if external_id not in misplaced:
+                del self.entries[external_id]
+
+    def _misplaced(self, import_ids: set[int]) -> dict[str, Stored]:
+        """The matches of each moment that an earlier version had rated against their rounds."""
+        moments = defaultdict(list)
+        for entry in self.entries.values() if self.sorted else ():
+            match = self.sorted.get(entry.id)
+            if match and match.import_id in import_ids and not match.voided:
+                moments[match.ended_at].append((entry, match))
+        wrong = [rows for rows in moments.values() if is_out_of_turn(rows)]
+        return {entry.id: match for rows in wrong for entry, match in rows}
+
+    def _is_duel_in_a_table(self, entry: Entry) -> bool:
+        """If so, a match that was stored without its scores, event or advantage is the same."""
+        return self.plan.reading.has_typed_names and len(entry.entrants) == 2
 
     def _find_by_id(self) -> list[Stored]:
         """Note the plain repeats, and return the matches that were first reported otherwise."""
@@ -144,7 +179,14 @@ class _Comparison:
         for ids in in_chunks(list(self.entries)):
             for match in _stored(self.plan.format, external_id__among=ids):
                 entry = self.entries[match.external_id]
-                if self.plan.reading.has_made_ids or entry.fingerprint() == match.fingerprint:
+                if (
+                    self.plan.reading.has_made_ids
+                    or entry.whole().fingerprint() == match.fingerprint
+                    or (
+                        self._is_duel_in_a_table(entry)
+                        and entry.bare().fingerprint() == match.fingerprint
+                    )
+                ):
                     self._note_repeat(match)
                 else:
                     doubtful.append(match)
@@ -152,6 +194,8 @@ class _Comparison:
 
     def _note_repeat(self, match: Stored) -> None:
         self.repeated.append(match.external_id)
+        if self.plan.reading.was_sorted:
+            self.sorted[match.external_id] = match
         self.shared[match.import_id or 0] += 1
         if match.import_id:
             self.plan.shared.append(match.pk)
@@ -161,7 +205,9 @@ class _Comparison:
         for chunk in in_chunks(doubtful):
             reports = [self.entries[match.external_id] for match in chunk]
             pks = {index: match.pk for index, match in enumerate(chunk)}
-            unlike = set(unlike_the_log(reports, pks))
+            unlike = set(unlike_the_log([entry.whole() for entry in reports], pks))
+            duels = {n: pks[n] for n in unlike if self._is_duel_in_a_table(reports[n])}
+            unlike -= duels.keys() - set(unlike_the_log([entry.bare() for entry in reports], duels))
             for index, match in enumerate(chunk):
                 if index in unlike:
                     edited.append(match)
@@ -243,7 +289,7 @@ def _refuse_without_durations(plan: Plan, faults: list[BadRow]) -> None:
 def _role_faults(plan: Plan) -> Iterator[BadRow]:
     """Rows that take a human for an AI or the reverse, or give an AI an AI for an owner."""
     is_ai = {key: player.ai_level is not None for key, player in plan.players.items()}
-    if plan.reading.has_typed_names and not any(is_ai.values()):
+    if plan.reading.has_typed_names and plan.options.ai_level is None and not any(is_ai.values()):
         return
     for entry in plan.new:
         for seat, entrant in enumerate(entry.entrants):

@@ -5,6 +5,7 @@ from datetime import datetime
 from operator import itemgetter
 from typing import NamedTuple
 
+from ratings.corrections.starting import first_match_of
 from ratings.dirty_marks import NO_MATCHES
 from ratings.engine.eligibility import Conditions
 from ratings.engine.fold import Ladder, Outcome
@@ -36,7 +37,10 @@ class Preview(NamedTuple):
 
 
 def preview_plan(plan: Plan, now: datetime) -> Preview:
-    matches, newcomers = _as_played(plan, now)
+    matches, newcomers, numbers = _as_played(plan, now)
+    starts = {
+        numbers[s.entrant.player]: s.start for s in plan.starts if s.entrant.player in numbers
+    }
     verdicts: Counter[int] = Counter()
 
     def count(outcome: Outcome) -> None:
@@ -44,13 +48,15 @@ def preview_plan(plan: Plan, now: datetime) -> Preview:
 
     if not plan.format.pk:
         ladder = Ladder(plan.format.rulebook, 0, [])
+        ladder.starts = starts
         for chunk in in_chunks(sorted(matches, key=position_of)):
             count(ladder.play(chunk))
         return Preview(verdicts, _leaders(ladder.records[0], {}, newcomers))
 
     moments = [match.ended_at for match in matches] + [match.ended_at for match in plan.outdated]
     removed = frozenset(match.pk for match in plan.outdated)
-    what_if = WhatIf(plan.format.pk, min(moments, default=NO_MATCHES), matches, removed)
+    since = min([*moments, first_match_of(plan.format, starts) if starts else NO_MATCHES])
+    what_if = WhatIf(plan.format.pk, since, matches, removed, starts=starts)
     replay = play_both_ways(what_if, count)[1].replay
     scope_id = replay.setup.all_time_id
     records = replay.records[scope_id]
@@ -61,8 +67,8 @@ def preview_plan(plan: Plan, now: datetime) -> Preview:
     return Preview(verdicts, _leaders(records, untouched, newcomers))
 
 
-def _as_played(plan: Plan, now: datetime) -> tuple[list[Played], dict[int, str]]:
-    """The new matches in the engine's terms, and the names of the new humans by number."""
+def _as_played(plan: Plan, now: datetime) -> tuple[list[Played], dict[int, str], dict[str, int]]:
+    """The new matches in the engine's terms, the new humans' names, and everyone's numbers."""
     numbers = {key: player.id for key, player in plan.players.items()}
     levels = {key: player.ai_level for key, player in plan.players.items()}
     humans: dict[int, str] = {}
@@ -77,11 +83,11 @@ def _as_played(plan: Plan, now: datetime) -> tuple[list[Played], dict[int, str]]
             if entrant.ai_level is not None:
                 levels[entrant.player] = entrant.ai_level
         players = tuple(numbers[entrant.player] for entrant in entry.entrants)
-        seats = tuple(e.seat(levels[e.player]) for e in entry.entrants)
+        seats = tuple(e.seat(levels[e.player]) for e in entry.whole().entrants)
         ended_at = to_moment(now) if entry.ended_at is None else entry.ended_at
         shared = conditions[entry.kind, entry.voided, seats]
         matches.append(Played(pk, ended_at, entry.duration, players, shared))
-    return matches, humans
+    return matches, humans, numbers
 
 
 def _leaders(

@@ -1,22 +1,33 @@
 """From a file to its entries, by whichever reader its content calls for."""
 
+import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from ratings.engine.rules import MAX_PARTICIPANTS
 from ratings.errors import Refusal
 from ratings.importing.columns import Layout, UnknownColumns, find_layout
-from ratings.importing.entries import OnStage, Reading
-from ratings.importing.files import Grid, Records, Row, cell_text, open_file
+from ratings.importing.entries import Grid, OnStage, Reading, Records, Row
+from ratings.importing.files import open_file
+from ratings.importing.layouts.field import Field
+from ratings.importing.layouts.player_rows import PlayerRows
+from ratings.importing.layouts.ratings import read_ratings
+from ratings.importing.layouts.two_sides import TwoSides
+from ratings.importing.limits import MAX_ROWS
 from ratings.importing.options import Options
-from ratings.importing.records import exported_records, is_export_header, read_records
+from ratings.importing.records import exported_records, is_export_header, is_record, read_records
 from ratings.importing.tables import TableReader
 
 T = TypeVar("T")
 
-MAX_ROWS = 2_000_000
+_READERS: dict[str, type[TableReader]] = {
+    "two_sides": TwoSides,
+    "field": Field,
+    "player_rows": PlayerRows,
+}
 #: The header is looked for among this many rows that are not empty.
 _TOP_ROWS = 50
 
@@ -37,13 +48,13 @@ class FileReader:
             except UnknownColumns as refusal:
                 unknown.append(refusal)
                 continue
-            if reading.entries or reading.bad_rows or reading.fixtures:
+            if reading.entries or reading.starts or reading.bad_rows or reading.fixtures:
                 reading.notes.insert(0, f"Read as {source.description}.")
                 return reading
         if unknown:
             self.layout = unknown[0].layout
             raise unknown[0]
-        raise Refusal("The file has no matches.")
+        raise Refusal(f"The file has no {'ratings' if self._options.holds_ratings else 'matches'}.")
 
     def _grid(self, grid: Grid) -> Reading:
         top = list(islice((row for row in grid.rows() if "".join(row[1]).strip()), _TOP_ROWS))
@@ -51,30 +62,43 @@ class FileReader:
             return Reading()
         for header in top:
             if is_export_header(header[1]):
-                return read_records(exported_records(header, self._counted(grid.rows)))
-        return self._table(grid.rows, find_layout(top, self._options))
+                return self._records(exported_records(header, self._counted(grid.rows)))
+        return self._table(grid, find_layout(top, self._options))
 
-    def _table(self, rows: Callable[[], Iterator[Row]], layout: Layout) -> Reading:
-        self.layout = layout
-        return TableReader(lambda: self._counted(rows), layout, self._options, self._now).read()
+    def _table(self, grid: Grid, layout: Layout) -> Reading:
+        self.layout, options = layout, self._options
+        counted = grid._replace(rows=lambda: self._counted(grid.rows))
+        if options.holds_ratings:
+            return read_ratings(counted, layout, options)
+        if options.starting_ratings and layout.shape != "two_sides":
+            raise Refusal(
+                "Only a table of two sides has ratings to start from. Use import_ratings."
+            )
+        return _READERS[layout.shape](counted, layout, options, self._now).read()
+
+    def _records(self, records: Iterator[tuple[int, Any]]) -> Reading:
+        reading = read_records(records)
+        if self._options.holds_ratings:
+            reading.entries = []
+        return reading
 
     def _json(self, records: Records) -> Reading:
         top = [value for _, value in islice(records.values(), _TOP_ROWS) if isinstance(value, dict)]
-        if not top or any("participants" in record for record in top):
-            return read_records(self._counted(records.values))
+        if not top or any(map(is_record, top)):
+            return self._records(self._counted(records.values))
 
-        # Flat objects are a table whose headers are their keys.
-        values = (value for _, value in self._counted(records.values) if isinstance(value, dict))
-        keys = list(dict.fromkeys(chain.from_iterable(values)))
+        # Other objects are a table whose headers are their keys.
+        def objects() -> Iterator[tuple[int, dict[str, str]]]:
+            values = self._counted(records.values)
+            return ((n, dict(_cells_of(value))) for n, value in values if isinstance(value, dict))
+
+        keys = list(dict.fromkeys(chain.from_iterable(cells for _, cells in objects())))
 
         def rows() -> Iterator[Row]:
-            for line, value in records.values():
-                if isinstance(value, dict):
-                    yield line, [cell_text(value.get(key)) for key in keys]
+            return ((line, [cells.get(key, "") for key in keys]) for line, cells in objects())
 
-        reading = self._table(
-            rows, find_layout([(0, keys), *islice(rows(), _TOP_ROWS)], self._options)
-        )
+        layout = find_layout([(0, keys), *islice(rows(), _TOP_ROWS)], self._options)
+        reading = self._table(Grid(records.description, rows), layout)
         broken = (record for record in records.values() if not isinstance(record[1], dict))
         reading.bad_rows += read_records(broken).bad_rows
         return reading
@@ -86,3 +110,24 @@ class FileReader:
             if count > MAX_ROWS:
                 raise Refusal(f"The file has more than {MAX_ROWS:,} rows. Split it into several.")
             yield item
+
+
+def _cells_of(record: dict, prefix: str = "", depth: int = 3) -> Iterator[tuple[str, str]]:
+    """`{"score": {"ft": [2, 1]}}` is 2-1 under "score ft", and a list of names is a column each."""
+    for key, value in record.items():
+        if (
+            isinstance(value, list)
+            and list(map(type, value)) == [int, int]
+            and not re.search("team|side|player|winner|loser", key, re.I)
+        ):
+            yield f"{prefix}{key}", "{}-{}".format(*value)
+        elif isinstance(value, dict | list) and depth:
+            inner = (
+                value if isinstance(value, dict) else dict(enumerate(value[:MAX_PARTICIPANTS], 1))
+            )
+            yield from _cells_of(
+                {str(k): v for k, v in inner.items()}, f"{prefix}{key} ", depth - 1
+            )
+        elif value is not None:
+            is_whole = isinstance(value, float) and value.is_integer()
+            yield f"{prefix}{key}", str(int(value) if is_whole else value)

@@ -1,19 +1,46 @@
 """Matches in the API's own shape: JSON, and the CSV that we export."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from pydantic import Field, ValidationError
 
-from ratings.engine.rules import MAX_PARTICIPANTS
+from ratings.engine.rules import MAX_PARTICIPANTS, Deviation, Rating
 from ratings.errors import faults_in
-from ratings.exporting.matches import MATCH_COLUMNS, PARTICIPANT_COLUMNS, csv_header
+from ratings.exporting import matches as export
 from ratings.exporting.text import as_written
-from ratings.importing.columns import squash
-from ratings.importing.entries import BadRow, Entry, Reading, SharedEntrants, UntimedEntry
-from ratings.importing.files import Row
-from ratings.matches.checked import NO_DETAILS
-from ratings.matches.schema import MatchReport, ParticipantReport
+from ratings.importing.entries import (
+    BadRow,
+    Entry,
+    FiledStart,
+    Reading,
+    Row,
+    SharedEntrants,
+    UntimedEntry,
+)
+from ratings.importing.headers import squash
+from ratings.json_input import NotJson, read_json
+from ratings.matches.checked import NO_DETAILS, Entrant
+from ratings.matches.schema import Input, MatchReport, ParticipantReport, Text
+
+
+class _FiledStart(Input):
+    player: Text
+    starting_rating: Rating
+    starting_deviation: Deviation | None = None
+    name: Text | None = None
+    ai_level: int | None = Field(None, ge=0, le=1000)
+    owner: Text | None = None
+    hidden: bool = False
+
+    def add_to(self, reading: Reading, line: int) -> None:
+        entrant = Entrant(self.player, "", name=self.name, ai_level=self.ai_level, owner=self.owner)
+        reading.starts.append(
+            FiledStart(line, entrant, self.starting_rating, self.starting_deviation)
+        )
+        if self.hidden:
+            reading.hidden.add(self.player)
 
 
 class _FiledParticipant(ParticipantReport):
@@ -25,6 +52,10 @@ class _FiledMatch(MatchReport):
     participants: list[_FiledParticipant] = Field(min_length=1, max_length=MAX_PARTICIPANTS)  # type: ignore[assignment]
 
 
+def is_record(value: dict) -> bool:
+    return "participants" in value or value.keys() >= {"player", "starting_rating"}
+
+
 def read_records(records: Iterable[tuple[int, Any]]) -> Reading:
     reading = Reading()
     shared = SharedEntrants()
@@ -34,6 +65,9 @@ def read_records(records: Iterable[tuple[int, Any]]) -> Reading:
             reading.bad_rows.append(BadRow(line, "", cause))
             continue
         try:
+            if "starting_rating" in record:
+                _FiledStart.model_validate(record).add_to(reading, line)
+                continue
             match = _FiledMatch.model_validate(record)
         except ValidationError as error:
             reading.bad_rows += (BadRow(line, f.field, f.message) for f in faults_in(error))
@@ -60,7 +94,9 @@ def read_records(records: Iterable[tuple[int, Any]]) -> Reading:
 
 def is_export_header(cells: list[str]) -> bool:
     telling = (
-        column for column in csv_header(seats=2) if not column.startswith(("hidden", "untimed"))
+        column
+        for column in export.csv_header(seats=2)
+        if not column.startswith(("hidden", "untimed"))
     )
     return set(map(squash, telling)) <= set(map(squash, cells))
 
@@ -74,8 +110,9 @@ def exported_records(header: Row, rows: Iterable[Row]) -> Iterator[tuple[int, An
         wanted = ((column, squash(f"{column}{seat}")) for column in columns)
         return [(column, names.index(name)) for column, name in wanted if name in names]
 
-    of_match = places(MATCH_COLUMNS)
-    of_entrants = [places(PARTICIPANT_COLUMNS, seat) for seat in range(1, seats + 1)]
+    of_match = places([*export.MATCH_COLUMNS, *export.DETAIL_COLUMNS, *export.START_COLUMNS])
+    of_seat = [*export.PARTICIPANT_COLUMNS, *export.SHAPE_COLUMNS]
+    of_entrants = [places(of_seat, seat) for seat in range(1, seats + 1)]
     for line, row in rows:
         if line > header_line and "".join(row).strip():
             row += [""] * (len(names) - len(row))
@@ -83,7 +120,10 @@ def exported_records(header: Row, rows: Iterable[Row]) -> Iterator[tuple[int, An
                 {column: as_written(row[index]) for column, index in columns if row[index]}
                 for columns in (of_match, *of_entrants)
             )
-            yield (
-                line,
-                {**match, "participants": [entrant for entrant in entrants if entrant]},
-            )
+            if "metadata" in match:
+                with suppress(NotJson):  # left as text, it is refused as no object
+                    match["metadata"] = read_json(match["metadata"])
+            if "starting_rating" in match:
+                yield line, match | entrants[0]
+            else:
+                yield line, {**match, "participants": [entrant for entrant in entrants if entrant]}

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from ratings.engine.eligibility import reason_names
 from ratings.engine.moments import to_datetime
+from ratings.engine.sides import Seat, sides_of
 from ratings.importing.entries import Entry, in_chunks
 from ratings.importing.names import near_duplicates
 from ratings.importing.plan import Plan
@@ -21,7 +22,8 @@ from ratings.words import plural
 
 _SAMPLE_ROWS = 3
 _NAMES_SHOWN = 50
-_VERBS = {"win": "beat", "loss": "lost to", "draw": "drew with", "abandoned": "abandoned against"}
+_SIDES_SHOWN = 6
+_VERBS = {1: "beat", 0.5: "drew with", 0: "lost to"}  # by a side's share
 
 
 class Section(NamedTuple):
@@ -33,7 +35,13 @@ class Section(NamedTuple):
 def how_it_was_read(plan: Plan) -> Section:
     entries = plan.reading.entries
     sample = entries[:_SAMPLE_ROWS] + entries[_SAMPLE_ROWS:][-1:]
-    return Section("How the file was read", [*plan.reading.notes, *map(_entry_line, sample)])
+    starts = [
+        f"line {s.line}: {s.entrant.player} starts at {s.rating}"
+        for s in plan.starts[:_SAMPLE_ROWS]
+    ]
+    return Section(
+        "How the file was read", [*plan.reading.notes, *map(_entry_line, sample), *starts]
+    )
 
 
 def problems(plan: Plan) -> Iterator[Section]:
@@ -46,6 +54,8 @@ def problems(plan: Plan) -> Iterator[Section]:
             yield Section(f"{rows} skipped", lines)
     if plan.outdated:
         title = f"{plural(len(plan.outdated), 'row')} imported earlier, since edited or removed"
+        if plan.reading.was_sorted:
+            title += ", or rated out of turn"
         if plan.is_stopped_by_changes:
             title += ". Void them with --sync or, if this is another file, use --keep-missing"
         yield Section(title, _outdated_lines(plan), plan.is_stopped_by_changes)
@@ -62,8 +72,16 @@ def why_stopped(plan: Plan) -> str:
 
 
 def _remedy(plan: Plan) -> str:
-    rest = ", or take the rest with --skip-bad-rows" if plan.reading.entries else ""
-    return f"Correct the file{rest}"
+    reading = plan.reading
+    lines = {(bad.column, bad.line) for bad in reading.bad_rows}
+    [(column, count)] = Counter(column for column, _ in lines).most_common(1)
+    good = len(reading.entries) or len(
+        {filed.line for filed in reading.starts} - {n for _, n in lines}
+    )
+    if count > max(good, 1):
+        where = f"in the column {column}" if column else "alike"
+        return f"Most rows fail {where}, so correct the file or how it is read"
+    return f"Correct the file{', or take the rest with --skip-bad-rows' if good else ''}"
 
 
 def players(plan: Plan) -> Iterator[Section]:
@@ -94,7 +112,10 @@ def totals(plan: Plan, *, is_done: bool) -> Section:
     if plan.outdated:
         lines.append(f"{plural(len(plan.outdated), 'outdated match')} voided")
     verb = "Imported" if is_done else "Would import"
-    return Section(f"{verb} {plural(len(plan.new), 'match')} into {plan.format.path}", lines)
+    brought = [] if plan.options.holds_ratings else [plural(len(plan.new), "match")]
+    if plan.starts or not brought:
+        brought.append(plural(len(plan.starts), "starting rating"))
+    return Section(f"{verb} {' and '.join(brought)} into {plan.format.path}", lines)
 
 
 def foreseen(plan: Plan, preview: Preview) -> Iterator[Section]:
@@ -121,7 +142,7 @@ def _exclusions(verdicts: Counter[int]) -> Iterator[Section]:
 
 def _entry_line(entry: Entry) -> str:
     ended_at = None if entry.ended_at is None else to_datetime(entry.ended_at)
-    entrants = [(entrant.player, entrant.result) for entrant in entry.entrants]
+    entrants = [(e.player, e.seat(None)) for e in entry.whole().entrants]
     return f"line {entry.line}: {_sentence(ended_at, entrants)}"
 
 
@@ -129,13 +150,21 @@ def _outdated_lines(plan: Plan) -> Iterator[str]:
     for chunk in in_chunks(plan.outdated):
         for match in describe_matches(plan.format, [stored.pk for stored in chunk]):
             entrants = [
-                (entrant["name"], entrant["result"] or "") for entrant in match["participants"]
+                (p["name"], Seat(p["result"] or "", team=p["team"], place=p["place"]))
+                for p in match["participants"]
             ]
             yield f"{_sentence(match['ended_at'], entrants)} (match {match['id']})"
 
 
-def _sentence(ended_at: datetime | None, entrants: list[tuple[str, str]]) -> str:
+def _sentence(ended_at: datetime | None, entrants: list[tuple[str, Seat]]) -> str:
     when = timezone.localtime(ended_at).strftime("%d %b %Y %H:%M").removesuffix(" 00:00")
-    if len(entrants) == 2 and entrants[0][1] in _VERBS:
-        return f"{when}, {entrants[0][0]} {_VERBS[entrants[0][1]]} {entrants[1][0]}"
-    return f"{when}, {plural(len(entrants), 'participant')}"
+    names, seats = zip(*entrants, strict=True)
+    sides = sides_of(seats)
+    named = {side: " and ".join(names[seat] for seat in side.seats) for side in sides}
+    if len(sides) == 2:
+        first, second = sides
+        has_left = all(seats[seat].has_left for seat in first.seats)
+        verb = "abandoned against" if has_left else _VERBS[first.share]
+        return f"{when}, {named[first]} {verb} {named[second]}"
+    podium = [f"{side.place}. {named[side]}" for side in sorted(sides, key=lambda side: side.place)]
+    return f"{when}, {', '.join(podium[:_SIDES_SHOWN])}{', …' if podium[_SIDES_SHOWN:] else ''}"

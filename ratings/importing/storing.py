@@ -18,6 +18,7 @@ from ratings.formats import create_format
 from ratings.importing.entries import Entry, OnStage, in_chunks, no_progress
 from ratings.importing.plan import Plan
 from ratings.importing.sharing import as_runs, follow_new_keys, is_imported_already
+from ratings.importing.starts import store_new_starts
 from ratings.matches.storing import store_imported
 from ratings.models import Event, Format, Import, Match, Participant, Player, Verdict
 from ratings.models.players import MAX_ID_LENGTH
@@ -47,6 +48,7 @@ def store_import(
         raise Refusal("Nothing was imported.")
     if (
         not plan.new
+        and not plan.starts
         and not plan.outdated
         and (not plan.shared or is_imported_already(plan.format, plan.shared))
     ):
@@ -73,8 +75,9 @@ def store_import(
         if insertions:
             moves = (_reorder(format, moment, before) for moment, before in insertions.items())
             follow_new_keys(format, {old: new for moved in moves for old, new in moved.items()})
+        store_new_starts(record, plan.starts, now)
         record.last_own_player = _last_player()
-        record.save(update_fields=["last_own_player", "replaced"])
+        record.save(update_fields=["last_own_player", "replaced", "replaced_starts"])
         brought = Player.objects.filter(pk__gt=record.last_earlier_player)
         brought.filter(external_id__among=plan.reading.hidden).update(hidden=True)
 
@@ -105,7 +108,7 @@ def _create(draft: Format, now: datetime) -> Format:
 
 def _store(record: Import, entries: Sequence[Entry], now: datetime) -> None:
     try:
-        store_imported(record=record, reports=entries, now=now)
+        store_imported(record=record, reports=[entry.whole() for entry in entries], now=now)
     except Refusal as refusal:  # the log has changed since the plan was made
         fault = refusal.faults[0]
         line = entries[int(fault.path[0])].line

@@ -9,11 +9,13 @@ from django.db.models import ForeignObjectRel, Min, QuerySet
 from ratings import db
 from ratings.audit import audit
 from ratings.corrections.impact import Impact, impact_of
+from ratings.corrections.starting import first_match_of
 from ratings.corrections.voiding import as_flipped, void_matches
 from ratings.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.engine.moments import to_moment
 from ratings.errors import Conflict
 from ratings.importing.sharing import hand_on, held_by_no_other
+from ratings.importing.starts import starts_without, take_back_starts
 from ratings.importing.storing import EXTERNAL_IDS, import_lock
 from ratings.models import Cause, Import, Notice, Participant, Player, Verdict
 from ratings.settling.preview import WhatIf
@@ -24,10 +26,12 @@ from ratings.words import plural
 class Undone(NamedTuple):
     removed: int
     kept: int  # because another import's file holds them too
+    starts: int = 0
 
     def __str__(self) -> str:
         kept = f" {self.kept:,} stay, as another import has them too." if self.kept else ""
-        return f"Removed {plural(self.removed, 'match')}.{kept}"
+        starts = f" and {plural(self.starts, 'starting rating')}" if self.starts else ""
+        return f"Removed {plural(self.removed, 'match')}{starts}.{kept}"
 
 
 def undo_import(
@@ -38,7 +42,7 @@ def undo_import(
         with transaction.atomic():
             _claim(record, now)
             kept = hand_on(record)
-            undone = Undone(_delete_matches(record, now), kept)
+            undone = Undone(_delete_matches(record, now), kept, take_back_starts(record, now))
             audit(
                 "undo import",
                 actor=actor,
@@ -63,8 +67,12 @@ def preview_undo(*, record: Import, now: datetime) -> Impact:
     since = min(
         [to_moment(first) if first else NO_MATCHES, *(match.ended_at for match in restored)]
     )
+    starts = {pk: start for some in starts_without(record).values() for pk, start in some.items()}
+    since = min(since, first_match_of(record.format, starts))
     removed_ids = frozenset(removed.values_list("pk", flat=True))
-    return impact_of(record.format, WhatIf(record.format_id, since, restored, removed_ids), now)
+    return impact_of(
+        record.format, WhatIf(record.format_id, since, restored, removed_ids, starts=starts), now
+    )
 
 
 def _claim(record: Import, now: datetime) -> None:

@@ -22,8 +22,10 @@ from django.db.models import F, QuerySet
 
 from ratings.errors import Conflict, Refusal
 from ratings.importing import report
-from ratings.importing.files import check_size
+from ratings.importing.decoding import UnknownEncoding
+from ratings.importing.drafts import format_or_draft
 from ratings.importing.form_words import in_form_words
+from ratings.importing.limits import check_size
 from ratings.importing.options import Options
 from ratings.importing.plan import Plan, make_plan
 from ratings.importing.preview import preview_plan
@@ -43,9 +45,27 @@ LINES_SHOWN = 1000
 MAX_ATTEMPTS = 3
 
 
-def start_upload(*, format: Format, file: UploadedFile, actor: str, now: datetime) -> Upload:
+def start_upload(
+    *,
+    format: Format | None,
+    file: UploadedFile,
+    actor: str,
+    now: datetime,
+    new_format: str = "",
+    preset: str = "",
+    holds_ratings: bool = False,
+) -> Upload:
+    """Without a format, the import is to create `new_format` from the preset."""
     check_size(file.size or 0)
-    upload = Upload(format=format, file_name=file.name or "", actor=actor, updated_at=now)
+    upload = Upload(
+        format=format,
+        new_format=new_format,
+        preset=preset,
+        file_name=file.name or "",
+        options={"holds_ratings": holds_ratings},
+        actor=actor,
+        updated_at=now,
+    )
     upload.folder.mkdir(parents=True)
     with _file_of(upload).open("wb") as kept:
         shutil.copyfileobj(file, kept)
@@ -121,14 +141,14 @@ def _run(upload: Upload, now: datetime) -> None:
     _as_seen(upload).update(attempts=F("attempts") + 1)
     options, progress = Options(**upload.options), partial(_note_progress, upload)
     reader = FileReader(_file_of(upload), options, now, progress)
-    status = Status.REFUSED
+    status, encodings = Status.REFUSED, {}
     try:
         if upload.attempts >= MAX_ATTEMPTS:
             raise Refusal("The worker stopped each time that it took this file. Try a smaller one.")
         reading = reader.read()
         progress("Checking", 0, 0)
         plan = make_plan(
-            format=upload.format,
+            format=upload.format or format_or_draft(upload.new_format, upload.preset),
             file_name=upload.file_name,
             reading=reading,
             options=options,
@@ -142,6 +162,10 @@ def _run(upload: Upload, now: datetime) -> None:
             progress("Rating", 0, 0)
             sections += [*report.foreseen(plan, preview_plan(plan, now)), *report.players(plan)]
             status = Status.READY
+    except UnknownEncoding as refusal:
+        encodings = refusal.readings
+        advice = "Choose the names that read rightly." if encodings else str(refusal)
+        sections = [Section("The file's encoding is unknown", [advice], True)]
     except Refusal as refusal:
         sections = [Section("The file cannot be imported as it is", [str(refusal)], True)]
     except OperationalError:
@@ -151,14 +175,22 @@ def _run(upload: Upload, now: datetime) -> None:
         sections = [Section("Something went wrong", ["The server's log has the cause."], True)]
     layout = reader.layout and asdict(reader.layout)
     (upload.folder / "progress").unlink(missing_ok=True)
-    _as_seen(upload).update(status=status, report={**_as_json(sections), "layout": layout})
+    _as_seen(upload).update(
+        status=status,
+        report={**_as_json(sections), "layout": layout, "encodings": list(encodings.items())},
+    )
 
 
 def _store(upload: Upload, plan: Plan, now: datetime) -> None:
     def finish(record: Import | None) -> None:
         summary = _as_json([report.totals(plan, is_done=True)])
         _as_seen(upload).update(
-            status=Status.DONE, result=record, report=summary, options={}, updated_at=now
+            format=record.format if record else upload.format,
+            status=Status.DONE,
+            result=record,
+            report=summary,
+            options={},
+            updated_at=now,
         )
 
     progress = partial(_note_progress, upload)

@@ -27,6 +27,8 @@ class Import(models.Model):
     opening = models.JSONField(default=list)
     # For each match that a sync set aside: its ID now, and its ID before.
     replaced = models.JSONField(default=list)
+    # For each starting rating that it overwrote: the player's key, rating, deviation and import.
+    replaced_starts = models.JSONField(default=list)
     # The matches of other imports that its file also holds: see `importing.sharing`.
     shared = models.JSONField(default=list)
     # The players that it created have primary keys above the first of these, up to the second.
@@ -48,7 +50,10 @@ class Upload(models.Model):
         DONE = "done"
 
     id = models.UUIDField(primary_key=True, default=uuid4)
-    format = models.ForeignKey(Format, models.CASCADE, related_name="+")
+    format = models.ForeignKey(Format, models.CASCADE, null=True, related_name="+")
+    # Without a format: the path and the preset of the one that the import is to create.
+    new_format = models.CharField(max_length=200, default="")
+    preset = models.CharField(max_length=40, default="")
     file_name = models.CharField("file", max_length=255)
     actor = models.CharField("who", max_length=200)
     status = models.CharField(max_length=9, choices=Status, default=Status.CHECKING)

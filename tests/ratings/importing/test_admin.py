@@ -139,7 +139,7 @@ def test_the_preview_of_an_undo_counts_what_a_sync_voided(blitz, load, header):
     ("content", "advice"),
     [
         ("Datum;Sieger;Verlierer\n2024-01-02;Ann;Bob", "Choose them under “Columns”"),
-        ("Winner,Loser\nAnn,Bob", "under “Date of every row”"),
+        ("Winner,Loser\nAnn,Bob", "under “Date of undated rows”"),
         ("Date,Winner,Loser\n01/02/2024,Ann,Bob", "Choose the date order dmy for"),
         ("ID,Date,Winner,Loser\n,2024-01-02,A,B\n1,2024-01-02,A,B", "set “Match ID” to None"),
         ("Date,Winner,Loser,Type\n2024-01-02,Ann,Bob,Cup", "choose it under “Kind”"),
@@ -176,3 +176,38 @@ def test_a_file_without_dates_is_imported_once_it_is_given_one(blitz, upload, st
 def test_a_discarded_upload_s_page_says_so(admin_client, upload, step):
     step(url := upload(ONE), "discard")
     assert "has been discarded" in admin_client.post(url, {"step": "discard"}, follow=True).text
+
+
+def send(client, content, **fields):
+    file = SimpleUploadedFile("club.csv", content)
+    url = client.post(f"{IMPORTS}add/", {"file": file, **fields}).url
+    run_uploads()
+    return url
+
+
+def test_an_encoding_is_chosen_with_one_click(admin_client, blitz, step):
+    url = send(admin_client, ONE.replace("Ann", "Søren").encode("cp1252"), format=blitz.pk)
+    [button] = re.findall(r'value="(encoding-[^"]+)">Søren<', admin_client.get(url).text)
+    assert "Søren beat" in step(url, button)
+
+
+def test_an_upload_creates_a_format_in_the_shape_that_its_columns_give(admin_client, step):
+    table = b"Date,W,X,Y,Z\n2024-01-02,Ann,Al,Bob,Bo"
+    url = send(admin_client, table, new_format="kicker/doubles", preset="club")
+    columns = {"column_winner": ["2", "3"], "column_loser": ["4", "5"]}
+    assert "Ann and Al beat Bob and Bo" in step(url, "preview", **columns)
+    assert "Imported 1 match" in step(url, "confirm-1", **columns)
+    assert len(ratings_of(Upload.objects.get().format)) == 4
+
+
+def test_starting_ratings_are_uploaded(admin_client, blitz, step):
+    url = send(admin_client, b"Name,Elo\nAnn,1500", format=blitz.pk, holds_ratings="on")
+    assert "Imported 1 starting rating" in step(url, "confirm-0", holds_ratings="on")
+    assert blitz.starting_ratings.get().rating == 1500
+
+
+def test_a_downloaded_csv_tells_excel_its_encoding_and_reads_back(admin_client, blitz, load):
+    play(blitz, "Zoë", "bob")
+    content = admin_client.get(f"{IMPORTS}export/{blitz.pk}.csv").getvalue()
+    assert content.startswith(b"\xef\xbb\xbfid,")
+    assert "1 row passed over" in load(content)

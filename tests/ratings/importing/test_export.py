@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 from ratings.corrections.players import hide_player
 from ratings.corrections.rules import change_rules
+from ratings.corrections.schema import StartingItem
+from ratings.corrections.starting import set_starting_ratings
 from ratings.corrections.voiding import void_matches
 from ratings.exporting.text import FORMULA_STARTS, as_written, csv_lines
 from ratings.models import Import, Player
@@ -60,6 +62,42 @@ def test_an_export_imported_elsewhere_gives_the_same_log_and_ratings(history, lo
     assert export("other/site") == log
     for kept in ('"voided":true', '"owner":"ann"', '"ai_level":0', '"handicap":0.75', "+Mira"):
         assert kept in log
+
+
+@pytest.mark.parametrize("options", [[], ["--csv"]])
+def test_an_export_keeps_teams_places_details_and_starting_ratings(db, load, options):
+    format = make_format(preset="club", sides=[2, 3], team_size=[1, 2], advantage=50)
+    race = [{"player": name, "place": place} for name, place in zip("abc", (1, 3, 3), strict=True)]
+    red = {"team": "=red", "result": "win", "advantage": True, "score": -0.5}
+    blue = {"team": "blue", "result": "loss", "score": 0}
+    teams = [{"player": name, **(red if name in "ab" else blue)} for name in "abcd"]
+    details = {"score_text": "6-4 7-5", "event": "Cup", "metadata": {"map": ["é", 1, None]}}
+    record(format, report(participants=race, **details), report(participants=teams, metadata={}))
+    starts = [
+        StartingItem(player="a", rating=1500, deviation=70.25),
+        StartingItem(player="idle", name="Idle", rating=0, ai_level=3),
+    ]
+    set_starting_ratings(format=format, items=starts, actor="a", reason="r", now=timezone.now())
+    settle(format, timezone.now())
+    exported, log, ratings = (
+        export("chess/blitz", *options),
+        export("chess/blitz"),
+        ratings_of(format),
+    )
+    assert "Imported 0 matches into" in load(exported)
+
+    Player.objects.update(external_id=Concat(Value("gone"), "name"))
+    other = make_format("other/site", "club", sides=[2, 3], team_size=[1, 2], advantage=50)
+    load(exported, into="other/site")
+    assert (export("other/site"), ratings_of(other)) == (log, ratings)
+    for kept in ('{"player":"a","place":1}', '"starting_deviation":70.25', '"metadata":{}', "Idle"):
+        assert kept in log
+
+
+def test_a_csv_of_plain_duels_has_no_columns_for_what_they_lack(history):
+    assert export("chess/blitz", "--csv").startswith(
+        "id,ended_at,kind,duration,voided,untimed,player_1,name_1,result_1,handicap_1,ai_level_1,owner_1,hidden_1,player_2,"
+    )
 
 
 def test_no_exported_cell_is_a_formula(history):

@@ -10,7 +10,7 @@ from odf.table import Table, TableCell, TableRow
 from odf.text import P
 
 from ratings.errors import Refusal
-from ratings.importing import files
+from ratings.importing import decoding, files, limits
 from tests.factories import day, match_json
 
 TABLE = "Date,Winner,Loser\n2024-01-02,José Núñez,Zoë\n2024-01-03,Zoë,Søren\n"
@@ -27,7 +27,7 @@ def xlsx(**sheets):
     return saved.getvalue()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 @pytest.mark.parametrize(
     ("separator", "end"), [(",", "\r\n"), (";", "\n"), ("\t", "\r"), ("|", "\n")]
 )
@@ -37,15 +37,20 @@ def test_any_usual_encoding_separator_and_line_end_reads_alike(
     assert matches_in(TABLE.replace(",", separator).replace("\n", end).encode(encoding)) == MATCHES
 
 
-def test_the_first_accent_may_be_far_down_the_file(matches_in):
-    rows = "Date,Winner,Loser,Notes\n" + f"2024-01-01,Ann,Bob,{'a close game ' * 99}\n" * 200
-    rows += "2024-01-02,Müller,José,"
-    assert matches_in(rows.encode("cp1252"))[-1] == "2024-01-02 Müller win José"
+@pytest.mark.parametrize("plain_rows", [0, 200])
+def test_any_other_encoding_stops_with_the_names_in_each_reading(matches_in, plain_rows):
+    filler = f"2024-01-01,Ann,Bob,{'a close game ' * 150}\n" * plain_rows
+    content = TABLE.replace("Loser\n", f"Loser,Notes\n{filler}").encode("cp1252")
+    with pytest.raises(decoding.UnknownEncoding, match="--encoding") as stop:
+        matches_in(content)
+    [right] = [name for name, names in stop.value.readings.items() if "Núñez, Zoë, Søren" in names]
+    assert matches_in(content, encoding=right)[-2:] == MATCHES
 
 
-def test_only_an_encoding_that_is_a_guess_is_called_one(read):
-    assert "--encoding" in read(TABLE.encode("cp1252")).notes[0]
-    assert "--encoding" not in read(TABLE.encode("ascii", "ignore")).notes[0]
+def test_an_accent_on_the_edge_of_a_block_is_still_unicode(matches_in):
+    start, row = "Notes,Date,Winner,Loser\n", ",2024-01-02,Zoë,Ann\n"
+    notes = "x" * (2**17 - 1 - len(start) - row.index("ë"))
+    assert matches_in(start + notes + row) == ["2024-01-02 Zoë win Ann"]
 
 
 def test_a_named_encoding_is_used_or_refused(matches_in):
@@ -91,6 +96,54 @@ def test_an_error_in_a_workbook_is_a_bad_row_and_not_a_player(read):
     assert "#N/A" in bad.cause
 
 
+def edited(rows, edit):
+    workbook = openpyxl.load_workbook(io.BytesIO(xlsx(Old=rows[:2], New=rows)))
+    edit(workbook)
+    workbook.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def test_a_hidden_sheet_is_read_only_by_name_and_a_stray_cell_is_named(matches_in):
+    rows = [line.split(",") for line in TABLE.splitlines()]
+    hidden = edited(rows, lambda book: setattr(book["Old"], "sheet_state", "hidden"))
+    assert matches_in(hidden) == MATCHES
+    assert matches_in(hidden, sheet="old") == MATCHES[:1]
+    with pytest.raises(Refusal, match="stray cell at AB900000"):
+        matches_in(edited(rows, lambda book: book["Old"].cell(900_000, 28, "x")))
+
+
+def test_lost_digits_and_formulas_without_values_are_bad_rows(read):
+    rows = [["2024-03-01", 10**16 + 1, "Bob", 1], ["2024-03-01", "Ann", "Bob", "=1+0"], ["=A1"] * 4]
+    reading = read(xlsx(S=[["Date", "P1", "P2", "Result"], *rows]))
+    assert ["saved value" in bad.cause for bad in reading.bad_rows] == [False, True, True]
+    assert "lost digits" in reading.bad_rows[0].cause
+
+
+@pytest.mark.parametrize(("clock", "seconds"), [("mm:ss", 545), ("h:mm", 32_700)])
+def test_a_workbooks_clock_is_no_duration_until_the_user_says_which(read, clock, seconds):
+    workbook = xlsx(S=[["Date", "Winner", "Loser", "Length"], ["2024-03-01", "A", "B", time(9, 5)]])
+    with pytest.raises(Refusal, match=f"--duration-clock {clock}"):
+        read(workbook)
+    assert read(workbook, duration_clock=clock).entries[0].duration == seconds
+
+
+def test_pgn_is_read_by_its_tags_alone(read, matches_in):
+    game = '[Event "Cup"]\n[Date "2024.01.02"]\n[White "A \\"B\\""]\n[Black "C"]\n[Result "{}"]\n\n'
+    moves = '1. e4 {as in\n[White "Nobody"]\n} e5 *\n\n'
+    games = "".join(game.format(result) + moves for result in ("1-0", "*", "1/2-1/2"))
+    assert matches_in(games) == ['2024-01-02 A "B" win C', '2024-01-02 A "B" draw C']
+    match = read(games).entries[0].whole()
+    assert [(e.advantage, e.score) for e in match.entrants] == [(True, None), (None, None)]
+    assert match.details == (None, "Cup", None)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_may_wrap_its_matches(matches_in, indent):
+    match = {"date": "2024-01-02", "team1": "Ann", "team2": "Bob", "score": {"ft": [0, 3]}}
+    wrapped = {"clubs": [{"name": "Ann"}], "rounds": [{"matches": [match]}, {"matches": [match]}]}
+    assert matches_in(json.dumps(wrapped, indent=indent)) == ["2024-01-02 Ann loss Bob"] * 2
+
+
 def test_an_ods_workbook_is_read(matches_in):
     document, sheet = OpenDocumentSpreadsheet(), Table(name="Results")
     for line in TABLE.splitlines():
@@ -133,13 +186,17 @@ def test_every_bad_json_line_is_given_with_its_field(read):
         ("[]", "no matches"),
         ("Date,Winner,Loser\n", "no matches"),
         ('[{"id": 1},]', "not valid JSON"),
+        (b"%PDF-1.7", "is a PDF"),
+        ("<!DOCTYPE html><table>", "is HTML"),
+        ("Ann Bob 11 4", "no separator"),
+        ("Name,Rating\nAnn,1500", "import_ratings"),
         (b"PK\x03\x04 cut short", "not a readable"),
         (bytes(range(256)) * 4, "neither a workbook nor text"),
         (TABLE.replace("Zoë\n", '"Zoë\n'), "Line 2 opens a quotation mark"),
-        (TABLE + "x" * (files.MAX_FIELD_LENGTH + 1), "Line 4 has a field longer"),
-        (TABLE + "x," * files.MAX_LINE_LENGTH, "Line 4 is longer"),
+        (TABLE + "x" * (limits.MAX_FIELD_LENGTH + 1), "Line 4 has a field longer"),
+        (TABLE + "x," * decoding.MAX_LINE_LENGTH, "Line 4 is longer"),
     ],
-    ids=range(9),
+    ids=range(13),
 )
 def test_an_unreadable_file_is_refused_with_the_cause(read, content, message):
     with pytest.raises(Refusal, match=message):
@@ -148,14 +205,14 @@ def test_an_unreadable_file_is_refused_with_the_cause(read, content, message):
 
 def test_a_file_past_the_size_limit_is_refused_unread(write):
     with (path := write("")).open("wb") as file:
-        file.truncate(files.MAX_FILE_BYTES + 1)
+        file.truncate(limits.MAX_FILE_BYTES + 1)
     with pytest.raises(Refusal, match="larger than 512 MB"):
         next(files.open_file(path, files.Options()))
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", files.MB)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", limits.MB)
     with zipfile.ZipFile(saved := io.BytesIO(xlsx()), "a", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/sharedStrings2.xml", bytes(files.MB))
+        archive.writestr("xl/sharedStrings2.xml", bytes(limits.MB))
     with pytest.raises(Refusal, match="unpacked workbook is larger than 1 MB"):
         read(saved.getvalue())

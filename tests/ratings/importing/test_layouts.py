@@ -94,7 +94,7 @@ def test_a_duration_is_in_seconds_unless_something_says_minutes(read, header, ce
 
 
 def test_unknown_headers_are_listed_with_the_option_to_type(read):
-    with pytest.raises(Refusal, match=r"1 'Datum', 2 'Sieger', 3 'Verlierer'.*--column winner=2"):
+    with pytest.raises(Refusal, match=r"--column winner=2.*1 'Datum', 2 'Sieger', 3 'Verlierer'"):
         read("Liga 2024\nDatum;Sieger;Verlierer\n2024-01-02;Ann;Bob")
 
 
@@ -198,17 +198,17 @@ def test_a_named_winner_or_an_awarded_score_settles_a_match_cut_short(matches_in
         "Player 1,Player 2,Player 3,Player 4",
         "Player A,Player B,Player C,Player D",
         "Player,Player,Player,Player",
-        "Player 1,Partner 1,Player 2,Partner 2",
-        "Winner,Winner 2,Loser,Loser 2",
-        "Team 1 Player 1,Team 1 Player 2,Team 2 Player 1,Team 2 Player 2",
     ],
 )
-def test_doubles_are_refused_unless_the_user_names_the_sides(matches_in, players):
+def test_four_players_are_refused_until_every_one_has_a_side(read, players):
     table = f"Date,{players},Score 1,Score 2\n2024-01-02,Ann,Al,Bob,Bo,10,3"
-    with pytest.raises(Refusal, match="as in doubles"):
-        matches_in(table)
-    sides = ("winner", "loser") if "Winner" in players else ("player1", "player2")
-    assert matches_in(table, columns=dict(zip(sides, "24", strict=True))) == [WIN]
+    for columns in {}, {"player1": "2", "player2": "4"}:
+        with pytest.raises(Refusal, match="as in doubles"):
+            read(table, columns=columns)
+    [entry] = read(table, columns={"player1": "2-3", "player2": ["4", "5"]}).entries
+    assert entry.teams() == ("1", "1", "2", "2")
+    [entry] = read(table, columns={"player1": "2", "player2": "4", "ignore": ["3", "5"]}).entries
+    assert len(entry.entrants) == 2
 
 
 def test_ignored_columns_are_listed_and_a_type_can_be_asked_for(read):

@@ -1,0 +1,91 @@
+"""A row per match of any number of players, who each play alone."""
+
+from collections.abc import Sequence
+
+from ratings.errors import Refusal
+from ratings.importing import cells, outcomes
+from ratings.importing.tables import BadCell, Lineup, TableReader, blaming
+
+
+class Field(TableReader):
+    def _prepare(self) -> None:
+        has = self._layout.columns
+        self._players = has.get("finishers") or has.get("players", [])
+        self._ranking = "place" if "place" in has else "points"
+        read = outcomes.read_place if "place" in has else cells.read_score
+        self._values = {index: blaming(index, read) for index in has.get(self._ranking, ())}
+        self._separator = "" if self._options.split == "none" else self._options.split
+        if len(self._players) == 1 and not self._separator:
+            marks = cells.separators_in(self._sample("players") or self._sample("finishers"))
+            if len(marks) != 1:
+                raise Refusal(
+                    "Cannot tell what separates the names in a cell. Give it, as in --split '+'."
+                )
+            self._separator = marks[0]
+
+    def _lineup(self, row: list[str]) -> Lineup | None:
+        if self._is_decoration(row):
+            raise BadCell("", "is no match")
+        if "finishers" in self._layout.columns:
+            return self._by_column(row)
+        return self._by_value(row) if self._values else self._by_winner(row)
+
+    def _by_column(self, row: list[str]) -> Lineup | None:
+        """A column per place, or one cell that lists them all. Several in one place are a team."""
+        sides = [self._names_in(row, [index], self._separator) for index in self._players]
+        if len(sides) == 1:
+            sides = [[name] for name in sides[0]]
+        if not any(sides):
+            return None
+        if not sides[0]:
+            raise BadCell(self._players[0], "has no name")
+        return self._placed([(side, place, None) for place, side in enumerate(sides, 1) if side])
+
+    def _by_value(self, row: list[str]) -> Lineup | None:
+        """Points or places, beside each name or under it."""
+        values = [read[row[index]] for index, read in self._values.items()]
+        if all(value is None for value in values):
+            return None
+        named = [(row, n) for n in self._players] or [
+            (self._layout.headers, n) for n in self._values
+        ]
+        sides = []
+        for (names, index), column, value in zip(named, self._values, values, strict=True):
+            side = self._names_in(names, [index], self._separator)
+            if value is not None and not side:
+                raise BadCell(index, "has no name")
+            if value is None and side and self._players:
+                raise BadCell(column, f"has no {self._ranking}, but others have")
+            if value is not None:
+                sides.append((side, value))
+        if self._ranking == "place":
+            return self._placed([(side, place, None) for side, place in sides])
+        places = outcomes.places_by([points for _, points in sides], self._options.lowest_wins)
+        return self._placed([(s, place, n) for (s, n), place in zip(sides, places, strict=True)])
+
+    def _by_winner(self, row: list[str]) -> Lineup | None:
+        """The winners share first place, and the others tie behind them."""
+        names = self._names_in(row, self._players, self._separator)
+        if self._unplayed[written := row[self._at["winner"]]]:
+            return None
+        everyone = {self._tidied[name] for name in names}
+        named = self._names_in(row, self._layout.columns["winner"], self._separator)
+        winners = {self._tidied[name] for name in named}
+        if not winners or not winners <= everyone:
+            if not outcomes.says_draw(written):
+                raise BadCell(
+                    "winner", f"{written[:40]!r} is not one of this row's players, or draw"
+                )
+            winners = everyone
+        return self._placed([([n], 1 if self._tidied[n] in winners else 2, None) for n in names])
+
+    def _placed(self, sides: Sequence[tuple[list[str], int, float | None]]) -> Lineup:
+        entrants, shapes = [], []
+        for number, (names, place, score) in enumerate(sides, 1):
+            has_left = place == outcomes.LEFT
+            shape = (str(number) if names[1:] else None, None if has_left else place, None, score)
+            entrants += [self._entrant(name, "abandoned" if has_left else "") for name in names]
+            shapes += [self._shared[shape]] * len(names)
+        if len(sides) < 2:
+            raise BadCell("", "has only one player")
+        return tuple(entrants), self._shared[tuple(shapes)], None

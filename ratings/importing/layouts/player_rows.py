@@ -1,0 +1,129 @@
+"""A row per player, with their place, points or result, and perhaps their team."""
+
+from collections import defaultdict
+from operator import itemgetter
+
+from ratings.engine.memo import Memo
+from ratings.engine.sides import Seat, contradictions_in
+from ratings.importing import cells, outcomes
+from ratings.importing.entries import BadRow, Entry, Shape
+from ratings.importing.tables import BadCell, Lineup, TableReader, blaming
+
+#: Rows are of one match if they agree in all of these.
+_KEY = ("match", "id", "date", "time", "event", "round")
+
+
+class PlayerRows(TableReader):
+    def _prepare(self) -> None:
+        has = self._layout.columns
+        self._outcome = next(role for role in ("place", "result", "points") if role in has)
+        self._key_columns = [has[role][0] for role in _KEY if role in has]
+        self._key_of = itemgetter(*self._key_columns, -1)
+        self._places = blaming("place", outcomes.read_place)
+        self._results = blaming("result", outcomes.read_own_result)
+        self._points = blaming(
+            "points", cells.read_score if self._outcome == "points" else cells.score_in
+        )
+        self._labels = Memo(cells.read_label)
+        self._endings = Memo(self._settle)
+        self._matches: dict[tuple, Entry] = {}
+        self._above: tuple = ("",) * (len(self._key_columns) + 1)
+        #: The line of a bad row, by its match's key or, if the rest of that is in doubt, its name.
+        self._spoilt: dict[tuple | str, int] = {}
+
+    def _key(self, row: list[str]) -> tuple:
+        """A match may be named only on its first row, as merged cells are."""
+        key = self._key_of(row)
+        if not all(key[:-1]) and key[0] in ("", self._above[0]):
+            key = tuple(cell or above for cell, above in zip(key, self._above, strict=True))
+            for index, cell in zip(self._key_columns, key, strict=False):
+                row[index] = cell
+        return key
+
+    def _take(self, line: int, row: list[str]) -> None:
+        lineup = self._lineup(row)
+        self._above = key = self._key(row)
+        if entry := self._matches.get(key):
+            entry.entrants += lineup[0]
+            entry.shapes += lineup[1]
+        else:
+            self._matches[key] = self._add(line, row, lineup)
+
+    def _lineup(self, row: list[str]) -> Lineup:
+        at = self._at
+        name = self._names[at["player"]][row[at["player"]]]
+        if not name or self._placeholders[name]:
+            raise BadCell("player", "has no name")
+        place = self._places[row[at["place"]]]
+        result = self._results[row[at["result"]]] if self._outcome == "result" else ""
+        if place == outcomes.LEFT:
+            place, result = None, "abandoned"
+        shape = (self._labels[row[at["team"]]], place, None, self._points[row[at["points"]]])
+        return (self._entrant(name, result),), (self._shared[shape],), None
+
+    def _refuse(self, line: int, row: list[str], bad: BadCell) -> None:
+        super()._refuse(line, row, bad)
+        self._above = key = self._key(row)
+        is_sure = bad.column in ("player", "place", "result", "points", self._at["player"])
+        self._spoilt.setdefault(key if is_sure else key[0], line)
+
+    def _finish(self) -> None:
+        """A match is taken whole or not at all."""
+        reading, dropped = self._reading, set()
+        for key, entry in self._matches.items():
+            if len(entry.entrants) == 1 and key not in self._spoilt:
+                self._spoilt.setdefault(key[0], entry.line)
+        for key, entry in self._matches.items():
+            shapes, cause = self._endings[tuple([e.result for e in entry.entrants]), entry.shapes]
+            if bad_line := self._spoilt.get(key) or self._spoilt.get(key[0]):
+                is_alone = bad_line == entry.line
+                cause = (
+                    "is its match's only row" if is_alone else f"is in a match with line {bad_line}"
+                )
+            elif len({entrant.player for entrant in entry.entrants}) < len(entry.entrants):
+                cause = "starts a match that has a player twice: does a column tell matches apart?"
+            if cause:
+                reading.bad_rows.append(BadRow(entry.line, "", cause))
+            elif not shapes:
+                reading.fixtures += 1
+            if cause or not shapes:
+                dropped.add(entry.line)
+            entry.shapes = shapes
+        if dropped:
+            kept = [entry.line not in dropped for entry in reading.entries]
+            self._turns = [
+                turn for turn, is_kept in zip(self._turns, kept, strict=False) if is_kept
+            ]
+            reading.entries = [entry for entry in reading.entries if entry.line not in dropped]
+        self._matches.clear()
+
+    def _settle(self, ending: tuple) -> tuple[tuple[Shape, ...], str]:
+        """A match's shapes, which are none if it is not yet played, and what is wrong with it."""
+        results, shapes = ending
+        if self._outcome == "points":
+            if all(shape[3] is None for shape in shapes):
+                return (), ""
+            totals: dict[str | int, list[float]] = defaultdict(list)
+            for seat, (team, _, _, points) in enumerate(shapes):
+                totals[team or seat] += [] if points is None else [points]
+            if not all(totals.values()):
+                return (), "starts a match in which only some have points"
+            # Points that every teammate repeats are the team's. Otherwise each has their own.
+            is_shared = all(len(set(points)) == 1 for points in totals.values())
+            sums = [points[0] if is_shared else sum(points) for points in totals.values()]
+            places = dict(
+                zip(totals, outcomes.places_by(sums, self._options.lowest_wins), strict=True)
+            )
+            shapes = tuple((s[0], places[s[0] or n], None, s[3]) for n, s in enumerate(shapes))
+        seats = [Seat(r, team=s[0], place=s[1]) for r, s in zip(results, shapes, strict=True)]
+        if not any(seat.result or seat.place for seat in seats):
+            return (), ""
+        for wrong in contradictions_in(seats):
+            who = "" if wrong.seat is None else f"the {wrong.field} of its row {wrong.seat + 1} "
+            advice = (
+                ". If each plays alone, add --column team=none"
+                if "teammate" in wrong.message
+                else ""
+            )
+            return (), f"starts a match in which {who}{wrong.message}{advice}"
+        return shapes, ""

@@ -1,0 +1,23 @@
+"""What an import does not take."""
+
+import csv
+
+from ratings.errors import Refusal
+
+MB = 2**20
+MAX_FILE_BYTES = 512 * MB
+MAX_UNPACKED_BYTES = 256 * MB
+MAX_JSON_BYTES = 64 * MB
+MAX_FIELD_LENGTH = csv.field_size_limit()
+MAX_ROWS = 2_000_000
+
+FILE_TYPES = "CSV, TSV, xlsx, ods, PGN, JSON or JSON Lines"
+
+
+def check_size(size: int, limit: int = MAX_FILE_BYTES, what: str = "The file") -> None:
+    if size > limit:
+        raise Refusal(f"{what} is larger than {limit // MB} MB. Split it into several files.")
+
+
+def not_read(what: str) -> Refusal:
+    return Refusal(f"The file is {what}, which an import does not read. It takes {FILE_TYPES}.")

@@ -1,0 +1,133 @@
+"""What the commands that import a file share."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from django.utils import timezone
+
+from ratings.engine.presets import PRESETS
+from ratings.errors import Refusal
+from ratings.importing import report
+from ratings.importing.drafts import format_or_draft
+from ratings.importing.entries import OnStage
+from ratings.importing.options import Options
+from ratings.importing.plan import Plan, make_plan
+from ratings.importing.preview import preview_plan
+from ratings.importing.reading import FileReader
+from ratings.importing.storing import import_lock, store_import
+from ratings.management import base
+from ratings.models import Format
+from ratings.rule_settings import get_preset
+
+
+class ImportCommand(base.Command):
+    roles: Sequence[str]
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("path", metavar="GAME/FORMAT")
+        add("file", type=Path)
+        add("--preset", help=f"creates the format if it is missing: {', '.join(PRESETS)}")
+        add("--dry-run", action="store_true", help="show what would happen, and store nothing")
+        add(
+            "--column",
+            dest="columns",
+            metavar="ROLE=COLUMN",
+            type=_role_and_column,
+            action="append",
+            default=[],
+            help="a header, a number, a range or `none`, which may be repeated, "
+            f"for one of: {', '.join(self.roles)}",
+        )
+        add("--no-header", action="store_true", help="the first row is no header")
+        add("--sheet", default="", help="a workbook's sheet; default: the first with results")
+        add("--encoding", default="", help="such as cp1252, for a file that is not Unicode")
+        add("--ai-level", type=_level, metavar="N", help="makes a table's players AIs")
+        add("--skip-bad-rows", action="store_true", help="import the other rows")
+
+    def handle(
+        self, path: str, file: Path, preset: str | None, dry_run: bool, **given: Any
+    ) -> None:
+        named = given["columns"]
+        given["columns"] = {role: [c for r, c in named if r == role] for role, _ in named}
+        options = Options(**{f.name: given[f.name] for f in fields(Options) if f.name in given})
+        if dry_run:
+            plan = self._plan(self._format(path, preset), file, options)
+            with self.progress("Rating"):
+                preview = preview_plan(plan, timezone.now())
+            self._show(report.foreseen(plan, preview))
+            self._show([report.Section("This was a dry run: nothing was stored")])
+            return
+
+        with import_lock():
+            plan = self._plan(self._format(path, preset), file, options)
+            with self._stages() as progress:
+                record = store_import(
+                    plan=plan, actor=self.actor, now=timezone.now(), progress=progress
+                )
+        totals, format = report.totals(plan, is_done=True), record.format if record else plan.format
+        del plan  # rating a large file needs the memory
+        self._show([totals])
+        if record:
+            self.say(f"To take it back: undo_import {format.path} {record.pk}")
+        if format.pk:
+            self.rate_what_is_stored(format)
+        self._show(report.exclusions_of(record) if record else ())
+
+    def _format(self, path: str, preset: str | None) -> Format:
+        format = format_or_draft(path, preset)
+        if preset and format.rules != get_preset(preset):
+            self.say(f"{path} exists, and keeps its own rules rather than those of {preset}.")
+        return format
+
+    def _plan(self, format: Format, file: Path, options: Options) -> Plan:
+        name, now = file.name.encode(errors="replace").decode(), timezone.now()
+        with self._stages() as progress:
+            reading = FileReader(file, options, now, progress).read()
+            progress("Checking", 0, 0)
+            plan = make_plan(
+                format=format, file_name=name, reading=reading, options=options, now=now
+            )
+        self._show([report.how_it_was_read(plan), *report.problems(plan)])
+        if plan.is_stopped:
+            raise Refusal(f"Nothing was imported: {report.why_stopped(plan)}.")
+        self._show(report.players(plan))
+        return plan
+
+    @contextmanager
+    def _stages(self) -> Iterator[OnStage]:
+        """One progress bar after another."""
+        bars = {}
+        with ExitStack() as shown:
+
+            def progress(stage: str, done: int, total: int) -> None:
+                if stage not in bars:
+                    shown.close()
+                    bars[stage] = shown.enter_context(self.progress(stage))
+                if total:
+                    bars[stage](done, total)
+
+            yield progress
+
+    def _show(self, sections: Iterable[report.Section]) -> None:
+        for section in sections:
+            self.say(f"{section.title}{':' if section.lines else '.'}")
+            for line in section.lines:
+                self.say(f"  {line}")
+
+
+def _level(text: str) -> int:
+    if not text.isdecimal() or int(text) > 1000:
+        raise ArgumentTypeError("must be a whole number from 0 to 1000")
+    return int(text)
+
+
+def _role_and_column(text: str) -> tuple[str, str]:
+    role, equals, column = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"write ROLE=COLUMN, such as winner=2, not {text!r}")
+    return role.strip().lower(), column.strip()
