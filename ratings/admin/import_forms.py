@@ -9,7 +9,7 @@ from ratings.engine.presets import PRESETS
 from ratings.errors import Refusal
 from ratings.importing.columns import NO_COLUMN
 from ratings.importing.drafts import format_or_draft
-from ratings.importing.headers import ROLES, SEVERAL
+from ratings.importing.headers import ROLES, SEVERAL, Columns
 from ratings.importing.limits import FILE_TYPES, MAX_FILE_BYTES, MB
 from ratings.importing.options import DATE_ORDERS, DURATION_CLOCKS, Options
 from ratings.models import Format, Upload
@@ -102,12 +102,12 @@ class OptionsForm(forms.Form):
         columns = {f"column_{role}": named for role, named in options.columns.items()}
         super().__init__(data, initial={**upload.options, **columns, "changes": changes})
         self._settings = list(self.fields)
-        if layout := upload.report.get("layout"):
+        if layout := upload.report.get("table"):
             self._add_columns(layout["headers"], layout["columns"], options)
         for field in self.fields.values():
             field.required = False
 
-    def _add_columns(self, headers: list[str], found: dict[str, Any], options: Options) -> None:
+    def _add_columns(self, headers: list[str], found: Columns, options: Options) -> None:
         names = [f"{number}. {header[:40]}" for number, header in enumerate(headers[:200], 1)]
         for role, label in ROLES.items():
             if role not in _OF_RATINGS if options.holds_ratings else role in _OF_RATINGS[1:]:

@@ -33,6 +33,7 @@ UNPLAYED = BLANKS | {
     "scheduled",
 }
 _NO = BLANKS | {"no", "n", "false", "f", "0", "0.0", "nein", "non"}
+_TOTALS = {"total", "totals", "sum", "grand total", "subtotal", "average"}
 _KINDS = {
     **dict.fromkeys(("", "rated", "league", "competitive"), Kind.RANKED),
     **dict.fromkeys(("friendly", "unranked", "unrated"), Kind.CASUAL),
@@ -115,6 +116,10 @@ def separators_in(sample: Sequence[str], marks: str = "+&/,;|") -> list[str]:
     return [mark for mark in marks if 2 * sum(mark in cell for cell in sample) > len(sample)]
 
 
+def is_total(text: str) -> bool:
+    return tidy(text).rstrip(":") in _TOTALS
+
+
 def says_no(text: str) -> bool:
     return simplified(text) in _NO
 
@@ -155,7 +160,7 @@ def read_rating(text: str) -> int | None:
         return None
     if (
         re.fullmatch(r"[1-9]\.\d{3}", text.strip())
-        or (rating := score_in(text.replace(" ", ""))) is None
+        or (rating := score_in("".join(text.split()))) is None
     ):
         raise unreadable(text, "a rating such as 1500")
     return nearest(rating)

@@ -168,9 +168,7 @@ class Recogniser:
         if len(scores := self._free(_SCORE)) == 2 and len({self._names[n] for n in scores}) == 1:
             self._give("score1", scores[:1])
             self._give("score2", scores[1:])
-        members = {
-            role: list(filter(self._has_words, self._free(_MEMBERS[role]))) for role in SIDES
-        }
+        members = {role: self._people(self._free(_MEMBERS[role])) for role in SIDES}
         held = [index for indexes in members.values() for index in indexes]
         self._find(_OF_ANY_TABLE, but=held)
         for role, indexes in members.items():
@@ -195,7 +193,7 @@ class Recogniser:
             self._give("players", players)
             self._give(*(("place", places) if len(places) == len(players) else ("points", points)))
         elif len(finishers) > 1 and sorted(finishers) == list(range(1, len(finishers) + 1)):
-            is_named = all(map(self._has_words, list(finishers.values())[:1]))
+            is_named = self._people([finishers[1]])
             # Beside a result, "First" and "Second" are two sides.
             if is_named and not self._free(f"{_SCORE}.*|winner|outcome"):
                 self._give("finishers", [finishers[place] for place in sorted(finishers)])
@@ -253,9 +251,10 @@ class Recogniser:
         cells = (cell for _, row in self._sample for cell in row[index : index + 1])
         return any(re.search(pattern, cell) for cell in cells)
 
-    def _has_words(self, index: int) -> bool:
-        """Whether it could hold names or long IDs. "Home 1" may be a first half's score."""
-        return self._has(index, r"[^\W\d]|\d{4}") or not self._has(index, r"\d")
+    def _people(self, indexes: list[int]) -> list[int]:
+        """These columns, if they hold names or long IDs. "Home 1" may be a first half's score."""
+        named = [n for n in indexes if not self._sample or self._has(n, r"[^\W\d]|\d{4}")]
+        return [n for n in indexes if n in named or (named and not self._has(n, r"\d"))]
 
     def _has_kinds(self, index: int) -> bool:
         """A "type" is as likely to be "Singles" or "Friendly", which are not ours to judge."""

@@ -91,8 +91,8 @@ def _goes_by_name(external_id: str) -> bool:
     return not external_id.startswith((SELF_REGISTERED, ANONYMOUS_ID))
 
 
-def keep_anonymous(format: Format, entries: Mapping[str, Entry], strangers: set[str]) -> None:
-    """Where a name that we do not know sat in an anonymised player's seat, it means that player."""
+def keep_anonymous(format: Format, entries: Mapping[str, Entry], strangers: set[str]) -> set[str]:
+    """The unknown names that sat in anonymised players' seats, and now mean those players."""
     anonymised = Player.objects.filter(folded_name=tidy(ANONYMOUS_NAME), name=ANONYMOUS_NAME)
     keys = anonymised.filter(external_id__startswith=ANONYMOUS_ID).values_list("pk", flat=True)
     seats = Participant.objects.filter(player__among=list(keys), format=format).values_list(
@@ -107,6 +107,7 @@ def keep_anonymous(format: Format, entries: Mapping[str, Entry], strangers: set[
                     break
     _rename(entries.values(), ids, keep_names=False)
     strangers -= ids.keys()
+    return set(ids)
 
 
 def _rename(entries: Iterable[Entry], ids: Mapping[str, str], *, keep_names: bool) -> None:

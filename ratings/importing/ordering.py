@@ -38,7 +38,7 @@ def put_in_order(reading: Reading, turns: list[tuple]) -> None:
     for indexes in sessions.values():
         rows = [entries[index] for index in indexes]
         keys = _keys([rounds[turns[n][0]] for n in indexes], [turns[n][1] for n in indexes])
-        if is_out_of_turn(zip(rows, keys, strict=True)):
+        if is_out_of_turn(zip(rows, keys, strict=True)) and not _start_over(rows, keys):
             reading.was_sorted = True
             for index, row in zip(
                 indexes, sorted(range(len(rows)), key=keys.__getitem__), strict=True
@@ -56,6 +56,18 @@ def is_out_of_turn(keyed: Iterable[tuple[Entry, Any]]) -> bool:
             if key < latest.get(entrant.player, key):
                 return True
             latest[entrant.player] = key
+    return False
+
+
+def _start_over(rows: list[Entry], keys: list[tuple]) -> bool:
+    """Whether someone comes back to a round, as in a second tournament on one day."""
+    played: dict[str, dict[tuple, None]] = defaultdict(dict)
+    for entry, key in zip(rows, keys, strict=True):
+        for entrant in entry.entrants:
+            own = played[entrant.player]
+            if key in own and key != next(reversed(own)):
+                return True
+            own[key] = None
     return False
 
 

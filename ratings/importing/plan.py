@@ -136,7 +136,8 @@ class _Comparison:
     def leave_what_is_new(self) -> None:
         plan, reading = self.plan, self.plan.reading
         doubtful = self._find_by_id()
-        keep_anonymous(plan.format, self.entries, self.strangers)
+        erased = keep_anonymous(plan.format, self.entries, self.strangers)
+        reading.starts = [filed for filed in reading.starts if filed.entrant.player not in erased]
         anonymous = {s.player for e in self.entries.values() for s in e.entrants} - self.strangers
         plan.players |= _find(anonymous - plan.players.keys())
         edited = self._edited(doubtful)

@@ -23,7 +23,6 @@ from ratings.matches.checked import NO_DETAILS, Details, Entrant
 #: A row's entrants, their shapes, and its score as text.
 Lineup = tuple[tuple[Entrant, ...], tuple[Shape, ...], str | None]
 
-_TOTALS = {"total", "totals", "sum", "grand total", "subtotal", "average"}
 _OTHERWISE_SEPARATED = re.compile(r"([,;\t|])\S.*\1\S")
 _SAMPLE_ROWS = 50
 
@@ -171,7 +170,7 @@ class TableReader:
                 for result in ("win", "loss", "draw", "")
             )
             return not has_played and not _OTHERWISE_SEPARATED.search(filled[0])
-        if not filled or cells.tidy(filled[0]).rstrip(":") in _TOTALS:
+        if not filled or cells.is_total(filled[0]):
             return True
         return filled == [header.strip() for header in self._layout.headers if header.strip()]
 

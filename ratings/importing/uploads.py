@@ -177,7 +177,7 @@ def _run(upload: Upload, now: datetime) -> None:
     (upload.folder / "progress").unlink(missing_ok=True)
     _as_seen(upload).update(
         status=status,
-        report={**_as_json(sections), "layout": layout, "encodings": list(encodings.items())},
+        report={**_as_json(sections), "table": layout, "encodings": list(encodings.items())},
     )
 
 

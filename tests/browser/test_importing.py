@@ -20,8 +20,8 @@ def test_staff_upload_map_and_import_a_file_without_javascript(new_page, sign_in
 
     page.goto("/admin/ratings/import/")
     page.get_by_role("link", name="Import a file").click()
-    page.get_by_label("Format").select_option(str(format.pk))
-    page.get_by_label("File").set_input_files(
+    page.get_by_label("Format:", exact=True).select_option(str(format.pk))
+    page.get_by_label("File:", exact=True).set_input_files(
         {"name": "liga.csv", "mimeType": "text/csv", "buffer": FILE}
     )
     page.get_by_role("button", name="Upload and preview").click()

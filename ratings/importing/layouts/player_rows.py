@@ -4,6 +4,7 @@ from collections import defaultdict
 from operator import itemgetter
 
 from ratings.engine.memo import Memo
+from ratings.engine.rules import MAX_PARTICIPANTS
 from ratings.engine.sides import Seat, contradictions_in
 from ratings.importing import cells, outcomes
 from ratings.importing.entries import BadRow, Entry, Shape
@@ -43,11 +44,11 @@ class PlayerRows(TableReader):
     def _take(self, line: int, row: list[str]) -> None:
         lineup = self._lineup(row)
         self._above = key = self._key(row)
-        if entry := self._matches.get(key):
+        if not (entry := self._matches.get(key)):
+            self._matches[key] = self._add(line, row, lineup)
+        elif len(entry.entrants) <= MAX_PARTICIPANTS:  # one more is enough to have it refused
             entry.entrants += lineup[0]
             entry.shapes += lineup[1]
-        else:
-            self._matches[key] = self._add(line, row, lineup)
 
     def _lineup(self, row: list[str]) -> Lineup:
         at = self._at

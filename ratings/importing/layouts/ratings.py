@@ -25,7 +25,7 @@ def read_ratings(grid: Grid, layout: Layout, options: Options) -> Reading:
                 raise BadCell("", "has more cells than the header")
             row += [""] * (len(layout.headers) + 1 - len(row))
             name, rating, deviation = (read[row[n] if n >= 0 else ""] for n, read in columns)
-            if rating is None:
+            if rating is None or cells.is_total(name):
                 unrated += 1
             elif not name:
                 raise BadCell("player", "has no name")
@@ -35,5 +35,5 @@ def read_ratings(grid: Grid, layout: Layout, options: Options) -> Reading:
         except BadCell as bad:
             reading.bad_rows.append(BadRow(line, layout.label(str(bad.column)), bad.cause))
     if unrated:
-        reading.notes.append(f"Rows passed over for having no rating: {unrated:,}.")
+        reading.notes.append(f"Rows passed over as totals, or for having no rating: {unrated:,}.")
     return reading

@@ -68,6 +68,16 @@ def test_rounds_order_one_date_of_one_event(read):
     assert [e.line for e in read("\n".join(two_events)).entries] == [2, 3]
 
 
+def test_rounds_that_start_over_keep_the_files_order(read):
+    rows = [f"{DAY},{round},Ann,Bob" for round in "1212"]
+    assert [e.line for e in read("\n".join(["Date,Round,Winner,Loser", *rows])).entries] == [
+        2,
+        3,
+        4,
+        5,
+    ]
+
+
 def test_rows_once_rated_out_of_turn_stop_until_they_are_synced(blitz, load):
     table = "\n".join(["Date,Round,Match no,Winner,Loser", *CUP])
     load(table, "--column", "round=none", "--column", "number=none")

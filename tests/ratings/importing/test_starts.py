@@ -1,6 +1,8 @@
 import pytest
 from django.core.management import CommandError
+from django.utils import timezone
 
+from ratings.corrections.anonymising import anonymise_player
 from ratings.models import Player
 from tests.commands import run
 from tests.factories import play, ratings_of
@@ -28,7 +30,7 @@ def undo(format, place):
 
 def test_ratings_are_imported_once_rated_and_undone(blitz, load_ratings):
     play(blitz, "ann", "bob")
-    rows = "ANN,1400,80.5\nCy,1200.4\nDee,unrated"
+    rows = "ANN,1400,80.5\nCy,1200.4\nDee,unrated\nTotal,2600"
     load_ratings(rows, "--dry-run")
     assert not starts(blitz)
     load_ratings(rows)
@@ -66,3 +68,11 @@ def test_each_players_first_rating_beside_a_result_is_taken_if_asked(blitz, load
     load(GAMES, "--starting-ratings")
     load(GAMES.replace("2024", "2025").replace("?", "1700"), "--starting-ratings", name="b.csv")
     assert starts(blitz) == {"Ann": 1500, "Bob": 1400}
+
+
+def test_a_rating_does_not_bring_an_erased_player_back(blitz, load):
+    load(GAMES, "--starting-ratings")
+    ann = Player.objects.get(name="Ann")
+    anonymise_player(player=ann, actor="a", reason="r", now=timezone.now())
+    load(GAMES, "--starting-ratings")
+    assert not Player.objects.filter(name="Ann").exists()
