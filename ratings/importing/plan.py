@@ -18,7 +18,7 @@ from ratings.importing.names import keep_anonymous, match_typed_names
 from ratings.importing.options import Options
 from ratings.importing.ordering import is_out_of_turn
 from ratings.importing.starts import new_starts
-from ratings.importing.versions import History, earlier_versions, histories_of
+from ratings.importing.versions import History, earlier_versions, has_times_of, histories_of
 from ratings.matches.storing import duration_faults, time_faults, unlike_the_log
 from ratings.models import Format, Match
 from ratings.models.fields import as_moment
@@ -235,6 +235,14 @@ class _Comparison:
                     and meeting_of(match.external_id) in meetings
                 ):
                     self.shared[match.import_id or 0] += 1
+            for pk, earlier in imports.items():
+                is_unmatched = earlier.file_name == plan.file_name and not self.shared[pk]
+                if (
+                    is_unmatched
+                    and earlier.added <= len(moments)
+                    and has_times_of(earlier, moments)
+                ):
+                    self.shared[pk] = earlier.added
         return earlier_versions(
             self.histories,
             file_name=plan.file_name,

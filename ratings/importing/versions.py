@@ -5,10 +5,12 @@ shares most of them, however it was renamed or saved.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from ratings.engine.moments import Moment
 from ratings.models import Format, Import
+from ratings.models.fields import as_moment
 
 #: Fewer distinct rows than this can open two files alike by chance.
 _TELLING_OPENING = 3
@@ -26,6 +28,12 @@ def histories_of(format: Format) -> list[History]:
     for earlier in format.imports.filter(undone_at=None).defer("replaced", "shared").order_by("pk"):
         imports[earlier.original_id or earlier.pk].append(earlier)
     return [History(*item) for item in imports.items()]
+
+
+def has_times_of(earlier: Import, moments: Iterable[Moment | None]) -> bool:
+    """Whether a file has a row for each time in this import, as if its names had been misread."""
+    times = Counter(earlier.matches.values_list(as_moment("ended_at"), flat=True).iterator(5000))
+    return len(times) >= _TELLING_OPENING and times <= Counter(moments)
 
 
 def earlier_versions(

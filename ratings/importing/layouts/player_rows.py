@@ -71,15 +71,22 @@ class PlayerRows(TableReader):
     def _finish(self) -> None:
         """A match is taken whole or not at all."""
         reading, dropped = self._reading, set()
-        for key, entry in self._matches.items():
+        keys = list(self._matches)
+        for place, (key, entry) in enumerate(self._matches.items()):
             if len(entry.entrants) == 1 and key not in self._spoilt:
+                # A slip in its date or in its match's name may have parted it from the others.
                 self._spoilt.setdefault(key[0], entry.line)
+                for neighbour in keys[max(0, place - 1) : place + 2]:
+                    if len(key) > 2 and neighbour[1:] == key[1:]:
+                        self._spoilt.setdefault(neighbour, entry.line)
         for key, entry in self._matches.items():
             shapes, cause = self._endings[tuple([e.result for e in entry.entrants]), entry.shapes]
             if bad_line := self._spoilt.get(key) or self._spoilt.get(key[0]):
                 is_alone = bad_line == entry.line
                 cause = (
-                    "is its match's only row" if is_alone else f"is in a match with line {bad_line}"
+                    "is its match's only row"
+                    if is_alone
+                    else f"may share a match with line {bad_line}"
                 )
             elif len({entrant.player for entrant in entry.entrants}) < len(entry.entrants):
                 cause = "starts a match that has a player twice: does a column tell matches apart?"

@@ -108,6 +108,16 @@ def test_a_match_stored_without_its_scores_is_not_added_again(blitz, load, first
     assert "1 row passed over" in load(full)
 
 
+def test_a_file_whose_every_row_was_misread_stops_as_edited(blitz, load):
+    rows = "".join(f"\n2024-01-0{day},Søren,Bob" for day in "123")
+    content = f"Date,Winner,Loser{rows}".encode("cp1252")
+    load(content, "--encoding", "cp1250")
+    with pytest.raises(CommandError, match="--sync"):
+        load(content, "--encoding", "cp1252")
+    load(content, "--encoding", "cp1252", "--sync")
+    assert ratings_of(blitz).keys() == {"Søren", "Bob"}
+
+
 def test_skipping_is_not_advised_when_most_rows_fail_alike(blitz, load):
     rows = [f"Date,Winner,Loser\n{DAY},Ann,Bob", *["240102,Ann,Bob"] * 2]
     with pytest.raises(CommandError, match=r"--date-order ymd.*Most rows fail") as stop:

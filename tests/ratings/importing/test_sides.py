@@ -88,7 +88,14 @@ def test_a_row_per_player_may_name_teams_in_any_order(podiums, column, cells):
 
 @pytest.mark.parametrize(
     "bad",
-    [f"1,{DAY},Cy,last", f"1,{DAY},,3", "1,2024-02-30,Cy,3", f"1,{DAY},Cy,", f"1,{DAY},Ann,3"],
+    [
+        f"1,{DAY},Cy,last",
+        f"1,{DAY},,3",
+        f"l,{DAY},Cy,3",
+        "1,2024-02-30,Cy,3",
+        f"1,{DAY},Cy,",
+        f"1,{DAY},Ann,3",
+    ],
 )
 def test_a_bad_row_takes_its_whole_match_with_it(read, bad):
     rows = [f"{match},{DAY},{seat}" for match in "21" for seat in ("Ann,1", "Bob,2")]
