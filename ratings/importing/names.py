@@ -22,6 +22,7 @@ _SHORTEST_MISSPELLING = 5
 def match_typed_names(reading: Reading) -> None:
     """Turn each name into a player's ID. A new player takes the file's first spelling."""
     typed = dict.fromkeys(entrant.player for entry in reading.entries for entrant in entry.entrants)
+    typed |= dict.fromkeys(filed.entrant.player for filed in reading.starts)
     placeholders = {name for names in reading.placeholders.values() for name in names}
     exact, by_id, by_name = _candidates(typed.keys() | placeholders)
     known = {name for name in placeholders if tidy(name) in by_id or tidy(name) in by_name}
@@ -44,6 +45,13 @@ def match_typed_names(reading: Reading) -> None:
         causes = ((e.line, doubts.get(s.player)) for e in reading.entries for s in e.entrants)
         reading.reject([BadRow(line, "", cause) for line, cause in causes if cause])
     _rename(reading.entries, ids, keep_names=True)
+    starts, reading.starts = reading.starts, []
+    for filed in starts:
+        if (name := filed.entrant.player) not in doubts:
+            entrant = filed.entrant._replace(player=ids.get(name, name))
+            reading.starts.append(filed._replace(entrant=entrant))
+        elif filed.seen_at is None:
+            reading.bad_rows.append(BadRow(filed.line, "", doubts[name]))
 
 
 def _skip_placeholders(reading: Reading, players: set[str]) -> None:
@@ -83,8 +91,8 @@ def _goes_by_name(external_id: str) -> bool:
     return not external_id.startswith((SELF_REGISTERED, ANONYMOUS_ID))
 
 
-def keep_anonymous(format: Format, entries: Mapping[str, Entry], strangers: set[str]) -> None:
-    """Where a name that we do not know sat in an anonymised player's seat, it means that player."""
+def keep_anonymous(format: Format, entries: Mapping[str, Entry], strangers: set[str]) -> set[str]:
+    """The unknown names that sat in anonymised players' seats, and now mean those players."""
     anonymised = Player.objects.filter(folded_name=tidy(ANONYMOUS_NAME), name=ANONYMOUS_NAME)
     keys = anonymised.filter(external_id__startswith=ANONYMOUS_ID).values_list("pk", flat=True)
     seats = Participant.objects.filter(player__among=list(keys), format=format).values_list(
@@ -99,6 +107,7 @@ def keep_anonymous(format: Format, entries: Mapping[str, Entry], strangers: set[
                     break
     _rename(entries.values(), ids, keep_names=False)
     strangers -= ids.keys()
+    return set(ids)
 
 
 def _rename(entries: Iterable[Entry], ids: Mapping[str, str], *, keep_names: bool) -> None:
