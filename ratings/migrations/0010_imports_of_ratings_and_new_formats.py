@@ -7,7 +7,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('ratings', '0005_judge_crowds_again'),
+        ('ratings', '0009_site_look_and_joining'),
     ]
 
     operations = [
