@@ -26,6 +26,7 @@ class MatchRow(NamedTuple):
     started_at: Moment | None
     ended_at: Moment | None
     fingerprint: int | None
+    imported_by_id: int | None
 
 
 _KEY_COLUMNS = ("id", "game_id", "name", "prefix", "can_sign_in_players")

@@ -1,4 +1,4 @@
-"""How the apps above `ratings` hear of what befalls a player, inside the same transaction."""
+"""How the layers above hear of what happens below. A player's are sent in its transaction."""
 
 from django.dispatch import Signal
 
@@ -6,3 +6,5 @@ from django.dispatch import Signal
 players_merged = Signal()
 #: With the `player`, `now`, and a `redaction` that knows their old names and IDs.
 player_anonymised = Signal()
+#: With the `format` and `now`, under its ladder's lock and outside any transaction.
+unfinished_import_found = Signal()

@@ -89,6 +89,11 @@ class OptionsForm(forms.Form):
         label="Start from the file's ratings", help_text="From columns such as White Elo."
     )
     holds_ratings = forms.BooleanField(label=_HOLDS_RATINGS)
+    members = forms.ChoiceField(
+        label="Members' names",
+        choices={"": "Stop and ask", "same": "Mean those members", "different": "Are other people"},
+        help_text="If someone who signed up goes by a name in the file.",
+    )
     skip_bad_rows = forms.BooleanField(help_text="Import the rest.")
     changes = forms.ChoiceField(
         label="Rows since edited or removed",

@@ -1,6 +1,6 @@
 """Raw SQL, bulk writes and locks: everything that differs between SQLite and PostgreSQL."""
 
-from ratings.db.bulk import Bulk, fill, let_others_write, refresh_statistics
+from ratings.db.bulk import Bulk, fill, let_others_write, paced, refresh_statistics
 from ratings.db.locks import lock
 from ratings.db.lookups import Among
 from ratings.db.rows import delete_rows, instance
@@ -39,6 +39,7 @@ __all__ = [
     "let_others_write",
     "listed",
     "lock",
+    "paced",
     "query",
     "query_each",
     "refresh_statistics",

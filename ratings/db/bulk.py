@@ -1,14 +1,16 @@
 """Writing many rows at once."""
 
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from django.db import connection, models
 
 from ratings.db.sql import IS_POSTGRES, Row, execute, listed, query
+
+T = TypeVar("T")
 
 _GROUP = 50
 
@@ -153,6 +155,16 @@ def let_others_write() -> None:
     """Pause between the chunks of a long job: SQLite's waiting writers poll, and do not queue."""
     if not IS_POSTGRES:
         time.sleep(0.01)
+
+
+def paced(pieces: Iterable[T]) -> Iterator[T]:
+    """For one transaction after another. SQLite's waiting writers look ten times a second."""
+    began = time.monotonic()
+    for piece in pieces:
+        if not IS_POSTGRES and time.monotonic() - began > 0.35:
+            time.sleep(0.11)
+            began = time.monotonic()
+        yield piece
 
 
 def refresh_statistics(*changed: type[models.Model]) -> None:

@@ -27,6 +27,7 @@ _FOR_THE_FORM = {
     r"--date-order\b": "the date order",
     r"--date\b": "“Date of undated rows”",
     r"--encoding\b": "“Encoding”",
+    r"with --members same or --members different": "under “Members' names”",
     r"--skip-bad-rows\b": "“Skip bad rows”",
 }
 

@@ -10,6 +10,8 @@ from ratings.corrections.anonymising import ANONYMOUS_NAME
 from ratings.engine.memo import Memo
 from ratings.importing.cells import tidy
 from ratings.importing.entries import BadRow, Entry, Reading
+from ratings.importing.namesakes import match_members
+from ratings.importing.options import Answer
 from ratings.matches.checked import Entrant
 from ratings.models import Format, Participant, Player
 from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED
@@ -19,7 +21,7 @@ _MOST_NAMES_COMPARED = 20_000
 _SHORTEST_MISSPELLING = 5
 
 
-def match_typed_names(reading: Reading) -> None:
+def match_typed_names(reading: Reading, members: Answer) -> None:
     """Turn each name into a player's ID. A new player takes the file's first spelling."""
     typed = dict.fromkeys(entrant.player for entry in reading.entries for entrant in entry.entrants)
     typed |= dict.fromkeys(filed.entrant.player for filed in reading.starts)
@@ -40,6 +42,7 @@ def match_typed_names(reading: Reading) -> None:
             doubts[name] = f"{name!r} could be the player {listed}: write the ID exactly"
         elif (player := candidates[0] if candidates else newcomers.setdefault(key, name)) != name:
             ids[name] = player
+    ids |= match_members([name for name in typed if tidy(name) in newcomers], members)
 
     if doubts:
         causes = ((e.line, doubts.get(s.player)) for e in reading.entries for s in e.entrants)

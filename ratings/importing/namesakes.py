@@ -6,14 +6,12 @@ second row of that name is seldom wanted either. So whoever imports is asked.
 
 from collections import Counter
 from collections.abc import Collection
-from typing import Literal
 
 from ratings.errors import Conflict
+from ratings.importing.options import Answer
 from ratings.models import Player
 from ratings.models.names import searchable
 from ratings.models.players import SELF_REGISTERED
-
-Answer = Literal["", "same", "different"]
 
 _NAMES_SHOWN = 10
 
@@ -33,8 +31,8 @@ def match_members(new_names: Collection[str], answer: Answer) -> dict[str, str]:
     matched = {name: ids[key] for name, key in keys.items() if key in ids}
     if matched and not answer:
         raise Namesakes(
-            f"Members already go by {_listed(matched)}. Say whether the file means the same "
-            "people, or different ones.",
+            f"Members already go by {_listed(matched)}. Say whether the file means them, with "
+            "--members same or --members different.",
             field="members",
         )
     if shared := [name for name in matched if bearers[keys[name]] > 1]:

@@ -1,6 +1,9 @@
 """What a user can tell an import that the file itself does not say."""
 
 from dataclasses import dataclass, field
+from typing import Literal
+
+Answer = Literal["", "same", "different"]
 
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 DURATION_CLOCKS = {"mm:ss": "minutes and seconds", "h:mm": "hours and minutes"}
@@ -26,6 +29,8 @@ class Options:
     starting_ratings: bool = False
     #: The file is a table of starting ratings, and has no matches.
     holds_ratings: bool = False
+    #: Whether a name that a member goes by means that member.
+    members: Answer = ""
     skip_bad_rows: bool = False
     #: Void the rows imported earlier that the file has since changed or lost.
     sync: bool = False

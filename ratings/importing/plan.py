@@ -23,6 +23,7 @@ from ratings.matches.storing import duration_faults, time_faults, unlike_the_log
 from ratings.models import Format, Match
 from ratings.models.fields import as_moment
 from ratings.players import StoredPlayer, find_players
+from ratings.settling.settle import settle
 
 
 class Stored(NamedTuple):
@@ -78,8 +79,10 @@ def make_plan(
     *, format: Format, file_name: str, reading: Reading, options: Options, now: datetime
 ) -> Plan:
     plan = Plan(format, file_name, options, reading)
+    if format.pk and format.imports.filter(is_unfinished=True).exists():
+        settle(format, now)  # waits for it, or removes what it left
     if reading.has_typed_names:
-        match_typed_names(reading)
+        match_typed_names(reading, options.members)
     crowds = [entry for entry in reading.entries if len(entry.entrants) > MAX_PARTICIPANTS]
     reading.reject([BadRow(e.line, "", f"has over {MAX_PARTICIPANTS} players") for e in crowds])
     entries = _by_id(reading)

@@ -5,7 +5,7 @@ from datetime import datetime
 from operator import itemgetter
 from typing import NamedTuple
 
-from ratings.corrections.starting import first_match_of
+from ratings.corrections.careers import first_match_of
 from ratings.dirty_marks import NO_MATCHES
 from ratings.engine.eligibility import Conditions
 from ratings.engine.fold import Ladder, Outcome

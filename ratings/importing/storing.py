@@ -3,31 +3,31 @@
 import secrets
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import ProtectedError
 
 from ratings import db
 from ratings.audit import audit
 from ratings.corrections.voiding import void_matches
+from ratings.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.engine.moments import Moment, to_datetime
 from ratings.errors import Refusal
 from ratings.formats import create_format
+from ratings.importing import removing
 from ratings.importing.entries import Entry, OnStage, in_chunks, no_progress
 from ratings.importing.plan import Plan
+from ratings.importing.removing import EXTERNAL_IDS
 from ratings.importing.sharing import as_runs, follow_new_keys, is_imported_already
 from ratings.importing.starts import store_new_starts
 from ratings.matches.storing import store_imported
-from ratings.models import Event, Format, Import, Match, Participant, Player, Verdict
+from ratings.models import Cause, Event, Format, Game, Import, Match, Participant, Player, Verdict
 from ratings.models.players import MAX_ID_LENGTH
 from ratings.outbox import emit
 from ratings.settling.settle import ladder_lock
-
-EXTERNAL_IDS = db.Bulk(Match, "id external_id")
-
-_LARGE_LOAD = 1000
 
 
 def import_lock(wait_seconds: float | None = None) -> AbstractContextManager[bool]:
@@ -53,37 +53,68 @@ def store_import(
         and (not plan.shared or is_imported_already(plan.format, plan.shared))
     ):
         return None
+    if len(plan.new) <= removing.ROWS_AT_ONCE:
+        with ladder_lock(plan.format) if _insertions(plan) else nullcontext(), transaction.atomic():
+            format = plan.format if plan.format.pk else _create(plan.format, now)
+            return _carry_out(plan, _begin(plan, format, actor, now), progress, before_commit)
+    format = plan.format if plan.format.pk else _create(plan.format, now)
+    with ladder_lock(format):
+        try:
+            record = _carry_out(plan, _begin(plan, format, actor, now), progress, before_commit)
+        except (Exception, KeyboardInterrupt):
+            removing.remove_unfinished_imports(format, now)
+            if not plan.format.pk:
+                _take_back_format(format)
+            raise
+    db.refresh_statistics(Player, Match, Participant)
+    return record
+
+
+@transaction.atomic
+def _begin(plan: Plan, format: Format, actor: str, now: datetime) -> Import:
+    record = Import.objects.create(
+        format=format,
+        file_name=plan.file_name,
+        actor=actor,
+        created_at=now,
+        added=len(plan.new),
+        is_unfinished=True,
+        original_id=plan.original_id,
+        opening=plan.reading.opening,
+        shared=as_runs(plan.shared),
+        last_earlier_player=removing.last_player(),
+    )
+    record.replaced = _set_aside(plan, record)
+    record.save(update_fields=["replaced"])
+    mark_dirty(format.pk, NO_MATCHES, Cause.IMPORT, now)  # so that a sweep comes, whatever happens
+    return record
+
+
+def _carry_out(
+    plan: Plan, record: Import, progress: OnStage, before_commit: Callable[[Import], None] | None
+) -> Import:
+    format, now, stored = record.format, record.created_at, 0
+    for chunk in db.paced(in_chunks(plan.new, removing.ROWS_AT_ONCE)):
+        _store(record, chunk, now)
+        progress("Storing", stored := stored + len(chunk), len(plan.new))
     insertions = _insertions(plan)
-    with ladder_lock(plan.format) if insertions else nullcontext(), transaction.atomic():
-        format = plan.format if plan.format.pk else _create(plan.format, now)
-        record = Import.objects.create(
-            format=format,
-            file_name=plan.file_name,
-            actor=actor,
-            created_at=now,
-            added=len(plan.new),
-            original_id=plan.original_id,
-            opening=plan.reading.opening,
-            shared=as_runs(plan.shared),
-            last_earlier_player=_last_player(),
-        )
-        record.replaced = _set_aside(plan, record)
-        stored = 0
-        for chunk in in_chunks(plan.new):
-            _store(record, chunk, now)
-            progress("Storing", stored := stored + len(chunk), len(plan.new))
+    with transaction.atomic():
         if insertions:
             moves = (_reorder(format, moment, before) for moment, before in insertions.items())
             follow_new_keys(format, {old: new for moved in moves for old, new in moved.items()})
         store_new_starts(record, plan.starts, now)
-        record.last_own_player = _last_player()
-        record.save(update_fields=["last_own_player", "replaced", "replaced_starts"])
+        record.last_own_player, record.is_unfinished = removing.last_player(), False
+        record.save(update_fields=["last_own_player", "is_unfinished", "replaced_starts"])
         brought = Player.objects.filter(pk__gt=record.last_earlier_player)
         brought.filter(external_id__among=plan.reading.hidden).update(hidden=True)
 
-        counts = {"import_id": record.pk, "added": record.added, "voided": len(record.replaced)}
+        counts: dict[str, Any] = {
+            "import_id": record.pk,
+            "added": record.added,
+            "voided": len(record.replaced),
+        }
         reason = f"Imported {plan.file_name}"
-        audit("import matches", actor=actor, reason=reason, now=now, format=format, **counts)  # type: ignore[arg-type]
+        audit("import matches", actor=record.actor, reason=reason, now=now, format=format, **counts)
         emit(
             Event.Type.MATCHES_IMPORTED,
             game_id=format.game_id,
@@ -93,13 +124,14 @@ def store_import(
         )
         if before_commit:
             before_commit(record)
-        if stored >= _LARGE_LOAD:
-            db.refresh_statistics(Player, Match, Participant)
     return record
 
 
-def _last_player() -> int:
-    return Player.objects.aggregate(last=Max("pk"))["last"] or 0
+def _take_back_format(format: Format) -> None:
+    """Unless something else has come to depend on it."""
+    with suppress(ProtectedError), transaction.atomic():
+        format.delete()
+        Game.objects.filter(pk=format.game_id, formats=None, api_keys=None).delete()
 
 
 def _create(draft: Format, now: datetime) -> Format:

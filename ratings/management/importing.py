@@ -47,6 +47,12 @@ class ImportCommand(base.Command):
         add("--sheet", default="", help="a workbook's sheet; default: the first with results")
         add("--encoding", default="", help="such as cp1252, for a file that is not Unicode")
         add("--ai-level", type=_level, metavar="N", help="makes a table's players AIs")
+        add(
+            "--members",
+            default="",
+            choices=["same", "different"],
+            help="whom a member's name means",
+        )
         add("--skip-bad-rows", action="store_true", help="import the other rows")
 
     def handle(

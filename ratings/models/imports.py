@@ -21,6 +21,8 @@ class Import(models.Model):
     created_at = models.DateTimeField("when", default=timezone.now, editable=False)
     added = models.PositiveIntegerField("matches added", default=0)
     undone_at = models.DateTimeField(null=True, editable=False)
+    # While it is being stored or undone: see `importing.removing`.
+    is_unfinished = models.BooleanField(default=False, editable=False)
     # The first import of this file, if this is of a later version.
     original = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     # Checksums of the file's first rows.

@@ -35,6 +35,7 @@ class Setup(NamedTuple):
     decayed_until: Moment
     ranked_from: int
     has_starting_ratings: bool
+    has_unfinished_import: bool
 
 
 class Page(NamedTuple):
@@ -50,6 +51,8 @@ def read_setup(format_id: int) -> Setup:
     rows = db.query(
         """SELECT s.id, s.starts_at, s.ends_at, t.decayed_until, t.ranked_from,
                   EXISTS (SELECT 1 FROM ratings_startingrating r WHERE r.format_id = s.format_id),
+                  EXISTS (SELECT 1 FROM ratings_import i
+                          WHERE i.format_id = s.format_id AND i.is_unfinished),
                   CASE WHEN s.slug = '' THEN f.rule_history END
            FROM ratings_scope s
            JOIN ratings_format f ON f.id = s.format_id
@@ -57,17 +60,9 @@ def read_setup(format_id: int) -> Setup:
            WHERE s.format_id = %s ORDER BY s.slug <> '', s.starts_at""",
         format_id,
     )
-    (all_time_id, _, _, decayed_until, ranked_from, has_starts, rule_history), *others = rows
+    (all_time_id, _, _, *state, rule_history), *others = rows
     seasons = [Period(scope_id, starts, ends) for scope_id, starts, ends, *_ in others]
-    return Setup(
-        format_id,
-        read_rulebook(rule_history),
-        all_time_id,
-        seasons,
-        decayed_until,
-        ranked_from,
-        has_starts,
-    )
+    return Setup(format_id, read_rulebook(rule_history), all_time_id, seasons, *state)
 
 
 def read_pages(format_id: int, since: Moment, size: int | None = None) -> Iterator[Page]:

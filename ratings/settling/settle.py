@@ -51,6 +51,7 @@ from ratings.settling.log import (
 from ratings.settling.replay import Replay, Step
 from ratings.settling.rewrite import Rewrite
 from ratings.settling.rows import VerdictRow
+from ratings.signals import unfinished_import_found
 from ratings.tables.versions import new_version
 
 #: How long a request waits for another to finish rating.
@@ -76,6 +77,9 @@ def settle(format: Format, now: datetime, progress: OnProgress | None = None) ->
 def settle_under_lock(format: Format, now: datetime, progress: OnProgress | None = None) -> None:
     marks = read_marks(format.pk)
     setup = read_setup(format.pk)  # after the marks, so that it has every change they announce
+    if setup.has_unfinished_import:
+        unfinished_import_found.send(Format, format=format, now=now)
+        marks, setup = read_marks(format.pk), read_setup(format.pk)
     until = setup.decayed_until
     if setup.rulebook.has_decay:
         until = max(until, to_moment(now))
@@ -107,7 +111,7 @@ def settle_if_quick(
         if not any(mark_id in (None, mark.id) for mark in marks):
             return True
         setup = read_setup(format.pk)
-        if _has_a_long_sweep(setup, marks, now):
+        if setup.has_unfinished_import or _has_a_long_sweep(setup, marks, now):
             return False
         until = setup.decayed_until
         return (

@@ -1,0 +1,106 @@
+"""Taking an import's rows out of the log, in transactions short enough to let results in between.
+
+A large import is stored, and undone, in many transactions, under its ladder's lock and marked
+unfinished. So whoever else wins that lock and finds the mark knows that the process has died, and
+removes the rest before anything is rated.
+"""
+
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.db.models import ForeignObjectRel, Max, QuerySet
+from django.dispatch import receiver
+
+from ratings import db
+from ratings.corrections.voiding import void_matches
+from ratings.importing.entries import in_chunks
+from ratings.models import Format, Import, Match, Notice, Participant, Player, Verdict
+from ratings.signals import unfinished_import_found
+
+EXTERNAL_IDS = db.Bulk(Match, "id external_id")
+ROWS_AT_ONCE = 2000
+
+
+@receiver(unfinished_import_found)
+def remove_unfinished_imports(format: Format, now: datetime, **_: Any) -> None:
+    """Call it under the ladder's lock."""
+    for record in format.imports.filter(is_unfinished=True):
+        if not record.undone_at:
+            record.last_own_player = last_player()
+        remove_matches(record, record.actor, "The import was interrupted.", now)
+        if not record.undone_at:
+            delete_unused_players(record)
+            record.delete()
+
+
+def remove_matches(record: Import, actor: str, reason: str, now: datetime) -> None:
+    """Delete its matches, and restore those that it set aside. The dirty marks exist already."""
+    for keys in db.paced(
+        in_chunks(list(record.matches.values_list("pk", flat=True)), ROWS_AT_ONCE)
+    ):
+        with transaction.atomic():
+            # Afresh, since a game's server may have reported one as its own meanwhile.
+            held = Match.objects.filter(pk__among=keys).select_for_update()
+            own = [
+                pk
+                for pk, import_id in held.values_list("pk", "imported_by")
+                if import_id == record.pk
+            ]
+            for model in Verdict, Participant:
+                db.delete_rows(model.objects.filter(match__among=own))
+            db.delete_rows(Match.objects.filter(pk__among=own))
+    with transaction.atomic():
+        _restore_replaced(record, actor, reason, now)
+        if record.undone_at:
+            Import.objects.filter(pk=record.pk).update(is_unfinished=False)
+
+
+def last_player() -> int:
+    return Player.objects.aggregate(last=Max("pk"))["last"] or 0
+
+
+def replaced_by(record: Import) -> dict[int, str]:
+    """The matches that its `--sync` voided: each one's old ID, by its key."""
+    ids = [match_id for pair in record.replaced for match_id in pair]
+    others = record.format.matches.filter(external_id__among=ids).exclude(imported_by=record)
+    keys = dict(others.values_list("external_id", "pk"))
+    # A match stays void if its row has come back since, and has its old ID again.
+    return {keys[new]: old for new, old in record.replaced if new in keys and old not in keys}
+
+
+def _restore_replaced(record: Import, actor: str, reason: str, now: datetime) -> None:
+    restored = replaced_by(record)
+    EXTERNAL_IDS.update(list(restored.items()))
+    void_matches(
+        format=record.format,
+        match_ids=restored.keys(),
+        voided=False,
+        because_of=record,
+        actor=actor,
+        reason=reason,
+        now=now,
+    )
+
+
+def delete_unused_players(record: Import) -> None:
+    """Forget the players that it brought, or their misspelt names would greet the next import."""
+    # Again for the owners of the AIs that have just gone, or if one has just been named.
+    while unused := [pk for (pk,) in _unused_players(record)]:
+        for keys in db.paced(in_chunks(unused, ROWS_AT_ONCE)):
+            with suppress(IntegrityError), transaction.atomic():
+                db.delete_rows(Notice.objects.filter(player__among=keys))
+                db.delete_rows(Player.objects.filter(pk__among=keys))
+
+
+def _unused_players(record: Import) -> QuerySet:
+    """The keys of the import's new players to whom nothing in any app refers."""
+    brought = (record.last_earlier_player + 1, record.last_own_player)
+    references = [
+        key.model._base_manager.filter(**{f"{key.name}__pk__range": brought}).values_list(key.name)
+        for relation in Player._meta.get_fields(include_hidden=True)
+        if isinstance(relation, ForeignObjectRel) and (key := relation.field).model is not Notice
+    ]
+    players = Player.objects.filter(pk__range=brought, user=None, merged_into=None)
+    return players.values_list("pk").difference(*(found.order_by() for found in references))
