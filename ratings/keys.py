@@ -2,14 +2,20 @@
 
 import hashlib
 import secrets
-from datetime import datetime
+from collections.abc import Collection
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from ratings.audit import audit
+from ratings.errors import Refusal
 from ratings.lookups import find_live_key
 from ratings.models import ApiKey, Game
+from ratings.models.games import PERMISSIONS, USUAL_PERMISSIONS
+
+_USE_NOTED_EVERY = timedelta(minutes=1)
 
 
 def digest_of(secret: str) -> str:
@@ -18,22 +24,39 @@ def digest_of(secret: str) -> str:
 
 
 def create_api_key(
-    *, game: Game, name: str = "", can_sign_in_players: bool = False
+    *,
+    game: Game,
+    name: str = "",
+    can: Collection[str] = USUAL_PERMISSIONS,
+    can_sign_in_players: bool = False,
 ) -> tuple[ApiKey, str]:
     """A new key, and its secret, which cannot be had again."""
+    if unknown := sorted(set(can) - PERMISSIONS.keys()):
+        known = ", ".join(PERMISSIONS)
+        raise Refusal(f"{unknown[0]!r} is not a permission. Choose from {known}.", field="can")
+    allowed = {*can, "sign-in"} if can_sign_in_players else can
     secret = f"lh_{secrets.token_urlsafe(32)}"
     key = ApiKey.objects.create(
         game=game,
         name=name,
         prefix=secret[:9],
         digest=digest_of(secret),
-        can_sign_in_players=can_sign_in_players,
+        **{column: permission in allowed for permission, column in PERMISSIONS.items()},
     )
     return key, secret
 
 
 def find_api_key(secret: str) -> ApiKey | None:
-    return find_live_key(digest_of(secret))
+    """The live key with this secret. Finding it counts as a use."""
+    if key := find_live_key(digest_of(secret)):
+        _note_use(key, timezone.now())
+    return key
+
+
+def _note_use(key: ApiKey, now: datetime) -> None:
+    if key.last_used_at is None or now - key.last_used_at >= _USE_NOTED_EVERY:
+        # Of the requests that find it due together, only the first matches the row.
+        ApiKey.objects.filter(pk=key.pk, last_used_at=key.last_used_at).update(last_used_at=now)
 
 
 @transaction.atomic

@@ -17,8 +17,8 @@ def emit(
     format_id: int | None = None,
     player_id: int | None = None,
     **data: Any,
-) -> None:
-    Event.objects.create(
+) -> Event:
+    return Event.objects.create(
         type=type,
         game_id=game_id,
         format_id=format_id,
@@ -28,16 +28,20 @@ def emit(
     )
 
 
-def emit_for_matches(type: Event.Type, match_ids: Collection[int], now: datetime) -> None:
-    """An event for each match, but not for imported ones: an import sends one of its own."""
-    if match_ids:
-        db.execute(
-            f"""INSERT INTO ratings_event (game_id, type, format_id, match, created_at)
+def emit_for_matches(type: Event.Type, match_ids: Collection[int], now: datetime) -> int:
+    """An event for each match, but not for imported ones: an import sends one of its own.
+
+    Returns how many it wrote.
+    """
+    if not match_ids:
+        return 0
+    return db.execute(
+        f"""INSERT INTO ratings_event (game_id, type, format_id, match, created_at)
                 SELECT f.game_id, %s, f.id, m.external_id, %s
                 FROM ratings_match m CROSS JOIN ratings_format f
                 WHERE m.id {db.IN_NUMBERS} AND m.imported_by_id IS NULL AND f.id = m.format_id
                 ORDER BY m.id""",
-            type.value,
-            to_moment(now),
-            db.listed(match_ids),
-        )
+        type.value,
+        to_moment(now),
+        db.listed(match_ids),
+    )

@@ -11,25 +11,42 @@ from orjson import Fragment
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
+from ratings.api import players
+from ratings.api.games import FormatView, GameView, describe_format
+from ratings.api.players import PLAYER, PlayerView, describe_player
 from ratings.api.responses import FORMAT, PROBLEMS, respond
-from ratings.errors import NotFound
+from ratings.corrections.belonging import player_in
+from ratings.errors import NotFound, Refusal
 from ratings.formats import get_format, get_game
-from ratings.models import Format, Player
+from ratings.matches.schema import Text
+from ratings.models import Format, Game, Player
 from ratings.players import player_key
 from ratings.tables.base import Table, TableRow
+from ratings.tables.cards import Card
+from seasons.cards import card_of, rows_of_friends
 from seasons.tables import SnapshotTable, choose_table
+
+MAX_FRIENDS = 200
 
 router = Router(tags=["Standings"])
 
 
+_SEASON = Field(None, description="A season's slug, or `current`. Default: all time.")
+
+
 class StandingsQuery(BaseModel, frozen=True):
-    season: str | None = Field(
-        None, description="A season's slug, or `current`. Default: all time."
-    )
+    season: str | None = _SEASON
     revision: int | None = Field(None, ge=1, le=2**15 - 1, description="Default: the latest.")
     ai: bool = Field(False, description="List the AIs instead of the humans.")
     page: int = Field(1, ge=1, le=10**7)
     around: str | None = Field(None, description="A player's ID. Gives the rows around theirs.")
+    player: tuple[Text, ...] = Field(
+        (), max_length=MAX_FRIENDS, description="Repeat it to get only these players' rows."
+    )
+
+
+class CardQuery(BaseModel):
+    season: str | None = _SEASON
 
 
 class Standings(TypedDict):
@@ -52,13 +69,26 @@ class Seasons(TypedDict):
     items: list[SeasonView]
 
 
+class GameDetails(GameView):
+    formats: list[FormatView]
+    seasons: list[SeasonView]
+
+
+class PlayerCards(PlayerView):
+    """A card for each format whose table lists them."""
+
+    cards: list[Card]
+
+
 @router.get(f"{FORMAT}/standings", response={200: Standings, **PROBLEMS})
 def show_standings(
     request: HttpRequest, game: str, format: str, query: Annotated[StandingsQuery, Query()]
 ) -> HttpResponse:
     """The League Table, 50 rows a page. A closed season shows its snapshot."""
     ladder = get_format(game, format)
-    if query.around:
+    if query.player and (query.around or query.page > 1):
+        raise Refusal("It cannot be given with `around` or `page`.", field="player")
+    if query.around or query.player:
         return respond(_standings(ladder, query))
     return respond(_shared_page(ladder, query, ladder.tables_version, int(time.monotonic())))
 
@@ -74,13 +104,16 @@ def _shared_page(format: Format, query: StandingsQuery, version: int, second: in
 
 
 def _standings(format: Format, query: StandingsQuery) -> Standings:
-    table, _, snapshot, _ = choose_table(
+    table, scope, snapshot, _ = choose_table(
         format, now=timezone.now(), season=query.season, ai=query.ai, revision=query.revision
     )
+    revision = snapshot.revision if snapshot else None
+    if query.player:
+        count, items = rows_of_friends(format, table, scope, query.player, ai=query.ai)
+        return {"count": count, "revision": revision, "items": items}
     items = _around(table, query.around) if query.around else table.page(query.page)
     if query.around and not items:
         raise NotFound(f"{query.around!r} is not in this table.", field="around")
-    revision = snapshot.revision if snapshot else None
     return {"count": table.count(), "revision": revision, "items": items}
 
 
@@ -97,4 +130,40 @@ def _around(table: Table, external_id: str) -> list[TableRow]:
 @router.get("/games/{game}/seasons", response={200: Seasons, **PROBLEMS})
 def list_seasons(request: HttpRequest, game: str) -> HttpResponse:
     """A game's seasons, the latest first."""
-    return respond({"items": list(get_game(game).seasons.values(*SeasonView.__annotations__))})
+    return respond({"items": _seasons_of(get_game(game))})
+
+
+def _seasons_of(game: Game) -> list:
+    return list(game.seasons.values(*SeasonView.__annotations__))
+
+
+@router.get("/games/{game}", response={200: GameDetails, **PROBLEMS}, tags=["Games"])
+def show_game(request: HttpRequest, game: str) -> HttpResponse:
+    """A game, with its formats and seasons."""
+    found = get_game(game)
+    formats = list(map(describe_format, found.formats.all()))
+    return respond(
+        {"slug": found.slug, "name": found.name, "formats": formats, "seasons": _seasons_of(found)}
+    )
+
+
+@router.get(f"{FORMAT}/players/{{path:id}}", response={200: Card, **PROBLEMS}, tags=["Players"])
+def show_card(
+    request: HttpRequest, game: str, format: str, id: str, query: Annotated[CardQuery, Query()]
+) -> HttpResponse:
+    """A player's row, with their peak and streak. 404: the table does not list them."""
+    if card := card_of(get_format(game, format), id, season=query.season, now=timezone.now()):
+        return respond(card)
+    raise NotFound(f"{id!r} is not in this table.", field="id")
+
+
+# On the router of the path's other methods, since Django gives a path to one view.
+@players.router.get(PLAYER, response={200: PlayerCards, **PROBLEMS}, auth=None)
+def show_player(
+    request: HttpRequest, game: str, id: str, query: Annotated[CardQuery, Query()]
+) -> HttpResponse:
+    """A player, with their card in each of the game's formats."""
+    found, now = get_game(game), timezone.now()
+    player = player_in(found, id)
+    cards = (card_of(one, id, season=query.season, now=now) for one in found.formats.all())
+    return respond({**describe_player(player), "cards": list(filter(None, cards))})

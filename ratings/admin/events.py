@@ -27,7 +27,15 @@ class WebhookAdmin(StaffAdmin):
     """For superusers alone: a URL sends the server's requests anywhere, and the secret shows."""
 
     form = WebhookForm
-    list_display = ["name", "game", "is_active", "behind", "failing_since", "its_deliveries"]
+    list_display = [
+        "name",
+        "game",
+        "kind",
+        "is_active",
+        "behind",
+        "failing_since",
+        "its_deliveries",
+    ]
     list_filter = ["game", "is_active"]
     actions = ["resume"]
 
@@ -42,7 +50,7 @@ class WebhookAdmin(StaffAdmin):
         return super().get_queryset(request).annotate(end_of_feed=Subquery(end))
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
-        chosen = ["game", "name", "url", "types", "batch_size", "is_active"]
+        chosen = ["game", "name", "kind", "url", "types", "batch_size", "is_active"]
         return [*chosen, "secret", "failing_since", "due_at", "its_deliveries"] if obj else chosen
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:

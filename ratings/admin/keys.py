@@ -13,7 +13,7 @@ from ratings.models import ApiKey
 
 @admin.register(ApiKey)
 class ApiKeyAdmin(StaffAdmin):
-    list_display = ["prefix", "name", "game", "can_sign_in_players", "created_at", "revoked_at"]
+    list_display = ["prefix", "name", "game", "can", "created_at", "last_used_at", "revoked_at"]
     list_filter = ["game", ("revoked_at", admin.EmptyFieldListFilter)]
     list_select_related = ["game"]
     search_fields = ["name", "prefix"]
@@ -21,14 +21,17 @@ class ApiKeyAdmin(StaffAdmin):
     actions = ["revoke"]
     if_sent_twice = "A key is shown only once: if you missed it, revoke it and add another."
 
+    def can(self, key: ApiKey) -> str:
+        return ", ".join(key.permissions) or "nothing"
+
     def get_readonly_fields(self, request: HttpRequest, obj: ApiKey | None = None) -> list[str]:
-        return ["game", "prefix", "created_at", "revoked_at"] if obj else []
+        return ["game", "prefix", "created_at", "last_used_at", "revoked_at"] if obj else []
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if change:
             obj.save(update_fields=form.changed_data)  # so as not to undo a revocation
         else:
-            key, obj.secret = create_api_key(**form.cleaned_data)
+            key, obj.secret = create_api_key(game=obj.game, name=obj.name, can=obj.permissions)
             obj.pk, obj.prefix = key.pk, key.prefix
 
     def response_add(

@@ -7,9 +7,8 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from ratings.accounts.links import LIFETIMES, Purpose, create_sign_in_link
-from ratings.api.auth import game_key, key_of, require_game
+from ratings.api.auth import key_of, key_that_can, own_game
 from ratings.api.responses import PROBLEMS, respond
-from ratings.formats import get_game
 from ratings.matches.schema import Input, Text
 from ratings.players import get_player
 
@@ -25,13 +24,17 @@ class SignInLink(TypedDict):
     expires_at: datetime
 
 
-@router.post("/games/{game}/sign-in-links", auth=game_key, response={201: SignInLink, **PROBLEMS})
+@router.post(
+    "/games/{game}/sign-in-links",
+    auth=key_that_can("sign-in"),
+    response={201: SignInLink, **PROBLEMS},
+)
 def make_sign_in_link(request: HttpRequest, game: str, wanted: SignInRequest) -> HttpResponse:
     """A link that signs one of the game's players in to the site, once, within five minutes.
 
     The key needs its own permission for this. A link never signs in a staff account.
     """
-    require_game(request, get_game(game).pk)
+    own_game(request, game)
     now = timezone.now()
     url = create_sign_in_link(key=key_of(request), player=get_player(wanted.player), now=now)
     return respond({"url": url, "expires_at": now + LIFETIMES[Purpose.SIGN_IN]}, 201)

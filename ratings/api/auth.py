@@ -2,26 +2,52 @@ from django.http import HttpRequest
 from ninja.security import HttpBearer
 
 from ratings.errors import Forbidden
-from ratings.formats import get_format
+from ratings.formats import get_format, get_game
 from ratings.keys import find_api_key
-from ratings.models import ApiKey, Format
+from ratings.models import ApiKey, Format, Game
 
 
 class GameKey(HttpBearer):
+    def __init__(self, permission: str | None = None) -> None:
+        super().__init__()
+        self.permission = permission
+
     def authenticate(self, request: HttpRequest, token: str) -> ApiKey | None:
-        return find_api_key(token)
+        key = find_api_key(token)
+        if key and self.permission and not key.can(self.permission):
+            message = f"This key lacks the permission `{self.permission}`. Staff can allow it."
+            raise Forbidden(message, field="Authorization")
+        return key
 
 
+#: Finds a request's key, whatever it may do. An endpoint's `auth` is `key_that_can`.
 game_key = GameKey()
+
+
+def key_that_can(permission: str) -> GameKey:
+    """The `auth` of a router or an endpoint."""
+    return GameKey(permission)
 
 
 def key_of(request: HttpRequest) -> ApiKey:
     return request.auth  # type: ignore[attr-defined]
 
 
+def actor_of(request: HttpRequest) -> str:
+    """How the audit log names the request's key."""
+    return f"API {key_of(request)}"
+
+
 def require_game(request: HttpRequest, game_id: int) -> None:
     if key_of(request).game_id != game_id:
         raise Forbidden("This key belongs to another game.", field="Authorization")
+
+
+def own_game(request: HttpRequest, game: str) -> Game:
+    """The game in the path, if the request's key is for it."""
+    found = get_game(game)
+    require_game(request, found.pk)
+    return found
 
 
 def own_format(request: HttpRequest, game: str, format: str) -> Format:

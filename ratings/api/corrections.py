@@ -6,7 +6,7 @@ from ninja import Router
 from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
-from ratings.api.auth import game_key, key_of, own_format
+from ratings.api.auth import actor_of, key_that_can, own_format
 from ratings.api.matches import MAX_BATCH, paths_under
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.audit import MAX_REASON_LENGTH
@@ -20,7 +20,7 @@ from ratings.models import Format
 from ratings.players import get_player
 from ratings.settling.settle import settle_if_quick
 
-router = Router(tags=["Corrections"], auth=game_key)
+router = Router(tags=["Corrections"], auth=key_that_can("correct"))
 
 
 class Correction(Input):
@@ -97,7 +97,9 @@ def fix(request: HttpRequest, game: str, format: str, wanted: MatchFix) -> HttpR
     fix = wanted.fix_for(match)
     if wanted.preview:
         return _previewed(preview_fix(match=match, fix=fix, now=now))
-    changed = fix_match(match=match, fix=fix, actor=_actor(request), reason=wanted.reason, now=now)
+    changed = fix_match(
+        match=match, fix=fix, actor=actor_of(request), reason=wanted.reason, now=now
+    )
     return _applied(ladder, int(changed))
 
 
@@ -113,7 +115,11 @@ def set_starts(
         if wanted.preview:
             return _previewed(preview_starting_ratings(format=ladder, items=wanted.items, now=now))
         changed = set_starting_ratings(
-            format=ladder, items=wanted.items, actor=_actor(request), reason=wanted.reason, now=now
+            format=ladder,
+            items=wanted.items,
+            actor=actor_of(request),
+            reason=wanted.reason,
+            now=now,
         )
     return respond({"changed": changed}, 200 if settle_if_quick(ladder, now) else 202)
 
@@ -128,14 +134,10 @@ def _set_void(
     if chosen.preview:
         return _previewed(preview_void(format=format, **subject, now=now))
     done = void_matches(
-        format=format, **subject, actor=_actor(request), reason=chosen.reason, now=now
+        format=format, **subject, actor=actor_of(request), reason=chosen.reason, now=now
     )
     more = {} if voided else {"lifted": done.lifted, "still_void": done.still_void}
     return _applied(format, done.changed, **more)
-
-
-def _actor(request: HttpRequest) -> str:
-    return f"API {key_of(request)}"
 
 
 def _previewed(impact: Impact) -> HttpResponse:

@@ -1,18 +1,18 @@
 from typing import Annotated
 
 from django.http import HttpRequest, HttpResponse
-from ninja import Query, Router
+from ninja import Path, Query, Router
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
-from ratings.api.auth import game_key, require_game
+from ratings.api.auth import key_that_can, own_game
 from ratings.api.responses import PROBLEMS, Problem, respond
 from ratings.events.feed import read_feed
 from ratings.events.reading import EventView, describe_events
-from ratings.formats import get_game
+from ratings.events.standings import MovedPage, moved_by
 from ratings.models.events import MAX_EVENTS_AT_ONCE
 
-router = Router(tags=["Events"])
+router = Router(tags=["Events"], auth=key_that_can("read"))
 
 
 class FeedQuery(BaseModel):
@@ -22,14 +22,16 @@ class FeedQuery(BaseModel):
     limit: int = Field(100, ge=1, le=MAX_EVENTS_AT_ONCE)
 
 
+class MovedQuery(BaseModel):
+    cursor: int = Field(0, ge=0, lt=2**63, description="The `next_cursor` of the page before.")
+
+
 class FeedPage(TypedDict):
     items: list[EventView]
     next_cursor: int
 
 
-@router.get(
-    "/games/{game}/events", auth=game_key, response={200: FeedPage, 410: Problem, **PROBLEMS}
-)
+@router.get("/games/{game}/events", response={200: FeedPage, 410: Problem, **PROBLEMS})
 def list_events(
     request: HttpRequest, game: str, query: Annotated[FeedQuery, Query()]
 ) -> HttpResponse:
@@ -37,7 +39,16 @@ def list_events(
 
     410: events after the cursor have been pruned.
     """
-    game_id = get_game(game).pk
-    require_game(request, game_id)
-    events, next_cursor = read_feed(game_id, query.cursor, query.limit)
+    events, next_cursor = read_feed(own_game(request, game).pk, query.cursor, query.limit)
     return respond({"items": describe_events(events), "next_cursor": next_cursor})
+
+
+@router.get("/games/{game}/events/{id}/standings", response={200: MovedPage, **PROBLEMS})
+def list_moved(
+    request: HttpRequest,
+    game: str,
+    id: Annotated[int, Path(ge=1, lt=2**63)],
+    query: Annotated[MovedQuery, Query()],
+) -> HttpResponse:
+    """Where everyone whom a `ratings.corrected` event reached stands now, up to 500 a page."""
+    return respond(moved_by(own_game(request, game).pk, id, after=query.cursor))

@@ -8,7 +8,7 @@ from ninja import Query, Router
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
-from ratings.api.auth import game_key, holds_key, own_format
+from ratings.api.auth import holds_key, key_that_can, own_format
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.engine.vocabulary import Kind
 from ratings.errors import Fault, Refusal
@@ -37,6 +37,7 @@ class BatchAnswer(TypedDict):
 
 class HistoryFilters(BaseModel):
     player: Text | None = None
+    opponent: Text | None = Field(None, description="With `player`: their matches on other sides.")
     kind: Kind | None = None
     counted: bool | None = None
     since: Time | None = Field(None, description="Matches that ended at or after this time.")
@@ -51,7 +52,9 @@ class History(TypedDict):
 
 
 @router.post(
-    f"{FORMAT}/matches", auth=game_key, response={frozenset({200, 201, 202}): MatchView, **PROBLEMS}
+    f"{FORMAT}/matches",
+    auth=key_that_can("report"),
+    response={frozenset({200, 201, 202}): MatchView, **PROBLEMS},
 )
 def report_match(request: HttpRequest, game: str, format: str, match: MatchReport) -> HttpResponse:
     """Store and rate a result, or finish a queue match by its `id`.
@@ -67,7 +70,7 @@ def report_match(request: HttpRequest, game: str, format: str, match: MatchRepor
 
 @router.post(
     f"{FORMAT}/matches/batch",
-    auth=game_key,
+    auth=key_that_can("report"),
     response={frozenset({200, 201, 202}): BatchAnswer, **PROBLEMS},
 )
 def report_batch(request: HttpRequest, game: str, format: str, batch: Batch) -> HttpResponse:
@@ -86,9 +89,12 @@ def list_matches(
 ) -> HttpResponse:
     """The history, newest first, with the matches that did not count."""
     player = get_player(filters.player) if filters.player else None
-    others = filters.model_dump(exclude={"player"})
+    opponent = get_player(filters.opponent, "opponent") if filters.opponent else None
+    others = filters.model_dump(exclude={"player", "opponent"})
     found = get_format(game, format)
-    page = match_history(found, player=player, with_metadata=holds_key(request, found), **others)
+    page = match_history(
+        found, player=player, opponent=opponent, with_metadata=holds_key(request, found), **others
+    )
     return respond(page._asdict())
 
 

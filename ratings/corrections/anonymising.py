@@ -16,9 +16,21 @@ from django.db import transaction
 from django.db.models import Model, Q, QuerySet
 
 from ratings.audit import audit
+from ratings.corrections.belonging import games_of, require_own
 from ratings.errors import Conflict
-from ratings.models import AuditEntry, Import, Match, Participant, Player, PlayerLink, Upload
+from ratings.models import (
+    AuditEntry,
+    Event,
+    Game,
+    Import,
+    Match,
+    Participant,
+    Player,
+    PlayerLink,
+    Upload,
+)
 from ratings.models.players import ANONYMOUS_ID
+from ratings.outbox import emit
 from ratings.signals import player_anonymised
 
 ANONYMOUS_NAME = "Anonymous"
@@ -44,6 +56,20 @@ class Redaction:
 
 
 @transaction.atomic
+def erase_for_game(*, player: Player, game: Game, actor: str, now: datetime) -> None:
+    """Anonymise a player on one game's word, which holds only for those who are its alone."""
+    # The lock holds back any result that another game is about to store for them.
+    list(player.identities.select_for_update().order_by("pk"))
+    player.refresh_from_db()
+    require_own(player, game)
+    if games_of(player) - {game.pk}:
+        raise Conflict("They also play another game, so only staff can erase them.", field="id")
+    if player.user and player.user.has_usable_password():
+        raise Conflict("Their account has a password, so only staff can erase them.", field="id")
+    anonymise_player(player=player, actor=actor, reason="The game's server asked.", now=now)
+
+
+@transaction.atomic
 def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) -> None:
     identities = list(player.identities.select_for_update().order_by("pk"))
     if player.participations.filter(match__status=Match.Status.OPEN).exists():
@@ -56,6 +82,7 @@ def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) 
     words += [word for old in identities for word in _forget_admin_actions(old)]
     words += _scrub_account(user) if user else []
     new_ids = {old.external_id: f"{ANONYMOUS_ID}{secrets.token_hex(8)}" for old in identities}
+    _announce(player, identities, now)
     for identity in identities:
         identity.external_id, identity.name = new_ids[identity.external_id], ANONYMOUS_NAME
         identity.user, identity.keeps_name = None, True
@@ -74,6 +101,13 @@ def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) 
     redaction.apply(AuditEntry.objects.all(), "reason")
     player_anonymised.send(Player, player=player, redaction=redaction, now=now)
     player.refresh_from_db()
+
+
+def _announce(player: Player, identities: list[Player], now: datetime) -> None:
+    """Tell each of their games which IDs to forget. Their own comes first."""
+    ids = [one.external_id for one in sorted(identities, key=lambda one: one.pk != player.pk)]
+    for game_id in sorted(games_of(player)):
+        emit(Event.Type.PLAYER_ERASED, game_id=game_id, player_id=player.pk, old_ids=ids, now=now)
 
 
 def _scrub_account(user: User) -> list[str]:

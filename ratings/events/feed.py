@@ -11,7 +11,7 @@ from django.db.models import Min, QuerySet
 
 from ratings import db
 from ratings.errors import Refusal
-from ratings.models import Delivery, Event, Feed, Game, Webhook
+from ratings.models import Delivery, Event, Feed, Game, MovedPlayers, Webhook
 
 _EVENTS_PER_COMMIT = 5000
 
@@ -88,7 +88,10 @@ def prune_events(*, before: datetime) -> None:
 
 def _drop(game_id: int, first: int, last: int) -> None:
     with transaction.atomic():
-        events_between(game_id, first, last).delete()
+        events = events_between(game_id, first, last)
+        corrections = events.filter(type=Event.Type.RATINGS_CORRECTED).values_list("pk", flat=True)
+        MovedPlayers.objects.filter(event__among=list(corrections)).delete()
+        events.delete()
         Feed.objects.filter(game_id=game_id).update(pruned_through=last)
     db.let_others_write()
 

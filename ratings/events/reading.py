@@ -9,12 +9,16 @@ from typing import Any
 from typing_extensions import TypedDict
 
 from ratings.errors import NotFound
+from ratings.events.standings import StandingView, standings_for
 from ratings.matches.reading import MatchView, describe_match, describe_matches
 from ratings.models import Event, Format, Player
 
 
 class EventView(TypedDict):
-    """An event. `match` and `player` are as they stand now, and null where they do not apply."""
+    """An event. `match` and `player` are as they stand now, and null where they do not apply.
+
+    `standings` are today's, of the players in a rated match, or of an erased player.
+    """
 
     id: int
     type: Event.Type
@@ -22,6 +26,7 @@ class EventView(TypedDict):
     format: str | None
     match: MatchView | None
     player: str | None
+    standings: list[StandingView]
     data: dict[str, Any]
 
 
@@ -34,6 +39,13 @@ def describe_events(events: Sequence[Event]) -> list[EventView]:
         if event.match and event.format_id in formats:
             wanted[event.format_id].add(event.match)
     matches = {pk: _matches_by_id(formats[pk], ids) for pk, ids in wanted.items()}
+    rated = {
+        event: match
+        for event in events
+        if event.type == Event.Type.MATCH_RATED
+        and (match := matches.get(event.format_id or 0, {}).get(event.match))
+    }
+    standings = standings_for(events, rated)
     return [
         {
             "id": event.position or 0,
@@ -42,6 +54,7 @@ def describe_events(events: Sequence[Event]) -> list[EventView]:
             "format": formats[event.format_id].slug if event.format_id in formats else None,
             "match": matches.get(event.format_id or 0, {}).get(event.match),
             "player": players[event.player_id].external_id if event.player_id in players else None,
+            "standings": standings.get(event, []),
             "data": event.data or {},
         }
         for event in events

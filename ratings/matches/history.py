@@ -3,12 +3,12 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from ratings.engine.moments import to_datetime, to_moment
 from ratings.errors import Refusal
 from ratings.matches.reading import MatchView, describe_matches
-from ratings.models import Format, Participant, Player, Verdict
+from ratings.models import Format, Participant, Player, Standing, Verdict
 
 PAGE_SIZE = 50
 
@@ -22,6 +22,7 @@ def match_history(
     format: Format,
     *,
     player: Player | None = None,
+    opponent: Player | None = None,
     kind: str | None = None,
     counted: bool | None = None,
     since: datetime | None = None,
@@ -33,8 +34,10 @@ def match_history(
     """`since` is included and `until` is not. `cursor` is an earlier page's `next_cursor`."""
     # Each source has an index in this order for its own filter.
     rows: QuerySet
+    if opponent and not player:
+        raise Refusal("Give `player` too.", field="opponent")
     if player:
-        rows = Participant.objects.filter(player=player, format=format)
+        rows = _meetings(format, player, opponent) if opponent else _seats_of(format, player)
         key, filters = "match_id", {"match__kind": kind, "match__verdict__counted": counted}
     elif counted is not None:
         # `in`, because SQLite seeks an index for a comparison but not for a bare boolean.
@@ -63,6 +66,23 @@ def match_history(
         describe_matches(format, [match_id for _, match_id in page], with_metadata=with_metadata),
         next_cursor,
     )
+
+
+def _seats_of(format: Format, player: Player) -> QuerySet[Participant]:
+    return Participant.objects.filter(player=player, format=format)
+
+
+def _meetings(format: Format, *pair: Player) -> QuerySet[Participant]:
+    """Their matches on different sides, sought in the shorter of their two histories."""
+    standings = Standing.objects.filter(scope=format.all_time_id, player__in=pair)
+    played = dict(standings.values_list("player", "played"))
+    quieter, busier = sorted(pair, key=lambda player: played.get(player.pk, 0))
+    theirs = _seats_of(format, busier).filter(
+        ended_at=OuterRef("ended_at"), match=OuterRef("match")
+    )
+    others = theirs.exclude(seat=OuterRef("seat"))
+    teammates = others.filter(team=OuterRef("team"))
+    return _seats_of(format, quieter).filter(Exists(others), ~Exists(teammates))
 
 
 def _read_cursor(cursor: str) -> tuple[datetime, int]:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from pydantic import AnyHttpUrl
 
 from ratings.models.fields import DerivedKey, MomentField
-from ratings.models.games import Format, Game
+from ratings.models.games import Format, Game, Scope
 from ratings.models.players import MAX_ID_LENGTH, Player
 
 MAX_EVENTS_AT_ONCE = 1000
@@ -18,16 +18,23 @@ MAX_EVENTS_AT_ONCE = 1000
 class Event(models.Model):
     """Something that a game's servers may want to hear, written with its cause.
 
-    Matches and players are referenced, not copied, so an event never outlives an anonymisation.
+    Matches and players are referenced, not copied, so only `player.erased` holds an erased ID.
     """
 
     class Type(models.TextChoices):
         MATCH_MADE = "match.made"
         MATCH_RATED = "match.rated"
+        MATCH_CANCELLED = "match.cancelled"
         MATCHES_IMPORTED = "matches.imported"
         RATINGS_CORRECTED = "ratings.corrected"
+        TIER_CHANGED = "tier.changed"
+        PLACEMENT_FINISHED = "placement.finished"
+        PLAYER_BANNED = "player.banned"
+        PLAYER_ERASED = "player.erased"
         RESTRICTION_ISSUED = "restriction.issued"
+        SEASON_STARTED = "season.started"
         SEASON_CLOSED = "season.closed"
+        SEASON_AMENDED = "season.amended"
 
     game = DerivedKey(Game, related_name="+")
     type = models.CharField(max_length=20, choices=Type)
@@ -62,6 +69,31 @@ class Feed(models.Model):
     game = models.OneToOneField(Game, models.CASCADE, primary_key=True, related_name="+")
     last_position = models.BigIntegerField(default=0)
     pruned_through = models.BigIntegerField(default=0)
+    started_season = models.CharField(max_length=50, default="")  # the last one announced
+
+
+class MovedPlayers(models.Model):
+    """Some of those whose standings a `ratings.corrected` changed, hundreds to a row."""
+
+    format = DerivedKey(Format, related_name="+")
+    scope = DerivedKey(Scope, related_name="+")
+    event = DerivedKey(Event, null=True, related_name="+")  # none until they are announced
+    count = models.IntegerField()
+    players = models.TextField()  # their primary keys, as JSON
+
+    class Meta:
+        default_permissions = ()
+        indexes = [models.Index(fields=["event", "id"], name="moved_by_event")]
+
+
+class AnnouncedBadges(models.Model):
+    """The rules of a format's badges, as its feed's readers last heard of them."""
+
+    format = models.OneToOneField(Format, models.CASCADE, primary_key=True, related_name="+")
+    rules = models.JSONField()
+
+    class Meta:
+        default_permissions = ()
 
 
 def validate_receiver_url(url: str) -> None:
@@ -79,7 +111,19 @@ def new_webhook_secret() -> str:
 class Webhook(models.Model):
     """A reader of a game's feed to whom we post it, in order."""
 
+    class Kind(models.TextChoices):
+        SIGNED = "", "Your own server"
+        DISCORD = "discord"
+        SLACK = "slack"
+
     game = models.ForeignKey(Game, models.CASCADE, related_name="webhooks")
+    kind = models.CharField(
+        max_length=7,
+        choices=Kind,
+        blank=True,
+        default=Kind.SIGNED,
+        help_text="Discord and Slack get results, promotions and seasons as readable messages.",
+    )
     name = models.CharField(max_length=100, help_text="Who receives it.")
     url = models.CharField(
         "URL",

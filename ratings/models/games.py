@@ -97,6 +97,18 @@ class Scope(models.Model):
         return self.slug == self.ALL_TIME
 
 
+#: What a key may be allowed, each with the column that says so.
+PERMISSIONS = {
+    "read": "can_read",
+    "report": "can_report",
+    "queue": "can_queue",
+    "correct": "can_correct",
+    "players": "can_manage_players",
+    "sign-in": "can_sign_in_players",
+}
+USUAL_PERMISSIONS = ("read", "report", "queue", "correct")
+
+
 class ApiKey(models.Model):
     """A game server's credential. Only its hash is kept."""
 
@@ -104,10 +116,22 @@ class ApiKey(models.Model):
     name = models.CharField(max_length=100, blank=True, help_text="Where the key is used.")
     prefix = models.CharField("begins with", max_length=12, editable=False)
     digest = models.CharField(max_length=64, unique=True, editable=False)
+    can_read = models.BooleanField(
+        default=True, help_text="Events, and what a private site shows its members."
+    )
+    can_report = models.BooleanField(default=True, help_text="Results.")
+    can_queue = models.BooleanField(default=True, help_text="Tickets and open matches.")
+    can_correct = models.BooleanField(
+        default=True, help_text="Corrections, starting ratings and bans."
+    )
+    can_manage_players = models.BooleanField(
+        default=False, help_text="Rename, export and erase the game's own players."
+    )
     can_sign_in_players = models.BooleanField(
         default=False, help_text="Lets the server make links that sign its players in."
     )
     created_at = models.DateTimeField(default=timezone.now, editable=False)
+    last_used_at = MomentField("last used", null=True, editable=False)  # to within a minute
     revoked_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
@@ -115,3 +139,10 @@ class ApiKey(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name or 'key'} ({self.prefix}…)"
+
+    def can(self, permission: str) -> bool:
+        return getattr(self, PERMISSIONS[permission])
+
+    @property
+    def permissions(self) -> list[str]:
+        return list(filter(self.can, PERMISSIONS))

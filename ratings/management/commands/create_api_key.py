@@ -4,6 +4,7 @@ from typing import Any
 from ratings.formats import get_game
 from ratings.keys import create_api_key
 from ratings.management import base
+from ratings.models.games import PERMISSIONS, USUAL_PERMISSIONS
 
 
 class Command(base.Command):
@@ -13,13 +14,21 @@ class Command(base.Command):
         parser.add_argument("game", metavar="GAME")
         parser.add_argument("--name", default="", help="where the key is used")
         parser.add_argument(
+            "--can",
+            default=",".join(USUAL_PERMISSIONS),
+            help=f"any of {','.join(PERMISSIONS)} (default: %(default)s)",
+        )
+        parser.add_argument(
             "--can-sign-in-players",
             action="store_true",
             help="let the key make links that sign players in",
         )
 
-    def handle(self, game: str, name: str, can_sign_in_players: bool, **_: Any) -> None:
+    def handle(self, game: str, name: str, can: str, can_sign_in_players: bool, **_: Any) -> None:
         _key, secret = create_api_key(
-            game=get_game(game), name=name[:100], can_sign_in_players=can_sign_in_players
+            game=get_game(game),
+            name=name[:100],
+            can=[word.strip() for word in can.split(",")],
+            can_sign_in_players=can_sign_in_players,
         )
         self.stdout.write(secret)

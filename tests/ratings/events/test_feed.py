@@ -38,6 +38,10 @@ def test_a_rated_match_is_in_the_feed_with_its_arithmetic(blitz, server):
                 "format": "blitz",
                 "match": match,
                 "player": None,
+                "standings": [
+                    {"player": p, "format": "blitz", "season": None, "rating": r, "tier": None}
+                    for p, r in [("ann", 1020), ("bob", 980)]
+                ],
                 "data": {},
             }
         ],

@@ -1,0 +1,37 @@
+"""A misspelt filter would answer with everything, which looks like a result. So it is refused."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from ninja.operation import Operation
+
+from ratings.errors import Fault, Refusal
+
+View = Callable[..., HttpResponse]
+
+
+def refuse_unknown_parameters(run: View) -> View:
+    """Wraps an operation's `run`."""
+    operation: Operation = inspect.unwrap(run).__self__
+    queries: list[Any] = [m for m in operation.models if m.__ninja_param_source__ == "query"]
+    known = [name for query in queries for name in query.__ninja_flatten_map__]
+    lists = {name for query in queries for name in query.__ninja_collection_fields__}
+    advice = f"use {', '.join(known)}" if known else "this endpoint takes none"
+
+    def faults(request: HttpRequest) -> Iterator[Fault]:
+        for name, values in request.GET.lists():
+            if name not in known:
+                yield Fault((name,), f"is not a known parameter: {advice}")
+            elif len(values) > 1 and name not in lists:
+                yield Fault((name,), "must be given only once")
+
+    @wraps(run)
+    def checked(request: HttpRequest, **path: Any) -> HttpResponse:
+        if request.META.get("QUERY_STRING") and (found := list(faults(request))):
+            return operation.api.on_exception(request, Refusal.of(found))
+        return run(request, **path)
+
+    return checked

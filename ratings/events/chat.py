@@ -1,0 +1,177 @@
+"""Events as messages in a Discord or Slack channel."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+import orjson
+from django.db.models import Q, QuerySet
+
+from ratings.events.posting import Answer, post
+from ratings.events.reading import EventView, describe_events
+from ratings.matches.reading import MatchView, ParticipantView, sides_in
+from ratings.models import Board, Delivery, Event, Player, Scope, Webhook
+from ratings.models.events import MAX_EVENTS_AT_ONCE
+from ratings.tables.stacked import leaders_of
+
+Type = Event.Type
+
+#: Slack takes a message a second, and a Discord channel 30 a minute.
+PAUSE = timedelta(seconds=2)
+#: So few that their lines fit one message.
+_EVENTS_PER_MESSAGE = 5
+_MAX_NAME_LENGTH = 32
+_PLAYERS_NAMED = 4
+_SUPPRESS_EMBEDS = 1 << 2
+_SEASONS = (Type.SEASON_STARTED, Type.SEASON_CLOSED, Type.SEASON_AMENDED)
+
+
+class _Service(NamedTuple):
+    max_length: int
+    quote: Callable[[str], str]  # makes what somebody typed inert
+    body: Callable[[str], dict[str, Any]]
+
+
+def _slack_body(text: str) -> dict[str, Any]:
+    block = {"type": "section", "text": {"type": "plain_text", "text": text, "emoji": False}}
+    return {"text": text, "mrkdwn": False, "unfurl_links": False, "blocks": [block]}
+
+
+_SERVICES: dict[str, _Service] = {
+    Webhook.Kind.DISCORD: _Service(
+        2000,
+        # Nothing inside a code span is a mention, a link or Markdown.
+        lambda text: "`{}`".format(re.sub(r"[`\\]", "'", text)),
+        lambda text: {
+            "content": text,
+            "allowed_mentions": {"parse": []},
+            "flags": _SUPPRESS_EMBEDS,
+        },
+    ),
+    Webhook.Kind.SLACK: _Service(3000, lambda text: html.escape(text, quote=False), _slack_body),
+}
+
+
+def worth_telling(events: QuerySet[Event]) -> QuerySet[Event]:
+    promotions = Q(type=Type.TIER_CHANGED, data__promoted=True)
+    return events.filter(Q(type__in=[Type.MATCH_RATED, *_SEASONS]) | promotions)
+
+
+def batch_size(webhook: Webhook, waiting: QuerySet) -> int:
+    """A channel that has fallen far behind gets a digest, or it would never catch up."""
+    is_far_behind = waiting[MAX_EVENTS_AT_ONCE - 1 :].exists()
+    return MAX_EVENTS_AT_ONCE if is_far_behind else min(webhook.batch_size, _EVENTS_PER_MESSAGE)
+
+
+def message(webhook: Webhook, events: Sequence[Event]) -> bytes | None:
+    """The request's body, or None if nothing is left to say."""
+    service = _SERVICES[webhook.kind]
+    views = describe_events(events)
+    if len(views) > _EVENTS_PER_MESSAGE:  # a digest keeps the rarest news
+        views.sort(key=lambda view: (view["type"] not in _SEASONS, view["match"] is not None))
+    wording = _Wording(webhook.game_id, service, views)
+    lines = [line for view in views for line in wording.of(view)]
+    return orjson.dumps(service.body(_fitted(lines, service.max_length))) if lines else None
+
+
+def post_message(webhook: Webhook, delivery: Delivery, body: bytes | None) -> Answer:
+    if body is None:
+        return Answer(204, "Nothing to post")
+    message_id = f"msg_{delivery.message_id.hex}"
+    return post(url=webhook.url, secret=webhook.secret, message_id=message_id, body=body)
+
+
+def _fitted(lines: list[str], max_length: int) -> str:
+    room = max_length - len("\n… and 1,000,000 more.")
+    for count, line in enumerate(lines):
+        room -= len(line.encode("utf-16-le")) // 2 + 1  # an emoji may count as two
+        if room < 0:
+            return "\n".join([*lines[:count], f"… and {len(lines) - count:,} more."])
+    return "\n".join(lines)
+
+
+class _Wording:
+    def __init__(self, game_id: int, service: _Service, views: Sequence[EventView]) -> None:
+        self._service = service
+        self._scopes = list(Scope.objects.filter(format__game=game_id).select_related("format"))
+        self._formats = {scope.format.slug: scope.format.name for scope in self._scopes}
+        named = [view["player"] for view in views if view["player"]]
+        players = Player.objects.filter(external_id__among=named, hidden=False)
+        self._names = dict(players.values_list("external_id", "name"))
+
+    def of(self, event: EventView) -> Iterator[str]:
+        ladder = self._quote(self._formats.get(event["format"] or "", ""))
+        if event["type"] in _SEASONS:
+            yield from self._season(event)
+        elif event["match"]:
+            yield f"{ladder}: {self._result(event['match'])}"
+        elif event["player"] in self._names:
+            yield from (f"{ladder}: {text}" for text in self._promotion(event))
+
+    def _promotion(self, event: EventView) -> Iterator[str]:
+        name, tier = self._names[event["player"] or ""], event["data"]["tier"]
+        text = f"{self._quote(name)} reached {self._quote(tier)}"
+        for scope in self._scopes_of(event):
+            if scope.is_all_time:
+                yield f"{text}."
+            elif scope.format.rules.season_carry < 1:  # or it would repeat the all-time one
+                yield f"{text} in {self._quote(scope.name)}."
+
+    def _scopes_of(self, event: EventView) -> list[Scope]:
+        season = event["data"]["season"] or Scope.ALL_TIME
+        named = (scope for scope in self._scopes if scope.slug == season)
+        return [scope for scope in named if event["format"] in (None, scope.format.slug)]
+
+    def _quote(self, text: str) -> str:
+        """Without what could break the line or turn it round. Emoji keep their joiners."""
+        unseen = ("Cc", "Cf", "Zl", "Zp")
+        text = "".join(c for c in text if c == "\u200d" or unicodedata.category(c) not in unseen)
+        if len(text) > _MAX_NAME_LENGTH:
+            text = f"{text[: _MAX_NAME_LENGTH - 1]}…"
+        return self._service.quote(text.strip() or "?")
+
+    def _result(self, match: MatchView) -> str:
+        sides = sides_in(match)
+        if len(sides) == 2:
+            (first, winners), (second, losers) = sides
+            verb = "drew with" if first.place == second.place else "beat"
+            text = f"{self._side(winners, 2)} {verb} {self._side(losers, 2)}"
+        else:
+            text = ", ".join(
+                f"{side.place}. {self._side(members, 1)}"
+                for side, members in sides[:_PLAYERS_NAMED]
+            ) + _more(len(sides) - _PLAYERS_NAMED)
+        score = f", {self._quote(match['score_text'])}" if match["score_text"] else ""
+        return f"{text}{score}{'' if match['counted'] else ' (not rated)'}."
+
+    def _side(self, members: list[ParticipantView], named: int) -> str:
+        return " and ".join(
+            self._quote(one["name"])
+            + ("" if one["change"] is None else f" ({one['after']}, {one['change']:+})")
+            for one in members[:named]
+        ) + _more(len(members) - named)
+
+    def _season(self, event: EventView) -> Iterator[str]:
+        if not (scopes := self._scopes_of(event)):
+            return
+        season = self._quote(scopes[0].name)
+        if event["type"] == Type.SEASON_STARTED:
+            yield f"The season {season} has begun."
+            return
+        is_amended = event["type"] == Type.SEASON_AMENDED
+        yield f"The season {season} {'was amended' if is_amended else 'is over'}."
+        leaders = leaders_of(scopes, Board.HUMANS, 3)
+        for scope in scopes:
+            if podium := [
+                f"{row['rank']}. {self._quote(row['name'])} ({row['rating']})"
+                for row in leaders[scope.pk]
+                if row["rank"]
+            ]:
+                yield f"{self._quote(scope.format.name)}: {', '.join(podium)}."
+
+
+def _more(count: int) -> str:
+    return f" and {count} more" if count > 0 else ""

@@ -1,0 +1,61 @@
+"""The events that a game rewards: a placement finished, and a tier gained or lost."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from ratings.engine.rules import Rules
+from ratings.engine.tiers import Badges
+from ratings.models import Event, Scope
+
+
+class Step(NamedTuple):
+    """How a standing changed. One that does not exist has played nothing."""
+
+    scope_id: int
+    player_id: int
+    rating_before: int
+    played_before: int
+    rating: int
+    played: int
+
+
+def announce_milestones(format_id: int, rules: Rules, steps: Iterable[Step], now: datetime) -> None:
+    if not (reached := list(_milestones(Badges(rules), steps))):
+        return
+    rows = list(Scope.objects.filter(format=format_id).values_list("pk", "slug", "format__game"))
+    scopes = {pk: (slug or None, game_id) for pk, slug, game_id in rows}
+    Event.objects.bulk_create(
+        Event(
+            type=type,
+            game_id=game_id,
+            format_id=format_id,
+            player_id=step.player_id,
+            data={"season": season, "rating": step.rating if step.played else None, **data},
+            created_at=now,
+        )
+        for type, step, data in reached
+        for season, game_id in [scopes[step.scope_id]]
+    )
+
+
+def _milestones(
+    badges: Badges, steps: Iterable[Step]
+) -> Iterator[tuple[Event.Type, Step, dict[str, Any]]]:
+    for step in steps:
+        _, _, rating_before, played_before, rating, played = step
+        before = badges.earned(rating_before, played_before) if played_before else None
+        after = badges.earned(rating, played) if played else None
+        if played_before < badges.placement_matches <= played:
+            yield Event.Type.PLACEMENT_FINISHED, step, {"tier": str(after) if after else None}
+        was, level = before.level if before else -1, after.level if after else -1
+        if was != level:
+            yield (
+                Event.Type.TIER_CHANGED,
+                step,
+                {
+                    "tier_before": str(before) if before else None,
+                    "tier": str(after) if after else None,
+                    "promoted": level > was,
+                },
+            )

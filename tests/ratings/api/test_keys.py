@@ -1,0 +1,116 @@
+import re
+
+import pytest
+from django.core.management import CommandError
+
+from ratings.api.document import EXAMPLES
+from ratings.keys import create_api_key, find_api_key
+from ratings.models import ApiKey
+from ratings.models.games import PERMISSIONS
+from tests.commands import run
+from tests.factories import day, play
+from tests.ratings.api.helpers import F, G, fault, holding
+
+NEEDS = {
+    "read": "list_events list_moved",
+    "report": "report_match report_batch",
+    "queue": "join find_ticket show_ticket cancel_ticket list_open_matches cancel_open_match",
+    "correct": "void restore fix set_starts",
+    "players": "rename_player export_player erase_player",
+    "sign-in": "make_sign_in_link",
+}
+
+
+@pytest.fixture
+def operations(client, blitz):
+    """By ID: the method, a URL and the description."""
+    values = {"game": "chess", "format": "blitz"}
+    return {
+        about["operationId"]: (
+            method,
+            re.sub(r"{(\w+)}", lambda m: values.get(m[1], "1"), path),
+            about,
+        )
+        for path, methods in client.get("/api/v1/openapi.json").json()["paths"].items()
+        for method, about in methods.items()
+    }
+
+
+def test_each_guarded_endpoint_needs_its_one_permission(blitz, operations):
+    needed = {name: can for can, names in NEEDS.items() for name in names.split()}
+    assert needed.keys() == {
+        name for name, (*_, about) in operations.items() if "security" in about
+    }
+    for can in PERMISSIONS:
+        server = holding(blitz.game, [can])
+        for name, need in needed.items():
+            method, url, _ = operations[name]
+            response = server.generic(method.upper(), url)
+            assert (response.status_code == 403) == (can != need), (name, can)
+            assert can == need or f"`{need}`" in response.json()["detail"]
+
+
+def test_every_endpoint_refuses_an_unknown_parameter(blitz, operations):
+    server = holding(blitz.game)
+    for name, (method, url, _) in operations.items():
+        assert fault(server.generic(method.upper(), f"{url}?players=a,b")) == (422, "players"), name
+
+
+def test_a_parameter_that_is_no_list_is_given_once(blitz, client):
+    assert fault(client.get(f"{F}/matches?kind=ranked&kind=casual")) == (422, "kind")
+
+
+def test_the_examples_work(blitz, operations):
+    play(blitz)
+    server = holding(blitz.game)
+    for name, example in EXAMPLES.items():
+        method, url, about = operations[name]
+        assert about["requestBody"]["content"]["application/json"]["example"] == example
+        url = url.replace("players/1", "players/ann")
+        response = getattr(server, method)(url, example, "application/json")
+        assert response.status_code < 300 or name == "cancel_open_match", response.text
+        assert response.status_code != 422
+
+
+@pytest.mark.parametrize(
+    ("options", "permissions"),
+    [
+        ("", "read report queue correct"),
+        ("--can read,players", "read players"),
+        ("--can read --can-sign-in-players", "read sign-in"),
+    ],
+)
+def test_the_command_gives_the_permissions_named(blitz, options, permissions):
+    secret = run("create_api_key", "chess", *options.split()).strip()
+    assert find_api_key(secret).permissions == permissions.split()
+
+
+def test_an_unknown_permission_makes_no_key(blitz):
+    with pytest.raises(CommandError, match="'write' is not a permission"):
+        run("create_api_key", "chess", "--can", "read,write")
+    assert not ApiKey.objects.exists()
+
+
+def test_admin_gives_the_permissions_ticked_and_shows_them(blitz, admin_client):
+    form = {"game": blitz.game_id, "can_read": "on", "can_manage_players": "on"}
+    admin_client.post("/admin/ratings/apikey/add/", form)
+    assert "read, players" in admin_client.get("/admin/ratings/apikey/").text
+
+
+def test_a_keys_use_is_written_at_most_once_a_minute(
+    blitz, time_machine, django_assert_num_queries
+):
+    _, secret = create_api_key(game=blitz.game)
+    for seconds, queries, noted in [(0, 2, 0), (59, 1, 0), (60, 2, 60)]:
+        time_machine.move_to(day(1, seconds=seconds), tick=False)
+        with django_assert_num_queries(queries):
+            find_api_key(secret)
+        assert ApiKey.objects.get().last_used_at == day(1, seconds=noted)
+
+
+def test_a_key_that_only_reads_cannot_void(blitz):
+    play(blitz)
+    bot = holding(blitz.game, ["read"])
+    void = bot.post(f"{F}/corrections/void", {"player": "ann", "reason": "x"}, "application/json")
+    assert fault(void) == (403, "Authorization")
+    assert not bot.get(f"{G}/events").json()["items"][0]["match"]["voided"]
