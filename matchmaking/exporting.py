@@ -9,8 +9,10 @@ from ratings.models import Format, Player
 
 
 @receiver(player_exported)
-def export_queueing(player: Player, formats: list[Format], **_: Any) -> Records:
-    theirs = {"player__in": player.identities, "format__in": formats}
+def export_queueing(
+    player: Player, identities: list[int], formats: list[Format], **_: Any
+) -> Records:
+    theirs = {"player__in": identities, "format__in": formats}
     seats = player.participations.filter(
         format=OuterRef("format"), match__external_id=OuterRef("match"), seat=OuterRef("seat")
     )

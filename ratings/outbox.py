@@ -16,6 +16,7 @@ def emit(
     now: datetime,
     format_id: int | None = None,
     player_id: int | None = None,
+    match: str = "",
     **data: Any,
 ) -> Event:
     return Event.objects.create(
@@ -23,6 +24,7 @@ def emit(
         game_id=game_id,
         format_id=format_id,
         player_id=player_id,
+        match=match,
         data=data,
         created_at=now,
     )

@@ -3,14 +3,14 @@ from typing import Any
 from django.dispatch import receiver
 
 from ratings.exporting.player import Records, in_scope, listed, player_exported
-from ratings.models import Format, Player
+from ratings.models import Format
 from seasons.hiding import rows_in
 from seasons.models import Snapshot
 
 
 @receiver(player_exported)
-def export_finishes(player: Player, formats: list[Format], **_: Any) -> Records:
+def export_finishes(identities: list[int], formats: list[Format], **_: Any) -> Records:
     snapshots = Snapshot.objects.filter(scope__format__in=formats).values_list("pk", flat=True)
-    rows = rows_in(list(snapshots)).filter(player__in=player.identities)
+    rows = rows_in(list(snapshots)).filter(player__in=identities)
     where = {**in_scope("snapshot__scope"), "revision": "snapshot__revision"}
     return {"finishes": listed(rows, "rank rating wins losses draws", **where)}

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import accumulate
 
 import orjson
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from typing_extensions import TypedDict
 
 from ratings.engine.tiers import Badges
@@ -106,12 +106,15 @@ def _describe(scopes: Mapping[int, Scope], keys: Collection[Key]) -> dict[Key, S
 
 
 def _figures(scope_ids: Iterable[int], players: Collection[str]) -> dict[Key, tuple[int, int]]:
-    standings = Standing.objects.filter(
-        scope__in=list(scope_ids), player__external_id__among=list(players)
+    named = Player.objects.filter(external_id__among=list(players))
+    ids = dict(named.values_list("pk", "external_id"))
+    # `+ 0` keeps the planner on these players' keys, and off the whole scope's index.
+    standings = Standing.objects.alias(own_scope=F("scope_id") + 0).filter(
+        own_scope__in=list(scope_ids), player__among=list(ids)
     )
-    rows = standings.values_list("scope", "player__external_id", "board", "rating", "played")
+    rows = standings.values_list("scope", "player", "board", "rating", "played")
     return {
-        (scope_id, player): (rating, played)
-        for scope_id, player, board, rating, played in rows
+        (scope_id, ids[player_id]): (rating, played)
+        for scope_id, player_id, board, rating, played in rows
         if board != Board.HIDDEN
     }

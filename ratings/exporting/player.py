@@ -13,7 +13,8 @@ from ratings.models import AuditEntry, Format, Game, Player
 
 Records = dict[str, list[dict[str, Any]]]
 
-#: With the `player` and the `formats` wanted. The apps above `ratings` answer with `Records`.
+#: With the `player`, the keys of their `identities`, and the `formats` wanted. The apps above
+#: `ratings` answer with `Records`.
 player_exported = Signal()
 
 _MATCHES_AT_ONCE = 1000
@@ -43,10 +44,13 @@ def all_about(
 ) -> PlayerExport:
     """In one game, or without one in all of them, and then with their account."""
     formats = list((game.formats if game else Format.objects).select_related("game"))
-    records = _records(player, formats, game)
+    identities = [player.pk, *player.aliases.values_list("pk", flat=True)]
+    records = _records(player, identities, formats, game)
     if player.user and not game:
         records |= _account(player.user)
-    for _, more in player_exported.send(Player, player=player, formats=formats):
+    for _, more in player_exported.send(
+        Player, player=player, identities=identities, formats=formats
+    ):
         records |= cast(Records, more)
     histories = (_history(player, format, with_metadata) for format in formats)
     return {
@@ -85,8 +89,10 @@ def _history(player: Player, format: Format, with_metadata: bool) -> FormatHisto
     return {"game": format.game.slug, "format": format.slug, "matches": matches}
 
 
-def _records(player: Player, formats: Sequence[Format], game: Game | None) -> Records:
-    actions = AuditEntry.objects.filter(player__in=player.identities)
+def _records(
+    player: Player, identities: list[int], formats: Sequence[Format], game: Game | None
+) -> Records:
+    actions = AuditEntry.objects.filter(player__in=identities)
     aliases, ais = player.aliases.all(), player.ais.all()
     if game:
         actions = actions.filter(format__in=formats) | actions.filter(format=None)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Case, Exists, OuterRef, QuerySet, When
 
 from ratings.engine.moments import to_datetime, to_moment
 from ratings.errors import Refusal
@@ -82,7 +82,9 @@ def _meetings(format: Format, *pair: Player) -> QuerySet[Participant]:
     )
     others = theirs.exclude(seat=OuterRef("seat"))
     teammates = others.filter(team=OuterRef("team"))
-    return _seats_of(format, quieter).filter(Exists(others), ~Exists(teammates))
+    # As a `Case`, it cannot become a join that the planner starts from the busier side.
+    are_opposed = Case(When(Exists(teammates), then=False), default=Exists(others))
+    return _seats_of(format, quieter).filter(are_opposed)
 
 
 def _read_cursor(cursor: str) -> tuple[datetime, int]:

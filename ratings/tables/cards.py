@@ -13,10 +13,11 @@ from ratings.models import Board, Format, RatingCount
 from ratings.models.derived import PLACING
 from ratings.tables.base import ROW_COLUMNS, Table, TableRow
 
-# An ID that was merged away stands for the survivor.
-_ASKED = """ratings_player asked CROSS JOIN ratings_standing s CROSS JOIN ratings_player who
-            WHERE s.player_id = COALESCE(asked.merged_into_id, asked.id) AND s.scope_id = %s
-              AND who.id = s.player_id"""
+# An ID that was merged away stands for the survivor. Outer joins hold the planner to this order.
+_ASKED = """ratings_player asked
+            LEFT JOIN ratings_player who ON who.id = COALESCE(asked.merged_into_id, asked.id)
+            LEFT JOIN ratings_standing s ON s.player_id = who.id AND s.scope_id = %s"""
+_BOARD = f"COALESCE(s.board, {Board.HIDDEN:d})"
 
 
 class Card(TableRow):
@@ -48,7 +49,7 @@ def live_card(format: Format, table: Table, scope_id: int, external_id: str) -> 
                              WHERE c.scope_id = s.scope_id AND c.board = s.board
                                AND c.rating > s.rating),
                    s.played, s.peak, s.streak, s.best_streak, s.last_played_at, {ROW_COLUMNS}
-            FROM {_ASKED} AND asked.external_id = %s AND s.board + 0 <> {Board.HIDDEN:d}""",
+            FROM {_ASKED} WHERE asked.external_id = %s AND {_BOARD} <> {Board.HIDDEN:d}""",
         scope_id,
         external_id,
     ):
@@ -70,9 +71,9 @@ def live_rows(
     """How many the table lists, and the rows of those of these players who are in it."""
     ranked, placing = (_counts(scope_id, b, format.tables_version) for b in (board, PLACING[board]))
     rows = db.query(
-        f"""SELECT s.board + 0 = {board:d}, s.rating, s.player_id, {ROW_COLUMNS}
-            FROM {_ASKED} AND asked.external_id {db.IN_TEXTS}
-              AND s.board + 0 IN ({board:d}, {PLACING[board]:d})""",
+        f"""SELECT {_BOARD} = {board:d}, s.rating, s.player_id, {ROW_COLUMNS}
+            FROM {_ASKED} WHERE asked.external_id {db.IN_TEXTS}
+              AND {_BOARD} IN ({board:d}, {PLACING[board]:d})""",
         scope_id,
         db.listed(external_ids),
     )
