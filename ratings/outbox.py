@@ -16,7 +16,7 @@ def emit(
     now: datetime,
     format_id: int | None = None,
     player_id: int | None = None,
-    match: str = "",
+    match: Any = "",  # its `external_id`
     **data: Any,
 ) -> Event:
     return Event.objects.create(

@@ -29,5 +29,6 @@ def test_a_games_reads_cost_the_same_on_a_ladder_ten_times_the_size(blitz):
     play(blitz, "ann", "hero", at=day(11))
     void_matches(format=blitz, match_ids=[blitz.matches.latest("pk").pk], now=day(11), **SIGNED)
     settle(blitz, day(11))
+    server.get(f"{G}/events")
     small, large = costs_with(range(150)), costs_with(range(150, 1500))
     assert {u: (small[u], large[u]) for u in READS if large[u] > 2 * small[u] + 50} == {}
