@@ -6,10 +6,13 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.operation import Operation
 from ninja.parser import Parser
 
 from matchmaking import api as matchmaking
-from ratings.api import accounts, corrections, events, matches
+from ratings.api import accounts, corrections, events, games, matches, players
+from ratings.api.document import polish
+from ratings.api.parameters import refuse_unknown_parameters
 from ratings.api.responses import problem
 from ratings.errors import Fault, Refusal, plain_message
 from ratings.json_input import NotJson, read_json
@@ -31,7 +34,10 @@ class _Api(NinjaAPI):
                     if status >= 400:
                         [shape] = answer["content"].values()
                         answer["content"] = {"application/problem+json": shape}
-        return schema
+        return polish(schema)
+
+    def get_openapi_operation_id(self, operation: Operation) -> str:
+        return operation.view_func.__name__
 
 
 api = _Api(
@@ -41,7 +47,10 @@ api = _Api(
     urls_namespace="api",
     parser=_JsonParser(),
 )
+api.add_decorator(refuse_unknown_parameters, mode="view")
+api.add_router("", games.router)
 api.add_router("", seasons.router)
+api.add_router("", players.router)
 api.add_router("", matches.router)
 api.add_router("", corrections.router)
 api.add_router("", events.router)
@@ -60,7 +69,8 @@ def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
     for detail in error.errors:
         source, *path = detail["loc"]
         # Past "body" comes the name of the view's argument, which means nothing to the caller.
-        path = (path[1:] or ["body"]) if source == "body" else path[-1:]
+        names = [part for part in path if isinstance(part, str)]
+        path = (path[1:] or ["body"]) if source == "body" else names[-1:]
         faults.append(Fault(tuple(path), plain_message(detail)))
     return _refused(request, Refusal.of(faults))
 

@@ -20,6 +20,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 SWEEP_SECONDS = {
     "config.tasks.tick": 5,
     "config.tasks.prune_sessions": 24 * 3600,
+    "ratings.events.tasks.announce_calendar": 10,
     "ratings.events.tasks.deliver_webhooks": 1,
     "ratings.events.tasks.prune_feeds": 3600,
     "matchmaking.tasks.pair_queues": 1,

@@ -212,6 +212,10 @@ ACCOUNT_PREVENT_ENUMERATION = "strict"  # sign-up takes an address that is in us
 ACCOUNT_REAUTHENTICATION_REQUIRED = True  # so that a sign-in link cannot redirect a password reset
 
 SOCIALACCOUNT_ADAPTER = "pages.accounts.adapters.SocialAccountAdapter"
+# Signing in with one of these claims the player `discord:ID` or `steam:ID`.
+CLAIMING_PROVIDERS = env.list("LADDERHOUSE_CLAIM_PLAYERS", default=[])
+if not {"discord", "steam"}.issuperset(CLAIMING_PROVIDERS):
+    raise SystemExit("LADDERHOUSE_CLAIM_PLAYERS must be discord, steam or discord,steam.")
 SOCIALACCOUNT_PROVIDERS = {}
 if _discord_id := env.str("DISCORD_CLIENT_ID", default=""):
     _discord = {"client_id": _discord_id, "secret": env.str("DISCORD_CLIENT_SECRET")}

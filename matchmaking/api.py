@@ -10,7 +10,7 @@ from matchmaking.models import Mode, Ticket
 from matchmaking.queue.open_matches import cancel_match
 from matchmaking.queue.reading import OpenMatches, TicketView, describe_ticket, list_open
 from matchmaking.queue.tickets import MAX_AVOIDED, current_ticket, join_queue, leave_queue
-from ratings.api.auth import game_key, own_format, require_game
+from ratings.api.auth import key_that_can, own_format, require_game
 from ratings.api.matches import MAX_PAGE_SIZE
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.errors import NotFound
@@ -19,7 +19,7 @@ from ratings.matches.reading import MatchView, describe_match
 from ratings.matches.schema import Input, Text
 from ratings.players import get_player
 
-router = Router(tags=["Queue"], auth=game_key)
+router = Router(tags=["Queue"], auth=key_that_can("queue"))
 
 
 class TicketRequest(Input):

@@ -20,4 +20,5 @@ class MatchmakingConfig(AppConfig):
     ]
 
     def ready(self) -> None:
+        import matchmaking.exporting
         import matchmaking.players  # noqa: F401

@@ -4,8 +4,9 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ratings import db
-from ratings.engine.moments import Moment
+from ratings.engine.moments import Moment, to_datetime
 from ratings.models import ApiKey, Format, Game
+from ratings.models.games import PERMISSIONS
 
 
 class PlayerRow(NamedTuple):
@@ -28,7 +29,7 @@ class MatchRow(NamedTuple):
     fingerprint: int | None
 
 
-_KEY_COLUMNS = ("id", "game_id", "name", "prefix", "can_sign_in_players")
+_KEY_COLUMNS = ("id", "game_id", "name", "prefix", *PERMISSIONS.values())
 
 
 def find_format(game: str, slug: str) -> Format | None:
@@ -51,9 +52,10 @@ def find_format(game: str, slug: str) -> Format | None:
 
 
 def find_live_key(digest: str) -> ApiKey | None:
-    sql = f"SELECT {', '.join(_KEY_COLUMNS)} FROM ratings_apikey"
-    for row in db.query(f"{sql} WHERE digest = %s AND revoked_at IS NULL", digest):
-        return db.instance(ApiKey, **dict(zip(_KEY_COLUMNS, row, strict=True)))
+    sql = f"SELECT last_used_at, {', '.join(_KEY_COLUMNS)} FROM ratings_apikey"
+    for used, *row in db.query(f"{sql} WHERE digest = %s AND revoked_at IS NULL", digest):
+        columns = dict(zip(_KEY_COLUMNS, row, strict=True))
+        return db.instance(ApiKey, last_used_at=used and to_datetime(used), **columns)
     return None
 
 

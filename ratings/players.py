@@ -47,15 +47,15 @@ class Newcomer(NamedTuple):
     game_id: int | None = None
 
 
-def get_player(external_id: str) -> Player:
+def get_player(external_id: str, field: str = "player") -> Player:
     """The player with this ID, or the one they were merged into."""
-    return Player.objects.get(pk=player_key(external_id))
+    return Player.objects.get(pk=player_key(external_id, field))
 
 
-def player_key(external_id: str) -> int:
+def player_key(external_id: str, field: str = "player") -> int:
     """The primary key of `get_player`, for the hot paths that need no more."""
     if "\0" in external_id or not (key := find_player_key(external_id)):
-        raise NotFound(f"There is no player {external_id!r}.", field="player")
+        raise NotFound(f"There is no player {external_id!r}.", field=field)
     return key
 
 

@@ -7,6 +7,7 @@ class SeasonsConfig(AppConfig):
     MODERATOR_PERMISSIONS = ["seasons.view_season"]
 
     def ready(self) -> None:
+        import seasons.exporting
         import seasons.players  # noqa: F401
         from ratings.tables.versions import tables_changed
         from seasons.staleness import doubt_snapshots

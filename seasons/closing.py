@@ -131,6 +131,15 @@ def amend_season(
         snapshots = [take_snapshot(season, a.scope, now, note=reason.strip()) for a in amendments]
         for scope in scopes:
             mark_fresh(season, scope)
+        for snapshot in snapshots:
+            emit(
+                Event.Type.SEASON_AMENDED,
+                game_id=season.game_id,
+                format_id=snapshot.scope.format_id,
+                season=season.slug,
+                revision=snapshot.revision,
+                now=now,
+            )
         return snapshots
 
 

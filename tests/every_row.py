@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from ratings.keys import create_api_key
 from ratings.models import Delivery, Player, Webhook
+from ratings.models.games import PERMISSIONS
 from seasons.closing import close_season
 from seasons.schedule import create_season
 from tests.factories import UserFactory, day, make_format, play
@@ -32,7 +33,7 @@ def populate():
     Delivery.objects.create(
         webhook=webhook, first_position=1, last_position=1, created_at=timezone.now()
     )
-    return create_api_key(game=blitz.game, can_sign_in_players=True)[1]
+    return create_api_key(game=blitz.game, can=PERMISSIONS)[1]
 
 
 def every_row():

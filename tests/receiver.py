@@ -40,7 +40,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.may_answer.wait()
         status = self.server.status
         if status < 300:
-            self.server.accepted.extend(orjson.loads(body)["data"]["items"])
+            self.server.accepted.extend(
+                orjson.loads(body).get("data", {}).get("items", [])
+            )  # chat has none
         self.send_response(status)
         for name, value in self.server.headers.items():
             self.send_header(name, value)

@@ -9,6 +9,7 @@ from django.contrib.sites.requests import RequestSite
 from django.db import transaction
 from django.http import HttpRequest
 
+from pages.accounts.claiming import claim_on_return, claim_player
 from pages.accounts.mail import send_soon
 from ratings.accounts.addresses import client_address
 from ratings.accounts.players import ensure_player
@@ -37,8 +38,12 @@ class SocialAccountAdapter(DefaultSocialAccountAdapter):
         """Plain OpenID is installed only because Steam builds on it."""
         return [p for p in super().list_providers(request) if p.id != "openid"]
 
+    def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
+        claim_on_return(request, sociallogin)
+
     @transaction.atomic
     def save_user(self, request: HttpRequest, sociallogin: Any, form: Any = None) -> User:
         user = super().save_user(request, sociallogin, form)
+        claim_player(user, sociallogin.account)
         ensure_player(user)
         return user

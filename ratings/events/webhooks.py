@@ -11,6 +11,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 
 from ratings import db
+from ratings.events import chat
 from ratings.events.feed import complete_feed, current_feed, events_between
 from ratings.events.posting import Answer, post
 from ratings.events.reading import describe_events
@@ -75,6 +76,7 @@ def _due(now: datetime) -> QuerySet[Webhook]:
 
 def _wanted(webhook: Webhook, first: int, last: int) -> QuerySet[Event]:
     events = events_between(webhook.game_id, first, last)
+    events = chat.worth_telling(events) if webhook.kind else events
     return events.filter(type__in=webhook.types) if webhook.types else events
 
 
@@ -85,7 +87,8 @@ def _next_delivery(webhook: Webhook, now: datetime) -> Delivery | None:
     if end == webhook.position:
         return None
     wanted = _wanted(webhook, webhook.position + 1, end).values_list("position", flat=True)
-    positions: list = list(wanted[: webhook.batch_size])
+    size = chat.batch_size(webhook, wanted) if webhook.kind else webhook.batch_size
+    positions: list = list(wanted[:size])
     if not positions:
         Webhook.objects.filter(pk=webhook.pk).update(position=end)
         return None
@@ -99,6 +102,8 @@ def _next_delivery(webhook: Webhook, now: datetime) -> Delivery | None:
 
 def _send(pool: ThreadPoolExecutor, webhook: Webhook, delivery: Delivery) -> Future[Answer]:
     events = list(_wanted(webhook, delivery.first_position, delivery.last_position))
+    if webhook.kind:
+        return pool.submit(chat.post_message, webhook, delivery, chat.message(webhook, events))
     data = {"game": webhook.game.slug, "items": describe_events(events)}
     message = {"type": "events", "timestamp": delivery.created_at, "data": data}
     return pool.submit(
@@ -131,6 +136,8 @@ def _record(delivery: Delivery, answer: Answer, now: datetime) -> None:
             webhook.is_active = False
         outlook = f"Next attempt in {pause:.0f} s." if webhook.is_active else "It is switched off."
         logger.warning("Webhook %r: %s. %s", webhook.name, answer.summary, outlook)
+    if webhook.kind:
+        webhook.due_at = max(webhook.due_at, now + chat.PAUSE)
     delivery.save()
     webhook.save()
 

@@ -241,6 +241,7 @@ def _endings(columns: tuple[tuple, ...]) -> list[tuple[str, float]]:
 
 
 def _add_arithmetic(format: Format, participants: dict[tuple[int, int], ParticipantView]) -> None:
+    # `0 * m.id` ties the seek to the match. PostgreSQL may otherwise read a new scope whole.
     rows = db.query(
         f"""SELECT m.id, c.player_id, m.ended_at, s.slug,
                    c.rating_before, c.rating_after, c.k, c.opponent_rating, c.played,
@@ -250,7 +251,8 @@ def _add_arithmetic(format: Format, participants: dict[tuple[int, int], Particip
             CROSS JOIN ratings_ratingchange c
             WHERE m.id {db.IN_NUMBERS} AND s.format_id = m.format_id
               AND (s.starts_at IS NULL OR s.starts_at <= m.ended_at AND m.ended_at < s.ends_at)
-              AND c.scope_id = s.id AND c.ended_at = m.ended_at AND c.match_id = m.id""",
+              AND c.scope_id = s.id + 0 * m.id
+              AND c.ended_at = m.ended_at AND c.match_id = m.id""",
         db.listed({match_id for match_id, _ in participants}),
     )
     rulebook, tier_of = format.rulebook, Badges(format.rules).name_of

@@ -1,7 +1,7 @@
 from ratings.models.accounts import PlayerLink, SiteSettings
 from ratings.models.audit import AuditEntry
 from ratings.models.derived import Board, RatingChange, RatingCount, Standing, TieCount, Verdict
-from ratings.models.events import Delivery, Event, Feed, Webhook
+from ratings.models.events import AnnouncedBadges, Delivery, Event, Feed, MovedPlayers, Webhook
 from ratings.models.games import ApiKey, Format, Game, Scope
 from ratings.models.heartbeat import Heartbeat
 from ratings.models.imports import Import, Upload
@@ -10,6 +10,7 @@ from ratings.models.players import Player
 from ratings.models.settling import Cause, DirtyMark, Notice, Settlement
 
 __all__ = [
+    "AnnouncedBadges",
     "ApiKey",
     "AuditEntry",
     "Board",
@@ -23,6 +24,7 @@ __all__ = [
     "Heartbeat",
     "Import",
     "Match",
+    "MovedPlayers",
     "Notice",
     "Participant",
     "Player",

@@ -19,7 +19,6 @@ from ratings.dirty_marks import NO_MATCHES, Mark, clear_marks, mark_dirty, read_
 from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
 from ratings.models import (
     Cause,
-    Event,
     Format,
     RatingChange,
     RatingCount,
@@ -27,9 +26,8 @@ from ratings.models import (
     Standing,
     Verdict,
 )
-from ratings.outbox import emit_for_matches
 from ratings.settling import log
-from ratings.settling.announcing import announce
+from ratings.settling.announcing import Announcer
 from ratings.settling.comparison import Comparison, miscounts, must_sweep
 from ratings.settling.log import (
     END,
@@ -146,7 +144,7 @@ class _Settling:
         self.clearing = [mark.id for mark in marks]
         self.is_in_pieces = False
         self.to_replay = 0
-        self.moved = 0
+        self.announcer = Announcer(self.setup, self.comparison.causes, now)
 
     def run(self, pages: Iterator[Page]) -> None:
         for rewrite in self._rewrites(pages):
@@ -161,7 +159,7 @@ class _Settling:
         with transaction.atomic():
             self._write_pending()
             clear_marks(self.clearing)
-            announce(self.setup.format_id, self.comparison.causes, self.moved, self.now)
+            self.announcer.finish()
             if self.until > self.setup.decayed_until or self.to_replay:
                 self._record(decayed_until=to_datetime(self.until), replayed=0, to_replay=0)
             if self.comparison.ranked_from != self.setup.ranked_from:
@@ -209,6 +207,7 @@ class _Settling:
         db.let_others_write()
 
     def _write_pending(self) -> None:
+        self.announcer.before_writing(self.pending)
         self.pending.write()
         if (
             self.pending.standings
@@ -216,9 +215,6 @@ class _Settling:
             or Cause.REPAIR in self.comparison.causes
         ):
             new_version(self.setup.format_id)
-        self.moved += len(self.pending.notices)
-        newly_rated = [verdict.match_id for verdict in self.pending.first_verdicts]
-        emit_for_matches(Event.Type.MATCH_RATED, newly_rated, self.now)
         self.pending = Rewrite()
 
     def _record(self, **values: object) -> None:

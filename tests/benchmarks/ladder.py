@@ -33,7 +33,7 @@ def main(database, size, shape):
 
 
 def usual(site, empty_site, size):
-    from tests.benchmarks import baselines, jobs, web
+    from tests.benchmarks import baselines, jobs, reads, web
 
     jobs.import_log(site, empty_site, size, DAYS)
     jobs.queue_pass()  # before `serve` starts, whose own ticks would take the tickets
@@ -41,6 +41,7 @@ def usual(site, empty_site, size):
     bench = web.Bench(site, size)
     jobs.void_under_load(bench, "void the first match", "m0")
     bench.api_reads()
+    reads.game_reads(bench)
     bench.batches()
     bench.single_results()
     figure("  baseline: ORM loop without HTTP", baselines.orm_loop_per_second(), "/s")

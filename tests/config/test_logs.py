@@ -23,9 +23,9 @@ def log(caplog):
 
 
 def test_a_request_is_logged_without_its_key_or_query(log, server):
-    server.get("/api/v1/games/chess/events", {"code": SECRET})
+    server.get("/api/v1/games/chess/formats/blitz/standings", {"player": SECRET})
     [line] = log.messages
-    assert line.startswith("GET /api/v1/games/chess/events 200 ")
+    assert line.startswith("GET /api/v1/games/chess/formats/blitz/standings 200 ")
     assert line.endswith(" ms")
 
 

@@ -15,6 +15,7 @@ from django.utils import timezone
 from matchmaking.queue.tickets import join_queue
 from ratings.keys import create_api_key, revoke_api_keys
 from ratings.models import SiteSettings
+from ratings.models.games import PERMISSIONS
 from tests.admin_actions import list_url
 from tests.every_row import every_row
 from tests.factories import PlayerFactory, UserFactory, make_format, play
@@ -49,6 +50,10 @@ RULES = {
     # The API
     **each("openapi-json openapi-view", GET=ANYONE),
     **each("list_matches show_match show_standings list_seasons", GET=ANYONE),
+    **each("list_games show_game show_format show_card show_player", GET=ANYONE),
+    **each("list_moved export_player", GET=SERVER),
+    **each("rename_player", PATCH=SERVER),
+    **each("erase_player", DELETE=SERVER),
     **each("list_events find_ticket show_ticket list_open_matches", GET=SERVER),
     **each("report_match report_batch void restore fix set_starts", POST=SERVER),
     **each("join cancel_open_match make_sign_in_link", POST=SERVER),
@@ -141,7 +146,7 @@ def visitors(blitz):
         return client
 
     def holding(game, revoked=False):
-        key, secret = create_api_key(game=game, can_sign_in_players=True)
+        key, secret = create_api_key(game=game, can=PERMISSIONS)
         if revoked:
             revoke_api_keys(
                 game.api_keys.filter(pk=key.pk), actor="kim", reason="Why", now=timezone.now()
@@ -171,8 +176,9 @@ BODIES = {
     **each("fix", match="m", reason="x"),
     **each("join make_sign_in_link", player="ann"),
     **each("cancel_open_match"),
+    **each("rename_player", name="Ann"),
 }
-QUERY = "?player=bob&app_label=ratings&model_name=participant&field_name=player"
+QUERY = "?app_label=ratings&model_name=participant&field_name=player"
 
 
 def is_turned_away(response, is_public):
@@ -203,11 +209,13 @@ def test_every_url_has_a_rule_and_everyone_is_held_to_it(blitz, visitors):
         values |= (
             {"id": ticket.pk} if "/tickets/" in route else {"id": 1} if "auth/" in route else {}
         )
+        values |= {"id": "ann"} if "/player" in route else {"id": 1} if "/events/" in route else {}
+        values |= {"id": "nobody"} if name == "erase_player" else {}
         values["object_id"] = first_keys.get(name.rpartition("_")[0], 10**6)
         path = re.sub(r"\(\?P<app_label>.*\)", "ratings", route)
         for method, allowed in rules[name].items():
             url = "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda found, v=values: str(v[found[1]]), path)
-            url += QUERY if name in ("autocomplete", "find_ticket") else ""
+            url += {"autocomplete": QUERY, "find_ticket": "?player=bob"}.get(name, "")
             for who, client in visitors.items():
                 body = (
                     {"data": BODIES[name], "content_type": "application/json"}

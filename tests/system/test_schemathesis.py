@@ -10,7 +10,7 @@ from tests.system.site import Site
 # Left to chance, nearly every request would end at "no such game", match or player.
 CONFIG = """
 [dictionaries]
-ids = {values = ["m0", "m1", "1", "2"]}
+ids = {values = ["m0", "m1", "1", "2", "cy"]}
 players = {values = ["ann", "bob", "cy"]}
 seasons = {values = ["spring", "current"]}
 
@@ -22,6 +22,7 @@ seasons = {values = ["spring", "current"]}
 "body.matches[*]" = {dictionary = "ids", probability = 0.7}
 "body.player" = {dictionary = "players", probability = 0.5}
 "query.player" = {dictionary = "players", probability = 0.5}
+"query.opponent" = {dictionary = "players", probability = 0.5}
 "query.around" = {dictionary = "players", probability = 0.5}
 "query.season" = {dictionary = "seasons", probability = 0.5}
 """

@@ -30,7 +30,7 @@ for table in {TABLES}:
 #: What migrations rewrite. The tests below check what it becomes.
 REWRITTEN = {("ratings_import", "replaced"), ("ratings_verdict", "reasons")}
 #: Migrations add rows to these.
-GROWING = {"auth_permission", "django_content_type", "auth_group_permissions"}
+GROWING = {"auth_permission", "django_content_type", "auth_group_permissions", "ratings_feed"}
 
 
 @pytest.fixture(scope="module")

@@ -42,7 +42,7 @@ def test_identical_rows_are_rematches(blitz, load):
 
 def test_an_import_sends_one_event_and_is_audited(blitz, load):
     load(ONE + "2024-01-03,Ann,Cy\n")
-    [event] = Event.objects.all()
+    [event] = Event.objects.exclude(type="ratings.corrected")
     assert (event.type, event.data["added"]) == ("matches.imported", 2)
     assert AuditEntry.objects.get().action == "import matches"
 
