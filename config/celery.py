@@ -21,6 +21,7 @@ SWEEP_SECONDS = {
     "config.tasks.tick": 5,
     "config.tasks.prune_sessions": 24 * 3600,
     "ratings.exporting.tasks.prune_table_files": 60,
+    "ratings.events.tasks.announce_calendar": 10,
     "ratings.events.tasks.deliver_webhooks": 1,
     "ratings.events.tasks.prune_feeds": 3600,
     "matchmaking.tasks.pair_queues": 1,

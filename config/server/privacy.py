@@ -80,14 +80,10 @@ class PrivacyMiddleware:
         if game is not None and game != key.game.slug:
             return turn_away(request, 403, "This key belongs to another game.")
         response = response or self.get_response(request)
-        if _demanded_a_key(request) or _may_read(key):
+        if _demanded_a_key(request) or key.can("read"):
             return response
         return turn_away(request, 403, "This site is private, and this key may not read it.")
 
 
 def _demanded_a_key(request: HttpRequest) -> bool:
     return isinstance(getattr(request, "auth", None), ApiKey)
-
-
-def _may_read(key: ApiKey) -> bool:
-    return True  # SWITCH to key.can("read")

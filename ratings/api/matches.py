@@ -9,7 +9,7 @@ from ninja import Query, Router
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
-from ratings.api.auth import game_key, holds_key, own_format
+from ratings.api.auth import holds_key, key_that_can, own_format
 from ratings.api.fail_fast import FAIL_FAST
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.engine.vocabulary import Kind
@@ -41,6 +41,7 @@ class BatchAnswer(TypedDict):
 
 class HistoryFilters(BaseModel):
     player: Text | None = None
+    opponent: Text | None = Field(None, description="With `player`: their matches on other sides.")
     kind: Kind | None = None
     counted: bool | None = None
     since: Time | None = Field(None, description="Matches that ended at or after this time.")
@@ -55,7 +56,9 @@ class History(TypedDict):
 
 
 @router.post(
-    f"{FORMAT}/matches", auth=game_key, response={frozenset({200, 201, 202}): MatchView, **PROBLEMS}
+    f"{FORMAT}/matches",
+    auth=key_that_can("report"),
+    response={frozenset({200, 201, 202}): MatchView, **PROBLEMS},
 )
 def report_match(
     request: HttpRequest, game: str, format: str, match: MatchReport
@@ -79,7 +82,7 @@ def _report_singles(ladder: Format, matches: list[MatchReport]) -> list[HttpResp
 
 @router.post(
     f"{FORMAT}/matches/batch",
-    auth=game_key,
+    auth=key_that_can("report"),
     response={frozenset({200, 201, 202}): BatchAnswer, **PROBLEMS},
 )
 def report_batch(request: HttpRequest, game: str, format: str, batch: Batch) -> HttpResponse:
@@ -98,9 +101,12 @@ def list_matches(
 ) -> HttpResponse:
     """The history, newest first, with the matches that did not count."""
     player = get_player(filters.player) if filters.player else None
-    others = filters.model_dump(exclude={"player"})
+    opponent = get_player(filters.opponent, "opponent") if filters.opponent else None
+    others = filters.model_dump(exclude={"player", "opponent"})
     found = get_format(game, format)
-    page = match_history(found, player=player, with_metadata=holds_key(request, found), **others)
+    page = match_history(
+        found, player=player, opponent=opponent, with_metadata=holds_key(request, found), **others
+    )
     return respond(page._asdict())
 
 
