@@ -6,14 +6,22 @@ from ninja import Query, Router
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
-from matchmaking.models import Mode, Ticket
+from matchmaking.models import Answer, Mode, Ticket
 from matchmaking.queue.open_matches import cancel_match
 from matchmaking.queue.reading import OpenMatches, TicketView, describe_ticket, list_open
-from matchmaking.queue.tickets import MAX_AVOIDED, current_ticket, join_queue, leave_queue
+from matchmaking.queue.ready_check import answer_check
+from matchmaking.queue.tickets import (
+    MAX_AVOIDED,
+    MAX_REGIONS,
+    current_ticket,
+    join_queue,
+    leave_queue,
+)
 from ratings.api.auth import game_key, own_format, require_game
 from ratings.api.matches import MAX_PAGE_SIZE
 from ratings.api.responses import FORMAT, PROBLEMS, respond
-from ratings.errors import NotFound
+from ratings.engine.rules import MAX_PARTICIPANTS
+from ratings.errors import NotFound, Refusal
 from ratings.matches.history import PAGE_SIZE
 from ratings.matches.reading import MatchView, describe_match
 from ratings.matches.schema import Input, Text
@@ -28,6 +36,15 @@ class TicketRequest(Input):
     mode: Mode = Mode.RANKED
     pool: Text | None = Field(None, description="Only tickets of the same pool are paired.")
     avoid: list[Text] = Field([], max_length=MAX_AVOIDED, description="Players never to meet.")
+    party: list[Text] = Field([], max_length=MAX_PARTICIPANTS, description="The other members.")
+    regions: dict[Text, Annotated[int, Field(ge=0, le=60_000)]] = Field(
+        {}, max_length=MAX_REGIONS, description="The latency to each, in milliseconds."
+    )
+    ai_level: int | None = Field(None, ge=0, le=1000, description="Makes a new player an AI.")
+
+
+class WhoAnswers(Input):
+    player: Text | None = Field(None, description="One member. Without it, the whole party.")
 
 
 class WhoseTicket(BaseModel):
@@ -41,8 +58,8 @@ class OpenMatchesQuery(BaseModel):
 
 
 class Cancellation(Input):
-    requeue: bool | Annotated[list[Text], Field(max_length=2)] = Field(
-        False, description="Put back both players, or those listed, with the time they had waited."
+    requeue: bool | Annotated[list[Text], Field(max_length=MAX_PARTICIPANTS)] = Field(
+        False, description="Put back everyone, or those listed, with the time they had waited."
     )
 
 
@@ -51,12 +68,16 @@ class Cancelled(TypedDict):
     tickets: list[TicketView]
 
 
-@router.post(f"{FORMAT}/tickets", response={frozenset({200, 201}): TicketView, **PROBLEMS})
+@router.post(
+    f"{FORMAT}/tickets",
+    response={frozenset({200, 201}): TicketView, **PROBLEMS},
+    operation_id="join_queue",
+)
 def join(request: HttpRequest, game: str, format: str, asked: TicketRequest) -> HttpResponse:
-    """Put a player in the queue.
+    """Put a player, or a party, in the queue.
 
-    201: a new ticket. 200: the one already held, so retries are safe. 403: restricted, until
-    `restricted_until`. 409: the player has another `ticket` or an open `match`, or it is `paused`.
+    201: a new ticket. 200: the one already held, so retries are safe. 403: a `ban`, or
+    `restricted_until`. 409: a player has another `ticket` or an open `match`, or it is `paused`.
     """
     now = timezone.now()
     ticket, is_new = join_queue(
@@ -65,7 +86,9 @@ def join(request: HttpRequest, game: str, format: str, asked: TicketRequest) -> 
     return respond(describe_ticket(ticket, now), 201 if is_new else 200)
 
 
-@router.get(f"{FORMAT}/tickets/current", response={200: TicketView, **PROBLEMS})
+@router.get(
+    f"{FORMAT}/tickets/current", response={200: TicketView, **PROBLEMS}, operation_id="find_ticket"
+)
 def find_ticket(
     request: HttpRequest, game: str, format: str, whose: Annotated[WhoseTicket, Query()]
 ) -> HttpResponse:
@@ -76,19 +99,49 @@ def find_ticket(
     return respond(describe_ticket(ticket, timezone.now()))
 
 
-@router.get("/tickets/{id}", response={200: TicketView, **PROBLEMS})
+@router.get("/tickets/{id}", response={200: TicketView, **PROBLEMS}, operation_id="show_ticket")
 def show_ticket(request: HttpRequest, id: str) -> HttpResponse:
     return respond(describe_ticket(_own_ticket(request, id), timezone.now()))
 
 
-@router.delete("/tickets/{id}", response={200: TicketView, **PROBLEMS})
+@router.delete(
+    "/tickets/{id}", response={200: TicketView, **PROBLEMS}, operation_id="cancel_ticket"
+)
 def cancel_ticket(request: HttpRequest, id: str) -> HttpResponse:
     """Leave the queue. A ticket that was just matched stays so, and answers with its match."""
     now = timezone.now()
     return respond(describe_ticket(leave_queue(_own_ticket(request, id), now=now), now))
 
 
-@router.get(f"{FORMAT}/open-matches", response={200: OpenMatches, **PROBLEMS})
+@router.post(
+    "/tickets/{id}/accept", response={200: TicketView, **PROBLEMS}, operation_id="accept_ticket"
+)
+def accept_ticket(
+    request: HttpRequest,
+    id: str,
+    who: WhoAnswers = WhoAnswers(),  # noqa: B008
+) -> HttpResponse:
+    """Accept a `proposed` match. A late or repeated answer changes nothing: check `status`."""
+    return _answer(_own_ticket(request, id), Answer.ACCEPTED, who.player)
+
+
+@router.post(
+    "/tickets/{id}/decline", response={200: TicketView, **PROBLEMS}, operation_id="decline_ticket"
+)
+def decline_ticket(
+    request: HttpRequest,
+    id: str,
+    who: WhoAnswers = WhoAnswers(),  # noqa: B008
+) -> HttpResponse:
+    """Decline a `proposed` match, which ends the ticket. The others go back to waiting."""
+    return _answer(_own_ticket(request, id), Answer.DECLINED, who.player)
+
+
+@router.get(
+    f"{FORMAT}/open-matches",
+    response={200: OpenMatches, **PROBLEMS},
+    operation_id="list_open_matches",
+)
 def list_open_matches(
     request: HttpRequest, game: str, format: str, query: Annotated[OpenMatchesQuery, Query()]
 ) -> HttpResponse:
@@ -97,7 +150,11 @@ def list_open_matches(
     return respond(list_open(found, after=query.cursor, limit=query.limit))
 
 
-@router.post(f"{FORMAT}/open-matches/{{id}}/cancel", response={200: Cancelled, **PROBLEMS})
+@router.post(
+    f"{FORMAT}/open-matches/{{id}}/cancel",
+    response={200: Cancelled, **PROBLEMS},
+    operation_id="cancel_open_match",
+)
 def cancel_open_match(
     request: HttpRequest,
     game: str,
@@ -111,6 +168,13 @@ def cancel_open_match(
     return respond(
         {"match": describe_match(found, id), "tickets": [describe_ticket(t, now) for t in tickets]}
     )
+
+
+def _answer(ticket: Ticket, answer: Answer, player: str | None) -> HttpResponse:
+    now, player_id = timezone.now(), get_player(player).pk if player else None
+    if player_id and not ticket.rows.filter(player=player_id).exists():
+        raise Refusal(f"{player!r} is not on this ticket.", field="player")
+    return respond(describe_ticket(answer_check(ticket, answer, now=now, player_id=player_id), now))
 
 
 def _own_ticket(request: HttpRequest, id: str) -> Ticket:

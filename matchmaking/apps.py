@@ -5,6 +5,7 @@ class MatchmakingConfig(AppConfig):
     name = "matchmaking"
 
     MODERATOR_PERMISSIONS = [
+        "matchmaking.ban_player",
         "matchmaking.cancel_openmatch",
         "matchmaking.cancel_ticket",
         "matchmaking.pardon",
@@ -12,6 +13,7 @@ class MatchmakingConfig(AppConfig):
         "matchmaking.resolve_dispute",
         "matchmaking.view_abandonment",
         "matchmaking.view_amnesty",
+        "matchmaking.view_ban",
         "matchmaking.view_openmatch",
         "matchmaking.view_playerreport",
         "matchmaking.view_queue",
@@ -20,4 +22,4 @@ class MatchmakingConfig(AppConfig):
     ]
 
     def ready(self) -> None:
-        import matchmaking.players  # noqa: F401
+        import matchmaking.receivers  # noqa: F401

@@ -17,7 +17,7 @@ class QueueCounts(NamedTuple):
 def queue_counts(now: datetime) -> QueueCounts:
     restrictions = Restriction.objects.filter(status=Restriction.Status.ACTIVE, ends_at__gt=now)
     return QueueCounts(
-        waiting_tickets=Ticket.objects.waiting().count(),
+        waiting_tickets=Ticket.objects.waiting().filter(leader=None).count(),
         open_matches=all_open_matches().count(),
         open_disputes=PlayerReport.objects.filter(status=PlayerReport.Status.DISPUTED).count(),
         active_restrictions=restrictions.count(),

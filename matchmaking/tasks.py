@@ -1,25 +1,25 @@
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef
-
 from matchmaking.conduct.restrictions import follow_strikes
-from matchmaking.models import Ticket
+from matchmaking.queue.due import formats_due
 from matchmaking.queue.open_matches import time_out_matches
+from matchmaking.queue.parties import prune_parties
 from matchmaking.queue.passes import run_pass
+from matchmaking.queue.ready_check import conclude_checks
 from matchmaking.queue.tickets import prune_ended_tickets
 from matchmaking.reporting.claims import close_due_reports
 from ratings import db
-from ratings.models import Format
 from ratings.sweeps import isolated, sweep
 
 
 @sweep()
 def pair_queues(now: datetime) -> None:
-    """The queue's tick: one query while nobody waits."""
-    waiting = Ticket.objects.waiting().filter(format=OuterRef("pk"))
-    for format in Format.objects.filter(Exists(waiting)).order_by("pk"):
+    """The queue's tick: one query while nobody waits, and two while nobody can be matched."""
+    for format, has_checks in formats_due(now):
         # One pass at a time wastes no work, and commits matches in the order of their cursor.
         with isolated(format), db.lock(f"queue-{format.pk}", wait_seconds=0) as won:
+            if won and has_checks:
+                conclude_checks(format, now)
             if won:
                 run_pass(format, now)
 
@@ -39,3 +39,4 @@ def close_stale_matches(now: datetime) -> None:
 @sweep(lock="prune-tickets")
 def prune_tickets(now: datetime) -> None:
     prune_ended_tickets(now)
+    prune_parties(now)

@@ -2,17 +2,23 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest
 from django.shortcuts import redirect
 
 from matchmaking.admin.base import ActionAdmin
-from matchmaking.models import PlayerReport
+from matchmaking.models import PlayerReport, ReportedSeat
 from matchmaking.reporting.claims import resolve_dispute
+from matchmaking.reporting.endings import Finish, ending_by_places
+from matchmaking.reporting.wording import ending_in_words, named_sides
 from ratings.admin.confirm import ReasonForm, confirm, signed_by
 from ratings.admin.display import FormatFilter
+from ratings.admin.fields import TimeField
+from ratings.engine.moments import to_moment
 from ratings.engine.vocabulary import Result
-from ratings.models import Participant
+from ratings.matches.reading import describe_match, get_match
+from ratings.matches.schema import MAX_DURATION_SECONDS
+from ratings.words import duration
 
 _OUTCOMES: dict[tuple[str, str], str] = {
     (Result.WIN, Result.LOSS): "{0} won",
@@ -22,14 +28,68 @@ _OUTCOMES: dict[tuple[str, str], str] = {
     (Result.WIN, Result.ABANDONED): "{1} left the match",
     (Result.ABANDONED, Result.ABANDONED): "Both left the match",
 }
-_NO_RESULT = "none"
+_BY_PLACES, _NO_RESULT = "places", "none"
 
 
-def _name_in_seat(seat: int) -> Subquery:
-    seats = Participant.objects.filter(
-        match__format=OuterRef("format"), match__external_id=OuterRef("match"), seat=seat
+class RulingForm(ReasonForm):
+    """A 1v1 is one choice. Anything larger gives each side a place, and names who left."""
+
+    def __init__(self, data: Any, report: PlayerReport) -> None:
+        super().__init__(data)
+        seats = list(report.seats.all())
+        self.sides = named_sides(seats)
+        outcomes = [(_BY_PLACES, "The sides finished in the places below")]
+        if len(seats) == 2:
+            names = [name for name, _ in self.sides]
+            outcomes = [("/".join(pair), says.format(*names)) for pair, says in _OUTCOMES.items()]
+        self.fields["outcome"] = forms.ChoiceField(
+            choices=[*outcomes, (_NO_RESULT, "No result: the match stays cancelled")],
+            widget=forms.RadioSelect,
+        )
+        if len(seats) > 2:
+            for number, (name, _) in enumerate(self.sides):
+                self.fields[f"place_{number}"] = forms.IntegerField(
+                    label=f"Place of {name}", required=False, min_value=1, max_value=len(self.sides)
+                )
+            self.fields["leavers"] = forms.TypedMultipleChoiceField(
+                label="Who left",
+                choices=[(seat.seat, seat.player.name) for seat in seats],
+                coerce=int,
+                required=False,
+                widget=forms.CheckboxSelectMultiple,
+            )
+        self.fields["ended_at"] = TimeField(
+            label="Ended", required=False, help_text="Empty for the time in the report."
+        )
+        self.fields["duration"] = forms.FloatField(
+            required=False,
+            min_value=0,
+            max_value=MAX_DURATION_SECONDS,
+            help_text="In seconds. Empty for the time from the match's start to its end.",
+        )
+
+
+def _ending(report: PlayerReport, data: dict[str, Any]) -> list[Finish] | None:
+    if data["outcome"] == _NO_RESULT:
+        return None
+    if data["outcome"] != _BY_PLACES:
+        return list(map(Finish, data["outcome"].split("/")))
+    sides = [seats for _, seats in named_sides(report.seats.all())]
+    places = [data[f"place_{number}"] or 0 for number in range(len(sides))]
+    return ending_by_places(sides, places, data["leavers"])
+
+
+def _length_warning(report: PlayerReport) -> str:
+    started_at = get_match(report.format, report.match).started_at
+    minimum = report.format.rulebook.at(to_moment(report.ended_at)).min_duration
+    if not (started_at and minimum):
+        return ""
+    if (lasted := max(0, (report.ended_at - started_at).total_seconds())) >= minimum:
+        return f" It counts only if it lasted {duration(minimum)}, as the report says it did."
+    return (
+        f" It was reported after {duration(lasted)}, under the minimum of {duration(minimum)}. "
+        "Whoever won, it will not count unless you set a later end or a longer duration."
     )
-    return Subquery(seats.values("player__name"))
 
 
 @admin.register(PlayerReport)
@@ -43,15 +103,15 @@ class PlayerReportAdmin(ActionAdmin):
     search_fields = ["match__exact"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        reports = PlayerReport.objects.select_related("format__game")
-        return reports.annotate(first=_name_in_seat(0), second=_name_in_seat(1))
+        seats = Prefetch("seats", ReportedSeat.objects.select_related("player"))
+        return PlayerReport.objects.select_related("format__game").prefetch_related(seats)
 
-    def players(self, report: Any) -> str:
-        return f"{report.first} vs {report.second}"
+    def players(self, report: PlayerReport) -> str:
+        return " vs ".join(name for name, _ in named_sides(report.seats.all()))
 
-    def claim(self, report: Any) -> str:
-        names = (report.first, report.second)
-        return f"{names[report.seat]} says: {_OUTCOMES[report.results].format(*names)}."
+    def claim(self, report: PlayerReport) -> str:
+        seats = list(report.seats.all())
+        return f"{seats[report.seat].player} says: {ending_in_words(seats)}."
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **more: Any) -> Any:
         report = self.get_object(request, object_id)
@@ -61,26 +121,23 @@ class PlayerReportAdmin(ActionAdmin):
             return redirect(request.path)
         if not (report and is_disputed and self.has_act_permission(request)):
             return super().change_view(request, object_id, *args, **more)
-        names = (report.first, report.second)
-        outcomes = [("/".join(results), says.format(*names)) for results, says in _OUTCOMES.items()]
-
-        class RulingForm(ReasonForm):
-            outcome = forms.ChoiceField(
-                choices=[*outcomes, (_NO_RESULT, "No result: the match stays cancelled")],
-                widget=forms.RadioSelect,
-            )
 
         def apply(data: dict[str, Any]) -> str:
-            results = None if data["outcome"] == _NO_RESULT else data["outcome"].split("/")
-            resolve_dispute(report, results=results, **signed_by(request, data))
-            return "The dispute is resolved."
+            timing = {"ended_at": data["ended_at"], "duration": data["duration"]}
+            resolve_dispute(
+                report, ending=_ending(report, data), **timing, **signed_by(request, data)
+            )
+            reasons = ", ".join(describe_match(report.format, report.match)["reasons"])
+            excluded = f" The match does not count: {reasons.replace('_', ' ')}." if reasons else ""
+            return f"The dispute is resolved.{excluded}"
 
-        objection = f"objects: {report.objection}" if report.objection else "disputes it."
+        objector = report.seats.all()[report.objector_seat].player
+        objection = f"objects: “{report.objection}”" if report.objection else "disputes it."
         return confirm(
             self,
             request,
             title=f"Resolve {self.players(report)} in {report.format}",
-            intro=f"{self.claim(report)} {names[1 - report.seat]} {objection}",
-            form=RulingForm,
+            intro=f"{self.claim(report)} {objector} {objection}{_length_warning(report)}",
+            form=lambda data: RulingForm(data, report),
             apply=apply,
         )

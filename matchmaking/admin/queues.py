@@ -14,6 +14,7 @@ from matchmaking.models import OpenMatch, Queue, QueueSettings, Ticket
 from matchmaking.queue.configuring import configure_queue
 from matchmaking.queue.open_matches import all_open_matches, cancel_for_staff
 from matchmaking.queue.tickets import remove_tickets
+from matchmaking.reporting.endings import sides_from
 from ratings.admin.confirm import ReasonForm, confirm, signed_by
 from ratings.admin.display import FormatFilter
 from ratings.models import Match, Participant
@@ -40,7 +41,7 @@ def _count_per_format(rows: QuerySet) -> Subquery:
 @admin.register(Queue)
 class QueueAdmin(ActionAdmin):
     action_permission = "pause_queue"
-    list_display = ["__str__", "running", "player_reporting", "waiting", "open_matches"]
+    list_display = ["__str__", "running", "run_by", "makes", "waiting", "open_matches"]
     list_display_links = ["__str__"]
     list_filter = ["game"]
     search_fields = ["name", "game__name"]
@@ -48,7 +49,7 @@ class QueueAdmin(ActionAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return Queue.objects.select_related("game", "queue_settings").annotate(
-            ticket_count=_count_per_format(Ticket.objects.waiting()),
+            ticket_count=_count_per_format(Ticket.objects.waiting().filter(leader=None)),
             match_count=_count_per_format(all_open_matches()),
         )
 
@@ -69,9 +70,12 @@ class QueueAdmin(ActionAdmin):
     def running(self, queue: Queue) -> bool:
         return not QueueSettings.of(queue).paused
 
-    @admin.display(boolean=True)
-    def player_reporting(self, queue: Queue) -> bool:
-        return QueueSettings.of(queue).player_reporting
+    def run_by(self, queue: Queue) -> str:
+        return queue.rules.run_by
+
+    def makes(self, queue: Queue) -> str:
+        sides, size = QueueSettings.of(queue).shape_under(queue.rules)
+        return f"{size}v{size}" if sides == 2 else f"{sides} sides of {size}"
 
     def waiting(self, queue: Any) -> int:
         return queue.ticket_count or 0
@@ -106,7 +110,17 @@ class TicketAdmin(ActionAdmin):
     """The live queue, the longest wait first."""
 
     action_permission = "cancel_ticket"
-    list_display = ["player", "format", "mode", "pool", "rating", "waited", "tolerance", "gap"]
+    list_display = [
+        "player",
+        "party_of",
+        "format",
+        "mode",
+        "pool",
+        "rating",
+        "waited",
+        "tolerance",
+        "gap",
+    ]
     list_filter = [("format", FormatFilter), "mode"]
     search_fields = ["player__name", "player__external_id__exact"]
     ordering = ["waiting_since"]
@@ -118,9 +132,12 @@ class TicketAdmin(ActionAdmin):
         others = waiting.filter(**same_queue).exclude(pk=OuterRef("pk")).values("rating")
         above = others.filter(rating__gte=OuterRef("rating")).order_by("rating")[:1]
         below = others.filter(rating__lt=OuterRef("rating")).order_by("-rating")[:1]
-        return waiting.select_related("player", "format__game", "format__queue_settings").annotate(
-            gap_above=Subquery(above) - F("rating"), gap_below=F("rating") - Subquery(below)
-        )
+        return waiting.select_related(
+            "player", "leader__player", "format__game", "format__queue_settings"
+        ).annotate(gap_above=Subquery(above) - F("rating"), gap_below=F("rating") - Subquery(below))
+
+    def party_of(self, ticket: Ticket) -> str | None:
+        return ticket.leader.player.name if ticket.leader else None
 
     @admin.display(ordering="-waiting_since")
     def waited(self, ticket: Ticket) -> str:
@@ -167,7 +184,9 @@ class OpenMatchAdmin(ActionAdmin):
         )
 
     def players(self, match: Match) -> str:
-        return " vs ".join(seat.player.name for seat in match.participants.all())
+        seats = list(match.participants.all())
+        sides = sides_from([seat.team for seat in seats])
+        return " vs ".join(" & ".join(seats[n].player.name for n in side) for side in sides)
 
     def gap(self, match: Any) -> int | None:
         return match.rating_gap

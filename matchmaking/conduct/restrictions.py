@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from matchmaking.conduct.penalties import LADDER
-from matchmaking.conduct.strikes import Strike, read_strikes
+from matchmaking.conduct.strikes import Strike, earliest_end, read_strikes
 from matchmaking.models import Amnesty, Ending, Mode, Pardon, Restriction, Ticket
 from ratings.audit import audit
 from ratings.engine.vocabulary import Result
@@ -24,7 +24,7 @@ def follow_strikes(now: datetime) -> None:
     active = Restriction.objects.filter(status=Status.ACTIVE)
     unexplained = {(row.format_id, row.match, row.seat): row for row in active}
     lately_left = Participant.objects.filter(
-        result=Result.ABANDONED.value, ended_at__gt=now - max(LADDER)
+        result=Result.ABANDONED.value, ended_at__gte=earliest_end(now - max(LADDER))
     )
     restricted = set()
     suspects = Q(player__in=lately_left.values("player"))
@@ -41,7 +41,7 @@ def follow_strikes(now: datetime) -> None:
         ended = Status.EXPIRED if row.ends_at <= now else Status.WITHDRAWN
         active.filter(pk=row.pk).update(status=ended)
     if restricted:
-        tickets = Ticket.objects.waiting().filter(
+        tickets = Ticket.objects.active().filter(
             mode=Mode.RANKED, player__in=active.values("player")
         )
         for ticket in tickets:

@@ -4,19 +4,23 @@ from collections import defaultdict
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from matchmaking.conduct.penalties import HORIZON, MEMORY, penalty, strike_numbers
-from matchmaking.models import Amnesty, Pardon, Restriction
+from matchmaking.models import Amnesty, Pardon, PlayerReport, Restriction
 from ratings.engine.vocabulary import Kind, Result
 from ratings.models import Participant
+
+#: A ruling that takes longer than this may bring no strike.
+LONGEST_DISPUTE = timedelta(days=30)
 
 
 class Strike(NamedTuple):
     format_id: int
     match: str
     seat: int
-    at: datetime
+    at: datetime  # the match's end, or when a player's report of it was decided
     is_lifted: bool
     number: int  # how many it makes within a week
 
@@ -44,8 +48,14 @@ def _same_seat() -> Q:
     return Q(format=OuterRef("format"), match=OuterRef("match__external_id"), seat=OuterRef("seat"))
 
 
+def earliest_end(struck_after: datetime) -> datetime:
+    """A match that gave a strike after this time ended no earlier than the one returned."""
+    decided = PlayerReport.objects.filter(decided_at__gt=struck_after)
+    return min(struck_after, decided.aggregate(end=Min("ended_at"))["end"] or struck_after)
+
+
 def abandonments(now: datetime) -> QuerySet:
-    """The seats left in ranked matches that still matter, each with `is_pardoned`.
+    """The seats left in ranked matches that still matter, each with `struck_at` and `is_pardoned`.
 
     Imported matches are history, whatever dates their file gave or lacked.
     """
@@ -54,13 +64,20 @@ def abandonments(now: datetime) -> QuerySet:
         starts_at__lte=OuterRef("ended_at"),
         ends_at__gte=OuterRef("ended_at"),
     )
-    return Participant.objects.filter(
+    report = PlayerReport.objects.filter(
+        format=OuterRef("format"), match=OuterRef("match__external_id")
+    )
+    seats = Participant.objects.filter(
         result=Result.ABANDONED.value,
-        ended_at__gt=now - HORIZON,
+        ended_at__gte=now - HORIZON - LONGEST_DISPUTE,
         match__kind=Kind.RANKED.value,
         match__voided=False,
         match__imported_by=None,
-    ).annotate(is_pardoned=Exists(Pardon.objects.filter(_same_seat())) | Exists(amnesties))
+    )
+    return seats.annotate(
+        struck_at=Coalesce(Subquery(report.values("decided_at")), "ended_at"),
+        is_pardoned=Exists(Pardon.objects.filter(_same_seat())) | Exists(amnesties),
+    ).filter(struck_at__gt=now - HORIZON)
 
 
 def read_strikes(whose: Q, now: datetime) -> dict[tuple[int, int], list[Strike]]:
@@ -69,8 +86,8 @@ def read_strikes(whose: Q, now: datetime) -> dict[tuple[int, int], list[Strike]]
     rows = (
         abandonments(now)
         .filter(whose, is_pardoned=False)
-        .order_by("ended_at", "match_id", "seat")
-        .values_list("player", "format__game", "format", "match__external_id", "seat", "ended_at")
+        .order_by("struck_at", "match_id", "seat")
+        .values_list("player", "format__game", "format", "match__external_id", "seat", "struck_at")
         .annotate(is_lifted=Exists(lifts))
     )
     # By match, since leaving both sides of a self-play is one strike.

@@ -1,19 +1,25 @@
 """A match gets a new primary key with its result, so these refer to one by its `external_id`."""
 
-from matchmaking.models.conduct import Abandonment, Amnesty, Pardon, Restriction
-from matchmaking.models.queues import Ending, Mode, OpenMatch, Queue, QueueSettings, Ticket
-from matchmaking.models.reports import PlayerReport
+from matchmaking.models.conduct import Abandonment, Amnesty, Ban, Pardon, Restriction
+from matchmaking.models.queues import OpenMatch, Queue, QueueSettings
+from matchmaking.models.reports import CallOff, PlayerReport, ReportedSeat
+from matchmaking.models.tickets import Answer, Ending, Mode, PartyMember, Ticket
 
 __all__ = [
     "Abandonment",
     "Amnesty",
+    "Answer",
+    "Ban",
+    "CallOff",
     "Ending",
     "Mode",
     "OpenMatch",
     "Pardon",
+    "PartyMember",
     "PlayerReport",
     "Queue",
     "QueueSettings",
+    "ReportedSeat",
     "Restriction",
     "Ticket",
 ]

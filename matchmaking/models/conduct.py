@@ -78,3 +78,21 @@ class Restriction(models.Model):
 
     def __str__(self) -> str:
         return f"Restriction {self.pk}"
+
+
+class Ban(models.Model):
+    """Unlike the rest, it is tied to a player, and a merge passes it on."""
+
+    player = models.ForeignKey(Player, models.CASCADE, related_name="bans")
+    game = models.ForeignKey(Game, models.CASCADE, null=True, related_name="+")  # none: the site
+    reason = models.TextField()
+    created_at = MomentField("from")
+    until = MomentField(null=True)
+    lifted_at = MomentField("lifted", null=True)
+
+    class Meta:
+        default_permissions = ("view",)
+        permissions = [("ban_player", "Can ban players and lift bans")]
+
+    def __str__(self) -> str:
+        return f"Ban {self.pk}"

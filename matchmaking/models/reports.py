@@ -1,13 +1,13 @@
 from django.db import models
 
-from ratings.models import Format
+from ratings.models import Format, Player
 from ratings.models.fields import MomentField
 from ratings.models.matches import RESULT_CHOICES
 from ratings.models.players import MAX_ID_LENGTH
 
 
 class PlayerReport(models.Model):
-    """One player's word on how their queue match ended."""
+    """One player's word on how a match ended, whatever its shape and whoever opened it."""
 
     class Status(models.TextChoices):
         PENDING = "pending"
@@ -20,12 +20,14 @@ class PlayerReport(models.Model):
     format = models.ForeignKey(Format, models.CASCADE, related_name="+", db_index=False)
     match = models.CharField(max_length=MAX_ID_LENGTH)
     seat = models.PositiveSmallIntegerField()  # the reporter's
-    own_result = models.CharField(max_length=9, choices=RESULT_CHOICES)
-    opponent_result = models.CharField(max_length=9, choices=RESULT_CHOICES)
+    score_text = models.CharField("score", max_length=MAX_ID_LENGTH, blank=True)
     reported_at = MomentField()
+    ended_at = MomentField()  # of the match
     stands_at = MomentField()
+    decided_at = MomentField(null=True, db_index=True)  # when it gave the match a result
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
     objection = models.TextField(blank=True)
+    objector_seat = models.PositiveSmallIntegerField(null=True)
 
     class Meta:
         default_permissions = ("view",)
@@ -38,9 +40,43 @@ class PlayerReport(models.Model):
     def __str__(self) -> str:
         return f"Report of {self.match}"
 
-    @property
-    def results(self) -> tuple[str, str]:
-        """In the order of the seats."""
-        if self.seat == 0:
-            return self.own_result, self.opponent_result
-        return self.opponent_result, self.own_result
+
+class ReportedSeat(models.Model):
+    """What a report says of one player, and what it still needs from them."""
+
+    report = models.ForeignKey(PlayerReport, models.CASCADE, related_name="seats", db_index=False)
+    seat = models.PositiveSmallIntegerField()
+    player = models.ForeignKey(Player, models.CASCADE, related_name="+")
+    side = models.PositiveSmallIntegerField()
+    result = models.CharField(max_length=9, choices=RESULT_CHOICES, blank=True)
+    place = models.PositiveIntegerField(null=True)
+    score = models.FloatField(null=True)
+    is_awaited = models.BooleanField(default=False)
+    has_news = models.BooleanField(default=False)  # of a decision that they took no part in
+
+    class Meta:
+        default_permissions = ()
+        ordering = ["seat"]
+        constraints = [models.UniqueConstraint(fields=["report", "seat"], name="one_word_per_seat")]
+
+    def __str__(self) -> str:
+        return f"Seat {self.seat} of report {self.report_id}"
+
+
+class CallOff(models.Model):
+    """A player's wish to cancel an open match, which happens once every side has one."""
+
+    format = models.ForeignKey(Format, models.CASCADE, related_name="+", db_index=False)
+    match = models.CharField(max_length=MAX_ID_LENGTH)
+    seat = models.PositiveSmallIntegerField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(
+                fields=["format", "match", "seat"], name="one_call_off_per_seat"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Call-off of {self.match}"

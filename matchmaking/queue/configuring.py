@@ -7,6 +7,7 @@ from django.db import transaction
 
 from matchmaking.models import QueueSettings
 from ratings.audit import audit
+from ratings.errors import Refusal
 from ratings.models import Format
 
 
@@ -15,6 +16,10 @@ def configure_queue(
     format: Format, *, actor: str, reason: str, now: datetime, **values: Any
 ) -> None:
     """Change some of the `QueueSettings`. A paused queue takes and pairs nobody."""
+    for name in "sides", "team_size":
+        span = getattr(format.rules, name)
+        if values.get(name) is not None and not span.holds(values[name]):
+            raise Refusal(f"The rules have {name.replace('_', ' ')} at {span}.", field=name)
     settings, _ = QueueSettings.objects.select_for_update().get_or_create(format_id=format.pk)
     if changes := {name: new for name, new in values.items() if getattr(settings, name) != new}:
         QueueSettings.objects.filter(pk=settings.pk).update(**changes)

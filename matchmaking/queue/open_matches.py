@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 from matchmaking.models import PlayerReport, QueueSettings, Ticket
 from matchmaking.queue.tickets import join_queue
 from ratings.audit import audit
-from ratings.errors import Conflict, Forbidden, Refusal
-from ratings.matches.opening import cancel_matches
+from ratings.errors import Conflict, Refusal
+from ratings.matches.opening import Cancellation, cancel_matches
 from ratings.matches.reading import get_match
 from ratings.models import Format, Match
 from ratings.players import find_players
@@ -23,14 +23,20 @@ def all_open_matches() -> QuerySet[Match]:
 
 @transaction.atomic
 def cancel_match(
-    *, format: Format, match_id: str, now: datetime, requeue: bool | Collection[str] = False
+    *,
+    format: Format,
+    match_id: str,
+    now: datetime,
+    requeue: bool | Collection[str] = False,
+    why: Cancellation = Cancellation.SERVER,
 ) -> list[Ticket]:
-    """Cancel without blame, and put back both players, or those named, with the time they waited.
+    """Cancel without blame, and put back everyone, or those named, with the time they waited.
 
+    A party goes back only if all of it is named.
     Returns the tickets that those players now hold. A repeat puts nobody back a second time.
     """
     match = get_match(format, match_id)
-    was_open = cancel_matches(format.matches.filter(pk=match.pk))
+    was_open = cancel_matches(format.matches.filter(pk=match.pk), why, now)
     if not was_open and get_match(format, match_id).status == Match.Status.FINISHED:
         raise Conflict(f"The match {match_id} already has a result.", field="id")
 
@@ -43,21 +49,24 @@ def cancel_match(
     if not requeue:
         return []
     if was_open:
-        for ticket in Ticket.objects.filter(match=match_id).select_related("player"):
-            if (ticket.player.merged_into_id or ticket.player_id) in players:
-                _put_back(format, ticket, now)
-    waiting = Ticket.objects.waiting().filter(format=format, mode=match.kind, player__in=players)
-    return list(waiting.order_by("pk"))
+        for ticket in Ticket.objects.filter(match=match_id, leader=None).order_by("pk"):
+            party = [row.player for row in ticket.rows.select_related("player").order_by("pk")]
+            if all((member.merged_into_id or member.pk) in players for member in party):
+                _put_back(format, ticket, [member.external_id for member in party], now)
+    waiting = Ticket.objects.active().filter(format=format, mode=match.kind, player__in=players)
+    return list(waiting.filter(leader=None).order_by("pk"))
 
 
-def _put_back(format: Format, ticket: Ticket, now: datetime) -> None:
-    with suppress(Conflict, Forbidden):  # the queue has been paused, or the player restricted
+def _put_back(format: Format, ticket: Ticket, party: list[str], now: datetime) -> None:
+    with suppress(Refusal):  # the queue has been paused or reshaped, or a player shut out
         join_queue(
             format=format,
-            player=ticket.player.external_id,
+            player=party[0],
+            party=party[1:],
             mode=ticket.mode,
             pool=ticket.pool,
             avoid=ticket.avoid or (),
+            regions=ticket.regions,
             from_browser=ticket.seen_at is not None,
             already_waited=timedelta(seconds=ticket.waited_seconds(now)),
             now=now,
@@ -71,7 +80,9 @@ def cancel_for_staff(
     still_open = list(matches.filter(status=Match.Status.OPEN).select_related("format"))
     for match in still_open:
         format, match_id = match.format, match.external_id
-        cancel_match(format=format, match_id=match_id, requeue=requeue, now=now)
+        cancel_match(
+            format=format, match_id=match_id, requeue=requeue, now=now, why=Cancellation.STAFF
+        )
         audit("cancel match", actor=actor, reason=reason, now=now, format=format, match=match_id)
     return len(still_open)
 
@@ -83,4 +94,5 @@ def time_out_matches(now: datetime) -> None:
         timeout = timedelta(seconds=QueueSettings.of(format).match_timeout_seconds)
         old = all_open_matches().filter(format=format, started_at__lte=now - timeout)
         if (old := old.exclude(external_id__in=reported)).exists():
-            cancel_matches(old)
+            with transaction.atomic():
+                cancel_matches(old, Cancellation.TIMED_OUT, now)

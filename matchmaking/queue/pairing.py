@@ -13,6 +13,8 @@ from collections.abc import Collection, Sequence
 from math import inf
 from typing import NamedTuple
 
+from matchmaking.queue.regions import ANYWHERE
+
 # Both in points of rating gap: what making a pair is worth, and what each second waited adds.
 _WORTH_OF_A_PAIR = 50
 _WORTH_OF_A_SECOND = 2
@@ -36,12 +38,14 @@ class Seeker(NamedTuple):
     waited_seconds: float
     last_opponent: int | None = None
     avoid: Collection[int] = ()
+    regions: int = ANYWHERE
 
 
 def pair_up(seekers: Sequence[Seeker], policy: Policy) -> list[tuple[int, int]]:
     """The pairs, as indexes into `seekers`."""
     queue = _Queue(seekers, policy)
-    line = queue.pair_with_closest(range(len(seekers)), from_seconds=policy.overdue_seconds)
+    line: Sequence[int] = [ticket for ticket, near in enumerate(queue.regions) if near]
+    line = queue.pair_with_closest(line, from_seconds=policy.overdue_seconds)
     line = queue.pair_neighbours(line)
     queue.pair_with_closest(line, from_seconds=0)
     return queue.pairs
@@ -59,6 +63,8 @@ class _Queue:
         self.waits = self._packed("d", [seeker.waited_seconds for seeker in seekers])
         self.players = self._packed("q", [seeker.player for seeker in seekers])
         self.last_opponents = self._packed("q", [seeker.last_opponent or -1 for seeker in seekers])
+        regions = [seeker.regions for seeker in seekers]
+        self.regions = list(map(regions.__getitem__, self.indexes))
         self.avoids = {seeker.player: seeker.avoid for seeker in seekers if seeker.avoid}
 
     def _packed(self, typecode: str, values: list) -> array:
@@ -69,6 +75,8 @@ class _Queue:
         self.pairs.append((self.indexes[one], self.indexes[other]))
 
     def _can_play(self, one: int, other: int) -> bool:
+        if not self.regions[one] & self.regions[other]:
+            return False
         policy, avoids = self.policy, self.avoids
         player, opponent = self.players[one], self.players[other]
         if opponent in avoids.get(player, ()) or player in avoids.get(opponent, ()):

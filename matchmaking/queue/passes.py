@@ -1,6 +1,6 @@
-"""One pass over a format's queues: read the tickets, end the stale, pair the rest, claim the pairs.
+"""One pass over a format's queues: read the tickets, end the stale, match the rest, claim them.
 
-Reading and pairing hold no locks. The claim is one transaction that looks at the tickets afresh,
+Reading and matching hold no locks. The claim is one transaction that looks at the tickets afresh,
 so a pass that is killed leaves nothing behind, and two at once cannot match a player twice.
 """
 
@@ -12,26 +12,31 @@ from typing import NamedTuple, TypeAlias
 import orjson
 
 from matchmaking.models import Ending, Mode, QueueSettings, Ticket
-from matchmaking.queue.pairing import Policy, Seeker, pair_up
+from matchmaking.queue.balancing import Shape
+from matchmaking.queue.grouping import Party, group_up
+from matchmaking.queue.pairing import Seeker, pair_up
+from matchmaking.queue.ready_check import propose
+from matchmaking.queue.regions import best_region, within_reach
+from matchmaking.queue.starting import Draft, start_matches
 from ratings import db
 from ratings.engine.moments import SECOND, Moment, to_moment
-from ratings.matches.opening import open_matches
-from ratings.models import Format
-from ratings.players import aliases_of, find_players
+from ratings.models import Format, Player
+from ratings.players import aliases_of
 
 _RATINGS = db.Bulk(Ticket, "id rating")
-_MATCHED = db.Bulk(Ticket, "id match status reason ended_at")
 
 
 class _Waiting(NamedTuple):
+    """One player's row of a ticket. The lists and the regions are JSON."""
+
     id: int
+    leader_id: int | None
     player_id: int
-    player: str
-    is_merged: bool
     mode: str
     pool: str
     avoid: str | None
-    last_opponent_id: int | None
+    regions: str | None
+    last_opponents: str | None
     noted_rating: int
     rating: int
     joined_at: Moment
@@ -39,113 +44,135 @@ class _Waiting(NamedTuple):
     seen_at: Moment | None
 
 
-_Pair: TypeAlias = tuple[_Waiting, _Waiting]
+#: A party's rows, the leader's first.
+_Ticket: TypeAlias = list[_Waiting]
 
 
 def run_pass(format: Format, now: datetime) -> int:
-    """Returns the number of matches made."""
+    """Returns the number of matches made, or proposed in a ready check."""
     settings = QueueSettings.of(format)
-    tickets = _end_the_stale(_read_waiting(format), settings, now)
-    if rerated := [(t.id, t.rating) for t in tickets if t.rating != t.noted_rating]:
+    shape = settings.shape_under(format.rules)
+    tickets = _end_the_stale(_read_waiting(format), settings, shape, now)
+    if rerated := [(r.id, r.rating) for t in tickets for r in t if r.rating != r.noted_rating]:
         db.atomic_with_retry(lambda: _RATINGS.update(rerated))
     if settings.paused:
         return 0
-    made = 0
+    made, busy = 0, set(Ticket.objects.proposed().values_list("player", flat=True))
     # Ranked goes first, so a player who waits in both modes gets that match if there is one.
-    for mode in (Mode.RANKED, Mode.CASUAL):
+    for mode in (Mode.RANKED.value, Mode.CASUAL.value):
         pools = defaultdict(list)
         for ticket in tickets:
-            if ticket.mode == mode:
-                pools[ticket.pool].append(ticket)
-        pairs = [pair for pool in pools.values() for pair in _pair(pool, settings.policy, now)]
-        if pairs:
-            made += _claim(format, mode, pairs, now)
-            paired = {ticket.player_id for pair in pairs for ticket in pair}
-            tickets = [ticket for ticket in tickets if ticket.player_id not in paired]
+            if ticket[0].mode == mode and not (busy and any(r.player_id in busy for r in ticket)):
+                pools[ticket[0].pool].append(ticket)
+        drafts = [d for pool in pools.values() for d in _draft(pool, format, shape, now)]
+        if drafts:
+            made += _claim(format, mode, drafts, now)
+            busy.update([player for draft in drafts for player in draft.players])
     return made
 
 
-def _read_waiting(format: Format) -> list[_Waiting]:
+def _read_waiting(format: Format) -> list[_Ticket]:
     rows = db.query(
-        """SELECT t.id, t.player_id, who.external_id, who.merged_into_id IS NOT NULL,
-                  t.mode, t.pool, CAST(t.avoid AS text), t.last_opponent_id, t.rating,
+        """SELECT t.id, t.leader_id, t.player_id, t.mode, t.pool, CAST(t.avoid AS text),
+                  CAST(t.regions AS text), CAST(t.last_opponents AS text), t.rating,
                   COALESCE(s.rating, r.rating, %s), t.joined_at, t.waiting_since, t.seen_at
-           FROM matchmaking_ticket t JOIN ratings_player who ON who.id = t.player_id
+           FROM matchmaking_ticket t
            LEFT JOIN ratings_standing s ON s.scope_id = %s AND s.player_id = t.player_id
            LEFT JOIN ratings_startingrating r ON r.format_id = t.format_id
                 AND r.player_id = t.player_id
-           WHERE t.format_id = %s AND t.status = 'waiting'""",
+           WHERE t.format_id = %s AND t.ended_at IS NULL AND t.status = 'waiting'""",
         format.rules.start_rating,
         format.all_time_id,
         format.pk,
     )
-    return sorted(map(_Waiting._make, rows))
+    tickets = defaultdict(list)
+    for row in map(_Waiting._make, sorted(rows)):
+        tickets[row.leader_id or row.id].append(row)
+    return list(tickets.values())
 
 
 def _end_the_stale(
-    tickets: list[_Waiting], settings: QueueSettings, now: datetime
-) -> list[_Waiting]:
+    tickets: list[_Ticket], settings: QueueSettings, shape: Shape, now: datetime
+) -> list[_Ticket]:
     """Returns the others."""
-    joined_by = to_moment(now) - settings.expiry_seconds * SECOND
-    seen_by = to_moment(now) - settings.browser_seconds * SECOND
+    joined_by, seen_by = map(to_moment, settings.stale_before(now))
     stale, fresh = defaultdict(list), []
     for ticket in tickets:
-        if ticket.is_merged:
-            stale[Ending.MERGED].append(ticket.id)
-        elif ticket.seen_at is not None and ticket.seen_at <= seen_by:
-            stale[Ending.PAGE_CLOSED].append(ticket.id)
-        elif ticket.joined_at <= joined_by:
-            stale[Ending.TIMED_OUT].append(ticket.id)
+        leader = ticket[0]
+        if leader.seen_at is not None and leader.seen_at <= seen_by:
+            stale[Ending.PAGE_CLOSED].append(leader.id)
+        elif leader.joined_at <= joined_by:
+            stale[Ending.TIMED_OUT].append(leader.id)
+        elif len(ticket) > shape.team_size:
+            stale[Ending.TOO_LARGE].append(leader.id)
         else:
             fresh.append(ticket)
     for reason, ids in stale.items():
-        Ticket.objects.filter(pk__among=ids).end(reason, now)
+        Ticket.objects.waiting().filter(pk__among=ids).end(reason, now)
     return fresh
 
 
-def _pair(pool: list[_Waiting], policy: Policy, now: datetime) -> list[_Pair]:
-    moment = to_moment(now)
-    present = {ticket.player: ticket.player_id for ticket in pool}
-    if any(ticket.avoid for ticket in pool):  # a list may name a player who has been merged
-        present |= aliases_of(present.values())
-    seekers = [
-        Seeker(
-            t.player_id,
-            t.rating,
-            max(0, moment - t.waiting_since) / SECOND,
-            t.last_opponent_id,
-            {present[id] for id in orjson.loads(t.avoid) if id in present} if t.avoid else (),
-        )
-        for t in pool
-    ]
-    return [(pool[one], pool[other]) for one, other in pair_up(seekers, policy)]
+def _draft(pool: list[_Ticket], format: Format, shape: Shape, now: datetime) -> list[Draft]:
+    settings = QueueSettings.of(format)
+    latencies = [orjson.loads(t[0].regions) if t[0].regions else None for t in pool]
+    parties = _as_parties(pool, latencies, settings, to_moment(now))
+    if shape.players == 2:
+        seekers = [
+            Seeker(players[0], rating, waited, min(last) if len(last) == 1 else None, avoid, near)
+            for players, rating, waited, last, avoid, near in parties
+        ]
+        matches = [[[one], [other]] for one, other in pair_up(seekers, settings.policy)]
+    else:
+        matches = group_up(parties, settings.policy, shape, format.rules.sides.least)
+    drafts = []
+    for sides in matches:
+        rows = [row for side in sides for n in side for row in pool[n]]
+        region = best_region([latencies[n] for side in sides for n in side])
+        tickets, players = [row.id for row in rows], [row.player_id for row in rows]
+        drafts.append(Draft(tickets, players, shape.team_size, rows[0].pool, region))
+    return drafts
 
 
-def _claim(format: Format, mode: Mode, pairs: Sequence[_Pair], now: datetime) -> int:
-    """Open a match for each pair whose two tickets still wait. The others try again next pass."""
-    tickets = [ticket for pair in pairs for ticket in pair]
+def _as_parties(
+    pool: list[_Ticket], latencies: list, settings: QueueSettings, now: Moment
+) -> list[Party]:
+    present: dict[str, int] = {}
+    if any(ticket[0].avoid for ticket in pool):
+        ids = [row.player_id for ticket in pool for row in ticket]
+        present = dict(Player.objects.filter(pk__among=ids).values_list("external_id", "pk"))
+        present |= aliases_of(ids)  # a list may name a player who has been merged
+    parties = []
+    bits: dict[str, int] = {}
+    for ticket, measured in zip(pool, latencies, strict=True):
+        players, total, last = [], 0, []
+        for row in ticket:
+            players.append(row.player_id)
+            total += row.rating
+            if row.last_opponents:
+                last += orjson.loads(row.last_opponents)
+        waited, listed = max(0, now - ticket[0].waiting_since) / SECOND, ticket[0].avoid
+        avoid = {present[id] for id in orjson.loads(listed) if id in present} if listed else ()
+        near = within_reach(measured, settings.latency_limit_ms(waited) if measured else 0, bits)
+        parties.append(Party(players, total, waited, last, avoid, near))
+    return parties
+
+
+def _claim(format: Format, mode: str, drafts: Sequence[Draft], now: datetime) -> int:
+    """Go on with each match whose tickets all still wait. The others try again next pass."""
 
     def claim() -> int:
-        players = find_players([ticket.player for ticket in tickets])
-        # These players' tickets in every queue, locked in the one order that all passes use.
-        theirs = Ticket.objects.waiting().filter(player__among=[t.player_id for t in tickets])
-        held = dict(theirs.select_for_update().order_by("pk").values_list("pk", "player"))
-        free = {
-            t.id
-            for t in tickets
-            if t.id in held and t.player in players and not players[t.player].is_alias
-        }
-        won = [(a, b) for a, b in pairs if a.id in free and b.id in free]
-
-        lineups = [(players[a.player], players[b.player]) for a, b in won]
-        match_ids = open_matches(format=format, kind=mode.value, lineups=lineups, now=now)
-        ending = (Ticket.Status.MATCHED.value, Ending.MATCHED.value, to_moment(now))
-        _MATCHED.update(
-            [(t.id, id, *ending) for pair, id in zip(won, match_ids, strict=True) for t in pair]
-        )
-        matched = {ticket.player_id: ticket.id for pair in won for ticket in pair}
-        if others := [id for id, player_id in held.items() if matched.get(player_id, id) != id]:
-            Ticket.objects.filter(pk__among=others).end(Ending.MATCHED_ELSEWHERE, now)
+        players = [player for draft in drafts for player in draft.players]
+        held = Ticket.objects.hold_for(players)
+        asked = {player for player, status in held.values() if status != Ticket.Status.WAITING}
+        won = [
+            draft
+            for draft in drafts
+            if all(map(held.__contains__, draft.tickets)) and asked.isdisjoint(draft.players)
+        ]
+        if seconds := QueueSettings.of(format).ready_seconds:
+            propose(won, seconds, now)
+        else:
+            start_matches(format, mode, won, now)
         return len(won)
 
     return db.atomic_with_retry(claim)

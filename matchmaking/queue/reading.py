@@ -4,10 +4,20 @@ from datetime import datetime
 
 from typing_extensions import TypedDict
 
-from matchmaking.models import QueueSettings, Ticket
+from matchmaking.models import Answer, QueueSettings, Ticket
 from matchmaking.queue.open_matches import all_open_matches
+from ratings.engine.rounding import round_half_away
 from ratings.matches.reading import MatchView, describe_match, describe_matches
 from ratings.models import Format
+
+
+class ReadyCheck(TypedDict):
+    """`accepted` says whether this ticket has, and `players_accepted` counts the whole match."""
+
+    accept_by: datetime
+    accepted: bool
+    players: int
+    players_accepted: int
 
 
 class TicketView(TypedDict):
@@ -16,9 +26,11 @@ class TicketView(TypedDict):
     id: int
     status: str
     player: str
+    party: list[str]
     format: str
     mode: str
     pool: str | None
+    regions: dict[str, int] | None
     rating: int
     tolerance: int
     overdue: bool
@@ -26,51 +38,61 @@ class TicketView(TypedDict):
     queue_size: int
     reason: str | None
     detail: str | None
+    ready_check: ReadyCheck | None
     match: MatchView | None
-
-
-class OpenMatchView(MatchView):
-    pool: str | None
 
 
 class OpenMatches(TypedDict):
     """`next_cursor` stays good at the end of the list, for asking what is new."""
 
-    items: list[OpenMatchView]
+    items: list[MatchView]
     next_cursor: str
 
 
 def describe_ticket(ticket: Ticket, now: datetime) -> TicketView:
-    format, waited = ticket.format, ticket.waited_seconds(now)
+    """The whole party's ticket, from any member's row."""
+    rows = list(ticket.rows.select_related("player").order_by("pk"))
+    format, ticket = ticket.format, rows[0]
+    waited = ticket.waited_seconds(now)
     policy = QueueSettings.of(format).policy
     queue = Ticket.objects.waiting().filter(format=format, mode=ticket.mode, pool=ticket.pool)
     return {
         "id": ticket.pk,
         "status": ticket.status,
         "player": ticket.player.external_id,
+        "party": [row.player.external_id for row in rows[1:]],
         "format": format.slug,
         "mode": ticket.mode,
         "pool": ticket.pool or None,
-        "rating": ticket.rating,
+        "regions": ticket.regions,
+        "rating": round_half_away(sum(row.rating for row in rows), len(rows)),
         "tolerance": policy.tolerance(waited),
         "overdue": waited >= policy.overdue_seconds,
         "waited_seconds": round(waited, 3),
-        "queue_size": queue.count(),
+        "queue_size": queue.filter(leader=None).count(),
         "reason": ticket.reason or None,
         "detail": ticket.get_reason_display() or None,
+        "ready_check": _ready_check(rows),
         "match": describe_match(format, ticket.match) if ticket.match else None,
+    }
+
+
+def _ready_check(rows: list[Ticket]) -> ReadyCheck | None:
+    if rows[0].ended_at or not rows[0].accept_by:
+        return None
+    answers = list(
+        Ticket.objects.filter(proposal=rows[0].proposal).values_list("answer", flat=True)
+    )
+    return {
+        "accept_by": rows[0].accept_by,
+        "accepted": all(row.answer == Answer.ACCEPTED for row in rows),
+        "players": len(answers),
+        "players_accepted": answers.count(Answer.ACCEPTED),
     }
 
 
 def list_open(format: Format, *, after: int, limit: int) -> OpenMatches:
     """The oldest first."""
     matches = all_open_matches().filter(format=format, pk__gt=after).order_by("pk")
-    ids = dict(matches.values_list("pk", "external_id")[:limit])
-    pools = dict(Ticket.objects.filter(match__in=ids.values()).values_list("match", "pool"))
-    return {
-        "items": [
-            {**match, "pool": pools.get(match["id"]) or None}
-            for match in describe_matches(format, list(ids))
-        ],
-        "next_cursor": str(max(ids, default=after)),
-    }
+    keys = list(matches.values_list("pk", flat=True)[:limit])
+    return {"items": describe_matches(format, keys), "next_cursor": str(max(keys, default=after))}

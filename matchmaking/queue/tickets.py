@@ -1,21 +1,23 @@
 """Joining and leaving a queue."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
 
-from matchmaking.conduct.strikes import conduct_in
-from matchmaking.models import Ending, Mode, QueueSettings, Ticket
+from matchmaking.models import Answer, CallOff, Ending, Mode, QueueSettings, Ticket
+from matchmaking.queue.admission import check_may_queue, open_matches_of, unreported_matches_of
+from matchmaking.queue.ready_check import answer_check, conclude_check
 from ratings import db
 from ratings.audit import audit
 from ratings.engine.moments import to_moment
-from ratings.errors import Conflict, Forbidden, Refusal
+from ratings.errors import Conflict, Refusal
 from ratings.models import Format, Match, Participant, Player, Standing
-from ratings.players import Newcomer, find_or_create_players, update_players
+from ratings.players import Newcomer, StoredPlayer, find_or_create_players, update_players
 
 MAX_AVOIDED = 100
+MAX_REGIONS = 32
 #: How long a ticket can be looked up after it has ended.
 KEPT_FOR = timedelta(days=1)
 _PRUNED_AT_ONCE = 5000
@@ -30,71 +32,100 @@ def join_queue(
     name: str | None = None,
     pool: str = "",
     avoid: Collection[str] = (),
+    party: Sequence[str] = (),
+    regions: Mapping[str, int] | None = None,
+    ai_level: int | None = None,
     from_browser: bool = False,
     already_waited: timedelta = timedelta(0),
 ) -> tuple[Ticket, bool]:
-    """The player's ticket, and whether it is new. Asking again changes nothing about it."""
+    """The player's ticket, and whether it is new. Asking again changes nothing about it.
+
+    `party` holds the other members. `name` and `ai_level` are the player's own.
+    """
+    settings, ids = QueueSettings.of(format), [player, *party]
+    if len(ids) > (size := settings.shape_under(format.rules).team_size):
+        raise Refusal(f"A party of {len(ids)} does not fit on a side of {size}.", field="party")
+    if party and (avoided := set(avoid) & set(party)):
+        raise Refusal(f"{min(avoided)!r} is both in the party and avoided.", field="avoid")
 
     def join() -> tuple[Ticket, bool]:
-        known = find_or_create_players({player: Newcomer(name or player, None, format.game_id)})[
-            player
-        ]
-        if known.kind_clash(player, False, format.game_id):
-            raise Refusal(f"{player!r} is an AI that another game introduced.", field="player")
-        if held := _held_ticket(format, known.id, mode):
+        members = _members(format, ids, name, ai_level)
+        # This waits for any pass that is matching them, so that the checks see its match.
+        Ticket.objects.hold_for([member.id for member in members])
+        called = [member.name if party or from_browser else "The player" for member in members]
+        if held := _held_ticket(format, members, called, mode):
             return held, False
-        if name and known.game_id == format.game_id:
-            update_players({known.renamed(name): to_moment(now)})
-        ticket = Ticket.objects.create(
-            game_id=format.game_id,
-            format=format,
-            player_id=known.id,
-            mode=mode,
-            pool=pool,
-            avoid=sorted(avoid) or None,
-            last_opponent_id=_last_opponent(format, known.id),
-            rating=all_time_rating(format, known.id),
-            joined_at=now,
-            waiting_since=now - already_waited,
-            seen_at=now if from_browser else None,
-        )
-        # Only now: the insert has waited for any pass that was matching an earlier ticket.
-        _check_may_queue(format, known.id, mode, now)
-        return ticket, True
+        _describe(format, members[0], name, ai_level, now)
+        rows: list[Ticket] = []
+        for member, who in zip(members, called, strict=True):
+            row = Ticket.objects.create(
+                game_id=format.game_id,
+                format=format,
+                player_id=member.id,
+                leader=rows[0] if rows else None,
+                mode=mode,
+                pool=pool,
+                avoid=None if rows else sorted(avoid) or None,
+                regions=None if rows else regions or None,
+                last_opponents=_last_opponents(format, member.id) or None,
+                rating=all_time_rating(format, member.id),
+                joined_at=now,
+                waiting_since=now - already_waited,
+                seen_at=now if from_browser else None,
+            )
+            rows.append(row)
+            check_may_queue(format, member.id, who, mode, now)
+        if settings.paused:
+            message = f"Staff have paused the queue of {format.path}."
+            raise Conflict(message, field="format", paused=True)
+        return rows[0], True
 
     return db.atomic_with_retry(join)
 
 
-def _held_ticket(format: Format, player_id: int, mode: str) -> Ticket | None:
-    held = Ticket.objects.waiting().filter(player=player_id, game=format.game_id, mode=mode).first()
-    if held and held.format_id != format.pk:
-        message = f"The player is already waiting in {held.format.path}, with ticket {held.pk}."
-        raise Conflict(message, field="player", ticket=held.pk, format=held.format.slug)
-    return held
+def _members(
+    format: Format, ids: Sequence[str], name: str | None, ai_level: int | None
+) -> list[StoredPlayer]:
+    game_id, player = format.game_id, ids[0]
+    wanted = {id: Newcomer(id, None, game_id) for id in ids}
+    known = find_or_create_players(wanted | {player: Newcomer(name or player, ai_level, game_id)})
+    for id, member in known.items():
+        is_ai = id == player and ai_level is not None
+        field = "ai_level" if is_ai else "player" if id == player else "party"
+        if clash := member.kind_clash(id, is_ai, game_id):
+            raise Refusal(f"{clash}.", field=field)
+        if member.ai_level is not None and not format.rules.rate_ai:
+            raise Refusal(f"{id!r} is an AI, and {format.path} does not rate AIs.", field=field)
+    if len({member.id for member in known.values()}) < len(ids):
+        raise Refusal("List each of the other members once.", field="party")
+    return [known[id] for id in ids]
 
 
-def _check_may_queue(format: Format, player_id: int, mode: str, now: datetime) -> None:
-    if match := open_matches_of(player_id, format.game_id).filter(kind=mode).first():
-        message = f"The player is still in the match {match.external_id} of {match.format.path}."
-        raise Conflict(message, field="player", match=match.external_id, format=match.format.slug)
-    if mode == Mode.RANKED and (
-        until := conduct_in(format.game_id, player_id, now).restricted_until
-    ):
-        message = (
-            f"The ranked queue is closed to the player until {until:%Y-%m-%d %H:%M:%S} UTC, "
-            "for leaving matches. Casual play is open."
-        )
-        raise Forbidden(message, field="player", restricted_until=until)
-    if QueueSettings.of(format).paused:
-        raise Conflict(
-            f"Staff have paused the queue of {format.path}.", field="format", paused=True
-        )
+def _describe(
+    format: Format, player: StoredPlayer, name: str | None, ai_level: int | None, now: datetime
+) -> None:
+    if (name or ai_level is not None) and player.game_id == format.game_id:
+        level = player.ai_level if ai_level is None else ai_level
+        update_players({player.renamed(name)._replace(ai_level=level): to_moment(now)})
 
 
-def open_matches_of(player_id: int, game_id: int) -> QuerySet[Match]:
-    formats = Format.objects.filter(game=game_id)
-    seats = Participant.objects.filter(player=player_id, format__in=formats, ended_at=None)
-    return Match.objects.filter(pk__in=seats.values("match"), status=Match.Status.OPEN)
+def _held_ticket(
+    format: Format, members: Sequence[StoredPlayer], called: Sequence[str], mode: str
+) -> Ticket | None:
+    """Any member who asks again, alone or with the same party, gets the party's ticket."""
+    active = Ticket.objects.active().filter(game=format.game_id, mode=mode)
+    asking = {member.id for member in members}
+    for member, who in zip(members, called, strict=True):
+        if row := active.filter(player=member.id).first():
+            held = row.leader or row
+            if held.format_id == format.pk and (
+                len(asking) == 1 or asking == set(held.rows.values_list("player", flat=True))
+            ):
+                return held
+            message = f"{who} is already waiting in {held.format.path}, with ticket {held.pk}."
+            field = "player" if member is members[0] else "party"
+            raise Conflict(message, field=field, ticket=held.pk, format=held.format.slug)
+    return None
 
 
 def all_time_rating(format: Format, player_id: int) -> int:
@@ -105,34 +136,46 @@ def all_time_rating(format: Format, player_id: int) -> int:
     return format.rules.start_rating
 
 
-def _last_opponent(format: Format, player_id: int) -> int | None:
+def _last_opponents(format: Format, player_id: int) -> list[int]:
     played = Participant.objects.filter(player=player_id, format=format, ended_at__isnull=False)
     last = played.order_by("-ended_at", "-match_id").values("match")[:1]
-    others = Participant.objects.filter(match=last).exclude(player=player_id)
-    opponents = list(others.values_list("player", flat=True))
-    return opponents[0] if len(opponents) == 1 else None
+    teams = dict(Participant.objects.filter(match=last).values_list("player", "team"))
+    own = teams.pop(player_id, None)
+    return [player for player, team in teams.items() if team is None or team != own]
 
 
 def current_ticket(format: Format, player: Player, mode: str | None = None) -> Ticket | None:
-    """The ticket that waits or whose match is open, and failing that the latest."""
+    """The player's row of the ticket that is active or whose match is open, or else the latest."""
     tickets = Ticket.objects.filter(format=format, player__in=player.identities).order_by("-pk")
     if mode:
         tickets = tickets.filter(mode=mode)
-    playing = open_matches_of(player.pk, format.game_id).values("external_id")
-    return tickets.waiting().first() or tickets.filter(match__in=playing).first() or tickets.first()
+    playing = unreported_matches_of(player.pk, format.game_id).values("external_id")
+    reported = open_matches_of(player.pk, format.game_id).values("external_id")
+    return (
+        tickets.active().order_by("status", "-pk").first()  # a ready check comes first
+        or tickets.filter(match__in=playing).first()
+        or tickets.filter(match__in=reported).first()
+        or tickets.first()
+    )
 
 
 def leave_queue(ticket: Ticket, *, now: datetime) -> Ticket:
-    """The ticket as it is afterwards, which is matched if the pairing got there first."""
-    Ticket.objects.filter(pk=ticket.pk).end(Ending.LEFT, now)
+    """The ticket as it is afterwards, which is matched if the pairing got there first.
+
+    To leave during a ready check is to decline it.
+    """
+    answer_check(ticket, Answer.DECLINED, now=now)
+    ticket.rows.end(Ending.LEFT, now)
     ticket.refresh_from_db()
+    if ticket.proposal:
+        conclude_check(ticket.format, ticket.proposal, now)
     return ticket
 
 
 def keep_alive(ticket: Ticket, *, now: datetime) -> None:
-    """Note that a browser's page has asked about its ticket."""
-    if ticket.seen_at and ticket.status == Ticket.Status.WAITING:
-        Ticket.objects.waiting().filter(pk=ticket.pk).update(seen_at=now)
+    """Note that a browser's page has asked about its ticket. Any member's keeps a party's."""
+    if ticket.seen_at and not ticket.ended_at:
+        Ticket.objects.active().filter(pk=ticket.leader_id or ticket.pk).update(seen_at=now)
 
 
 @transaction.atomic
@@ -151,6 +194,8 @@ def remove_tickets(tickets: QuerySet[Ticket], *, actor: str, reason: str, now: d
 def prune_ended_tickets(now: datetime) -> None:
     """A ticket whose match is still open stays, as its player may be put back."""
     playing = Match.objects.filter(status=Match.Status.OPEN).values("external_id")
+    CallOff.objects.exclude(match__in=playing).delete()
     old = Ticket.objects.filter(ended_at__lt=now - KEPT_FOR).exclude(match__in=playing)
-    while Ticket.objects.filter(pk__in=old.values("pk")[:_PRUNED_AT_ONCE]).delete()[0]:
+    members_first = old.order_by("-pk").values("pk")
+    while Ticket.objects.filter(pk__in=members_first[:_PRUNED_AT_ONCE]).delete()[0]:
         db.let_others_write()

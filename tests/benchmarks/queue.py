@@ -3,6 +3,7 @@
 import random
 import time
 from datetime import timedelta
+from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
@@ -32,7 +33,7 @@ def pairing_seconds(tickets, longest_wait=30, runs=5):
     return min(times)
 
 
-def pass_seconds(format, tickets=10_000):
+def pass_seconds(format, tickets=10_000, with_regions=False, clock=time.perf_counter):
     """One whole pass with its writes. It adds rated players to the format, so use a scratch one."""
     from django.db import transaction
     from django.utils import timezone
@@ -42,14 +43,18 @@ def pass_seconds(format, tickets=10_000):
     from ratings import db
     from ratings.models import Player, Standing
     from ratings.players import Newcomer, find_or_create_players
+    from tests.benchmarks.teams import draw_latencies, draw_party
 
     dice, now = random.Random(1), timezone.now()
     scope = format.scopes.get(slug="")
     unplayed = "played change peak streak best_streak wins losses draws opponent_total board"
     with transaction.atomic():
-        ids = [f"queue:{format.pk}:{n}" for n in range(tickets)]
+        is_duel = format.rules.is_one_against_one
+        parties = [[_rating(dice)] if is_duel else draw_party(dice) for _ in range(tickets)]
+        drawn = [rating for party in parties for rating in party]
+        ids = [f"queue:{format.pk}:{n}" for n in range(len(drawn))]
         players = find_or_create_players({id: Newcomer(id) for id in ids})
-        ratings = {player.id: _rating(dice) for player in players.values()}
+        ratings = {players[id].id: rating for id, rating in zip(ids, drawn, strict=True)}
         Standing.objects.bulk_create(
             Standing(
                 scope=scope,
@@ -61,23 +66,25 @@ def pass_seconds(format, tickets=10_000):
             )
             for player_id, rating in ratings.items()
         )
-        Ticket.objects.bulk_create(
-            Ticket(
-                game_id=format.game_id,
-                format=format,
-                player_id=player_id,
-                mode="ranked",
-                rating=rating,
-                joined_at=now,
-                waiting_since=now - timedelta(seconds=dice.uniform(0, 30)),
-            )
-            for player_id, rating in ratings.items()
-        )
+        seats = zip(db.Bulk(Ticket, "id").new_ids(len(drawn)), ratings.items(), strict=True)
+        rows = []
+        for party in parties:
+            leader, since = None, now - timedelta(seconds=dice.uniform(0, 30))
+            for pk, (player_id, rating) in islice(seats, len(party)):
+                regions = draw_latencies(dice) if with_regions and not leader else None
+                row = Ticket(
+                    pk, game_id=format.game_id, format=format, mode="ranked", regions=regions
+                )
+                row.player_id, row.leader_id, row.rating = player_id, leader, rating
+                row.joined_at, row.waiting_since = now, since
+                rows.append(row)
+                leader = leader or pk
+        Ticket.objects.bulk_create(rows)
         db.refresh_statistics(Player, Standing, Ticket)
-    started = time.perf_counter()
+    started = clock()
     made = run_pass(format, now)
-    seconds = time.perf_counter() - started
-    assert made > 0.49 * tickets
+    seconds = clock() - started
+    assert made * 2 * format.rules.team_size.most > 0.98 * len(drawn)
     return seconds
 
 
@@ -141,6 +148,9 @@ def main():
             figure(f"{rate} a second: mean wait{who}", quality.mean_wait_seconds, "s")
             longest = quality.longest_wait_in_company_seconds
             figure(f"{rate} a second: longest wait in company{who}", longest, "s")
+    from tests.benchmarks import teams
+
+    teams.main()
 
 
 if __name__ == "__main__":

@@ -5,14 +5,14 @@ from playwright.sync_api import expect
 from matchmaking.tasks import pair_queues
 from tests.browser.conftest import PHONE
 from tests.factories import UserFactory, make_format
-from tests.matchmaking.helpers import configure
+from tests.matchmaking.helpers import configure, let_members_report
 
 PLAY = "/games/chess/blitz/play/"
 
 
 @pytest.fixture
 def queue_up(transactional_db, sign_up):
-    configure(make_format(), player_reporting=True)
+    let_members_report(make_format())
 
     def queue_up(page, username):
         sign_up(page, username)
@@ -84,3 +84,35 @@ def test_without_javascript_a_match_is_found_and_can_be_disputed(new_page, queue
     bob.get_by_label("Tell staff what happened").fill("I played to the end.")
     bob.get_by_role("button", name="Dispute").click()
     expect(bob.locator("main")).to_contain_text("staff will decide it")
+
+
+def test_four_players_go_from_an_invitation_to_a_rated_2v2(new_page, sign_up, assert_accessible):
+    configure(make_format(team_size=2, run_by="members"), ready_seconds=120)
+    pages = ann, bob, cat, dan = new_page(), new_page(viewport=PHONE), new_page(), new_page()
+    for page, name in zip(pages, ("Ann", "Bob", "Cat", "Dan"), strict=True):
+        sign_up(page, name)
+        page.goto(PLAY)
+    ann.get_by_role("button", name="Start a party").click()
+    bob.goto(ann.get_by_label("Invitation link").input_value())
+    bob.get_by_role("button", name="Join the party").click()
+    ann.get_by_role("button", name="Remove Bob").wait_for()
+    assert_accessible(ann)
+    for page in ann, cat, dan:
+        page.get_by_role("button", name="Play ranked").click()
+        page.get_by_role("heading", name="Looking for a ranked match").wait_for()
+    dan.context.set_offline(True)
+    dan.get_by_text("The site is not answering").wait_for()
+    dan.context.set_offline(False)
+
+    pair_queues()
+    for page in pages:
+        page.get_by_role("button", name="Accept").click()
+    expect(bob.locator(".stakes dd")).to_have_text(["+20", "±0", "−20"], timeout=15_000)
+    assert_accessible(bob)
+    assert fits(bob)
+    bob.get_by_role("button", name="We won").click()
+    cat.get_by_role("button", name="Confirm").click()
+    for page in ann, bob:
+        page.get_by_text("you won. 1000 → 1020").wait_for()
+    for page in cat, dan:
+        page.get_by_text("you lost. 1000 → 980").wait_for()

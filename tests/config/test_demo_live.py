@@ -6,14 +6,14 @@ from matchmaking.reporting.claims import report_own_match
 from matchmaking.tasks import pair_queues
 from ratings.models import Match, Participant
 from tests.factories import make_format, play, ratings_of
-from tests.matchmaking.helpers import NOW, fresh, join, later, player
+from tests.matchmaking.helpers import NOW, configure, fresh, join, later, player
 
 DEMO = FORMATS[0]
 
 
 @pytest.fixture
 def ladder(db):
-    return make_format(f"{DEMO.game}/{DEMO.slug}", DEMO.preset)
+    return make_format(f"{DEMO.game}/{DEMO.slug}", DEMO.preset, run_by="members")
 
 
 def run(start, stop):
@@ -37,3 +37,10 @@ def test_a_visitor_gets_an_opponent_who_confirms_their_report(ladder):
     report_own_match(player=player(SAMPLE_PLAYER.id), claim="won", **about)
     run(10, 12)
     assert ratings_of(ladder)[SAMPLE_PLAYER.id] > 1000
+
+
+@pytest.mark.parametrize("shape", [{"team_size": 2}, {"sides": [3, 4]}])
+def test_simulated_players_fill_any_shape_and_answer_a_ready_check(db, shape):
+    configure(make_format(f"{DEMO.game}/{DEMO.slug}", DEMO.preset, **shape), ready_seconds=20)
+    run(0, 100)
+    assert Participant.objects.filter(match__verdict__counted=True, seat=3).exists()

@@ -6,6 +6,8 @@ from matchmaking.queue.configuring import configure_queue
 from matchmaking.queue.passes import run_pass
 from matchmaking.queue.tickets import join_queue
 from ratings.corrections.players import merge_players
+from ratings.engine.moments import BEGINNING
+from ratings.engine.rulebook import Rulebook
 from ratings.models import Match, Participant, Player
 from tests.factories import day, play
 
@@ -48,6 +50,12 @@ def status_of(match_id):
 
 def configure(format, **values):
     configure_queue(format, now=NOW, **STAFF, **values)
+
+
+def let_members_report(format):
+    rules = format.rules.replace(run_by="members")
+    format.set_rulebook(Rulebook([(BEGINNING, rules)]))
+    format.save()
 
 
 def abandon(format, player="ann", at=NOW, **fields):

@@ -16,10 +16,10 @@ from tests.matchmaking.helpers import (
     NOW,
     STAFF,
     abandon,
-    configure,
     ending,
     join,
     later,
+    let_members_report,
     make_match,
     player,
     restricted_until,
@@ -58,7 +58,7 @@ def run(client, list_name, action, row, **fields):
 
 
 def dispute(format, *players):
-    configure(format, player_reporting=True)
+    let_members_report(format)
     about = {"format": format, "match_id": make_match(format, *players), "now": NOW}
     return [report_own_match(player=player(p), claim="won", **about) for p in players][-1]
 

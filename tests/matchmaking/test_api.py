@@ -59,7 +59,7 @@ def test_asking_during_an_open_match_names_the_match(server, blitz):
     refused = ask(server, "ann")
     assert (refused.status_code, refused.json()["match"]) == (409, match_id)
     assert not Ticket.objects.waiting().exists()
-    assert ask(server, "ann", mode="casual").status_code == 201
+    assert ask(server, "ann", mode="casual").status_code == 409
 
 
 def test_a_restricted_player_is_told_until_when_and_may_play_casually(server, blitz):

@@ -3,7 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from matchmaking.models import Ticket
-from matchmaking.queue import passes
+from matchmaking.queue import passes, starting
 from matchmaking.queue.passes import run_pass
 from matchmaking.queue.tickets import keep_alive, leave_queue
 from matchmaking.tasks import close_stale_matches, pair_queues, prune_tickets
@@ -153,7 +153,7 @@ def test_two_records_that_are_merged_mid_pass_do_not_play_each_other(blitz, befo
 def test_a_pass_that_dies_while_writing_leaves_nothing_behind(blitz, monkeypatch):
     join(blitz, "ann")
     join(blitz, "bob")
-    monkeypatch.setattr(passes._MATCHED, "update", lambda rows: 1 / 0)
+    monkeypatch.setattr(starting._MATCHED, "update", lambda rows: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         run_pass(blitz, NOW)
     assert (Match.objects.count(), Event.objects.count()) == (0, 0)

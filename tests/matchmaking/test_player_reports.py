@@ -9,18 +9,23 @@ from matchmaking.reporting.claims import (
     report_own_match,
     resolve_dispute,
 )
+from matchmaking.reporting.endings import Finish, ending_by_places
+from matchmaking.reporting.inbox import awaiting
 from matchmaking.tasks import close_stale_matches
 from ratings.errors import Conflict, Forbidden
+from ratings.matches.opening import Lineup, open_matches
 from ratings.models import Match
-from tests.factories import PlayerFactory, play, ratings_of
+from tests.factories import PlayerFactory, make_format, play, ratings_of
 from tests.matchmaking.helpers import (
     NOW,
     STAFF,
-    configure,
+    abandon,
     join,
     later,
+    let_members_report,
     make_match,
     player,
+    restricted_until,
     results_of,
     status_of,
 )
@@ -28,7 +33,7 @@ from tests.matchmaking.helpers import (
 
 @pytest.fixture
 def match_id(blitz):
-    configure(blitz, player_reporting=True)
+    let_members_report(blitz)
     return make_match(blitz)
 
 
@@ -114,10 +119,12 @@ def test_a_dispute_frees_the_players_and_waits_for_staff(act, blitz, match_id, r
     join(blitz, "ann")
     close_stale_matches(later(days=3))
     assert (queue_counts(NOW).open_disputes, ratings_of(blitz)) == (1, {})
-    resolve_dispute(report, results=results, now=later(days=3), **STAFF)
+    resolve_dispute(
+        report, ending=results and list(map(Finish, results)), now=later(days=3), **STAFF
+    )
     assert (report_status(), status_of(match_id)) == ("resolved", status)
     with pytest.raises(Conflict):
-        resolve_dispute(report, results=["win", "loss"], now=later(days=3), **STAFF)
+        resolve_dispute(report, ending=[Finish("win"), Finish("loss")], now=later(days=3), **STAFF)
 
 
 def test_a_servers_result_ends_a_dispute(act, blitz, match_id):
@@ -126,3 +133,73 @@ def test_a_servers_result_ends_a_dispute(act, blitz, match_id):
     play(blitz, "bob", "ann", id=match_id, at=later(500))
     close_stale_matches(later(510))
     assert (report_status(), results_of(match_id)["bob"]) == ("superseded", "win")
+
+
+def test_whoever_has_reported_is_free_and_whoever_must_answer_is_not(act, blitz):
+    act(report_own_match, "ann", claim="won")
+    join(blitz, "ann")
+    with pytest.raises(Conflict):
+        join(blitz, "bob", mode="casual")
+    assert [[i.kind for i in awaiting(player(who), NOW)] for who in ("ann", "bob")] == [
+        [],
+        ["report"],
+    ]
+
+
+def test_a_cancel_closes_the_report_at_once(act, blitz, match_id):
+    act(report_own_match, "ann", claim="won")
+    cancel_match(format=blitz, match_id=match_id, now=later(500))
+    assert (report_status(), awaiting(player("bob"), NOW)) == ("superseded", [])
+
+
+def test_a_restriction_runs_from_when_the_report_was_decided(act, blitz):
+    abandon(blitz, "bob", at=later(-60))
+    act(report_own_match, "ann", claim="opponent_left")
+    close_stale_matches(later(hours=2))
+    assert restricted_until(blitz, "bob", later(hours=2)) == later(hours=2, minutes=10)
+
+
+def test_staff_are_warned_of_a_short_match_and_can_set_its_duration(admin_client):
+    duel = make_format("iron/duel", "community", run_by="members")
+    about = {"format": duel, "match_id": make_match(duel), "now": later(200)}
+    report = report_own_match(player=player("ann"), claim="won", **about)
+    dispute_report(player=player("bob"), objection="We played on.", **about)
+    path = f"/admin/matchmaking/playerreport/{report.pk}/change/"
+    assert "under the minimum of 5 min" in admin_client.get(path).text
+    admin_client.post(
+        path, {"step": "apply", "outcome": "loss/win", "duration": 900, "reason": "x"}
+    )
+    assert ratings_of(duel) == {"ann": 980, "bob": 1020}
+    assert [item.kind for item in awaiting(player("ann"), NOW)] == ["decision"]
+
+
+@pytest.fixture
+def trios(db):
+    """Three sides of two in a match that no queue made."""
+    format = make_format("go/trios", "club", sides=3, team_size=2)
+    lineup = Lineup([PlayerFactory(external_id=name).pk for name in "abcdef"], team_size=2)
+    [match_id] = open_matches(format=format, kind="custom", lineups=[lineup], now=NOW)
+    return {"format": format, "match_id": match_id, "now": later(60)}
+
+
+def test_each_other_side_must_agree_and_so_must_a_leaver(trios):
+    ending = ending_by_places([[0, 1], [2, 3], [4, 5]], [2, 1, 3], leavers=[1])
+    report_own_match(player=player("a"), claim=ending, score_text="7-9-2", **trios)
+    for who in "cfb":
+        assert report_status() == "pending"
+        confirm_report(player=player(who), **trios)
+    ratings = ratings_of(trios["format"])
+    assert ratings["d"] > ratings["a"] > ratings["e"] == ratings["b"]
+    assert Match.objects.get().score_text == "7-9-2"
+
+
+def test_staff_rule_on_any_shape(trios, admin_client):
+    ending = ending_by_places([[0, 1], [2, 3], [4, 5]], [1, 2, 3])
+    report = report_own_match(player=player("a"), claim=ending, **trios)
+    dispute_report(player=player("e"), objection="", **trios)
+    path = f"/admin/matchmaking/playerreport/{report.pk}/change/"
+    form = {"step": "apply", "outcome": "places", "place_0": 3, "place_1": 2, "reason": "x"}
+    assert "Give each side a place" in admin_client.post(path, form).text
+    admin_client.post(path, form | {"place_2": 1})
+    ratings = ratings_of(trios["format"])
+    assert ratings["e"] > ratings["c"] > ratings["a"]

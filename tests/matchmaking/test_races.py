@@ -16,9 +16,9 @@ from tests.concurrency import all_at_once
 from tests.factories import make_format, report
 from tests.matchmaking.helpers import (
     NOW,
-    configure,
     join,
     later,
+    let_members_report,
     make_match,
     player,
     results_of,
@@ -80,7 +80,7 @@ def test_a_result_is_kept_once_whatever_it_crosses_with(blitz):
 
 
 def test_of_a_confirmation_and_a_servers_other_result_exactly_one_is_taken(blitz):
-    configure(blitz, player_reporting=True)
+    let_members_report(blitz)
     for round in range(5):
         one, other = f"a{round}", f"b{round}"
         about = {"format": blitz, "match_id": make_match(blitz, one, other), "now": NOW}

@@ -15,6 +15,8 @@ from tests.system.site import game_server
 
 GAME = "/api/v1/games/chess"
 BLITZ = f"{GAME}/formats/blitz"
+DOUBLES = f"{GAME}/formats/doubles"
+_PARTIES = [[f"party{n}:{m}" for m in range(1 + n % 2)] for n in range(12)]
 _PLAYERS = [f"player{n}" for n in range(500)]
 _QUEUERS = [f"queuer{n}" for n in range(24)]
 _ENDINGS = ["win"] * 50 + ["loss"] * 40 + ["draw"] * 9 + ["abandoned"]
@@ -26,18 +28,19 @@ class Load:
     def __init__(self, site, key, seed):
         self.site, self.key = site, key
         self.acknowledged = {}  # each result's ID, with its first participant's result
-        self.voided, self.queue_matches = set(), set()
+        self.voided, self.queue_matches, self.doubles = set(), set(), set()
         self.feed = []
         self.answers = Counter()
         self._random = random.Random(seed)
         self._serial = 0
         self._local = threading.local()
         self._is_over = threading.Event()
-        self._reporters, self._others = ThreadPoolExecutor(4), ThreadPoolExecutor(4)
+        self._reporters, self._others = ThreadPoolExecutor(4), ThreadPoolExecutor(5)
         self._jobs = []
 
     def __enter__(self):
         loops = (self._join_queue, self._join_queue, self._finish_open_matches, self.read_feed)
+        loops += (self._play_doubles,)
         self._loops = [self._others.submit(self._repeat, step) for step in loops]
         return self
 
@@ -90,7 +93,7 @@ class Load:
 
     def _join_queue(self):
         for player in random.sample(_QUEUERS, 4):
-            self._call("POST", f"{BLITZ}/tickets", {"player": player}, also_fine=409)
+            self._call("POST", f"{BLITZ}/tickets", {"player": player}, also_fine=(409,))
 
     def _finish_open_matches(self):
         """Nothing else ends a match, so a player who was paired twice would show here twice."""
@@ -102,11 +105,31 @@ class Load:
             self._report([match_json(*pair, "draw", id=match_id)])
             self.queue_matches.add(match_id)
 
+    def _play_doubles(self):
+        """Asking again is how a party learns of its ready check, which one in twenty declines."""
+        for player, *party in random.sample(_PARTIES, 6):
+            asked = {"player": player, "party": party}
+            ticket = self._call("POST", f"{DOUBLES}/tickets", asked, also_fine=(403, 409))
+            if ticket["status"] == "proposed":
+                answer = "decline" if random.random() < 0.05 else "accept"
+                self._call("POST", f"/api/v1/tickets/{ticket['id']}/{answer}", {})
+        matches = self._call("GET", f"{DOUBLES}/open-matches")["items"]
+        playing = [p["player"] for match in matches for p in match["participants"]]
+        assert len(playing) == len(set(playing)), f"Somebody is in two matches: {matches}"
+        for match in matches[:1]:
+            teams = {p["player"]: p["team"] for p in match["participants"]}
+            assert sorted(teams.values()) == ["1", "1", "2", "2"]
+            assert all(len(set(map(teams.get, party))) == 1 for party in _PARTIES), teams
+            seats = [{"player": player, "result": "draw"} for player in teams]
+            self._call("POST", f"{DOUBLES}/matches", {"id": match["id"], "participants": seats})
+            self.acknowledged[match["id"]] = "draw"
+            self.doubles.add(match["id"])
+
     def _repeat(self, step):
         while not self._is_over.wait(0.5):
             step()
 
-    def _call(self, method, path, body=None, also_fine=None):
+    def _call(self, method, path, body=None, also_fine=()):
         if not hasattr(self._local, "session"):
             self._local.session = game_server(self.key)
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -118,7 +141,7 @@ class Load:
                 self.answers["no answer"] += 1
             else:
                 self.answers[answer.status_code] += 1
-                if answer.ok or answer.status_code == also_fine:
+                if answer.ok or answer.status_code in also_fine:
                     return answer.json()
                 assert answer.status_code == 503, f"{method} {path}: {answer.text}"
             time.sleep(0.1)

@@ -14,6 +14,7 @@ from tests.system.site import game_server
 _SET_UP = """
 from datetime import timedelta
 from django.utils import timezone
+from matchmaking.models import QueueSettings
 from ratings.events.webhooks import add_webhook
 from ratings.keys import create_api_key
 from ratings.models import Webhook
@@ -22,6 +23,8 @@ from seasons.schedule import create_season
 from tests.factories import make_format
 
 game, now = make_format().game, timezone.now()
+doubles = make_format("chess/doubles", team_size=2)
+QueueSettings.objects.create(format=doubles, ready_seconds=10, decline_wait_seconds=1)
 add_webhook(Webhook(game=game, name="Fault run", url={url!r}), now=now)
 dates = [now - CLOSING_DELAY + timedelta(seconds=6 * n) for n in range({seasons} + 1)]
 dates.append(now + timedelta(days=1))
@@ -58,6 +61,7 @@ def run_with_faults(site, faults, *, webs, workers, result_count, fault_count, s
                 faults[name](chance)
                 receiver.status = 204
             wait_for(lambda: load.queue_matches, "a queue match")
+            wait_for(lambda: load.doubles, "a doubles match")
         _wait_for_the_workers(site, seasons)
         while load.read_feed():
             pass
@@ -105,15 +109,19 @@ def _check_results(site, load, result_count):
 
 
 def _check_queue(site):
-    made = site.query("SELECT external_id FROM ratings_match WHERE started_at IS NOT NULL")
+    made = site.query(
+        """SELECT m.external_id, count(*) FROM ratings_match m
+           JOIN ratings_participant p ON p.match_id = m.id
+           WHERE m.started_at IS NOT NULL GROUP BY m.external_id"""
+    )
     tickets = Counter(site.query("SELECT match FROM matchmaking_ticket WHERE status = 'matched'"))
     # The queue may pair those still waiting between the two queries.
-    assert {tickets[match] for match in made} == {2}
+    assert {(seats, tickets[match,]) for match, seats in made} == {(2, 2), (4, 4)}
 
 
 def _check_seasons(site, seasons):
     snapshots = site.query("SELECT count(*) FROM seasons_snapshot GROUP BY season_id")
-    assert snapshots == [(1,)] * seasons
+    assert snapshots == [(2,)] * seasons  # one for each format
 
 
 def _check_events(load, seasons):
@@ -124,6 +132,6 @@ def _check_events(load, seasons):
         heard[type].append(match_id)
     assert sorted(heard["match.rated"]) == sorted(load.acknowledged)
     assert len(heard["match.made"]) == len(set(heard["match.made"]))
-    assert set(heard["match.made"]) >= load.queue_matches
+    assert set(heard["match.made"]) >= load.queue_matches | load.doubles
     assert len(heard["season.closed"]) == seasons
     assert heard["ratings.corrected"]

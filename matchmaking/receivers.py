@@ -1,4 +1,4 @@
-"""What becomes of tickets when a player is merged or anonymised, or loses their account."""
+"""What follows here when a player is merged, anonymised or shut out, or a match is cancelled."""
 
 from datetime import datetime
 from typing import Any
@@ -8,19 +8,26 @@ from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
 from django.utils import timezone
 
-from matchmaking.models import Ending, PlayerReport, Ticket
-from matchmaking.queue.tickets import open_matches_of
+from matchmaking.conduct.bans import ban_on
+from matchmaking.models import Ban, Ending, PartyMember, PlayerReport, ReportedSeat, Ticket
+from matchmaking.queue.admission import unreported_matches_of
 from ratings.corrections.anonymising import Redaction
+from ratings.matches.opening import match_cancelled
 from ratings.models import Player
 from ratings.signals import player_anonymised, players_merged
 
 
 @receiver(players_merged)
-def end_tickets_of_merged(player: Player, now: datetime, **_: Any) -> None:
-    """The survivor may have gained an open match, which a ticket would hide."""
+def follow_merge(player: Player, now: datetime, **_: Any) -> None:
+    """The survivor may have gained a ban or an open match, which a ticket would hide."""
     Ticket.objects.filter(player__merged_into=player).end(Ending.MERGED, now)
-    for ticket in Ticket.objects.waiting().filter(player=player):
-        if open_matches_of(player.pk, ticket.game_id).exists():
+    PartyMember.objects.filter(player__merged_into=player).delete()
+    for model in Ban, ReportedSeat:
+        model.objects.filter(player__merged_into=player).update(player=player)
+    for ticket in Ticket.objects.active().filter(player=player):
+        if ban_on(ticket.game_id, player.pk, now):
+            ticket.rows.end(Ending.BANNED, now)
+        elif unreported_matches_of(player.pk, ticket.game_id).exists():
             Ticket.objects.filter(pk=ticket.pk).end(Ending.MATCHED_ELSEWHERE, now)
 
 
@@ -31,6 +38,14 @@ def forget_player(player: Player, redaction: Redaction, now: datetime, **_: Any)
         if avoid and not redaction.new_ids.keys().isdisjoint(avoid):
             Ticket.objects.filter(pk=pk).update(avoid=[redaction.new_ids.get(a, a) for a in avoid])
     redaction.apply(PlayerReport.objects.all(), "objection")
+    redaction.apply(Ban.objects.all(), "reason")
+    PartyMember.objects.filter(player=player).delete()
+
+
+@receiver(match_cancelled)
+def close_report_of_cancelled(format_id: int, match_id: str, **_: Any) -> None:
+    report = PlayerReport.objects.filter(format=format_id, match=match_id)
+    report.filter(status=PlayerReport.Status.PENDING).update(status=PlayerReport.Status.SUPERSEDED)
 
 
 @receiver([post_save, pre_delete], sender=User)

@@ -1,0 +1,101 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.html import format_html
+
+from matchmaking.admin.base import ActionAdmin
+from matchmaking.conduct import bans
+from matchmaking.models import Ban
+from ratings.admin.confirm import ReasonForm, confirm, signed_by
+from ratings.admin.fields import PlayerField, TimeField
+from ratings.corrections.impact import Impact
+from ratings.models import Game
+from ratings.words import plural
+
+
+class BanForm(ReasonForm):
+    player = PlayerField("Player")
+    game = forms.ModelChoiceField(Game.objects.all(), required=False, empty_label="The whole site")
+    until = TimeField(required=False, help_text="Leave it empty for a ban with no end.")
+
+
+class CheaterForm(BanForm):
+    is_cheater = forms.BooleanField(
+        label="Also hide them and void their matches",
+        required=False,
+        help_text="Voids those in the game chosen, or in all. Hiding is always for the whole site.",
+    )
+
+
+@admin.register(Ban)
+class BanAdmin(ActionAdmin):
+    action_permission = "ban_player"
+    list_display = ["player", "banned_from", "in_force", "reason", "created_at", "until"]
+    list_filter = ["game"]
+    list_select_related = ["player", "game"]
+    search_fields = ["player__name", "player__external_id__exact"]
+    actions = ["lift"]
+
+    def banned_from(self, ban: Ban) -> str:
+        return str(ban.game or "The whole site")
+
+    @admin.display(boolean=True)
+    def in_force(self, ban: Ban) -> bool:
+        return not ban.lifted_at and (not ban.until or ban.until > timezone.now())
+
+    @admin.action(description="Lift", permissions=["act"])
+    def lift(self, request: HttpRequest, chosen: QuerySet[Ban]) -> HttpResponse:
+        def apply(data: dict[str, Any]) -> str:
+            lifted = sum(bans.lift_ban(ban, **signed_by(request, data)) for ban in chosen)
+            return f"Lifted {plural(lifted, 'ban')}."
+
+        intro = "They can play again at once. Show them and restore their matches under Players."
+        subject = sorted(chosen.values_list("pk", flat=True))
+        return confirm(self, request, title="Lift bans", intro=intro, subject=subject, apply=apply)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return self.has_act_permission(request)
+
+    def add_view(self, request: HttpRequest, *args: Any, **more: Any) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+
+        def preview(data: dict[str, Any]) -> str:
+            who, where = data["player"].name_and_id, data["game"] or "the whole site"
+            also = ""
+            if data.get("is_cheater"):
+                count = sum(map(len, bans.matches_within(data["player"], data["game"]).values()))
+                also = f" They will be hidden, and {plural(count, 'match')} will be void."
+            return format_html("<p>{} will be banned from {}.{}</p>", who, where, also)
+
+        def impacts(data: dict[str, Any]) -> list[Impact]:
+            if not data.get("is_cheater"):
+                return []
+            return bans.preview_removal(
+                player=data["player"], game=data["game"], now=timezone.now()
+            )
+
+        def apply(data: dict[str, Any]) -> str:
+            terms = {name: data[name] for name in ("player", "game", "until")}
+            if data.get("is_cheater"):
+                voided = bans.remove_cheater(**terms, **signed_by(request, data))
+                return f"Banned and hid {data['player']}, and voided {plural(voided, 'match')}."
+            bans.ban_player(**terms, **signed_by(request, data))
+            return f"Banned {data['player']}."
+
+        may_remove = request.user.has_perms(["ratings.hide_player", "ratings.correct_match"])
+        return confirm(
+            self,
+            request,
+            title="Ban a player",
+            intro="They cannot queue in either mode or report a result. They see the reason.",
+            form=CheaterForm if may_remove else BanForm,
+            preview=preview,
+            impacts=impacts,
+            apply=apply,
+        )

@@ -1,0 +1,187 @@
+"""Who plays with and against whom in anything larger than a 1v1: a pure function of one queue.
+
+1. Overdue tickets, the oldest first, gather the closest present. Failing a full match, they take
+   as many sides as they can get, down to the least that the rules allow.
+2. From the highest rating down, each ticket gathers its neighbours, inside everyone's tolerance.
+   If their sides come out uneven, it tries a few other choices of neighbour.
+
+Each region has a line for each size of party, so a trio finds the single player that it lacks
+however many trios stand between them. A ticket looks at a bounded number of others.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+from math import inf
+from typing import NamedTuple, TypeAlias
+
+from matchmaking.queue.balancing import Shape, can_seat, even_sides
+from matchmaking.queue.pairing import Policy
+from matchmaking.queue.regions import ANYWHERE
+
+_SPARE_CANDIDATES = 4  # from each line, beyond those that would fill the match
+_SPARE_STEPS = 400  # of one ticket's search
+_CHOICES_TRIED = 16
+_EVEN_ENOUGH = 0.25  # points between the sides' mean ratings
+
+Sides: TypeAlias = list[list[int]]
+
+
+class Party(NamedTuple):
+    """A waiting ticket, of one player or more."""
+
+    players: Sequence[int]
+    total_rating: int
+    waited_seconds: float
+    last_opponents: Collection[int] = ()
+    avoid: Collection[int] = ()
+    regions: int = ANYWHERE
+
+
+def group_up(
+    parties: Sequence[Party], policy: Policy, shape: Shape, least_sides: int
+) -> list[Sides]:
+    """The matches, each as its sides, which hold indexes into `parties`."""
+    ratings = [party.total_rating / len(party.players) for party in parties]
+    order = sorted(range(len(parties)), key=ratings.__getitem__)
+    queue = _Queue([parties[index] for index in order], policy)
+    matches = [*queue.serve_the_overdue(shape, least_sides), *queue.gather_neighbours(shape)]
+    return [[[order[ticket] for ticket in side] for side in sides] for sides in matches]
+
+
+class _Queue:
+    """Tickets numbered in order of rating."""
+
+    def __init__(self, parties: Sequence[Party], policy: Policy) -> None:
+        self.policy = policy
+        self.sizes = [len(party.players) for party in parties]
+        self.totals = [party.total_rating for party in parties]
+        self.ratings = [party.total_rating / len(party.players) for party in parties]
+        self.waits = [party.waited_seconds for party in parties]
+        self.tolerances = list(map(policy.tolerance, self.waits))
+        self.clashes = _clashes(parties, policy)
+        self.is_free = [True] * len(parties)
+        reaches = {party.regions for party in parties}
+        bits = max([1, *(reach.bit_length() for reach in reaches)])
+        listed = {reach: [n for n in range(bits) if reach >> n & 1] for reach in reaches}
+        self.regions = [listed[party.regions] for party in parties]
+        # By region and size, the free tickets in order.
+        self.lines: list[dict[int, list[int]]] = [defaultdict(list) for _ in range(bits)]
+        for ticket, regions in enumerate(self.regions):
+            for region in regions:
+                self.lines[region][self.sizes[ticket]].append(ticket)
+
+    def serve_the_overdue(self, shape: Shape, least_sides: int) -> Iterator[Sides]:
+        overdue = [t for t, wait in enumerate(self.waits) if wait >= self.policy.overdue_seconds]
+        for ticket in sorted(overdue, key=self.waits.__getitem__, reverse=True):
+            for sides in range(shape.sides, least_sides - 1, -1):
+                if not self.is_free[ticket]:
+                    break
+                smaller = Shape(sides, shape.team_size)
+                groups = [
+                    group
+                    for region in self.regions[ticket]
+                    for group in islice(self._groups(ticket, region, smaller, True), 1)
+                ]
+                if groups:
+                    closest = min(groups, key=lambda g: self.ratings[max(g)] - self.ratings[min(g)])
+                    yield self._take(self._deal(closest, smaller)[1])
+
+    def gather_neighbours(self, shape: Shape) -> Iterator[Sides]:
+        choices = _CHOICES_TRIED if shape.sides == 2 else 1
+        for ticket in reversed(range(len(self.sizes))):
+            for region in self.regions[ticket]:
+                if not self.is_free[ticket]:
+                    break
+                best_gap, best = inf, None
+                for group in islice(self._groups(ticket, region, shape, False), choices):
+                    gap, sides = self._deal(group, shape)
+                    if gap < best_gap:
+                        best_gap, best = gap, sides
+                    if gap <= _EVEN_ENOUGH:
+                        break
+                if best:
+                    yield self._take(best)
+
+    def _groups(
+        self, anchor: int, region: int, shape: Shape, is_overdue: bool
+    ) -> Iterator[list[int]]:
+        """The sets of tickets that make a match with the anchor, the closest first."""
+        sizes, ratings = self.sizes, self.ratings
+        tolerances, clashes = self.tolerances, self.clashes
+        others = self._candidates(anchor, region, shape, is_overdue)
+        if sizes[anchor] + sum([sizes[other] for other in others]) < shape.players:
+            return
+        rooms = (shape.team_size,) * shape.sides
+        # A search in depth. `trail` holds how things stood before each ticket was added.
+        group, trail, place = [anchor], [], 0
+        room, tolerance = shape.players - sizes[anchor], tolerances[anchor]
+        parties: tuple[int, ...] = (sizes[anchor],) if sizes[anchor] > 1 else ()
+        for _ in range(_SPARE_STEPS + 2 * len(others)):
+            if room and place < len(others):
+                other, place = others[place], place + 1
+                size = sizes[other]
+                if size > room or (other in clashes and not clashes[other].isdisjoint(group)):
+                    continue
+                # Unless it is overdue, the anchor is the highest, and this one the lowest so far.
+                narrowest = min(tolerance, tolerances[other])
+                if not is_overdue and ratings[anchor] - ratings[other] > narrowest:
+                    continue
+                seated = tuple(sorted((*parties, size), reverse=True)) if size > 1 else parties
+                if size == 1 or can_seat(seated, rooms):
+                    trail.append((place, room, tolerance, parties))
+                    group.append(other)
+                    room, tolerance, parties = room - size, narrowest, seated
+                continue
+            if not room:
+                yield group.copy()
+            if not trail:
+                return
+            group.pop()
+            place, room, tolerance, parties = trail.pop()
+
+    def _candidates(self, anchor: int, region: int, shape: Shape, is_overdue: bool) -> list[int]:
+        """The closest of each size. Only an overdue ticket looks up the line as well as down."""
+        spare = _SPARE_CANDIDATES + len(self.clashes.get(anchor, ()))
+        found: list[int] = []
+        for size, line in self.lines[region].items():
+            place, reach = bisect_left(line, anchor), shape.players // size + spare
+            found += line[max(0, place - reach) : place + reach + 1 if is_overdue else place]
+        if not is_overdue:
+            return sorted(found, reverse=True)
+        found.remove(anchor)
+        return sorted(found, key=lambda other: abs(self.ratings[other] - self.ratings[anchor]))
+
+    def _deal(self, group: list[int], shape: Shape) -> tuple[float, Sides]:
+        """The gap between the strongest side and the weakest, and the sides."""
+        totals = [self.totals[ticket] for ticket in group]
+        sides = even_sides([self.sizes[ticket] for ticket in group], totals, shape)
+        strengths = [sum([totals[n] for n in side]) for side in sides]
+        gap = (max(strengths) - min(strengths)) / shape.team_size
+        return gap, [[group[n] for n in side] for side in sides]
+
+    def _take(self, sides: Sides) -> Sides:
+        for side in sides:
+            for ticket in side:
+                self.is_free[ticket] = False
+                for region in self.regions[ticket]:
+                    line = self.lines[region][self.sizes[ticket]]
+                    del line[bisect_left(line, ticket)]
+        return sides
+
+
+def _clashes(parties: Sequence[Party], policy: Policy) -> dict[int, set[int]]:
+    """For each ticket, those that cannot be in its match, on either side."""
+    wary = [ticket for ticket, party in enumerate(parties) if party.avoid or party.last_opponents]
+    holding = {p: n for n, party in enumerate(parties) for p in party.players} if wary else {}
+    clashes = defaultdict(set)
+    for ticket in wary:
+        party = parties[ticket]
+        for player in holding.keys() & {*party.avoid, *party.last_opponents}:
+            other = holding[player]
+            shorter = min(party.waited_seconds, parties[other].waited_seconds)
+            if player in party.avoid or shorter < policy.rematch_seconds:
+                clashes[ticket].add(other)
+                clashes[other].add(ticket)
+    return dict(clashes)

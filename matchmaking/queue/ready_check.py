@@ -1,0 +1,109 @@
+"""The ready check: a match is proposed, and opens once everyone has accepted.
+
+All of it is kept in the tickets' rows, and `_conclude` draws what follows from them. So a restart
+loses nothing, and it does not matter who looks first, or how often.
+"""
+
+import secrets
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from matchmaking.models import Answer, Ending, QueueSettings, Ticket
+from matchmaking.queue.starting import Draft, start_matches
+from ratings import db
+from ratings.engine.moments import SECOND, to_moment
+from ratings.models import Format
+
+#: A declined or missed check counts towards a wait for this long.
+DECLINES_MEMORY = timedelta(hours=1)
+
+_PROPOSED = db.Bulk(Ticket, "id status proposal seat side region accept_by")
+
+
+def propose(drafts: Sequence[Draft], seconds: int, now: datetime) -> None:
+    """Call it in a transaction that holds the players' tickets."""
+    status, accept_by = Ticket.Status.PROPOSED.value, to_moment(now) + seconds * SECOND
+    rows = []
+    for draft in drafts:
+        proposal, region = secrets.token_hex(12), draft.region or ""
+        for seat, ticket in enumerate(draft.tickets):
+            rows.append(
+                (ticket, status, proposal, seat, seat // draft.team_size, region, accept_by)
+            )
+    _PROPOSED.update(rows)
+
+
+def answer_check(
+    ticket: Ticket, answer: Answer, *, now: datetime, player_id: int | None = None
+) -> Ticket:
+    """Answer for the whole party, or for one player. A late or second answer changes nothing."""
+
+    def record() -> None:
+        _hold(ticket.proposal)
+        asked = ticket.rows.proposed().filter(proposal=ticket.proposal, answer="")
+        asked = asked.filter(player=player_id) if player_id else asked
+        if asked.filter(accept_by__gt=now).update(answer=answer) and answer == Answer.DECLINED:
+            ticket.rows.end(Ending.DECLINED, now)
+        _conclude(ticket.format, ticket.proposal, now)
+
+    if ticket.status == Ticket.Status.PROPOSED:
+        db.atomic_with_retry(record)
+    ticket.refresh_from_db()
+    return ticket
+
+
+def conclude_checks(format: Format, now: datetime) -> None:
+    """Close those whose time is up, or that have lost a ticket."""
+    asked = Ticket.objects.proposed().filter(format=format)
+    late = asked.filter(accept_by__lte=now)
+    broken = Ticket.objects.filter(proposal__in=asked.values("proposal"), ended_at__isnull=False)
+    for proposal in {p for rows in (late, broken) for p in rows.values_list("proposal", flat=True)}:
+        conclude_check(format, proposal, now)
+
+
+def conclude_check(format: Format, proposal: str | None, now: datetime) -> None:
+    def conclude() -> None:
+        _hold(proposal)
+        _conclude(format, proposal, now)
+
+    db.atomic_with_retry(conclude)
+
+
+def _hold(proposal: str | None) -> None:
+    players = Ticket.objects.filter(proposal=proposal).values_list("player", flat=True)
+    Ticket.objects.hold_for(list(players))
+
+
+def _conclude(format: Format, proposal: str | None, now: datetime) -> None:
+    tickets = Ticket.objects.filter(proposal=proposal)
+    rows = list(tickets.order_by("seat"))
+    if rows and all(row.status == Ticket.Status.PROPOSED for row in rows):
+        first = rows[0]
+        if all(row.answer == Answer.ACCEPTED for row in rows):
+            ids, players = [row.pk for row in rows], [row.player_id for row in rows]
+            team_size = sum(row.side == 0 for row in rows)
+            draft = Draft(ids, players, team_size, first.pool, first.region or None)
+            start_matches(format, first.mode, [draft], now)
+            return
+        if first.accept_by and now < first.accept_by:
+            return
+        tickets.filter(answer="").update(answer=Answer.MISSED)
+        tickets.filter(answer=Answer.MISSED).end(Ending.NOT_READY, now)
+    tickets.proposed().update(
+        status=Ticket.Status.WAITING, proposal=None, accept_by=None, answer="", joined_at=now
+    )
+
+
+def must_wait_until(format: Format, player_id: int, now: datetime) -> datetime | None:
+    """The end of the wait that a second declined or missed check in one game earns."""
+    refused = Ticket.objects.filter(
+        player=player_id,
+        game=format.game_id,
+        answer__in=[Answer.DECLINED, Answer.MISSED],
+        ended_at__gt=now - DECLINES_MEMORY,
+    )
+    times = list(refused.order_by("-ended_at").values_list("ended_at", flat=True)[:2])
+    if len(times) < 2 or not times[0]:
+        return None
+    until = times[0] + timedelta(seconds=QueueSettings.of(format).decline_wait_seconds)
+    return until if now < until else None

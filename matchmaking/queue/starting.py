@@ -1,0 +1,35 @@
+"""Turning tickets into open matches."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from matchmaking.models import Ending, Ticket
+from ratings import db
+from ratings.engine.moments import to_moment
+from ratings.matches.opening import Lineup, open_matches
+from ratings.models import Format
+
+_MATCHED = db.Bulk(Ticket, "id match status reason ended_at")
+
+
+class Draft(NamedTuple):
+    """A match that the queue means to make. Both lists go by seat, one side after another."""
+
+    tickets: Sequence[int]
+    players: Sequence[int]
+    team_size: int
+    pool: str
+    region: str | None
+
+
+def start_matches(format: Format, mode: str, drafts: Sequence[Draft], now: datetime) -> None:
+    """Call it in a transaction that holds the players' tickets."""
+    lineups = [Lineup(d.players, d.team_size, d.pool or None, d.region) for d in drafts]
+    ids = open_matches(format=format, kind=mode, lineups=lineups, now=now)
+    ending = (Ticket.Status.MATCHED.value, Ending.MATCHED.value, to_moment(now))
+    rows = [(t, id, *ending) for d, id in zip(drafts, ids, strict=True) for t in d.tickets]
+    _MATCHED.update(sorted(rows))
+    # Read afresh, which finds a ticket that was being made while we waited for the others.
+    players = [player for draft in drafts for player in draft.players]
+    Ticket.objects.filter(player__among=players).end(Ending.MATCHED_ELSEWHERE, now)

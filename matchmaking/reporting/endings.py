@@ -1,0 +1,56 @@
+"""How a match ended, seat by seat, from the few words that a form asks for."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, TypeAlias
+
+from ratings.engine.sides import Seat, sides_of
+from ratings.engine.vocabulary import Result
+from ratings.errors import Refusal
+
+#: What a player can say where there are two sides, as their own place and their opponents'.
+CLAIMS = {"won": (1, 2), "lost": (2, 1), "drew": (1, 1), "opponent_left": (1, 2)}
+
+
+class Finish(NamedTuple):
+    """One seat's part of an ending."""
+
+    result: str  # may be empty beside a place
+    place: int | None = None
+    score: float | None = None
+
+
+#: The seats of each side.
+Sides: TypeAlias = Sequence[Sequence[int]]
+
+
+def sides_from(teams: Sequence[str | None]) -> Sides:
+    return [side.seats for side in sides_of([Seat("", team=team) for team in teams])]
+
+
+def ending_by_claim(
+    sides: Sides, seat: int, claim: str, leavers: Collection[int] = ()
+) -> list[Finish]:
+    if len(sides) != 2:
+        raise Refusal("Give each side its place.", field="places")
+    if claim not in CLAIMS:
+        raise Refusal(f"Say how the match ended: {', '.join(CLAIMS)}.", field="claim")
+    is_first = seat in sides[0]
+    if claim == "opponent_left":
+        leavers = {*leavers, *sides[is_first]}
+    return ending_by_places(sides, CLAIMS[claim][:: 1 if is_first else -1], leavers)
+
+
+def ending_by_places(
+    sides: Sides, places: Sequence[int], leavers: Collection[int] = ()
+) -> list[Finish]:
+    """Two sides get results. More get places, without gaps, so that equal endings compare equal."""
+    if len(places) != len(sides) or not all(1 <= place <= len(sides) for place in places):
+        raise Refusal(f"Give each side a place from 1 to {len(sides)}.", field="places")
+    stayed = [p for side, p in zip(sides, places, strict=True) if set(side) - set(leavers)]
+    ending = {}
+    for side, place in zip(sides, places, strict=True):
+        ahead = sum(other < place for other in stayed)
+        result = Result.LOSS if ahead else Result.DRAW if stayed.count(place) > 1 else Result.WIN
+        finish = Finish(result.value) if len(sides) == 2 else Finish("", ahead + 1)
+        ending |= {s: Finish(Result.ABANDONED.value) if s in leavers else finish for s in side}
+    return [ending[seat] for seat in sorted(ending)]
