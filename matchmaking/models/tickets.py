@@ -4,6 +4,7 @@ from datetime import datetime
 from django.db import models
 
 from ratings import db
+from ratings.lookups import hold_players
 from ratings.models import Format, Game, Player
 from ratings.models.fields import DerivedKey, MomentField
 from ratings.models.players import MAX_ID_LENGTH
@@ -57,6 +58,7 @@ class TicketQuerySet(models.QuerySet["Ticket"]):
 
         Returns the player and the status of each.
         """
+        hold_players("id", players)  # first, as a merge and a ban do
         theirs = self.active().filter(player__among=players).select_for_update().order_by("pk")
         return {
             pk: (who, status) for pk, who, status in theirs.values_list("pk", "player", "status")

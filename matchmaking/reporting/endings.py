@@ -47,7 +47,7 @@ def ending_by_places(
     if len(places) != len(sides) or not all(1 <= place <= len(sides) for place in places):
         raise Refusal(f"Give each side a place from 1 to {len(sides)}.", field="places")
     stayed = [p for side, p in zip(sides, places, strict=True) if set(side) - set(leavers)]
-    ending = {}
+    ending: dict[int, Finish] = {}
     for side, place in zip(sides, places, strict=True):
         ahead = sum(other < place for other in stayed)
         result = Result.LOSS if ahead else Result.DRAW if stayed.count(place) > 1 else Result.WIN

@@ -122,6 +122,7 @@ def test_a_moderator_pauses_and_resumes_a_queue(moderator, blitz):
 def test_settings_are_validated_and_not_for_moderators(admin_client, moderator, blitz):
     path = f"{ADMIN}/queue/{blitz.pk}/change/"
     form = model_to_dict(QueueSettings.of(blitz)) | APPLY | {"base_tolerance": 80}
+    form |= {"sides": "", "team_size": ""}
     assert moderator.post(path, form).status_code == 403
     assert admin_client.post(path, form | {"expiry_seconds": 0}).context["form"].errors
     assert admin_client.post(path, form).status_code == 302

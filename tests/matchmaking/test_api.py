@@ -110,8 +110,9 @@ def test_cancelling_a_ticket_that_was_just_matched_answers_with_the_match(server
 
 
 def test_a_players_current_ticket_is_the_live_one_before_the_latest(server, blitz):
-    match_id = make_match(blitz, "steam:1/2")
+    ask(server, "steam:1/2")
     server.delete(f"/api/v1/tickets/{ask(server, 'steam:1/2', mode='casual').json()['id']}")
+    match_id = make_match(blitz, "steam:1/2")
     path = f"{BLITZ}/tickets/current"
     assert server.get(path, {"player": "steam:1/2"}).json()["match"]["id"] == match_id
     assert server.get(path, {"player": "steam:1/2", "mode": "casual"}).json()["reason"] == "left"

@@ -209,4 +209,9 @@ class TestReadyCheck:
     def test_another_games_key_cannot_answer(self, tickets):
         _, key = create_api_key(game=make_format("go/nine").game)
         stranger = Client(headers={"Authorization": f"Bearer {key}"})
-        assert stranger.post(f"/api/v1/tickets/{tickets[0]['id']}/accept").status_code == 403
+        assert (
+            stranger.post(
+                f"/api/v1/tickets/{tickets[0]['id']}/accept", {}, "application/json"
+            ).status_code
+            == 403
+        )

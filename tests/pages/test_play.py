@@ -10,6 +10,7 @@ from tests.factories import PlayerFactory, UserFactory, make_format, play, ratin
 from tests.matchmaking.helpers import (
     NOW,
     abandon,
+    configure,
     ending,
     join,
     later,
