@@ -21,11 +21,8 @@ class Item(NamedTuple):
 
 
 def awaiting(player: Player, now: datetime) -> list[Item]:
-    """The most urgent first, in two queries."""
+    """The most urgent first. With nothing, which is usual, it costs one query."""
     asked = Ticket.objects.proposed().filter(player=player, answer="", accept_by__gt=now)
-    items = [
-        Item("ready_check", t.format, t.accept_by) for t in asked.select_related("format__game")
-    ]
     still_open = Match.objects.filter(
         format=OuterRef("report__format"),
         external_id=OuterRef("report__match"),
@@ -33,6 +30,11 @@ def awaiting(player: Player, now: datetime) -> list[Item]:
     )
     unanswered = Q(Exists(still_open), is_awaited=True, report__status=Status.PENDING)
     seats = ReportedSeat.objects.filter(unanswered | Q(has_news=True), player=player)
+    if not asked.values("player").union(seats.order_by().values("player"), all=True).exists():
+        return []
+    items = [
+        Item("ready_check", t.format, t.accept_by) for t in asked.select_related("format__game")
+    ]
     for seat in seats.select_related("report__format__game").order_by("has_news", "report"):
         report = seat.report
         if seat.has_news:
