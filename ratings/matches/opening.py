@@ -18,7 +18,7 @@ from ratings.engine.sides import contradictions_in
 from ratings.errors import Fault
 from ratings.matches.checked import Entrant
 from ratings.models import Event, Format, Match, Participant, Player
-from ratings.outbox import emit, emit_for_matches
+from ratings.outbox import emit_for_matches
 
 _MATCHES = db.Bulk(Match, "id format_id external_id pool region status kind started_at")
 _SEATS = db.Bulk(Participant, "match_id seat player_id ai_level team format_id", 2)
@@ -81,8 +81,14 @@ def cancel_matches(matches: QuerySet[Match], why: Cancellation, now: datetime) -
     ):
         if still_open.filter(pk=pk).update(status=Match.Status.CANCELLED):
             cancelled += 1
-            event = Event.Type.MATCH_CANCELLED
-            emit(event, game_id=game_id, format_id=format_id, match=id, now=now, reason=why.value)
+            Event.objects.create(
+                type=Event.Type.MATCH_CANCELLED,
+                game_id=game_id,
+                format_id=format_id,
+                match=id,
+                data={"reason": why.value},
+                created_at=now,
+            )
             match_cancelled.send(Match, format_id=format_id, match_id=id)
     return cancelled
 
