@@ -9,6 +9,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 
 from matchmaking import api as matchmaking
+from matchmaking import ban_api
 from ratings.api import accounts, corrections, events, matches
 from ratings.api.responses import problem
 from ratings.errors import Fault, Refusal, plain_message
@@ -46,6 +47,7 @@ api.add_router("", matches.router)
 api.add_router("", corrections.router)
 api.add_router("", events.router)
 api.add_router("", matchmaking.router)
+api.add_router("", ban_api.router)
 api.add_router("", accounts.router)
 
 

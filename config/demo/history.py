@@ -42,6 +42,7 @@ def _create(now: datetime) -> None:
     began = today - relativedelta(months=_SEASON_MONTHS * _SEASONS - 1)
     for demo in FORMATS:
         rules = PRESETS[demo.preset].replace(**demo.rules)
+        rules = rules.replace(run_by="members")  # a visitor reports their own matches
         format = create_format(game=demo.game, slug=demo.slug, name=demo.name, rules=rules, now=now)
         reports = list(_reports(demo, began, now))
         source = Import.objects.create(

@@ -62,6 +62,10 @@ class RulesForm(ReasonForm):
         choices=[("elo", "Elo"), ("glicko", "Glicko")],
         help_text="Glicko also tracks how sure each rating is. It changes only from the beginning.",
     )
+    run_by = forms.ChoiceField(
+        choices=[("server", "The game's server"), ("members", "Members")],
+        help_text="Who runs the games and reports their results.",
+    )
     sides = forms.CharField(help_text="A number, or a range such as 2 to 8.")
     team_size = forms.CharField(help_text="Players on each side: a number or a range.")
     advantage = forms.IntegerField(help_text="Points for playing at home or moving first.")

@@ -15,7 +15,7 @@ from ratings.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.engine.moments import to_moment
 from ratings.engine.records import Played, Start
 from ratings.errors import Conflict, Refusal
-from ratings.matches.opening import cancel_matches
+from ratings.matches.opening import Cancellation, cancel_matches
 from ratings.models import Cause, Format, Match, Participant, Player
 from ratings.models.players import SELF_REGISTERED
 from ratings.settling.log import read_matches
@@ -56,7 +56,7 @@ def _merge(source: Player, into: Player, actor: str, reason: str, now: datetime)
     # Had the two been paired, neither could answer the other's report.
     playing = into.participations.filter(ended_at=None).values("match")
     against_self = playing.annotate(seats=Count("*")).filter(seats__gt=1).values("match")
-    cancel_matches(Match.objects.filter(pk__in=against_self))
+    cancel_matches(Match.objects.filter(pk__in=against_self), Cancellation.MERGED, now)
     players_merged.send(Player, player=into, now=now)
     details: dict[str, Any] = {"merged": source.pk, "matches_moved": moved}
     audit("merge players", actor=actor, reason=reason, now=now, player=into, **details)

@@ -59,6 +59,7 @@ COMMUNITY = TIERED.replace(
 
 CLUB = TIERED.replace(
     system="glicko",
+    run_by="members",
     tiers=[],
     placement_matches=5,
     rank_during_placement=False,
@@ -66,7 +67,12 @@ CLUB = TIERED.replace(
 )
 
 ARENA = CLUB.replace(
-    min_deviation=30, drift=0, placement_matches=10, counted_kinds=["ranked", "bot"], rate_ai=True
+    min_deviation=30,
+    drift=0,
+    placement_matches=10,
+    counted_kinds=["ranked", "bot"],
+    rate_ai=True,
+    run_by="server",
 )
 
 PRESETS = {"tiered": TIERED, "skill": SKILL, "community": COMMUNITY, "club": CLUB, "arena": ARENA}

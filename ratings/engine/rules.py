@@ -109,6 +109,7 @@ class Rules(_Frozen):
     min_deviation: Deviation = 45.0
     drift: Annotated[float, Field(ge=0, le=1000), _WHOLE_IF_IT_CAN] = 3.0
     rank_during_placement: bool = True
+    run_by: Literal["server", "members"] = "server"  # who reports; no rating depends on it
 
     @field_validator("k_schedule", mode="before")
     @classmethod

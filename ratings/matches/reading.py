@@ -81,6 +81,8 @@ class MatchView(TypedDict):
     voided: bool
     score_text: str | None
     event: str | None
+    pool: str | None
+    region: str | None
     metadata: dict[str, Any] | None
     counted: bool | None
     reasons: Sequence[str]
@@ -106,6 +108,8 @@ class _Row(NamedTuple):
     score_text: str | None
     event: str | None
     metadata: str | None
+    pool: str | None
+    region: str | None
     reasons: int | None
     combined_rating: int | None
     player_id: int
@@ -177,6 +181,7 @@ def _describe(
     rows = db.query(
         f"""SELECT m.id, m.external_id, m.status, m.kind, m.started_at, m.ended_at, m.duration,
                    m.voided, m.score_text, m.event, {"m.metadata" if with_metadata else "NULL"},
+                   m.pool, m.region,
                    v.reasons, v.combined_rating, p.player_id, who.external_id, who.name,
                    p.score, p.result, p.handicap, p.ai_level, p.team, p.place, p.advantage
             FROM ratings_match m
@@ -218,6 +223,8 @@ def _describe(
             "voided": bool(match.voided),
             "score_text": match.score_text,
             "event": match.event,
+            "pool": match.pool,
+            "region": match.region,
             "metadata": orjson.loads(match.metadata) if match.metadata else None,
             "counted": None if match.reasons is None else not match.reasons,
             "reasons": reason_names(match.reasons or 0),

@@ -10,7 +10,8 @@ from ratings.dirty_marks import mark_dirty
 from ratings.engine.moments import SECOND, Moment, to_moment
 from ratings.errors import Conflict, Fault, Refusal
 from ratings.lookups import MatchRow, find_matches
-from ratings.matches.checked import CheckedReport, Details
+from ratings.matches.checked import CheckedReport, Details, Entrant
+from ratings.matches.opening import as_paired, keep_venues, venues_of
 from ratings.matches.roster import Roster
 from ratings.matches.schema import MatchReport
 from ratings.models import Cause, Format, Import, Match, Participant
@@ -79,18 +80,19 @@ def _store(
     arrival = to_moment(now)
     roster = Roster(new, format.game_id, import_id is not None)
     faults = list(roster.faults(paired=existing))
-    matches, participants, finished, ends = [], [], [], []
+    matches, participants, finished, ends = [], [], {}, []
     for (index, report), match_id in zip(new.items(), MATCHES.new_ids(len(new)), strict=True):
         ended_at = arrival if report.ended_at is None else report.ended_at
         kind, started_at, duration = report.kind, None, report.duration
         players = [roster.seat(entrant, ended_at) for entrant in report.entrants]
+        entrants: Sequence[Entrant] = report.entrants
         if opened := existing.get(report.id):
-            finished.append(opened.id)
+            finished[opened.id] = match_id
             kind, started_at = opened.kind, opened.started_at or arrival
             if duration is None:
                 duration = max(0, ended_at - started_at) / SECOND
-            if sorted(player.id for player in players) != _players_of(opened.id):
-                faults.append(Fault((index, "participants"), "must be the players who were paired"))
+            entrants, wrong = as_paired(opened.id, entrants, [p.id for p in players], index)
+            faults += wrong
         for field, message in (
             *time_faults(started_at, ended_at, arrival),
             *(duration_faults(format, ended_at, duration) if import_id is None else ()),
@@ -113,18 +115,20 @@ def _store(
                 *report.details,
             )
         )
-        for seat, (entrant, player) in enumerate(zip(report.entrants, players, strict=True)):
+        for seat, (entrant, player) in enumerate(zip(entrants, players, strict=True)):
             outcome = (entrant.result, entrant.handicap, player.ai_level)
             participants.append(
                 (match_id, seat, player.id, *outcome, format.pk, ended_at, *entrant.shape)
             )
 
+    venues = venues_of(finished)
     # The claim comes first: whoever loses the race for an open match has read stale players.
-    _remove_open_matches(finished)
+    _remove_open_matches(list(finished))
     if faults or conflicts:
         raise (Refusal if faults else Conflict).of(sorted(faults + conflicts, key=_report_index))
     roster.save_changes()
     MATCHES.insert(matches)
+    keep_venues(venues)
     PARTICIPANTS.insert(participants)
     mark_id = mark_dirty(format.pk, min(ends), cause, now)
     return Receipt([match_ids[report.id] for report in reports], new.keys(), mark_id)
@@ -215,10 +219,6 @@ def _says_the_same(
         )
         and all(e.ai_level in (None, levels[players[e.player].id]) for e in report.entrants)
     )
-
-
-def _players_of(match_id: int) -> list[int]:
-    return sorted(Participant.objects.filter(match=match_id).values_list("player", flat=True))
 
 
 def _remove_open_matches(match_ids: Sequence[int]) -> None:

@@ -22,9 +22,11 @@ class Event(models.Model):
     """
 
     class Type(models.TextChoices):
+        MATCH_CANCELLED = "match.cancelled"
         MATCH_MADE = "match.made"
         MATCH_RATED = "match.rated"
         MATCHES_IMPORTED = "matches.imported"
+        PLAYER_BANNED = "player.banned"
         RATINGS_CORRECTED = "ratings.corrected"
         RESTRICTION_ISSUED = "restriction.issued"
         SEASON_CLOSED = "season.closed"

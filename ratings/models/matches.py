@@ -38,6 +38,9 @@ class Match(models.Model):
     score_text = models.CharField("score", max_length=MAX_ID_LENGTH, null=True, blank=True)
     event = models.CharField(max_length=MAX_ID_LENGTH, null=True, blank=True)
     metadata = models.TextField(null=True, blank=True)  # JSON, for staff and the game's keys
+    # Where the queue made it, and where it should be played.
+    pool = models.CharField(max_length=MAX_ID_LENGTH, null=True, editable=False)
+    region = models.CharField(max_length=MAX_ID_LENGTH, null=True, editable=False)
     # Who holds it void: see `corrections.void_causes`. None if it was reported void, or is not.
     void_causes = models.JSONField(null=True, editable=False)
     # A digest of the report as it first came, so that a retry is known even after a correction.

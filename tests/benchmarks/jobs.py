@@ -120,3 +120,9 @@ def forget_statistics():
 def queue_pass():
     format = create_format(game="queue", slug="duel", rules=TIERED, now=timezone.now())
     figure("queue pass, 10,000 tickets", pass_seconds(format), "s")
+    for slug, with_regions in ("4v4", False), ("4v4-regions", True):
+        rules = TIERED.replace(team_size=4)
+        format = create_format(game="queue", slug=slug, rules=rules, now=timezone.now())
+        figure(
+            f"queue pass, 10,000 tickets, {slug}", pass_seconds(format, 10_000, with_regions), "s"
+        )

@@ -18,10 +18,10 @@ from tests.factories import START, PlayerFactory, day, make_format, ratings_of, 
 from tests.matchmaking.helpers import (
     NOW,
     STAFF,
-    configure,
     fresh,
     join,
     later,
+    let_members_report,
     make_match,
     merge,
     player,
@@ -30,7 +30,7 @@ from tests.matchmaking.helpers import (
 
 def test_a_silent_loser_cannot_keep_a_loss_out_of_the_snapshot(blitz):
     create_season(game=blitz.game, slug="s", starts_at=START, ends_at=later(minutes=30), now=START)
-    configure(blitz, player_reporting=True)
+    let_members_report(blitz)
     claim = {"match_id": make_match(blitz), "player": player("ann"), "claim": "won"}
     report_own_match(format=blitz, **claim, now=later(minutes=20))
     for minutes in 36, 81:

@@ -19,7 +19,14 @@ from tests.admin_actions import choose, list_url, preview_and_apply
 from tests.commands import run
 from tests.every_row import every_row
 from tests.factories import START, day, play, ratings_of
-from tests.matchmaking.helpers import NOW, STAFF, configure, join, make_match, player
+from tests.matchmaking.helpers import (
+    NOW,
+    STAFF,
+    join,
+    let_members_report,
+    make_match,
+    player,
+)
 
 ONE_RENDERING = {"csrfmiddlewaretoken": "x" * 64}
 DATES = {"starts_at_0": "2025-01-01", "ends_at_0": "2025-03-01"}
@@ -111,7 +118,7 @@ def test_reloading_a_new_key_s_page_makes_no_second_key(admin_client, blitz):
 
 
 def test_the_second_to_settle_a_dispute_is_told_so(admin_client, blitz):
-    configure(blitz, player_reporting=True)
+    let_members_report(blitz)
     about = {"format": blitz, "match_id": make_match(blitz), "now": NOW + timedelta(minutes=1)}
     report = report_own_match(player=player("ann"), claim="won", **about)
     dispute_report(player=player("bob"), objection="No", **about)

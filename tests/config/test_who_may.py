@@ -52,7 +52,9 @@ RULES = {
     **each("list_events find_ticket show_ticket list_open_matches", GET=SERVER),
     **each("report_match report_batch void restore fix set_starts", POST=SERVER),
     **each("join cancel_open_match make_sign_in_link", POST=SERVER),
-    **each("cancel_ticket", DELETE=SERVER),
+    **each("accept_ticket decline_ticket make_ban", POST=SERVER),
+    **each("list_bans", GET=SERVER),
+    **each("cancel_ticket end_ban", DELETE=SERVER),
     **each("api-root no-such-endpoint", GET=NOBODY),
     # allauth's pages, which act only on the visitor's own account
     **each("account_email account_change_password account_set_password", GET=SIGNED_IN),
@@ -89,6 +91,7 @@ MODELS = {
     "seasons.Season": ("view", "redate close amend unschedule"),
     "matchmaking.Abandonment": ("view pardon_some", ""),
     "matchmaking.Amnesty": ("view add withdraw", ""),
+    "matchmaking.Ban": ("view add lift", ""),
     "matchmaking.OpenMatch": ("view cancel", ""),
     "matchmaking.PlayerReport": ("view", ""),
     "matchmaking.Queue": ("view pause resume", ""),
@@ -170,7 +173,8 @@ BODIES = {
     **each("void restore", matches=["m"], reason="x"),
     **each("fix", match="m", reason="x"),
     **each("join make_sign_in_link", player="ann"),
-    **each("cancel_open_match"),
+    **each("cancel_open_match accept_ticket decline_ticket"),
+    **each("make_ban", player="ann", reason="x"),
 }
 QUERY = "?player=bob&app_label=ratings&model_name=participant&field_name=player"
 
@@ -191,7 +195,7 @@ def test_every_url_has_a_rule_and_everyone_is_held_to_it(blitz, visitors):
 
     ticket, _ = join_queue(format=blitz, player="bob", now=timezone.now())
     samples = {"game": "chess", "format": "blitz", "player": "ann", "match": "m", "id": "m"}
-    samples |= {"format_id": blitz.pk, "shape": "csv", "token": "guess"}
+    samples |= {"format_id": blitz.pk, "shape": "csv", "token": "guess", "ban_id": 1}
     first_keys = {
         label.lower().replace(".", "_"): row.pk
         for label in MODELS

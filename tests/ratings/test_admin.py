@@ -82,6 +82,7 @@ def rules_page(client, format, preset=""):
     """A function that posts the rules form as it is first shown, but for the given fields."""
     url = f"{reverse('admin:ratings_format_rules', args=[format.pk])}?preset={preset}"
     shown = {"applies": ["beginning"], "system": [PRESETS.get(preset, format.rules).system]}
+    shown["run_by"] = [PRESETS.get(preset, format.rules).run_by]
     for tag in re.findall(r'<input type="(?:text|number|checkbox)"[^>]*>', client.get(url).text):
         if "checkbox" not in tag or "checked" in tag:
             name, value = (re.search(f'{key}="([^"]*)"', tag) for key in ("name", "value"))

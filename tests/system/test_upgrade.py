@@ -29,6 +29,13 @@ for table in {TABLES}:
 """
 #: What migrations rewrite. The tests below check what it becomes.
 REWRITTEN = {("ratings_import", "replaced"), ("ratings_verdict", "reasons")}
+REWRITTEN |= {
+    ("ratings_format", "rule_history"),
+    ("matchmaking_queuesettings", "player_reporting"),
+    ("matchmaking_playerreport", "own_result"),
+    ("matchmaking_playerreport", "opponent_result"),
+    ("matchmaking_ticket", "last_opponent_id"),
+}
 #: Migrations add rows to these.
 GROWING = {"auth_permission", "django_content_type", "auth_group_permissions"}
 
@@ -129,6 +136,12 @@ for name, left in ("edited.csv", 5), ("week.csv", 5), ("full.csv", 0):
 
 games = dict(Player.objects.values_list("name", "introduced_by__slug"))
 assert (games["A"], games["t"], games["member"]) == ("chess", "chess", None)
+
+from matchmaking.models import PlayerReport
+
+report = PlayerReport.objects.get()
+assert (report.format.rules.run_by, report.ended_at) == ("members", report.reported_at)
+assert dict(report.seats.values_list("player__name", "result")) == dict(p="win", q="loss")
 """
 
 

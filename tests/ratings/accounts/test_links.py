@@ -13,7 +13,7 @@ from ratings.accounts.players import ensure_player
 from ratings.corrections.anonymising import anonymise_player
 from ratings.errors import NotFound, Refusal
 from ratings.keys import create_api_key, revoke_api_keys
-from ratings.matches.opening import cancel_matches, open_matches
+from ratings.matches.opening import Cancellation, Lineup, cancel_matches, open_matches
 from ratings.models import ApiKey, Match, Player, PlayerLink, SiteSettings
 from ratings.players import get_player
 from tests.concurrency import all_at_once
@@ -148,9 +148,9 @@ def test_a_queue_match_stops_a_claim_only_until_it_is_cancelled(
 ):
     own, now = ensure_player(UserFactory()), timezone.now()
     lineup = [SimpleNamespace(id=player.pk, ai_level=None) for player in (own, get_player("bob"))]
-    open_matches(format=blitz, kind="ranked", lineups=[lineup], now=now)
+    open_matches(format=blitz, kind="ranked", lineups=[Lineup([p.id for p in lineup])], now=now)
     if is_cancelled:
-        cancel_matches(Match.objects.all())
+        cancel_matches(Match.objects.all(), Cancellation.STAFF, now)
     client.force_login(own.user)
     assert client.post(claim).status_code == status
     assert get_player("ann").user == (own.user if is_cancelled else None)
