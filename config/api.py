@@ -11,6 +11,7 @@ from ninja.parser import Parser
 
 from config.server.failures import refused
 from matchmaking import api as matchmaking
+from matchmaking import ban_api
 from ratings.api import accounts, corrections, events, games, matches, players, predictions
 from ratings.api.document import polish
 from ratings.api.fail_fast import refuse_wide_objects
@@ -59,6 +60,7 @@ api.add_router("", matches.router)
 api.add_router("", corrections.router)
 api.add_router("", events.router)
 api.add_router("", matchmaking.router)
+api.add_router("", ban_api.router)
 api.add_router("", accounts.router)
 api.add_router("", predictions.router)
 

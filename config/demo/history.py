@@ -43,7 +43,7 @@ def _create(now: datetime) -> None:
     # The last season is half over.
     began = today - relativedelta(months=_SEASON_MONTHS * _SEASONS - 1)
     for demo in FORMATS:
-        rules = demo.ruleset
+        rules = demo.ruleset.replace(run_by="members")  # a visitor reports their own matches
         format = create_format(game=demo.game, slug=demo.slug, name=demo.name, rules=rules, now=now)
         reports = list(_reports(demo, began, now))
         source = Import.objects.create(

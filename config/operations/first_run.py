@@ -7,7 +7,6 @@ from django import forms
 from django.contrib.auth.models import User
 from django.utils.text import slugify
 
-from matchmaking.queue.configuring import configure_queue
 from ratings.accounts.players import ensure_player
 from ratings.accounts.sharing import Purpose, share
 from ratings.accounts.site import MAX_NAME_LENGTH as MAX_SITE_NAME_LENGTH
@@ -96,8 +95,6 @@ def set_up_site(
         rules=_for_members(rules) if members_report else rules,
         now=now,
     )
-    reporting = {"player_reporting": members_report}  # SWITCH to {"run_by": ladder["reporter"]}
-    configure_queue(format, actor=actor, reason="The first run.", now=now, **reporting)
     share(format, Purpose.INVITATION, actor=actor, now=now)
     ensure_player(organiser)
     return format
@@ -106,4 +103,4 @@ def set_up_site(
 def _for_members(rules: Rules) -> Rules:
     """The games that members record are `custom`, and nobody times them."""
     kinds = list(dict.fromkeys([*rules.counted_kinds, Kind.CUSTOM]))
-    return with_changes(rules, {"counted_kinds": kinds, "min_duration": None})
+    return with_changes(rules, {"run_by": "members", "counted_kinds": kinds, "min_duration": None})

@@ -22,9 +22,9 @@ class Event(models.Model):
     """
 
     class Type(models.TextChoices):
+        MATCH_CANCELLED = "match.cancelled"
         MATCH_MADE = "match.made"
         MATCH_RATED = "match.rated"
-        MATCH_CANCELLED = "match.cancelled"
         MATCHES_IMPORTED = "matches.imported"
         RATINGS_CORRECTED = "ratings.corrected"
         TIER_CHANGED = "tier.changed"

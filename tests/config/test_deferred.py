@@ -60,6 +60,7 @@ def test_a_query_is_shared_only_with_requests_that_came_before_it(blitz, django_
         with db.sharing_queries(arrived_ns):
             return find_api_key(secret)
 
+    find_api_key(secret)  # its first use is noted
     waiting = [time.monotonic_ns() for _ in range(5)]
     with django_assert_num_queries(1):
         assert [look_up(arrived_ns) for arrived_ns in waiting] == [key] * 5

@@ -16,10 +16,10 @@ from tests.matchmaking.helpers import (
     NOW,
     STAFF,
     abandon,
-    configure,
     ending,
     join,
     later,
+    let_members_report,
     make_match,
     player,
     restricted_until,
@@ -58,7 +58,7 @@ def run(client, list_name, action, row, **fields):
 
 
 def dispute(format, *players):
-    configure(format, player_reporting=True)
+    let_members_report(format)
     about = {"format": format, "match_id": make_match(format, *players), "now": NOW}
     return [report_own_match(player=player(p), claim="won", **about) for p in players][-1]
 
@@ -122,6 +122,7 @@ def test_a_moderator_pauses_and_resumes_a_queue(moderator, blitz):
 def test_settings_are_validated_and_not_for_moderators(admin_client, moderator, blitz):
     path = f"{ADMIN}/queue/{blitz.pk}/change/"
     form = model_to_dict(QueueSettings.of(blitz)) | APPLY | {"base_tolerance": 80}
+    form |= {"sides": "", "team_size": ""}
     assert moderator.post(path, form).status_code == 403
     assert admin_client.post(path, form | {"expiry_seconds": 0}).context["form"].errors
     assert admin_client.post(path, form).status_code == 302

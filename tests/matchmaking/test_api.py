@@ -59,7 +59,7 @@ def test_asking_during_an_open_match_names_the_match(server, blitz):
     refused = ask(server, "ann")
     assert (refused.status_code, refused.json()["match"]) == (409, match_id)
     assert not Ticket.objects.waiting().exists()
-    assert ask(server, "ann", mode="casual").status_code == 201
+    assert ask(server, "ann", mode="casual").status_code == 409
 
 
 def test_a_restricted_player_is_told_until_when_and_may_play_casually(server, blitz):
@@ -110,8 +110,9 @@ def test_cancelling_a_ticket_that_was_just_matched_answers_with_the_match(server
 
 
 def test_a_players_current_ticket_is_the_live_one_before_the_latest(server, blitz):
-    match_id = make_match(blitz, "steam:1/2")
+    ask(server, "steam:1/2")
     server.delete(f"/api/v1/tickets/{ask(server, 'steam:1/2', mode='casual').json()['id']}")
+    match_id = make_match(blitz, "steam:1/2")
     path = f"{BLITZ}/tickets/current"
     assert server.get(path, {"player": "steam:1/2"}).json()["match"]["id"] == match_id
     assert server.get(path, {"player": "steam:1/2", "mode": "casual"}).json()["reason"] == "left"
