@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 
 from matchmaking.conduct.bans import ban_player, bans_in_force, lift_ban
 from matchmaking.models import Ban
-from ratings.api.auth import key_of, key_that_can, require_game
+from ratings.api.auth import actor_of, key_that_can, require_game
 from ratings.api.matches import MAX_PAGE_SIZE
 from ratings.api.responses import PROBLEMS, respond
 from ratings.audit import MAX_REASON_LENGTH
@@ -59,7 +59,7 @@ def make_ban(request: HttpRequest, game: str, asked: BanRequest) -> HttpResponse
         player=get_player(asked.player),
         game=found,
         until=asked.until,
-        actor=_actor(request),
+        actor=actor_of(request),
         reason=asked.reason,
         now=timezone.now(),
     )
@@ -85,7 +85,7 @@ def end_ban(request: HttpRequest, game: str, ban_id: str) -> HttpResponse:
     bans = Ban.objects.filter(game=_own_game(request, game))
     if ban_id.isdecimal() and len(ban_id) < 19 and (ban := bans.filter(pk=int(ban_id)).first()):
         reason = "Lifted by the game's server."
-        lift_ban(ban, actor=_actor(request), reason=reason, now=timezone.now())
+        lift_ban(ban, actor=actor_of(request), reason=reason, now=timezone.now())
         return respond(_describe(ban))
     raise NotFound(f"This game has no ban {ban_id!r}.", field="ban_id")
 
@@ -94,10 +94,6 @@ def _own_game(request: HttpRequest, slug: str) -> Game:
     game = get_game(slug)
     require_game(request, game.pk)
     return game
-
-
-def _actor(request: HttpRequest) -> str:
-    return f"API {key_of(request)}"
 
 
 def _describe(ban: Ban) -> BanView:

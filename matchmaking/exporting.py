@@ -1,9 +1,17 @@
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.dispatch import receiver
 
-from matchmaking.models import Pardon, PlayerReport, Restriction, Ticket
+from matchmaking.models import (
+    Ban,
+    Pardon,
+    PartyMember,
+    PlayerReport,
+    ReportedSeat,
+    Restriction,
+    Ticket,
+)
 from ratings.exporting.player import Records, in_format, listed, player_exported
 from ratings.models import Format, Player
 
@@ -24,7 +32,7 @@ def export_queueing(
     kinds: dict[str, tuple[QuerySet, str]] = {
         "tickets": (
             Ticket.objects.filter(**theirs),
-            "mode pool avoid rating joined_at status reason ended_at match",
+            "mode pool avoid regions rating joined_at status reason ended_at match",
         ),
         "restrictions": (
             Restriction.objects.filter(**theirs),
@@ -33,7 +41,23 @@ def export_queueing(
         "pardons": (of_their_seats(Pardon.objects.all()), "match"),
         "reports": (
             of_their_seats(PlayerReport.objects.all()),
-            "match own_result opponent_result reported_at status",
+            "match score_text reported_at ended_at status",
+        ),
+        "parties": (PartyMember.objects.filter(**theirs), "seen_at"),
+    }
+    bans = Ban.objects.filter(player__in=identities)
+    games = {format.game_id for format in formats}
+    return {
+        **{kind: listed(rows, fields, **in_format()) for kind, (rows, fields) in kinds.items()},
+        "reported_results": listed(
+            ReportedSeat.objects.filter(player__in=identities, report__format__in=formats),
+            "result place score",
+            match="report__match",
+            **in_format("report__format"),
+        ),
+        "bans": listed(
+            bans.filter(Q(game__in=games) | Q(game=None)),
+            "created_at until lifted_at",
+            game="game__slug",
         ),
     }
-    return {kind: listed(rows, fields, **in_format()) for kind, (rows, fields) in kinds.items()}

@@ -2,13 +2,14 @@
 
 from typing import cast
 
+import orjson
 from allauth.account.decorators import reauthentication_required
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
@@ -51,9 +52,9 @@ def rename(request: HttpRequest) -> HttpResponse:
 @login_required
 @never_cache
 @require_safe
-def download(request: HttpRequest) -> StreamingHttpResponse:
-    return StreamingHttpResponse(
-        own_data(cast(User, request.user)),
+def download(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(
+        orjson.dumps(own_data(cast(User, request.user)), option=orjson.OPT_UTC_Z),
         content_type="application/json",
         headers={"Content-Disposition": 'attachment; filename="my-data.json"'},
     )

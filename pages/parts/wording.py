@@ -119,6 +119,8 @@ def _eligibility(rules: Rules) -> Iterator[str]:
         players = "two players" if is_duel else "set of players"
         hours = plural(limit.hours, "hour")
         yield f"The same {players} can have at most {matches} in any {hours}."
+    if rules.run_by == "members":
+        yield "Players report their own results."
     yield "Leaving a match is a loss. If everyone leaves, or it is voided, it does not count."
     yield "A match that does not count stays in the history, with the reasons."
 

@@ -21,7 +21,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "restore": {"matches": ["m17"], "reason": "It was played to the end."},
     "fix": {"match": "m17", "results": {"ann": "draw", "bob": "draw"}, "reason": "Misreported."},
     "set_starts": {"items": [{"player": "ann", "rating": 1400}]},
-    "join": {"player": "ann", "name": "Ann"},
+    "join_queue": {"player": "ann", "name": "Ann"},
     "cancel_open_match": {"requeue": True},
     "make_sign_in_link": {"player": "ann"},
     "rename_player": {"name": "Annie"},

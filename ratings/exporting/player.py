@@ -9,7 +9,7 @@ from django.dispatch import Signal
 from typing_extensions import TypedDict
 
 from ratings.matches.reading import MatchView, describe_matches
-from ratings.models import AuditEntry, Format, Game, Player
+from ratings.models import AuditEntry, Format, Game, Player, RecordRequest
 
 Records = dict[str, list[dict[str, Any]]]
 
@@ -47,7 +47,7 @@ def all_about(
     identities = [player.pk, *player.aliases.values_list("pk", flat=True)]
     records = _records(player, identities, formats, game)
     if player.user and not game:
-        records |= _account(player.user)
+        records |= account_records(player.user)
     for _, more in player_exported.send(
         Player, player=player, identities=identities, formats=formats
     ):
@@ -121,7 +121,7 @@ def _records(
     return records
 
 
-def _account(user: User) -> Records:
+def account_records(user: User) -> Records:
     own = User.objects.filter(pk=user.pk)
     addresses = user.emailaddress_set.all()  # type: ignore[attr-defined]
     connections = user.socialaccount_set.all()  # type: ignore[attr-defined]
@@ -129,4 +129,7 @@ def _account(user: User) -> Records:
         "account": listed(own, "username email first_name last_name date_joined last_login"),
         "email_addresses": listed(addresses, "email verified"),
         "connections": listed(connections, "provider uid date_joined last_login extra_data"),
+        "record_requests": listed(
+            RecordRequest.objects.filter(user=user), "created_at", player="player__external_id"
+        ),
     }

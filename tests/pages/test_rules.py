@@ -13,6 +13,7 @@ OTHER_VALUES = {
     "divisor": 200,
     "k_schedule": 16,
     "floor": 100,
+    "run_by": "members",
     "placement_matches": 5,
     "tiers": TIERED.tiers,
     "counted_kinds": ["casual"],

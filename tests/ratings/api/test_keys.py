@@ -14,9 +14,9 @@ from tests.ratings.api.helpers import F, G, fault, holding
 NEEDS = {
     "read": "list_events list_moved",
     "report": "report_match report_batch",
-    "queue": "join find_ticket show_ticket cancel_ticket list_open_matches cancel_open_match "
+    "queue": "join_queue find_ticket show_ticket cancel_ticket list_open_matches cancel_open_match "
     "accept_ticket decline_ticket",
-    "correct": "void restore fix set_starts make_ban lift_ban",
+    "correct": "void restore fix set_starts ban list_bans lift_ban",
     "players": "rename_player export_player erase_player",
     "sign-in": "make_sign_in_link",
 }
