@@ -10,16 +10,17 @@ from ratings.corrections.anonymising import ANONYMOUS_NAME
 from ratings.errors import Conflict, Refusal
 from ratings.exporting.player import PlayerExport, Records, account_records, all_about
 from ratings.formats import check_name
-from ratings.models import Player
+from ratings.models import AuditEntry, Player
 from ratings.models.names import searchable
 
 #: The audit log's actor. A name here would outlive its erasure.
 THEMSELVES = "the player"
+RENAME = "rename player"
 
 
 @transaction.atomic
 def rename_self(*, player: Player, name: str, now: datetime) -> None:
-    """They cannot take another's name, and no later result changes theirs back."""
+    """They cannot take another's name or change one that staff chose, and no result undoes it."""
     name = " ".join(name.split())
     check_name(name)
     if not any(character.isalnum() for character in name):
@@ -30,11 +31,14 @@ def rename_self(*, player: Player, name: str, now: datetime) -> None:
     )
     if player.user_id is None:
         raise Conflict("This record is no longer yours.")
+    renamings = AuditEntry.objects.filter(player=player, action=RENAME).order_by("pk")
+    if player.keeps_name and renamings.values_list("actor", flat=True).last() != THEMSELVES:
+        raise Conflict("Staff chose this name. Ask them to change it.", field="name")
     others = Player.objects.filter(folded_name=folded, merged_into=None)
     if folded != player.folded_name and (folded == searchable(ANONYMOUS_NAME) or others.exists()):
         raise Conflict("Another player has that name. Add an initial, or ask staff.", field="name")
-    if name != player.name:
-        audit("rename player", actor=THEMSELVES, reason="Their own choice.", now=now, player=player)
+    if name != player.name or not player.keeps_name:
+        audit(RENAME, actor=THEMSELVES, reason="Their own choice.", now=now, player=player)
     player.name, player.keeps_name = name, True
     player.save(update_fields=["name", "folded_name", "keeps_name"])
 

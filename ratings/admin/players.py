@@ -9,6 +9,7 @@ from django.utils import timezone
 from pydantic import TypeAdapter, ValidationError
 
 from ratings.accounts.links import create_claim_link
+from ratings.accounts.own_record import RENAME
 from ratings.admin.base import StaffAdmin
 from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, show_once, signed_by
 from ratings.admin.display import grid, link_to, rerate
@@ -107,6 +108,9 @@ class PlayerAdmin(StaffAdmin):
             obj.keeps_name = True
             changed.append("keeps_name")
         obj.save(update_fields=changed if change else None)
+        if change and {"name", "keeps_name"} & {*form.changed_data}:
+            actor = request.user.get_username()
+            audit(RENAME, actor=actor, reason="Edited in admin.", now=timezone.now(), player=obj)
 
     def ratings(self, player: Player) -> str:
         standings = player.standings.all()

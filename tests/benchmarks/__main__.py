@@ -2,6 +2,7 @@ import argparse
 import json
 import subprocess
 import sys
+from itertools import product
 
 from rich.console import Console
 from rich.table import Column, Table
@@ -35,7 +36,7 @@ parser.add_argument("--size", type=int, nargs="+", help="other sizes instead")
 parser.add_argument(
     "--database", nargs="+", choices=["sqlite", "postgres"], default=["sqlite", "postgres"]
 )
-parser.add_argument("--only", nargs="+", choices=["engine", "queue", "usual", "awkward"])
+parser.add_argument("--only", nargs="+", choices=["engine", "queue", "usual", "awkward", "versus"])
 options = parser.parse_args()
 sizes = options.size or ([QUICK, FULL] if options.full else [QUICK])
 parts = options.only or ["engine", "queue", "usual", *(["awkward"] if options.full else [])]
@@ -45,6 +46,9 @@ for part in parts:
         show(part, {f"{size:,}": ("engine", size) for size in sizes})
     elif part == "queue":
         show(part, {"in memory": ("queue",)})
+    elif part == "versus":
+        each = product(options.database, sizes, ("released", "today"))
+        show(part, {f"{v} {db} {n:,}": ("versus", v, db, n) for db, n, v in each})
     else:
         runs = {f"{db} {n:,}": ("ladder", db, n, part) for db in options.database for n in sizes}
         show(f"{part} ladder", runs)

@@ -42,9 +42,9 @@ def match(match_id, first, second, result, **fields):
     return {"id": match_id, "duration": 540, "participants": participants, **fields}
 
 
-def write_log(path, size, ends, days=DAYS):
+def write_log(path, size, ends, days=DAYS, players=None):
     with path.open("wb") as file:
-        for n, duel in enumerate(duels(size)):
+        for n, duel in enumerate(duels(size, players)):
             ended_at = ends - timedelta(days=days) * (1 - n / size)
             file.write(orjson.dumps(match(f"m{n}", *duel, ended_at=ended_at)) + b"\n")
 

@@ -184,16 +184,23 @@ def test_a_player_renames_themselves_for_good_but_not_to_anothers_name(blitz):
     play(blitz, {"player": "ann", "name": "From the server"})
     assert get_player("ann").name == "Ann Lee"
 
+    ann.post("/accounts/name/", {"name": "Rude"})
+    form = {"name": "Ann", "keeps_name": "on", "user": User.objects.get().pk}
+    organiser().post(f"/admin/ratings/player/{get_player('ann').pk}/change/", form)
+    assert "Staff chose this name" in ann.post("/accounts/name/", {"name": "Rude"}).text
+    assert get_player("ann").name == "Ann"
+
 
 def test_the_download_has_every_match_of_theirs_in_every_game(blitz):
     mira = member("mira")
     record(blitz, *(report(mira.external_id) for _ in range(201)), report("cy", "di"))
     play(make_format("go/nine"), mira.external_id, metadata={"for": "staff"})
     data = orjson.loads(signed_in(mira.user).get("/accounts/data.json").getvalue())
-    assert (data["account"]["username"], data["player"]["id"]) == ("mira", mira.external_id)
-    assert len({match["id"] for match in data["matches"]}) == len(data["matches"]) == 202
-    assert not any(match.get("metadata") for match in data["matches"])
-    assert orjson.loads(organiser().get("/accounts/data.json").getvalue())["player"] is None
+    assert (data["records"]["account"][0]["username"], data["player"]) == ("mira", mira.external_id)
+    matches = [match for history in data["formats"] for match in history["matches"]]
+    assert len({match["id"] for match in matches}) == len(matches) == 202
+    assert not any(match.get("metadata") for match in matches)
+    assert organiser().get("/accounts/data.json").json().keys() == {"records"}
 
 
 def test_a_player_erases_themselves_and_no_rating_moves(blitz, client):

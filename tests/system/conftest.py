@@ -7,7 +7,7 @@ from tests.system.site import Site
 def pytest_addoption(parser):
     options = parser.getgroup("the fault run")
     options.addoption("--results", type=int, default=900, help="how many results to report")
-    options.addoption("--faults", type=int, default=6, help="how many faults to inject")
+    options.addoption("--faults", type=int, default=8, help="how many faults to inject")
     options.addoption("--fault-seed", type=int, default=1)
     parser.addoption("--examples", type=int, default=10, help="for Schemathesis, per endpoint")
 

@@ -2,7 +2,12 @@
 
 import pytest
 
-from tests.system.faults.run import kill_one_of, run_with_faults
+from tests.system.faults.run import (
+    kill_an_import_into,
+    kill_one_of,
+    run_with_faults,
+    stall_clients_of,
+)
 
 
 @pytest.fixture
@@ -19,11 +24,17 @@ def test_production_loses_nothing_whatever_dies(production, postgres, redis, pla
         "Redis flushed": lambda _: redis.flush(),
         "Redis restarted": lambda _: redis.restart(),
         "PostgreSQL crashed": lambda _: postgres.restart(),
+        "clients stalled": stall_clients_of(production.webs),
+        "import killed": kill_an_import_into(production),
     }
     print(run_with_faults(production, faults, webs=2, workers=2, **plan))
 
 
 def test_embedded_serve_loses_nothing_when_it_is_killed(embedded, plan):
-    faults = {"serve killed": kill_one_of(embedded.webs)}
+    faults = {
+        "serve killed": kill_one_of(embedded.webs),
+        "clients stalled": stall_clients_of(embedded.webs),
+        "import killed": kill_an_import_into(embedded),
+    }
     plan["fault_count"] //= 2  # each of these stops everything
     print(run_with_faults(embedded, faults, webs=1, workers=0, **plan))

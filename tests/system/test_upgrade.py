@@ -3,17 +3,14 @@
 import csv
 import json
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 from types import SimpleNamespace
 from zipfile import ZipFile
 
 import pytest
 
-from tests.system.site import CHECKOUT, Site, game_server
+from tests.system.site import Site, game_server, released_program
 
-RELEASED = "4cba525"
 SECRET = {"SECRET_KEY": "the same before and after"}
 TABLES = [
     ["chess/blitz"],
@@ -42,10 +39,7 @@ GROWING = {"auth_permission", "django_content_type", "auth_group_permissions", "
 
 @pytest.fixture(scope="module")
 def released_code(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    archive = subprocess.check_output(["git", "archive", RELEASED], cwd=CHECKOUT)
-    subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
-    return sys.executable, folder / "manage.py"
+    return released_program(tmp_path_factory.mktemp("released"))
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,7 @@ GAME = "/api/v1/games/chess"
 BLITZ = f"{GAME}/formats/blitz"
 DOUBLES = f"{GAME}/formats/doubles"
 _PARTIES = [[f"party{n}:{m}" for m in range(1 + n % 2)] for n in range(12)]
-_PLAYERS = [f"player{n}" for n in range(500)]
+PLAYERS = [f"player{n}" for n in range(500)]
 _QUEUERS = [f"queuer{n}" for n in range(24)]
 _ENDINGS = ["win"] * 50 + ["loss"] * 40 + ["draw"] * 9 + ["abandoned"]
 
@@ -76,7 +76,7 @@ class Load:
     def _result(self, seconds_late):
         self._serial += 1
         ended_at = datetime.now(UTC) - timedelta(seconds=seconds_late) if seconds_late else None
-        sides = self._random.sample(_PLAYERS, 2)
+        sides = self._random.sample(PLAYERS, 2)
         return match_json(*sides, self._random.choice(_ENDINGS), at=ended_at, id=f"r{self._serial}")
 
     def _report(self, results):

@@ -6,9 +6,12 @@ from collections import Counter, defaultdict
 from itertools import cycle, islice
 
 from tests.receiver import Receiver
-from tests.system.faults.load import Load
-from tests.system.processes import wait_for
+from tests.system.faults.load import BLITZ, PLAYERS, Load
+from tests.system.processes import Process, wait_for
 from tests.system.site import game_server
+from tests.system.stalls import stalled_clients
+
+_IMPORT_ROWS = 6000  # enough to be stored in pieces
 
 # Short seasons, which fall due for closing one after another during the run, then a long one.
 _SET_UP = """
@@ -41,6 +44,41 @@ def kill_one_of(processes):
         victim.start().wait_until_ready()
 
     return fault
+
+
+def stall_clients_of(webs):
+    def fault(chance):
+        web = chance.choice(webs)
+        with stalled_clients(web.port):
+            assert game_server().get(f"{web.url}{BLITZ}/standings", timeout=30).ok
+
+    return fault
+
+
+def kill_an_import_into(site):
+    """The file shares its players with the live results. Then it is imported again, to its end."""
+
+    def fault(chance):
+        before = _imported(site)
+        file = site.folder / "archive.csv"
+        rows = (
+            "archive{},2024-01-01,{},{}".format(before + n, *chance.sample(PLAYERS, 2))
+            for n in range(_IMPORT_ROWS)
+        )
+        file.write_text("\n".join(["id,date,winner,loser", *rows]))
+        arguments = ["import_matches", "chess/blitz", file]
+        options = {"env": site.environment, "cwd": site.folder}
+        first = Process([*site.program, *arguments], site.folder / "import.log", **options).start()
+        wait_for(lambda: _imported(site) > before or not first.is_running, "the import's rows")
+        first.kill()
+        site.run(*arguments)
+        assert _imported(site) == before + _IMPORT_ROWS
+
+    return fault
+
+
+def _imported(site):
+    return site.query("SELECT count(*) FROM ratings_match WHERE external_id LIKE 'archive%'")[0][0]
 
 
 def run_with_faults(site, faults, *, webs, workers, result_count, fault_count, seed):
@@ -102,6 +140,8 @@ def _check_results(site, load, result_count):
            JOIN ratings_participant p ON p.match_id = m.id AND p.seat = 0
            JOIN ratings_verdict v ON v.match_id = m.id"""
     )
+    assert sum(match_id.startswith("archive") for match_id, *_ in stored) == _imported(site)
+    stored = [row for row in stored if not row[0].startswith("archive")]
     assert len(stored) == len(load.acknowledged) >= result_count
     assert {match_id: result for match_id, result, _ in stored} == load.acknowledged
     assert {match_id for match_id, _, voided in stored if voided} == load.voided
