@@ -14,10 +14,11 @@ from ratings import db
 from ratings.audit import audit
 from ratings.corrections.voiding import void_matches
 from ratings.dirty_marks import NO_MATCHES, mark_dirty
-from ratings.engine.moments import Moment, to_datetime
+from ratings.engine.moments import Moment, to_datetime, to_moment
 from ratings.errors import Refusal
 from ratings.formats import create_format
 from ratings.importing import removing
+from ratings.importing.descriptions import Descriptions
 from ratings.importing.entries import Entry, OnStage, in_chunks, no_progress
 from ratings.importing.plan import Plan
 from ratings.importing.removing import EXTERNAL_IDS
@@ -94,14 +95,19 @@ def _carry_out(
     plan: Plan, record: Import, progress: OnStage, before_commit: Callable[[Import], None] | None
 ) -> Import:
     format, now, stored = record.format, record.created_at, 0
+    is_in_pieces = len(plan.new) > removing.ROWS_AT_ONCE
+    descriptions = Descriptions(
+        plan.players if is_in_pieces else {}, format.game_id, to_moment(now)
+    )
     for chunk in db.paced(in_chunks(plan.new, removing.ROWS_AT_ONCE)):
-        _store(record, chunk, now)
+        _store(record, chunk, descriptions)
         progress("Storing", stored := stored + len(chunk), len(plan.new))
     insertions = _insertions(plan)
     with transaction.atomic():
         if insertions:
             moves = (_reorder(format, moment, before) for moment, before in insertions.items())
             follow_new_keys(format, {old: new for moved in moves for old, new in moved.items()})
+        descriptions.save()
         store_new_starts(record, plan.starts, now)
         record.last_own_player, record.is_unfinished = removing.last_player(), False
         record.save(update_fields=["last_own_player", "is_unfinished", "replaced_starts"])
@@ -138,9 +144,10 @@ def _create(draft: Format, now: datetime) -> Format:
     return create_format(game=draft.game.slug, slug=draft.slug, rules=draft.rules, now=now)
 
 
-def _store(record: Import, entries: Sequence[Entry], now: datetime) -> None:
+def _store(record: Import, entries: Sequence[Entry], descriptions: Descriptions) -> None:
+    reports = [descriptions.taken_from(entry.whole()) for entry in entries]
     try:
-        store_imported(record=record, reports=[entry.whole() for entry in entries], now=now)
+        store_imported(record=record, reports=reports, now=record.created_at)
     except Refusal as refusal:  # the log has changed since the plan was made
         fault = refusal.faults[0]
         line = entries[int(fault.path[0])].line
