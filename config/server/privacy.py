@@ -80,7 +80,8 @@ class PrivacyMiddleware:
         if game is not None and game != key.game.slug:
             return turn_away(request, 403, "This key belongs to another game.")
         response = response or self.get_response(request)
-        if _demanded_a_key(request) or key.can("read"):
+        # A 403 tells nothing of a ladder, and names the permission that is really lacking.
+        if _demanded_a_key(request) or key.can("read") or response.status_code == 403:
             return response
         return turn_away(request, 403, "This site is private, and this key may not read it.")
 

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from django.db.models import Exists, OuterRef
+
 from ratings.engine.moments import to_moment
 from ratings.engine.records import Record
 from ratings.errors import Refusal
-from ratings.models import Format, Player, Standing
+from ratings.models import Format, Participant, Player, Standing
 from ratings.settling.stored import records_now, starts_of
 
 
@@ -27,6 +29,7 @@ def contenders_in(format: Format, players: Sequence[str], field: str) -> list[Co
         for pk, start in starts_of(format.pk, keys).items()
     }
     records |= {pk: record for _, pk, record in records_now([format.all_time_id], keys)}
+    strangers = _strangers(format, [p for p in known.values() if p.pk not in records])
     contenders: dict[str, Contender] = {}
     for given in players:
         who = known.get(given) or Player(external_id=given, name=given)
@@ -34,8 +37,19 @@ def contenders_in(format: Format, players: Sequence[str], field: str) -> list[Co
             also = "" if twin.player == given else f", also as {twin.player!r}"
             raise Refusal(f"{given!r} is named twice{also}.", field=field)
         record = records.get(who.pk) or Record(format.rules.start_rating)
-        contenders[who.external_id] = Contender(record, who.ai_level, given, who.name)
+        name = given if who.pk in strangers else who.name
+        contenders[who.external_id] = Contender(record, who.ai_level, given, name)
     return list(contenders.values())
+
+
+def _strangers(format: Format, players: Sequence[Player]) -> set[int]:
+    """Those whom only other games know. On a private site, this game's key may not read them."""
+    others = [player.pk for player in players if player.introduced_by_id != format.game_id]
+    if not others:
+        return set()
+    formats = Format.objects.filter(game=format.game_id)
+    seats = Participant.objects.filter(player=OuterRef("pk"), format__in=formats)
+    return set(Player.objects.filter(~Exists(seats), pk__among=others).values_list("pk", flat=True))
 
 
 def record_of(standing: Standing) -> Record:
