@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from ratings import db
 from ratings.audit import audit
 from ratings.errors import Refusal
 from ratings.lookups import find_live_key
@@ -56,7 +57,8 @@ def find_api_key(secret: str) -> ApiKey | None:
 def _note_use(key: ApiKey, now: datetime) -> None:
     if key.last_used_at is None or now - key.last_used_at >= _USE_NOTED_EVERY:
         # Of the requests that find it due together, only the first matches the row.
-        ApiKey.objects.filter(pk=key.pk, last_used_at=key.last_used_at).update(last_used_at=now)
+        due = ApiKey.objects.filter(pk=key.pk, last_used_at=key.last_used_at)
+        db.update_unless_busy(due, last_used_at=now)  # a read must not wait; a later one notes it
 
 
 @transaction.atomic

@@ -95,7 +95,9 @@ def _records(
     actions = AuditEntry.objects.filter(player__in=identities)
     aliases, ais = player.aliases.all(), player.ais.all()
     if game:
-        actions = actions.filter(format__in=formats) | actions.filter(format=None)
+        general = actions.filter(format=None).values_list("pk", "details")  # a ban names its game
+        here = [pk for pk, details in general if details.get("game") in (None, game.slug)]
+        actions = actions.filter(format__in=formats) | actions.filter(pk__among=here)
         aliases, ais = aliases.filter(introduced_by=game), ais.filter(introduced_by=game)
     records = {
         "aliases": listed(aliases, "name", player="external_id"),
