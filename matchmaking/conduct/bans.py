@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 
 from matchmaking.models import Ban, Ending, Ticket
 from ratings.audit import audit
+from ratings.corrections.belonging import games_of
 from ratings.corrections.impact import Impact
 from ratings.corrections.players import formats_played_by, hide_player
 from ratings.corrections.voiding import matches_of, preview_void, void_matches
@@ -55,7 +56,7 @@ def ban_player(
         return same, False
     audit("ban", actor=actor, reason=reason, now=now, player=player, **_details(game, until))
     ban = Ban.objects.create(created_at=now, **terms)
-    games = [game.pk] if game else list(Game.objects.values_list("pk", flat=True))
+    games = [game.pk] if game else sorted(games_of(player))
     Ticket.objects.filter(player=player, game__in=games).end(Ending.BANNED, now)
     data: dict[str, Any] = {"ban": ban.pk, "until": _written(until), "whole_site": game is None}
     for game_id in games:

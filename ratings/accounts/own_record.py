@@ -7,6 +7,7 @@ from django.db import transaction
 
 from ratings.audit import audit
 from ratings.corrections.anonymising import ANONYMOUS_NAME
+from ratings.corrections.renaming import RENAME
 from ratings.errors import Conflict, Refusal
 from ratings.exporting.player import PlayerExport, Records, account_records, all_about
 from ratings.formats import check_name
@@ -15,7 +16,6 @@ from ratings.models.names import searchable
 
 #: The audit log's actor. A name here would outlive its erasure.
 THEMSELVES = "the player"
-RENAME = "rename player"
 
 
 @transaction.atomic

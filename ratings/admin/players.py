@@ -9,7 +9,6 @@ from django.utils import timezone
 from pydantic import TypeAdapter, ValidationError
 
 from ratings.accounts.links import create_claim_link
-from ratings.accounts.own_record import RENAME
 from ratings.admin.base import StaffAdmin
 from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, show_once, signed_by
 from ratings.admin.display import grid, link_to, rerate
@@ -27,6 +26,7 @@ from ratings.corrections.players import (
     preview_kind,
     preview_merge,
 )
+from ratings.corrections.renaming import RENAME
 from ratings.corrections.voiding import matches_of
 from ratings.errors import Refusal, faults_in
 from ratings.matches.schema import Text

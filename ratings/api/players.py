@@ -35,7 +35,9 @@ def describe_player(player: Player) -> PlayerView:
 def rename_player(request: HttpRequest, game: str, id: str, wanted: NewName) -> HttpResponse:
     """Rename a player whom this game introduced. 409: staff have fixed their name."""
     player = own_player(own_game(request, game), id)
-    renaming.rename_player(player=player, name=wanted.name, now=timezone.now())
+    renaming.rename_player(
+        player=player, name=wanted.name, actor=actor_of(request), now=timezone.now()
+    )
     return respond(describe_player(player))
 
 

@@ -2,9 +2,12 @@ from datetime import datetime
 
 from django.db import transaction
 
+from ratings.audit import audit
 from ratings.errors import Conflict, validated
 from ratings.matches.schema import Input, Text
 from ratings.models import Player
+
+RENAME = "rename player"
 
 
 class _Name(Input):
@@ -12,11 +15,13 @@ class _Name(Input):
 
 
 @transaction.atomic
-def rename_player(*, player: Player, name: str, now: datetime) -> None:
+def rename_player(*, player: Player, name: str, actor: str, now: datetime) -> None:
     """No result that ended before `now` brings the old name back."""
     name = validated(_Name, {"name": name}).name
     player.refresh_from_db(from_queryset=Player.objects.select_for_update(no_key=True))
     if player.keeps_name and name != player.name:
         raise Conflict("This name was fixed by staff, or by an erasure.", field="name")
+    if name != player.name:
+        audit(RENAME, actor=actor, reason="The game's server asked.", now=now, player=player)
     player.name, player.described_at = name, now
     player.save(update_fields=["name", "folded_name", "described_at"])

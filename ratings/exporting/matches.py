@@ -103,6 +103,8 @@ def _records(format: Format) -> Iterator[dict[str, Any]]:
     """Each finished match, without the fields that hold their defaults."""
     has_minimum = any(era.rules.min_duration for era in format.rulebook.eras)
     seats = Participant.objects.filter(match__format=format, match__ended_at__isnull=False)
+    if unfinished := list(format.imports.filter(is_unfinished=True)):
+        seats = seats.exclude(match__imported_by__in=unfinished)
     rows = seats.order_by("match__ended_at", "match_id", "seat").values_list(
         *_OF_MATCH.values(), *_OF_PARTICIPANT.values()
     )

@@ -46,6 +46,13 @@ def test_a_server_bans_from_its_own_game_and_lifts(server, blitz):
     assert Event.objects.filter(type="player.banned").count() == 1
 
 
+def test_only_the_games_that_know_a_player_hear_of_a_site_ban(blitz):
+    make_format("go/nine")
+    join(blitz, "ann")
+    ban("ann")
+    assert [event.game for event in Event.objects.filter(type="player.banned")] == [blitz.game]
+
+
 def test_a_site_ban_closes_reports_ends_by_itself_and_is_beyond_a_key(server, blitz):
     let_members_report(blitz)
     match_id, go = make_match(blitz), make_format("go/nine")

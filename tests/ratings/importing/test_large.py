@@ -75,6 +75,13 @@ def test_what_a_killed_import_left_is_never_rated(blitz, load, recover):
     run("verify_ratings")
 
 
+def test_an_export_leaves_out_an_unfinished_import(blitz, load):
+    play(blitz)
+    with after_the_first_piece(die), pytest.raises(SystemExit):
+        load(FILE)
+    assert len(run("export_matches", "chess/blitz").splitlines()) == 1 < Match.objects.count()
+
+
 def test_a_killed_sync_gives_back_the_rows_that_it_set_aside(blitz, load):
     load(FILE)
     before = ratings_of(blitz)
