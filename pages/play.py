@@ -23,10 +23,12 @@ from matchmaking.reporting.claims import (
     confirm_report,
     dispute_report,
     report_own_match,
+    take_back,
 )
 from matchmaking.reporting.endings import ending_by_places, sides_from
 from matchmaking.reporting.inbox import dismiss_news
 from pages.parts.lobby import Lobby
+from pages.parts.recorded_games import recorded_games
 from ratings.accounts.players import ensure_player, viewing_player
 from ratings.errors import Refusal
 from ratings.formats import get_format
@@ -54,6 +56,7 @@ def play(request: HttpRequest, game: str, format: str) -> HttpResponse:
     }
     if "stage" not in request.GET:
         context["address"] = request.build_absolute_uri(request.path)
+        context["games"] = recorded_games(found, lobby.player, now)
         return render(request, "pages/play.html", context)
     # A poll. Only the numbers are ever swapped, so focus and half-typed words stay put.
     if (request.GET["stage"], request.GET.get("state", "")) != (lobby.stage, lobby.state):
@@ -123,6 +126,8 @@ def _act_on_match(posted: QueryDict, format: Format, player: Player, now: dateti
         dispute_report(objection=posted.get("objection", ""), now=now, **about)
     elif "call_off" in posted:
         call_off(now=now, **about)
+    elif "take_back" in posted:
+        take_back(now=now, **about)
     elif "dismiss" in posted:
         dismiss_news(**about)
     else:

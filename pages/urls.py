@@ -10,6 +10,7 @@ from pages.parts.ids import IdConverter
 from pages.play import play
 from pages.player import my_ratings, show_player
 from pages.profile import show_profile
+from pages.record import record
 from pages.rules import show_rules
 from pages.table import league_table
 from pages.table_download import download_table
@@ -33,6 +34,7 @@ urlpatterns = [
     path(f"{_FORMAT}lineups/", show_lineups, name="lineups"),
     path(f"{_FORMAT}rules/", show_rules, name="rules"),
     path(f"{_FORMAT}play/", play, name="play"),
+    path(f"{_FORMAT}record/", record, name="record"),
     path(f"{_FORMAT}matches/<id:match>/", show_match, name="match"),
     path(f"{_FORMAT}players/<id:player>/", show_profile, name="profile"),
 ]

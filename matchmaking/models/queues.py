@@ -40,6 +40,11 @@ class QueueSettings(models.Model):
     browser_seconds = _figure(90, "A browser's ticket outlives its page by this long.", least=15)
     match_timeout_seconds = _figure(6 * 3600, "A match with no result is then cancelled.", least=1)
     confirmation_seconds = _figure(3600, "After this an unanswered report stands.", least=1)
+    records_stand_at_once = models.BooleanField(
+        default=False,
+        help_text="A game that a member records is rated at once, and can be disputed for a week. "
+        "Otherwise it waits for an opponent.",
+    )
 
     class Meta:
         verbose_name_plural = "queue settings"

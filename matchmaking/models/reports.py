@@ -12,6 +12,7 @@ class PlayerReport(models.Model):
     class Status(models.TextChoices):
         PENDING = "pending"
         CONFIRMED = "confirmed"
+        STANDING = "standing", "Stood at once"  # and can still be disputed
         UNANSWERED = "unanswered", "Stood unanswered"
         DISPUTED = "disputed"
         RESOLVED = "resolved", "Resolved by staff"
@@ -19,7 +20,9 @@ class PlayerReport(models.Model):
 
     format = models.ForeignKey(Format, models.CASCADE, related_name="+", db_index=False)
     match = models.CharField(max_length=MAX_ID_LENGTH)
-    seat = models.PositiveSmallIntegerField()  # the reporter's
+    seat = models.PositiveSmallIntegerField(null=True)  # the reporter's, if they played
+    # Only for a game that the queue did not make.
+    recorded_by = models.ForeignKey(Player, models.SET_NULL, null=True, related_name="+")
     score_text = models.CharField("score", max_length=MAX_ID_LENGTH, blank=True)
     reported_at = MomentField()
     ended_at = MomentField()  # of the match
@@ -31,7 +34,10 @@ class PlayerReport(models.Model):
 
     class Meta:
         default_permissions = ("view",)
-        permissions = [("resolve_dispute", "Can resolve a disputed report")]
+        permissions = [
+            ("resolve_dispute", "Can resolve a disputed report"),
+            ("keep_score", "Can record anyone's games, and add guests"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["format", "match"], name="one_report_per_match")
         ]
@@ -39,6 +45,10 @@ class PlayerReport(models.Model):
 
     def __str__(self) -> str:
         return f"Report of {self.match}"
+
+    @property
+    def reporter(self) -> Player | None:
+        return self.recorded_by if self.seat is None else list(self.seats.all())[self.seat].player
 
 
 class ReportedSeat(models.Model):
@@ -52,6 +62,7 @@ class ReportedSeat(models.Model):
     place = models.PositiveIntegerField(null=True)
     score = models.FloatField(null=True)
     is_awaited = models.BooleanField(default=False)
+    has_answered = models.BooleanField(default=False)  # in person, not through a teammate
     has_news = models.BooleanField(default=False)  # of a decision that they took no part in
 
     class Meta:

@@ -7,31 +7,45 @@ Each step first locks the match, so it cannot cross with another, a server's res
 Call these functions outside any transaction.
 """
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 
 from matchmaking.conduct.bans import check_not_banned
-from matchmaking.models import CallOff, PlayerReport, QueueSettings, ReportedSeat
-from matchmaking.reporting.endings import Finish, Sides, ending_by_claim, sides_from
+from matchmaking.models import CallOff, PlayerReport
+from matchmaking.reporting.endings import Finish, ending_by_claim
+from matchmaking.reporting.steps import (
+    agree,
+    dispute,
+    ending_of,
+    file_report,
+    finish_match,
+    holding,
+    report_of,
+    sides_in,
+)
 from ratings.audit import audit
-from ratings.engine.moments import to_moment
-from ratings.engine.vocabulary import Result
-from ratings.errors import Conflict, Forbidden, Refusal, validated
+from ratings.corrections.fixing import Fix, fix_match
+from ratings.corrections.voiding import void_matches
+from ratings.errors import Conflict, Forbidden, Refusal
 from ratings.matches.opening import Cancellation, cancel_matches
-from ratings.matches.schema import MatchReport
-from ratings.matches.storing import store_results, time_faults
-from ratings.models import Cause, Format, Match, Participant, Player
-from ratings.settling.settle import settle_if_quick
+from ratings.matches.reading import get_match
+from ratings.models import Format, Match, Player
 from ratings.sweeps import isolated
 
 Status = PlayerReport.Status
 
 MAX_OBJECTION_LENGTH = 500
+#: How long a game that stood at once can be disputed.
+DISPUTABLE_FOR = timedelta(days=7)
+
+
+def check_members_report(format: Format) -> None:
+    if format.rules.run_by != "members":
+        raise Forbidden("In this format, results come from the game's server.")
 
 
 def report_own_match(
@@ -49,27 +63,26 @@ def report_own_match(
 
     The `claim` is a finish for each seat, or one of `CLAIMS` with the seats of any `leavers`.
     """
-    if format.rules.run_by != "members":
-        raise Forbidden("In this format, results come from the game's server.")
+    check_members_report(format)
     check_not_banned(format.game_id, player.pk, player.name, now)
-    with _holding(format, match_id, now) as match:
+    with holding(format, match_id, now) as match:
         match, seat = _open_seat(match, player)
         if isinstance(claim, str):
-            claim = ending_by_claim(_sides(match), seat, claim, leavers)
-        if not (report := _report_of(match)):
-            return _file(match, seat, claim, ended_at or now, score_text, now)
-        if _ending(report) == list(claim):
-            _agree(match, report, seat, now)
+            claim = ending_by_claim(sides_in(match), seat, claim, leavers)
+        if not (report := report_of(match)):
+            return file_report(match, seat, claim, ended_at or now, score_text, now)
+        if ending_of(report) == list(claim):
+            agree(match, report, seat, now)
         elif report.seat == seat:
             raise Conflict("You have already reported this match.")
         else:
-            _dispute(match, report, seat, "Reported another result.", now)
+            dispute(report, seat, "Reported another result.", now)
     return report
 
 
 def confirm_report(*, format: Format, match_id: str, player: Player, now: datetime) -> None:
-    with _holding(format, match_id, now) as match:
-        _agree(*_awaiting_answer(match, player), now)
+    with holding(format, match_id, now) as match:
+        agree(*_awaiting_answer(match, player), now)
 
 
 def dispute_report(
@@ -78,18 +91,31 @@ def dispute_report(
     if len(objection) > MAX_OBJECTION_LENGTH or "\0" in objection:
         message = f"Say what happened in at most {MAX_OBJECTION_LENGTH} characters of text."
         raise Refusal(message, field="objection")
-    with _holding(format, match_id, now) as match:
-        _dispute(*_awaiting_answer(match, player), objection.strip(), now)
+    with holding(format, match_id, now) as match:
+        if match:
+            _, report, seat = _awaiting_answer(match, player)
+        else:
+            report, seat = _standing(format, match_id, player, now)
+        dispute(report, seat, objection.strip(), now)
 
 
 def call_off(*, format: Format, match_id: str, player: Player, now: datetime) -> None:
     """Ask to cancel the match without blame. That happens once someone on every side has asked."""
-    with _holding(format, match_id, now) as match:
+    with holding(format, match_id, now) as match:
         match, seat = _open_seat(match, player)
         CallOff.objects.get_or_create(format=format, match=match_id, seat=seat)
         willing = seats_calling_off(format, match_id)
-        if all(willing.intersection(side) for side in _sides(match)):
+        if all(willing.intersection(side) for side in sides_in(match)):
             cancel_matches(Match.objects.filter(pk=match.pk), Cancellation.CALLED_OFF, now)
+
+
+def take_back(*, format: Format, match_id: str, player: Player, now: datetime) -> None:
+    """Cancel a game that this player recorded, while it still waits for an answer."""
+    with holding(format, match_id, now) as match:
+        match, seat = _open_seat(match, player)
+        if not ((report := report_of(match)) and report.recorded_by and report.seat == seat):
+            raise Forbidden("Only whoever recorded a game can take it back.")
+        cancel_matches(Match.objects.filter(pk=match.pk), Cancellation.CALLED_OFF, now)
 
 
 def seats_calling_off(format: Format, match_id: str) -> set[int]:
@@ -106,16 +132,18 @@ def resolve_dispute(
     ended_at: datetime | None = None,
     duration: float | None = None,
 ) -> None:
-    """Give the match its `ending`, in the order of the seats, or with None leave it cancelled."""
+    """Give the match its `ending`, in the order of the seats, or with None leave it unrated."""
     format, match_id = report.format, report.match
-    with _holding(format, match_id, now) as match:
-        report.refresh_from_db()
-        if not match or report.status != Status.DISPUTED:
+    with holding(format, match_id, now) as match:
+        report.refresh_from_db(from_queryset=PlayerReport.objects.select_for_update())
+        if not (match or report.decided_at) or report.status != Status.DISPUTED:
             raise Conflict("This report is not in dispute, or its match has a result by now.")
         report.status, report.ended_at = Status.RESOLVED, ended_at or report.ended_at
         report.save()
-        if ending:
-            _finish(match, report, ending, Status.RESOLVED, now, duration)
+        if not match:
+            _overrule(report, ending, duration, actor=actor, reason=reason, now=now)
+        elif ending:
+            finish_match(match, report, ending, Status.RESOLVED, now, duration)
         report.seats.update(has_news=True)
         results = [finish.result or finish.place for finish in ending] if ending else None
         details: dict[str, Any] = {"match": match_id, "results": results}
@@ -128,13 +156,13 @@ def close_due_reports(now: datetime) -> None:
     """Let unanswered reports stand, and close those that a game's server has overtaken."""
     reports = PlayerReport.objects.select_related("format")
     for report in reports.filter(status=Status.PENDING, stands_at__lte=now):
-        with isolated(report), _holding(report.format, report.match, now) as match:
+        with isolated(report), holding(report.format, report.match, now) as match:
             if match and match.status == Match.Status.OPEN:
                 report.seats.filter(is_awaited=True).update(has_news=True)
-                _finish(match, report, _ending(report), Status.UNANSWERED, now)
+                finish_match(match, report, ending_of(report), Status.UNANSWERED, now)
     match_of = Match.objects.filter(format=OuterRef("format"), external_id=OuterRef("match"))
     finished = Exists(match_of.filter(status=Match.Status.FINISHED))
-    undecided = reports.filter(status__in=[Status.PENDING, Status.DISPUTED])
+    undecided = reports.filter(status__in=[Status.PENDING, Status.DISPUTED], decided_at=None)
     for report in undecided.filter(finished):
         with transaction.atomic():
             if undecided.filter(pk=report.pk).update(status=Status.SUPERSEDED):
@@ -147,13 +175,34 @@ def is_report_pending(game_id: int, before: datetime) -> bool:
     return pending.filter(format__game=game_id, ended_at__lt=before).exists()
 
 
-@contextmanager
-def _holding(format: Format, match_id: str, now: datetime) -> Iterator[Match | None]:
-    """Lock the match, if it has no result yet. Afterwards, rate any that it was given."""
-    with transaction.atomic():
-        unfinished = format.matches.select_for_update().filter(ended_at=None)
-        yield None if "\0" in match_id else unfinished.filter(external_id=match_id).first()
-    settle_if_quick(format, now)
+def _overrule(
+    report: PlayerReport, ending: Sequence[Finish] | None, duration: float | None, **signed: Any
+) -> None:
+    """Correct a game that stood at once."""
+    match = get_match(report.format, report.match)
+    if not ending:
+        void_matches(format=report.format, match_ids=[match.pk], **signed)
+        report.decided_at = None
+        report.save()
+        return
+    seats: dict[int, dict[str, Any]] = {
+        seat: {"result": finish.result, "place": finish.place} for seat, finish in enumerate(ending)
+    }
+    fix = Fix(ended_at=report.ended_at, duration=duration, seats=seats)
+    fix_match(match=match, fix=fix, **signed)
+
+
+def _standing(
+    format: Format, match_id: str, player: Player, now: datetime
+) -> tuple[PlayerReport, int]:
+    standing = PlayerReport.objects.select_for_update().filter(
+        format=format, status=Status.STANDING, reported_at__gt=now - DISPUTABLE_FOR
+    )
+    if "\0" in match_id or not (report := standing.filter(match=match_id).first()):
+        raise Conflict("This match is no longer open.")
+    if not (own := report.seats.filter(player=player).first()):
+        raise Forbidden("You did not play in this match.")
+    return report, own.seat
 
 
 def _open_seat(match: Match | None, player: Player) -> tuple[Match, int]:
@@ -164,105 +213,8 @@ def _open_seat(match: Match | None, player: Player) -> tuple[Match, int]:
     raise Forbidden("You did not play in this match.")
 
 
-def _seats(match: Match) -> list[Participant]:
-    return list(match.participants.select_related("player").order_by("seat"))
-
-
-def _sides(match: Match) -> Sides:
-    return sides_from([seat.team for seat in _seats(match)])
-
-
-def _report_of(match: Match) -> PlayerReport | None:
-    return PlayerReport.objects.filter(format=match.format_id, match=match.external_id).first()
-
-
-def _ending(report: PlayerReport) -> list[Finish]:
-    return list(map(Finish._make, report.seats.values_list(*Finish._fields)))
-
-
 def _awaiting_answer(match: Match | None, player: Player) -> tuple[Match, PlayerReport, int]:
     match, seat = _open_seat(match, player)
-    if not (report := _report_of(match)) or report.seat == seat:
+    if not (report := report_of(match)) or report.seat == seat:
         raise Conflict("Your opponent has not reported this match.")
     return match, report, seat
-
-
-def _file(
-    match: Match,
-    seat: int,
-    ending: Sequence[Finish],
-    ended_at: datetime,
-    score_text: str,
-    now: datetime,
-) -> PlayerReport:
-    wait = timedelta(seconds=QueueSettings.of(match.format).confirmation_seconds)
-    report = PlayerReport(format=match.format, match=match.external_id, seat=seat)
-    report.reported_at, report.stands_at = now, now + wait
-    report.ended_at, report.score_text = ended_at, score_text
-    # What could not be stored later is refused now.
-    _as_result(match, report, ending)
-    started = to_moment(match.started_at) if match.started_at else None
-    for field, message in time_faults(started, to_moment(ended_at), to_moment(now)):
-        raise Refusal(f"The end {message}.", field=field)
-    report.save()
-    side_of = {n: side for side, seats in enumerate(_sides(match)) for n in seats}
-    ReportedSeat.objects.bulk_create(
-        ReportedSeat(
-            report=report,
-            seat=n,
-            player=participant.player,
-            side=side_of[n],
-            is_awaited=True,
-            **ending[n]._asdict(),
-        )
-        for n, participant in enumerate(_seats(match))
-    )
-    _agree(match, report, seat, now)
-    return report
-
-
-def _agree(match: Match, report: PlayerReport, seat: int, now: datetime) -> None:
-    stayed_beside = Q(side=report.seats.get(seat=seat).side) & ~Q(result=Result.ABANDONED.value)
-    report.seats.filter(Q(seat=seat) | stayed_beside).update(is_awaited=False)
-    if not report.seats.filter(is_awaited=True).exists():
-        _finish(match, report, _ending(report), Status.CONFIRMED, now)
-
-
-def _as_result(
-    match: Match, report: PlayerReport, ending: Sequence[Finish], duration: float | None = None
-) -> MatchReport:
-    if len(ending) != len(seats := _seats(match)):
-        raise Refusal(f"Say how it ended for each of the {len(seats)} players.", field="claim")
-    participants = [
-        {"player": seat.player.external_id, "team": seat.team, "result": finish.result or None}
-        | {"place": finish.place, "score": finish.score, "advantage": bool(seat.advantage)}
-        for seat, finish in zip(seats, ending, strict=True)
-    ]
-    result = {"id": match.external_id, "ended_at": report.ended_at, "duration": duration}
-    return validated(
-        MatchReport,
-        result | {"score_text": report.score_text or None, "participants": participants},
-    )
-
-
-def _finish(
-    match: Match,
-    report: PlayerReport,
-    ending: Sequence[Finish],
-    status: Status,
-    now: datetime,
-    duration: float | None = None,
-) -> None:
-    """The match ended when the report says, however long the answer took."""
-    result = _as_result(match, report, ending, duration)
-    cause = Cause.RULING if status == Status.RESOLVED else Cause.RESULT
-    store_results(format=match.format, reports=[result], now=now, cause=cause)
-    report.status, report.decided_at = status, now
-    report.save()
-
-
-def _dispute(match: Match, report: PlayerReport, seat: int, objection: str, now: datetime) -> None:
-    report.status, report.objection, report.objector_seat = Status.DISPUTED, objection, seat
-    report.save()
-    # Cancelled, so that all can play on while staff decide. It still takes a result.
-    cancel_matches(Match.objects.filter(pk=match.pk), Cancellation.DISPUTED, now)

@@ -118,7 +118,7 @@ class Lobby:
 
     @property
     def reporter(self) -> Player | None:
-        return self.reported[self.report.seat].player if self.report else None
+        return self.report.reporter if self.report else None
 
     @property
     def reported_result(self) -> str:
@@ -206,8 +206,7 @@ class Lobby:
         """What each result would do to the all-time rating, if the match can count."""
         if not self.match or self.is_past_pair_limit:
             return None
-        records = dict(zip(self._players, self._records, strict=True))
-        return stakes_in(self.format, self.match, records, self._seat, self.now)
+        return stakes_in(self.format, self.match, self._records, self._seat, self.now)
 
     @property
     def _participants(self) -> list[ParticipantView]:

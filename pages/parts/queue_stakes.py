@@ -1,21 +1,18 @@
 """What an open match would do to one player's all-time rating, by the engine's own scoring."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import Count, Q
 
-from matchmaking.reporting.endings import ending_by_places, sides_from
-from ratings.engine.eligibility import Conditions, Reason, rule_on
+from matchmaking.reporting.endings import sides_from
 from ratings.engine.moments import to_moment
 from ratings.engine.records import Record
-from ratings.engine.scoring import scorer
-from ratings.engine.sides import Seat
-from ratings.engine.systems import system_of
 from ratings.matches.reading import MatchView
 from ratings.models import Format, Participant, Standing
+from ratings.predicting.contenders import Contender
+from ratings.predicting.trials import Trial
 from ratings.settling.stored import starts_of
 
 
@@ -34,31 +31,23 @@ def records_of(format: Format, players: Sequence[int]) -> list[Record]:
 
 
 def stakes_in(
-    format: Format, match: MatchView, records: Mapping[int, Record], seat: int, now: datetime
+    format: Format, match: MatchView, records: Sequence[Record], seat: int, now: datetime
 ) -> dict[str, Any] | None:
-    """None if the match cannot count. `records` are by player, in the order of the seats."""
-    rules, participants = format.rules, match["participants"]
+    """None if the match cannot count. `records` are in the order of the seats."""
+    participants = match["participants"]
     sides = sides_from([participant["team"] for participant in participants])
-    handicap = 1 if rules.required_handicap is None else rules.required_handicap
-    endings = {"win": (1, 2), "draw": (1, 1), "loss": (2, 1)}
-    if len(sides) > 2:
-        endings = {"first": (1, 2), "last": (2, 1)}
-    system, at, changes = system_of(rules), to_moment(now), dict.fromkeys(endings, 0)
-    for name, (ours, theirs) in endings.items():
-        ending = ending_by_places(sides, [ours if seat in side else theirs for side in sides])
-        seats = tuple(
-            Seat(finish.result, handicap, p["ai_level"], p["team"], finish.place)
-            for finish, p in zip(ending, participants, strict=True)
-        )
-        ruling = rule_on(Conditions(match["kind"], False, seats), rules)
-        if ruling.reasons & ~Reason.DRAW.value:
-            return None
-        after = [replace(record) for record in records.values()]
-        scorer(system, 0, [])(0, at, list(records), after, ruling)
-        changes[name] = after[seat].change
-    _, expected, _ = system.stakes(list(records.values()), ruling.sides, at)[seat]
-    uncounted = {"draw": None} if "draw" in changes and not rules.allow_draws else {}
-    return {"changes": {**changes, **uncounted}, "expected": expected}
+    teams = [[Contender(records[n], participants[n]["ai_level"]) for n in side] for side in sides]
+    trial = Trial(format.rules, teams, to_moment(now), kind=match["kind"])
+    ours = next(number for number, side in enumerate(sides) if seat in side)
+    own = [n for side in sides for n in side].index(seat)
+    first, last = (trial.changes_with(ours, place)[own] for place in (1, len(sides)))
+    if first is None:
+        return None
+    changes = {"first": first, "last": last}
+    if len(sides) == 2:
+        changes = {"win": first, "draw": trial.changes_in_a_draw()[own], "loss": last}
+    _, expected, _ = trial.terms()[own]
+    return {"changes": changes, "expected": expected}
 
 
 def is_past_pair_limit(format: Format, players: Sequence[int], now: datetime) -> bool:

@@ -55,11 +55,26 @@ def open_matches(
     """
     if not lineups:
         return []
+    ids = [f"q-{secrets.token_hex(12)}" for _ in lineups]
+    emit_for_matches(Event.Type.MATCH_MADE, _insert(format, kind, ids, lineups, now), now)
+    return ids
+
+
+def open_played_match(
+    *, format: Format, kind: str, match_id: str, lineup: Lineup, started_at: datetime | None
+) -> Match:
+    """Open a match that is over but for its result. No event asks a server to start it."""
+    [key] = _insert(format, kind, [match_id], [lineup], started_at)
+    return format.matches.get(pk=key)
+
+
+def _insert(
+    format: Format, kind: str, ids: Sequence[str], lineups: Sequence[Lineup], at: datetime | None
+) -> list[int]:
     everyone = Player.objects.filter(pk__among=[p for lineup in lineups for p in lineup.players])
     levels = dict(everyone.filter(ai_level__isnull=False).values_list("pk", "ai_level"))
     keys = _MATCHES.new_ids(len(lineups))
-    ids = [f"q-{secrets.token_hex(12)}" for _ in lineups]
-    format_id, opened = format.pk, (Match.Status.OPEN.value, kind, to_moment(now))
+    format_id, opened = format.pk, (Match.Status.OPEN.value, kind, to_moment(at) if at else None)
     matches, seats = [], []
     for key, id, (players, size, pool, region) in zip(keys, ids, lineups, strict=True):
         matches.append((key, format_id, id, pool, region, *opened))
@@ -68,8 +83,7 @@ def open_matches(
             seats.append((key, seat, player, levels.get(player), team, format_id))
     _MATCHES.insert(matches)
     _SEATS.insert(seats)
-    emit_for_matches(Event.Type.MATCH_MADE, list(keys), now)
-    return ids
+    return list(keys)
 
 
 def cancel_matches(matches: QuerySet[Match], why: Cancellation, now: datetime) -> int:

@@ -21,7 +21,7 @@ def check(assert_accessible):
     return check
 
 
-def test_from_an_empty_site_to_a_private_ladder_with_a_member(
+def test_from_an_empty_site_to_a_confirmed_doubles_game_on_a_private_ladder(
     new_page, live_server, settings, check
 ):
     settings.SITE_URL = live_server.url
@@ -31,6 +31,7 @@ def test_from_an_empty_site_to_a_private_ladder_with_a_member(
     kim.get_by_label("Site name").fill("Otter Club")
     kim.get_by_label("Only members").check()
     kim.get_by_label("What is played").fill("Table tennis")
+    kim.get_by_label("Doubles").check()
     kim.get_by_label("Username").fill("kim")
     for field in kim.get_by_label("Password").all():
         field.fill(PASSWORD)
@@ -74,6 +75,34 @@ def test_from_an_empty_site_to_a_private_ladder_with_a_member(
     kim.get_by_role("button", name="Make 1 link").click()
     expect(kim.get_by_text("/accounts/claim/")).to_be_visible()
     check(kim)
+
+    kim.goto(ladder)
+    kim.get_by_role("link", name="Record", exact=True).click()
+    kim.get_by_role("link", name="Noor").click()
+    check(kim)
+    kim.get_by_role("link", name="Mira Shah").click()
+    kim.get_by_label("A guest's name").fill("Zoe")
+    kim.get_by_role("button", name="Add guest").click()
+    kim.get_by_label("Score of kim & Noor").fill("11")
+    kim.get_by_label("Score of Mira Shah & Zoe").fill("7")
+    kim.keyboard.press("Enter")  # chooses no winner
+    expect(kim.get_by_text("This game counts")).to_be_visible()
+    check(kim)
+    kim.get_by_role("button", name="kim & Noor won").click()
+    expect(kim.get_by_text("Waiting for Mira Shah")).to_be_visible()
+
+    plain = new_page(
+        viewport=PHONE, java_script_enabled=False, storage_state=mira.context.storage_state()
+    )
+    plain.goto(ladder)
+    plain.get_by_role("link", name="Confirm or dispute").click()
+    expect(plain.get_by_text("kim & Noor won, 11–7")).to_be_visible()
+    plain.get_by_role("button", name="Confirm").click()
+    expect(plain.get_by_text("→")).to_have_count(4)
+    mira.goto(plain.url)
+    check(mira)
+    plain.get_by_role("link", name="Again").click()
+    expect(plain.get_by_role("button", name="Mira Shah & Zoe won")).to_be_visible()
 
 
 def test_the_screen_keeps_up_until_its_link_is_revoked(new_page, blitz, check):

@@ -1,0 +1,99 @@
+"""Who can be named in a recorded game, and who records for others."""
+
+import secrets
+from collections.abc import Collection
+from datetime import datetime
+
+from django.contrib.auth.models import AnonymousUser, Permission, User
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from ratings import db
+from ratings.accounts.players import ensure_player
+from ratings.audit import audit
+from ratings.errors import Forbidden, Refusal
+from ratings.matches.reading import latest_match_ids
+from ratings.matches.schema import has_control_characters
+from ratings.models import Format, Participant, Player
+from ratings.models.names import searchable
+from ratings.models.players import ANONYMOUS_ID, MAX_ID_LENGTH
+from ratings.search import search_players
+
+MOST_OFFERED = 30
+
+
+def keeps_score(user: User | AnonymousUser) -> bool:
+    return user.is_staff or user.has_perm("matchmaking.keep_score")
+
+
+def nameable_players(recorder: Player) -> QuerySet[Player]:
+    """A hidden player can still record their own games."""
+    humans = Player.objects.filter(Q(hidden=False) | Q(pk=recorder.pk), ai_level=None)
+    return humans.filter(merged_into=None).exclude(external_id__startswith=ANONYMOUS_ID)
+
+
+def players_to_offer(
+    format: Format, recorder: Player, chosen: Collection[Player], search: str = ""
+) -> list[Player]:
+    """Those found, or else whom the recorder met lately, the ladder's latest, and newcomers."""
+    nameable = nameable_players(recorder).exclude(pk__among=[player.pk for player in chosen])
+    if search:
+        keys = search_players(search, 2 * MOST_OFFERED)
+    else:
+        own = recorder.participations.filter(format=format, ended_at__isnull=False)
+        met = own.order_by("-ended_at").values_list("match", flat=True)[:MOST_OFFERED]
+        keys = [recorder.pk, *_who_played(list(met))]
+        keys += _who_played(latest_match_ids([format], MOST_OFFERED))
+        keys += nameable.order_by("-pk").values_list("pk", flat=True)[:MOST_OFFERED]
+    found = {player.pk: player for player in nameable.filter(pk__among=keys)}
+    return [found[key] for key in dict.fromkeys(keys) if key in found][:MOST_OFFERED]
+
+
+def _who_played(matches: list[int]) -> list[int]:
+    seats = Participant.objects.filter(match__among=matches).order_by("-ended_at", "seat")
+    return list(seats.values_list("player", flat=True))
+
+
+def add_guest(*, format: Format, user: User, name: str, now: datetime) -> Player:
+    """A player with no account. A name that is taken is refused, so that nobody gets two rows."""
+    if not keeps_score(user):
+        raise Forbidden("Only staff and scorekeepers can add guests.")
+    name = " ".join(name.split())
+    if not 0 < len(name) <= MAX_ID_LENGTH or has_control_characters(name):
+        raise Refusal(f"Give a name of 1 to {MAX_ID_LENGTH} characters of text.", field="name")
+    with db.lock("guests"), transaction.atomic():
+        if nameable_players(ensure_player(user)).filter(folded_name=searchable(name)).exists():
+            message = f"{name} is already a player. Choose them, or give the guest a fuller name."
+            raise Refusal(message, field="name")
+        guest = Player.objects.create(external_id=f"guest:{secrets.token_hex(8)}", name=name)
+        reason = "To record a game."
+        audit("add guest", actor=user.username, reason=reason, now=now, format=format, player=guest)
+    return guest
+
+
+def may_appoint(user: User | AnonymousUser) -> bool:
+    return user.has_perm("auth.change_user")
+
+
+def scorekeepers() -> QuerySet[User]:
+    return User.objects.filter(user_permissions=_permission()).order_by("username")
+
+
+@transaction.atomic
+def appoint_scorekeeper(*, user: User, username: str, appointed: bool, now: datetime) -> None:
+    """For every ladder of the site. With `appointed=False` it ends the appointment."""
+    if not may_appoint(user):
+        raise Forbidden("Only staff who can change accounts appoint scorekeepers.")
+    accounts = User.objects.filter(username__iexact=username.strip())
+    if "\0" in username or not (member := accounts.first()):
+        raise Refusal("No account has that username.", field="username")
+    if scorekeepers().filter(pk=member.pk).exists() != appointed:
+        granted = member.user_permissions
+        (granted.add if appointed else granted.remove)(_permission())
+        action = "appoint scorekeeper" if appointed else "remove scorekeeper"
+        reason = "From the Record page."
+        audit(action, actor=user.username, reason=reason, now=now, player=ensure_player(member))
+
+
+def _permission() -> Permission:
+    return Permission.objects.get(content_type__app_label="matchmaking", codename="keep_score")

@@ -1,0 +1,141 @@
+"""The steps in a report's life, each taken while `holding` its match."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import Q
+
+from matchmaking.models import PlayerReport, QueueSettings, ReportedSeat
+from matchmaking.reporting.endings import Finish, Sides, sides_from
+from ratings.engine.moments import to_moment
+from ratings.engine.vocabulary import Result
+from ratings.errors import Refusal, validated
+from ratings.matches.opening import Cancellation, cancel_matches
+from ratings.matches.schema import MatchReport
+from ratings.matches.storing import store_results, time_faults
+from ratings.models import Cause, Format, Match, Participant, Player
+from ratings.settling.settle import settle_if_quick
+
+Status = PlayerReport.Status
+
+
+@contextmanager
+def holding(format: Format, match_id: str, now: datetime) -> Iterator[Match | None]:
+    """Lock the match, if it has no result yet. Afterwards, rate any that it was given."""
+    with transaction.atomic():
+        unfinished = format.matches.select_for_update().filter(ended_at=None)
+        yield None if "\0" in match_id else unfinished.filter(external_id=match_id).first()
+    settle_if_quick(format, now)
+
+
+def _seats(match: Match) -> list[Participant]:
+    return list(match.participants.select_related("player").order_by("seat"))
+
+
+def sides_in(match: Match) -> Sides:
+    return sides_from([seat.team for seat in _seats(match)])
+
+
+def report_of(match: Match) -> PlayerReport | None:
+    return PlayerReport.objects.filter(format=match.format_id, match=match.external_id).first()
+
+
+def ending_of(report: PlayerReport) -> list[Finish]:
+    return list(map(Finish._make, report.seats.values_list(*Finish._fields)))
+
+
+def file_report(
+    match: Match,
+    seat: int | None,
+    ending: Sequence[Finish],
+    ended_at: datetime,
+    score_text: str,
+    now: datetime,
+    recorded_by: Player | None = None,
+    stands_at_once: bool = False,
+) -> PlayerReport:
+    """With no `seat` it is a scorekeeper's word, which stands at once."""
+    wait = timedelta(seconds=QueueSettings.of(match.format).confirmation_seconds)
+    report = PlayerReport(format=match.format, match=match.external_id, seat=seat)
+    report.reported_at, report.stands_at, report.recorded_by = now, now + wait, recorded_by
+    report.ended_at, report.score_text = ended_at, score_text
+    # What could not be stored later is refused now.
+    _as_result(match, report, ending)
+    started = to_moment(match.started_at) if match.started_at else None
+    for field, message in time_faults(started, to_moment(ended_at), to_moment(now)):
+        raise Refusal(f"The end {message}.", field=field)
+    report.save()
+    side_of = {n: side for side, seats in enumerate(sides_in(match)) for n in seats}
+    ReportedSeat.objects.bulk_create(
+        ReportedSeat(
+            report=report,
+            seat=n,
+            player=participant.player,
+            side=side_of[n],
+            is_awaited=True,
+            has_answered=n == seat,
+            **ending[n]._asdict(),
+        )
+        for n, participant in enumerate(_seats(match))
+    )
+    if seat is None or stands_at_once:
+        report.seats.update(is_awaited=False, has_news=Q(has_answered=False))
+        finish_match(match, report, ending, Status.STANDING, now)
+    else:
+        agree(match, report, seat, now)
+    return report
+
+
+def agree(match: Match, report: PlayerReport, seat: int, now: datetime) -> None:
+    report.seats.filter(seat=seat).update(has_answered=True)
+    stayed_beside = Q(side=report.seats.get(seat=seat).side) & ~Q(result=Result.ABANDONED.value)
+    report.seats.filter(Q(seat=seat) | stayed_beside).update(is_awaited=False)
+    if not report.seats.filter(is_awaited=True).exists():
+        finish_match(match, report, ending_of(report), Status.CONFIRMED, now)
+
+
+def _as_result(
+    match: Match, report: PlayerReport, ending: Sequence[Finish], duration: float | None = None
+) -> MatchReport:
+    if len(ending) != len(seats := _seats(match)):
+        raise Refusal(f"Say how it ended for each of the {len(seats)} players.", field="claim")
+    participants = [
+        {"player": seat.player.external_id, "team": seat.team, "result": finish.result or None}
+        | {"place": finish.place, "score": finish.score, "advantage": bool(seat.advantage)}
+        for seat, finish in zip(seats, ending, strict=True)
+    ]
+    result = {"id": match.external_id, "ended_at": report.ended_at, "duration": duration}
+    return validated(
+        MatchReport,
+        result | {"score_text": report.score_text or None, "participants": participants},
+    )
+
+
+def finish_match(
+    match: Match,
+    report: PlayerReport,
+    ending: Sequence[Finish],
+    status: Status,
+    now: datetime,
+    duration: float | None = None,
+) -> None:
+    """The match ended when the report says, however long the answer took."""
+    result = _as_result(match, report, ending, duration)
+    cause = Cause.RULING if status == Status.RESOLVED else Cause.RESULT
+    store_results(format=match.format, reports=[result], now=now, cause=cause)
+    report.status, report.decided_at = status, now
+    report.save()
+
+
+def dispute(report: PlayerReport, seat: int, objection: str, now: datetime) -> None:
+    report.status, report.objection, report.objector_seat = Status.DISPUTED, objection, seat
+    report.save()
+    report.seats.update(has_news=False)
+    report.seats.filter(seat=seat).update(has_answered=True)
+    # Cancelled, so that all can play on while staff decide. It still takes a result.
+    # One that stood at once has its result, and keeps it: no loser can undo a game alone.
+    cancel_matches(
+        report.format.matches.filter(external_id=report.match), Cancellation.DISPUTED, now
+    )

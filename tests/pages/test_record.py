@@ -1,0 +1,204 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from matchmaking.conduct.bans import ban_player
+from matchmaking.models import PlayerReport
+from matchmaking.reporting import recording
+from matchmaking.reporting.claims import close_due_reports, resolve_dispute
+from matchmaking.reporting.endings import Finish
+from ratings.corrections.players import hide_player
+from ratings.models import Event, Match, Player
+from tests.factories import PlayerFactory, UserFactory, make_format, play, ratings_of
+from tests.matchmaking.helpers import configure, merge, player
+from tests.pages.helpers import ago, links, signed_in_as, staff_says, text
+
+RECORD, PLAY = "/games/pong/open/record/", "/games/pong/open/play/"
+
+
+def ladder(**rules):
+    for name in "ann", "bob", "cat", "dan":
+        PlayerFactory(external_id=name)
+    return make_format("pong/open", "club", **rules)
+
+
+@pytest.fixture
+def pong(db):
+    return ladder()
+
+
+def send(who, query="?against=bob", **posted):
+    client = signed_in_as(who) if isinstance(who, str) else who
+    return client.post(RECORD + query, {"token": "t", "claim": "won"} | posted, follow=True)
+
+
+def answer(who, button):
+    match = PlayerReport.objects.latest("pk").match
+    return text(signed_in_as(who).post(PLAY, {"match": match, button: ""}, follow=True))
+
+
+def statuses():
+    return list(PlayerReport.objects.order_by("pk").values_list("status", flat=True))
+
+
+def test_a_win_waits_for_the_opponent_and_moves_ratings_by_its_stakes(pong):
+    form = text(signed_in_as("ann").get(RECORD + "?against=bob"))
+    assert "This game counts." in form
+    [stake, _] = re.findall(r"Win \+(\d+)", form)
+    for _ in range(2):
+        sent = send("ann", score0="11", score1="7")
+    assert "ann won, 11–7" in text(sent)
+    assert "Waiting for bob" in text(sent)
+    assert (statuses(), ratings_of(pong)) == (["pending"], {})
+    assert "ann recorded: ann won" in text(signed_in_as("bob").get(PLAY))
+    answer("bob", "confirm")
+    assert ratings_of(pong)["ann"] == pong.rules.start_rating + int(stake)
+    match = Match.objects.get()
+    assert (match.kind, match.duration) == ("custom", None)
+    assert [seat.score for seat in match.participants.order_by("seat")] == [11, 7]
+    assert not Event.objects.filter(type=Event.Type.MATCH_MADE).exists()
+    page = signed_in_as("bob").get(RECORD)
+    assert f"+{stake}" in text(page)
+    assert "bob won" in text(signed_in_as("bob").get(links(page)["Again"]))
+
+
+def test_an_own_loss_stands_at_once_and_an_unanswered_win_later_at_its_time(pong, settings):
+    settings.TIME_ZONE = "Pacific/Auckland"
+    send("ann", claim="lost")
+    when = timezone.localtime(ago(2)).replace(second=0, microsecond=0)
+    send("ann", ended_at=f"{when:%Y-%m-%dT%H:%M}")
+    assert statuses() == ["standing", "pending"]
+    close_due_reports(timezone.now() + timedelta(hours=2))
+    assert statuses() == ["standing", "unanswered"]
+    assert Match.objects.earliest("ended_at").ended_at == when
+
+
+@pytest.mark.parametrize("ending", [[Finish("loss"), Finish("win")], None])
+def test_a_game_that_stood_at_once_counts_until_staff_decide_its_dispute(pong, ending):
+    configure(pong, records_stand_at_once=True)
+    send("ann")
+    assert "You did not play" in answer("cat", "dispute")
+    assert "That is not what happened" in text(signed_in_as("bob").get(PLAY))
+    answer("bob", "dispute")
+    close_due_reports(timezone.now())
+    assert statuses() == ["disputed"]
+    assert ratings_of(pong)["ann"] > ratings_of(pong)["bob"]
+    resolve_dispute(PlayerReport.objects.get(), ending=ending, **staff_says())
+    assert statuses() == ["resolved"]
+    after = ratings_of(pong)
+    assert after["ann"] < after["bob"] if ending else not after
+
+
+@pytest.mark.parametrize(
+    ("claim", "reply", "expected"),
+    [
+        ("lost", "same_as", ["confirmed"]),
+        ("won", "same_as", ["disputed"]),
+        ("lost", "other_than", ["pending", "standing"]),
+    ],
+)
+def test_the_second_to_record_a_game_is_asked(pong, claim, reply, expected):
+    send("ann")
+    assert "Is that the game" in text(send("bob", "?against=ann", claim=claim))
+    match = PlayerReport.objects.get().match
+    for _ in range(2):
+        sent = send("bob", "?against=ann", claim=claim, **{reply: match})
+        assert "notice error" not in sent.text
+    assert statuses() == expected
+    assert "Is that the game" not in text(send("bob", "?against=ann", token="next"))
+
+
+def test_only_its_recorder_takes_a_game_back(pong):
+    send("ann")
+    assert "Only whoever recorded" in answer("bob", "take_back")
+    answer("ann", "take_back")
+    assert (statuses(), Match.objects.get().status) == (["superseded"], "cancelled")
+
+
+def test_more_sides_take_places_and_a_length_and_an_advantage_are_kept(db):
+    ladder(sides=[2, 4], min_duration=120, advantage=30)
+    query = "?sides=3&side1=bob&side2=cat&advantage=1"
+    assert "Minutes played: This field is required" in text(send("ann", query))
+    send("ann", query, place0=2, place1=1, place2=3, minutes=5)
+    answer("bob", "confirm")
+    answer("cat", "confirm")
+    match = Match.objects.get()
+    assert (match.duration, match.verdict.counted) == (300, True)
+    seats = match.participants.order_by("seat").values_list("place", "advantage")
+    assert list(seats) == [(2, None), (1, True), (3, None)]
+
+
+def test_the_form_says_when_a_game_will_not_count(db):
+    ladder(counted_kinds=["ranked"])
+    assert "This game will not count" in text(signed_in_as("ann").get(RECORD))
+    assert "It did not count" in text(send("ann", claim="lost"))
+
+
+def test_recent_opponents_come_first_and_hidden_and_merged_players_never(pong):
+    play(pong, "ann", "bob", at=ago(2))
+    play(pong, "cat", "eve", at=ago(1))
+    hide_player(player=player("dan"), **staff_says())
+    merge("eve", "bob")
+    ann = signed_in_as("ann")
+
+    def offered(query):
+        return [name for name, url in links(ann.get(RECORD + query)).items() if "side1" in url]
+
+    assert (offered(""), offered("?q=CA"), offered("?q=dan")) == (["bob", "cat"], ["cat"], [])
+    assert "bob won" in text(ann.get(RECORD + "?against=eve"))
+
+
+@pytest.mark.parametrize(
+    ("query", "posted", "message"),
+    [
+        ("?against=ann", {}, "Choose everyone"),
+        ("?against=%00&sides=x&size=99999", {}, "Choose everyone"),
+        ("?against=bob", {"ended_at": "2020-01-01T10:00"}, "more than 7 days ago"),
+        ("?against=bob", {"ended_at": "2999-01-01T10:00"}, "in the future"),
+        ("?against=bob", {"ended_at": "0001-01-01T00:00"}, "When it ended"),
+        ("?against=bob", {"score0": "nan"}, "Enter a number"),
+        ("?against=bob", {"score_text": "a\x07"}, "control characters"),
+        ("?against=bob", {"guest": "Zoe"}, "Only staff and scorekeepers"),
+        ("", {"appoint": "ann"}, "Only staff who"),
+    ],
+)
+def test_bad_input_stores_nothing(pong, query, posted, message):
+    assert message in text(send("ann", query, **posted))
+    assert not Match.objects.exists()
+
+
+def test_members_are_held_to_their_own_games_a_rate_and_bans(pong, monkeypatch):
+    monkeypatch.setattr(recording, "MOST_PER_HOUR", 1)
+    send("ann", "?sides=2&side0=cat&side1=bob")
+    assert "cat" not in {seat.player.name for seat in Match.objects.get().participants.all()}
+    assert "in an hour" in text(send("ann", token="second"))
+    ban_player(player=player("bob"), game=None, until=None, **staff_says())
+    assert "bob is banned" in text(send("cat"))
+    assert "bob is banned" in text(send("bob", "?against=cat"))
+    assert Match.objects.count() == 1
+
+
+def test_nobody_records_where_a_server_runs_the_games(db):
+    ladder(run_by="server")
+    assert "results come from the game's server" in text(send("ann"))
+    assert not Match.objects.exists()
+
+
+def test_an_appointed_member_records_for_others_and_adds_guests(pong):
+    dan, kim = signed_in_as("dan"), Client()
+    kim.force_login(UserFactory(is_staff=True, is_superuser=True))
+    kim.post(RECORD, {"appoint": player("dan").user.username})
+    with_guest = dan.post(RECORD + "?sides=2&side0=ann", {"guest": " Zoë  Li "}).url
+    assert "already a player" in text(dan.post(RECORD, {"guest": "zoe li"}))
+    assert "dan recorded: ann won" in text(send(dan, with_guest.removeprefix(RECORD)))
+    assert set(ratings_of(pong)) == {"ann", Player.objects.get(name="Zoë Li").external_id}
+    answer("ann", "dispute")
+    report = PlayerReport.objects.get()
+    assert "dan says" in text(kim.get(f"/admin/matchmaking/playerreport/{report.pk}/change/"))
+    send("ann")
+    assert "awaiting an answer" in text(kim.get("/admin/matchmaking/openmatch/"))
+    kim.post(RECORD, {"unappoint": player("dan").user.username})
+    assert "Only staff and" in text(dan.post(RECORD, {"guest": "Yan"}))
