@@ -36,7 +36,9 @@ class Migration(migrations.Migration):
             name="records_stand_at_once",
             field=models.BooleanField(
                 default=False,
-                help_text="A game that a member records is rated at once, and can be disputed for a week. Otherwise it waits for an opponent.",
+                help_text="A game that a member records is rated at once, "
+                "and can be disputed for a week. "
+                "Otherwise it waits for an opponent.",
             ),
         ),
         migrations.AddField(
