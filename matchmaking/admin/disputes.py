@@ -42,8 +42,9 @@ class RulingForm(ReasonForm):
         if len(seats) == 2:
             names = [name for name, _ in self.sides]
             outcomes = [("/".join(pair), says.format(*names)) for pair, says in _OUTCOMES.items()]
+        unrated = "is voided" if report.decided_at else "stays cancelled"
         self.fields["outcome"] = forms.ChoiceField(
-            choices=[*outcomes, (_NO_RESULT, "No result: the match stays cancelled")],
+            choices=[*outcomes, (_NO_RESULT, f"No result: the match {unrated}")],
             widget=forms.RadioSelect,
         )
         if len(seats) > 2:
@@ -111,7 +112,7 @@ class PlayerReportAdmin(ActionAdmin):
 
     def claim(self, report: PlayerReport) -> str:
         seats = list(report.seats.all())
-        return f"{seats[report.seat].player} says: {ending_in_words(seats)}."
+        return f"{report.reporter} says: {ending_in_words(seats)}."
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **more: Any) -> Any:
         report = self.get_object(request, object_id)

@@ -193,6 +193,8 @@ class OpenMatchAdmin(ActionAdmin):
 
     @admin.display(ordering="-started_at")
     def open_for(self, match: Any) -> str:
+        if not match.started_at:
+            return "played, and awaiting an answer"
         return duration(max(0, (timezone.now() - match.started_at).total_seconds()))
 
     @admin.action(description="Cancel", permissions=["act"])

@@ -14,6 +14,7 @@ _TABS = {
     "lineups": "Line-ups",
     "rules": "Rules",
     "play": "Play",
+    "record": "Record",
 }
 
 
@@ -30,7 +31,9 @@ def format_url(page: str, format: Format, season: str = "") -> str:
 
 def tab_links(format: Format, here: str, season: str) -> list[Link]:
     return [
-        Link(label, format_url(page, format, season), page == here) for page, label in _TABS.items()
+        Link(label, format_url(page, format, season), page == here)
+        for page, label in _TABS.items()
+        if page != "record" or format.rules.run_by == "members"
     ]
 
 

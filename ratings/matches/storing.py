@@ -92,8 +92,8 @@ def _store(
         entrants: Sequence[Entrant] = report.entrants
         if opened := existing.get(report.id):
             finished[opened.id] = match_id
-            kind, started_at = opened.kind, opened.started_at or arrival
-            if duration is None:
+            kind, started_at = opened.kind, opened.started_at
+            if duration is None and started_at is not None:
                 duration = max(0, ended_at - started_at) / SECOND
             entrants, wrong = as_paired(opened.id, entrants, [p.id for p in players], index)
             faults += wrong

@@ -44,7 +44,7 @@ RULES = {
     **each("corrections lineups", GET=ANYONE),
     **each("predict_match line_up", POST=ANYONE),
     **each("me account", GET=SIGNED_IN),
-    **each("play", GET=ANYONE, POST=SIGNED_IN),
+    **each("play record", GET=ANYONE, POST=SIGNED_IN),
     **each("demo-sign-in", POST=NOBODY),
     **each("metrics", GET=NOBODY),
     **each("first-staff sign-in-link claim-link", GET=NOBODY, POST=NOBODY),
