@@ -1,50 +1,115 @@
-"""What awaits a player, for every page to show."""
+"""What awaits a player, for every page to show and for mail to send."""
 
-from datetime import datetime
+from collections.abc import Iterator
+from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
-from django.db.models import Exists, OuterRef, Q
+from django.contrib.auth.models import User
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 
-from matchmaking.models import PlayerReport, ReportedSeat, Ticket
-from ratings.models import Format, Match, Player
+from matchmaking.challenges.reading import current_challenges, takes_challenges
+from matchmaking.models import Challenge, Inbox, PlayerReport, ReportedSeat, Ticket
+from ratings.models import Format, Match, Notice, Player
 
 Status = PlayerReport.Status
 
+CORRECTIONS_STAY = timedelta(days=30)
+_MOST_REPORTS = 50
+
 
 class Item(NamedTuple):
-    """A ready check or a report to answer, or news of a report that others decided."""
+    """Something to answer, or news: a `decision` on a report, or an `answer` to a challenge."""
 
-    kind: Literal["ready_check", "report", "decision"]
+    kind: Literal["ready_check", "report", "challenge", "answer", "decision", "correction"]
     format: Format
     due_at: datetime | None = None
     report: PlayerReport | None = None
+    challenge: Challenge | None = None
+    notice: Notice | None = None
+
+    @property
+    def is_news(self) -> bool:
+        return self.due_at is None
 
 
-def awaiting(player: Player, now: datetime) -> list[Item]:
-    """The most urgent first. With nothing, which is usual, it costs one query."""
-    asked = Ticket.objects.proposed().filter(player=player, answer="", accept_by__gt=now)
+def sources(now: datetime) -> dict[str, QuerySet]:
+    """The rows that may await someone, each with its `recipient`."""
     still_open = Match.objects.filter(
         format=OuterRef("report__format"),
         external_id=OuterRef("report__match"),
         status=Match.Status.OPEN,
     )
     unanswered = Q(Exists(still_open), is_awaited=True, report__status=Status.PENDING)
-    seats = ReportedSeat.objects.filter(unanswered | Q(has_news=True), player=player)
-    if not asked.values("player").union(seats.order_by().values("player"), all=True).exists():
-        return []
-    items = [
-        Item("ready_check", t.format, t.accept_by) for t in asked.select_related("format__game")
-    ]
-    for seat in seats.select_related("report__format__game").order_by("has_news", "report"):
+    read = Inbox.objects.filter(
+        user__player=OuterRef("player"), corrections_read_until__gte=OuterRef("created_at")
+    )
+    challenges = Challenge.objects.filter(expires_at__gt=now)
+    rows: dict[str, QuerySet] = {
+        "checks": Ticket.objects.proposed().filter(answer="", accept_by__gt=now),
+        "seats": ReportedSeat.objects.filter(unanswered | Q(has_news=True)),
+        "offers": challenges.filter(status=Challenge.Status.OFFERED),
+        "answers": challenges.filter(has_news=True),
+        "notices": Notice.objects.filter(~Exists(read), created_at__gt=now - CORRECTIONS_STAY),
+    }
+    whose = {"offers": "challenged", "answers": "challenger"}
+    return {name: rows[name].alias(recipient=F(whose.get(name, "player"))) for name in rows}
+
+
+def awaiting(player: Player, now: datetime) -> list[Item]:
+    """What needs an answer, the most urgent first, and then news.
+
+    With nothing, which is usual, it costs one query, and never more than five.
+    """
+    own = {name: rows.filter(recipient=player.pk) for name, rows in sources(now).items()}
+    first, *others = (rows.order_by().values_list(Value(name)) for name, rows in own.items())
+    found = {name for (name,) in first.union(*others)}
+    items: list[Item] = []
+    if "checks" in found:
+        tickets = own["checks"].select_related("format__game")
+        items += (Item("ready_check", ticket.format, ticket.accept_by) for ticket in tickets)
+    if "seats" in found:
+        items += _reports(own["seats"])
+    if found & {"offers", "answers"}:
+        items += _challenges(player, now)
+    if "notices" in found:
+        # The latest stands for them all, as one late result can move a rating many times a day.
+        notices = own["notices"].select_related("scope__format__game")
+        latest = notices.order_by("-created_at", "scope__slug", "pk")[:1]
+        items += (Item("correction", notice.scope.format, notice=notice) for notice in latest)
+    return sorted(items, key=lambda item: (item.is_news, item.due_at or now))
+
+
+def _reports(seats: QuerySet[ReportedSeat]) -> Iterator[Item]:
+    newest = seats.select_related("report__format__game").order_by("has_news", "-report")
+    for seat in newest[:_MOST_REPORTS]:
         report = seat.report
         if seat.has_news:
-            items.append(Item("decision", report.format, None, report))
+            yield Item("decision", report.format, None, report)
         else:
-            items.append(Item("report", report.format, report.stands_at, report))
-    return items
+            yield Item("report", report.format, report.stands_at, report)
+
+
+def _challenges(player: Player, now: datetime) -> Iterator[Item]:
+    offered = Q(challenged=player, status=Challenge.Status.OFFERED)
+    theirs = current_challenges(now).filter(offered | Q(challenger=player, has_news=True))
+    for one in theirs.select_related("format__game", "challenger", "challenged").order_by("pk"):
+        if not takes_challenges(one.format):
+            continue
+        if one.has_news:
+            yield Item("answer", one.format, challenge=one)
+        else:
+            yield Item("challenge", one.format, one.expires_at, challenge=one)
 
 
 def dismiss_news(*, format: Format, match_id: str, player: Player) -> None:
     if "\0" not in match_id:
         reports = PlayerReport.objects.filter(format=format, match=match_id)
         ReportedSeat.objects.filter(player=player, report__in=reports).update(has_news=False)
+
+
+def dismiss_corrections(*, user: User, until: datetime, now: datetime) -> None:
+    """`until` is the time of the one that they saw, so that a newer one stays."""
+    until = min(until, now)
+    Inbox.objects.get_or_create(user=user)
+    behind = Inbox.objects.filter(user=user).exclude(corrections_read_until__gte=until)
+    behind.update(corrections_read_until=until)

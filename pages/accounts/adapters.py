@@ -13,7 +13,9 @@ from pages.accounts.claiming import claim_on_return, claim_player
 from pages.accounts.invitations import may_sign_up
 from pages.accounts.mail import send_soon
 from ratings.accounts.addresses import client_address
+from ratings.accounts.mail_headers import sender, with_site_name
 from ratings.accounts.players import ensure_player
+from ratings.accounts.site import current_site
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -29,8 +31,16 @@ class AccountAdapter(DefaultAccountAdapter):
         return has_password and super().is_reauthentication_required(**details)
 
     def send_mail(self, template_prefix: str, email: str, context: dict) -> None:
-        usual = {"request": self.request, "email": email, "current_site": RequestSite(self.request)}
+        site = RequestSite(self.request)
+        site.name = current_site().name
+        usual = {"request": self.request, "email": email, "current_site": site}
         send_soon(self.render_mail(template_prefix, email, usual | context))
+
+    def format_email_subject(self, subject: str) -> str:
+        return with_site_name(subject)
+
+    def get_from_email(self) -> str:
+        return sender()
 
 
 class SocialAccountAdapter(DefaultSocialAccountAdapter):

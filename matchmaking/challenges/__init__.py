@@ -1,0 +1,1 @@
+"""Members asking each other for a game."""

@@ -1,0 +1,134 @@
+"""Offering, answering and ending challenges."""
+
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import Q
+
+from matchmaking.challenges.reading import (
+    available_players,
+    involving,
+    is_played,
+    open_challenges,
+    takes_challenges,
+)
+from matchmaking.conduct.bans import check_not_banned
+from matchmaking.models import Challenge
+from ratings.errors import Conflict, Forbidden, NotFound, Refusal
+from ratings.models import Format, Player
+
+Status = Challenge.Status
+
+LASTS = timedelta(days=7)  # to be answered, and again to be played
+KEPT_FOR = timedelta(days=30)  # from its expiry
+MOST_OFFERED, MOST_RECEIVED = 5, 10  # of a player's open ones, in a format
+MOST_A_DAY = 20  # on the whole site
+_DAY = timedelta(days=1)
+
+
+def check_takes_challenges(format: Format) -> None:
+    if not takes_challenges(format):
+        raise NotFound(f"{format} has no challenges, since a server runs its matches.")
+
+
+def check_may_challenge(format: Format, player: Player, now: datetime) -> None:
+    check_not_banned(format.game_id, player.pk, player.name, now)
+    if not available_players(format, now).filter(pk=player.pk).exists():
+        raise Forbidden("You are hidden from the tables, so you cannot use challenges.")
+
+
+@transaction.atomic
+def offer_challenge(
+    *, format: Format, player: Player, opponent: Player, now: datetime
+) -> Challenge:
+    """Two players have one challenge at a time, and challenging back accepts it."""
+    check_takes_challenges(format)
+    if player.pk == opponent.pk:
+        raise Refusal("You cannot challenge yourself.", field="opponent")
+    # The lock holds the limits, and keeps both from being merged or erased meanwhile.
+    both = Player.objects.filter(pk__in=[player.pk, opponent.pk])
+    list(both.select_for_update(no_key=True).order_by("pk"))
+    check_may_challenge(format, player, now)
+    if not available_players(format, now).filter(pk=opponent.pk).exists():
+        message = f"{opponent.name} has no account, or cannot play here at present."
+        raise Refusal(message, field="opponent")
+    own = list(open_challenges(format, player, now))
+    for challenge in own:
+        if challenge.challenger_id == opponent.pk:
+            return _answer(challenge, Status.ACCEPTED, now)
+        if challenge.challenged_id == opponent.pk:
+            return challenge
+    _check_limits(format, player, opponent, own, now)
+    # Or a played one could return beside the new one, if its report came to nothing.
+    close_challenges(now, involving(player))
+    return Challenge.objects.create(
+        format=format,
+        challenger=player,
+        challenged=opponent,
+        offered_at=now,
+        expires_at=now + LASTS,
+    )
+
+
+def _check_limits(
+    format: Format, player: Player, opponent: Player, own: list[Challenge], now: datetime
+) -> None:
+    if sum(challenge.challenger_id == player.pk for challenge in own) >= MOST_OFFERED:
+        raise Conflict(f"You have {MOST_OFFERED} challenges open. Play or withdraw one first.")
+    if open_challenges(format, opponent, now).filter(challenged=opponent).count() >= MOST_RECEIVED:
+        raise Conflict(f"{opponent.name} has {MOST_RECEIVED} challenges open. Try again later.")
+    today = Challenge.objects.filter(challenger=player, offered_at__gt=now - _DAY)
+    if today.count() >= MOST_A_DAY:
+        raise Conflict(f"You can offer {MOST_A_DAY} challenges in 24 hours.")
+    refused = (Status.DECLINED, Status.WITHDRAWN)
+    if today.filter(format=format, challenged=opponent, status__in=refused).exists():
+        raise Conflict(f"You challenged {opponent.name} in the last 24 hours. Try tomorrow.")
+
+
+@transaction.atomic
+def answer_challenge(
+    *, format: Format, player: Player, challenge_id: int, answer: Challenge.Status, now: datetime
+) -> Challenge:
+    """The challenged accept or decline, and the challenger withdraws. Both can back out later."""
+    check_takes_challenges(format)
+    role = "challenger" if answer == Status.WITHDRAWN else "challenged"
+    theirs = Challenge.objects.filter(Q((role, player)), format=format, pk=challenge_id)
+    if not (challenge := theirs.select_for_update().first()):
+        raise NotFound("You have no such challenge.")
+    if challenge.status != answer and not open_challenges(format, player, now).contains(challenge):
+        raise Conflict("That challenge is no longer open.")
+    return _answer(challenge, answer, now)
+
+
+def _answer(challenge: Challenge, answer: Challenge.Status, now: datetime) -> Challenge:
+    if challenge.status != answer:
+        challenge.status, challenge.has_news = answer, answer != Status.WITHDRAWN
+        challenge.expires_at = now + LASTS
+        under_way = Challenge.objects.filter(pk=challenge.pk, status__in=Challenge.UNDER_WAY)
+        if not under_way.update(
+            status=answer, has_news=challenge.has_news, expires_at=challenge.expires_at
+        ):
+            raise Conflict("That challenge is no longer open.")
+    return challenge
+
+
+def dismiss_answer(*, player: Player, challenge_id: int, status: str) -> None:
+    """`status` is the answer that they saw, so that an old page cannot dismiss a newer one."""
+    if status in Status.values:
+        Challenge.objects.filter(pk=challenge_id, challenger=player, status=status).update(
+            has_news=False
+        )
+
+
+def close_challenges(now: datetime, *only: Q) -> None:
+    """Write down which were played or have expired. With none, it writes nothing."""
+    under_way = Challenge.objects.filter(*only, status__in=Challenge.UNDER_WAY)
+    for status, is_due in (Status.PLAYED, is_played()), (Status.EXPIRED, Q(expires_at__lte=now)):
+        if due := list(under_way.filter(is_due).values_list("pk", flat=True)):
+            under_way.filter(pk__among=due).update(status=status, has_news=False)
+
+
+def prune_challenges(now: datetime) -> None:
+    old = Challenge.objects.filter(status__in=Status.values, expires_at__lt=now - KEPT_FOR)
+    if old.exists():
+        old.delete()

@@ -1,0 +1,84 @@
+"""Which challenges stand. It is judged at each read, so no page waits for a sweep."""
+
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from matchmaking.conduct.bans import bans_in_force
+from matchmaking.models import Challenge, PlayerReport, ReportedSeat
+from ratings.models import Format, Participant, Player
+
+_UNDECIDED = (PlayerReport.Status.PENDING, PlayerReport.Status.DISPUTED)
+
+
+def takes_challenges(format: Format) -> bool:
+    return format.rules.run_by == "members"
+
+
+def involving(player: Player) -> Q:
+    return Q(challenger=player) | Q(challenged=player)
+
+
+def available_players(format: Format, now: datetime) -> QuerySet[Player]:
+    """Those who can give and take a challenge. An AI, or a merged or erased row, has no account."""
+    return Player.objects.filter(_is_available("", format.game_id, now))
+
+
+def _is_available(path: str, game: Any, now: datetime) -> Q:
+    bans = bans_in_force(now).filter(Q(game=None) | Q(game=game), player=OuterRef(f"{path}pk"))
+    return Q(~Exists(bans), (f"{path}hidden", False), (f"{path}user__is_active", True))
+
+
+def seats_against(player: Any, format: Any, since: Any) -> QuerySet[Participant]:
+    """The player's seats since then, once for each `opponent` in the match."""
+    seats = Participant.objects.filter(player=player, format=format, ended_at__gte=since)
+    return (
+        seats.annotate(opponent=F("match__participants__player"))
+        .alias(their_team=F("match__participants__team"))
+        .filter(
+            Q(team=None)
+            | Q(their_team=None)
+            | Q(team__lt=F("their_team"))
+            | Q(team__gt=F("their_team"))
+        )
+    )
+
+
+def is_played() -> Q:
+    """Whether a challenge's two have met since it was offered, if only by one's word so far."""
+    one, other, format, since = map(OuterRef, ("challenger", "challenged", "format", "offered_at"))
+    reported = (
+        ReportedSeat.objects.filter(
+            player=one,
+            report__format=format,
+            report__ended_at__gte=since,
+            report__status__in=_UNDECIDED,
+        )
+        .alias(opponent=F("report__seats__player"), their_side=F("report__seats__side"))
+        .filter(Q(side__lt=F("their_side")) | Q(side__gt=F("their_side")), opponent=other)
+    )
+    return Q(Exists(seats_against(one, format, since).filter(opponent=other))) | Q(Exists(reported))
+
+
+def current_challenges(now: datetime) -> QuerySet[Challenge]:
+    """Whatever their status: not expired, not played, and between players who are available."""
+    game = OuterRef("format__game")
+    return Challenge.objects.filter(
+        ~is_played(),
+        _is_available("challenger__", game, now),
+        _is_available("challenged__", game, now),
+        expires_at__gt=now,
+    )
+
+
+def open_challenges(format: Format, player: Player, now: datetime) -> QuerySet[Challenge]:
+    under_way = current_challenges(now).filter(format=format, status__in=Challenge.UNDER_WAY)
+    return under_way.filter(involving(player)).select_related("challenger", "challenged")
+
+
+def closed_challenges(format: Format, player: Player) -> QuerySet[Challenge]:
+    """The newest first."""
+    theirs = Challenge.objects.filter(involving(player), format=format)
+    closed = theirs.exclude(status__in=Challenge.UNDER_WAY).order_by("-pk")
+    return closed.select_related("challenger", "challenged")

@@ -1,0 +1,36 @@
+from django.db import models
+
+from ratings.models import Format, Player
+from ratings.models.fields import MomentField
+
+
+class Challenge(models.Model):
+    """One member's wish to play another. It binds neither, and moves no rating."""
+
+    class Status(models.TextChoices):
+        OFFERED = "offered"
+        ACCEPTED = "accepted"
+        DECLINED = "declined"
+        WITHDRAWN = "withdrawn"
+        EXPIRED = "expired"
+        PLAYED = "played"
+
+    UNDER_WAY = (Status.OFFERED, Status.ACCEPTED)
+
+    format = models.ForeignKey(Format, models.CASCADE, related_name="+", db_index=False)
+    challenger = models.ForeignKey(Player, models.CASCADE, related_name="+")
+    challenged = models.ForeignKey(Player, models.CASCADE, related_name="+")
+    status = models.CharField(max_length=9, choices=Status, default=Status.OFFERED)
+    offered_at = MomentField()
+    expires_at = MomentField()
+    has_news = models.BooleanField(default=False)  # an answer that the challenger has not dismissed
+
+    class Meta:
+        default_permissions = ()
+        indexes = [models.Index(fields=["status", "expires_at"], name="challenge_status")]
+
+    def __str__(self) -> str:
+        return f"Challenge {self.pk}"
+
+    def opponent_of(self, player: Player) -> Player:
+        return self.challenged if self.challenger_id == player.pk else self.challenger

@@ -1,0 +1,1 @@
+"""Telling players what their inbox holds, on a page or by email."""

@@ -1,0 +1,68 @@
+"""The whole inbox, the choice to have it by email, and dismissing its news."""
+
+from datetime import datetime
+from typing import cast
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from matchmaking.challenges.offers import dismiss_answer
+from matchmaking.models import Inbox
+from matchmaking.notifying.lines import line_for
+from matchmaking.notifying.mail import choose_mail, verified_addresses
+from matchmaking.reporting.inbox import awaiting, dismiss_corrections
+from ratings.accounts.players import ensure_player, viewing_player
+from ratings.errors import Refusal
+
+
+class Buttons(forms.Form):
+    mail = forms.ChoiceField(choices=[("on", "on"), ("off", "off")], required=False)
+    corrections = forms.DateTimeField(required=False)
+    challenge = forms.IntegerField(required=False)
+    status = forms.CharField(required=False)
+
+
+@never_cache
+@login_required
+@require_http_methods(["GET", "HEAD", "POST"])
+def show_inbox(request: HttpRequest) -> HttpResponse:
+    user, now = cast(User, request.user), timezone.now()
+    if request.method == "POST":
+        try:
+            _act(request.POST, user, now)
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+        back = request.POST.get("next", "")
+        is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
+        return redirect(back if is_ours and back.isprintable() else request.path)
+    player = viewing_player(request)
+    context = {
+        "entries": [(i, line_for(i, player)) for i in awaiting(player, now)] if player else [],
+        "here": request.path,
+        "sends_email": settings.SENDS_EMAIL,
+        "address": verified_addresses(user).first(),
+        "wants_mail": Inbox.objects.filter(user=user, wants_mail=True).exists(),
+    }
+    return render(request, "pages/inbox/page.html", context)
+
+
+def _act(posted: QueryDict, user: User, now: datetime) -> None:
+    form = Buttons(posted)
+    pressed = form.cleaned_data if form.is_valid() else {}
+    if mail := pressed.get("mail"):
+        choose_mail(user=user, wanted=mail == "on")
+    elif until := pressed.get("corrections"):
+        dismiss_corrections(user=user, until=until, now=now)
+    elif challenge := pressed.get("challenge"):
+        dismiss_answer(player=ensure_player(user), challenge_id=challenge, status=pressed["status"])
+    else:
+        raise Refusal("Use one of the buttons on this page.")

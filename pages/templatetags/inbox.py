@@ -1,0 +1,39 @@
+from typing import Any
+
+from django import template
+from django.utils import timezone
+
+from matchmaking.notifying.lines import line_for
+from matchmaking.reporting.inbox import Item, awaiting
+from ratings.accounts.players import viewing_player
+
+register = template.Library()
+
+_SHOWN = 3
+#: The kinds that a page shows by itself: in its own format, if it has one.
+_ALREADY_ON = {
+    "play": {"ready_check", "report"},
+    "challenges": {"challenge"},
+    "me": {"correction"},
+}
+
+
+@register.inclusion_tag("pages/inbox/items.html", takes_context=True)
+def inbox(context: template.Context) -> dict[str, Any]:
+    """The first few things that await the visitor, but for those that the page itself shows."""
+    request: Any = context.get("request")
+    if not hasattr(request, "user") or not (player := viewing_player(request)):
+        return {}
+    page, format = getattr(request.resolver_match, "url_name", ""), context.get("format")
+    if page == "inbox":
+        return {}
+
+    def is_on_page(item: Item) -> bool:
+        return item.kind in _ALREADY_ON.get(page, ()) and format in (None, item.format)
+
+    items = [item for item in awaiting(player, timezone.now()) if not is_on_page(item)]
+    return {
+        "entries": [(item, line_for(item, player)) for item in items[:_SHOWN]],
+        "more": len(items[_SHOWN:]),
+        "here": request.get_full_path(),
+    }
