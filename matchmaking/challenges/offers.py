@@ -129,6 +129,6 @@ def close_challenges(now: datetime, *only: Q) -> None:
 
 
 def prune_challenges(now: datetime) -> None:
-    old = Challenge.objects.filter(status__in=Status.values, expires_at__lt=now - KEPT_FOR)
+    old = Challenge.objects.filter(expires_at__lt=now - KEPT_FOR)
     if old.exists():
         old.delete()

@@ -62,5 +62,6 @@ def _opponents(format: Format, keys: Collection[int], now: datetime) -> list[Opp
 def _ratings(format: Format, keys: Collection[int]) -> dict[int, int]:
     ratings = dict.fromkeys(keys, format.rules.start_rating)
     for rows in format.starting_ratings.all(), Standing.objects.filter(scope=format.all_time_id):
-        ratings.update(rows.filter(player__among=keys).values_list("player", "rating"))
+        # Whole rows, or SQLite would read the scope through the index that covers the rating.
+        ratings |= {row.player_id: row.rating for row in rows.filter(player__among=keys)}
     return ratings

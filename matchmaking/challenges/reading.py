@@ -30,7 +30,7 @@ def _is_available(path: str, game: Any, now: datetime) -> Q:
     return Q(~Exists(bans), (f"{path}hidden", False), (f"{path}user__is_active", True))
 
 
-def seats_against(player: Any, format: Any, since: Any) -> QuerySet[Participant]:
+def seats_against(player: Any, format: Any, since: Any) -> QuerySet[Any]:
     """The player's seats since then, once for each `opponent` in the match."""
     seats = Participant.objects.filter(player=player, format=format, ended_at__gte=since)
     return (

@@ -27,7 +27,7 @@ class Challenge(models.Model):
 
     class Meta:
         default_permissions = ()
-        indexes = [models.Index(fields=["status", "expires_at"], name="challenge_status")]
+        # No index on the status: a planner would prefer it to the player's, on every page.
 
     def __str__(self) -> str:
         return f"Challenge {self.pk}"

@@ -177,6 +177,7 @@ def test_challenges_are_exported_and_erased(club):
     challenge(club)
     [row] = all_about(player("bob"))["records"]["challenges"]
     assert (row["challenger"], row["challenged"], row["status"]) == ("ann", "bob", "offered")
+    assert b'"challenger"' in signed_in_as("bob").get("/accounts/data.json").getvalue()
     anonymise_player(player=player("bob"), now=NOW, **STAFF)
     assert statuses() == []
 
