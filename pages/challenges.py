@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods
 
 from matchmaking.challenges import offers
 from matchmaking.challenges.opponents import LATELY, find_opponents, suggest_opponents
-from matchmaking.challenges.reading import closed_challenges, open_challenges
+from matchmaking.challenges.reading import closed_challenges, open_challenges, takes_challenges
 from matchmaking.models import Challenge
 from matchmaking.notifying.lines import record_url
 from pages.parts.namesakes import distinct_names
@@ -49,9 +49,10 @@ def challenges(request: HttpRequest, game: str, format: str) -> HttpResponse:
         except Refusal as refusal:
             messages.error(request, str(refusal))
         return redirect(request.path)
-    offers.check_takes_challenges(found)
     context: dict[str, Any] = {"format": found, "days": offers.LASTS.days, "lately": LATELY.days}
-    if player := viewing_player(request):
+    if not takes_challenges(found):
+        context["is_served"] = True
+    elif player := viewing_player(request):
         context |= {"player": player} | _lists(found, player, request.GET.get("q", "").strip(), now)
     return render(request, "pages/challenges.html", context)
 

@@ -28,7 +28,7 @@ _DAY = timedelta(days=1)
 
 def check_takes_challenges(format: Format) -> None:
     if not takes_challenges(format):
-        raise NotFound(f"{format} has no challenges, since a server runs its matches.")
+        raise Conflict(f"{format} has no challenges, since a server runs its matches.")
 
 
 def check_may_challenge(format: Format, player: Player, now: datetime) -> None:

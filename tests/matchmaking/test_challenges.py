@@ -184,7 +184,7 @@ def test_challenges_are_exported_and_erased(club):
 
 def test_only_formats_run_by_members_have_them_and_a_private_site_hides_them(club):
     served = make_format("chess/served")
-    assert Client().get("/games/chess/served/challenges/").status_code == 404
+    assert "No challenges here" in text(signed_in_as("ann").get("/games/chess/served/challenges/"))
     assert "Challenges" not in links(Client().get(served.get_absolute_url()))
     with pytest.raises(Refusal, match="a server runs"):
         challenge(served)
