@@ -22,5 +22,7 @@ class MatchmakingConfig(AppConfig):
     ]
 
     def ready(self) -> None:
+        import matchmaking.challenges.receivers
         import matchmaking.exporting
+        import matchmaking.notifying.receivers
         import matchmaking.receivers  # noqa: F401

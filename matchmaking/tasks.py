@@ -1,6 +1,8 @@
 from datetime import datetime
 
+from matchmaking.challenges.offers import close_challenges, prune_challenges
 from matchmaking.conduct.restrictions import follow_strikes
+from matchmaking.notifying.mail import mail_inboxes
 from matchmaking.queue.due import formats_due
 from matchmaking.queue.open_matches import time_out_matches
 from matchmaking.queue.parties import prune_parties
@@ -40,3 +42,14 @@ def close_stale_matches(now: datetime) -> None:
 def prune_tickets(now: datetime) -> None:
     prune_ended_tickets(now)
     prune_parties(now)
+
+
+@sweep(lock="challenges")
+def end_challenges(now: datetime) -> None:
+    close_challenges(now)
+    prune_challenges(now)
+
+
+@sweep(lock="inbox-mail")
+def send_inboxes(now: datetime) -> None:
+    mail_inboxes(now)

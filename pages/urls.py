@@ -1,6 +1,7 @@
 from django.urls import path, register_converter
 
 from pages.ai import ai_ratings
+from pages.challenges import challenges
 from pages.corrections import show_corrections
 from pages.home import home
 from pages.last import last_matches
@@ -33,6 +34,7 @@ urlpatterns = [
     path(f"{_FORMAT}lineups/", show_lineups, name="lineups"),
     path(f"{_FORMAT}rules/", show_rules, name="rules"),
     path(f"{_FORMAT}play/", play, name="play"),
+    path(f"{_FORMAT}challenges/", challenges, name="challenges"),
     path(f"{_FORMAT}matches/<id:match>/", show_match, name="match"),
     path(f"{_FORMAT}players/<id:player>/", show_profile, name="profile"),
 ]

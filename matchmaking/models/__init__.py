@@ -1,6 +1,8 @@
 """A match gets a new primary key with its result, so these refer to one by its `external_id`."""
 
+from matchmaking.models.challenges import Challenge
 from matchmaking.models.conduct import Abandonment, Amnesty, Ban, Pardon, Restriction
+from matchmaking.models.inboxes import Inbox
 from matchmaking.models.queues import OpenMatch, Queue, QueueSettings
 from matchmaking.models.reports import CallOff, PlayerReport, ReportedSeat
 from matchmaking.models.tickets import Answer, Ending, Mode, PartyMember, Ticket
@@ -11,7 +13,9 @@ __all__ = [
     "Answer",
     "Ban",
     "CallOff",
+    "Challenge",
     "Ending",
+    "Inbox",
     "Mode",
     "OpenMatch",
     "Pardon",

@@ -29,8 +29,9 @@ def format_url(page: str, format: Format, season: str = "") -> str:
 
 
 def tab_links(format: Format, here: str, season: str) -> list[Link]:
+    tabs = _TABS | ({"challenges": "Challenges"} if format.rules.run_by == "members" else {})
     return [
-        Link(label, format_url(page, format, season), page == here) for page, label in _TABS.items()
+        Link(label, format_url(page, format, season), page == here) for page, label in tabs.items()
     ]
 
 

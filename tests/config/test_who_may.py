@@ -45,6 +45,8 @@ RULES = {
     **each("predict_match line_up", POST=ANYONE),
     **each("me account", GET=SIGNED_IN),
     **each("play", GET=ANYONE, POST=SIGNED_IN),
+    **each("challenges", GET=ANYONE, POST=SIGNED_IN),
+    **each("inbox", GET=SIGNED_IN, POST=SIGNED_IN),
     **each("demo-sign-in", POST=NOBODY),
     **each("metrics", GET=NOBODY),
     **each("first-staff sign-in-link claim-link", GET=NOBODY, POST=NOBODY),

@@ -34,6 +34,8 @@ AWKWARD_IDS = [
 
 def query_counts(urls):
     client, counts = signed_in_as("ann"), []
+    # Each kind of item in the inbox costs one more.
+    client.post("/accounts/inbox/", {"corrections": "2999-01-01T00:00Z"})
     for url in urls:
         with CaptureQueriesContext(connection) as queries:
             assert client.get(url).status_code == 200, url
