@@ -28,6 +28,8 @@ SWEEP_SECONDS = {
     "matchmaking.tasks.update_restrictions": 5,
     "matchmaking.tasks.close_stale_matches": 10,
     "matchmaking.tasks.prune_tickets": 600,
+    "matchmaking.tasks.end_challenges": 60,
+    "matchmaking.tasks.send_inboxes": 60,
     "ratings.importing.tasks.run_uploads": 1,
     "ratings.importing.tasks.prune_uploads": 3600,
     "ratings.jobs.tasks.run_changes": 1,
@@ -66,7 +68,7 @@ app.conf.update(
     # Otherwise Celery closes Django's connection before and after every task.
     CELERY_DB_REUSE_MAX=100_000,
     # Each long sweep runs once at a time, so with this many slots the queue's tick finds one free.
-    worker_concurrency=15,
+    worker_concurrency=18,
     # Most slots are idle or waiting, and a process for each would take ten times the memory.
     worker_pool="threads",
     worker_prefetch_multiplier=1,

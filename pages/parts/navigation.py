@@ -15,6 +15,7 @@ _TABS = {
     "rules": "Rules",
     "play": "Play",
     "record": "Record",
+    "challenges": "Challenges",
 }
 
 
@@ -33,7 +34,7 @@ def tab_links(format: Format, here: str, season: str) -> list[Link]:
     return [
         Link(label, format_url(page, format, season), page == here)
         for page, label in _TABS.items()
-        if page != "record" or format.rules.run_by == "members"
+        if page not in ("record", "challenges") or format.rules.run_by == "members"
     ]
 
 
