@@ -43,6 +43,10 @@ def export_queueing(
             of_their_seats(PlayerReport.objects.all()),
             "match score_text reported_at ended_at status",
         ),
+        "recorded_games": (
+            PlayerReport.objects.filter(recorded_by__in=identities, format__in=formats),
+            "match reported_at status",
+        ),
         "parties": (PartyMember.objects.filter(**theirs), "seen_at"),
     }
     bans = Ban.objects.filter(player__in=identities)
