@@ -33,6 +33,9 @@ def line_for(item: Item, player: Player) -> Line:
         return _challenge(item.challenge, format)
     if not item.report:
         return Line("ready", f"A match is ready in {format}.", "Accept it now", play)
+    if item.is_news and item.report.status == PlayerReport.Status.STANDING:
+        text = f"A game of yours in {format} was recorded."
+        return Line(f"report {item.report.pk} standing", text, "See or dispute it", play)
     if item.is_news:
         return _decision(item.report, format)
     return Line(
@@ -46,9 +49,6 @@ def line_for(item: Item, player: Player) -> Line:
 
 def _decision(report: PlayerReport, format: Format) -> Line:
     key = f"report {report.pk} {report.status}"
-    if report.status == PlayerReport.Status.STANDING:
-        play = reverse("play", args=[format.game.slug, format.slug])
-        return Line(key, f"A game of yours in {format} was recorded.", "See or dispute it", play)
     if report.status == PlayerReport.Status.UNANSWERED:
         text = f"A report of your match in {format} stood without your answer."
     elif report.status == PlayerReport.Status.SUPERSEDED:

@@ -12,7 +12,7 @@ def games_of(player: Player) -> set[int]:
     formats = Format.objects.filter(
         Exists(player.participations.filter(format=OuterRef("pk")))
         | Exists(player.starting_ratings.filter(format=OuterRef("pk")))
-        | Exists(player.tickets.filter(format=OuterRef("pk")))  # type: ignore[attr-defined]
+        | Exists(player.tickets.filter(format=OuterRef("pk")))  # type: ignore[attr-defined, unused-ignore]
     )
     games = set(formats.order_by().values_list("game", flat=True))
     return games | {player.introduced_by_id} if player.introduced_by_id else games

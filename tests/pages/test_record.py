@@ -5,6 +5,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from matchmaking.challenges.offers import offer_challenge
 from matchmaking.conduct.bans import ban_player
 from matchmaking.models import PlayerReport
 from matchmaking.reporting import recording
@@ -109,6 +110,16 @@ def test_the_second_to_record_a_game_is_asked(pong, claim, reply, expected):
         assert "notice error" not in sent.text
     assert statuses() == expected
     assert "Is that the game" not in text(send("bob", "?against=ann", token="next"))
+
+
+def test_an_accepted_challenge_leads_to_its_record_and_that_to_the_opponents_inbox(pong):
+    configure(pong, records_stand_at_once=True)
+    for one, other in ("ann", "bob"), ("bob", "ann"):
+        offer_challenge(format=pong, player=player(one), opponent=player(other), now=timezone.now())
+    assert f"{RECORD}?against=bob" in signed_in_as("ann").get("/").text
+    send("ann")
+    assert "was recorded" in text(signed_in_as("bob").get("/"))
+    assert f"{RECORD}?against=bob" not in signed_in_as("ann").get("/").text
 
 
 def test_only_its_recorder_takes_a_game_back(pong):
