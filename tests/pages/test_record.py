@@ -114,12 +114,13 @@ def test_the_second_to_record_a_game_is_asked(pong, claim, reply, expected):
 
 def test_an_accepted_challenge_leads_to_its_record_and_that_to_the_opponents_inbox(pong):
     configure(pong, records_stand_at_once=True)
+    ann, bob = signed_in_as("ann"), signed_in_as("bob")
     for one, other in ("ann", "bob"), ("bob", "ann"):
         offer_challenge(format=pong, player=player(one), opponent=player(other), now=timezone.now())
-    assert f"{RECORD}?against=bob" in signed_in_as("ann").get("/").text
-    send("ann")
-    assert "was recorded" in text(signed_in_as("bob").get("/"))
-    assert f"{RECORD}?against=bob" not in signed_in_as("ann").get("/").text
+    assert f"{RECORD}?against=bob" in ann.get("/").text
+    send(ann)
+    assert "was recorded" in text(bob.get("/"))
+    assert f"{RECORD}?against=bob" not in ann.get("/").text
 
 
 def test_only_its_recorder_takes_a_game_back(pong):
