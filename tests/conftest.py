@@ -1,6 +1,7 @@
 import math
 
 import pytest
+from django.db import connection
 from django.test import Client
 from hypothesis import HealthCheck, settings
 
@@ -24,6 +25,15 @@ def pytest_addoption(parser):
     parser.addoption(
         "--histories", type=int, help="run the state machine this many times, with a fresh seed"
     )
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    """Autovacuum sees no test's rows, and would tell the planner that every table is empty."""
+    if connection.vendor == "postgresql":
+        with django_db_blocker.unblock(), connection.cursor() as cursor:
+            for table in connection.introspection.table_names():
+                cursor.execute(f"ALTER TABLE {table} SET (autovacuum_enabled = false)")
 
 
 @pytest.fixture(autouse=True)
