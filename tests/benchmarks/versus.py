@@ -42,14 +42,17 @@ def commands(site, size):
     site.run("create_format", LADDER, "--preset", "tiered")
     today = now.date()
     dates = ["--start", today - timedelta(data.DAYS + 2), "--end", today + timedelta(30)]
-    void = ["void_matches", LADDER, "--match", "m2", "--reason", "x"]
+    void = ["void_matches", LADDER, "--reason", "x", "--match"]
+    ordinary, busy = f"m{size // MATCHES_A_PLAYER // 2}", "m2"  # p2 plays one match in 75
     for name, arguments in {
         "start-up alone": ["standings", LADDER],
         "import": ["import_matches", LADDER, log],
         "create a season over it all": ["create_season", "bench", "s1", *dates],
-        "preview a void of the third match": [*void, "--dry-run"],
-        "void it": void,
+        "preview a void of an ordinary player's first match": [*void, ordinary, "--dry-run"],
+        "void it": [*void, ordinary],
         "verify_ratings": ["verify_ratings"],
+        "preview a void of a very busy player's first match": [*void, busy, "--dry-run"],
+        "void that": [*void, busy],
     }.items():
         with timed(name):
             site.run(*arguments)
