@@ -47,7 +47,7 @@ def pass_seconds(format, tickets=10_000, with_regions=False, clock=time.perf_cou
 
     dice, now = random.Random(1), timezone.now()
     scope = format.scopes.get(slug="")
-    unplayed = "played change peak streak best_streak wins losses draws opponent_total board"
+    zeros = "change peak streak best_streak wins losses opponent_total board"
     with transaction.atomic():
         is_duel = format.rules.is_one_against_one
         parties = [[_rating(dice)] if is_duel else draw_party(dice) for _ in range(tickets)]
@@ -62,7 +62,9 @@ def pass_seconds(format, tickets=10_000, with_regions=False, clock=time.perf_cou
                 rating=rating,
                 undecayed_rating=rating,
                 last_played_at=now,
-                **dict.fromkeys(unplayed.split(), 0),
+                played=1,  # every real standing has a match, and the home page shows these
+                draws=1,
+                **dict.fromkeys(zeros.split(), 0),
             )
             for player_id, rating in ratings.items()
         )
