@@ -11,14 +11,12 @@ from typing_extensions import TypedDict
 
 from matchmaking.conduct.bans import ban_player, bans_in_force, lift_ban
 from matchmaking.models import Ban
-from ratings.api.auth import actor_of, key_that_can, require_game
+from ratings.api.auth import actor_of, key_that_can, own_game
 from ratings.api.matches import MAX_PAGE_SIZE
 from ratings.api.responses import PROBLEMS, respond
 from ratings.audit import MAX_REASON_LENGTH
 from ratings.errors import NotFound
-from ratings.formats import get_game
 from ratings.matches.schema import Input, Text, Time
-from ratings.models import Game
 from ratings.players import get_player
 
 router = Router(tags=["Bans"], auth=key_that_can("correct"))
@@ -54,7 +52,7 @@ class Bans(TypedDict):
 @router.post(_BANS, response={frozenset({200, 201}): BanView, **PROBLEMS}, operation_id="ban")
 def make_ban(request: HttpRequest, game: str, asked: BanRequest) -> HttpResponse:
     """Close both queues and their own reports to a player. 200: the same ban is in force."""
-    found = _own_game(request, game)
+    found = own_game(request, game)
     ban, is_new = ban_player(
         player=get_player(asked.player),
         game=found,
@@ -71,7 +69,7 @@ def list_bans(
     request: HttpRequest, game: str, query: Annotated[BansQuery, Query()]
 ) -> HttpResponse:
     """The game's bans that are in force, the oldest first."""
-    bans = bans_in_force(timezone.now()).filter(game=_own_game(request, game), pk__gt=query.cursor)
+    bans = bans_in_force(timezone.now()).filter(game=own_game(request, game), pk__gt=query.cursor)
     if query.player:
         bans = bans.filter(player=get_player(query.player))
     page = list(bans.select_related("player").order_by("pk")[:MAX_PAGE_SIZE])
@@ -82,18 +80,12 @@ def list_bans(
 @router.delete(f"{_BANS}/{{ban_id}}", response={200: BanView, **PROBLEMS}, operation_id="lift_ban")
 def end_ban(request: HttpRequest, game: str, ban_id: str) -> HttpResponse:
     """Lift a ban. A repeat is harmless."""
-    bans = Ban.objects.filter(game=_own_game(request, game))
+    bans = Ban.objects.filter(game=own_game(request, game))
     if ban_id.isdecimal() and len(ban_id) < 19 and (ban := bans.filter(pk=int(ban_id)).first()):
         reason = "Lifted by the game's server."
         lift_ban(ban, actor=actor_of(request), reason=reason, now=timezone.now())
         return respond(_describe(ban))
     raise NotFound(f"This game has no ban {ban_id!r}.", field="ban_id")
-
-
-def _own_game(request: HttpRequest, slug: str) -> Game:
-    game = get_game(slug)
-    require_game(request, game.pk)
-    return game
 
 
 def _describe(ban: Ban) -> BanView:

@@ -10,23 +10,14 @@ from matchmaking.reporting.endings import sides_from
 from ratings.engine.moments import to_moment
 from ratings.engine.records import Record
 from ratings.matches.reading import MatchView
-from ratings.models import Format, Participant, Standing
-from ratings.predicting.contenders import Contender
+from ratings.models import Format, Participant
+from ratings.predicting.contenders import Contender, known_records
 from ratings.predicting.trials import Trial
-from ratings.settling.stored import starts_of
 
 
 def records_of(format: Format, players: Sequence[int]) -> list[Record]:
     """As they would enter a match now."""
-    known = {
-        player: Record(start.rating, deviation=start.deviation)
-        for player, start in starts_of(format.pk, players).items()
-    }
-    for row in Standing.objects.filter(scope=format.all_time_id, player__in=players):
-        last = to_moment(row.last_played_at)
-        known[row.player_id] = Record(
-            row.rating, row.played, last_played=last, deviation=row.deviation
-        )
+    known = known_records(format, players)
     return [known.get(player) or Record(format.rules.start_rating) for player in players]
 
 

@@ -23,12 +23,7 @@ def contenders_in(format: Format, players: Sequence[str], field: str) -> list[Co
     """With their all-time records, in the order given. An unknown ID is a newcomer."""
     found = Player.objects.filter(external_id__among=players).select_related("merged_into")
     known = {player.external_id: player.merged_into or player for player in found}
-    keys = [player.pk for player in known.values()]
-    records = {
-        pk: Record(start.rating, deviation=start.deviation)
-        for pk, start in starts_of(format.pk, keys).items()
-    }
-    records |= {pk: record for _, pk, record in records_now([format.all_time_id], keys)}
+    records = known_records(format, [player.pk for player in known.values()])
     strangers = _strangers(format, [p for p in known.values() if p.pk not in records])
     contenders: dict[str, Contender] = {}
     for given in players:
@@ -40,6 +35,15 @@ def contenders_in(format: Format, players: Sequence[str], field: str) -> list[Co
         name = given if who.pk in strangers else who.name
         contenders[who.external_id] = Contender(record, who.ai_level, given, name)
     return list(contenders.values())
+
+
+def known_records(format: Format, players: Sequence[int]) -> dict[int, Record]:
+    """The all-time records of those who have played, or have a starting rating."""
+    records = {
+        pk: Record(start.rating, deviation=start.deviation)
+        for pk, start in starts_of(format.pk, players).items()
+    }
+    return records | {pk: record for _, pk, record in records_now([format.all_time_id], players)}
 
 
 def _strangers(format: Format, players: Sequence[Player]) -> set[int]:
