@@ -7,7 +7,7 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from threading import Thread
+from threading import Event, Thread
 from typing import Any
 
 import django
@@ -24,6 +24,16 @@ from config.server.turns import take_short_turns
 
 _MAX_CLIENTS = 10_000
 _STOP_SECONDS = 3
+_SIGNAL_CHECK_SECONDS = 0.25
+
+
+class _WakefulEvent(Event):
+    """Any thread may be handed a signal, but only the main one acts on it, and only when awake."""
+
+    def wait(self, timeout: float | None = None) -> bool:
+        while timeout is None and not self.is_set():
+            super().wait(_SIGNAL_CHECK_SECONDS)
+        return super().wait(timeout)
 
 
 def run_web_server(address: str, port: int, workers: int, when_ready: Callable[[], None]) -> bool:
@@ -46,6 +56,7 @@ def run_web_server(address: str, port: int, workers: int, when_ready: Callable[[
         workers_kill_timeout=_STOP_SECONDS,
         log_level=LogLevels.error,
     )
+    server.main_loop_interrupt = _WakefulEvent()
     if hasattr(signal, "SIGHUP"):
         # Granian would take a closed terminal as a request to reload, and run on unseen.
         usual = signal.getsignal(signal.SIGHUP)

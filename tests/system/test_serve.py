@@ -1,3 +1,4 @@
+import os
 import re
 import signal
 import socket
@@ -24,6 +25,11 @@ def survivors(process):
     listing = subprocess.check_output(["ps", "-A", "-o", "pgid=,stat=,args="], text=True)
     rows = (line.split(maxsplit=2) for line in listing.splitlines())
     return [row for row in rows if int(row[0]) == process.pid and not row[1].startswith("Z")]
+
+
+def oldest_other_thread(process):
+    """Linux offers a signal for a process to the thread whose ID it was sent to."""
+    return min({int(name) for name in os.listdir(f"/proc/{process.pid}/task")} - {process.pid})
 
 
 def test_it_listens_on_loopback_alone(served):
@@ -82,12 +88,15 @@ def test_a_port_in_use_is_refused(served):
     assert "Traceback" not in second.stderr
 
 
-@pytest.mark.parametrize("ending", ["Ctrl-C", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize("ending", ["Ctrl-C", "SIGTERM", "SIGTERM, taken by a thread", "SIGKILL"])
 def test_it_leaves_nothing_behind(served, ending):
     web = served.add_web("--workers", 2).wait_until_ready()
     assert len(survivors(web)) >= 3
     if ending == "Ctrl-C":
         web.press_ctrl_c()
+        status = web.wait()
+    elif ending == "SIGTERM, taken by a thread":
+        os.kill(oldest_other_thread(web), signal.SIGTERM)
         status = web.wait()
     else:
         status = web.stop(signal.Signals[ending])
