@@ -62,7 +62,8 @@ def show_rules(request: HttpRequest, game: str, format: str) -> HttpResponse:
 
 def _defaults(own: Record, rules: Rules, now: datetime) -> dict[str, Any]:
     """A match among the player's equals."""
-    deviation = f"{round(sqrt(system_of(rules).variance(own, to_moment(now))), 2):g}"
+    [variance] = system_of(rules).variances([own], to_moment(now))
+    deviation = f"{round(sqrt(variance), 2):g}"
     return {
         **dict.fromkeys(["rating", "teammates", "opponent"], own.rating),
         **dict.fromkeys(["deviation", "opponent_deviation"], deviation),

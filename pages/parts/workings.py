@@ -15,7 +15,7 @@ from ratings.engine.records import Record
 from ratings.engine.rounding import nearest
 from ratings.engine.rules import Rules
 from ratings.engine.systems import system_of
-from ratings.engine.systems.base import damping, strengths_of
+from ratings.engine.systems.base import damping, strengths_of, totals_of
 from ratings.engine.vocabulary import Result
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
 from ratings.models import Format, Player, RatingChange, Scope
@@ -71,11 +71,9 @@ def workings(
         doubt = doubts.get((one["player"], scope.pk)) or Record(0)
         records.append(replace(doubt, rating=own["before"], played=own["played"] - 1))
     system, sides = system_of(rules), [side for side, _ in sides_in(match)]
-    stakes, strengths = (
-        system.stakes(records, sides, at),
-        strengths_of(records, sides, rules.advantage),
-    )
-    variances = [system.variance(record, at) for record in records]
+    totals, variances = totals_of(records, sides), system.variances(records, at)
+    stakes = system.stakes(records, sides, totals, at)
+    strengths = strengths_of(totals, sides, rules.advantage)
     for index, side in enumerate(sides):
         ours = sum(variances[seat] for seat in side.seats)
         theirs = (sum(variances) - ours) / (len(sides) - 1)

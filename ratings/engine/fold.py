@@ -53,16 +53,13 @@ class Ladder:
             # A match is judged by the rules in force when it ended.
             if at >= stretch_ends:
                 rules, season_id, stretch_ends = self._stretch_from(at)
-                system, rulings, min_duration = (
-                    system_of(rules),
-                    _rulings(rules),
-                    rules.min_duration,
-                )
+                system, rulings = system_of(rules), _Rulings(rules)
+                min_duration = rules.min_duration
                 score_all_time = scorer(system, self.all_time_id, changes)
                 score_season = scorer(system, season_id or 0, changes)
 
             # It gets one verdict for all scopes, with every reason that applies.
-            ruling = rulings[conditions]
+            ruling = rulings.by_id.get(id(conditions)) or rulings.add(conditions)
             reasons = ruling.reasons
             if (
                 players[0] == players[-1]
@@ -140,5 +137,16 @@ def _entering(all_time: Record, rules: Rules) -> Record:
     )
 
 
-def _rulings(rules: Rules) -> Memo[Conditions, Ruling]:
-    return Memo(lambda conditions: rule_on(conditions, rules))
+class _Rulings:
+    """One ruling for each set of conditions, under these rules."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._by_value = Memo[Conditions, Ruling](lambda conditions: rule_on(conditions, rules))
+        self._alive: list[Conditions] = []  # so that no other object takes one of their IDs
+        #: Matches mostly share their conditions, and hashing those means hashing every seat.
+        self.by_id: dict[int, Ruling] = {}
+
+    def add(self, conditions: Conditions) -> Ruling:
+        self._alive.append(conditions)
+        ruling = self.by_id[id(conditions)] = self._by_value[conditions]
+        return ruling

@@ -1,6 +1,8 @@
 """Rounding, the same on every machine: to the nearest whole number, halves away from zero."""
 
-#: Inner loops add this to a positive number and truncate it, which is `nearest` without the call.
+from math import ceil, floor
+
+#: Inner loops add this to a positive number and take the floor, which is `nearest` without the call.
 HALF = 0.5 + 1e-9
 
 
@@ -12,4 +14,4 @@ def round_half_away(numerator: int, denominator: int) -> int:
 
 def nearest(number: float) -> int:
     """Within a billionth of a half is a half, so that a float's last digit decides nothing."""
-    return int(number + HALF) if number >= 0 else int(number - HALF)
+    return floor(number + HALF) if number >= 0.0 else ceil(number - HALF)

@@ -1,13 +1,14 @@
 """Adding a counted match to its players' records: change = K × (score − expected)."""
 
 from collections.abc import Callable, Sequence
+from math import floor
 
 from ratings.engine.eligibility import Ruling
 from ratings.engine.moments import Moment
 from ratings.engine.records import Change, Record
 from ratings.engine.rounding import HALF, nearest, round_half_away
 from ratings.engine.sides import Side
-from ratings.engine.systems.base import System, strengths_of
+from ratings.engine.systems.base import Stake, System, strengths_of, totals_of
 from ratings.engine.systems.elo import Elo
 from ratings.engine.systems.glicko import as_stored
 from ratings.engine.vocabulary import DREW, WON
@@ -17,16 +18,14 @@ Scorer = Callable[[int, Moment, Sequence[int], Sequence[Record], Ruling], int]
 
 
 def combined_rating(records: Sequence[Record], sides: Sequence[Side]) -> int:
-    return _two_strongest(strengths_of(records, sides, advantage=0))
-
-
-def _two_strongest(mean_ratings: list[float]) -> int:
-    return nearest(sum(sorted(mean_ratings)[-2:]))
+    """The sum of the two strongest sides' mean ratings."""
+    means = strengths_of(totals_of(records, sides), sides, advantage=0)
+    return nearest(sum(sorted(means)[-2:]))
 
 
 def scorer(system: System, scope_id: int, changes: list[Change]) -> Scorer:
     """Closures, as this is the inner loop of every replay."""
-    floor, keep = system.rules.floor, changes.append
+    lowest, keep = system.rules.floor, changes.append
     k_step = system.rules.k_step
     if is_elo := isinstance(system, Elo):
         k_after, changes_by_k = system.k_after, system.changes_by_k
@@ -43,60 +42,33 @@ def scorer(system: System, scope_id: int, changes: list[Change]) -> Scorer:
             won, lost = outcomes
             a, b = one.rating, two.rating
             k = k_after[one.played] or k_step(one.played, a).k
-            tally(
-                one,
-                match_id,
-                at,
-                first,
-                second,
-                b,
-                won,
-                k,
-                changes_by_k[k][won][b - a],
-                None,
-                None,
-                None,
-            )
+            change = changes_by_k[k][won][b - a]
+            tally(one, match_id, at, first, second, b, won, k, change, None, None, None)
             k = k_after[two.played] or k_step(two.played, b).k
-            tally(
-                two,
-                match_id,
-                at,
-                second,
-                first,
-                a,
-                lost,
-                k,
-                changes_by_k[k][lost][a - b],
-                None,
-                None,
-                None,
-            )
+            change = changes_by_k[k][lost][a - b]
+            tally(two, match_id, at, second, first, a, lost, k, change, None, None, None)
             return a + b
-        sides, shares, stakes = (
-            ruling.sides,
-            ruling.shares,
-            system.stakes(records, ruling.sides, at),
-        )
-        ratings = [record.rating for record in records]
-        totals = [sum(map(ratings.__getitem__, side.seats)) for side in sides]
-        everyone, size, is_duel = sum(totals), len(sides[0].seats), len(players) == 2
-        for side, total in zip(sides, totals, strict=True):
-            opposition = round_half_away(everyone - total, len(players) - size)
+        sides, shares, is_duel = ruling.sides, ruling.shares, len(players) == 2
+        totals = totals_of(records, sides)
+        stakes = system.stakes(records, sides, totals, at)
+        if is_frozen:
+            stakes = _frozen(stakes, system.variances(records, at))
+        keeps_expected = not (is_elo and ruling.is_level_duel)
+        everyone, size = sum(totals), len(sides[0].seats)
+        for index, side in enumerate(sides):
+            opposition = round_half_away(everyone - totals[index], len(players) - size)
             place = side.place if len(sides) > 2 else None
             for seat in side.seats:
-                own = records[seat]
                 k, expected, deviation = stakes[seat]
-                millionths: int | None = int(expected * 1e6 + HALF)
-                if is_frozen:
-                    k, deviation = 0, deviation and as_stored(system.variance(own, at))
-                    millionths = None if is_elo and ruling.is_level_duel else millionths
                 tally(
-                    own, match_id, at, players[seat], players[1 - seat] if is_duel else None,
-                    opposition, outcomes[seat], k, nearest(k * (shares[seat] - expected)),
-                    deviation, millionths, place,
+                    records[seat], match_id, at, players[seat],
+                    players[1 - seat] if is_duel else None, opposition, outcomes[seat],
+                    k, nearest(k * (shares[seat] - expected)), deviation,
+                    floor(expected * 1e6 + HALF) if keeps_expected else None, place,
                 )  # fmt: skip
-        return _two_strongest([total / size for total in totals])
+        # `combined_rating`, where the sides are known to be of one size.
+        totals.sort()
+        return round_half_away(totals[-1] + totals[-2], size)
 
     def tally(
         own: Record,
@@ -114,8 +86,8 @@ def scorer(system: System, scope_id: int, changes: list[Change]) -> Scorer:
     ) -> None:
         before, streak = own.rating, own.streak
         after = before + change
-        if after < floor and k:
-            after = floor
+        if after < lowest and k:
+            after = lowest
         if outcome == WON:
             own.wins += 1
             streak = streak + 1 if streak > 0 else 1
@@ -145,3 +117,11 @@ def scorer(system: System, scope_id: int, changes: list[Change]) -> Scorer:
         )  # fmt: skip
 
     return score
+
+
+def _frozen(stakes: Sequence[Stake], variances: Sequence[float]) -> list[Stake]:
+    """Under a beginner limit nobody moves, and nothing is learnt."""
+    return [
+        (0, expected, deviation and as_stored(variance))
+        for (_, expected, deviation), variance in zip(stakes, variances, strict=True)
+    ]

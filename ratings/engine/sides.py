@@ -38,7 +38,7 @@ class Side(NamedTuple):
         return DREW if self.tied_with else WON
 
     def share_for(self, member: Seat) -> float:
-        return 0 if member.has_left else self.share
+        return 0.0 if member.has_left else self.share
 
 
 class Contradiction(NamedTuple):

@@ -12,7 +12,7 @@ from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
 from ratings.engine.sides import Seat, Side, sides_of
 from ratings.engine.systems import system_of
-from ratings.engine.systems.base import Stake, chances
+from ratings.engine.systems.base import Stake, chances, totals_of
 from ratings.predicting.contenders import Contender
 
 
@@ -47,9 +47,10 @@ class Trial:
     def changes_in_a_draw(self) -> list[int | None]:
         return self.changes([1] * len(self.sides))
 
-    def terms(self) -> dict[int, Stake]:
+    def terms(self) -> list[Stake]:
         """K and the expected score, which are the same however it ends."""
-        return system_of(self.rules).stakes(self._records, self._engine_sides, self.at)
+        records, sides = self._records, self._engine_sides
+        return system_of(self.rules).stakes(records, sides, totals_of(records, sides), self.at)
 
     def chances(self) -> list[list[float]]:
         """The chance that each side beats each. Against itself it is a half."""

@@ -21,7 +21,8 @@ from ratings.engine.sides import Seat
 from tests.benchmarks.data import OTHER_SIDE, duels
 from tests.benchmarks.figures import figure
 
-_ROUNDS = 2
+_ROUNDS = 3
+_PAGE_SIZE = 5000
 _MOST_TEAM_MATCHES = 100_000  # openskill would take minutes over a million
 
 
@@ -35,10 +36,16 @@ def best_rate(size, work):
     return max(once() for _ in range(_ROUNDS))
 
 
-def replay_rate(matches, rules):
+def replay_rate(matches, rules, keeps_history=True):
+    """A real replay hands on each page's changes, and keeps only the players' records."""
+
     def replay():
         ladder = Ladder(Rulebook([(BEGINNING, rules)]), 1, [])
-        return ladder, ladder.play(matches)
+        if keeps_history:
+            return ladder, ladder.play(matches)
+        for start in range(0, len(matches), _PAGE_SIZE):
+            ladder.play(matches[start : start + _PAGE_SIZE])
+        return ladder
 
     return best_rate(len(matches), replay)
 
@@ -65,26 +72,38 @@ def compare(size, players):
 
 def compare_teams(size, team_size):
     dice, everyone = random.Random(1), range(max(100, size // 10))
-    seats = [Seat("win", team="red")] * team_size + [Seat("loss", team="blue")] * team_size
-    red_wins = Conditions("ranked", False, tuple(seats))
+    endings = {
+        result: Conditions(
+            "ranked",
+            False,
+            (Seat(result, team="red"),) * team_size + (Seat(other, team="blue"),) * team_size,
+        )
+        for result, other in [("win", "loss"), ("loss", "win")]
+    }
+    results = dice.choices(list(endings), k=size)
     matches = [
-        Played(n, n * HOUR, 540, tuple(dice.sample(everyone, len(seats))), red_wins)
-        for n in range(size)
+        Played(n, n * HOUR, 540, tuple(dice.sample(everyone, 2 * team_size)), endings[result])
+        for n, result in enumerate(results)
     ]
 
     def openskill():
         model = PlackettLuce()
         ratings = defaultdict(model.rating)
-        for match in matches:
-            before = [ratings[player] for player in match.players]
-            red, blue = model.rate([before[:team_size], before[team_size:]])
-            ratings.update(zip(match.players, red + blue, strict=True))
+        for match, result in zip(matches, results, strict=True):
+            # Winners first is its quickest form, as it then has no ranks to sort.
+            players = match.players if result == "win" else match.players[::-1]
+            before = [ratings[player] for player in players]
+            winners, losers = model.rate([before[:team_size], before[team_size:]])
+            ratings.update(zip(players, winners + losers, strict=True))
         return ratings
 
     shape = f"{team_size}v{team_size}"
     for system, rules in ("Elo", TIERED), ("Glicko", CLUB):
-        rate = replay_rate(matches, rules.replace(team_size=team_size))
-        figure(f"engine replay, {shape}, {system}", rate, "matches/s")
+        sized = rules.replace(team_size=team_size)
+        figure(f"engine replay, {shape}, {system}", replay_rate(matches, sized, False), "matches/s")
+        figure(
+            f"  keeping the history, {shape}, {system}", replay_rate(matches, sized), "matches/s"
+        )
     figure(f"  baseline: openskill, {shape}", best_rate(size, openskill), "matches/s")
 
 

@@ -10,10 +10,11 @@ from ratings.engine.rules import Rules
 from ratings.engine.sides import Side
 
 #: Past this many divisors apart no K can tell the difference, and 10 ** x would overflow.
-WIDEST_EXPONENT = 20
+WIDEST_EXPONENT = 20.0
 
 #: One player's K, expected score, and deviation afterwards in hundredths.
 Stake: TypeAlias = tuple[int, float, int | None]
+NO_STAKE: Stake = (0, 0.0, None)
 
 
 class System(Protocol):
@@ -22,26 +23,37 @@ class System(Protocol):
     rules: Rules
 
     def stakes(
-        self, records: Sequence[Record], sides: Sequence[Side], at: Moment
-    ) -> dict[int, Stake]:
+        self, records: Sequence[Record], sides: Sequence[Side], totals: Sequence[int], at: Moment
+    ) -> list[Stake]:
         """By seat."""
 
-    def variance(self, record: Record, at: Moment) -> float:
-        """The square of how unsure a rating has become."""
+    def variances(self, records: Sequence[Record], at: Moment) -> list[float]:
+        """The square of how unsure each rating has become."""
 
 
-def strengths_of(records: Sequence[Record], sides: Sequence[Side], advantage: int) -> list[float]:
-    rating_at = [record.rating for record in records].__getitem__
-    return [
-        sum(map(rating_at, side.seats)) / len(side.seats) + (advantage if side.has_advantage else 0)
-        for side in sides
-    ]
+def totals_of(records: Sequence[Record], sides: Sequence[Side]) -> list[int]:
+    """The sum of each side's ratings. Plain loops take half the time of comprehensions here."""
+    totals = []
+    for side in sides:
+        total = 0
+        for seat in side.seats:
+            total += records[seat].rating
+        totals.append(total)
+    return totals
 
 
-def chance(deficit: float, divisor: int) -> float:
+def strengths_of(totals: Sequence[int], sides: Sequence[Side], advantage: int) -> list[float]:
+    strengths = []
+    for index, side in enumerate(sides):
+        mean = totals[index] / len(side.seats)
+        strengths.append(mean + advantage if side.has_advantage else mean)
+    return strengths
+
+
+def chance(deficit: float, divisor: float) -> float:
     """That of beating a side which is so many points stronger."""
     exponent = deficit / divisor
-    return 1 / (1 + 10 ** (exponent if exponent < WIDEST_EXPONENT else WIDEST_EXPONENT))
+    return 1.0 / (1.0 + 10.0 ** (exponent if exponent < WIDEST_EXPONENT else WIDEST_EXPONENT))
 
 
 def doubt_per_variance(divisor: int) -> float:
@@ -57,10 +69,10 @@ def chances(
     system: System, records: Sequence[Record], sides: Sequence[Side], at: Moment
 ) -> dict[tuple[int, int], float]:
     """For each pair of sides' indexes, the chance that the lower one beats the higher."""
-    divisor, strengths = system.rules.divisor, strengths_of(records, sides, system.rules.advantage)
+    divisor, by_seat = system.rules.divisor, system.variances(records, at)
+    strengths = strengths_of(totals_of(records, sides), sides, system.rules.advantage)
     variances = [
-        sum([system.variance(records[seat], at) for seat in side.seats]) / len(side.seats) ** 2
-        for side in sides
+        sum([by_seat[seat] for seat in side.seats]) / len(side.seats) ** 2 for side in sides
     ]
     doubt = doubt_per_variance(divisor)
     return {

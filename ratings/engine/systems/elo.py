@@ -10,7 +10,7 @@ from ratings.engine.records import Record
 from ratings.engine.rounding import round_half_away
 from ratings.engine.rules import Rules
 from ratings.engine.sides import Side
-from ratings.engine.systems.base import WIDEST_EXPONENT, Stake, chance, strengths_of
+from ratings.engine.systems.base import NO_STAKE, WIDEST_EXPONENT, Stake, chance, strengths_of
 from ratings.engine.vocabulary import DREW, LOST, WON
 
 
@@ -41,23 +41,23 @@ class Elo:
         #: For a level 1v1: the change by K, half points and deficit.
         self.changes_by_k = _change_table(rules.divisor)
 
-    def variance(self, record: Record, at: Moment) -> float:
-        return 0
+    def variances(self, records: Sequence[Record], at: Moment) -> list[float]:
+        return [0] * len(records)
 
     def stakes(
-        self, records: Sequence[Record], sides: Sequence[Side], at: Moment
-    ) -> dict[int, Stake]:
-        rules, rivals = self.rules, len(sides) - 1
-        strengths = strengths_of(records, sides, rules.advantage)
-        stakes: dict[int, Stake] = {}
-        for side, ours in zip(sides, strengths, strict=True):
-            # The sum takes in the side itself, against whom its chance is a half.
-            expected = (
-                sum([chance(theirs - ours, rules.divisor) for theirs in strengths]) - 0.5
-            ) / rivals
+        self, records: Sequence[Record], sides: Sequence[Side], totals: Sequence[int], at: Moment
+    ) -> list[Stake]:
+        rules, rivals, k_after = self.rules, len(sides) - 1, self.k_after
+        divisor, strengths = rules.divisor, strengths_of(totals, sides, rules.advantage)
+        stakes = [NO_STAKE] * len(records)
+        for index, side in enumerate(sides):
+            ours, expected = strengths[index], 0.0
+            for theirs in strengths[:index] + strengths[index + 1 :]:
+                expected += chance(theirs - ours, divisor)
+            expected /= rivals
             for seat in side.seats:
                 own = records[seat]
-                k = self.k_after[own.played] or rules.k_step(own.played, own.rating).k
+                k = k_after[own.played] or rules.k_step(own.played, own.rating).k
                 stakes[seat] = k, expected, None
         return stakes
 

@@ -1,65 +1,71 @@
 """Glickman's system of 1999, updated after each match and extended to teams and places."""
 
 from collections.abc import Sequence
-from math import log, sqrt
+from math import floor, log, sqrt
 
 from ratings.engine.moments import BEGINNING, DAY, Moment
 from ratings.engine.records import Record
 from ratings.engine.rounding import HALF, nearest
 from ratings.engine.rules import Rules
 from ratings.engine.sides import Side
-from ratings.engine.systems.base import Stake, chance, doubt_per_variance, strengths_of
+from ratings.engine.systems.base import NO_STAKE, Stake, chance, doubt_per_variance, strengths_of
 
 
 class Glicko:
-    """The less sure a rating is, the more it moves, and the less it says about others."""
+    """The less sure a rating is, the more it moves, and the less it says about others.
+
+    Its constants are floats, since Python's arithmetic is quickest between two of a kind.
+    """
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self._q = log(10) / rules.divisor
         self._doubt = doubt_per_variance(rules.divisor)
-        self._least, self._most = rules.min_deviation**2, rules.start_deviation**2
-        self._growth_a_day = rules.drift**2
+        self._least = float(rules.min_deviation**2)
+        self._most = float(rules.start_deviation**2)
+        self._growth = rules.drift**2 / DAY
 
-    def variance(self, record: Record, at: Moment) -> float:
-        deviation, last_played = record.deviation, record.last_played
-        if deviation is None:
-            return self._most
-        grown = deviation * deviation / 10_000
-        if last_played != BEGINNING and at > last_played:
-            grown += self._growth_a_day * (at - last_played) / DAY
-        return grown if grown < self._most else self._most
+    def variances(self, records: Sequence[Record], at: Moment) -> list[float]:
+        most, growth, variances = self._most, self._growth, []
+        for record in records:
+            deviation, last_played = record.deviation, record.last_played
+            grown = most if deviation is None else deviation * deviation / 10_000
+            if BEGINNING < last_played < at:
+                grown += growth * (at - last_played)
+            variances.append(grown if grown < most else most)
+        return variances
 
     def stakes(
-        self, records: Sequence[Record], sides: Sequence[Side], at: Moment
-    ) -> dict[int, Stake]:
-        rivals, size = len(sides) - 1, len(sides[0].seats)
-        divisor, least, doubt = self.rules.divisor, self._least, self._doubt
+        self, records: Sequence[Record], sides: Sequence[Side], totals: Sequence[int], at: Moment
+    ) -> list[Stake]:
+        rivals, size = len(sides) - 1.0, len(sides[0].seats)
+        divisor, least, doubt = float(self.rules.divisor), self._least, self._doubt / (size * size)
         # The places in one match are not independent results.
-        weight, q = 3 * rivals / (rivals + 2), self._q / size
-        learning, step, share = weight * q * q / rivals, weight * q, 1 / size**2
-        variances = [self.variance(record, at) for record in records]
+        weight, q = 3.0 * rivals / (rivals + 2.0), self._q / size
+        learning, step = weight * q * q / rivals, weight * q
+        variances = self.variances(records, at)
         everyone = sum(variances)
-        strengths = strengths_of(records, sides, self.rules.advantage)
-        stakes: dict[int, Stake] = {}
+        strengths = strengths_of(totals, sides, self.rules.advantage)
+        stakes = [NO_STAKE] * len(records)
         for index, side in enumerate(sides):
-            ours = sum(map(variances.__getitem__, side.seats))
+            strength, ours = strengths[index], 0.0
+            for seat in side.seats:
+                ours += variances[seat]
             around = ours + (everyone - ours) / rivals
-            deficits = [theirs - strengths[index] for theirs in strengths]
-            del deficits[index]
+            others = strengths[:index] + strengths[index + 1 :]
             for seat in side.seats:
                 own = variances[seat]
-                g = 1 / sqrt(1 + doubt * (around - own) * share)  # `damping`, without the call
+                g = 1.0 / sqrt(1.0 + doubt * (around - own))  # `damping`, without the call
                 expected = information = 0.0
-                for deficit in deficits:
-                    e = chance(g * deficit, divisor)
+                for theirs in others:
+                    e = chance(g * (theirs - strength), divisor)
                     expected += e
-                    information += e * (1 - e)
-                after = 1 / (1 / own + learning * g * g * information)
+                    information += e * (1.0 - e)
+                after = 1.0 / (1.0 / own + learning * g * g * information)
                 if after < least:
                     after = least
-                k = int(step * g * after + HALF) or 1
-                stakes[seat] = k, expected / rivals, int(100 * sqrt(after) + HALF)
+                k = floor(step * g * after + HALF) or 1
+                stakes[seat] = k, expected / rivals, floor(100.0 * sqrt(after) + HALF)
         return stakes
 
 
