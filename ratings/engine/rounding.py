@@ -2,7 +2,7 @@
 
 from math import ceil, floor
 
-#: Inner loops add this to a positive number and take the floor, which is `nearest` without the call.
+#: Inner loops add this to a positive number and take the floor: `nearest` without the call.
 HALF = 0.5 + 1e-9
 
 

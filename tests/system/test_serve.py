@@ -3,6 +3,7 @@ import re
 import signal
 import socket
 import subprocess
+from pathlib import Path
 
 import orjson
 import pytest
@@ -29,7 +30,8 @@ def survivors(process):
 
 def oldest_other_thread(process):
     """Linux offers a signal for a process to the thread whose ID it was sent to."""
-    return min({int(name) for name in os.listdir(f"/proc/{process.pid}/task")} - {process.pid})
+    threads = {int(entry.name) for entry in Path(f"/proc/{process.pid}/task").iterdir()}
+    return min(threads - {process.pid})
 
 
 def test_it_listens_on_loopback_alone(served):
