@@ -23,12 +23,13 @@ def shared_keys(record: Import) -> list[int]:
 
 def is_imported_already(format: Format, keys: Iterable[int]) -> bool:
     """Whether these are just the matches of one import, whose file has then come again."""
-    wanted = as_runs(keys)
-    count = sum(last - first + 1 for first, last in wanted)
+    wanted = set(keys)
+    imported = Match.objects.exclude(imported_by=None)
     for record in _standing(format).order_by("-pk"):
-        if record.added <= count:
-            own = record.matches.values_list("pk", flat=True)
-            if as_runs([*own, *shared_keys(record)]) == wanted:
+        if record.matches.count() <= len(wanted):
+            held = {*record.matches.values_list("pk", flat=True), *shared_keys(record)}
+            # One that a game's server has reported since is no import's any more.
+            if held >= wanted and not imported.filter(pk__among=held - wanted).exists():
                 return True
     return False
 

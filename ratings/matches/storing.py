@@ -75,9 +75,8 @@ def _store(
     new, conflicts = _sort_out(reports, fingerprints, existing)
     match_ids = {external_id: match.id for external_id, match in existing.items()}
     if import_id is None and (imported := [m.id for m in existing.values() if m.imported_by_id]):
-        # It is about to be acknowledged, and so must not go if its import is never finished.
-        unfinished = Match.objects.filter(pk__among=imported, imported_by__is_unfinished=True)
-        unfinished.update(imported_by=None)
+        # It is about to be acknowledged, and so must not go if its import is undone or interrupted.
+        Match.objects.filter(pk__among=imported).update(imported_by=None)
     if not new and not conflicts:
         return Receipt([match_ids[report.id] for report in reports], (), None)
 

@@ -216,6 +216,28 @@ def test_an_undo_leaves_the_rows_that_a_later_file_holds_too(blitz, load, shape,
     assert (Match.objects.count(), Player.objects.count()) == (0, 0)
 
 
+def report_the_first_row(format):
+    play(format, "Ann", "Bob", id="g0", at=day(0))
+
+
+def test_an_undo_leaves_a_match_that_a_server_has_reported_too(blitz, load):
+    load(as_json(*ROWS))
+    report_the_first_row(blitz)
+    assert preview_undo(record=Import.objects.get(), now=timezone.now()).ratings_moved == 3
+    undo()
+    assert ratings_of(blitz) == {"Ann": 1020, "Bob": 980}
+    run("verify_ratings")
+
+
+def test_a_file_is_still_known_after_a_server_has_reported_one_of_its_rows(blitz, load):
+    for rows in ROWS[:2], ROWS:
+        load(as_json(*rows))
+    report_the_first_row(blitz)
+    for rows in ROWS[:2], ROWS:
+        load(as_json(*rows), "--keep-missing")
+    assert Import.objects.count() == 2
+
+
 def test_a_file_that_only_joins_earlier_ones_holds_their_rows(load):
     later = "2024-02-01,Ann,Dee"
     for rows, name in (ROWS, "a.csv"), ([later], "b.csv"), ([*ROWS, later], "both.csv"):
