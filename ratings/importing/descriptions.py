@@ -1,16 +1,24 @@
-"""The names and owners that a large import gives to players whom the site already knew.
+"""What a large import changes about players whom the site already knew.
 
-They wait for its last transaction, since an interrupted import could not take them back.
+Their names, owners, levels and game wait for its last transaction, since an interrupted import
+could not take them back.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
+from ratings import db
 from ratings.engine.moments import BEGINNING, Moment
 from ratings.importing.entries import in_chunks
 from ratings.matches.checked import CheckedReport, Entrant
 from ratings.matches.roster import Roster
+from ratings.models import Player
+from ratings.models.fields import as_moment
 from ratings.players import StoredPlayer, find_players
+
+_LEVELS = db.Bulk(Player, "id ai_level")
+_ROLES = db.Bulk(Player, "id ai_level introduced_by_id described_at")
 
 
 class Descriptions:
@@ -18,12 +26,18 @@ class Descriptions:
         self._game_id, self._now = game_id, now
         # No other game's players are ever changed.
         self._known = {key for key, player in known.items() if player.game_id in (None, game_id)}
+        #: Those whom storing a match may change, even if it gives no name or owner.
+        self._exposed = {
+            key for key in self._known if known[key].ai_level is not None or not known[key].game_id
+        }
         self._latest: dict[str, Entrant] = {}
         self._described_at: dict[str, Moment] = {}
         self._played_at: dict[str, Moment] = {}
+        #: By key, the new levels that the pieces so far have given.
+        self._levels: dict[int, int | None] = {}
 
     def taken_from(self, report: CheckedReport) -> CheckedReport:
-        """The report without them. Call it for each report in order."""
+        """The report without their names and owners. Call it for each report in order."""
         if self._known.isdisjoint([entrant.player for entrant in report.entrants]):
             return report
         ended_at = self._now if report.ended_at is None else report.ended_at
@@ -34,14 +48,40 @@ class Descriptions:
         if (player := entrant.player) not in self._known:
             return entrant
         self._played_at[player] = max(ended_at, self._played_at.get(player, BEGINNING))
-        if not (entrant.name or entrant.owner):
+        if player in self._exposed and player not in self._latest:
+            self._latest[player] = Entrant(player, "")
+        if not (entrant.name or entrant.owner or entrant.ai_level is not None):
             return entrant
         if ended_at >= self._described_at.get(player, BEGINNING):
             last = self._latest.get(player, entrant)
             name, owner = entrant.name or last.name, entrant.owner or last.owner
-            self._latest[player] = Entrant(player, "", name=name, owner=owner)
+            level = last.ai_level if entrant.ai_level is None else entrant.ai_level
+            self._latest[player] = Entrant(player, "", name=name, ai_level=level, owner=owner)
             self._described_at[player] = ended_at
         return entrant._replace(name=None, owner=None)
+
+    @contextmanager
+    def withheld(self, reports: Sequence[CheckedReport]) -> Iterator[None]:
+        """Store the reports inside it, in a transaction. Their players come out as they went in.
+
+        A level cannot be taken out of a report, as its match records it.
+        """
+        named = self._exposed and self._exposed & {e.player for r in reports for e in r.entrants}
+        if not named:
+            yield
+            return
+        keys = [player.id for player in find_players(named).values()]
+        players = Player.objects.filter(pk__among=keys).select_for_update(no_key=True)
+        roles = players.order_by("pk").values_list(
+            "pk", "ai_level", "introduced_by", as_moment("described_at")
+        )
+        before = set(roles.all())
+        # A seat that gives no level has the last one given, even in an earlier piece.
+        _LEVELS.update([(pk, self._levels[pk]) for pk in keys if pk in self._levels])
+        yield
+        after = set(roles.all())
+        self._levels |= {pk: level for pk, level, *_ in after - before}
+        _ROLES.update(list(before - after))
 
     def save(self) -> None:
         """Call it inside a transaction, once the matches are stored."""

@@ -146,8 +146,13 @@ def _create(draft: Format, now: datetime) -> Format:
 
 def _store(record: Import, entries: Sequence[Entry], descriptions: Descriptions) -> None:
     reports = [descriptions.taken_from(entry.whole()) for entry in entries]
+
+    def store() -> None:
+        with descriptions.withheld(reports):
+            store_imported(record=record, reports=reports, now=record.created_at)
+
     try:
-        store_imported(record=record, reports=reports, now=record.created_at)
+        db.atomic_with_retry(store)
     except Refusal as refusal:  # the log has changed since the plan was made
         fault = refusal.faults[0]
         line = entries[int(fault.path[0])].line

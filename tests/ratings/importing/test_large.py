@@ -18,7 +18,7 @@ from seasons.closing import close_season
 from seasons.models import Season
 from tests.commands import run
 from tests.concurrency import all_at_once
-from tests.factories import UserFactory, day, match_json, play, ratings_of, report
+from tests.factories import PlayerFactory, UserFactory, day, match_json, play, ratings_of, report
 from tests.matchmaking.helpers import BLITZ, STAFF, merge
 
 FILE = "ID,Date,Winner,Loser\n" + "\n".join(f"r{n},2025-01-02,w{n},l{n}" for n in range(6))
@@ -153,6 +153,29 @@ def test_an_ai_gets_its_owner_only_when_the_import_finishes(blitz, load):
     assert owners.get() is None
     load(file, name="a.jsonl")
     assert owners.get() == "eve"
+
+
+def test_an_ai_gets_its_level_only_when_the_import_finishes(blitz, load):
+    play(blitz, {"player": "bot", "ai_level": 3}, at=day(1))
+    sides = [{"player": "bot", "ai_level": 5}, "bot", "bot", "bot", "bot"]
+    file = "\n".join(json.dumps(match_json(bot, at=day(2 + n))) for n, bot in enumerate(sides))
+    bot = Player.objects.filter(external_id="bot")
+    before = bot.values().get()
+    with after_the_first_piece(die), pytest.raises(SystemExit):
+        load(file, name="a.jsonl")
+    assert bot.values().get() == before
+    load(file, name="a.jsonl")
+    seats = bot.get().participations.order_by("ended_at")
+    assert (bot.get().ai_level, [seat.ai_level for seat in seats]) == (5, [3, 5, 5, 5, 5, 5])
+
+
+def test_a_player_of_no_game_joins_this_one_only_when_the_import_finishes(blitz, load):
+    guest = Player.objects.filter(pk=PlayerFactory(external_id="w0").pk)
+    with after_the_first_piece(die), pytest.raises(SystemExit):
+        load(FILE)
+    assert guest.get().introduced_by is None
+    load(FILE)
+    assert guest.get().introduced_by == blitz.game
 
 
 @pytest.mark.django_db(transaction=True)
