@@ -16,7 +16,7 @@ from ratings.models.fields import as_moment
 MATCH_COLUMNS = ("id", "ended_at", "kind", "duration", "voided", "untimed")
 PARTICIPANT_COLUMNS = ("player", "name", "result", "handicap", "ai_level", "owner", "hidden")
 # A CSV has each of these only if it is ever filled.
-DETAIL_COLUMNS = ("score_text", "event", "metadata")
+DETAIL_COLUMNS = ("started_at", "pool", "region", "score_text", "event", "metadata")
 SHAPE_COLUMNS = ("team", "place", "advantage", "score")
 START_COLUMNS = ("starting_rating", "starting_deviation")
 # Each field of a record, and where a participant's row finds it.
@@ -24,6 +24,7 @@ _OF_MATCH: dict[str, Any] = {
     "id": "match__external_id",
     "ended_at": as_moment("match__ended_at"),
     **{name: f"match__{name}" for name in ("kind", "duration", "voided", *DETAIL_COLUMNS)},
+    "started_at": as_moment("match__started_at"),
 }
 _OF_PARTICIPANT = {
     "player": "player__external_id",
@@ -110,7 +111,9 @@ def _records(format: Format) -> Iterator[dict[str, Any]]:
     )
     for columns, group in groupby(rows.iterator(5000), itemgetter(slice(len(_OF_MATCH)))):
         record = _without_defaults(_OF_MATCH, columns)
-        record["ended_at"] = to_datetime(record["ended_at"]).isoformat().replace("+00:00", "Z")
+        for name in "ended_at", "started_at":
+            if name in record:
+                record[name] = to_datetime(record[name]).isoformat().replace("+00:00", "Z")
         if has_minimum and "duration" not in record:
             record["untimed"] = True
         record["participants"] = [_player(_OF_PARTICIPANT, row[len(_OF_MATCH) :]) for row in group]

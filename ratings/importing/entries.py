@@ -47,11 +47,23 @@ def in_chunks(items: Sequence[V], size: int = 5000) -> Iterator[Sequence[V]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
+class Origin(NamedTuple):
+    """When and where the queue made an exported match."""
+
+    started_at: Moment | None = None
+    pool: str | None = None
+    region: str | None = None
+
+
+NO_ORIGIN = Origin()
+
+
 @dataclass(slots=True)
 class Entry(CheckedReport):
     line: int
     #: By seat, or empty. Apart from the entrants, both repeat often enough to be shared.
     shapes: tuple[Shape, ...] = ()
+    origin: Origin = field(default=NO_ORIGIN, kw_only=True)
 
     def whole(self) -> CheckedReport:
         """The match as it is stored, with each shape on its entrant."""

@@ -278,7 +278,7 @@ def _stored(format: Format, **conditions: object) -> Iterator[Stored]:
 def _time_faults(plan: Plan, now: Moment) -> Iterator[BadRow]:
     for entry in plan.new:
         ended_at = now if entry.ended_at is None else entry.ended_at
-        faults = [*time_faults(None, ended_at, now)]
+        faults = [*time_faults(entry.origin.started_at, ended_at, now)]
         if not isinstance(entry, UntimedEntry):
             faults += duration_faults(plan.format, ended_at, entry.duration)
         for column, cause in faults:

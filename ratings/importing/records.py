@@ -2,18 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from sys import intern
 from typing import Any
 
 from pydantic import Field, ValidationError
 
+from ratings.engine.moments import to_moment
 from ratings.engine.rules import MAX_PARTICIPANTS, Deviation, Rating
 from ratings.errors import faults_in
 from ratings.exporting import matches as export
 from ratings.exporting.text import as_written
 from ratings.importing.entries import (
+    NO_ORIGIN,
     BadRow,
     Entry,
     FiledStart,
+    Origin,
     Reading,
     Row,
     SharedEntrants,
@@ -22,7 +26,7 @@ from ratings.importing.entries import (
 from ratings.importing.headers import squash
 from ratings.json_input import NotJson, read_json
 from ratings.matches.checked import NO_DETAILS, Entrant
-from ratings.matches.schema import Input, MatchReport, ParticipantReport, Text
+from ratings.matches.schema import Input, MatchReport, ParticipantReport, Text, Time
 
 
 class _FiledStart(Input):
@@ -49,7 +53,16 @@ class _FiledParticipant(ParticipantReport):
 
 class _FiledMatch(MatchReport):
     untimed: bool = False
+    started_at: Time | None = None
+    pool: Text | None = None
+    region: Text | None = None
     participants: list[_FiledParticipant] = Field(min_length=1, max_length=MAX_PARTICIPANTS)  # type: ignore[assignment]
+
+    def origin(self) -> Origin:
+        if not (self.started_at or self.pool or self.region):
+            return NO_ORIGIN
+        started_at = to_moment(self.started_at) if self.started_at else None
+        return Origin(started_at, *(text and intern(text) for text in (self.pool, self.region)))
 
 
 def is_record(value: dict) -> bool:
@@ -87,6 +100,7 @@ def read_records(records: Iterable[tuple[int, Any]]) -> Reading:
                 entrants,
                 line,
                 details=details,
+                origin=match.origin(),
             )
         )
     return reading

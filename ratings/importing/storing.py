@@ -19,7 +19,7 @@ from ratings.errors import Refusal
 from ratings.formats import create_format
 from ratings.importing import removing
 from ratings.importing.descriptions import Descriptions
-from ratings.importing.entries import Entry, OnStage, in_chunks, no_progress
+from ratings.importing.entries import NO_ORIGIN, Entry, OnStage, Origin, in_chunks, no_progress
 from ratings.importing.plan import Plan
 from ratings.importing.removing import EXTERNAL_IDS
 from ratings.importing.sharing import as_runs, follow_new_keys, is_imported_already
@@ -29,6 +29,8 @@ from ratings.models import Cause, Event, Format, Game, Import, Match, Participan
 from ratings.models.players import MAX_ID_LENGTH
 from ratings.outbox import emit
 from ratings.settling.settle import ladder_lock
+
+_ORIGINS = db.Bulk(Match, ["id", *Origin._fields])
 
 
 def import_lock(wait_seconds: float | None = None) -> AbstractContextManager[bool]:
@@ -149,7 +151,9 @@ def _store(record: Import, entries: Sequence[Entry], descriptions: Descriptions)
 
     def store() -> None:
         with descriptions.withheld(reports):
-            store_imported(record=record, reports=reports, now=record.created_at)
+            receipt = store_imported(record=record, reports=reports, now=record.created_at)
+        origins = ((receipt.match_ids[n], entries[n].origin) for n in receipt.created)
+        _ORIGINS.update([(key, *origin) for key, origin in origins if origin is not NO_ORIGIN])
 
     try:
         db.atomic_with_retry(store)

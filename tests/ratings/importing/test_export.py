@@ -3,6 +3,7 @@ import io
 import json
 
 import pytest
+from django.core.management import CommandError
 from django.db.models import Value
 from django.db.models.functions import Concat
 from django.utils import timezone
@@ -15,10 +16,11 @@ from ratings.corrections.schema import StartingItem
 from ratings.corrections.starting import set_starting_ratings
 from ratings.corrections.voiding import void_matches
 from ratings.exporting.text import FORMULA_STARTS, as_written, csv_lines
+from ratings.matches.opening import Lineup, open_matches
 from ratings.models import Import, Player
 from ratings.settling.settle import settle
 from tests.commands import run
-from tests.factories import day, make_format, ratings_of, record, report
+from tests.factories import day, make_format, match_json, play, ratings_of, record, report
 
 NAMES = ["=1+1", "'=1+1", " spaced ", 'quo"te, comma', "-", "ann", "Ann", "田中"]
 
@@ -92,6 +94,28 @@ def test_an_export_keeps_teams_places_details_and_starting_ratings(db, load, opt
     assert (export("other/site"), ratings_of(other)) == (log, ratings)
     for kept in ('{"player":"a","place":1}', '"starting_deviation":70.25', '"metadata":{}', "Idle"):
         assert kept in log
+
+
+@pytest.mark.parametrize("options", [[], ["--csv"]])
+def test_an_export_keeps_when_and_where_the_queue_made_a_match(blitz, load, options):
+    play(blitz, at=day(0))
+    lineup = Lineup(list(Player.objects.values_list("pk", flat=True)), pool="=beta", region="eu")
+    [id] = open_matches(format=blitz, kind="ranked", lineups=[lineup], now=day(1))
+    play(blitz, id=id, at=day(1, minutes=9), duration=None)
+    exported = export("chess/blitz", *options)
+    assert "Imported 0 matches" in load(exported)
+    load(exported, "--preset", "tiered", into="other/site")
+    copies = Import.objects.get().matches.order_by("ended_at")
+    assert list(copies.values_list("started_at", "pool", "region")) == [
+        (None, None, None),
+        (day(1), "=beta", "eu"),
+    ]
+
+
+def test_a_start_after_the_end_is_a_bad_row(blitz, load, said):
+    with pytest.raises(CommandError):
+        load(json.dumps(match_json(at=day(1), started_at=day(2).isoformat())))
+    assert "column ended_at: is before the queue made this match" in said.getvalue()
 
 
 def test_a_csv_of_plain_duels_has_no_columns_for_what_they_lack(history):
