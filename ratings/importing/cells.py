@@ -17,6 +17,7 @@ from ratings.models.players import MAX_ID_LENGTH
 
 #: Stands in a workbook's cell for a formula that was saved without its value.
 UNCOMPUTED = "#UNCOMPUTED!"
+SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
 BLANKS = {"", "-", "--", "*", "?", "na", "n/a", "null", "none", "nan", ":", "-:-", "v", "vs"}
 UNPLAYED = BLANKS | {
@@ -96,7 +97,7 @@ def read_id(text: str) -> str:
 def _refuse_damage(text: str) -> None:
     if text == UNCOMPUTED:
         raise unreadable(text, "")
-    if re.fullmatch(r"#(N/A|[A-Z/0]+[!?])", text):
+    if SPREADSHEET_ERROR.fullmatch(text):
         raise ValueError(f"holds the spreadsheet error {text}")
     if re.fullmatch(r"\d([.,]\d+)?[Ee]\+\d\d", text):
         raise ValueError(

@@ -1,7 +1,9 @@
 import io
 import json
+import struct
 import zipfile
 from datetime import date, datetime, time, timedelta
+from functools import partial
 
 import openpyxl
 import pytest
@@ -144,21 +146,86 @@ def test_json_may_wrap_its_matches(matches_in, indent):
     assert matches_in(json.dumps(wrapped, indent=indent)) == ["2024-01-02 Ann loss Bob"] * 2
 
 
-def test_an_ods_workbook_is_read(matches_in):
+def ods_cell(text=None, **attributes):
+    cell = TableCell(**attributes)
+    if text is not None:
+        cell.addElement(P(text=text))
+    return cell
+
+
+def ods(*rows):
+    """A row is its cells, or a number of empty rows."""
     document, sheet = OpenDocumentSpreadsheet(), Table(name="Results")
-    for line in TABLE.splitlines():
-        sheet.addElement(row := TableRow())
-        for text in line.split(","):
-            typed = (
-                {"valuetype": "date", "datevalue": text}
-                if text[0] == "2"
-                else {"valuetype": "string"}
-            )
-            row.addElement(cell := TableCell(**typed))
-            cell.addElement(P(text=text))
+    for cells in rows:
+        is_gap = isinstance(cells, int)
+        sheet.addElement(row := TableRow(numberrowsrepeated=cells if is_gap else 1))
+        for cell in [TableCell()] if is_gap else cells:
+            if isinstance(cell, str) and cell[0] == "2":
+                cell = ods_cell(cell, valuetype="date", datevalue=cell)
+            row.addElement(ods_cell(cell, valuetype="string") if isinstance(cell, str) else cell)
     document.spreadsheet.addElement(sheet)
     document.write(saved := io.BytesIO())
-    assert matches_in(saved.getvalue()) == MATCHES
+    return saved.getvalue()
+
+
+def test_an_ods_workbook_is_read_and_its_stray_cell_is_named(matches_in):
+    rows = [line.split(",") for line in TABLE.splitlines()]
+    assert matches_in(ods(*rows, 1_000_000)) == MATCHES
+    with pytest.raises(Refusal, match="'Results' has a stray cell at AB90004"):
+        matches_in(ods(*rows, 90_000, [TableCell(numbercolumnsrepeated=27), "x"]))
+
+
+def test_an_ods_formula_that_failed_or_has_no_value_is_a_bad_row(read):
+    formula = partial(ods_cell, formula="of:=A1")
+    results = [
+        formula(),
+        formula(valuetype="float", value=0),
+        formula("#DIV/0!", valuetype="string", stringvalue=""),
+        formula("Err:502", valuetype="float", value=0),
+        formula("0", valuetype="float", value=0),
+        formula(""),
+    ]
+    rows = (["2024-03-01", "Ann", "Bob", result] for result in results)
+    reading = read(ods(["Date", "P1", "P2", "Result"], 2, *rows))
+    causes = [(bad.line, "saved value" in bad.cause) for bad in reading.bad_rows]
+    assert causes == [(4, True), (5, True), (6, False), (7, False)]
+    assert ([entry.line for entry in reading.entries], reading.fixtures) == ([8], 1)
+    with pytest.raises(Refusal, match="formulas from B1 on"):
+        read(ods(["Date", formula(numbercolumnsrepeated=2)]))
+
+
+def xls(rows):
+    """The least that makes one: a compound file around BIFF8 records of text."""
+
+    def record(kind, layout="", *values, text=b""):
+        body = struct.pack(f"<{layout}", *values) + text
+        return struct.pack("<HH", kind, len(body)) + body
+
+    book, sheet = (record(0x809, "HH12x", 0x600, kind) for kind in (5, 16))
+    book += record(0x85, "IHBB", len(book) + 17, 0, 1, 0, text=b"S") + record(0xA)
+    for line, cells in enumerate(rows):
+        for column, text in enumerate(cells):
+            place = (line, column, 0, len(text), 1)
+            sheet += record(0x204, "HHHHB", *place, text=text.encode("utf-16-le"))
+    header = bytes.fromhex("d0cf11e0a1b11ae1") + struct.pack(
+        "<16x5H10x8i", 0x3E, 3, 0xFFFE, 9, 6, 1, 1, 0, 4096, -2, 0, -2, 0
+    )
+    sectors = struct.pack("<10i", -3, -2, *range(3, 10), -2)
+    entries = b"".join(
+        struct.pack("<64sHBB3i36xiQ", name.encode("utf-16-le"), 2 * len(name) + 2, *rest)
+        for name, *rest in [
+            ("Root Entry", 5, 1, -1, -1, 1, -2, 0),
+            ("Workbook", 2, 1, -1, -1, -1, 2, 4096),
+        ]
+    )
+    tables = (header + bytes(4)).ljust(512, b"\xff") + sectors.ljust(512, b"\xff")
+    return tables + entries.ljust(512, b"\0") + (book + sheet + record(0xA)).ljust(4096, b"\0")
+
+
+def test_an_xls_workbook_is_read_with_a_word_on_its_formulas(read, matches_in):
+    workbook = xls(line.split(",") for line in TABLE.splitlines())
+    assert matches_in(workbook) == MATCHES
+    assert "a formula without a saved value" in read(workbook).notes[0]
 
 
 @pytest.mark.parametrize(
