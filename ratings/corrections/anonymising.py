@@ -17,6 +17,7 @@ from django.db.models import Model, Q, QuerySet
 
 from ratings.audit import audit
 from ratings.corrections.belonging import games_of, require_own
+from ratings.corrections.deleted_players import forget_listed_ids
 from ratings.errors import Conflict
 from ratings.models import (
     AuditEntry,
@@ -98,6 +99,7 @@ def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) 
             Participant.objects.filter(match=match_id, team=team).update(
                 team=f"{ANONYMOUS_NAME} {seat + 1}"
             )
+    forget_listed_ids(new_ids)
     redaction.apply(AuditEntry.objects.all(), "reason")
     player_anonymised.send(Player, player=player, redaction=redaction, now=now)
     player.refresh_from_db()

@@ -11,6 +11,7 @@ import orjson
 from django.db.models import F, QuerySet
 from typing_extensions import TypedDict
 
+from ratings import db
 from ratings.engine.tiers import Badges
 from ratings.errors import NotFound
 from ratings.matches.reading import MatchView
@@ -57,6 +58,8 @@ def standings_for(
     return {event: [views[key] for key in some] for event, some in keys.items()}
 
 
+# Or a page that pruning or a deletion has just cut short would look whole.
+@db.snapshot()
 def moved_by(game_id: int, position: int, *, after: int = 0) -> MovedPage:
     """A page of those whom a `ratings.corrected` reached. `after` is the cursor of the last."""
     events = Event.objects.filter(game=game_id, type=Event.Type.RATINGS_CORRECTED)
@@ -68,17 +71,15 @@ def moved_by(game_id: int, position: int, *, after: int = 0) -> MovedPage:
     taken = [pk for pk, total in totals if total <= PLAYERS_PER_ROW]
     scopes = _scopes(Scope.objects.filter(format=event.format_id))
     moved = [
-        (row.scope_id, player_id)
+        (row.scope_id, player)
         for row in MovedPlayers.objects.filter(pk__among=taken)
         if row.scope_id in scopes
-        for player_id in orjson.loads(row.players)
+        for player in orjson.loads(row.players)
     ]
-    players = Player.objects.filter(pk__among=[player_id for _, player_id in moved])
+    players = Player.objects.filter(pk__among=[p for _, p in moved if isinstance(p, int)])
     ids = dict(players.values_list("pk", "external_id"))
-    views = _describe(scopes, sorted({(scope_id, ids[pk]) for scope_id, pk in moved if pk in ids}))
-    # Pruning takes an event's rows all at once, and a page cut short must not look like the end.
-    if not Event.objects.filter(pk=event.pk).exists():
-        raise NotFound("This event has just been pruned.", field="id")
+    ids |= {player: player for _, player in moved if isinstance(player, str)}
+    views = _describe(scopes, sorted({(scope_id, ids[p]) for scope_id, p in moved if p in ids}))
     return {
         "items": list(views.values()),
         "next_cursor": taken[-1] if len(taken) < len(counts) else None,

@@ -14,6 +14,7 @@ from django.db.models import ForeignObjectRel, Max, QuerySet
 from django.dispatch import receiver
 
 from ratings import db
+from ratings.corrections.deleted_players import list_by_id
 from ratings.corrections.voiding import void_matches
 from ratings.importing.entries import in_chunks
 from ratings.models import Format, Import, Match, Notice, Participant, Player, Verdict
@@ -88,6 +89,8 @@ def delete_unused_players(record: Import) -> None:
     """Forget the players that it brought, or their misspelt names would greet the next import."""
     # Again for the owners of the AIs that have just gone, or if one has just been named.
     while unused := [pk for (pk,) in _unused_players(record)]:
+        if record.undone_at:  # an interrupted import was never rated
+            list_by_id(unused)
         for keys in db.paced(in_chunks(unused, ROWS_AT_ONCE)):
             with suppress(IntegrityError), transaction.atomic():
                 db.delete_rows(Notice.objects.filter(player__among=keys))

@@ -79,7 +79,7 @@ class MovedPlayers(models.Model):
     scope = DerivedKey(Scope, related_name="+")
     event = DerivedKey(Event, null=True, related_name="+")  # none until they are announced
     count = models.IntegerField()
-    players = models.TextField()  # their primary keys, as JSON
+    players = models.TextField()  # as JSON: their primary keys, or the IDs of deleted ones
 
     class Meta:
         default_permissions = ()

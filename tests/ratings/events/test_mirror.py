@@ -119,6 +119,35 @@ def test_a_mirror_stays_equal_to_the_tables(blitz, seed, tmp_path, monkeypatch):
     assert tardy.catch_up() == tables(blitz)
 
 
+def test_a_mirror_follows_an_import_and_corrections_too_large_to_tell_singly(db, tmp_path):
+    blitz = make_format(tiers=tiers(), placement_matches=0)
+    add_season(blitz)
+    mirror = Mirror(blitz.game)
+    lines = (f"2025-01-13,a{n},b{n}" for n in range(260))
+    (file := tmp_path / "old.csv").write_text("\n".join(["date,winner,loser", *lines]))
+    run("import_matches", "chess/blitz", file)
+    assert mirror.catch_up() == tables(blitz)
+    assert len(mirror.rows) > announcing.MAX_TOLD_ONE_BY_ONE
+    rules = blitz.rules.replace(start_rating=1100)
+    change_rules(format=blitz, rules=rules, since=None, now=day(30), **SIGNED)
+    settle(blitz, day(30))
+    assert mirror.catch_up() == tables(blitz)
+    assert mirror.rows["spring", "b0"] == (1080, "Silver 3")
+    run("undo_import", "chess/blitz", blitz.imports.get().pk)
+    assert mirror.catch_up() == {}
+
+
+def test_the_id_of_an_undone_player_who_came_back_is_erased_with_them(blitz, tmp_path):
+    (file := tmp_path / "old.csv").write_text("date,winner,loser\n2025-01-13,ann,bob")
+    run("import_matches", "chess/blitz", file)
+    run("undo_import", "chess/blitz", blitz.imports.get().pk)
+    play(blitz)
+    naming_ann = MovedPlayers.objects.filter(players__contains='"ann"')
+    assert naming_ann.exists()
+    anonymise_player(player=Player.objects.get(name="ann"), now=day(30), **SIGNED)
+    assert not naming_ann.exists()
+
+
 def test_tiers_set_for_a_date_reach_the_mirror_on_that_date(blitz, time_machine):
     time_machine.move_to(day(11))
     add_season(blitz)
