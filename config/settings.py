@@ -88,6 +88,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Holds a season open for a result that ended in it. Seasons and the queue meet only here.
 PENDING_RESULT_CHECK = "matchmaking.reporting.claims.is_report_pending"
+# Names a closed season's winners in chat. The feed lies below the seasons, so cannot import them.
+FINAL_STANDINGS = "seasons.tables.final_standings"
 
 # Celery
 

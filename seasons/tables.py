@@ -136,3 +136,9 @@ def choose_table(
     if revision is not None:
         raise NotFound(f"{scope.name} has no snapshot {revision}.", field="revision")
     return Choice(live_table(format, scope.pk, board), scope, None, [])
+
+
+def final_standings(scope: Scope, revision: int) -> Table | None:
+    """The humans of one snapshot. A format that was added after its season closed has none."""
+    snapshot = scope.snapshots.filter(revision=revision).first()
+    return SnapshotTable(snapshot, Board.HUMANS) if snapshot else None

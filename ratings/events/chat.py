@@ -8,14 +8,15 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 
 import orjson
+from django.conf import settings
 from django.db.models import Q, QuerySet
+from django.utils.module_loading import import_string
 
 from ratings.events.posting import Answer, post
 from ratings.events.reading import EventView, describe_events
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
-from ratings.models import Board, Delivery, Event, Player, Scope, Webhook
+from ratings.models import Delivery, Event, Player, Scope, Webhook
 from ratings.models.events import MAX_EVENTS_AT_ONCE
-from ratings.tables.stacked import leaders_of
 
 Type = Event.Type
 
@@ -163,11 +164,12 @@ class _Wording:
             return
         is_amended = event["type"] == Type.SEASON_AMENDED
         yield f"The season {season} {'was amended' if is_amended else 'is over'}."
-        leaders = leaders_of(scopes, Board.HUMANS, 3)
+        final_standings = import_string(settings.FINAL_STANDINGS)
         for scope in scopes:
+            table = final_standings(scope, event["data"].get("revision", 1))
             if podium := [
                 f"{row['rank']}. {self._quote(row['name'])} ({row['rating']})"
-                for row in leaders[scope.pk]
+                for row in (table.rows(0, 3) if table else ())
                 if row["rank"]
             ]:
                 yield f"{self._quote(scope.format.name)}: {', '.join(podium)}."

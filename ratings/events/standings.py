@@ -77,7 +77,7 @@ def moved_by(game_id: int, position: int, *, after: int = 0) -> MovedPage:
         for player in orjson.loads(row.players)
     ]
     players = Player.objects.filter(pk__among=[p for _, p in moved if isinstance(p, int)])
-    ids = dict(players.values_list("pk", "external_id"))
+    ids: dict[int | str, str] = dict(players.values_list("pk", "external_id"))
     ids |= {player: player for _, player in moved if isinstance(player, str)}
     views = _describe(scopes, sorted({(scope_id, ids[p]) for scope_id, p in moved if p in ids}))
     return {

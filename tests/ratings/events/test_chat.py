@@ -4,11 +4,11 @@ import pytest
 from ratings.events import chat
 from ratings.events.tasks import announce_calendar, deliver_webhooks
 from ratings.matches.schema import MatchReport
-from seasons.closing import close_season
+from seasons.closing import amend_season, close_season
 from tests.factories import day, make_format, play, record, report
 from tests.ratings.events.test_webhooks import subscribe
 from tests.receiver import Receiver
-from tests.seasons.helpers import SIGNED, add_season
+from tests.seasons.helpers import SIGNED, add_season, hide
 
 
 @pytest.fixture
@@ -38,6 +38,25 @@ def test_discord_hears_results_promotions_and_a_seasons_winners(db, channel):
         "`Blitz`: `bob` reached `Tin 1`.",
         "The season `Spring` is over.",
         "`Blitz`: 1. `ann` (1020), 2. `bob` (980).",
+    ]
+
+
+def test_a_seasons_winners_are_those_of_its_final_standings(blitz, channel):
+    spring = add_season(blitz)
+    record(blitz, *(report("cy", loser, at=day(11)) for loser in ("di", "di", "bob")))
+    play(blitz, "ann", "eve", at=day(13))
+    subscribe(blitz, channel, kind="discord", types=["season.closed", "season.amended"])
+    close_season(spring, now=day(23), **SIGNED)
+    play(blitz, "eve", "ann", at=day(14))
+    amend_season(spring, now=day(24), **SIGNED)
+    play(blitz, "di", "bob", at=day(15))
+    hide(blitz, "cy")
+    deliver_webhooks(day(25))
+    assert posted(channel)[0]["content"].splitlines() == [
+        "The season `Spring` is over.",
+        "`Blitz`: 1. `ann` (1020), 2. `bob` (982), 3. `eve` (980).",
+        "The season `Spring` was amended.",
+        "`Blitz`: 1. `eve` (1002), 2. `ann` (998), 3. `bob` (982).",
     ]
 
 
