@@ -1,7 +1,7 @@
 """Players report their own match: one says how it ended, and the others agree or dispute.
 
 It serves any open match, of any shape. A report stands once someone on each other side has agreed,
-and so has anyone who is said to have left.
+and so has anyone who is said to have left. One's own loss in a 1v1 needs nobody's agreement.
 
 Each step first locks the match, so it cannot cross with another, a server's result or a cancel.
 Call these functions outside any transaction.
@@ -66,17 +66,25 @@ def report_own_match(
     check_members_report(format)
     check_not_banned(format.game_id, player.pk, player.name, now)
     with holding(format, match_id, now) as match:
-        match, seat = _open_seat(match, player)
-        if isinstance(claim, str):
-            claim = ending_by_claim(sides_in(match), seat, claim, leavers)
-        if not (report := report_of(match)):
-            return file_report(match, seat, claim, ended_at or now, score_text, now)
-        if ending_of(report) == list(claim):
-            agree(match, report, seat, now)
-        elif report.seat == seat:
-            raise Conflict("You have already reported this match.")
+        report: PlayerReport | None
+        if match:
+            match, seat = _open_seat(match, player)
+            report = report_of(match)
         else:
+            report, seat = _standing(format, match_id, player, now)
+        played = match or get_match(format, match_id)
+        if isinstance(claim, str):
+            claim = ending_by_claim(sides_in(played), seat, claim, leavers)
+        if not report:
+            return file_report(played, seat, claim, ended_at or now, score_text, now)
+        if ending_of(report) != list(claim):
+            if report.seat == seat:
+                raise Conflict("You have already reported this match.")
             dispute(report, seat, "Reported another result.", now)
+        elif match:
+            agree(match, report, seat, now)
+        else:
+            report.seats.filter(seat=seat).update(has_answered=True, has_news=False)
     return report
 
 

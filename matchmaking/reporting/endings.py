@@ -27,6 +27,11 @@ def sides_from(teams: Sequence[str | None]) -> Sides:
     return [side.seats for side in sides_of([Seat("", team=team) for team in teams])]
 
 
+def concedes(ending: Sequence[Finish], seat: int) -> bool:
+    """Whether this seat gives a 1v1 to the other."""
+    return len(ending) == 2 and ending[1 - seat].result == Result.WIN
+
+
 def ending_by_claim(
     sides: Sides, seat: int, claim: str, leavers: Collection[int] = ()
 ) -> list[Finish]:

@@ -142,8 +142,7 @@ def _file(format: Format, match_id: str, recorder: Player, game: PlayedGame, now
     if game.advantage is not None:
         match.participants.filter(player__in=game.sides[game.advantage]).update(advantage=True)
     seat = players.index(recorder) if recorder in players else None
-    concedes = len(players) == 2 and seat is not None and game.places[seat] > min(game.places)
-    at_once = concedes or QueueSettings.of(format).records_stand_at_once
+    at_once = QueueSettings.of(format).records_stand_at_once
     file_report(match, seat, ending, ended_at, game.score_text, now, recorder, at_once)
 
 

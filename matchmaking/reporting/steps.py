@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from matchmaking.models import PlayerReport, QueueSettings, ReportedSeat
-from matchmaking.reporting.endings import Finish, Sides, sides_from
+from matchmaking.reporting.endings import Finish, Sides, concedes, sides_from
 from ratings.engine.moments import to_moment
 from ratings.engine.vocabulary import Result
 from ratings.errors import Refusal, validated
@@ -56,7 +56,7 @@ def file_report(
     recorded_by: Player | None = None,
     stands_at_once: bool = False,
 ) -> PlayerReport:
-    """With no `seat` it is a scorekeeper's word, which stands at once."""
+    """With no `seat` it is a scorekeeper's word, which stands at once. So does a concession."""
     wait = timedelta(seconds=QueueSettings.of(match.format).confirmation_seconds)
     report = PlayerReport(format=match.format, match=match.external_id, seat=seat)
     report.reported_at, report.stands_at, report.recorded_by = now, now + wait, recorded_by
@@ -80,7 +80,7 @@ def file_report(
         )
         for n, participant in enumerate(_seats(match))
     )
-    if seat is None or stands_at_once:
+    if seat is None or stands_at_once or concedes(ending, seat):
         report.seats.update(is_awaited=False, has_news=Q(has_answered=False))
         finish_match(match, report, ending, Status.STANDING, now)
     else:

@@ -29,9 +29,10 @@ def recorded_games(
     seats = ReportedSeat.objects.filter(player=player)
     reports = PlayerReport.objects.filter(format=format).order_by("-pk")
     recorded = reports.filter(recorded_by__isnull=False).exclude(status=Status.SUPERSEDED)
-    asks = Q(is_awaited=True, report__status=Status.PENDING)
+    # The lobby asks about a queue match's report, unless that stood at once.
+    asks = Q(is_awaited=True, report__status=Status.PENDING, report__recorded_by__isnull=False)
     asks |= Q(has_news=True, report__status=Status.STANDING)
-    groups = [recorded.filter(pk__in=seats.filter(asks).values("report"))]
+    groups = [reports.filter(pk__in=seats.filter(asks).values("report"))]
     if just and "\0" not in just:
         groups.insert(0, reports.filter(match=just).exclude(status=Status.SUPERSEDED))
     if every:

@@ -63,7 +63,6 @@ def test_reporting_is_off_by_default(blitz):
     ("claim", "bobs", "anns"),
     [
         ("won", "win", "loss"),
-        ("lost", "loss", "win"),
         ("drew", "draw", "draw"),
         ("opponent_left", "win", "abandoned"),
     ],
@@ -95,6 +94,25 @@ def test_a_second_report_confirms_or_disputes_the_first(act, claim, status):
     act(report_own_match, "ann", claim="won")
     act(report_own_match, "bob", claim=claim)
     assert report_status() == status
+
+
+@pytest.mark.parametrize(
+    ("reply", "status"), [("won", "standing"), ("opponent_left", "disputed"), ("lost", "disputed")]
+)
+def test_an_own_loss_stands_at_once_and_a_second_report_answers_it(act, blitz, reply, status):
+    for _ in range(2):
+        act(report_own_match, "bob", claim="lost")
+    assert (report_status(), ratings_of(blitz)) == ("standing", {"ann": 1020, "bob": 980})
+    with pytest.raises(Conflict):
+        act(report_own_match, "bob", claim="won")
+    assert [item.kind for item in awaiting(player("ann"), NOW)] == ["decision"]
+    act(report_own_match, "ann", claim=reply)
+    assert (report_status(), awaiting(player("ann"), NOW)) == (status, [])
+
+
+def test_a_loss_that_accuses_the_opponent_of_leaving_waits_for_them(act):
+    act(report_own_match, "bob", claim="lost", leavers=[0, 1])
+    assert report_status() == "pending"
 
 
 def test_an_unanswered_report_stands_after_an_hour_even_past_the_timeout(act, blitz):

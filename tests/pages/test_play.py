@@ -113,6 +113,14 @@ def test_both_players_are_told_of_a_dispute(ann, bob, blitz):
     assert "staff will decide" in ann.get(PLAY).text
 
 
+def test_the_winner_can_dispute_a_loss_that_stood_at_once(ann, bob, blitz):
+    let_members_report(blitz)
+    match_id = make_match(blitz)
+    assert "1000 → 980" in press(bob, match=match_id, claim="lost")
+    assert "That is not what happened" in ann.get(PLAY).text
+    assert "staff will decide" in press(ann, match=match_id, dispute="", objection="He left.")
+
+
 def test_a_player_queued_in_another_format_is_taken_there(ann):
     join(make_format("chess/rapid"), "ann")
     assert ann.post(PLAY, {"join": "ranked"}).url == "/games/chess/rapid/play/"

@@ -13,9 +13,13 @@ from matchmaking.reporting.claims import close_due_reports, resolve_dispute
 from matchmaking.reporting.endings import Finish
 from ratings.corrections.players import hide_player
 from ratings.models import Event, Match, Player
+from seasons.closing import amend_season, close_season
+from seasons.schedule import create_season
+from seasons.staleness import compare_doubted_snapshots, stale_seasons
 from tests.factories import PlayerFactory, UserFactory, make_format, play, ratings_of
 from tests.matchmaking.helpers import configure, merge, player
 from tests.pages.helpers import ago, links, signed_in_as, staff_says, text
+from tests.seasons.helpers import ranks
 
 RECORD, PLAY = "/games/pong/open/record/", "/games/pong/open/play/"
 
@@ -75,6 +79,20 @@ def test_an_own_loss_stands_at_once_and_an_unanswered_win_later_at_its_time(pong
     close_due_reports(timezone.now() + timedelta(hours=2))
     assert statuses() == ["standing", "unanswered"]
     assert Match.objects.earliest("ended_at").ended_at == when
+
+
+def test_a_game_from_a_closed_season_is_rated_there_and_leaves_its_final_table(pong):
+    now = timezone.now()
+    season = create_season(game=pong.game, slug="spring", starts_at=ago(5), ends_at=ago(1), now=now)
+    play(pong, "cat", "dan", at=ago(3))
+    close_season(season, **staff_says())
+    final = ranks(pong)
+    send("ann", claim="lost", ended_at=f"{timezone.localtime(ago(2)):%Y-%m-%dT%H:%M}")
+    compare_doubted_snapshots()
+    assert ratings_of(pong, "spring").keys() == ratings_of(pong).keys() >= {"ann", "bob"}
+    assert (ranks(pong), list(stale_seasons())) == (final, [season])
+    amend_season(season, **staff_says())
+    assert (len(final), len(ranks(pong))) == (2, 4)
 
 
 @pytest.mark.parametrize("ending", [[Finish("loss"), Finish("win")], None])
