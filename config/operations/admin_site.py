@@ -5,6 +5,8 @@ from django.contrib import admin
 from django.contrib.admin.views.autocomplete import AutocompleteJsonView
 from django.http import HttpRequest
 
+from ratings.accounts.site import current_site
+
 
 class _Autocomplete(AutocompleteJsonView):
     def serialize_result(self, obj: Any, to_field_name: str) -> dict[str, str]:
@@ -14,8 +16,11 @@ class _Autocomplete(AutocompleteJsonView):
 
 
 class StaffSite(admin.AdminSite):
-    site_header = site_title = "Ladderhouse"
     index_title = "Overview"
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        name = current_site().name
+        return super().each_context(request) | {"site_header": name, "site_title": name}
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> Any:
         """Staff sign in where players do, so that one throttle covers both."""

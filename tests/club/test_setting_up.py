@@ -98,6 +98,13 @@ def test_a_bad_setting_is_named_and_none_is_stored(db, setting, cause):
     assert not SiteSettings.objects.exists()
 
 
+def test_admin_is_headed_by_the_sites_name(admin_client):
+    configure(name="Otters")
+    page = admin_client.get("/admin/").text
+    assert '<a href="/admin/">Otters</a>' in page
+    assert "| Otters</title>" in page
+
+
 def test_admin_takes_a_logo_keeps_it_and_refuses_a_bad_one(db, client):
     def save(**more):
         return staff.post(SETTINGS, {"name": "Otters", "visibility": "public", **more})
