@@ -11,11 +11,12 @@ _TABS = {
     "table": "League Table",
     "last": "Last",
     "top": "Top",
-    "lineups": "Line-ups",
-    "rules": "Rules",
     "play": "Play",
     "record": "Record",
     "challenges": "Challenges",
+    # The least used come last, as a phone may have to scroll to them.
+    "lineups": "Line-ups",
+    "rules": "Rules",
 }
 
 

@@ -48,6 +48,15 @@ def test_an_amended_table_fits_the_narrowest_phone(new_page, urls):
     assert page.locator(".standings td.fill").first.bounding_box()["width"] > 70
 
 
+def test_a_clubs_tabs_keep_to_one_line_on_a_phone(new_page):
+    make_format(preset="club")
+    page = new_page(viewport=PHONE)
+    page.goto(BLITZ)
+    tabs = page.locator(".tabs a")
+    assert len({tab.bounding_box()["y"] for tab in tabs.all()}) == 1
+    expect(tabs.get_by_text("Challenges")).to_be_in_viewport(ratio=1)
+
+
 def test_a_printed_table_has_every_column_and_no_controls(new_page, blitz):
     play(blitz)
     page = new_page(viewport=PHONE, color_scheme="dark")
