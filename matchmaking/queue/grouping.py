@@ -2,8 +2,11 @@
 
 1. Overdue tickets, the oldest first, gather the closest present. Failing a full match, they take
    as many sides as they can get, down to the least that the rules allow.
-2. From the highest rating down, each ticket gathers its neighbours, inside everyone's tolerance.
-   If their sides come out uneven, it tries a few other choices of neighbour.
+2. A party that fills a side gathers its neighbours above and below, inside everyone's tolerance.
+   No dealing can even its match out, so it needs opponents on both sides of its rating.
+3. From the highest rating down, each ticket that is left gathers its neighbours below.
+
+In the last two steps, a ticket whose sides come out uneven tries a few other choices of neighbour.
 
 Each region has a line for each size of party, so a trio finds the single player that it lacks
 however many trios stand between them. A ticket looks at a bounded number of others.
@@ -12,6 +15,7 @@ however many trios stand between them. A ticket looks at a bounded number of oth
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from enum import Enum, auto
 from itertools import islice
 from math import inf
 from typing import NamedTuple, TypeAlias
@@ -26,6 +30,14 @@ _CHOICES_TRIED = 16
 _EVEN_ENOUGH = 0.25  # points between the sides' mean ratings
 
 Sides: TypeAlias = list[list[int]]
+
+
+class _Search(Enum):
+    """Where a ticket looks for the rest of its match."""
+
+    BELOW = auto()
+    AROUND = auto()
+    OVERDUE = auto()  # around, whatever the tolerances
 
 
 class Party(NamedTuple):
@@ -82,41 +94,49 @@ class _Queue:
                 groups = [
                     group
                     for region in self.regions[ticket]
-                    for group in islice(self._groups(ticket, region, smaller, True), 1)
+                    for group in islice(self._groups(ticket, region, smaller, _Search.OVERDUE), 1)
                 ]
                 if groups:
                     closest = min(groups, key=lambda g: self.ratings[max(g)] - self.ratings[min(g)])
                     yield self._take(self._deal(closest, smaller)[1])
 
     def gather_neighbours(self, shape: Shape) -> Iterator[Sides]:
+        downwards = range(len(self.sizes) - 1, -1, -1)
+        whole_sides = [t for t in downwards if self.sizes[t] == shape.team_size > 1]
+        for tickets, search in (whole_sides, _Search.AROUND), (downwards, _Search.BELOW):
+            for ticket in tickets:
+                if self.is_free[ticket] and (sides := self._most_even(ticket, shape, search)):
+                    yield self._take(sides)
+
+    def _most_even(self, anchor: int, shape: Shape, search: _Search) -> Sides | None:
         choices = _CHOICES_TRIED if shape.sides == 2 else 1
-        for ticket in reversed(range(len(self.sizes))):
-            for region in self.regions[ticket]:
-                if not self.is_free[ticket]:
-                    break
-                best_gap, best = inf, None
-                for group in islice(self._groups(ticket, region, shape, False), choices):
-                    gap, sides = self._deal(group, shape)
-                    if gap < best_gap:
-                        best_gap, best = gap, sides
-                    if gap <= _EVEN_ENOUGH:
-                        break
-                if best:
-                    yield self._take(best)
+        best_gap, best = inf, None
+        for region in self.regions[anchor]:
+            for group in islice(self._groups(anchor, region, shape, search), choices):
+                gap, sides = self._deal(group, shape)
+                if gap <= _EVEN_ENOUGH:
+                    return sides
+                if gap < best_gap:
+                    best_gap, best = gap, sides
+            if best:
+                break
+        return best
 
     def _groups(
-        self, anchor: int, region: int, shape: Shape, is_overdue: bool
+        self, anchor: int, region: int, shape: Shape, search: _Search
     ) -> Iterator[list[int]]:
         """The sets of tickets that make a match with the anchor, the closest first."""
         sizes, ratings = self.sizes, self.ratings
         tolerances, clashes = self.tolerances, self.clashes
-        others = self._candidates(anchor, region, shape, is_overdue)
+        others = self._candidates(anchor, region, shape, search is not _Search.BELOW)
         if sizes[anchor] + sum([sizes[other] for other in others]) < shape.players:
             return
         rooms = (shape.team_size,) * shape.sides
         # A search in depth. `trail` holds how things stood before each ticket was added.
         group, trail, place = [anchor], [], 0
         room, tolerance = shape.players - sizes[anchor], tolerances[anchor]
+        low = high = ratings[anchor]
+        is_overdue = search is _Search.OVERDUE
         parties: tuple[int, ...] = (sizes[anchor],) if sizes[anchor] > 1 else ()
         for _ in range(_SPARE_STEPS + 2 * len(others)):
             if room and place < len(others):
@@ -124,31 +144,33 @@ class _Queue:
                 size = sizes[other]
                 if size > room or (other in clashes and not clashes[other].isdisjoint(group)):
                     continue
-                # Unless it is overdue, the anchor is the highest, and this one the lowest so far.
                 narrowest = min(tolerance, tolerances[other])
-                if not is_overdue and ratings[anchor] - ratings[other] > narrowest:
+                rating = ratings[other]
+                lowest, highest = (rating, high) if rating < low else (low, max(high, rating))
+                if highest - lowest > narrowest and not is_overdue:
                     continue
                 seated = tuple(sorted((*parties, size), reverse=True)) if size > 1 else parties
                 if size == 1 or can_seat(seated, rooms):
-                    trail.append((place, room, tolerance, parties))
+                    trail.append((place, room, tolerance, parties, low, high))
                     group.append(other)
                     room, tolerance, parties = room - size, narrowest, seated
+                    low, high = lowest, highest
                 continue
             if not room:
                 yield group.copy()
             if not trail:
                 return
             group.pop()
-            place, room, tolerance, parties = trail.pop()
+            place, room, tolerance, parties, low, high = trail.pop()
 
-    def _candidates(self, anchor: int, region: int, shape: Shape, is_overdue: bool) -> list[int]:
-        """The closest of each size. Only an overdue ticket looks up the line as well as down."""
+    def _candidates(self, anchor: int, region: int, shape: Shape, looks_up: bool) -> list[int]:
+        """The closest of each size."""
         spare = _SPARE_CANDIDATES + len(self.clashes.get(anchor, ()))
         found: list[int] = []
         for size, line in self.lines[region].items():
             place, reach = bisect_left(line, anchor), shape.players // size + spare
-            found += line[max(0, place - reach) : place + reach + 1 if is_overdue else place]
-        if not is_overdue:
+            found += line[max(0, place - reach) : place + reach + 1 if looks_up else place]
+        if not looks_up:
             return sorted(found, reverse=True)
         found.remove(anchor)
         return sorted(found, key=lambda other: abs(self.ratings[other] - self.ratings[anchor]))

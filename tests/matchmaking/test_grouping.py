@@ -109,8 +109,9 @@ def test_the_region_is_the_best_for_whoever_is_worst_placed():
 
 
 def test_a_full_queue_is_placed_in_even_sides_and_nobody_starves_in_a_thin_one():
-    full = one_pass(10_000, runs=1)
-    assert full.share_placed >= 0.99
-    assert full.mean_gap < 0.25
+    for with_regions in False, True:
+        full = one_pass(10_000, with_regions, runs=1)
+        assert full.share_placed >= 0.99
+        assert full.mean_gap < 0.25
     outcomes, starved = simulate(rate=0.2, seconds=3000)
     assert (list(outcomes), starved) == ([1, 2, 3, 4], 0)
