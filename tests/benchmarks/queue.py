@@ -1,5 +1,6 @@
 """The queue's speed and the quality of its pairs."""
 
+import gc
 import random
 import time
 from datetime import timedelta
@@ -7,6 +8,7 @@ from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
+from config.server.memory import collect_garbage_rarely
 from matchmaking.queue.pairing import Policy, Seeker, pair_up
 from tests.benchmarks.figures import figure
 
@@ -83,9 +85,12 @@ def pass_seconds(format, tickets=10_000, with_regions=False, clock=time.perf_cou
                 leader = leader or pk
         Ticket.objects.bulk_create(rows)
         db.refresh_statistics(Player, Standing, Ticket)
+    usual = gc.get_threshold()
+    collect_garbage_rarely()  # as the worker that runs a pass does
     started = clock()
     made = run_pass(format, now)
     seconds = clock() - started
+    gc.set_threshold(*usual)
     assert made * 2 * format.rules.team_size.most > 0.98 * len(drawn)
     return seconds
 
