@@ -12,6 +12,7 @@ Each region has a line for each size of party, so a trio finds the single player
 however many trios stand between them. A ticket looks at a bounded number of others.
 """
 
+from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -55,11 +56,9 @@ def group_up(
     parties: Sequence[Party], policy: Policy, shape: Shape, least_sides: int
 ) -> list[Sides]:
     """The matches, each as its sides, which hold indexes into `parties`."""
-    ratings = [party.total_rating / len(party.players) for party in parties]
-    order = sorted(range(len(parties)), key=ratings.__getitem__)
-    queue = _Queue([parties[index] for index in order], policy)
+    queue = _Queue(parties, policy)
     matches = [*queue.serve_the_overdue(shape, least_sides), *queue.gather_neighbours(shape)]
-    return [[[order[ticket] for ticket in side] for side in sides] for sides in matches]
+    return [[[queue.indexes[ticket] for ticket in side] for side in sides] for sides in matches]
 
 
 class _Queue:
@@ -67,22 +66,29 @@ class _Queue:
 
     def __init__(self, parties: Sequence[Party], policy: Policy) -> None:
         self.policy = policy
-        self.sizes = [len(party.players) for party in parties]
-        self.totals = [party.total_rating for party in parties]
-        self.ratings = [party.total_rating / len(party.players) for party in parties]
-        self.waits = [party.waited_seconds for party in parties]
+        ratings = [party.total_rating / len(party.players) for party in parties]
+        self.indexes = sorted(range(len(parties)), key=ratings.__getitem__)
+        self.sizes = self._in_order("i", [len(party.players) for party in parties])
+        self.totals = self._in_order("q", [party.total_rating for party in parties])
+        self.ratings = self._in_order("d", ratings)
+        self.waits = self._in_order("d", [party.waited_seconds for party in parties])
         self.tolerances = list(map(policy.tolerance, self.waits))
-        self.clashes = _clashes(parties, policy)
+        self.clashes = _clashes(parties, self.indexes, policy)
         self.is_free = [True] * len(parties)
         reaches = {party.regions for party in parties}
         bits = max([1, *(reach.bit_length() for reach in reaches)])
         listed = {reach: [n for n in range(bits) if reach >> n & 1] for reach in reaches}
-        self.regions = [listed[party.regions] for party in parties]
+        regions_of = [listed[party.regions] for party in parties]
+        self.regions = [regions_of[index] for index in self.indexes]
         # By region and size, the free tickets in order.
         self.lines: list[dict[int, list[int]]] = [defaultdict(list) for _ in range(bits)]
         for ticket, regions in enumerate(self.regions):
             for region in regions:
                 self.lines[region][self.sizes[ticket]].append(ticket)
+
+    def _in_order(self, typecode: str, values: list) -> list:
+        """By way of an array, or a long queue would be slowed by cache misses."""
+        return list(map(array(typecode, values).__getitem__, self.indexes))
 
     def serve_the_overdue(self, shape: Shape, least_sides: int) -> Iterator[Sides]:
         overdue = [t for t, wait in enumerate(self.waits) if wait >= self.policy.overdue_seconds]
@@ -193,10 +199,15 @@ class _Queue:
         return sides
 
 
-def _clashes(parties: Sequence[Party], policy: Policy) -> dict[int, set[int]]:
+def _clashes(
+    parties: Sequence[Party], indexes: Sequence[int], policy: Policy
+) -> dict[int, set[int]]:
     """For each ticket, those that cannot be in its match, on either side."""
+    if not any(party.avoid or party.last_opponents for party in parties):
+        return {}
+    parties = [parties[index] for index in indexes]
     wary = [ticket for ticket, party in enumerate(parties) if party.avoid or party.last_opponents]
-    holding = {p: n for n, party in enumerate(parties) for p in party.players} if wary else {}
+    holding = {p: n for n, party in enumerate(parties) for p in party.players}
     clashes = defaultdict(set)
     for ticket in wary:
         party = parties[ticket]
