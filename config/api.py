@@ -9,14 +9,13 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.operation import Operation
 from ninja.parser import Parser
 
-from config.server.failures import refused
 from matchmaking import api as matchmaking
 from matchmaking import ban_api
 from ratings.api import accounts, corrections, events, games, matches, players, predictions
 from ratings.api.document import polish
 from ratings.api.fail_fast import refuse_wide_objects
 from ratings.api.parameters import refuse_unknown_parameters
-from ratings.api.responses import problem
+from ratings.api.responses import problem, refused
 from ratings.errors import Fault, Refusal, plain_message
 from ratings.json_input import NotJson, read_json
 from seasons import api as seasons

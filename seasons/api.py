@@ -1,30 +1,32 @@
 import time
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Annotated
 
 import orjson
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils import timezone
 from ninja import Query, Router
 from orjson import Fragment
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
+from ratings import db
 from ratings.api import players
 from ratings.api.games import FormatView, GameView, describe_format
 from ratings.api.players import PLAYER, PlayerView, describe_player
-from ratings.api.responses import FORMAT, PROBLEMS, respond
+from ratings.api.responses import FORMAT, PROBLEMS, refused, respond
 from ratings.corrections.belonging import player_in
 from ratings.errors import NotFound, Refusal
 from ratings.formats import get_format, get_game
+from ratings.live.deferred import Chore, Work, defer
 from ratings.matches.schema import Text
 from ratings.models import Format, Game, Player
 from ratings.players import player_key
 from ratings.tables.base import Table, TableRow
 from ratings.tables.cards import Card
 from ratings.tables.live import LiveTable
-from seasons.cards import card_of, rows_of_friends
+from seasons.cards import cards_of, rows_of_friends
 from seasons.tables import SnapshotTable, choose_table
 
 MAX_FRIENDS = 200
@@ -84,14 +86,26 @@ class PlayerCards(PlayerView):
 @router.get(f"{FORMAT}/standings", response={200: Standings, **PROBLEMS})
 def show_standings(
     request: HttpRequest, game: str, format: str, query: Annotated[StandingsQuery, Query()]
-) -> HttpResponse:
+) -> HttpResponseBase:
     """The League Table, 50 rows a page. A closed season shows its snapshot."""
-    ladder = get_format(game, format)
     if query.player and (query.around or query.page > 1):
         raise Refusal("It cannot be given with `around` or `page`.", field="player")
     if query.around or query.player:
-        return respond(_standings(ladder, query))
+        answer_all = partial(_answer_standings, game, format)
+        return defer(request, Work(Chore.READS, ("standings", game, format), query, answer_all))
+    ladder = get_format(game, format)
     return respond(_shared_page(ladder, query, ladder.tables_version, int(time.monotonic())))
+
+
+@db.snapshot()
+def _answer_standings(game: str, format: str, queries: list[StandingsQuery]) -> list[HttpResponse]:
+    ladder, answers = get_format(game, format), []
+    for query in queries:
+        try:
+            answers.append(respond(_standings(ladder, query)))
+        except Refusal as refusal:
+            answers.append(refused(refusal))
+    return answers
 
 
 @lru_cache(maxsize=256)
@@ -112,14 +126,16 @@ def _standings(format: Format, query: StandingsQuery) -> Standings:
     if query.player:
         count, items = rows_of_friends(format, table, scope, query.player, ai=query.ai)
         return {"count": count, "revision": revision, "items": items}
-    items = _around(table, query.around) if query.around else table.page(query.page)
+    items = _around(format, table, query.around) if query.around else table.page(query.page)
     if query.around and not items:
         raise NotFound(f"{query.around!r} is not in this table.", field="around")
     return {"count": table.count(), "revision": revision, "items": items}
 
 
-def _around(table: Table, external_id: str) -> list[TableRow]:
-    if isinstance(table, LiveTable) and (rows := table.around_id(external_id)):
+def _around(format: Format, table: Table, external_id: str) -> list[TableRow]:
+    if isinstance(table, LiveTable) and (
+        rows := table.around_id(external_id, format.tables_version)
+    ):
         return rows
     survivor = player_key(external_id)
     if isinstance(table, SnapshotTable):
@@ -153,11 +169,21 @@ def show_game(request: HttpRequest, game: str) -> HttpResponse:
 @router.get(f"{FORMAT}/players/{{path:id}}", response={200: Card, **PROBLEMS}, tags=["Players"])
 def show_card(
     request: HttpRequest, game: str, format: str, id: str, query: Annotated[CardQuery, Query()]
-) -> HttpResponse:
+) -> HttpResponseBase:
     """A player's row, with their peak and streak. 404: the table does not list them."""
-    if card := card_of(get_format(game, format), id, season=query.season, now=timezone.now()):
-        return respond(card)
-    raise NotFound(f"{id!r} is not in this table.", field="id")
+    table = game, format, query.season
+    return defer(request, Work(Chore.READS, ("cards", *table), id, partial(_answer_cards, *table)))
+
+
+@db.snapshot()
+def _answer_cards(game: str, format: str, season: str | None, ids: list[str]) -> list[HttpResponse]:
+    cards = cards_of(get_format(game, format), ids, season=season, now=timezone.now())
+    return [
+        respond(cards[id])
+        if id in cards
+        else refused(NotFound(f"{id!r} is not in this table.", field="id"))
+        for id in ids
+    ]
 
 
 # On the router of the path's other methods, since Django gives a path to one view.
@@ -168,5 +194,6 @@ def show_player(
     """A player, with their card in each of the game's formats."""
     found, now = get_game(game), timezone.now()
     player = player_in(found, id)
-    cards = (card_of(one, id, season=query.season, now=now) for one in found.formats.all())
-    return respond({**describe_player(player), "cards": list(filter(None, cards))})
+    with db.snapshot():
+        each = [cards_of(one, [id], season=query.season, now=now) for one in found.formats.all()]
+    return respond({**describe_player(player), "cards": [cards[id] for cards in each if cards]})

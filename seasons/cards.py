@@ -1,4 +1,7 @@
-"""Chosen players' rows, from a live table or from a closed season's snapshot."""
+"""Chosen players' rows, from a live table or from a closed season's snapshot.
+
+Call these functions in the `db.snapshot` in which the format was read.
+"""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -6,27 +9,31 @@ from typing import cast
 
 from ratings.models import Board, Format, Player, Scope
 from ratings.tables.base import Table, TableRow
-from ratings.tables.cards import Card, live_card, live_rows
+from ratings.tables.cards import Card, live_cards, live_rows
 from seasons.tables import SnapshotTable, choose_table
 
 _NOT_LIVE = dict.fromkeys(Card.__annotations__)
 
 
-def card_of(format: Format, external_id: str, *, season: str | None, now: datetime) -> Card | None:
+def cards_of(
+    format: Format, external_ids: Collection[str], *, season: str | None, now: datetime
+) -> dict[str, Card]:
+    """By the ID asked for. Those whom the table lacks are left out."""
     table, scope, snapshot, _ = choose_table(format, now=now, season=season)
-    if "\0" in external_id:
-        return None
-    live = live_card(format, table, scope.pk, external_id)
+    external_ids = [external_id for external_id in external_ids if "\0" not in external_id]
+    live = live_cards(format, table, scope.pk, external_ids)
     if not snapshot:
         return live
-    for player in Player.objects.filter(external_id=external_id):
+    cards = {}
+    for player in Player.objects.filter(external_id__among=external_ids):
         final = SnapshotTable(snapshot, Board.AIS if player.is_ai else Board.HUMANS)
         # A snapshot may still list a merged ID, and then that line is the one asked for.
         keys = [player.pk, player.merged_into_id or player.pk]
         rows = final.row_of_each(keys)
         if row := rows.get(keys[0]) or rows.get(keys[1]):
-            return cast(Card, {**(live or _NOT_LIVE), **row, "format": format.slug})
-    return None
+            extras = live.get(player.external_id, _NOT_LIVE)
+            cards[player.external_id] = cast(Card, {**extras, **row, "format": format.slug})
+    return cards
 
 
 def rows_of_friends(

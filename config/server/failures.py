@@ -9,7 +9,7 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from ratings.api.responses import problem
+from ratings.api.responses import problem, refused
 from ratings.errors import Refusal
 
 logger = logging.getLogger(__name__)
@@ -67,10 +67,6 @@ def answer_failure(request: HttpRequest, error: Exception) -> HttpResponse:
 
 def too_busy(request: HttpRequest) -> HttpResponse:
     return turn_away(request, 503, "The site is too busy. Try again in a moment.", RETRY_SECONDS)
-
-
-def refused(refusal: Refusal) -> HttpResponse:
-    return problem(refusal.status, str(refusal), refusal.faults, **refusal.extra)
 
 
 def database_is_down(request: HttpRequest, error: Exception) -> HttpResponse:

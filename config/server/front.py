@@ -26,8 +26,9 @@ from config.server.sockets import hang_up_on_those_who_stop_reading
 from ratings import db
 from ratings.live.deferred import Chore, Deferred
 
-#: Their views only read, since a single result's hands the writing on.
-_QUICK = re.compile(r"/static/|/api/v1/games/[^/]+/formats/[^/]+/(standings|matches)$")
+_FORMAT = "/api/v1/games/[^/]+/formats/[^/]+"
+#: Their views read a few rows at most, and hand any other work on.
+_QUICK = re.compile(f"GET (/static/|{_FORMAT}/(standings$|players/))|POST {_FORMAT}/matches$")
 
 
 class Front:
@@ -60,7 +61,7 @@ class Front:
                 await receive_body(protocol, environ, limit)
             except TimeoutError:
                 return turn_away(WSGIRequest(environ), 408, "The body arrived too slowly.")
-        lane = self._lane_for(environ["PATH_INFO"])
+        lane = self._lane_for(environ["REQUEST_METHOD"], environ["PATH_INFO"])
         if lane.is_full:
             return too_busy(WSGIRequest(environ))
         arrived_ns = time.monotonic_ns() if lane is self._lanes.quick else None
@@ -80,10 +81,10 @@ class Front:
             return MAX_STAFF_BODY_BYTES if is_staff else usual
         return usual
 
-    def _lane_for(self, path: str) -> Lane:
+    def _lane_for(self, method: str, path: str) -> Lane:
         if path == "/healthz":
             return self._lanes.health
-        return self._lanes.quick if _QUICK.match(path) else self._lanes.general
+        return self._lanes.quick if _QUICK.match(f"{method} {path}") else self._lanes.general
 
     def _through_django(
         self, environ: Environ, arrived_ns: int | None

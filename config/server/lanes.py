@@ -65,7 +65,11 @@ class Lanes:
 
     def __init__(self) -> None:
         self.health = Lane("Health", 1)
-        # These never wait for a lock. More threads would only take turns at the interpreter.
-        self.quick = Lane("Quick", 2)
+        # It never waits for a lock. More threads would only take turns at the interpreter.
+        self.quick = Lane("Quick", 1)
         self.general = Lane("General", 4)
-        self.chores = {Chore.RESULTS: Lane("Results", 2), Chore.FILES: Lane("Files", 2)}
+        self.chores = {
+            Chore.RESULTS: Lane("Results", 2),
+            Chore.READS: Lane("Reads", 1),
+            Chore.FILES: Lane("Files", 2),
+        }

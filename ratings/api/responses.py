@@ -12,7 +12,7 @@ import orjson
 from django.http import HttpResponse
 from typing_extensions import TypedDict
 
-from ratings.errors import Fault
+from ratings.errors import Fault, Refusal
 
 #: The path that most endpoints share, under `/api/v1`.
 FORMAT = "/games/{game}/formats/{format}"
@@ -53,3 +53,7 @@ def problem(status: int, detail: str, faults: Sequence[Fault] = (), **extra: Any
         **extra,
     }
     return respond(document, status, "application/problem+json")
+
+
+def refused(refusal: Refusal) -> HttpResponse:
+    return problem(refusal.status, str(refusal), refusal.faults, **refusal.extra)

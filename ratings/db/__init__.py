@@ -18,6 +18,7 @@ from ratings.db.sql import (
     query,
     query_each,
     stream,
+    together,
 )
 from ratings.db.transactions import LostRace, atomic_with_retry, snapshot
 
@@ -48,5 +49,6 @@ __all__ = [
     "sharing_queries",
     "snapshot",
     "stream",
+    "together",
     "update_unless_busy",
 ]

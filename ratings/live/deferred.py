@@ -14,6 +14,7 @@ class Chore(Enum):
     """Each kind has its own threads, so that none waits behind another."""
 
     RESULTS = auto()
+    READS = auto()
     FILES = auto()
 
 

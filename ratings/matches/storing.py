@@ -130,9 +130,10 @@ def _store(
     if faults or conflicts:
         raise (Refusal if faults else Conflict).of(sorted(faults + conflicts, key=_report_index))
     roster.save_changes()
-    MATCHES.insert(matches)
+    with db.together():
+        MATCHES.insert(matches)
+        PARTICIPANTS.insert(participants)
     keep_venues(venues)
-    PARTICIPANTS.insert(participants)
     # An import may yet give its matches other keys.
     keys = None if import_id else [match_ids[report.id] for report in new.values()]
     mark_id = mark_dirty(format.pk, min(ends), cause, now, match_ids=keys)

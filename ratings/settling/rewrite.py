@@ -38,16 +38,18 @@ class Rewrite:
             (mine.update if isinstance(mine, Counter) else mine.extend)(theirs)
 
     def write(self) -> None:
-        VERDICTS.insert(self.first_verdicts)
         VERDICTS.update(self.revised_verdicts)
         CHANGES.delete(self.stale_changes)
-        CHANGES.insert(self.changes)
         STANDINGS.delete(self.stale_standings)
-        STANDINGS.insert(self.standings, "replace")
-        _NOTICES.insert(self.notices, "replace", summing=["times", "amount"])
-        for table, gains in (_RATING_COUNTS, self.rating_counts), (_TIE_COUNTS, self.tie_counts):
-            table.insert(
-                sorted((*key, gain) for key, gain in gains.items() if gain),
-                "replace",
-                summing=["players"],
-            )
+        with db.together():
+            VERDICTS.insert(self.first_verdicts)
+            CHANGES.insert(self.changes)
+            STANDINGS.insert(self.standings, "replace")
+            _NOTICES.insert(self.notices, "replace", summing=["times", "amount"])
+            _add_to(_RATING_COUNTS, self.rating_counts)
+            _add_to(_TIE_COUNTS, self.tie_counts)
+
+
+def _add_to(counts: db.Bulk, gains: Counter[db.Row]) -> None:
+    rows = sorted((*key, gain) for key, gain in gains.items() if gain)
+    counts.insert(rows, "replace", summing=["players"])

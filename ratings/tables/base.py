@@ -29,10 +29,11 @@ class Figures(NamedTuple):
     ai_level: int | None
 
 
-_OF_PLAYER = ("external_id", "name", "ai_level")
+OF_PLAYER = ("external_id", "name", "ai_level")
 #: `Figures` for the ORM, and for SQL that calls the standing `s` and its player `who`.
-FIGURE_FIELDS = [f"player__{name}" if name in _OF_PLAYER else name for name in Figures._fields]
-ROW_COLUMNS = ", ".join(f"{'who' if n in _OF_PLAYER else 's'}.{n}" for n in Figures._fields)
+FIGURE_FIELDS = [f"player__{name}" if name in OF_PLAYER else name for name in Figures._fields]
+STANDING_COLUMNS = ", ".join(f"s.{name}" for name in Figures._fields if name not in OF_PLAYER)
+ROW_COLUMNS = ", ".join([STANDING_COLUMNS, *(f"who.{name}" for name in OF_PLAYER)])
 
 
 class TableRow(TypedDict):
@@ -92,19 +93,18 @@ class Table(ABC):
         return [] if position is None else self.rows(max(0, position - PAGE_SIZE // 2), PAGE_SIZE)
 
     def row(self, rank: int | None, row: Sequence[Any]) -> TableRow:
-        rating, change, wins, losses, draws, opponent_total, played, deviation, *who = row
-        player, name, ai_level = who
+        rating, change, wins, losses, draws, opposition, played, deviation, id, name, ai_level = row
         division = self.badges.earned(rating, played)
         placement = self.badges.placement_matches
         return {
             "rank": rank,
-            "player": player,
+            "player": id,
             "rating": rating,
             "change": change,
             "wins": wins,
             "losses": losses,
             "draws": draws,
-            "avg_opponent": round_half_away(opponent_total, wins + losses + draws),
+            "avg_opponent": round_half_away(opposition, wins + losses + draws),
             "tier": str(division) if division else None,
             "name": name,
             "tier_level": division.level if division else None,

@@ -7,7 +7,7 @@ Ties are ordered by descending ID, so that one index, read backwards, gives the 
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import starmap
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import F
 
@@ -17,6 +17,7 @@ from ratings.engine.rules import Rules
 from ratings.models import Board, RatingCount, Standing
 from ratings.models.derived import PLACING, TIE_BLOCK
 from ratings.tables.base import FIGURE_FIELDS, PAGE_SIZE, ROW_COLUMNS, Figures, Table, TableRow
+from ratings.tables.counts import counts_at
 from ratings.tables.ranks import rank_on_board, with_ranks
 
 _rating: Callable[[Any], int] = fields_of(Figures, "rating")
@@ -24,37 +25,15 @@ _ABOVE_ALL = 2**31 - 1
 _MINE = "scope_id = %s AND board = %s"
 _COUNT = f"SELECT COALESCE(SUM(players), 0) FROM ratings_ratingcount WHERE {_MINE}"
 _SAME_TABLE = "c.scope_id = s.scope_id AND c.board = s.board"
-_BY_KEY = "CAST(%s AS bigint)"
-_BY_ID = "(SELECT COALESCE(merged_into_id, id) FROM ratings_player WHERE external_id = %s)"
-
-
-class _Place(NamedTuple):
-    rating: int
-    player_id: int
-    above: int  # players with a higher rating
-    tied_above: int
-
-
-def _place_sql(rows_above: int) -> str:
-    """The `_Place` of whoever is so many rows above the player `me`, or else at the very top."""
-    return f"""
-        SELECT s.rating, s.player_id,
-               (SELECT COALESCE(SUM(players), 0) FROM ratings_ratingcount c
-                WHERE {_SAME_TABLE} AND c.rating > s.rating) AS above,
-               (SELECT COALESCE(SUM(players), 0) FROM ratings_tiecount c
-                WHERE {_SAME_TABLE} AND c.rating = s.rating
-                  AND c.block > s.player_id / {TIE_BLOCK})
-             + (SELECT COUNT(*) FROM ratings_standing c
-                WHERE {_SAME_TABLE} AND c.rating = s.rating AND c.player_id > s.player_id
-                  AND c.player_id < (s.player_id / {TIE_BLOCK} + 1) * {TIE_BLOCK}) AS tied_above
-        FROM (SELECT * FROM (
-                  SELECT scope_id, board, rating, player_id FROM ratings_standing
-                  WHERE {_MINE} AND (rating, player_id) >= (
-                      (SELECT rating FROM ratings_standing
-                       WHERE scope_id = %s AND board + 0 = %s AND player_id = (SELECT id FROM me)),
-                      (SELECT id + 0 FROM me))
-                  ORDER BY rating, player_id LIMIT {rows_above + 1:d}) upward
-              ORDER BY rating DESC, player_id DESC LIMIT 1) s"""
+#: Whoever is half a page above the player `me`, or else at the very top.
+_HALF_A_PAGE_UP = f"""
+    SELECT * FROM (SELECT rating, player_id FROM ratings_standing
+                   WHERE {_MINE} AND (rating, player_id) >= (
+                       (SELECT rating FROM ratings_standing
+                        WHERE scope_id = %s AND board + 0 = %s AND player_id = (SELECT id FROM me)),
+                       (SELECT id + 0 FROM me))
+                   ORDER BY rating, player_id LIMIT {PAGE_SIZE // 2 + 1}) upward
+    ORDER BY rating DESC, player_id DESC LIMIT 1"""
 
 
 class LiveTable(Table):
@@ -96,34 +75,38 @@ class LiveTable(Table):
         return [self.row(rank, row) for rank, *row in rows.values_list("rank", *FIGURE_FIELDS)]
 
     def position_of(self, player_id: int) -> int | None:
-        sql = f"WITH me AS (SELECT {_BY_KEY} AS id) {_place_sql(rows_above=0)}"
-        places = map(_Place._make, db.query(sql, player_id, *self._key, *self._key))
-        return next((place.above + place.tied_above for place in places), None)
+        # Those with higher ratings, in higher blocks of the tie, and higher in the same block.
+        sql = f"""
+            SELECT (SELECT COALESCE(SUM(players), 0) FROM ratings_ratingcount c
+                    WHERE {_SAME_TABLE} AND c.rating > s.rating)
+                 + (SELECT COALESCE(SUM(players), 0) FROM ratings_tiecount c
+                    WHERE {_SAME_TABLE} AND c.rating = s.rating
+                      AND c.block > s.player_id / {TIE_BLOCK})
+                 + (SELECT COUNT(*) FROM ratings_standing c
+                    WHERE {_SAME_TABLE} AND c.rating = s.rating AND c.player_id > s.player_id
+                      AND c.player_id < (s.player_id / {TIE_BLOCK} + 1) * {TIE_BLOCK})
+            FROM ratings_standing s
+            WHERE s.scope_id = %s AND s.board + 0 = %s AND s.player_id = %s"""
+        return next((position for (position,) in db.query(sql, *self._key, player_id)), None)
 
-    def around(self, player_id: int) -> list[TableRow]:
-        return self._around(_BY_KEY, player_id)
-
-    def around_id(self, external_id: str) -> list[TableRow]:
-        """The same by the game's own ID, which saves looking the player up first."""
-        return [] if "\0" in external_id else self._around(_BY_ID, external_id)
-
-    def _around(self, player_sql: str, player: int | str) -> list[TableRow]:
+    def around_id(self, external_id: str, version: int) -> list[TableRow]:
+        """`around`, by the game's own ID, in one query. Call it in `version`'s `db.snapshot`."""
+        if "\0" in external_id:
+            return []
         # Without `+ 0` SQLite seeks by the rating alone, and walks the whole tie.
         start = """AND (rating, player_id)
                    <= ((SELECT rating FROM top), (SELECT player_id + 0 FROM top))"""
         rows = db.query(
-            f"""WITH me AS MATERIALIZED (SELECT {player_sql} AS id),
-                     top AS MATERIALIZED ({_place_sql(rows_above=PAGE_SIZE // 2)})
-                SELECT {ROW_COLUMNS}, ({_COUNT}),
-                       (SELECT above FROM top), (SELECT tied_above FROM top)
-                {self._source(start, f"LIMIT {PAGE_SIZE:d}")}""",
-            player,
-            *self._key * 4,
+            f"""WITH me AS MATERIALIZED (SELECT COALESCE(merged_into_id, id) AS id
+                                         FROM ratings_player WHERE external_id = %s),
+                     top AS MATERIALIZED ({_HALF_A_PAGE_UP})
+                SELECT {ROW_COLUMNS} {self._source(start, f"LIMIT {PAGE_SIZE:d}")}""",
+            external_id,
+            *self._key * 3,
         )
-        if not rows:
-            return []
-        self._count, above, tied_above = rows[0][-3:]
-        return self._ranked([row[:-3] for row in rows], above + tied_above, above)
+        counts = counts_at(version, *self._key)
+        self._count = counts.total
+        return [self.row(counts.rank_of(_rating(row)), row) for row in rows]
 
     def __iter__(self) -> Iterator[TableRow]:
         """Every row, from one statement, so that a result cannot move a player past the reader."""

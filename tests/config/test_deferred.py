@@ -49,6 +49,31 @@ def test_one_bad_job_fails_alone_and_the_rest_still_share(error, status):
     assert share([201] * 40 + [error] + [201] * 23) == ([201] * 40 + [status] + [201] * 23, 13)
 
 
+def test_busy_servers_that_began_apart_come_to_share_their_commits():
+    sizes = []
+
+    class SlowLane:
+        async def run(self, function, batch):
+            sizes.append(len(batch))
+            await asyncio.sleep(0.03)
+            return function(batch)
+
+    async def server(shared):
+        work = Work(Chore.RESULTS, "blitz", None, lambda jobs: [HttpResponse() for _ in jobs])
+        for _ in range(4):
+            await shared.answer(RequestFactory().post("/api/"), work)
+
+    async def two_servers():
+        shared = SharedWork({Chore.RESULTS: SlowLane()})
+        first = asyncio.create_task(server(shared))
+        while not sizes:
+            await asyncio.sleep(0)
+        await asyncio.gather(first, server(shared))
+
+    asyncio.run(two_servers())
+    assert sizes == [1, 2, 2, 2, 1]
+
+
 def test_a_database_that_is_down_is_tried_once_for_all():
     assert share([201, OperationalError(), 201]) == ([503] * 3, 1)
 

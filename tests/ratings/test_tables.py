@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from ratings.corrections.players import hide_player
+from ratings.formats import get_format
 from ratings.models import Board, Player
 from ratings.search import search_players
 from ratings.settling.settle import settle
@@ -35,7 +36,7 @@ def test_any_window_of_a_table_full_of_ties_equals_that_slice_of_the_whole(blitz
         mock.patch("ratings.settling.comparison.TIE_BLOCK", 4),
     ):
         record(blitz, *(report(f"w{n % 27}", f"l{n}", at=day(n)) for n in range(30)))
-        table = table_of(blitz)
+        table, blitz = table_of(blitz), get_format("chess", "blitz")
         whole = list(table)
         assert [row["rank"] for row in whole] == [
             1 + sum(other["rating"] > row["rating"] for other in whole) for row in whole
@@ -45,7 +46,9 @@ def test_any_window_of_a_table_full_of_ties_equals_that_slice_of_the_whole(blitz
         for position, row in enumerate(whole):
             assert table.rows(position, 7) == whole[position : position + 7]
             assert table.position_of(ids[row["player"]]) == position
-            assert table.around(ids[row["player"]]) == whole[max(0, position - 25) :][:50]
+            window = whole[max(0, position - 25) :][:50]
+            assert table.around(ids[row["player"]]) == window
+            assert table.around_id(row["player"], blitz.tables_version) == window
         assert table.rows_of(ids.values()) == whole
         assert table.rows(57, 7) == []
 

@@ -183,8 +183,13 @@ def test_health_answers_while_every_other_thread_waits_and_bursts_open_no_more_c
         for _ in range(2):
             blocker.execute("LOCK ratings_format")
             with ExitStack() as stack:
-                paths = ["/games/chess/blitz/", MATCHES] * 20
+                standings = MATCHES.replace("matches", "standings")
                 clients = [
+                    stack.enter_context(stalls.paused_download(port, f"{standings}?player=a"))
+                ]
+                wait_for(lambda: production.query(waiting), "a read that is handed on to wait")
+                paths = ["/games/chess/blitz/", standings] * 20
+                clients += [
                     stack.enter_context(stalls.paused_download(port, path)) for path in paths
                 ]
                 wait_for(lambda: len(production.query(waiting)) == 6, "every thread to wait")
