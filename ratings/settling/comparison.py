@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, zip_longest
+from itertools import chain, groupby, zip_longest
 from operator import attrgetter
 
 from django.db.models import Count, F, Q, QuerySet
@@ -11,7 +11,7 @@ from ratings import db
 from ratings.dirty_marks import Mark
 from ratings.engine.decay import decayed, next_decay
 from ratings.engine.moments import FOREVER, Moment
-from ratings.engine.records import ChangeFields, Period, Record, VerdictFields, fields_of
+from ratings.engine.records import Change, ChangeFields, Period, Record, VerdictFields, fields_of
 from ratings.models import Cause, RatingCount, Standing, TieCount
 from ratings.models.derived import PLACING, TIE_BLOCK
 from ratings.settling import log, stored
@@ -73,7 +73,7 @@ class Comparison:
                 )
         rewrite.changes = changes
         if old := step.stored_changes:
-            rewrite.changes, rewrite.stale_changes = _differences(sorted(changes, key=_scope), old)
+            rewrite.changes, rewrite.stale_changes = _differences(changes, old)
         if not self.thorough:
             different = chain(rewrite.changes, rewrite.stale_changes)
             for scope_id, player_id, ended_at in map(_whose_and_when, different):
@@ -152,14 +152,24 @@ def _players_in(standings: QuerySet[Standing]) -> Iterable[int]:
     return standings.values_list("player", flat=True)
 
 
-def _differences(new: list[db.Row], old: list[db.Row]) -> tuple[list[db.Row], list[db.Row]]:
-    """The rows only in `new`, and those only in `old`.
+def _differences(new: list[Change], old: list[Change]) -> tuple[list[Change], list[Change]]:
+    """The rows only in `new`, and those only in `old`, which comes scope by scope.
 
     Most rows stand opposite their twin, and comparing those is far cheaper than hashing them.
     """
-    unlike = [(ours, theirs) for ours, theirs in zip_longest(new, old) if ours != theirs]
-    ours, theirs = {row for row, _ in unlike if row}, {row for _, row in unlike if row}
-    return sorted(ours - theirs), sorted(theirs - ours)
+    added: list[Change] = []
+    stale: list[Change] = []
+    stored_in = {scope_id: list(rows) for scope_id, rows in groupby(old, _scope)}
+    for scope_id, rows in groupby(sorted(new, key=_scope), _scope):
+        ours, theirs = list(rows), stored_in.pop(scope_id, [])
+        if not theirs:
+            added += ours
+        elif ours != theirs:
+            unlike = [pair for pair in zip_longest(ours, theirs) if pair[0] != pair[1]]
+            left, right = (dict.fromkeys(filter(None, one)) for one in zip(*unlike, strict=True))
+            added += [row for row in left if row not in right]
+            stale += [row for row in right if row not in left]
+    return added, [*stale, *chain.from_iterable(stored_in.values())]
 
 
 def _count(rewrite: Rewrite, standing: StandingRow, gain: int) -> None:
