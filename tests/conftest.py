@@ -5,6 +5,7 @@ from django.db import connection
 from django.test import Client
 from hypothesis import HealthCheck, settings
 
+from config.server.memory import collect_garbage_rarely
 from ratings.accounts import site
 from ratings.keys import create_api_key
 from ratings.models import SiteSettings
@@ -19,6 +20,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+collect_garbage_rarely()
 
 
 def pytest_addoption(parser):

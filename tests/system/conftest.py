@@ -26,6 +26,14 @@ def migrated_template(cluster, tmp_path_factory):
     return name
 
 
+@pytest.fixture(scope="session")
+def migrated_site(tmp_path_factory):
+    """The same on SQLite."""
+    site = Site(tmp_path_factory.mktemp("migrated"))
+    site.run("migrate")
+    return site
+
+
 @pytest.fixture
 def postgres(cluster):
     """The tests' own cluster. A test may leave it crashed."""
@@ -54,7 +62,7 @@ def production(tmp_path, database_url, redis):
 
 
 @pytest.fixture
-def embedded(tmp_path):
+def embedded(tmp_path, migrated_site):
     """A site on SQLite, with no broker. `serve` runs once the test calls `start`."""
-    with Site(tmp_path / "embedded") as site:
+    with Site(tmp_path / "embedded").start_from(migrated_site) as site:
         yield site

@@ -1,6 +1,7 @@
 """One installation, driven from outside as its operator and its games would drive it."""
 
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from tests.system.processes import Process, free_port
 CHECKOUT = Path(__file__).resolve().parents[2]
 MANAGE = (sys.executable, CHECKOUT / "manage.py")
 RELEASED = "4cba525"
+_SQLITE_FILE = "ladderhouse.sqlite3"
 _INHERITED = ("PATH", "HOME", "LANG", "TMPDIR")
 
 
@@ -43,6 +45,12 @@ class Site:
     @property
     def url(self):
         return self.webs[0].url
+
+    def start_from(self, other):
+        """Copy a stopped embedded site's database."""
+        self.data_dir.mkdir(exist_ok=True)
+        shutil.copy(other.data_dir / _SQLITE_FILE, self.data_dir)
+        return self
 
     def start(self, webs=1, workers=1, beat=True):
         """Start these side by side, and wait for them all. An embedded site needs only `serve`."""
@@ -93,7 +101,7 @@ class Site:
     def query(self, sql):
         """Read the database directly, and return the rows."""
         url = self.environment.get("DATABASE_URL")
-        file = self.data_dir / "ladderhouse.sqlite3"
+        file = self.data_dir / _SQLITE_FILE
         with closing(psycopg.connect(url) if url else sqlite3.connect(file, 30)) as connection:
             return connection.execute(sql).fetchall()
 

@@ -10,7 +10,6 @@ print(orjson.dumps(every_row(), option=orjson.OPT_SORT_KEYS | orjson.OPT_INDENT_
 
 
 def test_a_site_moves_from_sqlite_to_postgresql_and_back(embedded, database_url, tmp_path):
-    embedded.run("migrate")
     key = embedded.python("from tests.every_row import populate; print(populate())")
     embedded.run("backup", tmp_path / "sqlite.zip")
     before = embedded.python(EVERY_ROW)

@@ -36,15 +36,14 @@ CHECKS = (
 
 @pytest.fixture(params=["SQLite", "PostgreSQL"])
 def site(request, tmp_path):
-    settings = {}
-    if request.param == "PostgreSQL":
-        settings["DATABASE_URL"] = request.getfixturevalue("database_url")
-    with Site(tmp_path, **settings) as site:
-        yield site
+    if request.param == "SQLite":
+        yield request.getfixturevalue("embedded")
+    else:
+        with Site(tmp_path, DATABASE_URL=request.getfixturevalue("database_url")) as site:
+            yield site
 
 
 def test_no_request_gets_a_500_or_an_undocumented_answer(site, pytestconfig):
-    site.run("migrate")
     key = site.python("from tests.every_row import populate; print(populate())")
     site.start()
     (site.folder / "schemathesis.toml").write_text(CONFIG)

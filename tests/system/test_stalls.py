@@ -28,10 +28,10 @@ print(client.cookies["sessionid"].value)
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def site(tmp_path_factory, migrated_site):
     """On SQLite, with a table and an export that are too large for a socket's buffers."""
     folder = tmp_path_factory.mktemp("stalled")
-    with Site(folder, LADDERHOUSE_CLIENT_TIMEOUT=str(TIMEOUT)) as site:
+    with Site(folder, LADDERHOUSE_CLIENT_TIMEOUT=str(TIMEOUT)).start_from(migrated_site) as site:
         site.key = site.create_ladder()
         site.cookie = f"sessionid={site.python(_STAFF_COOKIE)}"
         site.start()

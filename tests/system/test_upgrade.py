@@ -78,13 +78,16 @@ def assert_nothing_is_lost(before, after):
 
 @pytest.mark.parametrize("way", ["in place", "from a backup"])
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_a_released_site_opens_whole(old, released_code, postgres, tmp_path, database, way):
+def test_a_released_site_opens_whole(
+    old, released_code, postgres, migrated_template, migrated_site, tmp_path, database, way
+):
     settings = dict(SECRET)
     if database == "postgresql":
-        settings["DATABASE_URL"] = postgres.url(postgres.create_database())
+        template = migrated_template if way == "from a backup" else "template1"
+        settings["DATABASE_URL"] = postgres.url(postgres.create_database(template))
     with Site(tmp_path, **settings) as site:
         if way == "from a backup":
-            site.run("migrate")
+            site.start_from(migrated_site)
             site.run("restore", old.backup)
         elif database == "sqlite":
             shutil.copytree(old.site.data_dir, site.data_dir)
