@@ -73,6 +73,8 @@ def orm_loop_per_second(count=500):
             for seat, (standing, score) in enumerate(zip(standings, (WON, LOST), strict=True)):
                 own = {"match": match, "player": players[seat], "ended_at": now}
                 standing.rating += rating_change(40, score, before[1 - seat] - before[seat], 400)
+                standing.wins += score == WON
+                standing.losses += score == LOST
                 standing.save()
                 Participant.objects.create(**own, seat=seat, format=format, result="win")
                 RatingChange.objects.create(

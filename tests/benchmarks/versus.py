@@ -5,10 +5,13 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
+
+import psycopg
 
 from tests.benchmarks import data, load
 from tests.benchmarks.figures import figure, timed
@@ -20,9 +23,18 @@ LADDER = "bench/duel"
 API = "/api/v1/games/bench/formats/duel"
 MATCHES_A_PLAYER = 20
 SECONDS = 3
+ROUNDS = 3
 
 
 def main(version, database, size):
+    with new_site(version, database) as site:
+        wide_ladder(site, size)
+    with new_site(version, database) as site:
+        deep_ladder(site, size)
+
+
+@contextmanager
+def new_site(version, database):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         program = released_program(folder) if version == "released" else MANAGE
@@ -31,64 +43,101 @@ def main(version, database, size):
             postgres = stack.enter_context(Postgres())
             settings["DATABASE_URL"] = postgres.url(postgres.create_database())
         site = stack.enter_context(Site(folder / "site", program, **settings))
-        commands(site, size)
-        Traffic(site, size // MATCHES_A_PLAYER).measure()
+        site.run("migrate")
+        site.run("create_format", LADDER, "--preset", "tiered")
+        yield site
 
 
-def commands(site, size):
-    now, log = datetime.now(UTC), site.folder / "log.jsonl"
-    data.write_log(log, size, now - timedelta(hours=2), players=size // MATCHES_A_PLAYER)
-    site.run("migrate")
-    site.run("create_format", LADDER, "--preset", "tiered")
-    today = now.date()
-    dates = ["--start", today - timedelta(data.DAYS + 2), "--end", today + timedelta(30)]
+def wide_ladder(site, size):
+    """As many players as matches."""
+    command(site, "import", "import_matches", LADDER, write_log(site, size, players=size))
+    traffic = Traffic(site, size)
+    traffic.reads()
+    traffic.single_results()
+    traffic.batches("batches of 500")
+    command(site, "create a season over it all", *season())
+    command(site, "verify_ratings", "verify_ratings")
+    vacuum(site)
+    traffic.batches("batches of 500, in a season")
+
+
+def deep_ladder(site, size):
+    """Few enough players that a correction has later matches to reach."""
+    players = size // MATCHES_A_PLAYER
+    site.run(*season())
+    site.run("import_matches", LADDER, write_log(site, size, players))
     void = ["void_matches", LADDER, "--reason", "x", "--match"]
-    ordinary, busy = f"m{size // MATCHES_A_PLAYER // 2}", "m2"  # p2 plays one match in 75
-    for name, arguments in {
-        "start-up alone": ["standings", LADDER],
-        "import": ["import_matches", LADDER, log],
-        "create a season over it all": ["create_season", "bench", "s1", *dates],
-        "preview a void of an ordinary player's first match": [*void, ordinary, "--dry-run"],
-        "void it": [*void, ordinary],
-        "verify_ratings": ["verify_ratings"],
-        "preview a void of a very busy player's first match": [*void, busy, "--dry-run"],
-        "void that": [*void, busy],
-    }.items():
-        with timed(name):
-            site.run(*arguments)
+    ordinary = f"m{players // 2}"
+    command(site, "start-up alone", "standings", LADDER)
+    command(
+        site, "preview a void of an ordinary player's first match", *void, ordinary, "--dry-run"
+    )
+    command(site, "void it", *void, ordinary)
+    command(site, "void a very busy player's first match", *void, "m2")
+    Traffic(site, players).late_results()
+
+
+def write_log(site, size, players):
+    log = site.folder / "log.jsonl"
+    data.write_log(log, size, datetime.now(UTC) - timedelta(hours=2), players=players)
+    return log
+
+
+def season():
+    today = datetime.now(UTC).date()
+    dates = ["--start", today - timedelta(data.DAYS + 2), "--end", today + timedelta(30)]
+    return ["create_season", "bench", "s1", *dates]
+
+
+def command(site, name, *arguments):
+    vacuum(site)
+    with timed(name):
+        site.run(*arguments)
+
+
+def vacuum(site):
+    """Do now what autovacuum would otherwise do in the middle of a measurement."""
+    if url := site.environment.get("DATABASE_URL"):
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute("VACUUM ANALYZE")
+
+
+def rate(name, measure, unit="/s"):
+    figure(name, median(measure() for _ in range(ROUNDS)), unit)
 
 
 class Traffic:
     def __init__(self, site, players):
+        vacuum(site)
         self.site, self.players = site, players
         self.key = site.run("create_api_key", "bench").stdout.strip()
         self.port = site.add_web("--workers", 2).wait_until_ready().port
         self.results = data.fresh_matches("live", 10**7, players)
 
-    def measure(self):
+    def reads(self):
         dice = random.Random(1)
-        around = [f"{API}/standings?around=p{dice.randrange(self.players)}" for _ in range(5000)]
+        around = [f"{API}/standings?around=p{dice.randrange(self.players)}" for _ in range(20_000)]
         self.read("top 50", [f"{API}/standings"])
         self.read("around me", around)
         self.read("League Table, signed out", [f"/games/{LADDER}/"])
+
+    def single_results(self):
         figure("single result, p50", self.report(self.singles(200), 1).p50_ms, "ms")
-        for connections in (32, 128):
-            run = self.report(self.singles(10_000), connections)
-            figure(f"single results, {connections} connections", run.per_second, "/s")
+        rate("single results, 32 connections", lambda: self.singles_a_second(32))
+        rate("single results, 128 connections", lambda: self.singles_a_second(128))
         with ThreadPoolExecutor(1) as pool:
             top = cycle([load.request(f"{API}/standings")])
-            reads = pool.submit(load.send, self.port, top, 30, SECONDS)
-            run = self.report(self.singles(3000), 2)
-        figure("results on 2 connections while 30 read the top 50", run.per_second, "/s")
+            reads = pool.submit(load.send, self.port, top, 30, ROUNDS * SECONDS + 1)
+            name = "results on 2 connections while 30 read the top 50"
+            rate(name, lambda: self.report(self.singles(1000), 2).per_second)
         figure("  those reads", reads.result().per_second, "/s")
-        self.batches_and_late_results()
 
-    def batches_and_late_results(self):
-        batches = [
-            self.post("matches/batch", {"matches": list(islice(self.results, 500))})
-            for _ in range(100)
-        ]
-        figure("batches of 500", 500 * self.report(batches, 2, seconds=600).per_second, "matches/s")
+    def batches(self, name):
+        rate(name, lambda: self.batched_a_second(15_000), "matches/s")
+
+    def late_results(self):
+        self.batched_a_second(50_000)
+        figure("a result on time, p50", self.report(self.singles(50), 1).p50_ms, "ms")
         late = datetime.now(UTC) - timedelta(hours=1)
         unrelated = range(self.players, self.players + 6, 2)
         matches = (data.match(f"late{n}", n, n + 1, "win", ended_at=late) for n in unrelated)
@@ -98,9 +147,19 @@ class Traffic:
         figure("  until all are rated", run.seconds, "s")
 
     def read(self, name, paths):
-        requests = [load.request(path) for path in paths]
-        load.send(self.port, cycle(requests), 32, seconds=1.5)  # to warm up
-        figure(name, load.send(self.port, cycle(requests), 32, SECONDS).per_second, "/s")
+        requests = cycle([load.request(path) for path in paths])
+        load.send(self.port, requests, 32, seconds=1.5)  # to warm up
+        rate(name, lambda: load.send(self.port, requests, 32, SECONDS).per_second)
+
+    def singles_a_second(self, connections):
+        return self.report(self.singles(10_000), connections).per_second
+
+    def batched_a_second(self, count):
+        batches = [
+            self.post("matches/batch", {"matches": list(islice(self.results, 500))})
+            for _ in range(count // 500)
+        ]
+        return 500 * self.report(batches, 2, seconds=600).per_second
 
     def post(self, path, body):
         return load.request(f"{API}/{path}", body, Authorization=f"Bearer {self.key}")
