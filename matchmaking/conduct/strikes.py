@@ -54,6 +54,11 @@ def earliest_end(struck_after: datetime) -> datetime:
     return min(struck_after, decided.aggregate(end=Min("ended_at"))["end"] or struck_after)
 
 
+def _left_lately(now: datetime) -> QuerySet[Participant]:
+    since = now - HORIZON - LONGEST_DISPUTE
+    return Participant.objects.filter(result=Result.ABANDONED.value, ended_at__gte=since)
+
+
 def abandonments(now: datetime) -> QuerySet:
     """The seats left in ranked matches that still matter, each with `struck_at` and `is_pardoned`.
 
@@ -67,9 +72,7 @@ def abandonments(now: datetime) -> QuerySet:
     report = PlayerReport.objects.filter(
         format=OuterRef("format"), match=OuterRef("match__external_id")
     )
-    seats = Participant.objects.filter(
-        result=Result.ABANDONED.value,
-        ended_at__gte=now - HORIZON - LONGEST_DISPUTE,
+    seats = _left_lately(now).filter(
         match__kind=Kind.RANKED.value,
         match__voided=False,
         match__imported_by=None,
@@ -104,6 +107,8 @@ def _numbered(rows: list[tuple]) -> list[Strike]:
 
 def conduct_by_game(player_id: int, now: datetime) -> dict[int, Conduct]:
     """The games in which the player has a strike from the last week."""
+    if not _left_lately(now).filter(player=player_id).exists():
+        return {}  # as for most players, and the full query takes five times as long to build
     return {
         game_id: Conduct(
             strikes=recent,

@@ -149,14 +149,15 @@ def current_ticket(format: Format, player: Player, mode: str | None = None) -> T
     tickets = Ticket.objects.filter(format=format, player__in=player.identities).order_by("-pk")
     if mode:
         tickets = tickets.filter(mode=mode)
-    playing = unreported_matches_of(player.pk, format.game_id).values("external_id")
-    reported = open_matches_of(player.pk, format.game_id).values("external_id")
-    return (
-        tickets.active().order_by("status", "-pk").first()  # a ready check comes first
-        or tickets.filter(match__in=playing).first()
-        or tickets.filter(match__in=reported).first()
-        or tickets.first()
-    )
+    if active := tickets.active().order_by("status", "-pk").first():  # a ready check comes first
+        return active
+    if not (latest := tickets.first()):
+        return None
+    for matches_of in unreported_matches_of, open_matches_of:
+        matches = matches_of(player.pk, format.game_id).values("external_id")
+        if matched := tickets.filter(match__in=matches).first():
+            return matched
+    return latest
 
 
 def leave_queue(ticket: Ticket, *, now: datetime) -> Ticket:
