@@ -18,8 +18,8 @@ _GROUP = 50
 class Bulk:
     """Writes plain tuples to some columns of a model's table, many rows to a statement.
 
-    Values are numbers or text, as the database stores them: a `MomentField` takes a moment.
-    The first `key_length` columns identify a row.
+    Values are numbers or text, as the database stores them: a `MomentField` takes a moment, and a
+    `JSONField` its text. The first `key_length` columns identify a row.
     """
 
     def __init__(
@@ -117,10 +117,9 @@ class Bulk:
         for name, column in zip(types, zip(*rows, strict=True), strict=True):
             # JSON is far quicker to write than psycopg's arrays, and but for its brackets a list
             # of numbers is an array literal.
-            is_text = name in ("text", "varchar")
-            slots.append(
-                "ARRAY(SELECT json_array_elements_text(%s::json))" if is_text else f"%s::{name}[]"
-            )
+            is_text = name in ("text", "varchar", "jsonb")
+            slot = "ARRAY(SELECT json_array_elements_text(%s::json))" if is_text else "%s"
+            slots.append(f"{slot}::{name}[]")
             arrays.append(listed(column) if is_text else f"{{{listed(column)[1:-1]}}}")
         return (
             f"unnest({', '.join(slots)}) AS given({', '.join(self.columns[: len(types)])})",

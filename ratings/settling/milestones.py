@@ -4,9 +4,15 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
+import orjson
+
+from ratings import db
+from ratings.engine.moments import to_moment
 from ratings.engine.rules import Rules
 from ratings.engine.tiers import Badges
 from ratings.models import Event, Scope
+
+_EVENTS = db.Bulk(Event, "type game_id format_id player_id data created_at")
 
 
 class Step(NamedTuple):
@@ -25,18 +31,14 @@ def announce_milestones(format_id: int, rules: Rules, steps: Iterable[Step], now
         return
     rows = list(Scope.objects.filter(format=format_id).values_list("pk", "slug", "format__game"))
     scopes = {pk: (slug or None, game_id) for pk, slug, game_id in rows}
-    Event.objects.bulk_create(
-        Event(
-            type=type,
-            game_id=game_id,
-            format_id=format_id,
-            player_id=step.player_id,
-            data={"season": season, "rating": step.rating if step.played else None, **data},
-            created_at=now,
+    events, created_at = [], to_moment(now)
+    for type, step, details in reached:
+        season, game_id = scopes[step.scope_id]
+        data = orjson.dumps(
+            {"season": season, "rating": step.rating if step.played else None, **details}
         )
-        for type, step, data in reached
-        for season, game_id in [scopes[step.scope_id]]
-    )
+        events.append((type.value, game_id, format_id, step.player_id, data.decode(), created_at))
+    _EVENTS.insert(events)
 
 
 def _milestones(
