@@ -34,6 +34,7 @@ UNPLAYED = BLANKS | {
     "scheduled",
 }
 _NO = BLANKS | {"no", "n", "false", "f", "0", "0.0", "nein", "non"}
+_NO |= {"falsch", "faux", "falso", "onwaar"}  # a spreadsheet's FALSE
 _TOTALS = {"total", "totals", "sum", "grand total", "subtotal", "average"}
 _KINDS = {
     **dict.fromkeys(("", "rated", "league", "competitive"), Kind.RANKED),

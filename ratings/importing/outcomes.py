@@ -34,6 +34,7 @@ _FIRST_SIDES_RESULT = {
 }
 _POINTS = {1.0: FIRST_WON, 0.5: DRAWN, 0.0: SECOND_WON}
 _YES = {"yes", "y", "true", "t", "1", "1.0", "x", "✓", "✔", "ja", "oui", "si"}
+_YES |= {"wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}  # a spreadsheet's TRUE
 _LEAVING = {"dnf", "dns", "dq", "dsq", "ret", "retired", "abandoned", "left", "quit", "forfeit"}
 _DRAWING = re.compile(
     r"(draw|drawn|tie|tied)( (by|on) .*| ?\(.*\)| [-\d:]+)?|[-\d:]+ \(?(draw|tie)\)?"
@@ -62,6 +63,10 @@ _CUT_SHORT = re.compile(
 
 def is_cut_short(result: str) -> bool:
     return bool(_CUT_SHORT.search(simplified(result)))
+
+
+def is_called_off(text: str) -> bool:
+    return simplified(text) in UNPLAYED - BLANKS
 
 
 def says_draw(text: str) -> bool:
@@ -160,9 +165,17 @@ def read_remark(text: str) -> Ending | None:
 
 
 def read_draw(text: str) -> bool:
-    if not (is_drawn := simplified(text) in _YES or says_draw(text)) and not says_no(text):
-        raise unreadable(text, "yes or no. To ignore it, add --column draw=none")
-    return is_drawn
+    return says_draw(text) or _read_yes(text, "draw")
+
+
+def read_neutral(text: str) -> bool:
+    return simplified(text) == "neutral" or _read_yes(text, "neutral")
+
+
+def _read_yes(text: str, role: str) -> bool:
+    if not (is_yes := simplified(text) in _YES) and not says_no(text):
+        raise unreadable(text, f"yes or no. To ignore it, add --column {role}=none")
+    return is_yes
 
 
 def read_place(text: str) -> int | None:

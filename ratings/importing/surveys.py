@@ -29,6 +29,7 @@ _FORMULA = re.compile(
 )
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+_CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
 
 
 def survey_of(path: Path) -> Callable[[str], Damage] | None:
@@ -143,12 +144,12 @@ def _repeats(element: ElementTree.Element, what: str) -> int:
 
 def _ods_damage(cell: ElementTree.Element) -> str | None:
     """A formula that failed or was never computed would be read as empty, or as a 0."""
-    if f"{_TABLE}formula" not in cell.attrib:
+    is_marked = cell.get(f"{_CALC}value-type") == "error"  # its text is in the user's language
+    if not is_marked and f"{_TABLE}formula" not in cell.attrib:
         return None
-    if not len(cell):  # it shows nothing
+    if not is_marked and not len(cell):  # it shows nothing
         is_valued = f"{_OFFICE}value-type" in cell.attrib and cell.get(f"{_OFFICE}value") != "0"
         return None if is_valued else UNCOMPUTED
-    shown = "".join(cell.itertext())
-    if re.fullmatch(r"Err:\d+", shown):
-        return "#ERROR!"
-    return shown if SPREADSHEET_ERROR.fullmatch(shown) else None
+    if SPREADSHEET_ERROR.fullmatch(shown := "".join(cell.itertext())):
+        return shown
+    return "#ERROR!" if is_marked or re.fullmatch(r"Err:\d+", shown) else None

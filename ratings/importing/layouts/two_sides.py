@@ -37,6 +37,8 @@ class TwoSides(TableReader):
         self._results = blaming("result", outcomes.read_result)
         self._remarks = blaming("result", outcomes.read_remark)
         self._draws = blaming("draw", outcomes.read_draw)
+        self._neutrals = blaming("neutral", outcomes.read_neutral)
+        self._called_off = Memo(outcomes.is_called_off)
         self._scores = [blaming(role, cells.read_score) for role in ("score1", "score2")]
         self._handicaps = [blaming(r, cells.read_handicap) for r in ("handicap1", "handicap2")]
         self._starts: dict[str, FiledStart] = {}
@@ -144,6 +146,8 @@ class TwoSides(TableReader):
                 ending = self._by_number(winner.strip(), row)
             if ending := ending or self._winners[winner]:
                 return ending
+        if self._called_off[winner] or self._called_off[row[at["result"]]]:
+            return None  # whatever the scores say: a postponed game is often listed as 0-0
         if self._draws[row[at["draw"]]]:
             return DRAWN
         scores = row[at["score1"]], row[at["score2"]]
@@ -227,7 +231,7 @@ class TwoSides(TableReader):
         if score_text and len(sets) == 1 and self._has_outcome and scores == [None, None]:
             scores = list(sets[0])
             score_text = result if re.search(r"[(\[a-z]", result, re.I) else None
-        is_level = not cells.says_no(neutral) or all(self._favoured)
+        is_level = self._favoured[0] == self._favoured[1] or self._neutrals[neutral]
         teams = _TEAMS if ours + theirs > 2 else (None, None)
         sides = zip(teams, self._favoured, scores, (ours, theirs), strict=True)
         shapes = tuple(

@@ -194,6 +194,14 @@ def test_an_ods_formula_that_failed_or_has_no_value_is_a_bad_row(read):
         read(ods(["Date", formula(numbercolumnsrepeated=2)]))
 
 
+def test_an_ods_formula_that_failed_in_another_language_is_a_bad_row(read):
+    calc = "urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"
+    failed = ods_cell("#NV", formula="of:=A1", valuetype="string", stringvalue="")
+    failed.setAttrNS(calc, "value-type", "error")
+    reading = read(ods(["Date", "Winner", "Loser", "Draw"], ["2024-03-01", "Ann", "Bob", failed]))
+    assert (reading.entries, [bad.line for bad in reading.bad_rows]) == ([], [2])
+
+
 def xls(rows):
     """The least that makes one: a compound file around BIFF8 records of text."""
 

@@ -40,6 +40,23 @@ def test_only_a_winner_beside_two_sides_excuses_an_unknown_result(read):
     assert (len(reading.entries), len(reading.bad_rows), reading.fixtures) == (1, 1, 1)
 
 
+@pytest.mark.parametrize("column", ["Result", "Winner"])
+def test_a_game_that_was_called_off_is_not_rated_by_its_scores(read, column):
+    rows = (f"{DAY},Ann,Bob,{end}" for end in ("0,0,Postponed", "120,30,No result", "2,1,-"))
+    reading = read("\n".join([f"Date,Home,Away,Home Score,Away Score,{column}", *rows]))
+    assert ([entry.line for entry in reading.entries], reading.fixtures) == ([4], 2)
+
+
+def test_a_neutral_cell_is_yes_no_or_a_bad_row(read):
+    rows = (f"{DAY},Ann,Bob,2-1,{cell}" for cell in ("FALSCH", "WAHR", "Neutral", "#N/A", "Leeds"))
+    table = "\n".join(["Date,Home,Away,Score,Neutral", *rows])
+    reading = read(table)
+    assert [entry.shapes[0][2] for entry in reading.entries] == [True, None, None]
+    assert ["--column neutral=none" in bad.cause for bad in reading.bad_rows] == [True, True]
+    assert len(read(table, columns={"neutral": "none"}).entries) == 5
+    assert len(read(table.replace("Home,Away", "P1,P2")).entries) == 5
+
+
 @pytest.mark.parametrize("columns", [{}, {"result": "Set 1"}, {"result": ["4", "5", "6"]}])
 def test_every_set_counts(matches_in, columns):
     table = f"Date,P1,P2,Set 1,Set 2,Set 3\n{DAY},Ann,Bob,6-0,4-6,5-7"
