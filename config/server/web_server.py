@@ -24,7 +24,7 @@ from config.server.turns import take_short_turns
 
 _MAX_CLIENTS = 10_000
 _STOP_SECONDS = 3
-_SIGNAL_CHECK_SECONDS = 0.25
+_SIGNAL_CHECK_SECONDS = 0.1
 
 
 class _WakefulEvent(Event):
@@ -32,7 +32,7 @@ class _WakefulEvent(Event):
 
     def wait(self, timeout: float | None = None) -> bool:
         while timeout is None and not self.is_set():
-            super().wait(_SIGNAL_CHECK_SECONDS)
+            time.sleep(_SIGNAL_CHECK_SECONDS)  # `wait` takes a lock that the handler needs
         return super().wait(timeout)
 
 
