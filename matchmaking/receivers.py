@@ -38,6 +38,8 @@ def forget_player(player: Player, redaction: Redaction, now: datetime, **_: Any)
         if avoid and not redaction.new_ids.keys().isdisjoint(avoid):
             Ticket.objects.filter(pk=pk).update(avoid=[redaction.new_ids.get(a, a) for a in avoid])
     redaction.apply(PlayerReport.objects.all(), "objection")
+    theirs = ReportedSeat.objects.filter(player=player).values("report")
+    redaction.apply_to_scores(PlayerReport.objects.filter(pk__in=theirs))
     redaction.apply(Ban.objects.all(), "reason")
     PartyMember.objects.filter(player=player).delete()
 

@@ -8,10 +8,12 @@ from django.utils import timezone
 from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
+from matchmaking.reporting.claims import disputable_reports
 from pages.parts.explanations import exclusions
 from pages.parts.lines import figures_in, score_of, side_score
 from pages.parts.namesakes import tell_apart
 from pages.parts.workings import doubts_before, workings
+from ratings.accounts.players import viewing_player
 from ratings.engine.moments import to_moment
 from ratings.engine.sides import Side
 from ratings.engine.tiers import Badges, Division
@@ -59,6 +61,9 @@ def show_match(request: HttpRequest, game: str, format: str, match: str) -> Http
         Team(side, members[0]["team"], side_score(members), list(map(member, members)))
         for side, members in sides
     ]
+    viewer = viewing_player(request)
+    is_own = viewer and any(who["player"] == viewer.external_id for who in view["participants"])
+    disputable = disputable_reports(found, timezone.now()).filter(match=view["id"])
     context = {
         "format": found,
         "match": view,
@@ -68,6 +73,7 @@ def show_match(request: HttpRequest, game: str, format: str, match: str) -> Http
         "rules_query": "" if rules == found.rules else f"?{urlencode({'at': when.isoformat()})}",
         "in_scope": f"?{urlencode({'season': asked})}" if in_season else "",
         "sums": sums[::-1] if in_season else sums,
+        "may_dispute": is_own and not view["voided"] and disputable.exists(),
         "exclusions": exclusions(view, rules),
     }
     return render(request, "pages/match.html", context)

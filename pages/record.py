@@ -103,6 +103,7 @@ def record(request: HttpRequest, game: str, format: str) -> HttpResponse:
             return redirect(request.path + _act(request, user, sheet, form, now))
         except PerhapsRecorded as doubt:
             typed = [(name, request.POST.get(name, "")) for name in form.fields]
+            typed += [("other_than", match_id) for match_id in request.POST.getlist("other_than")]
             context |= {"twin": summary_of(doubt.report), "typed": typed}
             return render(request, "pages/record/twin.html", context)
         except Refusal as refusal:
@@ -143,6 +144,6 @@ def _act(request: HttpRequest, user: User, sheet: Sheet, form: ResultForm, now: 
         token=posted["token"],
         now=now,
         same_as=posted.get("same_as", ""),
-        other_than=posted.get("other_than", ""),
+        other_than=posted.getlist("other_than"),
     )
     return "?" + urlencode({"recorded": match_id})

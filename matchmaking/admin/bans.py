@@ -71,6 +71,8 @@ class BanAdmin(ActionAdmin):
             if data.get("is_cheater"):
                 count = sum(map(len, bans.matches_within(data["player"], data["game"]).values()))
                 also = f" They will be hidden, and {plural(count, 'match')} will be void."
+                if waiting := bans.unanswered_within(data["player"], data["game"]).count():
+                    also += f" {plural(waiting, 'unanswered report')} will be cancelled."
             return format_html("<p>{} will be banned from {}.{}</p>", who, where, also)
 
         def impacts(data: dict[str, Any]) -> list[Impact]:

@@ -4,16 +4,17 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from matchmaking.models import Ban, Ending, Ticket
+from matchmaking.models import Ban, Ending, PlayerReport, Ticket
 from ratings.audit import audit
 from ratings.corrections.belonging import games_of
 from ratings.corrections.impact import Impact
 from ratings.corrections.players import formats_played_by, hide_player
 from ratings.corrections.voiding import matches_of, preview_void, void_matches
 from ratings.errors import Forbidden, Refusal
-from ratings.models import Event, Format, Game, Player
+from ratings.matches.opening import Cancellation, cancel_matches
+from ratings.models import Event, Format, Game, Match, Player
 from ratings.outbox import emit
 
 
@@ -81,6 +82,7 @@ def remove_cheater(
     """Ban and hide them, and void their matches where the ban holds. Returns how many."""
     ban_player(player=player, game=game, until=until, **signed)
     hide_player(player=player, **signed)
+    cancel_matches(unanswered_within(player, game), Cancellation.STAFF, signed["now"])
     return sum(
         void_matches(format=format, match_ids=ids, because_of=player, **signed).changed
         for format, ids in matches_within(player, game).items()
@@ -97,6 +99,16 @@ def preview_removal(*, player: Player, game: Game | None, now: datetime) -> list
 def matches_within(player: Player, game: Game | None) -> dict[Format, list[int]]:
     formats = [format for format in formats_played_by(player) if game in (None, format.game)]
     return {format: matches_of(player, format) for format in formats}
+
+
+def unanswered_within(player: Player, game: Game | None) -> QuerySet[Match]:
+    """Their matches whose reports would yet stand by themselves."""
+    pending = PlayerReport.objects.filter(
+        format=OuterRef("format"), match=OuterRef("external_id"), status=PlayerReport.Status.PENDING
+    )
+    theirs = player.participations.filter(ended_at=None).values("match")
+    matches = Match.objects.filter(Exists(pending), pk__in=theirs, status=Match.Status.OPEN)
+    return matches.filter(format__game=game) if game else matches
 
 
 def _details(game: Game | None, until: datetime | None) -> dict[str, Any]:

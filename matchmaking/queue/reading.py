@@ -4,7 +4,7 @@ from datetime import datetime
 
 from typing_extensions import TypedDict
 
-from matchmaking.models import Answer, QueueSettings, Ticket
+from matchmaking.models import Answer, Mode, QueueSettings, Ticket
 from matchmaking.queue.open_matches import all_open_matches
 from ratings.engine.rounding import round_half_away
 from ratings.matches.reading import MatchView, describe_match, describe_matches
@@ -92,7 +92,7 @@ def _ready_check(rows: list[Ticket]) -> ReadyCheck | None:
 
 
 def list_open(format: Format, *, after: int, limit: int) -> OpenMatches:
-    """The oldest first."""
-    matches = all_open_matches().filter(format=format, pk__gt=after).order_by("pk")
-    keys = list(matches.values_list("pk", flat=True)[:limit])
+    """The oldest first. A recorded game that awaits its answer is not for a server to start."""
+    matches = all_open_matches().filter(format=format, kind__in=Mode.values, pk__gt=after)
+    keys = list(matches.order_by("pk").values_list("pk", flat=True)[:limit])
     return {"items": describe_matches(format, keys), "next_cursor": str(max(keys, default=after))}

@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from matchmaking.conduct.bans import check_not_banned
 from matchmaking.models import CallOff, PlayerReport
@@ -28,7 +28,7 @@ from matchmaking.reporting.steps import (
     sides_in,
 )
 from ratings.audit import audit
-from ratings.corrections.fixing import Fix, fix_match
+from ratings.corrections.fixing import Fix, fix_match, start_before
 from ratings.corrections.voiding import void_matches
 from ratings.errors import Conflict, Forbidden, Refusal
 from ratings.matches.opening import Cancellation, cancel_matches
@@ -107,6 +107,12 @@ def dispute_report(
         dispute(report, seat, objection.strip(), now)
 
 
+def disputable_reports(format: Format, now: datetime) -> QuerySet[PlayerReport]:
+    """Those that stood at once, and not too long ago."""
+    standing = PlayerReport.objects.filter(format=format, status=Status.STANDING)
+    return standing.filter(reported_at__gt=now - DISPUTABLE_FOR)
+
+
 def call_off(*, format: Format, match_id: str, player: Player, now: datetime) -> None:
     """Ask to cancel the match without blame. That happens once someone on every side has asked."""
     with holding(format, match_id, now) as match:
@@ -146,6 +152,13 @@ def resolve_dispute(
         report.refresh_from_db(from_queryset=PlayerReport.objects.select_for_update())
         if not (match or report.decided_at) or report.status != Status.DISPUTED:
             raise Conflict("This report is not in dispute, or its match has a result by now.")
+        if ending and ended_at:
+            played = match or get_match(format, match_id)
+            played.started_at = start_before(played, report.ended_at, ended_at)
+            played.save(update_fields=["started_at"])
+        reported = ending_of(report)
+        if ending and [one._replace(score=None) for one in reported] == list(ending):
+            ending = reported  # upheld, with its scores
         report.status, report.ended_at = Status.RESOLVED, ended_at or report.ended_at
         report.save()
         if not match:
@@ -188,11 +201,13 @@ def _overrule(
 ) -> None:
     """Correct a game that stood at once."""
     match = get_match(report.format, report.match)
+    report.decided_at = signed["now"] if ending else None  # a strike counts from the ruling
+    report.save()
     if not ending:
         void_matches(format=report.format, match_ids=[match.pk], **signed)
-        report.decided_at = None
-        report.save()
         return
+    if duration is None and match.started_at:
+        duration = max(0, (report.ended_at - match.started_at).total_seconds())
     seats: dict[int, dict[str, Any]] = {
         seat: {"result": finish.result, "place": finish.place} for seat, finish in enumerate(ending)
     }
@@ -203,9 +218,7 @@ def _overrule(
 def _standing(
     format: Format, match_id: str, player: Player, now: datetime
 ) -> tuple[PlayerReport, int]:
-    standing = PlayerReport.objects.select_for_update().filter(
-        format=format, status=Status.STANDING, reported_at__gt=now - DISPUTABLE_FOR
-    )
+    standing = disputable_reports(format, now).select_for_update()
     if "\0" in match_id or not (report := standing.filter(match=match_id).first()):
         raise Conflict("This match is no longer open.")
     if not (own := report.seats.filter(player=player).first()):

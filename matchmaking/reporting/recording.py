@@ -1,13 +1,14 @@
 """Recording a game that the queue did not make. From then on it is a report like any other."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from datetime import datetime, timedelta
-from itertools import chain
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
 
 from matchmaking.conduct.bans import check_not_banned
 from matchmaking.models import PlayerReport, QueueSettings, ReportedSeat
@@ -21,7 +22,8 @@ from ratings.engine.moments import to_moment
 from ratings.engine.vocabulary import Kind
 from ratings.errors import Conflict, Forbidden, Refusal
 from ratings.matches.opening import Lineup, open_played_match
-from ratings.models import Format, Player
+from ratings.matches.reading import get_match
+from ratings.models import Format, Participant, Player
 from ratings.predicting.predictions import shape_in_words
 from ratings.settling.settle import settle_if_quick
 
@@ -72,11 +74,11 @@ def record_game(
     token: str,
     now: datetime,
     same_as: str = "",
-    other_than: str = "",
+    other_than: Container[str] = (),
 ) -> str:
     """Returns the match's ID. The same `token` and game a second time record nothing more.
 
-    `same_as` and `other_than` answer `PerhapsRecorded`, with the match that it named.
+    `same_as` and `other_than` answer `PerhapsRecorded`, with the matches that it has named.
     Call it outside any transaction.
     """
     recorder, is_keeper = ensure_player(user), keeps_score(user)
@@ -88,8 +90,9 @@ def record_game(
     # Of two who record one game in the same moment, the second must see the first.
     with db.lock(f"record-{format.pk}"), transaction.atomic():
         if not format.matches.filter(external_id=match_id).exists():
-            if (twin := _twin(format, recorder, game, now)) and twin.match != other_than:
-                raise PerhapsRecorded(twin)
+            for twin in _twins(format, recorder, game, now):
+                if twin.match not in other_than:
+                    raise PerhapsRecorded(twin)
             if not is_keeper:
                 _check_rate(recorder, now)
             _file(format, match_id, recorder, game, now)
@@ -154,7 +157,10 @@ def _like(format: Format, game: PlayedGame, now: datetime) -> list[PlayerReport]
         pk__in=theirs,
         format=format,
         ended_at__range=(ended_at - _SAME_GAME_WITHIN, ended_at + _SAME_GAME_WITHIN),
-    ).exclude(status=Status.SUPERSEDED)
+    )
+    void = format.matches.filter(external_id=OuterRef("match"), voided=True)
+    left_unrated = Q(status=Status.SUPERSEDED) | Q(status=Status.RESOLVED, decided_at=None)
+    reports = reports.filter(~left_unrated, ~Exists(void))
     ours = {frozenset(player.pk for player in side) for side in game.sides}
 
     def has_our_sides(report: PlayerReport) -> bool:
@@ -164,14 +170,23 @@ def _like(format: Format, game: PlayedGame, now: datetime) -> list[PlayerReport]
     return list(filter(has_our_sides, reports.prefetch_related("seats__player").order_by("-pk")))
 
 
-def _twin(format: Format, recorder: Player, game: PlayedGame, now: datetime) -> PlayerReport | None:
-    """The newest that the recorder may not know of. Their own last record settled the older."""
-    for report in _like(format, game, now):
-        if report.recorded_by_id == recorder.pk:
-            break
-        if not any(seat.has_answered and seat.player == recorder for seat in report.seats.all()):
-            return report
-    return None
+def _twins(format: Format, recorder: Player, game: PlayedGame, now: datetime) -> list[PlayerReport]:
+    """Those that the recorder may not know of, the likeliest first.
+
+    Their own last record settled the older ones.
+    """
+    newer = takewhile(lambda like: like.recorded_by_id != recorder.pk, _like(format, game, now))
+    unseen = [
+        report
+        for report in newer
+        if not any(seat.has_answered and seat.player == recorder for seat in report.seats.all())
+    ]
+    return sorted(unseen, key=lambda report: not _ends_as(game, report.seats.all()))
+
+
+def _ends_as(game: PlayedGame, seats: Iterable[ReportedSeat | Participant]) -> bool:
+    ours = {p.pk: finish[:2] for p, finish in zip(game.players, game.ending, strict=True)}
+    return ours == {seat.player_id: (seat.result, seat.place) for seat in seats}
 
 
 def _second(
@@ -181,10 +196,15 @@ def _second(
     report = next((like for like in _like(format, game, now) if like.match == match_id), None)
     if not report:
         raise Conflict("That other record has been taken back. Send yours again.")
-    said = {seat.player: (seat.result, seat.place) for seat in report.seats.all()}
-    agrees = said == {p: finish[:2] for p, finish in zip(game.players, game.ending, strict=True)}
+    # Once it has its result, staff may have changed that.
+    played = get_match(format, match_id).participants.exclude(ended_at=None)
+    agrees = _ends_as(game, list(played) or report.seats.all())
     own = report.seats.filter(player=recorder)
-    if recorder in said and not agrees and report.status in (Status.PENDING, Status.STANDING):
+    if (
+        recorder in game.players
+        and not agrees
+        and report.status in (Status.PENDING, Status.STANDING)
+    ):
         objection = "Recorded another result."
         dispute_report(
             format=format, match_id=match_id, player=recorder, objection=objection, now=now

@@ -51,9 +51,15 @@ class Redaction:
         return bool(text and self._pattern.search(text))
 
     def apply(self, rows: QuerySet, field: str) -> None:
-        suspects = reduce(or_, (Q((f"{field}__icontains", word)) for word in self._words))
+        suspects = reduce(or_, (Q((f"{field}__icontains", w)) for w in self._words), Q(pk__in=[]))
+        longest = getattr(rows.model._meta.get_field(field), "max_length", None)
         for pk, text in rows.filter(suspects).values_list("pk", field):
-            rows.filter(pk=pk).update(**{field: self._pattern.sub(ANONYMOUS_NAME, text)})
+            rows.filter(pk=pk).update(**{field: self._pattern.sub(ANONYMOUS_NAME, text)[:longest]})
+
+    def apply_to_scores(self, rows: QuerySet) -> None:
+        """A bare number in a score is no one's ID."""
+        names = [word for word in self._words if not word.isdecimal()]
+        Redaction(names, self.new_ids).apply(rows, "score_text")
 
 
 @transaction.atomic
@@ -93,6 +99,7 @@ def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) 
     theirs = Match.objects.filter(pk__in=player.participations.values("match"))
     theirs.exclude(metadata=None).update(metadata=None)
     redaction.apply(theirs, "event")
+    redaction.apply_to_scores(theirs)
     named_teams = player.participations.exclude(team=None).values_list("match", "team", "seat")
     for match_id, team, seat in named_teams:
         if redaction.finds(team):  # each gets a name of its own, or two sides could become one

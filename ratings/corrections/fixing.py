@@ -12,6 +12,7 @@ from ratings.dirty_marks import mark_dirty
 from ratings.engine.moments import to_datetime, to_moment
 from ratings.engine.records import Played
 from ratings.engine.sides import Seat, contradictions_in
+from ratings.engine.vocabulary import Kind
 from ratings.errors import Fault, Refusal
 from ratings.matches.schema import metadata_json
 from ratings.matches.storing import duration_faults, time_faults
@@ -88,8 +89,9 @@ def fix_match(*, match: Match, fix: Fix, actor: str, reason: str, now: datetime)
     if new == old:
         return False
     ended_at = to_datetime(new.played.ended_at)
+    started_at = start_before(match, to_datetime(old.played.ended_at), ended_at)
     Match.objects.filter(pk=match.pk).update(
-        ended_at=ended_at, duration=new.played.duration, **new.details
+        started_at=started_at, ended_at=ended_at, duration=new.played.duration, **new.details
     )
     for seat, values in enumerate(zip(*map(new.values_of, SEAT_FIELDS), strict=True)):
         fields = dict(zip(SEAT_FIELDS, values, strict=True))
@@ -109,6 +111,13 @@ def fix_match(*, match: Match, fix: Fix, actor: str, reason: str, now: datetime)
         after=new.summary() | ({"edited": edited} if edited else {}),
     )
     return True
+
+
+def start_before(match: Match, old_end: datetime, new_end: datetime) -> datetime | None:
+    """A recorded game's start was worked out from its end, so it moves back with that."""
+    if match.kind == Kind.CUSTOM and match.started_at and new_end < match.started_at:
+        return match.started_at - (old_end - new_end)
+    return match.started_at
 
 
 def preview_fix(*, match: Match, fix: Fix, now: datetime) -> Impact:
@@ -155,7 +164,8 @@ def _retimed(match: Match, old: Played, fix: Fix, now: datetime) -> Played:
     ended_at = to_moment(fix.ended_at) if fix.ended_at else old.ended_at
     duration = old.duration if fix.duration is None else fix.duration
     if ended_at != old.ended_at:
-        started_at = to_moment(match.started_at) if match.started_at else None
+        start = start_before(match, to_datetime(old.ended_at), to_datetime(ended_at))
+        started_at = to_moment(start) if start else None
         faults = [*time_faults(started_at, ended_at, to_moment(now))]
         if faults := [*faults, *duration_faults(match.format, ended_at, duration)]:
             raise Refusal.of(Fault((field,), message) for field, message in faults)

@@ -177,6 +177,25 @@ def test_a_restriction_runs_from_when_the_report_was_decided(act, blitz):
     assert restricted_until(blitz, "bob", later(hours=2)) == later(hours=2, minutes=10)
 
 
+def test_a_leaver_who_concedes_is_restricted_from_the_ruling(act, blitz):
+    abandon(blitz, "bob", at=later(-60))
+    report = act(report_own_match, "bob", claim="lost")
+    act(dispute_report, "ann", objection="He left.")
+    ending = [Finish("abandoned" if s.player.name == "bob" else "win") for s in report.seats.all()]
+    resolve_dispute(report, ending=ending, now=later(hours=2), **STAFF)
+    assert restricted_until(blitz, "bob", later(hours=2)) == later(hours=2, minutes=10)
+
+
+def test_a_later_end_makes_a_conceded_match_long_enough(db):
+    duel = make_format("iron/duel", "community", run_by="members")
+    about = {"format": duel, "match_id": make_match(duel), "now": later(200)}
+    report = report_own_match(player=player("bob"), claim="lost", **about)
+    dispute_report(player=player("ann"), objection="We played on.", **about)
+    ending = [Finish("win"), Finish("loss")]
+    resolve_dispute(report, ending=ending, ended_at=later(900), now=later(hours=2), **STAFF)
+    assert ratings_of(duel) == {"ann": 1020, "bob": 980}
+
+
 def test_staff_are_warned_of_a_short_match_and_can_set_its_duration(admin_client):
     duel = make_format("iron/duel", "community", run_by="members")
     about = {"format": duel, "match_id": make_match(duel), "now": later(200)}

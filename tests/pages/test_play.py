@@ -121,6 +121,17 @@ def test_the_winner_can_dispute_a_loss_that_stood_at_once(ann, bob, blitz):
     assert "staff will decide" in press(ann, match=match_id, dispute="", objection="He left.")
 
 
+def test_a_dismissed_result_can_still_be_disputed_from_its_match(ann, bob, blitz, client):
+    let_members_report(blitz)
+    match_id = make_match(blitz)
+    press(bob, match=match_id, claim="lost")
+    press(ann, match=match_id, dismiss="")
+    page, form = f"/games/chess/blitz/matches/{match_id}/", "/games/chess/blitz/record/?recorded="
+    assert form not in client.get(page).text
+    assert form + match_id in ann.get(page).text
+    assert "That is not what happened" in ann.get(form + match_id).text
+
+
 def test_a_player_queued_in_another_format_is_taken_there(ann):
     join(make_format("chess/rapid"), "ann")
     assert ann.post(PLAY, {"join": "ranked"}).url == "/games/chess/rapid/play/"

@@ -1,17 +1,22 @@
 import re
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.test import Client
 from django.utils import timezone
 
 from matchmaking.challenges.offers import offer_challenge
-from matchmaking.conduct.bans import ban_player
+from matchmaking.conduct.bans import ban_player, remove_cheater
 from matchmaking.models import PlayerReport
+from matchmaking.queue.reading import list_open
 from matchmaking.reporting import recording
 from matchmaking.reporting.claims import close_due_reports, resolve_dispute
 from matchmaking.reporting.endings import Finish
+from ratings.corrections.anonymising import anonymise_player
+from ratings.corrections.fixing import Fix, fix_match
 from ratings.corrections.players import hide_player
+from ratings.corrections.voiding import void_matches
 from ratings.models import Event, Match, Player
 from seasons.closing import amend_season, close_season
 from seasons.schedule import create_season
@@ -128,6 +133,79 @@ def test_the_second_to_record_a_game_is_asked(pong, claim, reply, expected):
         assert "notice error" not in sent.text
     assert statuses() == expected
     assert "Is that the game" not in text(send("bob", "?against=ann", token="next"))
+
+
+def test_the_second_to_record_is_asked_about_each_game_and_first_the_likeliest(pong):
+    send("ann", token="first")
+    send("ann", token="second", claim="lost")
+    first, second = PlayerReport.objects.order_by("pk").values_list("match", flat=True)
+    again = partial(send, "bob", "?against=ann", claim="lost")
+    assert again().context["twin"]["report"].match == first
+    asked = again(other_than=first)
+    assert asked.context["twin"]["report"].match == second
+    assert f'type="hidden" name="other_than" value="{first}"' in asked.text
+    again(other_than=[first, second])
+    assert statuses() == ["pending", "standing", "standing"]
+
+
+def test_a_second_record_meets_the_first_as_staff_left_it(pong):
+    configure(pong, records_stand_at_once=True)
+    send("ann")
+    match = Match.objects.get()
+    fix_match(match=match, fix=Fix(results=["loss", "win"]), **staff_says())
+    send("bob", "?against=ann", same_as=match.external_id)
+    assert statuses() == ["standing"]
+    send("ann", "?against=cat", token="next")
+    void_matches(format=pong, match_ids=[Match.objects.latest("pk").pk], **staff_says())
+    assert "Is that the game" not in text(send("cat", "?against=ann", claim="lost"))
+    assert Match.objects.count() == 3
+
+
+def test_an_upheld_report_keeps_its_scores(pong):
+    send("ann", score0="11", score1="9")
+    answer("bob", "dispute")
+    upheld = [Finish("win"), Finish("loss")]
+    resolve_dispute(PlayerReport.objects.get(), ending=upheld, **staff_says())
+    assert [seat.score for seat in Match.objects.get().participants.order_by("seat")] == [11, 9]
+
+
+@pytest.mark.parametrize("way", ["fix", "ruling", "ruling on one that stood"])
+def test_staff_can_move_a_timed_game_to_an_earlier_day(db, way):
+    configure(ladder(min_duration=120), records_stand_at_once=way != "ruling")
+    send("ann", minutes=30)
+    yesterday = timezone.now() - timedelta(days=1)
+    if way == "fix":
+        fix_match(match=Match.objects.get(), fix=Fix(ended_at=yesterday), **staff_says())
+    else:
+        answer("bob", "dispute")
+        ruling = {"ending": [Finish("win"), Finish("loss")], "ended_at": yesterday}
+        resolve_dispute(PlayerReport.objects.get(), **ruling, **staff_says())
+    match = Match.objects.get()
+    assert (match.ended_at, match.duration) == (yesterday, 1800)
+    assert match.started_at == yesterday - timedelta(minutes=30)
+
+
+def test_a_removed_cheaters_unanswered_reports_never_stand(pong):
+    send("ann")
+    send("cat", "?against=dan")
+    remove_cheater(player=player("ann"), game=pong.game, until=None, **staff_says())
+    close_due_reports(timezone.now() + timedelta(days=1))
+    assert statuses() == ["superseded", "unanswered"]
+    assert ratings_of(pong).keys() == {"cat", "dan"}
+
+
+def test_a_recorded_game_is_no_open_match_for_a_server(pong):
+    send("ann")
+    assert list_open(pong, after=0, limit=10)["items"] == []
+
+
+def test_erasing_a_player_takes_their_name_out_of_a_score(pong):
+    Player.objects.filter(external_id="bob").update(external_id="3", name="Bob")
+    words = "7-6(3) against Bob".ljust(200, "!")
+    send("ann", "?against=3", claim="lost", score_text=words)
+    anonymise_player(player=player("3"), **staff_says())
+    for row in Match.objects.get(), PlayerReport.objects.get():
+        assert row.score_text == "7-6(3) against Anonymous".ljust(200, "!")
 
 
 def test_an_accepted_challenge_leads_to_its_record_and_that_to_the_opponents_inbox(pong):
