@@ -21,6 +21,7 @@ from ratings.settling.log import (
     read_pages,
     read_setup,
 )
+from ratings.settling.memory import sparing_pages_from_collection
 from ratings.settling.replay import Replay
 
 
@@ -47,6 +48,7 @@ class Branch:
 
 
 @db.snapshot()
+@sparing_pages_from_collection()
 def play_both_ways(
     what_if: WhatIf, on_outcome: Callable[[Outcome], None] | None = None
 ) -> tuple[Branch, Branch]:

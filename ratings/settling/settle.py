@@ -46,6 +46,7 @@ from ratings.settling.log import (
     read_pages,
     read_setup,
 )
+from ratings.settling.memory import sparing_pages_from_collection
 from ratings.settling.replay import Replay, Step
 from ratings.settling.rewrite import Rewrite
 from ratings.settling.rows import VerdictRow
@@ -194,6 +195,7 @@ class _Settling:
     def scan(self, pages: Iterable[Page]) -> None:
         self.run(self._scanned(pages))
 
+    @sparing_pages_from_collection()
     def run(self, steps: Iterable[Step]) -> None:
         for rewrite in self._rewrites(steps):
             if len(self.pending) >= ROWS_PER_COMMIT:

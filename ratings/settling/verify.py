@@ -16,6 +16,7 @@ from ratings.models import Cause, Format, Match, Player, Scope
 from ratings.models.settling import ARRIVALS
 from ratings.settling.comparison import Comparison, miscounts
 from ratings.settling.log import Page, read_pages, read_setup
+from ratings.settling.memory import sparing_pages_from_collection
 from ratings.settling.replay import Replay
 from ratings.settling.rewrite import Rewrite
 from ratings.settling.settle import OnProgress, ladder_lock, settle, settle_under_lock
@@ -72,6 +73,7 @@ def repair_ratings(format: Format, now: datetime, progress: OnProgress | None = 
     settle(format, now, progress)
 
 
+@sparing_pages_from_collection()
 def _compare(format: Format, now: datetime, just_voided: Container[int]) -> Findings:
     setup = read_setup(format.pk)
     replay = Replay(setup, BEGINNING)

@@ -10,7 +10,6 @@ import pandas
 from openskill.models import PlackettLuce
 from skelo.model.elo import EloEstimator
 
-from config.server.memory import collect_garbage_rarely
 from ratings.engine.eligibility import Conditions
 from ratings.engine.fold import Ladder
 from ratings.engine.moments import BEGINNING, HOUR
@@ -18,6 +17,7 @@ from ratings.engine.presets import CLUB, TIERED
 from ratings.engine.records import Played
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.sides import Seat
+from ratings.settling.memory import sparing_pages_from_collection
 from tests.benchmarks.data import OTHER_SIDE, duels
 from tests.benchmarks.figures import figure
 
@@ -26,6 +26,7 @@ _PAGE_SIZE = 5000
 _MOST_TEAM_MATCHES = 100_000  # openskill would take minutes over a million
 
 
+@sparing_pages_from_collection()  # as in a real replay, and for the peers too
 def best_rate(size, work):
     def once():
         gc.collect()
@@ -108,7 +109,6 @@ def compare_teams(size, team_size):
 
 
 if __name__ == "__main__":
-    collect_garbage_rarely()  # for both
     size = int(sys.argv[1])
     for players in size, size // 10, size // 100:
         compare(size, players)

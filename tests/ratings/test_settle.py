@@ -1,3 +1,4 @@
+import gc
 from functools import partial
 from itertools import count
 from unittest import mock
@@ -16,6 +17,7 @@ from ratings.dirty_marks import recalculation_percent
 from ratings.live.results import report_results
 from ratings.matches.storing import store_results
 from ratings.models import DirtyMark, Match, Notice, RatingChange, Standing, Verdict
+from ratings.settling.memory import sparing_pages_from_collection
 from ratings.settling.rewrite import Rewrite
 from ratings.settling.settle import ladder_lock, settle, settle_if_quick
 from ratings.settling.verify import repair_ratings, verify_ratings
@@ -210,3 +212,13 @@ def test_a_bad_result_does_not_fail_those_that_arrive_with_it(blitz, server):
     statuses = post_all(server, bodies)
     assert [status == 422 for status in statuses] == [n % 3 == 0 for n in range(12)]
     assert Match.objects.count() == 8
+
+
+def test_replays_that_overlap_leave_the_collector_as_it_was():
+    usual, first, second = gc.get_threshold(), *(sparing_pages_from_collection() for _ in range(2))
+    first.__enter__()
+    second.__enter__()
+    assert gc.get_threshold() > usual
+    first.__exit__(None, None, None)
+    second.__exit__(None, None, None)
+    assert gc.get_threshold() == usual
