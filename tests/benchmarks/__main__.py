@@ -37,6 +37,9 @@ parser.add_argument(
     "--database", nargs="+", choices=["sqlite", "postgres"], default=["sqlite", "postgres"]
 )
 parser.add_argument("--only", nargs="+", choices=["engine", "queue", "usual", "awkward", "versus"])
+parser.add_argument(
+    "--tuning", nargs="+", default=[], help="for versus: settings such as shared_buffers=4GB"
+)
 options = parser.parse_args()
 sizes = options.size or ([QUICK, FULL] if options.full else [QUICK])
 parts = options.only or ["engine", "queue", "usual", *(["awkward"] if options.full else [])]
@@ -48,7 +51,8 @@ for part in parts:
         show(part, {"in memory": ("queue",)})
     elif part == "versus":
         each = product(options.database, sizes, ("released", "today"))
-        show(part, {f"{v} {db} {n:,}": ("versus", v, db, n) for db, n, v in each})
+        runs = {f"{v} {db} {n:,}": ("versus", v, db, n, *options.tuning) for db, n, v in each}
+        show(part, runs)
     else:
         runs = {f"{db} {n:,}": ("ladder", db, n, part) for db in options.database for n in sizes}
         show(f"{part} ladder", runs)

@@ -26,21 +26,20 @@ SECONDS = 3
 ROUNDS = 3
 
 
-def main(version, database, size):
-    with new_site(version, database) as site:
-        wide_ladder(site, size)
-    with new_site(version, database) as site:
-        deep_ladder(site, size)
+def main(version, database, size, *tuning):
+    for ladder in wide_ladder, deep_ladder:
+        with new_site(version, database, tuning) as site:
+            ladder(site, int(size))
 
 
 @contextmanager
-def new_site(version, database):
+def new_site(version, database, tuning):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         program = released_program(folder) if version == "released" else MANAGE
         settings = {}
         if database == "postgres":
-            postgres = stack.enter_context(Postgres())
+            postgres = stack.enter_context(Postgres(*tuning))
             settings["DATABASE_URL"] = postgres.url(postgres.create_database())
         site = stack.enter_context(Site(folder / "site", program, **settings))
         site.run("migrate")
@@ -177,4 +176,4 @@ class Traffic:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2], int(sys.argv[3]))
+    main(*sys.argv[1:])

@@ -23,8 +23,8 @@ def postgres_program(name):
 class Postgres:
     """A new cluster in a temporary folder, for the length of a `with`."""
 
-    def __init__(self):
-        self.port = free_port()
+    def __init__(self, *settings):
+        self.port, self._settings = free_port(), settings
         self._names = (f"ladderhouse_{n}" for n in itertools.count())
 
     def __enter__(self):
@@ -37,7 +37,8 @@ class Postgres:
         initdb += ["--encoding=UTF8", "--locale=C", "data"]
         subprocess.run(initdb, check=True, stdout=subprocess.DEVNULL, **options)
         command = [postgres_program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", self.port]
-        command += ["-c", "unix_socket_directories=", "-c", "max_connections=200"]
+        for setting in "unix_socket_directories=", "max_connections=200", *self._settings:
+            command += ["-c", setting]
         self._process = Process(command, self._folder / "postgres.log", self._answers, **options)
         self.start()
         return self
