@@ -17,6 +17,8 @@ def queue_up(transactional_db, sign_up):
     def queue_up(page, username):
         sign_up(page, username)
         page.goto(PLAY)
+        row, own = (page.locator(part).bounding_box() for part in (".versus", ".versus > *"))
+        assert own["x"] + own["width"] / 2 == pytest.approx(row["x"] + row["width"] / 2, abs=1)
         page.get_by_role("button", name="Play ranked").click()
         page.get_by_role("heading", name="Looking for a ranked match").wait_for()
 
