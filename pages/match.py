@@ -18,7 +18,8 @@ from ratings.engine.moments import to_moment
 from ratings.engine.sides import Side
 from ratings.engine.tiers import Badges, Division
 from ratings.formats import get_format
-from ratings.matches.reading import ParticipantView, describe_match, sides_in
+from ratings.matches.reading import MatchView, ParticipantView, describe_match, sides_in
+from ratings.models import Format, Player
 from seasons.tables import CURRENT
 
 
@@ -61,9 +62,6 @@ def show_match(request: HttpRequest, game: str, format: str, match: str) -> Http
         Team(side, members[0]["team"], side_score(members), list(map(member, members)))
         for side, members in sides
     ]
-    viewer = viewing_player(request)
-    is_own = viewer and any(who["player"] == viewer.external_id for who in view["participants"])
-    disputable = disputable_reports(found, timezone.now()).filter(match=view["id"])
     context = {
         "format": found,
         "match": view,
@@ -73,7 +71,14 @@ def show_match(request: HttpRequest, game: str, format: str, match: str) -> Http
         "rules_query": "" if rules == found.rules else f"?{urlencode({'at': when.isoformat()})}",
         "in_scope": f"?{urlencode({'season': asked})}" if in_season else "",
         "sums": sums[::-1] if in_season else sums,
-        "may_dispute": is_own and not view["voided"] and disputable.exists(),
+        "may_dispute": _may_dispute(viewing_player(request), found, view),
         "exclusions": exclusions(view, rules),
     }
     return render(request, "pages/match.html", context)
+
+
+def _may_dispute(viewer: Player | None, format: Format, match: MatchView) -> bool:
+    players = [who["player"] for who in match["participants"]]
+    if not viewer or viewer.external_id not in players or match["voided"]:
+        return False
+    return disputable_reports(format, timezone.now()).filter(match=match["id"]).exists()

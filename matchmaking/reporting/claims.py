@@ -152,8 +152,8 @@ def resolve_dispute(
         report.refresh_from_db(from_queryset=PlayerReport.objects.select_for_update())
         if not (match or report.decided_at) or report.status != Status.DISPUTED:
             raise Conflict("This report is not in dispute, or its match has a result by now.")
+        played = match or get_match(format, match_id)
         if ending and ended_at:
-            played = match or get_match(format, match_id)
             played.started_at = start_before(played, report.ended_at, ended_at)
             played.save(update_fields=["started_at"])
         reported = ending_of(report)
@@ -162,7 +162,7 @@ def resolve_dispute(
         report.status, report.ended_at = Status.RESOLVED, ended_at or report.ended_at
         report.save()
         if not match:
-            _overrule(report, ending, duration, actor=actor, reason=reason, now=now)
+            _overrule(played, report, ending, duration, actor=actor, reason=reason, now=now)
         elif ending:
             finish_match(match, report, ending, Status.RESOLVED, now, duration)
         report.seats.update(has_news=True)
@@ -197,10 +197,13 @@ def is_report_pending(game_id: int, before: datetime) -> bool:
 
 
 def _overrule(
-    report: PlayerReport, ending: Sequence[Finish] | None, duration: float | None, **signed: Any
+    match: Match,
+    report: PlayerReport,
+    ending: Sequence[Finish] | None,
+    duration: float | None,
+    **signed: Any,
 ) -> None:
     """Correct a game that stood at once."""
-    match = get_match(report.format, report.match)
     report.decided_at = signed["now"] if ending else None  # a strike counts from the ruling
     report.save()
     if not ending:

@@ -1,7 +1,7 @@
 """Adding a counted match to its players' records: change = K × (score − expected)."""
 
 from collections.abc import Callable, Sequence
-from math import ceil, floor
+from math import floor
 
 from ratings.engine.eligibility import Ruling
 from ratings.engine.moments import Moment
@@ -60,12 +60,10 @@ def scorer(system: System, scope_id: int, changes: list[Change]) -> Scorer:
             place = side.place if len(sides) > 2 else None
             for seat in side.seats:
                 k, expected, deviation = stakes[seat]
-                exact = k * (shares[seat] - expected)
-                change = floor(exact + HALF) if exact >= 0.0 else ceil(exact - HALF)  # `nearest`
                 tally(
                     records[seat], match_id, at, players[seat],
                     players[1 - seat] if is_duel else None, opposition, outcomes[seat],
-                    k, change, deviation,
+                    k, nearest(k * (shares[seat] - expected)), deviation,
                     floor(expected * 1e6 + HALF) if keeps_expected else None, place,
                 )  # fmt: skip
         # `combined_rating`, where the sides are known to be of one size.
