@@ -1,6 +1,6 @@
 """Finding players by the operator's IDs, and creating them on first sight."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from django.db.models import Q
@@ -9,12 +9,13 @@ from ratings import db
 from ratings.engine.moments import Moment
 from ratings.errors import NotFound
 from ratings.lookups import find_player_key, hold_players
-from ratings.models import Player
+from ratings.models import Player, PlayerName
 from ratings.models.names import searchable
 from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED
 
 _NEW = db.Bulk(Player, "id external_id name ai_level introduced_by_id folded_name")
 _DETAILS = db.Bulk(Player, "id name ai_level owner_id folded_name described_at")
+_NAMES = db.Bulk(PlayerName, "player_id name")
 
 
 class StoredPlayer(NamedTuple):
@@ -115,7 +116,9 @@ def _introduce(player: StoredPlayer, game_id: int) -> StoredPlayer:
     return player._replace(game_id=game_id) if unclaimed.update(introduced_by=game_id) else player
 
 
-def update_players(described: Mapping[StoredPlayer, Moment]) -> None:
+def update_players(
+    described: Mapping[StoredPlayer, Moment], before: Iterable[StoredPlayer]
+) -> None:
     """Store names, levels and owners, each with the moment at which it held."""
     _DETAILS.update(
         sorted(
@@ -123,6 +126,22 @@ def update_players(described: Mapping[StoredPlayer, Moment]) -> None:
             for p, moment in described.items()
         )
     )
+    old_names = {player.id: player.name for player in before}
+    remember_names((player.id, old_names[player.id], player.name) for player in described)
+
+
+def remember_names(renamings: Iterable[tuple[int, str, str]]) -> None:
+    """Call it whenever players are renamed, with each one's key, old name and new name."""
+    # The new name is kept too, or one of two renamings at once could leave no trace.
+    names = {(pk, name) for pk, old, new in renamings if old != new for name in (old, new)}
+    _NAMES.insert(sorted(names), "skip")
+
+
+def all_names_of(player: Player) -> set[str]:
+    """Every name that they, or anyone merged into them, has had or was imported under."""
+    identities = dict(player.identities.values_list("pk", "name"))
+    earlier = PlayerName.objects.filter(player__among=list(identities))
+    return {*identities.values(), *earlier.values_list("name", flat=True)}
 
 
 def aliases_of(player_ids: Collection[int]) -> dict[str, int]:

@@ -106,7 +106,8 @@ def _describe(
 ) -> None:
     if (name or ai_level is not None) and player.game_id == format.game_id:
         level = player.ai_level if ai_level is None else ai_level
-        update_players({player.renamed(name)._replace(ai_level=level): to_moment(now)})
+        described = player.renamed(name)._replace(ai_level=level)
+        update_players({described: to_moment(now)}, before=[player])
 
 
 def _held_ticket(

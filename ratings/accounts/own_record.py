@@ -13,6 +13,7 @@ from ratings.exporting.player import PlayerExport, Records, account_records, all
 from ratings.formats import check_name
 from ratings.models import AuditEntry, Player
 from ratings.models.names import searchable
+from ratings.players import remember_names
 
 #: The audit log's actor. A name here would outlive its erasure.
 THEMSELVES = "the player"
@@ -39,6 +40,7 @@ def rename_self(*, player: Player, name: str, now: datetime) -> None:
         raise Conflict("Another player has that name. Add an initial, or ask staff.", field="name")
     if name != player.name or not player.keeps_name:
         audit(RENAME, actor=THEMSELVES, reason="Their own choice.", now=now, player=player)
+    remember_names([(player.pk, player.name, name)])
     player.name, player.keeps_name = name, True
     player.save(update_fields=["name", "folded_name", "keeps_name"])
 

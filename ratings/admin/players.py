@@ -31,6 +31,7 @@ from ratings.corrections.voiding import matches_of
 from ratings.errors import Refusal, faults_in
 from ratings.matches.schema import Text
 from ratings.models import Player
+from ratings.players import remember_names
 from ratings.search import search_players
 
 _FOUND = 200
@@ -109,6 +110,7 @@ class PlayerAdmin(StaffAdmin):
             changed.append("keeps_name")
         obj.save(update_fields=changed if change else None)
         if change and {"name", "keeps_name"} & {*form.changed_data}:
+            remember_names([(obj.pk, form.initial["name"], obj.name)])
             actor = request.user.get_username()
             audit(RENAME, actor=actor, reason="Edited in admin.", now=timezone.now(), player=obj)
 

@@ -28,10 +28,12 @@ from ratings.models import (
     Participant,
     Player,
     PlayerLink,
+    PlayerName,
     Upload,
 )
 from ratings.models.players import ANONYMOUS_ID
 from ratings.outbox import emit
+from ratings.players import all_names_of
 from ratings.signals import player_anonymised
 
 ANONYMOUS_NAME = "Anonymous"
@@ -85,7 +87,7 @@ def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) 
     if user and (user.is_staff or user.is_superuser):
         raise Conflict("Their account is staff. Take that away, or unlink the account, first.")
     audit("anonymise player", actor=actor, reason=reason, now=now, player=player)
-    words = [word for old in identities for word in (old.external_id, old.name)]
+    words = [*(old.external_id for old in identities), *all_names_of(player)]
     words += [word for old in identities for word in _forget_admin_actions(old)]
     words += _scrub_account(user) if user else []
     new_ids = {old.external_id: f"{ANONYMOUS_ID}{secrets.token_hex(8)}" for old in identities}
@@ -94,7 +96,8 @@ def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) 
         identity.external_id, identity.name = new_ids[identity.external_id], ANONYMOUS_NAME
         identity.user, identity.keeps_name = None, True
         identity.save()
-    PlayerLink.objects.filter(player__in=identities).delete()
+    for model in PlayerLink, PlayerName:
+        model.objects.filter(player__in=identities).delete()
     redaction = Redaction(words, new_ids)
     theirs = Match.objects.filter(pk__in=player.participations.values("match"))
     theirs.exclude(metadata=None).update(metadata=None)

@@ -6,6 +6,7 @@ from ratings.audit import audit
 from ratings.errors import Conflict, validated
 from ratings.matches.schema import Input, Text
 from ratings.models import Player
+from ratings.players import remember_names
 
 RENAME = "rename player"
 
@@ -23,5 +24,6 @@ def rename_player(*, player: Player, name: str, actor: str, now: datetime) -> No
         raise Conflict("This name was fixed by staff, or by an erasure.", field="name")
     if name != player.name:
         audit(RENAME, actor=actor, reason="The game's server asked.", now=now, player=player)
+    remember_names([(player.pk, player.name, name)])
     player.name, player.described_at = name, now
     player.save(update_fields=["name", "folded_name", "described_at"])

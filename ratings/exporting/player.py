@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 from typing_extensions import TypedDict
 
 from ratings.matches.reading import MatchView, describe_matches
-from ratings.models import AuditEntry, Format, Game, Player, RecordRequest
+from ratings.models import AuditEntry, Format, Game, Player, PlayerName, RecordRequest
 
 Records = dict[str, list[dict[str, Any]]]
 
@@ -99,7 +99,15 @@ def _records(
         here = [pk for pk, details in general if details.get("game") in (None, game.slug)]
         actions = actions.filter(format__in=formats) | actions.filter(pk__among=here)
         aliases, ais = aliases.filter(introduced_by=game), ais.filter(introduced_by=game)
+    named = PlayerName.objects.filter(player__in=[player.pk, *(alias.pk for alias in aliases)])
+    if game:
+        named = named.filter(
+            Q(imported_by__format__game=game) | Q(imported_by=None, player__introduced_by=game)
+        )
     records = {
+        "earlier_names": listed(
+            named.exclude(name=player.name).order_by("name").distinct(), "name"
+        ),
         "aliases": listed(aliases, "name", player="external_id"),
         "ais": listed(ais, "name ai_level", player="external_id"),
         "standings": listed(

@@ -17,11 +17,13 @@ from ratings import db
 from ratings.corrections.deleted_players import list_by_id
 from ratings.corrections.voiding import void_matches
 from ratings.importing.entries import in_chunks
-from ratings.models import Format, Import, Match, Notice, Participant, Player, Verdict
+from ratings.models import Format, Import, Match, Notice, Participant, Player, PlayerName, Verdict
 from ratings.signals import unfinished_import_found
 
 EXTERNAL_IDS = db.Bulk(Match, "id external_id")
 ROWS_AT_ONCE = 2000
+#: These rows are no reason to keep a player, and go with them.
+_TRACES = (Notice, PlayerName)
 
 
 @receiver(unfinished_import_found)
@@ -93,7 +95,8 @@ def delete_unused_players(record: Import) -> None:
             list_by_id(unused)
         for keys in db.paced(in_chunks(unused, ROWS_AT_ONCE)):
             with suppress(IntegrityError), transaction.atomic():
-                db.delete_rows(Notice.objects.filter(player__among=keys))
+                for model in _TRACES:
+                    db.delete_rows(model.objects.filter(player__among=keys))
                 db.delete_rows(Player.objects.filter(pk__among=keys))
 
 
@@ -103,7 +106,7 @@ def _unused_players(record: Import) -> QuerySet:
     references = [
         key.model._base_manager.filter(**{f"{key.name}__pk__range": brought}).values_list(key.name)
         for relation in Player._meta.get_fields(include_hidden=True)
-        if isinstance(relation, ForeignObjectRel) and (key := relation.field).model is not Notice
+        if isinstance(relation, ForeignObjectRel) and (key := relation.field).model not in _TRACES
     ]
     players = Player.objects.filter(pk__range=brought, user=None, merged_into=None)
     return players.values_list("pk").difference(*(found.order_by() for found in references))

@@ -91,7 +91,7 @@ class Roster:
                 described[new] = moment
             elif old.name == external_id:  # any name is better than none
                 described[old.renamed(new.name)] = last
-        update_players(described)
+        update_players(described, before=self._stored.values())
 
     def _last_heard_of(self, player_ids: list[int], after: Moment) -> dict[int, Moment]:
         """Each player's latest match in the game or change of details, if it is `after` this."""

@@ -7,7 +7,7 @@ from ratings.models.heartbeat import Heartbeat
 from ratings.models.imports import Import, Upload
 from ratings.models.jobs import Job
 from ratings.models.matches import Match, Participant, StartingRating
-from ratings.models.players import Player
+from ratings.models.players import Player, PlayerName
 from ratings.models.settling import Cause, DirtyMark, Notice, Settlement
 
 __all__ = [
@@ -31,6 +31,7 @@ __all__ = [
     "Participant",
     "Player",
     "PlayerLink",
+    "PlayerName",
     "RatingChange",
     "RatingCount",
     "RecordRequest",

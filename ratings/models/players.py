@@ -4,6 +4,7 @@ from django.urls import reverse
 
 from ratings.models.fields import FoldedName, IndexFor, MomentField
 from ratings.models.games import Game
+from ratings.models.imports import Import
 
 MAX_ID_LENGTH = 200
 #: These begin the IDs that we make ourselves: for a sign-up, and for an anonymised player.
@@ -91,3 +92,28 @@ class Player(models.Model):
     def identities(self) -> models.QuerySet["Player"]:
         """The player, and those who were merged into them."""
         return Player.objects.filter(models.Q(pk=self.pk) | models.Q(merged_into=self))
+
+
+class PlayerName(models.Model):
+    """A name that a renamed player has had, or that an imported file gave them.
+
+    After a merge it stays with the merged row, so read those of all a player's `identities`.
+    """
+
+    player = models.ForeignKey(Player, models.CASCADE, related_name="names")
+    name = models.TextField()
+    # Only a name that has one leads a later import to the player, as they did not choose it.
+    imported_by = models.ForeignKey(Import, models.CASCADE, null=True, related_name="names")
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(
+                fields=["player", "name"],
+                name="one_row_per_own_name",
+                condition=models.Q(imported_by=None),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
