@@ -18,6 +18,7 @@ class Receiver(ThreadingHTTPServer):
         self.may_answer = Event()
         self.may_answer.set()
         self.requests = []  # the headers and body of each
+        self.paths = []  # of each, with its query
         self.accepted = []  # the events of those that got a 2xx
 
     def __enter__(self):
@@ -37,6 +38,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         self.server.requests.append((dict(self.headers), body))
+        self.server.paths.append(self.path)
         self.server.may_answer.wait()
         status = self.server.status
         if status < 300:

@@ -3,29 +3,35 @@
 import html
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import timedelta
+from functools import partial
+from itertools import accumulate
 from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import orjson
 from django.conf import settings
 from django.db.models import Q, QuerySet
+from django.utils.encoding import iri_to_uri
 from django.utils.module_loading import import_string
 
+from ratings.engine.vocabulary import Result
 from ratings.events.posting import Answer, post
 from ratings.events.reading import EventView, describe_events
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
 from ratings.models import Delivery, Event, Player, Scope, Webhook
 from ratings.models.events import MAX_EVENTS_AT_ONCE
+from ratings.words import listing
 
 Type = Event.Type
 
 #: Slack takes a message a second, and a Discord channel 30 a minute.
 PAUSE = timedelta(seconds=2)
-#: So few that their lines fit one message.
 _EVENTS_PER_MESSAGE = 5
 _MAX_NAME_LENGTH = 32
-_PLAYERS_NAMED = 4
+#: The most sides that a result names, and the most members of each.
+_MAX_NAMED = 12
 _SUPPRESS_EMBEDS = 1 << 2
 _SEASONS = (Type.SEASON_STARTED, Type.SEASON_CLOSED, Type.SEASON_AMENDED)
 
@@ -34,6 +40,11 @@ class _Service(NamedTuple):
     max_length: int
     quote: Callable[[str], str]  # makes what somebody typed inert
     body: Callable[[str], dict[str, Any]]
+
+    @property
+    def room(self) -> int:
+        """For a message's lines, leaving enough to count those that do not fit."""
+        return self.max_length - len("\n… and 1,000,000 more.")
 
 
 def _slack_body(text: str) -> dict[str, Any]:
@@ -61,10 +72,15 @@ def worth_telling(events: QuerySet[Event]) -> QuerySet[Event]:
     return events.filter(Q(type__in=[Type.MATCH_RATED, *_SEASONS]) | promotions)
 
 
-def batch_size(webhook: Webhook, waiting: QuerySet) -> int:
-    """A channel that has fallen far behind gets a digest, or it would never catch up."""
-    is_far_behind = waiting[MAX_EVENTS_AT_ONCE - 1 :].exists()
-    return MAX_EVENTS_AT_ONCE if is_far_behind else min(webhook.batch_size, _EVENTS_PER_MESSAGE)
+def batch_size(webhook: Webhook, waiting: QuerySet[Event]) -> int:
+    """As many as fit a message. A channel far behind gets a digest, or it would never catch up."""
+    if waiting[MAX_EVENTS_AT_ONCE - 1 :].exists():
+        return MAX_EVENTS_AT_ONCE
+    service = _SERVICES[webhook.kind]
+    views = describe_events(list(waiting[: min(webhook.batch_size, _EVENTS_PER_MESSAGE)]))
+    wording = _Wording(webhook.game_id, service, views)
+    lengths = (sum(map(_length, wording.of(view))) for view in views)
+    return max(1, _how_many_fit(lengths, service.room))
 
 
 def message(webhook: Webhook, events: Sequence[Event]) -> bytes | None:
@@ -75,23 +91,41 @@ def message(webhook: Webhook, events: Sequence[Event]) -> bytes | None:
         views.sort(key=lambda view: (view["type"] not in _SEASONS, view["match"] is not None))
     wording = _Wording(webhook.game_id, service, views)
     lines = [line for view in views for line in wording.of(view)]
-    return orjson.dumps(service.body(_fitted(lines, service.max_length))) if lines else None
+    return orjson.dumps(service.body(_fitted(lines, service.room))) if lines else None
 
 
 def post_message(webhook: Webhook, delivery: Delivery, body: bytes | None) -> Answer:
     if body is None:
         return Answer(204, "Nothing to post")
     message_id = f"msg_{delivery.message_id.hex}"
-    return post(url=webhook.url, secret=webhook.secret, message_id=message_id, body=body)
+    send = partial(post, secret=webhook.secret, message_id=message_id, body=body)
+    if webhook.kind != Webhook.Kind.DISCORD:
+        return send(url=webhook.url)
+    # Discord may block a client that does not give an address and a version in this form.
+    user_agent = f"DiscordBot ({iri_to_uri(settings.SITE_URL)}, 1.0) Ladderhouse"
+    return send(url=_asking_for_confirmation(webhook.url), user_agent=user_agent)
 
 
-def _fitted(lines: list[str], max_length: int) -> str:
-    room = max_length - len("\n… and 1,000,000 more.")
-    for count, line in enumerate(lines):
-        room -= len(line.encode("utf-16-le")) // 2 + 1  # an emoji may count as two
-        if room < 0:
-            return "\n".join([*lines[:count], f"… and {len(lines) - count:,} more."])
-    return "\n".join(lines)
+def _asking_for_confirmation(url: str) -> str:
+    """Without `wait=true`, Discord answers 204 even for a message that it does not save."""
+    parts = urlsplit(url)
+    query = dict(parse_qsl(parts.query)) | {"wait": "true"}
+    return parts._replace(query=urlencode(query)).geturl()
+
+
+def _length(line: str) -> int:
+    """With its line break. An emoji may count as two."""
+    return len(line.encode("utf-16-le")) // 2 + 1
+
+
+def _how_many_fit(lengths: Iterable[int], room: int) -> int:
+    return sum(total <= room for total in accumulate(lengths))
+
+
+def _fitted(lines: list[str], room: int) -> str:
+    count = _how_many_fit(map(_length, lines), room)
+    rest = [f"… and {len(lines) - count:,} more."] if lines[count:] else []
+    return "\n".join(lines[:count] + rest)
 
 
 class _Wording:
@@ -108,7 +142,7 @@ class _Wording:
         if event["type"] in _SEASONS:
             yield from self._season(event)
         elif event["match"]:
-            yield f"{ladder}: {self._result(event['match'])}"
+            yield self._result_line(ladder, event["match"])
         elif event["player"] in self._names:
             yield from (f"{ladder}: {text}" for text in self._promotion(event))
 
@@ -134,26 +168,37 @@ class _Wording:
             text = f"{text[: _MAX_NAME_LENGTH - 1]}…"
         return self._service.quote(text.strip() or "?")
 
-    def _result(self, match: MatchView) -> str:
-        sides = sides_in(match)
+    def _result_line(self, ladder: str, match: MatchView) -> str:
+        """It names as many players as fit in a message."""
+        score = f", {self._quote(match['score_text'])}" if match["score_text"] else ""
+        ending = f"{score}{'' if match['counted'] else ' (not rated)'}."
+        for named in range(_MAX_NAMED, 0, -1):
+            line = f"{ladder}: {self._result(match, named)}{ending}"
+            if _length(line) <= self._service.room:
+                break
+        return line
+
+    def _result(self, match: MatchView, named: int) -> str:
+        everyone = match["participants"]
+        if all(one["result"] == Result.ABANDONED for one in everyone):
+            names = _first_of([self._quote(one["name"]) for one in everyone], 2 * named)
+            verb = {1: "left", 2: "both left"}.get(len(everyone), "all left")
+            return f"{names} {verb}"
+        sides = [
+            (side.place, _first_of([self._player(one) for one in members], named))
+            for side, members in sides_in(match)
+        ]
         if len(sides) == 2:
             (first, winners), (second, losers) = sides
-            verb = "drew with" if first.place == second.place else "beat"
-            text = f"{self._side(winners, 2)} {verb} {self._side(losers, 2)}"
-        else:
-            text = ", ".join(
-                f"{side.place}. {self._side(members, 1)}"
-                for side, members in sides[:_PLAYERS_NAMED]
-            ) + _more(len(sides) - _PLAYERS_NAMED)
-        score = f", {self._quote(match['score_text'])}" if match["score_text"] else ""
-        return f"{text}{score}{'' if match['counted'] else ' (not rated)'}."
+            return f"{winners} {'drew with' if first == second else 'beat'} {losers}"
+        places = [f"{place}. {names}" for place, names in sides[:named]]
+        return ", ".join(places + ([f"and {len(sides) - named} more"] if sides[named:] else []))
 
-    def _side(self, members: list[ParticipantView], named: int) -> str:
-        return " and ".join(
-            self._quote(one["name"])
-            + ("" if one["change"] is None else f" ({one['after']}, {one['change']:+})")
-            for one in members[:named]
-        ) + _more(len(members) - named)
+    def _player(self, one: ParticipantView) -> str:
+        notes = ["left"] if one["result"] == Result.ABANDONED else []
+        if one["change"] is not None:
+            notes += [str(one["after"]), f"{one['change']:+}"]
+        return self._quote(one["name"]) + (f" ({', '.join(notes)})" if notes else "")
 
     def _season(self, event: EventView) -> Iterator[str]:
         if not (scopes := self._scopes_of(event)):
@@ -175,5 +220,5 @@ class _Wording:
                 yield f"{self._quote(scope.format.name)}: {', '.join(podium)}."
 
 
-def _more(count: int) -> str:
-    return f" and {count} more" if count > 0 else ""
+def _first_of(names: list[str], named: int) -> str:
+    return listing(names[:named] + ([f"{len(names) - named} more"] if names[named:] else []))

@@ -1,7 +1,6 @@
 """One signed request to a receiver, after the Standard Webhooks specification."""
 
 import time
-from http import HTTPStatus
 from typing import NamedTuple
 
 import requests
@@ -23,10 +22,6 @@ class Answer(NamedTuple):
     def is_accepted(self) -> bool:
         return self.status is not None and 200 <= self.status < 300
 
-    @property
-    def is_gone(self) -> bool:
-        return self.status == HTTPStatus.GONE
-
 
 class _Session(requests.Session):
     def __init__(self) -> None:
@@ -38,12 +33,14 @@ class _Session(requests.Session):
         """With `allow_redirects` off, requests would still read a redirect's body and target."""
 
 
-def post(*, url: str, secret: str, message_id: str, body: bytes) -> Answer:
+def post(
+    *, url: str, secret: str, message_id: str, body: bytes, user_agent: str = "Ladderhouse"
+) -> Answer:
     """It does not touch the database, so any thread may call it."""
     sent_at = timezone.now()  # the real time: receivers refuse a stale signature
     headers = {
         "content-type": "application/json",
-        "user-agent": "Ladderhouse",
+        "user-agent": user_agent,
         "webhook-id": message_id,
         "webhook-timestamp": str(int(sent_at.timestamp())),
         "webhook-signature": Signer(secret).sign(message_id, sent_at, body.decode()),

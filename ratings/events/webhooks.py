@@ -5,6 +5,7 @@ import random
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import datetime, timedelta
+from http import HTTPStatus
 
 import orjson
 from django.db import IntegrityError, transaction
@@ -28,6 +29,12 @@ GIVE_UP_AFTER = timedelta(days=3)
 #: A receiver that has caught up rests this long, so that a busy game's events come in batches.
 _REST = timedelta(seconds=0.5)
 _MAX_REQUESTS_AT_ONCE = 256
+#: The answers after which a receiver wants no more requests. Discord restricts those who go on.
+_GONE: dict[str, set[HTTPStatus]] = {
+    Webhook.Kind.SIGNED: {HTTPStatus.GONE},
+    Webhook.Kind.DISCORD: {HTTPStatus.GONE, HTTPStatus.NOT_FOUND, HTTPStatus.UNAUTHORIZED},
+    Webhook.Kind.SLACK: {HTTPStatus.GONE, HTTPStatus.NOT_FOUND, HTTPStatus.FORBIDDEN},
+}
 
 
 def add_webhook(webhook: Webhook, *, now: datetime) -> Webhook:
@@ -91,9 +98,9 @@ def _next_delivery(webhook: Webhook, now: datetime) -> Delivery | None:
     end = current_feed(webhook.game_id).last_position
     if end == webhook.position:
         return None
-    wanted = _wanted(webhook, webhook.position + 1, end).values_list("position", flat=True)
+    wanted = _wanted(webhook, webhook.position + 1, end)
     size = chat.batch_size(webhook, wanted) if webhook.kind else webhook.batch_size
-    positions: list = list(wanted[:size])
+    positions: list = list(wanted.values_list("position", flat=True)[:size])
     if not positions:
         Webhook.objects.filter(pk=webhook.pk).update(position=end)
         return None
@@ -137,10 +144,14 @@ def _record(delivery: Delivery, answer: Answer, now: datetime) -> None:
         pause = _pause_seconds(delivery.attempts, answer)
         webhook.due_at = now + timedelta(seconds=pause)
         webhook.failing_since = webhook.failing_since or now
-        if answer.is_gone or now - webhook.failing_since >= GIVE_UP_AFTER:
+        if answer.status in _GONE[webhook.kind] or now - webhook.failing_since >= GIVE_UP_AFTER:
             webhook.is_active = False
         outlook = f"Next attempt in {pause:.0f} s." if webhook.is_active else "It is switched off."
-        logger.warning("Webhook %r: %s. %s", webhook.name, answer.summary, outlook)
+        if webhook.kind and answer.status == HTTPStatus.BAD_REQUEST:
+            # A channel that refuses one message, as for a word in a name, may take the next.
+            delivery.answer += ", so it was passed over"
+            delivery.delivered_at, webhook.position = now, delivery.last_position
+        logger.warning("Webhook %r: %s. %s", webhook.name, delivery.answer, outlook)
     if webhook.kind:
         webhook.due_at = max(webhook.due_at, now + chat.PAUSE)
     delivery.save()
