@@ -9,12 +9,13 @@
 In the last two steps, a ticket whose sides come out uneven tries a few other choices of neighbour.
 
 Each region has a line for each size of party, so a trio finds the single player that it lacks
-however many trios stand between them. A ticket looks at a bounded number of others.
+however many trios stand between them. A ticket looks at a bounded number of others, and only
+searches among them once their sizes are known to fill a match.
 """
 
 from array import array
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from enum import Enum, auto
 from itertools import islice
@@ -22,12 +23,15 @@ from math import inf
 from typing import NamedTuple, TypeAlias
 
 from matchmaking.queue.balancing import Shape, can_seat, even_sides
+from matchmaking.queue.filling import fill_match
 from matchmaking.queue.pairing import Policy
 from matchmaking.queue.regions import ANYWHERE
 
 _SPARE_CANDIDATES = 4  # from each line, beyond those that would fill the match
 _SPARE_STEPS = 400  # of one ticket's search
 _CHOICES_TRIED = 16
+_CLASHES_TRIED = 400  # ways to leave out tickets that cannot meet, for one overdue ticket
+_SMALL_MATCH = 10  # players; a search finds such a match's mix of parties unaided
 _EVEN_ENOUGH = 0.25  # points between the sides' mean ratings
 
 Sides: TypeAlias = list[list[int]]
@@ -93,18 +97,56 @@ class _Queue:
     def serve_the_overdue(self, shape: Shape, least_sides: int) -> Iterator[Sides]:
         overdue = [t for t, wait in enumerate(self.waits) if wait >= self.policy.overdue_seconds]
         for ticket in sorted(overdue, key=self.waits.__getitem__, reverse=True):
-            for sides in range(shape.sides, least_sides - 1, -1):
-                if not self.is_free[ticket]:
-                    break
-                smaller = Shape(sides, shape.team_size)
-                groups = [
-                    group
-                    for region in self.regions[ticket]
-                    for group in islice(self._groups(ticket, region, smaller, _Search.OVERDUE), 1)
-                ]
-                if groups:
-                    closest = min(groups, key=lambda g: self.ratings[max(g)] - self.ratings[min(g)])
-                    yield self._take(self._deal(closest, smaller)[1])
+            if self.is_free[ticket] and (sides := self._largest_match(ticket, shape, least_sides)):
+                yield self._take(sides)
+
+    def _largest_match(self, anchor: int, shape: Shape, least_sides: int) -> Sides | None:
+        def groups_of(sides: int) -> list[list[int]]:
+            smaller = Shape(sides, shape.team_size)
+            found = [
+                self._closest_group(anchor, region, smaller) for region in self.regions[anchor]
+            ]
+            return [group for group in found if group]
+
+        # Whoever can fill many sides can fill fewer, so the fewest show whether there is any hope.
+        sides, groups = least_sides, groups_of(least_sides)
+        if not groups:
+            return None
+        for more in range(shape.sides, least_sides, -1):
+            if larger := groups_of(more):
+                sides, groups = more, larger
+                break
+        closest = min(groups, key=lambda group: self.ratings[max(group)] - self.ratings[min(group)])
+        return self._deal(closest, Shape(sides, shape.team_size))[1]
+
+    def _closest_group(self, anchor: int, region: int, shape: Shape) -> list[int] | None:
+        """An overdue ticket's match. A ticket that clashes either bars its rivals or is barred."""
+        bars = [self.clashes.get(anchor, set())]
+        for _ in range(_CLASHES_TRIED):
+            if not bars:
+                break
+            barred = bars.pop()
+            if others := self._candidates(anchor, region, shape, _Search.OVERDUE, barred):
+                group = [anchor, *self._closest_that_fill(anchor, others, shape)]
+                clashing = (t for t in group if not self.clashes.get(t, set()).isdisjoint(group))
+                if (ticket := next(clashing, None)) is None:
+                    return group
+                bars += [barred | {ticket}, barred | self.clashes[ticket]]
+        return None
+
+    def _closest_that_fill(self, anchor: int, others: list[int], shape: Shape) -> list[int]:
+        """The tickets that complete the match while reaching least far down the candidates."""
+        own, sizes = self.sizes[anchor], [self.sizes[other] for other in others]
+        reach = bisect_left(
+            range(len(others)), True, key=lambda n: fill_match(own, sizes[:n], shape) is not None
+        )
+        wanted = Counter(fill_match(own, sizes[:reach], shape))
+        chosen = []
+        for other, size in zip(others, sizes, strict=True):
+            if wanted[size]:
+                wanted[size] -= 1
+                chosen.append(other)
+        return chosen
 
     def gather_neighbours(self, shape: Shape) -> Iterator[Sides]:
         downwards = range(len(self.sizes) - 1, -1, -1)
@@ -134,15 +176,16 @@ class _Queue:
         """The sets of tickets that make a match with the anchor, the closest first."""
         sizes, ratings = self.sizes, self.ratings
         tolerances, clashes = self.tolerances, self.clashes
-        others = self._candidates(anchor, region, shape, search is not _Search.BELOW)
-        if sizes[anchor] + sum([sizes[other] for other in others]) < shape.players:
+        others = self._candidates(anchor, region, shape, search, clashes.get(anchor, ()))
+        if not others:
             return
+        if shape.players > _SMALL_MATCH:
+            others = list(dict.fromkeys(self._closest_that_fill(anchor, others, shape) + others))
         rooms = (shape.team_size,) * shape.sides
         # A search in depth. `trail` holds how things stood before each ticket was added.
         group, trail, place = [anchor], [], 0
         room, tolerance = shape.players - sizes[anchor], tolerances[anchor]
         low = high = ratings[anchor]
-        is_overdue = search is _Search.OVERDUE
         parties: tuple[int, ...] = (sizes[anchor],) if sizes[anchor] > 1 else ()
         for _ in range(_SPARE_STEPS + 2 * len(others)):
             if room and place < len(others):
@@ -153,7 +196,7 @@ class _Queue:
                 narrowest = min(tolerance, tolerances[other])
                 rating = ratings[other]
                 lowest, highest = (rating, high) if rating < low else (low, max(high, rating))
-                if highest - lowest > narrowest and not is_overdue:
+                if highest - lowest > narrowest:
                     continue
                 seated = tuple(sorted((*parties, size), reverse=True)) if size > 1 else parties
                 if size == 1 or can_seat(seated, rooms):
@@ -169,17 +212,26 @@ class _Queue:
             group.pop()
             place, room, tolerance, parties, low, high = trail.pop()
 
-    def _candidates(self, anchor: int, region: int, shape: Shape, looks_up: bool) -> list[int]:
-        """The closest of each size."""
-        spare = _SPARE_CANDIDATES + len(self.clashes.get(anchor, ()))
+    def _candidates(
+        self, anchor: int, region: int, shape: Shape, search: _Search, barred: Collection[int]
+    ) -> list[int]:
+        """The closest of each size, in order. There are none unless they could fill the match."""
+        sizes, ratings, tolerances = self.sizes, self.ratings, self.tolerances
+        rating, tolerance = ratings[anchor], tolerances[anchor]
         found: list[int] = []
         for size, line in self.lines[region].items():
-            place, reach = bisect_left(line, anchor), shape.players // size + spare
-            found += line[max(0, place - reach) : place + reach + 1 if looks_up else place]
-        if not looks_up:
+            place = bisect_left(line, anchor)
+            reach = shape.players // size + _SPARE_CANDIDATES + len(barred)
+            end = place if search is _Search.BELOW else place + reach + 1
+            found += line[max(0, place - reach) : end]
+        found = [other for other in found if other != anchor and other not in barred]
+        if search is not _Search.OVERDUE:
+            found = [t for t in found if tolerance >= abs(ratings[t] - rating) <= tolerances[t]]
+        if fill_match(sizes[anchor], [sizes[other] for other in found], shape) is None:
+            return []
+        if search is _Search.BELOW:
             return sorted(found, reverse=True)
-        found.remove(anchor)
-        return sorted(found, key=lambda other: abs(self.ratings[other] - self.ratings[anchor]))
+        return sorted(found, key=lambda other: abs(ratings[other] - rating))
 
     def _deal(self, group: list[int], shape: Shape) -> tuple[float, Sides]:
         """The gap between the strongest side and the weakest, and the sides."""
@@ -214,7 +266,7 @@ def _clashes(
         for player in holding.keys() & {*party.avoid, *party.last_opponents}:
             other = holding[player]
             shorter = min(party.waited_seconds, parties[other].waited_seconds)
-            if player in party.avoid or shorter < policy.rematch_seconds:
+            if other != ticket and (player in party.avoid or shorter < policy.rematch_seconds):
                 clashes[ticket].add(other)
                 clashes[other].add(ticket)
     return dict(clashes)

@@ -3,7 +3,7 @@
 import random
 import time
 from collections import defaultdict
-from itertools import count
+from itertools import count, islice
 from statistics import fmean
 from typing import NamedTuple
 
@@ -53,6 +53,18 @@ def one_pass(tickets, with_regions=False, runs=3):
         times.append(time.process_time() - started)
     gap = fmean(side_gap(parties, sides) for sides in matches)
     return OnePass(min(times), len(matches) * SHAPE.players / next(ids), gap)
+
+
+def overdue_pass_seconds(shape, party_sizes, tickets=10_000):
+    dice, ids = random.Random(1), count()
+    sizes = dice.choices(party_sizes, k=tickets)
+    parties = [
+        Party(list(islice(ids, n)), n * round(dice.gauss(1500, 300)), POLICY.overdue_seconds)
+        for n in sizes
+    ]
+    started = time.process_time()
+    group_up(parties, POLICY, shape, shape.sides)
+    return time.process_time() - started
 
 
 class Outcome(NamedTuple):
@@ -108,6 +120,10 @@ def main():
         figure(f"{name}: placed", 100 * small.share_placed, "%")
         figure(f"{name}: mean gap", small.mean_gap, "points")
         figure(f"{name}, 100,000 against 10,000", large.cpu_seconds / small.cpu_seconds, "times")
+    for shape in Shape(2, 5), Shape(10, 5):
+        for name, sizes in ("any party", [1, 2, 3, 4, 5]), ("no match possible", [3, 4]):
+            label = f"{shape.sides} sides of 5, 10,000 overdue tickets, {name}"
+            figure(label, 1000 * overdue_pass_seconds(shape, sizes), "ms")
     for rate, seconds in RATES.items():
         outcomes, starved = simulate(rate, seconds // 2)
         for size, outcome in outcomes.items():

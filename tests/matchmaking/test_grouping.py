@@ -1,5 +1,8 @@
+import random
+from collections import Counter
 from itertools import combinations, count, product
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -80,6 +83,79 @@ def test_every_match_is_full_allowed_and_even_and_none_is_left_unmade(queue):
             sizes = [len(party.players) for party in group]
             if sum(sizes) == shape.players and may_meet(group):
                 assert not any(every_layout(sizes, shape))
+
+
+def has_a_match(anchor, others, shape):
+    """By brute force, over every set of the others."""
+    for size in range(1, shape.players):
+        for chosen in combinations(others, size):
+            group = [anchor, *chosen]
+            sizes = [len(party.players) for party in group]
+            if sum(sizes) == shape.players and may_meet(group) and any(every_layout(sizes, shape)):
+                return True
+    return False
+
+
+@given(queues(), st.booleans())
+def test_the_oldest_overdue_ticket_gets_a_match_if_it_has_any(queue, may_start_short):
+    shape, (first, *others) = queue
+    oldest, least = first._replace(waited_seconds=500), 2 if may_start_short else shape.sides
+    matches = group_up([oldest, *others], POLICY, shape, least)
+    made = [len(sides) for sides in matches if any(0 in side for side in sides)]
+    possible = [
+        sides
+        for sides in range(least, shape.sides + 1)
+        if has_a_match(oldest, others, Shape(sides, shape.team_size))
+    ]
+    assert made == possible[-1:]
+
+
+def fills_sides_of_four(own, others, sides):
+    """By brute force, over how many sides are 4, 3+1, 2+2, 2+1+1 and 1+1+1+1."""
+    have = Counter([own, *others])
+    limits = have[4], have[3], have[2] // 2, have[2]
+    for fours, threes, two_twos, twos in product(*(range(min(n, sides) + 1) for n in limits)):
+        ones = sides - fours - threes - two_twos - twos
+        used = {4: fours, 3: threes, 2: 2 * two_twos + twos, 1: threes + 2 * twos + 4 * ones}
+        if ones >= 0 and used[own] and all(used[size] <= have[size] for size in used):
+            return True
+    return False
+
+
+@pytest.mark.parametrize("sides", [5, 10, 25])
+def test_an_overdue_ticket_among_many_sides_gets_a_match_if_it_has_any(sides):
+    dice, outcomes = random.Random(sides), Counter()
+    for _ in range(60):
+        weights = [dice.random() ** 2 for _ in range(4)]
+        sizes = dice.choices([1, 2, 3, 4], weights, k=dice.randint(sides, 5 * sides // 2))
+        tickets = [([dice.randint(0, 3000)] * n, 0 if t else 500) for t, n in enumerate(sizes)]
+        matches = group_up(parties_of(*tickets), POLICY, Shape(sides, 4), sides)
+        is_matched = any(0 in side for match in matches for side in match)
+        assert is_matched == fills_sides_of_four(sizes[0], sizes[1:], sides)
+        assert all(sum(sizes[n] for n in side) == 4 for match in matches for side in match)
+        outcomes[is_matched] += 1
+    assert min(outcomes[True], outcomes[False]) >= 10
+
+
+@pytest.mark.parametrize(("sides", "trios"), [(10, 5), (25, 1)])
+@pytest.mark.parametrize("waited", [0, 500])
+def test_full_squads_meet_although_trios_stand_between_them(sides, trios, waited):
+    squads = [([990 + n % 2 * 20] * 4, waited) for n in range(sides)]
+    parties = parties_of(*squads, *[([1000] * 3, waited)] * trios)
+    [match] = group_up(parties, POLICY, Shape(sides, 4), sides)
+    assert sorted(match) == [[n] for n in range(sides)]
+
+
+def test_an_overdue_ticket_looks_past_a_crowd_that_avoids_each_other():
+    crowd = [([1000], 0, (), set(range(1, 41)) - {n}) for n in range(1, 41)]
+    parties = parties_of(([1000], 500), *crowd, *[([2000 + 100 * n], 0) for n in range(8)])
+    [match] = group_up(parties, POLICY, Shape(2, 5), 2)
+    assert sum(1 <= n <= 40 for side in match for n in side) == 1
+
+
+def test_an_overdue_squad_takes_near_squads_before_a_trio_whose_fourth_is_far_off():
+    parties = parties_of(([1000] * 4, 500), ([1001] * 3, 0), ([3000], 0), ([1200] * 4, 0))
+    assert group_up(parties, POLICY, Shape(2, 4), 2) == [[[0], [3]]]
 
 
 def test_a_trio_finds_its_fourth_behind_any_number_of_trios():
