@@ -16,7 +16,7 @@ def summary_of(rules: Rules) -> str:
         rules.placement_matches and f"{rules.placement_matches} matches earn {placement}",
         f"Counts {listing([kind.value for kind in rules.counted_kinds])} matches",
         rules.rate_ai and "Rates AIs too",
-        rules.beginner_limits and "Beating an easy AI soon stops paying",
+        rules.working_beginner_limits and "Beating an easy AI soon stops paying",
         not rules.allow_draws and "Draws do not count",
         rules.min_duration and f"A match must last {duration(rules.min_duration)}",
         limit and f"A pair may play {limit.matches} in {limit.hours} h",

@@ -147,6 +147,16 @@ class Rules(_Frozen):
         return self.sides.most == 2 and self.team_size.most == 1
 
     @property
+    def allows_duels(self) -> bool:
+        """Whether one against one is among its shapes."""
+        return self.sides.holds(2) and self.team_size.holds(1)
+
+    @property
+    def working_beginner_limits(self) -> dict[int, int]:
+        """They hold only for a rated match of one against one with an AI."""
+        return self.beginner_limits if self.rate_ai and self.allows_duels else {}
+
+    @property
     def ranked_from(self) -> int:
         """The counted matches that a player needs for a rank."""
         return 0 if self.rank_during_placement else self.placement_matches

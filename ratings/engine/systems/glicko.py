@@ -36,8 +36,14 @@ class Glicko:
         return variances
 
     def stakes(
-        self, records: Sequence[Record], sides: Sequence[Side], totals: Sequence[int], at: Moment
+        self,
+        records: Sequence[Record],
+        sides: Sequence[Side],
+        totals: Sequence[int],
+        at: Moment,
+        per_point: float = 100.0,
     ) -> list[Stake]:
+        """New deviations are whole numbers, `per_point` to a point: as stored, unless given."""
         rivals, size = len(sides) - 1.0, len(sides[0].seats)
         divisor, least, doubt = float(self.rules.divisor), self._least, self._doubt / (size * size)
         # The places in one match are not independent results.
@@ -65,7 +71,7 @@ class Glicko:
                 if after < least:
                     after = least
                 k = floor(step * g * after + HALF) or 1
-                stakes[seat] = k, expected / rivals, floor(100.0 * sqrt(after) + HALF)
+                stakes[seat] = k, expected / rivals, floor(per_point * sqrt(after) + HALF)
         return stakes
 
 
