@@ -18,7 +18,7 @@ from ratings.engine.moments import to_moment
 from ratings.engine.vocabulary import Result
 from ratings.matches.reading import describe_match, get_match
 from ratings.matches.schema import MAX_DURATION_SECONDS
-from ratings.words import duration
+from ratings.words import duration, why_excluded
 
 _OUTCOMES: dict[tuple[str, str], str] = {
     (Result.WIN, Result.LOSS): "{0} won",
@@ -128,8 +128,9 @@ class PlayerReportAdmin(ActionAdmin):
             resolve_dispute(
                 report, ending=_ending(report, data), **timing, **signed_by(request, data)
             )
-            reasons = ", ".join(describe_match(report.format, report.match)["reasons"])
-            excluded = f" The match does not count: {reasons.replace('_', ' ')}." if reasons else ""
+            match = describe_match(report.format, report.match)
+            reasons = why_excluded(match["reasons"], match["kind"])
+            excluded = f" The match does not count: {reasons}." if reasons else ""
             return f"The dispute is resolved.{excluded}"
 
         objector = report.seats.all()[report.objector_seat].player

@@ -9,22 +9,11 @@ from pages.parts.namesakes import tell_apart
 from ratings.engine.vocabulary import HALF_POINTS
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
 from ratings.models import Scope
+from ratings.words import why_excluded
 
 #: Of a side, or of the field, a line names this many.
 NAMED = 3
 _SCORES = ("0", "½", "1")
-_REASON_LABELS = {
-    "void": "void",
-    "not_1v1": "not 1v1",
-    "shape": "shape",
-    "self_play": "self-play",
-    "ai": "AI",
-    "draw": "draw",
-    "both_abandoned": "all left",
-    "handicap": "handicap",
-    "too_short": "too short",
-    "farming": "repeat pairing",
-}
 
 
 class LinePlayer(NamedTuple):
@@ -118,8 +107,7 @@ def _line(match: MatchView, season: bool, viewpoint: str | None) -> Line:
 
 
 def exclusion_note(reasons: Sequence[str], kind: str) -> str:
-    labels = _REASON_LABELS | {"kind": kind}
-    return f"Excluded: {', '.join(labels[reason] for reason in reasons)}"
+    return f"Excluded: {why_excluded(reasons, kind)}"
 
 
 def _side(side: ParticipantView, season: bool) -> LinePlayer:

@@ -7,6 +7,7 @@ from ratings.admin.display import grid, link_to
 from ratings.engine.sides import Seat, sides_of
 from ratings.matches.reading import MatchView, describe_matches
 from ratings.models import Match, Participant
+from ratings.words import why_excluded
 
 _MOST_NAMED = 10
 _COLUMNS = {
@@ -69,5 +70,5 @@ def outcome_in_words(match: MatchView) -> str:
         moves = ", ".join(f"{p['name']} {p['before']} → {p['after']}" for p in named)
         return f"{moves}, and {rest} more" if rest > 0 else moves
     if match["reasons"]:
-        return f"it does not count ({', '.join(match['reasons'])})"
+        return f"it does not count ({why_excluded(match['reasons'], match['kind'])})"
     return "not yet rated"

@@ -28,6 +28,7 @@ from ratings.matches.reading import describe_match
 from ratings.matches.storing import store_results
 from ratings.models import AuditEntry, Format, Match, Participant, Player
 from ratings.search import search_players
+from ratings.words import why_excluded
 
 _PLAYERS_SEARCHED = 5
 _MATCHES_SHOWN = 10
@@ -72,7 +73,8 @@ class MatchAdmin(ReadOnlyAdmin):
     @admin.display(description="verdict")
     def verdict_shown(self, match: Match) -> str:
         if verdict := getattr(match, "verdict", None):
-            return "Counted" if verdict.counted else f"Excluded: {', '.join(verdict.reason_names)}"
+            why = why_excluded(verdict.reason_names, match.kind)
+            return "Counted" if verdict.counted else f"Excluded: {why}"
         return "Waiting to be rated" if match.ended_at else match.get_status_display()
 
     @admin.display(description="void")

@@ -18,7 +18,7 @@ from ratings.importing.plan import Plan
 from ratings.importing.preview import Preview
 from ratings.matches.reading import describe_matches
 from ratings.models import Import, Verdict
-from ratings.words import plural
+from ratings.words import plural, why_excluded
 
 _SAMPLE_ROWS = 3
 _NAMES_SHOWN = 50
@@ -137,7 +137,8 @@ def _exclusions(verdicts: Counter[int]) -> Iterator[Section]:
         by_reason.update(dict.fromkeys(reason_names(reasons), matches))
     if excluded := verdicts.total() - verdicts[0]:
         title = f"{plural(excluded, 'match')} excluded from the ratings by the format's rules"
-        yield Section(title, [f"{name}: {count:,}" for name, count in by_reason.most_common()])
+        counts = by_reason.most_common()
+        yield Section(title, [f"{why_excluded([name])}: {count:,}" for name, count in counts])
 
 
 def _entry_line(entry: Entry) -> str:

@@ -126,7 +126,7 @@ def test_namesakes_are_told_apart(client, blitz):
 
 def test_home_marks_an_excluded_match(client, blitz):
     play(blitz, "ann", "ann")
-    assert "Excluded: self-play" in text(client.get("/"))
+    assert "Excluded: a player took part twice" in text(client.get("/"))
 
 
 def test_ai_ratings_offer_the_ais_near_my_rating():

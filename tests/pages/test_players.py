@@ -68,7 +68,7 @@ def test_a_profile_sums_up_the_counted_matches(client, blitz):
     assert "bob 2–0–1 +34 cy 0–1–0 −22" in shown
     assert "went from 1000 to 1012 over 4 matches" in response.text
     assert rows(response, "history")[:2] == [
-        "W bob Excluded: casual just now",
+        "W bob Excluded: a casual match just now",
         "L cy 1000 −22 1012 just now",
     ]
 

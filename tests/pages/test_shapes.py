@@ -71,7 +71,9 @@ def test_a_match_of_the_wrong_shape_says_so(client):
     record(make_format(team_size=2), finish("ann bob", "cy", id="m"), finish("ann", id="alone"))
     said = "It had 2 sides of 1 and 2, and a match must have 2 sides of 2 players."
     assert said in text(client.get(f"{BLITZ}matches/m/"))
-    assert "Nobody Excluded: shape" in rows(client.get(ANN), "history")[0]
+    assert (
+        "Nobody Excluded: wrong number of sides or players" in rows(client.get(ANN), "history")[0]
+    )
 
 
 def test_a_sum_gets_more_decimals_where_four_would_mislead():

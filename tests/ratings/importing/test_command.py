@@ -95,7 +95,7 @@ def test_the_report_says_how_many_matches_are_excluded_and_why(blitz, load, dry_
     rows += "2024-01-02,Ann,ann,casual\n2024-01-02,Ann,Bob,casual"
     report = load(rows, *dry_run)
     assert "2 matches excluded" in report
-    assert "kind: 2\n  self_play: 1" in report
+    assert "an unrated kind of match: 2\n  a player took part twice: 1" in report
 
 
 def test_a_dry_run_shows_the_reading_the_new_players_and_the_top_ten(load):
