@@ -16,6 +16,7 @@ from ratings.corrections.impact import Impact
 from ratings.jobs.estimates import is_long_to_rate
 from ratings.models import Format, RatingCount
 from ratings.models.fields import MomentField
+from ratings.words import plural
 from seasons.closing import (
     amend_season,
     close_ended_seasons,
@@ -26,8 +27,10 @@ from seasons.closing import (
 from seasons.forms import DatesForm, SeasonForm
 from seasons.models import Season
 from seasons.schedule import (
+    check_deletable,
     create_season,
-    delete_season,
+    delete_seasons,
+    players_in,
     preview_dates,
     redate_season,
     update_season,
@@ -47,7 +50,7 @@ class SeasonAdmin(StaffAdmin):
     search_fields = ["name", "slug", "game__name"]
     autocomplete_fields = ["game"]
     formfield_overrides = {MomentField: {"form_class": TimeField}}
-    actions = ["redate", "close", "amend", "unschedule"]
+    actions = ["redate", "close", "amend", "remove"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Season]:
         return super().get_queryset(request).annotate(is_stale=is_stale())
@@ -60,8 +63,8 @@ class SeasonAdmin(StaffAdmin):
 
     def pointless_actions(self, season: Season) -> set[str]:
         if season.closed_at:
-            return {"redate", "close", "unschedule"}
-        return {"amend", "unschedule" if season.starts_at <= timezone.now() else "close"}
+            return {"redate", "close", *(["remove"] if players_in(season) else [])}
+        return {"amend"} if season.starts_at <= timezone.now() else {"amend", "close"}
 
     def save_model(self, request: HttpRequest, obj: Season, form: Any, change: bool) -> None:
         if change:
@@ -185,16 +188,38 @@ class SeasonAdmin(StaffAdmin):
             is_slow=_is_long([season]),
         )
 
-    @admin.action(description="Take off the schedule", permissions=["change"])
-    @one_at_a_time
-    def unschedule(self, request: HttpRequest, season: Season) -> HttpResponse:
-        def apply(data: dict[str, Any]) -> str:
-            delete_season(season, **signed_by(request, data))
-            return f"{season.name} is off the schedule."
+    @admin.action(description="Delete", permissions=["change"])
+    def remove(self, request: HttpRequest, chosen: QuerySet[Season]) -> HttpResponse:
+        seasons = list(chosen.select_related("game").order_by("game", "starts_at"))
 
-        title = f"Unschedule {season.name} of {season.game}"
-        intro = "Only a season that has not begun can go. If it repeats, that ends too."
-        return confirm(self, request, title=title, intro=intro, apply=apply)
+        def preview(data: dict[str, Any]) -> str:
+            for season in seasons:
+                check_deletable(season)
+            rows = (
+                (s.name, s.game, s.starts_at, s.ends_at, self.state(s), _lost_with(s))
+                for s in seasons
+            )
+            return grid(["Season", "Game", "Start", "End", "State", "What goes with it"], rows)
+
+        def apply(data: dict[str, Any]) -> str:
+            delete_seasons(seasons, **signed_by(request, data))
+            return f"Deleted {', '.join(season.name for season in seasons)}."
+
+        return confirm(
+            self,
+            request,
+            title=f"Delete {plural(len(seasons), 'season')}",
+            intro="Every match stays, and no all-time rating or other season moves.",
+            preview=preview,
+            apply=apply,
+            is_slow=_is_applying(request) and _is_long(seasons),
+        )
+
+
+def _lost_with(season: Season) -> str:
+    """It gives no count, which on a busy ladder would outdate every preview."""
+    lost = {"Its standings.": players_in(season), "Its future repeats.": season.repeat_months}
+    return " ".join(what for what, is_lost in lost.items() if is_lost) or "Nothing: it is empty."
 
 
 def _is_applying(request: HttpRequest) -> bool:

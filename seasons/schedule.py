@@ -1,10 +1,11 @@
 """Creating, re-dating and repeating seasons. Each keeps its formats' scopes in step."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from itertools import count
+from operator import attrgetter
 
 from dateutil.relativedelta import relativedelta
 from django.db import transaction
@@ -13,17 +14,17 @@ from django.utils import timezone
 from ratings.audit import audit
 from ratings.corrections.impact import Impact, impact_of
 from ratings.dirty_marks import mark_dirty
-from ratings.engine.moments import Moment, to_datetime, to_moment
+from ratings.engine.moments import Moment, to_moment
 from ratings.engine.records import Period
 from ratings.errors import Conflict, NotFound, Refusal
 from ratings.formats import check_name, check_slug, is_slug, title_of
-from ratings.matches.storing import CLOCK_LEEWAY
-from ratings.models import Cause, Format, Game, Scope
+from ratings.models import Cause, Feed, Format, Game, Scope, Standing
 from ratings.settling.preview import WhatIf
 from ratings.settling.settle import ladder_lock
 from ratings.sweeps import isolated
 from ratings.tables.orphans import forget_scope
-from seasons.models import Season
+from ratings.tables.versions import new_version
+from seasons.models import Season, SnapshotRow
 from seasons.tables import CURRENT
 
 MAX_REPEAT_MONTHS = 120
@@ -66,7 +67,7 @@ def _stored(season: Season) -> Season:
 
 
 def _gone(season: Season) -> NotFound:
-    return NotFound(f"{season.name} has been taken off the schedule.", field="season")
+    return NotFound(f"{season.name} has been deleted.", field="season")
 
 
 def check_season(season: Season) -> None:
@@ -92,7 +93,7 @@ def check_season(season: Season) -> None:
         if not 1 <= months <= MAX_REPEAT_MONTHS:
             message = f"A season repeats every 1 to {MAX_REPEAT_MONTHS} months."
             raise Refusal(message, field="repeat_months")
-        if _months_later(season.starts_at, months) < season.ends_at:
+        if _repeat_starts(season, months) < season.ends_at:
             message = f"It lasts over {months} months, so its repeat would overlap it."
             raise Refusal(message, field="repeat_months")
         _months_later(season.ends_at, months)  # which refuses a repeat that ends too late
@@ -193,19 +194,46 @@ def _first_difference(stored: Season, edited: Season) -> Moment | None:
     return to_moment(min(moved)) if moved else None
 
 
-def delete_season(season: Season, *, now: datetime, actor: str, reason: str) -> None:
-    """Take a season off the schedule. One that has begun has standings, and stays."""
-    with ladders_locked(season.game), transaction.atomic():
-        lock_season(season)
-        # A result may be dated a little ahead, and so be in a season that is about to begin.
-        if season.starts_at <= to_datetime(to_moment(now) + CLOCK_LEEWAY):
-            raise Conflict(f"{season.name} has begun, or is about to. Close it early instead.")
-        audit("unschedule season", actor=actor, reason=reason, now=now, **season.subject)
-        # It may hold ratings from earlier dates, which no `settle` would look at once it is gone.
-        for scope in season.scopes:
-            forget_scope(scope.pk)
-        season.scopes.delete()
-        season.delete()
+def check_deletable(season: Season) -> None:
+    """Final standings are a public record, so a closed season goes only if nobody is in it."""
+    if season.closed_at and (
+        SnapshotRow.objects.filter(snapshot__in=list(season.snapshots.all())).exists()
+        or players_in(season)
+    ):
+        raise Conflict(f"{season.name} is closed and has standings, so it stays.")
+
+
+def players_in(season: Season) -> int:
+    """The lines of its live tables, with those of hidden players."""
+    scopes = [scope.pk for scope in season.scopes]
+    return Standing.objects.filter(scope__in=scopes, board__isnull=False).count()
+
+
+def delete_seasons(seasons: Iterable[Season], *, now: datetime, actor: str, reason: str) -> None:
+    """All of them or none. Their matches stay, and no rating in another scope depends on them."""
+    in_order = sorted(seasons, key=attrgetter("game_id", "starts_at"))
+    with ExitStack() as locks:
+        for game in dict.fromkeys(season.game for season in in_order):
+            locks.enter_context(ladders_locked(game))
+        with transaction.atomic():
+            for season in in_order:
+                lock_season(season)
+                check_deletable(season)
+                details = season.subject | _dates_of(season)
+                audit("delete season", actor=actor, reason=reason, now=now, **details)
+                _delete(season)
+
+
+def _delete(season: Season) -> None:
+    season.snapshots.all().delete()
+    for scope in season.scopes:
+        # No `settle` would look at its ratings once it is gone.
+        forget_scope(scope.pk)
+        new_version(scope.format_id)
+    season.scopes.delete()
+    # One that is made in its place must be announced too.
+    Feed.objects.filter(game=season.game_id, started_season=season.slug).update(started_season="")
+    Season.objects.filter(pk=season.pk).delete()
 
 
 def next_start(season: Season) -> datetime | None:
@@ -213,7 +241,7 @@ def next_start(season: Season) -> datetime | None:
     later = season.game.seasons.filter(starts_at__gt=season.starts_at)
     starts = list(later.values_list("starts_at", flat=True))
     if season.repeat_months:
-        starts.append(_months_later(season.starts_at, season.repeat_months))
+        starts.append(max(_repeat_starts(season, season.repeat_months), season.ends_at))
     return min(starts, default=None)
 
 
@@ -234,7 +262,8 @@ def schedule_successor(season: Season, now: datetime) -> None:
     lock_season(season)
     if not (months := season.repeat_months):
         return
-    starts_at = _months_later(season.starts_at, months)
+    # The site's zone may have changed since the season was checked, and moved the repeat into it.
+    starts_at = max(_repeat_starts(season, months), timezone.localtime(season.ends_at))
     # Short months must open neither a gap nor an overlap between back-to-back seasons.
     ends_at = min(_months_later(season.ends_at, months), _months_later(starts_at, months))
     if ends_at <= starts_at:  # such as 30 to 31 January, whose days both become 28 February
@@ -257,6 +286,14 @@ def schedule_successor(season: Season, now: datetime) -> None:
     Season.objects.filter(pk=successor.pk).update(
         closes_itself=season.closes_itself or ends_at > now
     )
+
+
+def _repeat_starts(season: Season, months: int) -> datetime:
+    """Seasons that ran back to back before the site chose a zone go on doing so."""
+    later = _months_later(season.starts_at, months)
+    with timezone.override(UTC):
+        is_seamless = _months_later(season.starts_at, months) == season.ends_at
+    return timezone.localtime(season.ends_at) if is_seamless else later
 
 
 def _months_later(when: datetime, months: int) -> datetime:

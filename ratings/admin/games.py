@@ -1,5 +1,3 @@
-from datetime import datetime
-from functools import partial
 from typing import Any
 
 from django import forms
@@ -10,18 +8,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 from django.utils import timezone
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 
 from ratings.admin.base import StaffAdmin
 from ratings.admin.confirm import one_at_a_time
 from ratings.admin.preset_words import summary_of
-from ratings.admin.rule_changes import changes_after, confirm_rules
-from ratings.admin.rules_form import RulesForm
+from ratings.admin.rule_changes import dated_changes
+from ratings.admin.rules_page import arena_offer, rules_page
 from ratings.admin.tuning import offer_page, tuning_page
 from ratings.dirty_marks import recalculation_percent
-from ratings.engine.moments import BEGINNING
 from ratings.engine.presets import PRESETS
-from ratings.engine.rules import Rules
 from ratings.formats import create_format
 from ratings.models import Format, Game
 
@@ -73,7 +69,15 @@ class FormatAdmin(StaffAdmin):
         )
 
     def get_readonly_fields(self, request: HttpRequest, obj: Format | None = None) -> list[str]:
-        return ["game", "slug", "ratings", "rule_changes"] if obj else []
+        if not obj:
+            return []
+        return [
+            "game",
+            "slug",
+            "ratings",
+            *(["advice"] if arena_offer(obj) else []),
+            "rule_changes",
+        ]
 
     def save_model(self, request: HttpRequest, obj: Format, form: Any, change: bool) -> None:
         if change:
@@ -88,8 +92,11 @@ class FormatAdmin(StaffAdmin):
         percent = recalculation_percent(format, timezone.now())
         return "Up to date" if percent is None else f"Recalculating: {percent}%"
 
+    def advice(self, format: Format) -> str:
+        return arena_offer(format)
+
     def rule_changes(self, format: Format) -> str:
-        return changes_after(format, BEGINNING)
+        return dated_changes(format)
 
     @admin.action(description="Change the rules", permissions=["change"])
     @one_at_a_time
@@ -113,22 +120,7 @@ class FormatAdmin(StaffAdmin):
     def rules_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         if not self.has_change_permission(request):
             raise PermissionDenied
-        format = get_object_or_404(Format, pk=pk)
-
-        def chosen(data: dict[str, Any], now: datetime) -> tuple[Rules, datetime | None]:
-            return data["rules"], now if data["applies"] == "now" else data["date"]
-
-        initial = RulesForm.values_of(PRESETS.get(request.GET.get("preset", ""), format.rules))
-        presets = format_html_join(", ", '<a href="?preset={0}">{0}</a>', ((p,) for p in PRESETS))
-        return confirm_rules(
-            self,
-            request,
-            format,
-            chosen,
-            title=f"Change the rules of {format}",
-            intro=format_html("Edit the rules in force, or start from a preset: {}.", presets),
-            form=partial(RulesForm, initial=initial),
-        )
+        return rules_page(self, request, get_object_or_404(Format, pk=pk))
 
     def tune_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         if not self.has_change_permission(request):

@@ -8,18 +8,18 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
-from django.utils.html import format_html_join
+from django.utils.html import format_html
 
 from ratings.admin.confirm import confirm, signed_by
 from ratings.admin.display import grid, in_words
 from ratings.corrections.impact import Impact
-from ratings.corrections.rules import change_rules, preview_rules
+from ratings.corrections.rules import change_rules, differences, preview_rules
 from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
-from ratings.engine.rules import Rules
+from ratings.errors import Refusal
 from ratings.models import Format
 
-#: From a form's data and the time: the new rules, and their start or None for the beginning.
-Choice = Callable[[dict[str, Any], datetime], tuple[Rules, datetime | None]]
+#: From a form's data and the time: the edited values, and their start or None for the beginning.
+Choice = Callable[[dict[str, Any], datetime], tuple[dict[str, Any], datetime | None]]
 
 
 def confirm_rules(
@@ -27,25 +27,29 @@ def confirm_rules(
 ) -> HttpResponse:
     now = timezone.now()
 
+    def start_of(moment: Moment) -> datetime | str:
+        names = {BEGINNING: "The beginning", to_moment(now): "Now"}
+        return names.get(moment) or to_datetime(moment)
+
     def preview(data: dict[str, Any]) -> str:
-        rules, since = chosen(data, now)
-        moment = to_moment(since) if since else BEGINNING + 1
-        differences = rules.unlike(format.rules).items()
-        new_values = grid(["Rule", "New value"], ((k, in_words(v)) for k, v in differences))
-        sections = {"What differs from today": new_values}
-        if format.rulebook.eras[-1].starts >= moment:
-            sections["These later changes are replaced"] = changes_after(format, moment)
-        section = '<section class="preview"><h2>{}</h2>{}</section>'
-        return format_html_join("", section, sections.items())
+        rows = [
+            (start_of(change.starts), key, in_words(change.before[key]), in_words(value))
+            for change in differences(format.rulebook, *chosen(data, now))
+            for key, value in change.after.items()
+        ]
+        if not rows:
+            raise Refusal("That changes nothing. Edit a value that should differ from that date.")
+        table = grid(["From", "Rule", "Was", "Becomes"], rows)
+        return format_html('<section class="preview"><h2>What changes</h2>{}</section>', table)
 
     def impacts(data: dict[str, Any]) -> list[Impact]:
-        rules, since = chosen(data, now)
-        return [preview_rules(format=format, rules=rules, since=since, now=now)]
+        values, since = chosen(data, now)
+        return [preview_rules(format=format, values=values, since=since, now=now)]
 
     def apply(data: dict[str, Any]) -> str:
-        rules, since = chosen(data, now)
+        values, since = chosen(data, now)
         signature: dict[str, Any] = signed_by(request, data) | {"now": now}
-        change_rules(format=format, rules=rules, since=since, **signature)
+        change_rules(format=format, values=values, since=since, **signature)
         return "The rules are changed, and the ratings are being recalculated."
 
     return confirm(
@@ -59,10 +63,9 @@ def confirm_rules(
     )
 
 
-def changes_after(format: Format, moment: Moment) -> str:
+def dated_changes(format: Format) -> str:
     rows = (
         (to_datetime(era.starts), in_words(era.rules.unlike(earlier.rules)) or "Nothing")
         for earlier, era in pairwise(format.rulebook.eras)
-        if era.starts >= moment
     )
     return grid(["From", "What changes"], rows)

@@ -1,20 +1,23 @@
 """A ruleset as a form. The engine's own validation decides what is allowed."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from itertools import zip_longest
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from ratings.admin.confirm import ReasonForm
 from ratings.admin.fields import TimeField
-from ratings.engine.presets import TIERED
+from ratings.corrections.rules import edited, moment_of
+from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
 from ratings.errors import Refusal
 from ratings.models.matches import KIND_CHOICES
-from ratings.rule_settings import with_changes
+from ratings.rule_settings import check_effect, with_changes
 
 _SPARE_ROWS = 2
 
@@ -56,7 +59,7 @@ def _rows(label: str, help_text: str, **columns: str) -> forms.Field:
 
 
 class RulesForm(ReasonForm):
-    """Its cleaned data also holds the validated `rules`."""
+    """Its cleaned data also holds the `values` that differ from the rules being edited."""
 
     system = forms.ChoiceField(
         choices=[("elo", "Elo"), ("glicko", "Glicko")],
@@ -116,12 +119,17 @@ class RulesForm(ReasonForm):
     applies = forms.ChoiceField(
         label="Apply from",
         choices=[("now", "Now"), ("date", "The date below"), ("beginning", "The beginning")],
-        help_text="These rules replace any others from then on.",
+        help_text="Only the values that you edited change. The others keep their own dates.",
     )
     date = TimeField(required=False)
 
+    def __init__(self, *args: Any, rulebook: Rulebook, base: Rules, shown: Rules) -> None:
+        """It opens with `shown`, which is `base` unless a preset or an offer was chosen."""
+        super().__init__(*args, initial=self._initial_for(shown))
+        self._rulebook, self._base, self._shown = rulebook, base, shown
+
     @staticmethod
-    def values_of(rules: Rules) -> dict[str, Any]:
+    def _initial_for(rules: Rules) -> dict[str, Any]:
         limit = rules.pair_limit
         return rules.model_dump() | {
             "sides": str(rules.sides),
@@ -132,6 +140,10 @@ class RulesForm(ReasonForm):
             "pair_limit": limit and limit.matches,
             "pair_limit_hours": limit.hours if limit else 24,
         }
+
+    @staticmethod
+    def since(data: dict[str, Any], now: datetime) -> datetime | None:
+        return now if data["applies"] == "now" else data["date"]
 
     def clean(self) -> None:
         data = self.cleaned_data
@@ -144,13 +156,22 @@ class RulesForm(ReasonForm):
         values["beginner_limits"] = {
             r.get("level"): r.get("rating") for r in data["beginner_limits"]
         }
+        # The boxes are posted in their own order, which is no edit.
+        if set(values["counted_kinds"]) == set(self._base.counted_kinds):
+            values["counted_kinds"] = self._base.counted_kinds
         if data["pair_limit"] is not None:
             values["pair_limit"] = {
                 "matches": data["pair_limit"],
                 "hours": data["pair_limit_hours"],
             }
+        elif data["pair_limit_hours"] not in (None, self.initial["pair_limit_hours"]):
+            self.add_error("pair_limit_hours", "has no effect without a pair limit")
         try:
-            data["rules"] = with_changes(TIERED, values)
+            rules = with_changes(self._base, values)
+            data["values"] = rules.unlike(self._base)
+            typed = [key for key in rules.unlike(self._shown) if key in data["values"]]
+            eras = self._rulebook.eras_from(moment_of(self.since(data, timezone.now())))
+            check_effect(typed, [edited(era, data["values"]) for era in eras])
         except Refusal as refusal:
             for path, message in refusal.faults:
                 where = [f"row {p + 1}" if isinstance(p, int) else p for p in path[1:]]

@@ -39,6 +39,12 @@ class ValuesForm(ReasonForm):
     )
 
 
+class RatingForm(ReasonForm):
+    """For a format under Elo, which has no deviations."""
+
+    rating = forms.IntegerField()
+
+
 class NewStartForm(ValuesForm):
     format = forms.ModelChoiceField(Format.objects.select_related("game"))
     player = PlayerField("Player", help_text="Add someone new under Players first.")
@@ -77,7 +83,8 @@ class StartingRatingAdmin(ReadOnlyAdmin):
             return super().change_view(request, object_id, *args, **kwargs)
         initial = {"rating": old.rating, "deviation": old.deviation and old.deviation / 100}
         title = f"Change the starting rating of {old.player.name_and_id} in {old.format}"
-        form = partial(ValuesForm, initial=initial)
+        has_deviation = old.deviation or old.format.rules.system == "glicko"
+        form = partial(ValuesForm if has_deviation else RatingForm, initial=initial)
         return self._confirm_setting(request, title, form, format=old.format, player=old.player)
 
     def _confirm_setting(
@@ -85,7 +92,7 @@ class StartingRatingAdmin(ReadOnlyAdmin):
     ) -> HttpResponse:
         def change(data: dict[str, Any]) -> dict[str, Any]:
             data = data | fixed
-            values = {name: data[name] for name in ("rating", "deviation")}
+            values = {name: data.get(name) for name in ("rating", "deviation")}
             item = validated(StartingItem, values | {"player": data["player"].external_id})
             if data["rating"] < (floor := data["format"].rules.floor):
                 raise Refusal(f"The rating must not be under the floor of {floor}.")
@@ -94,12 +101,16 @@ class StartingRatingAdmin(ReadOnlyAdmin):
         def preview(data: dict[str, Any]) -> str:
             data = data | fixed
             old = data["format"].starting_ratings.filter(player=data["player"]).first()
-            new = start_in_words(data["rating"], data["deviation"] and data["deviation"] * 100)
+            new = start_in_words(data["rating"], data.get("deviation") and data["deviation"] * 100)
             row = data["player"].name_and_id, old and self.starts_from(old), new
             return grid(["Player", "Starts from", "Would start from"], [row])
 
         def impacts(data: dict[str, Any]) -> list[Impact]:
-            return [preview_starting_ratings(**change(data), now=timezone.now())]
+            wanted = change(data)
+            try:
+                return [preview_starting_ratings(**wanted, now=timezone.now())]
+            except Refusal as refusal:  # there is one item, so its index says nothing
+                raise Refusal.of(f._replace(path=f.path[-1:]) for f in refusal.faults) from None
 
         def apply(data: dict[str, Any]) -> str:
             if not set_starting_ratings(**change(data), **signed_by(request, data)):

@@ -13,7 +13,6 @@ from ratings.admin.calibration import calibration_chart
 from ratings.admin.display import in_words
 from ratings.admin.resubmission import digest
 from ratings.admin.rule_changes import confirm_rules
-from ratings.engine.rules import Rules
 from ratings.jobs.requests import Outcome, now_or_as_job, progress_for
 from ratings.models import Format, Participant
 from ratings.rule_settings import with_settings
@@ -52,8 +51,8 @@ def tuning_page(
 
 
 def offer_page(model_admin: admin.ModelAdmin, request: HttpRequest, format: Format) -> HttpResponse:
-    def chosen(data: dict[str, Any], now: datetime) -> tuple[Rules, None]:
-        return with_settings(format.rules, request.GET.getlist("set")), None
+    def chosen(data: dict[str, Any], now: datetime) -> tuple[dict[str, Any], None]:
+        return with_settings(format.rules, request.GET.getlist("set")).unlike(format.rules), None
 
     title = f"Use the tuned rules in {format}"
     intro = "They apply from the beginning, so every match is rated again."

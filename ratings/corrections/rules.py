@@ -1,54 +1,89 @@
-"""Changing a format's rules from a date, or from the beginning."""
+"""Changing some of a format's rules from a date, or from the beginning."""
 
+from collections.abc import Iterator, Mapping
 from datetime import datetime
+from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.utils import timezone
 
 from ratings.audit import audit
 from ratings.corrections.impact import Impact, compare, impact_of
 from ratings.dirty_marks import mark_dirty
 from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
-from ratings.engine.rulebook import Rulebook
+from ratings.engine.rulebook import Era, Rulebook
 from ratings.engine.rules import Rules
 from ratings.errors import Refusal
 from ratings.models import Cause, Format
+from ratings.rule_settings import with_changes
 from ratings.settling.preview import WhatIf, play_both_ways
+
+
+class Difference(NamedTuple):
+    """The values that a change alters in one era, as they were and as they become."""
+
+    starts: Moment
+    before: dict[str, Any]
+    after: dict[str, Any]
 
 
 @transaction.atomic
 def change_rules(
-    *, format: Format, rules: Rules, since: datetime | None, actor: str, reason: str, now: datetime
+    *,
+    format: Format,
+    values: Mapping[str, Any],
+    since: datetime | None,
+    actor: str,
+    reason: str,
+    now: datetime,
 ) -> None:
-    """Put `rules` in force from `since`, or from the beginning, in place of any later ones."""
+    """Put `values` in force from `since`, or from the beginning. Other rules keep their dates."""
     stored = Format.objects.select_for_update(no_key=True).get(pk=format.pk)
-    replaced = [era for era in stored.rulebook.eras if era.ends > _moment(since)]
-    format.set_rulebook(_new_rulebook(stored, rules, _moment(since), to_moment(now)))
+    changes = list(differences(stored.rulebook, values, since))
+    format.set_rulebook(_new_rulebook(stored, values, since, now))
     format.save(update_fields=["rule_history"])
-    mark_dirty(format.pk, _moment(since), Cause.RULES, now)
+    mark_dirty(format.pk, moment_of(since), Cause.RULES, now)
     audit(
         "change rules",
         actor=actor,
         reason=reason,
         now=now,
         format=format,
-        since=since.isoformat() if since else "the beginning",
-        before={
-            to_datetime(era.starts).isoformat() if era.starts > BEGINNING else "the beginning": (
-                era.rules.unlike(rules)
-            )
-            for era in replaced
-        },
-        after={key: value for era in replaced for key, value in rules.unlike(era.rules).items()},
+        since=_in_audit(moment_of(since)),
+        before={_in_audit(change.starts): change.before for change in changes},
+        after={key: value for change in changes for key, value in change.after.items()},
     )
 
 
-def preview_rules(*, format: Format, rules: Rules, since: datetime | None, now: datetime) -> Impact:
-    """The forecasts try `rules` on the whole history, whenever they would really begin."""
-    rulebook = _new_rulebook(format, rules, _moment(since), to_moment(now))
-    throughout = WhatIf(
-        format.pk, BEGINNING, rulebook=Rulebook([(BEGINNING, rules)]) if since else rulebook
-    )
-    actual, changed = play_both_ways(throughout)
+def differences(
+    rulebook: Rulebook, values: Mapping[str, Any], since: datetime | None
+) -> Iterator[Difference]:
+    """Each era that the change reaches is compared with its own rules."""
+    for era in rulebook.eras_from(moment_of(since)):
+        rules = edited(era, values)
+        if after := rules.unlike(era.rules):
+            yield Difference(era.starts, era.rules.unlike(rules), after)
+
+
+def edited(era: Era, values: Mapping[str, Any]) -> Rules:
+    try:
+        return with_changes(era.rules, values)
+    except Refusal as refusal:
+        when = "at the beginning"
+        if era.starts > BEGINNING:
+            when = f"on {timezone.localtime(to_datetime(era.starts)):%d %b %Y}"
+        raise Refusal(f"With the other rules in force {when}: {refusal}") from None
+
+
+def preview_rules(
+    *, format: Format, values: Mapping[str, Any], since: datetime | None, now: datetime
+) -> Impact:
+    """The forecasts try `values` on the whole history, whenever they would really begin."""
+    rulebook = _new_rulebook(format, values, since, now)
+    # They need not agree with the rules of earlier eras, so those are not validated again.
+    checked = {key: getattr(rulebook.at(moment_of(since)), key) for key in values}
+    throughout = format.rulebook.changed(BEGINNING, lambda e: e.rules.model_copy(update=checked))
+    actual, changed = play_both_ways(WhatIf(format.pk, BEGINNING, rulebook=throughout))
     if since is None:
         impact = compare(format, actual.replay, changed.replay, now)
     else:
@@ -59,25 +94,27 @@ def preview_rules(*, format: Format, rules: Rules, since: datetime | None, now: 
     return impact._replace(forecasts=(actual.forecasts, changed.forecasts))
 
 
-def _moment(since: datetime | None) -> Moment:
+def moment_of(since: datetime | None) -> Moment:
     return to_moment(since) if since else BEGINNING
 
 
-def _new_rulebook(format: Format, rules: Rules, since: Moment, now: Moment) -> Rulebook:
-    rulebook = format.rulebook.changed(rules, since)
+def _in_audit(moment: Moment) -> str:
+    return to_datetime(moment).isoformat() if moment > BEGINNING else "the beginning"
+
+
+def _new_rulebook(
+    format: Format, values: Mapping[str, Any], since: datetime | None, now: datetime
+) -> Rulebook:
+    rulebook = format.rulebook.changed(moment_of(since), lambda era: edited(era, values))
     if len({era.rules.system for era in rulebook.eras}) > 1:
         raise Refusal("The rating system can change only from the beginning.", field="since")
-    in_play = format.matches.filter(ended_at__isnull=False).exists()
-    if not rules.decay_enabled or since > now or not in_play:
-        return rulebook
-    if not format.rulebook.at(now).decay_enabled:
+    backdates_decay = any(
+        change.starts <= to_moment(now) and change.after.get("decay_enabled")
+        for change in differences(format.rulebook, values, since)
+    )
+    if backdates_decay and format.matches.filter(ended_at__isnull=False).exists():
         message = (
             "This format is in play, so decay must start at a future date that players can see."
         )
         raise Refusal(message, field="since")
-    # Nor may a backdated change carry decay into a time that had none.
-    for starts, ends, earlier in format.rulebook.eras:
-        if ends > since and starts <= now:
-            same = rules.replace(decay_enabled=earlier.decay_enabled)
-            rulebook = rulebook.changed(same, max(starts, since))
     return rulebook

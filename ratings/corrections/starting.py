@@ -8,8 +8,11 @@ from ratings.audit import audit
 from ratings.corrections.careers import first_match_of, mark_matches_of
 from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.schema import StartingItem
+from ratings.dirty_marks import NO_MATCHES
+from ratings.engine.moments import to_moment
 from ratings.engine.records import Start
 from ratings.engine.rounding import nearest
+from ratings.engine.rules import Rules
 from ratings.errors import Fault, Refusal
 from ratings.models import Cause, Format, Import, Player, StartingRating
 from ratings.players import Newcomer, StoredPlayer, find_or_create_players, find_players
@@ -41,7 +44,8 @@ def set_starting_ratings(
         # The lock waits for results that are being stored for them, so that the mark covers those.
         keys = [player.id for player in players.values()]
         list(Player.objects.filter(pk__among=keys).select_for_update().order_by("pk").values("pk"))
-        starts = _changed_starts(format, items, players)
+        # A file may come from another ladder, so it keeps even a deviation that this one ignores.
+        starts = _changed_starts(format, items, players, now, is_typed=not imported_by)
         if starts:
             store_starts(format, starts, now, imported_by)
             only = Player.objects.get(pk=next(iter(starts))) if len(starts) == 1 else None
@@ -64,7 +68,8 @@ def set_starting_ratings(
 def preview_starting_ratings(
     *, format: Format, items: Sequence[StartingItem], now: datetime
 ) -> Impact:
-    starts = _changed_starts(format, items, find_players([item.player for item in items]))
+    players = find_players([item.player for item in items])
+    starts = _changed_starts(format, items, players, now, is_typed=True)
     return impact_of(format, WhatIf(format.pk, first_match_of(format, starts), starts=starts), now)
 
 
@@ -84,17 +89,27 @@ def store_starts(
 
 
 def _changed_starts(
-    format: Format, items: Sequence[StartingItem], players: Mapping[str, StoredPlayer]
+    format: Format,
+    items: Sequence[StartingItem],
+    players: Mapping[str, StoredPlayer],
+    now: datetime,
+    *,
+    is_typed: bool,
 ) -> dict[int, Start | None]:
     """Of those players who exist. It refuses a bad item by its index."""
     floor, faults = format.rules.floor, []
+    stored = starts_of(format.pk, [player.id for player in players.values()])
     said: dict[int | str, Start | None] = {}
     for index, item in enumerate(items):
         player = players.get(item.player)
         deviation = nearest(item.deviation * 100) if item.deviation else None
         start = None if item.rating is None else Start(item.rating, deviation)
+        old = stored.get(player.id) if player else None
+        is_new_deviation = is_typed and deviation != (old and old.deviation)
         if start and start.rating < floor:
             faults.append(Fault((index, "rating"), f"must not be under the floor of {floor}"))
+        elif start and is_new_deviation and (why := _why_unused(format, player, start, now)):
+            faults.append(Fault((index, "deviation"), why))
         elif player and item.ai_level is not None and player.ai_level is None:
             faults.append(Fault((index, "ai_level"), f"{item.player!r} is a human"))
         elif said.setdefault(player.id if player else item.player, start) != start:
@@ -102,5 +117,22 @@ def _changed_starts(
     if faults:
         raise Refusal.of(faults)
     starts = {pk: start for pk, start in said.items() if isinstance(pk, int)}
-    stored = starts_of(format.pk, starts)
     return {pk: start for pk, start in starts.items() if start != stored.get(pk)}
+
+
+def _why_unused(format: Format, player: StoredPlayer | None, start: Start, now: datetime) -> str:
+    """A deviation is used under the rules of the player's first match, or else today's."""
+    if not any(unused_deviation(era.rules, start) for era in format.rulebook.eras):
+        return ""
+    first = first_match_of(format, [player.id]) if player else NO_MATCHES
+    rules = format.rulebook.at(to_moment(now) if first == NO_MATCHES else first)
+    return unused_deviation(rules, start)
+
+
+def unused_deviation(rules: Rules, start: Start) -> str:
+    """Why these rules would ignore its deviation, if they would."""
+    if start.deviation and rules.system == "elo":
+        return "has no effect under Elo"
+    if start.deviation and start.deviation > nearest(rules.start_deviation * 100):
+        return f"has no effect above the ladder's start_deviation of {rules.start_deviation:g}"
+    return ""

@@ -67,12 +67,16 @@ CLUB = TIERED.replace(
 )
 
 ARENA = CLUB.replace(
-    min_deviation=30,
+    start_deviation=400,
+    min_deviation=45,
     drift=0,
     placement_matches=10,
     counted_kinds=["ranked", "bot"],
     rate_ai=True,
     run_by="server",
 )
+
+#: What `arena` once gave. Its K grew so small that a strong bot's wins rounded to nothing.
+NARROW_ARENA = {"system": "glicko", "start_deviation": 200, "min_deviation": 30, "drift": 0}
 
 PRESETS = {"tiered": TIERED, "skill": SKILL, "community": COMMUNITY, "club": CLUB, "arena": ARENA}

@@ -1,7 +1,7 @@
 """A format's rules through time."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ratings.engine.moments import BEGINNING, FOREVER, HOUR, Moment
@@ -34,7 +34,17 @@ class Rulebook:
     def at(self, moment: Moment) -> Rules:
         return self.era_at(moment).rules
 
-    def changed(self, rules: Rules, since: Moment) -> "Rulebook":
-        """This rulebook with `rules` in force from `since` on, in place of any later ones."""
-        earlier = [(era.starts, era.rules) for era in self.eras if era.starts < since]
-        return Rulebook([*earlier, (since, rules)])
+    def eras_from(self, since: Moment) -> list[Era]:
+        """Those in force from `since` on, with the first cut to start then."""
+        return [
+            era._replace(starts=max(era.starts, since)) for era in self.eras if era.ends > since
+        ]
+
+    def changed(self, since: Moment, edit: Callable[[Era], Rules]) -> "Rulebook":
+        """This rulebook with each era from `since` on edited. One that changes nothing goes."""
+        versions = [(era.starts, era.rules) for era in self.eras if era.starts < since]
+        for era in self.eras_from(since):
+            rules = edit(era)
+            if not versions or rules != versions[-1][1]:
+                versions.append((era.starts, rules))
+        return Rulebook(versions)

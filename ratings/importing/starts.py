@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from ratings.corrections.schema import StartingItem
-from ratings.corrections.starting import set_starting_ratings, store_starts
+from ratings.corrections.starting import set_starting_ratings, store_starts, unused_deviation
 from ratings.engine.moments import to_datetime
 from ratings.engine.records import Start
 from ratings.errors import Refusal, validated
@@ -40,6 +40,9 @@ def new_starts(
                 new.append(filed)
     if of_staff:
         reading.notes.append(f"Kept as staff set them: {plural(of_staff, 'starting rating')}.")
+    rules = format.rules
+    if unused := [why for filed in new if (why := unused_deviation(rules, filed.start))]:
+        reading.notes.append(f"A deviation {unused[0]}: {plural(len(unused), 'row')}.")
     return new
 
 

@@ -103,7 +103,7 @@ MODELS = {
     "ratings.Delivery": ("", ""),
     "ratings.RecordRequest": ("", "approve decline"),
     "ratings.SiteSettings": ("", ""),
-    "seasons.Season": ("view", "redate close amend unschedule"),
+    "seasons.Season": ("view", "redate close amend remove"),
     "matchmaking.Abandonment": ("view pardon_some", ""),
     "matchmaking.Amnesty": ("view add withdraw", ""),
     "matchmaking.Ban": ("view add lift", ""),

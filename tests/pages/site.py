@@ -54,8 +54,7 @@ def build_site(game="chess", size=4):
     close_season(past, **staff_says())
     void(format, "100-1")
     amend_season(past, **staff_says())
-    rules = format.rules.replace(floor=100)
-    change_rules(format=format, rules=rules, since=ago(-7), **staff_says())
+    change_rules(format=format, values={"floor": 100}, since=ago(-7), **staff_says())
     record(format, report("p0", "p1", id="latest"), now=timezone.now())
 
     base = reverse("table", args=[game, "blitz"])

@@ -38,7 +38,7 @@ def test_a_match_shows_its_arithmetic_in_each_scope(client):
 def test_a_match_is_explained_by_the_rules_of_its_day(client):
     format = make_format(k_schedule=40, floor=990)
     match_id = play(format, at=ago(5))
-    change_rules(format=format, rules=format.rules.replace(floor=0), since=ago(2), **staff_says())
+    change_rules(format=format, values={"floor": 0}, since=ago(2), **staff_says())
     settle(format, timezone.now())
     assert "rounds to −20, but no rating goes below 990." in explained(client, match_id)
 

@@ -57,8 +57,8 @@ def test_the_rules_page_lists_k_and_the_divisions(client, blitz):
 
 
 def test_a_coming_change_is_announced_before_it_applies(client, blitz):
-    rules, since = blitz.rules.replace(decay_enabled=True), ago(-7)
-    change_rules(format=blitz, rules=rules, since=since, **staff_says())
+    since = ago(-7)
+    change_rules(format=blitz, values={"decay_enabled": True}, since=since, **staff_says())
     date = f"{since.day} {since:%B %Y}"
     assert f"The rules of Chess · Blitz change on {date}" in text(client.get(BLITZ))
     coming, today = text(client.get(RULES)).split("How a rating moves")
@@ -102,8 +102,8 @@ def test_the_calculator_follows_the_shape_and_the_system(client, db, rules, quer
 
 def test_an_excluded_match_leads_to_the_rules_of_its_day(client, blitz):
     match_id = play(blitz, kind="casual", at=ago(5))
-    rules = blitz.rules.replace(counted_kinds=["ranked", "casual"])
-    change_rules(format=blitz, rules=rules, since=ago(2), **staff_says())
+    values = {"counted_kinds": ["ranked", "casual"]}
+    change_rules(format=blitz, values=values, since=ago(2), **staff_says())
     url = links(client.get(f"{BLITZ}matches/{match_id}/"))["Read the rules of its day"]
     then = text(client.get(url)).split("Earlier changes")[0]
     assert "These are the rules of" in then

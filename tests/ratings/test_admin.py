@@ -78,9 +78,9 @@ def test_a_result_entered_twice_by_hand_is_stored_once(admin_client, blitz, matc
     assert ratings_of(blitz) == {"ann": 998, "bob": 1002}
 
 
-def rules_page(client, format, preset=""):
+def rules_page(client, format, preset="", query=""):
     """A function that posts the rules form as it is first shown, but for the given fields."""
-    url = f"{reverse('admin:ratings_format_rules', args=[format.pk])}?preset={preset}"
+    url = f"{reverse('admin:ratings_format_rules', args=[format.pk])}?preset={preset}&{query}"
     shown = {"applies": ["beginning"], "system": [PRESETS.get(preset, format.rules).system]}
     shown["run_by"] = [PRESETS.get(preset, format.rules).run_by]
     for tag in re.findall(r'<input type="(?:text|number|checkbox)"[^>]*>', client.get(url).text):
@@ -178,14 +178,6 @@ def test_a_moderator_can_void_but_not_touch_rules_or_keys(client, blitz, match):
     assert Match.objects.get().voided
     for url in reverse("admin:ratings_format_rules", args=[blitz.pk]), list_url(ApiKey):
         assert client.get(url).status_code == 403
-
-
-def test_a_preview_names_the_scheduled_rules_that_it_would_replace(admin_client, blitz, match):
-    post = rules_page(admin_client, blitz)
-    preview_and_apply(post, floor=77, applies="date", date_0="2999-02-01")
-    preview = post(step="preview", placement_matches=3, applies="now").text
-    assert "These later changes are replaced" in preview
-    assert "floor: 77" in preview
 
 
 def test_players_with_one_name_are_told_apart_by_id(admin_client, blitz):

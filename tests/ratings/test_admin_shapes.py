@@ -118,12 +118,13 @@ def test_a_starting_rating_is_set_changed_and_removed(admin_client, db):
     whose = {"format": blitz.pk, "player": get_player("ann").pk}
     assert "under the floor of 100" in add(step="preview", rating=99, **whose).text
     assert "must be at least 1" in add(step="preview", rating=999, deviation=0, **whose).text
-    previewed, listed = preview_and_apply(add, rating=1200, deviation=80.5, **whose)
+    assert "no effect under Elo" in add(step="preview", rating=999, deviation=80, **whose).text
+    previewed, listed = preview_and_apply(add, rating=1200, **whose)
     assert "2 ratings would move" in previewed.text
-    assert "1200 ± 80.5" in listed.text
+    assert ">1200<" in listed.text
     assert ratings_of(blitz) == {"ann": 1210, "bob": 990}
     entry = admin_client.get(f"{list_url(AuditEntry)}{AuditEntry.objects.get().pk}/change/")
-    assert "<td>ann</td><td>1200 ± 80.5</td>" in entry.text
+    assert "<td>ann</td><td>1200</td>" in entry.text
 
     start = StartingRating.objects.get()
     remove = partial(choose, admin_client, "remove", start)

@@ -168,8 +168,7 @@ def test_players_in_placement_follow_the_ranked_in_live_tables_and_snapshots(db)
 def test_ranks_follow_a_rule_that_comes_into_force_later(db, time_machine):
     club = make_format("chess/club", "club")
     play(club, at=day(1))
-    rules = club.rules.replace(rank_during_placement=True)
-    change_rules(format=club, rules=rules, since=day(9000), **signed())
+    change_rules(format=club, values={"rank_during_placement": True}, since=day(9000), **signed())
     assert table() == [("", "ann"), ("", "bob")]
     time_machine.move_to(day(9001))
     charge_decay()
@@ -179,7 +178,7 @@ def test_ranks_follow_a_rule_that_comes_into_force_later(db, time_machine):
 
 def test_the_system_changes_only_from_the_beginning(ladder):
     play(ladder)
-    change = {"format": ladder, "rules": ladder.rules.replace(system="glicko"), **signed()}
+    change = {"format": ladder, "values": {"system": "glicko"}, **signed()}
     with pytest.raises(Refusal, match="only from the beginning"):
         change_rules(since=day(1), **change)
     change_rules(since=None, **change)

@@ -156,7 +156,7 @@ def test_anonymising_forgets_every_name_and_moves_no_rating(history, server):
     ],
 )
 def test_rules_change_from_a_date_or_from_the_beginning_as_previewed(history, since, ratings):
-    change = {"format": history, "rules": history.rules.replace(k_schedule=10), "since": since}
+    change = {"format": history, "values": {"k_schedule": 10}, "since": since}
     preview = preview_rules(**change, now=NOW)
     change_rules(**change, **SIGNED)
     settle(history, NOW)
@@ -171,8 +171,7 @@ def test_rules_change_from_a_date_or_from_the_beginning_as_previewed(history, si
 def test_a_rule_preview_scores_both_rulesets_on_the_whole_history(blitz):
     for days, result in enumerate(["win", "win", "loss"]):
         play(blitz, "ann", "bob", result, at=day(days))
-    rules = blitz.rules.replace(k_schedule=200)
-    preview = preview_rules(format=blitz, rules=rules, since=day(99), now=NOW)
+    preview = preview_rules(format=blitz, values={"k_schedule": 200}, since=day(99), now=NOW)
 
     def log_loss(*winners_leads):
         return sum(log(1 + 10 ** (-lead / 400)) for lead in winners_leads) / 3
@@ -186,16 +185,14 @@ def test_a_rule_preview_scores_both_rulesets_on_the_whole_history(blitz):
 
 @pytest.mark.parametrize("since", [None, day(2), NOW])
 def test_decay_cannot_start_in_the_past_of_a_format_in_play(history, since):
-    rules = history.rules.replace(decay_enabled=True)
     with pytest.raises(Refusal, match="future date"):
-        change_rules(format=history, rules=rules, since=since, **SIGNED)
+        change_rules(format=history, values={"decay_enabled": True}, since=since, **SIGNED)
 
 
 def test_a_backdated_change_keeps_decay_out_of_the_time_before_it_began(history):
-    rules = history.rules.replace(decay_enabled=True)
-    change_rules(format=history, rules=rules, since=day(40), **SIGNED)
+    change_rules(format=history, values={"decay_enabled": True}, since=day(40), **SIGNED)
     later = SIGNED | {"now": day(50)}
-    change_rules(format=history, rules=rules.replace(floor=5), since=None, **later)
+    change_rules(format=history, values={"floor": 5}, since=None, **later)
     in_force = [history.rulebook.at(to_moment(day(days))) for days in (39, 40)]
     assert [(rules.floor, rules.decay_enabled) for rules in in_force] == [(5, False), (5, True)]
 
@@ -242,8 +239,7 @@ def test_a_void_follows_its_player_through_a_merge(history, server):
 
 
 def test_a_backdated_change_is_audited_with_what_it_replaced(history):
-    rules = history.rules.replace(floor=5)
-    change_rules(format=history, rules=rules, since=day(9), **SIGNED)
-    change_rules(format=history, rules=rules, since=None, **SIGNED)
+    change_rules(format=history, values={"floor": 5}, since=day(9), **SIGNED)
+    change_rules(format=history, values={"floor": 5}, since=None, **SIGNED)
     details = AuditEntry.objects.first().details
     assert (details["before"]["the beginning"], details["after"]) == ({"floor": 0}, {"floor": 5})

@@ -22,7 +22,7 @@ def ask(client, question, **body):
 @pytest.mark.parametrize("ending", [("a b", "c d"), ("c d", "a b"), ("c", "a", "d", "b")])
 def test_the_stakes_are_what_the_match_then_does(db, preset, ending):
     format = make_format(preset=preset, sides=[2, 4], team_size=[1, 2], advantage=50)
-    start_at(format, a=1300, d=900, deviation=70)
+    start_at(format, a=1300, d=900, deviation=70 if format.rules.system == "glicko" else None)
     record(format, finish("a", "b", "c", at=ago(300)))
     now, sides = timezone.now(), sorted(side.split() for side in ending)
     stakes = stakes_by_player(format=format, sides=sides, now=now, advantage=0)

@@ -270,6 +270,8 @@ class LadderMachine(RuleBasedStateMachine):
 
     @rule(name=st.sampled_from(HUMANS), start=st.sampled_from([None, (1200, None), (990, 60.5)]))
     def set_a_starting_rating(self, name, start):
+        if start and self.versions[0][1].system == "elo":
+            start = start[0], None
         rating, deviation = start or (None, None)
         item = StartingItem(player=name, rating=rating, deviation=deviation)
         set_starting_ratings(format=self.format, items=[item], **self.signature)
@@ -289,7 +291,7 @@ class LadderMachine(RuleBasedStateMachine):
         since = None if days is None else self.now + timedelta(days=days)
         system = self.versions[0][1].system if since else rules.system
         rules = rules.replace(system=system, decay_enabled=decays and (days or 0) > 0, **DECAY)
-        change_rules(format=self.format, rules=rules, since=since, **self.signature)
+        change_rules(format=self.format, values=dict(rules), since=since, **self.signature)
         earlier = [v for v in self.versions if since and (v[0] is None or v[0] < since)]
         self.versions = [*earlier, (since, rules)]
 

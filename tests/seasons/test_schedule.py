@@ -21,7 +21,7 @@ from ratings.settling.settle import settle
 from ratings.settling.verify import verify_ratings
 from seasons.closing import close_season
 from seasons.models import Season
-from seasons.schedule import create_season, delete_season, redate_season
+from seasons.schedule import create_season, delete_seasons, redate_season
 from seasons.tasks import turn_seasons
 from tests.admin_actions import choose, list_url, preview_and_apply
 from tests.commands import run
@@ -50,7 +50,7 @@ def test_a_season_that_is_redated_and_deleted_leaves_no_rows(blitz, is_settled):
     redate_season(season, now=day(12), **SIGNED)
     if is_settled:
         settle(blitz, day(12))
-    delete_season(season, now=day(12), **SIGNED)
+    delete_seasons([season], now=day(12), **SIGNED)
     assert (rows_of(scope_id), verify_ratings(blitz, day(12)).count) == (0, 0)
 
 
@@ -188,9 +188,13 @@ def test_redating_stores_only_the_dates_and_only_once(blitz):
     assert (stored.ends_at, stored.repeat_months, AuditEntry.objects.count()) == (day(21), None, 1)
 
 
+def delete_season(season, **signed):
+    delete_seasons([season], **signed)
+
+
 @pytest.mark.parametrize("change", [redate_season, close_season, delete_season])
-def test_a_season_that_someone_else_has_unscheduled_is_refused(blitz, change):
+def test_a_season_that_someone_else_has_deleted_is_refused(blitz, change):
     season = add_season(blitz)
     delete_season(Season.objects.get(), now=day(1), **SIGNED)
-    with pytest.raises(Refusal, match="taken off the schedule"):
+    with pytest.raises(Refusal, match="has been deleted"):
         change(season, now=day(1), **SIGNED)

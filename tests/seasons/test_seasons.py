@@ -17,7 +17,7 @@ from ratings.settling.verify import verify_ratings
 from ratings.tasks import charge_decay
 from seasons.closing import amend_season, close_due_seasons, close_season
 from seasons.models import Season, Snapshot
-from seasons.schedule import delete_season, update_season
+from seasons.schedule import update_season
 from seasons.tables import choose_table
 from seasons.tasks import turn_seasons
 from tests.concurrency import all_at_once
@@ -172,9 +172,7 @@ def test_a_snapshot_outlasts_corrections_and_an_amendment_stands_beside_it(clien
         amend_season(season, now=day(22), **SIGNED)
 
     void_matches(format=format, match_ids=receipt.match_ids[:1], now=day(22), **SIGNED)
-    change_rules(
-        format=format, rules=format.rules.replace(tiers=[]), since=None, now=day(22), **SIGNED
-    )
+    change_rules(format=format, values={"tiers": []}, since=None, now=day(22), **SIGNED)
     settle(format, day(22))
     assert table(format) == original
     amend_season(season, now=day(23), **SIGNED)
@@ -205,14 +203,6 @@ def test_back_to_back_repeats_leave_no_gap_around_short_months(blitz):
     seasons = list(Season.objects.order_by("starts_at"))
     assert len(seasons) > 5
     assert [s.ends_at for s in seasons[:-1]] == [s.starts_at for s in seasons[1:]]
-
-
-def test_only_a_season_that_has_not_begun_can_be_unscheduled(blitz):
-    season = add_season(blitz)
-    with pytest.raises(Refusal, match="has begun"):
-        delete_season(season, now=day(10), **SIGNED)
-    delete_season(season, now=day(9), **SIGNED)
-    assert blitz.scopes.count() == 1
 
 
 @pytest.fixture

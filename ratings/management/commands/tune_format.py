@@ -47,7 +47,7 @@ class Command(base.Command):
                 raise Conflict("The rules were changed during the search. Tune them again.")
             change_rules(
                 format=stored,
-                rules=best.rules,
+                values=best.changes,
                 since=None,
                 actor=self.actor,
                 reason=reason,
@@ -55,7 +55,7 @@ class Command(base.Command):
             )
         self.say("The rules are changed from the beginning.")
         if len(format.rulebook.eras) > 1:
-            self.say("They replace every dated change, past or announced. See the audit log.")
+            self.say("Dated changes to these values are replaced. Those to other rules stay.")
         self.rate_what_is_stored(stored)
 
 

@@ -25,8 +25,7 @@ def test_games_formats_and_rules_are_listed(blitz, client, server):
     assert server.get("/api/v1/games").json()["items"] == first["items"]
     game = client.get(G).json()
     assert (game["formats"][0]["slug"], game["seasons"][0]["slug"]) == ("blitz", "spring")
-    later = blitz.rules.replace(floor=5)
-    change_rules(format=blitz, rules=later, since=day(9999), now=day(1), **SIGNED)
+    change_rules(format=blitz, values={"floor": 5}, since=day(9999), now=day(1), **SIGNED)
     format = client.get(F).json()
     assert (format["rules"]["floor"], format["coming_rules"][0]["rules"]["floor"]) == (0, 5)
     assert format["divisions"][3] == {"name": "Silver 3", "tier_level": 1, "from_rating": 1200}

@@ -108,7 +108,7 @@ def test_doubt_grows_with_absence_up_to_that_of_a_newcomer():
 
 
 def test_a_win_under_a_beginner_limit_stores_the_grown_deviations():
-    rules = ARENA.replace(beginner_limits={1: 1025}, drift=3)
+    rules = ARENA.replace(beginner_limits={1: 1025}, drift=3, start_deviation=200)
     strong = Record(1100, 9, last_played=0, deviation=4000)
     changes = play(rules, (Seat("win"), Seat("loss", ai_level=1)), strong, at=100 * DAY)
     assert [(c.k, c.rating_after, c.deviation) for c in changes] == [

@@ -107,8 +107,7 @@ def test_a_mirror_stays_equal_to_the_tables(blitz, seed, tmp_path, monkeypatch):
         run("import_matches", "chess/blitz", file)
 
     def retier(now):
-        rules = blitz.rules.replace(tiers=tiers(990))
-        change_rules(format=blitz, rules=rules, since=None, now=now, **SIGNED)
+        change_rules(format=blitz, values={"tiers": tiers(990)}, since=None, now=now, **SIGNED)
 
     steps = [results, results, void, void, merge, hide, erase, load, retier]
     for n, step in enumerate([results, results, *dice.sample(steps, len(steps))]):
@@ -128,8 +127,7 @@ def test_a_mirror_follows_an_import_and_corrections_too_large_to_tell_singly(db,
     run("import_matches", "chess/blitz", file)
     assert mirror.catch_up() == tables(blitz)
     assert len(mirror.rows) > announcing.MAX_TOLD_ONE_BY_ONE
-    rules = blitz.rules.replace(start_rating=1100)
-    change_rules(format=blitz, rules=rules, since=None, now=day(30), **SIGNED)
+    change_rules(format=blitz, values={"start_rating": 1100}, since=None, now=day(30), **SIGNED)
     settle(blitz, day(30))
     assert mirror.catch_up() == tables(blitz)
     assert mirror.rows["spring", "b0"] == (1080, "Silver 3")
@@ -152,8 +150,7 @@ def test_tiers_set_for_a_date_reach_the_mirror_on_that_date(blitz, time_machine)
     time_machine.move_to(day(11))
     add_season(blitz)
     record(blitz, report(), report())
-    rules = blitz.rules.replace(tiers=tiers(1500))
-    change_rules(format=blitz, rules=rules, since=day(12), now=day(11), **SIGNED)
+    change_rules(format=blitz, values={"tiers": tiers(1500)}, since=day(12), now=day(11), **SIGNED)
     settle(blitz, day(11))
     mirror = Mirror(blitz.game)
     assert mirror.catch_up()[None, "ann"] == (1038, "Silver 3")

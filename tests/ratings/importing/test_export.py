@@ -142,7 +142,7 @@ def test_any_text_reads_back_from_our_csv(text):
 def test_an_export_keeps_untimed_matches_ancient_times_and_who_is_hidden(blitz, load, options):
     signed = {"actor": "a", "reason": "r", "now": timezone.now()}
     record(blitz, report(duration=None, ended_at="1000-01-01T00:00:00+14:00"))
-    change_rules(format=blitz, rules=blitz.rules.replace(min_duration=60), since=None, **signed)
+    change_rules(format=blitz, values={"min_duration": 60}, since=None, **signed)
     hide_player(player=Player.objects.get(name="bob"), **signed)
     exported = export("chess/blitz", *options)
     Player.objects.update(external_id=Concat(Value("gone"), "name"))
