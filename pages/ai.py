@@ -7,6 +7,7 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from pages.parts.deviations import grow_deviations
 from pages.parts.formats import FormatScopes, scopes_of
 from pages.parts.namesakes import tell_apart
 from pages.parts.places import Place, entering_season, places_of, starts_by_format
@@ -49,6 +50,7 @@ def ai_ratings(request: HttpRequest) -> HttpResponse:
     leaders = leaders_of([scope for _, scope in shown], Board.AIS, _LEADERS)
     for rows in leaders.values():
         tell_apart(rows)
+    grow_deviations({scope: leaders[scope.pk] for _, scope in shown}, timezone.now())
     ais, places, starts, yours, near = [], {}, {}, {}, {}
     if viewer:
         ais = list(viewer.ais.filter(merged_into=None).order_by("name")[:MOST_OWN_AIS])
@@ -69,7 +71,7 @@ def ai_ratings(request: HttpRequest) -> HttpResponse:
                 for ai in ais
             ],
             leaders=leaders[scope.pk],
-            limits=sorted(ladder.format.rules.beginner_limits.items()),
+            limits=sorted(ladder.format.rules.working_beginner_limits.items()),
             your_rating=yours[scope].rating if viewer else None,
             near=near.get(scope.pk, []),
         )

@@ -11,6 +11,7 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from pages.parts.deviations import grow_deviations
 from pages.parts.formats import scopes_of
 from pages.parts.lines import NAMED, exclusion_note
 from pages.parts.namesakes import distinct_names, tell_apart
@@ -59,6 +60,7 @@ def home(request: HttpRequest) -> HttpResponse:
         scope = season if season and leaders[season.pk] else all_time
         tell_apart(leaders[scope.pk])
         cards.append(Card(format, season, scope, leaders[scope.pk], bool(ais.get(scope.pk))))
+    grow_deviations({card.scope: card.leaders for card in cards}, now)
     context = {
         "formats": formats,
         "cards": cards,

@@ -10,8 +10,9 @@ from django.views.decorators.http import require_safe
 
 from matchmaking.reporting.claims import disputable_reports
 from pages.parts.explanations import exclusions
-from pages.parts.lines import figures_in, score_of, side_score
+from pages.parts.lines import figures_in, has_places, score_of, side_score
 from pages.parts.namesakes import tell_apart
+from pages.parts.scopes import with_closing
 from pages.parts.workings import doubts_before, workings
 from ratings.accounts.players import viewing_player
 from ratings.engine.moments import to_moment
@@ -19,6 +20,7 @@ from ratings.engine.sides import Side
 from ratings.engine.tiers import Badges, Division
 from ratings.formats import get_format
 from ratings.matches.reading import MatchView, ParticipantView, describe_match, sides_in
+from ratings.matches.scores import score_text_of
 from ratings.models import Format, Player
 from seasons.tables import CURRENT
 
@@ -49,7 +51,7 @@ def show_match(request: HttpRequest, game: str, format: str, match: str) -> Http
     in_season = bool(slug) and asked in (slug, CURRENT)
     sums = []
     if view["counted"]:
-        scopes = list(found.scopes.filter(slug__in=["", slug]).order_by("slug"))
+        scopes = list(with_closing(found.scopes).filter(slug__in=["", slug]).order_by("slug"))
         doubts = doubts_before(found, view, rules, scopes)
         sums = [(scope, list(workings(view, rules, at, scope, doubts))) for scope in scopes]
 
@@ -67,6 +69,8 @@ def show_match(request: HttpRequest, game: str, format: str, match: str) -> Http
         "match": view,
         "teams": teams,
         "score": score_of(view, [members for _, members in sides]),
+        "score_text": score_text_of(view, sides[0][0]),
+        "has_places": has_places(view),
         "rules": rules,
         "rules_query": "" if rules == found.rules else f"?{urlencode({'at': when.isoformat()})}",
         "in_scope": f"?{urlencode({'season': asked})}" if in_season else "",

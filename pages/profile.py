@@ -72,6 +72,7 @@ def show_profile(request: HttpRequest, game: str, format: str, player: str) -> H
             standing,
             until=min(now, scope.ends_at or now),
             first_deviation=entered_with if standing.deviation and scope.is_all_time else None,
+            last_deviation=place.deviation_today,
         )
         context |= {
             "played": played,

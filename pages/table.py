@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 
 from pages.parts.addresses import whole_number
 from pages.parts.charts import histogram
+from pages.parts.deviations import grow_deviations
 from pages.parts.listings import rows_matching
 from pages.parts.namesakes import tell_apart
 from pages.parts.rows import Layout
@@ -22,6 +23,11 @@ from ratings.lookups import find_player_key
 from ratings.models import Board, Format, Player, Scope
 from ratings.tables.base import PAGE_SIZE, Table, TableRow
 from seasons.tables import Choice, SnapshotTable, choose_table
+
+#: A table of up to so many players prints whole from its first page.
+PRINTS_WHOLE = 200
+#: A longer one has a view for printing, with so many on a page.
+PRINTED_PAGE_SIZE = 1000
 
 
 @require_safe
@@ -36,12 +42,19 @@ def _table_page(request: HttpRequest, found: Format, now: datetime) -> HttpRespo
     table = choice.table
     distribution = table.distribution()
     total = sum(players for _, players in distribution)
-    pages = max(1, -(-total // PAGE_SIZE))
+    size = PRINTED_PAGE_SIZE if request.GET.get("print") == "1" else PAGE_SIZE
+    pages = max(1, -(-total // size))
     sought, sought_position = _sought(request, table)
-    number = max(1, min(pages, whole_number(request, "page") or sought_position // PAGE_SIZE + 1))
+    number = max(1, min(pages, whole_number(request, "page") or sought_position // size + 1))
     search = request.GET.get("q", "").strip()
-    rows = rows_matching(search, choice, ai=ai) if search else table.page(number)
+    start, prints_whole = (number - 1) * size, number == 1 and total <= PRINTS_WHOLE
+    if search:
+        rows = rows_matching(search, choice, ai=ai)
+    else:
+        rows = table.rows(start, PRINTS_WHOLE if prints_whole else size)
     tell_apart(rows)
+    choice.scope.format = found
+    grow_deviations({choice.scope: rows}, now)
 
     viewer = viewing_player(request)
     position = table.position_of(viewer.pk) if viewer else None
@@ -59,6 +72,7 @@ def _table_page(request: HttpRequest, found: Format, now: datetime) -> HttpRespo
         is_amended=is_amended,
     )
     podium = [row for row in rows[:3] if row["rank"]] if number == 1 and not search else []
+    listed = _beside_the_original(rows, choice, ai) if is_amended else rows
     context = {
         "format": found,
         "picker": picker,
@@ -74,7 +88,11 @@ def _table_page(request: HttpRequest, found: Format, now: datetime) -> HttpRespo
         "ranks_everyone": not any(era.rules.ranked_from for era in found.rulebook.eras),
         "search": search,
         "search_is_full": len(rows) >= PAGE_SIZE,
-        "rows": _beside_the_original(rows, choice, ai) if is_amended else rows,
+        "rows": listed[:size],
+        "paper_rows": listed[size:],
+        "printed": (start + 1, start + len(rows)) if len(rows) < total and not search else None,
+        "has_print_view": total > PRINTS_WHOLE and size == PAGE_SIZE,
+        "now": now,
         "podium": podium if len(podium) == 3 else [],
         "total": total,
         "page": number,
@@ -82,7 +100,7 @@ def _table_page(request: HttpRequest, found: Format, now: datetime) -> HttpRespo
         "you": you,
         "your_id": you["player"] if you else None,
         "your_ids": set(yours),
-        "your_page": (position or 0) // PAGE_SIZE + 1,
+        "your_page": (position or 0) // size + 1,
         "chart": histogram(distribution, table.badges, you["rating"] if you else None),
     }
     return render(request, "pages/table.html", context)

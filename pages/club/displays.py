@@ -16,8 +16,10 @@ from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from pages.parts.addresses import whole_number
+from pages.parts.deviations import grow_deviations
 from ratings.accounts.sharing import Purpose, find_shared_link
 from ratings.accounts.site import current_site
+from ratings.engine.sides import Side
 from ratings.errors import NotFound
 from ratings.formats import get_format
 from ratings.matches.history import match_history
@@ -36,8 +38,7 @@ _with_any_ancestor: Any = csp_replace({"frame-ancestors": None})
 
 class Latest(NamedTuple):
     ended_at: datetime | None
-    sides: tuple[list[ParticipantView], ...]  # the best first
-    is_tied: bool
+    sides: list[tuple[Side, list[ParticipantView]]]  # the best first
 
 
 def _display(purpose: Purpose) -> Callable[[View], View]:
@@ -90,11 +91,14 @@ def _table(request: HttpRequest, format: Format, usual_rows: int) -> dict[str, A
             raise
         choice = choose_table(format, now=now, ai=ai)  # nobody is there to change the address
     limit = min(max(whole_number(request, "rows") or usual_rows, 1), PAGE_SIZE)
+    rows, choice.scope.format = choice.table.rows(0, limit), format
+    grow_deviations({choice.scope: rows}, now)
     theme = request.GET.get("theme")
     return {
         "format": format,
         "scope": choice.scope,
-        "rows": choice.table.rows(0, limit),
+        "is_final": choice.snapshot is not None,
+        "rows": rows,
         "count": choice.table.count(),
         "theme": theme if theme in ("light", "dark") else "",
         "now": now,
@@ -102,5 +106,4 @@ def _table(request: HttpRequest, format: Format, usual_rows: int) -> dict[str, A
 
 
 def _latest(match: MatchView) -> Latest:
-    sides, members = zip(*sides_in(match), strict=True)
-    return Latest(match["ended_at"], members, is_tied=sides[0].place == sides[-1].place)
+    return Latest(match["ended_at"], sides_in(match))

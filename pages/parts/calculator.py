@@ -50,7 +50,7 @@ class Calculator(forms.Form):
             "deviation": is_glicko,
             "opponent_deviation": is_glicko,
             "teammates": rules.team_size.most > 1,
-            "level": rules.rate_ai and rules.beginner_limits,
+            "level": rules.working_beginner_limits,
             "advantage": rules.advantage,
         }
         self.fields = {name: f for name, f in self.fields.items() if matters.get(name, True)}

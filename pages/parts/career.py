@@ -16,7 +16,7 @@ from ratings.models.fields import as_moment
 
 GRAPH_POINTS = 150
 RIVALRY_MATCHES = 500
-#: How much of a long graph is given to the decay since the latest match.
+#: How much of a long graph is given to the idle time since the latest match.
 _IDLE_SHARE = 0.05
 
 
@@ -41,9 +41,12 @@ def matches_in(standing: Standing) -> int:
 
 
 def rating_points(
-    standing: Standing, until: datetime, first_deviation: int | None = None
+    standing: Standing,
+    until: datetime,
+    first_deviation: int | None = None,
+    last_deviation: int | None = None,
 ) -> list[Point]:
-    """The rating entered with, that after evenly spaced matches, and decay up to `until`."""
+    """The rating entered with, that after evenly spaced matches, and idleness up to `until`."""
     span = matches_in(standing) - 1
     numbers = {standing.played - span * n // GRAPH_POINTS for n in range(GRAPH_POINTS + 1)}
     rows = list(
@@ -56,9 +59,10 @@ def rating_points(
         if points[-1].played == n - 1 and points[-1].rating != before:
             points.append(Point(n - 0.5, before, at, points[-1].deviation))
         points.append(Point(n, after, at, deviation))
-    if points and standing.rating != standing.undecayed_rating:
+    has_grown = (last_deviation or 0) - (standing.deviation or 0) >= 100  # a whole point
+    if points and (has_grown or standing.rating != standing.undecayed_rating):
         idle = standing.played + max(1, span * _IDLE_SHARE)
-        points.append(Point(idle, standing.rating, until, standing.deviation))
+        points.append(Point(idle, standing.rating, until, last_deviation))
     return points
 
 

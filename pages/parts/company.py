@@ -1,11 +1,11 @@
 """Whom a player has lately played with and against, and where they finished."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pages.parts import career
 from pages.parts.namesakes import distinct_names
@@ -36,7 +36,7 @@ class Company(NamedTuple):
     matches: int  # how far back it looks
 
 
-class _Meeting(NamedTuple):
+class Meeting(NamedTuple):
     match: int
     player: int
     is_partner: bool
@@ -44,13 +44,11 @@ class _Meeting(NamedTuple):
 
 
 def company_of(standing: Standing, rulebook: Rulebook) -> Company:
-    largest = max(era.rules.sides.most * era.rules.team_size.most for era in rulebook.eras)
-    matches = min(career.RIVALRY_MATCHES, _MOST_SEATS // min(largest, MAX_PARTICIPANTS))
+    matches = matches_recalled(rulebook)
     recent = career.changes_of(standing).filter(played__gt=standing.played - matches)
     fields = "match", "opponent", "half_points", "rating_before", "rating_after", "place"
     changes = list(recent.values_list(*fields, named=True))
-    meetings = [_Meeting(c.match, c.opponent, False, c.half_points) for c in changes if c.opponent]
-    meetings += _in_crowds(standing.player_id, [c.match for c in changes if not c.opponent])
+    meetings = meetings_in(standing.player_id, changes)
 
     gains = {c.match: c.rating_after - c.rating_before for c in changes}
     results: dict[tuple[bool, int], Counter[int]] = defaultdict(Counter)
@@ -73,7 +71,19 @@ def company_of(standing: Standing, rulebook: Rulebook) -> Company:
     return Company(list(map(tally, rivals)), list(map(tally, partners)), average_place, matches)
 
 
-def _in_crowds(player_id: int, match_ids: list[int]) -> Iterator[_Meeting]:
+def matches_recalled(rulebook: Rulebook) -> int:
+    """How far back a record against someone looks."""
+    largest = max(era.rules.sides.most * era.rules.team_size.most for era in rulebook.eras)
+    return min(career.RIVALRY_MATCHES, _MOST_SEATS // min(largest, MAX_PARTICIPANTS))
+
+
+def meetings_in(player_id: int, changes: Sequence[Any]) -> list[Meeting]:
+    """From the player's rating changes, each with its `match`, `opponent` and `half_points`."""
+    duels = [Meeting(c.match, c.opponent, False, c.half_points) for c in changes if c.opponent]
+    return [*duels, *_in_crowds(player_id, [c.match for c in changes if not c.opponent])]
+
+
+def _in_crowds(player_id: int, match_ids: list[int]) -> Iterator[Meeting]:
     """A rival is beaten by finishing ahead of them. With a partner, the side's result counts."""
     if not match_ids:
         return
@@ -93,4 +103,4 @@ def _in_crowds(player_id: int, match_ids: list[int]) -> Iterator[_Meeting]:
             else:
                 result = DREW if side.place == ours.place else WON
             for seat in set(side.seats) - {own}:
-                yield _Meeting(match, players[seat], side is ours, result)
+                yield Meeting(match, players[seat], side is ours, result)

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from pages.parts.markup import number
+from pages.parts.markup import number, place
 from pages.parts.namesakes import tell_apart
-from ratings.engine.vocabulary import HALF_POINTS
+from ratings.engine.sides import Side
+from ratings.engine.vocabulary import HALF_POINTS, Result
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
+from ratings.matches.scores import score_text_of
 from ratings.models import Scope
 from ratings.words import why_excluded
 
@@ -35,9 +37,9 @@ class Line(NamedTuple):
     theirs: list[LinePlayer]  # from all the other sides, the best first
     more_theirs: int
     sides: int
-    place: int  # ours
-    score: str
-    shown_score: str  # as it was reported, if it was
+    side: Side  # ours
+    result: str  # a score, or such as "beat" or "=1st of 5"
+    shown_score: str  # with ours first, if one was reported
     event: str | None
     note: str  # why no rating moved
     combined_rating: int | None
@@ -65,10 +67,27 @@ def side_score(members: Sequence[ParticipantView]) -> str | None:
 
 
 def score_of(match: MatchView, sides: Sequence[Sequence[ParticipantView]]) -> str:
+    """The sides' own scores. Without them a duel has the usual 1–0, and teams have none."""
     if len(sides) != 2 or match["ended_at"] is None:
         return "vs"
+    if len(match["participants"]) > 2:
+        return _given_score(sides) or "vs"
     results = (max(HALF_POINTS[str(member["result"])] for member in side) for side in sides)
     return _given_score(sides) or "–".join(_SCORES[result] for result in results)
+
+
+def has_places(match: MatchView) -> bool:
+    """Nobody came first in a match that is still on, or that everyone left."""
+    return any(one["result"] not in (None, Result.ABANDONED) for one in match["participants"])
+
+
+def _result(match: MatchView, ours: Side, teams: Sequence[Sequence[ParticipantView]]) -> str:
+    if len(teams) > 2:
+        return f"{place(ours)} of {len(teams)}" if has_places(match) else "No winner"
+    score = score_of(match, teams)
+    if score == "vs" and len(teams) == 2 and has_places(match):
+        return "drew" if ours.tied_with else "beat" if ours.place == 1 else "lost to"
+    return score
 
 
 def _given_score(sides: Sequence[Sequence[ParticipantView]]) -> str:
@@ -87,8 +106,13 @@ def lines_of(
 def _line(match: MatchView, season: bool, viewpoint: str | None) -> Line:
     sides = sorted(sides_in(match), key=lambda side: all(m["player"] != viewpoint for m in side[1]))
     teams = [members for _, members in sides]
-    ours = sorted(teams[0], key=lambda member: member["player"] != viewpoint)
-    theirs = [member for team in teams[1:] for member in team]
+    side = sides[0][0]
+    # A list of matches names together all who shared first place in a race.
+    is_shared = viewpoint is None and len(sides) > 2 and has_places(match)
+    leading = 1 + side.tied_with if is_shared else 1
+    ours = [member for team in teams[:leading] for member in team]
+    ours.sort(key=lambda member: member["player"] != viewpoint)
+    theirs = [member for team in teams[leading:] for member in team]
     return Line(
         match["id"],
         match["ended_at"],
@@ -97,9 +121,9 @@ def _line(match: MatchView, season: bool, viewpoint: str | None) -> Line:
         theirs=[_side(member, season) for member in theirs[:NAMED]],
         more_theirs=len(theirs[NAMED:]),
         sides=len(sides),
-        place=sides[0][0].place,
-        score=score_of(match, teams),
-        shown_score=_given_score(teams) or match["score_text"] or "",
+        side=side,
+        result=_result(match, side, teams),
+        shown_score=_given_score(teams) or score_text_of(match, side),
         event=match["event"],
         note=_note(match, figures_in(ours[0], season=season)),
         combined_rating=match["combined_rating"],

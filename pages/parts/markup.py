@@ -9,6 +9,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from ratings.engine.rounding import nearest
+from ratings.engine.sides import Side
 
 _SHAPES = 7  # in badges.svg, each with a colour in the stylesheet
 _MINUTE, _HOUR, _DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
@@ -79,6 +80,11 @@ def top_percent(rank: int, total: int) -> str:
 def ordinal(place: int) -> str:
     endings = {} if place % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
     return f"{place}{endings.get(place % 10, 'th')}"
+
+
+def place(side: Side) -> str:
+    """Such as "3rd", or "=1st" where it is shared."""
+    return f"{'=' if side.tied_with else ''}{ordinal(side.place)}"
 
 
 def number(value: float) -> str:

@@ -14,7 +14,6 @@ _TABS = {
     "play": "Play",
     "record": "Record",
     "challenges": "Challenges",
-    # The least used come last, as a phone may have to scroll to them.
     "lineups": "Line-ups",
     "rules": "Rules",
 }

@@ -5,14 +5,17 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from django.db.models import Q
+from django.utils import timezone
 from django.utils.http import urlencode
 
+from pages.parts.deviations import deviation_today
 from ratings.engine.records import Record
 from ratings.engine.rules import Rules
 from ratings.engine.tiers import Badges, Division
 from ratings.engine.vocabulary import DREW, LOST, WON, Result
 from ratings.models import Board, Player, RatingChange, Scope, Standing, StartingRating
 from ratings.models.derived import PLACING
+from ratings.predicting.contenders import record_of
 from ratings.tables.ranks import players_on_board, rank_on_board
 
 FORM_LENGTH = 10
@@ -39,6 +42,7 @@ class Place(NamedTuple):
     rank: int | None  # none for a hidden player, or one who is not ranked in placement
     total: int
     progress: TierProgress
+    deviation_today: int | None  # in hundredths
 
     @property
     def decayed(self) -> int:
@@ -50,7 +54,7 @@ class Place(NamedTuple):
 
     @property
     def deviation(self) -> float | None:
-        return self.standing.deviation and self.standing.deviation / 100
+        return self.deviation_today and self.deviation_today / 100
 
     @property
     def row_url(self) -> str:
@@ -89,6 +93,7 @@ def places_of(
             rank=standing.rank if standing.board in PLACING else None,
             total=standing.total,
             progress=progress_of(Badges(scope.format.rules), standing.rating, standing.played),
+            deviation_today=deviation_today(record_of(standing), scope, timezone.now()),
         )
     return places
 

@@ -1,6 +1,7 @@
 """Recorded games as their players see them, on the Record and Play pages."""
 
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import Q
@@ -9,7 +10,9 @@ from matchmaking.models import PlayerReport, ReportedSeat
 from matchmaking.reporting.claims import DISPUTABLE_FOR
 from matchmaking.reporting.wording import ending_in_words, named_sides
 from pages.parts.record_sheet import sheet_query
+from ratings.engine.sides import Seat, sides_of
 from ratings.matches.reading import describe_matches
+from ratings.matches.scores import score_text_for
 from ratings.models import Format, Player
 
 Status = PlayerReport.Status
@@ -54,14 +57,17 @@ def recorded_games(
 
 def summary_of(report: PlayerReport) -> dict[str, Any]:
     seats = list(report.seats.all())
-    sides = named_sides(seats)
-    scores = [seats[members[0]].score for _, members in sides]
+    endings = [Seat(seat.result, team=str(seat.side), place=seat.place) for seat in seats]
+    # The score follows the ending, which names the best side first.
+    finish = sorted(sides_of(endings), key=attrgetter("place"))
+    scores = [seats[side.seats[0]].score for side in finish]
     points = "–".join("?" if score is None else f"{score:.15g}" for score in scores)
     return {
         "report": report,
-        "title": " vs ".join(name for name, _ in sides),
+        "title": " vs ".join(name for name, _ in named_sides(seats)),
         "ending": ending_in_words(seats),
-        "score": report.score_text or (points if set(scores) != {None} else ""),
+        "score": score_text_for(report.score_text, endings, finish[0])
+        or (points if set(scores) != {None} else ""),
         "awaited": " or ".join(seat.player.name for seat in seats if seat.is_awaited),
     }
 

@@ -4,10 +4,12 @@ from datetime import datetime
 from typing import NamedTuple
 from urllib.parse import urlencode
 
+from django.db.models import Exists, Manager, OuterRef, QuerySet
 from django.http import HttpRequest
 
 from pages.parts.navigation import Link
 from ratings.models import Format, Scope
+from seasons.models import Snapshot
 from seasons.tables import CURRENT
 
 # A page number or a cursor would mean nothing in another scope.
@@ -17,7 +19,7 @@ _KEPT = ("ai", "excluded", "q")
 class ScopePicker(NamedTuple):
     main: list[Link]
     past: list[Link]
-    scope: Scope
+    scope: Scope  # a season has `is_closed`
     is_running: bool
     is_between: bool  # the current season was asked for, and there is none
 
@@ -33,6 +35,11 @@ class ScopePicker(NamedTuple):
         return any(link.is_current for link in self.past)
 
 
+def with_closing(scopes: Manager[Scope]) -> QuerySet[Scope]:
+    """Each gets `is_closed`: whether its table is a snapshot, which other pages may differ from."""
+    return scopes.annotate(is_closed=Exists(Snapshot.objects.filter(scope=OuterRef("pk"))))
+
+
 def scope_picker(request: HttpRequest, format: Format, chosen: Scope, now: datetime) -> ScopePicker:
     kept = {name: request.GET[name] for name in _KEPT if name in request.GET}
 
@@ -41,7 +48,8 @@ def scope_picker(request: HttpRequest, format: Format, chosen: Scope, now: datet
         return Link(label, f"?{query}", is_current)
 
     main, past, is_running = [link("All Time", "", chosen.is_all_time)], [], False
-    for scope in format.scopes.filter(starts_at__lte=now).order_by("-starts_at"):
+    for scope in with_closing(format.scopes).filter(starts_at__lte=now).order_by("-starts_at"):
+        chosen = scope if scope == chosen else chosen
         if scope.ends_at and scope.ends_at > now:
             is_running = scope == chosen
             main.insert(0, link("Current Season", CURRENT, is_running))

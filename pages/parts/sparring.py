@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Q
 
-from pages.parts.career import RIVALRY_MATCHES
+from pages.parts.company import matches_recalled, meetings_in
 from ratings import db
 from ratings.engine.moments import Moment
 from ratings.engine.records import Record
@@ -30,12 +30,15 @@ class Sparring(NamedTuple):
 def nearest_ais(
     player: Player, records: Mapping[Scope, Record], at: Moment
 ) -> dict[int, list[Sparring]]:
-    """By the scope's ID, the strongest first, in as many queries for many scopes as for one."""
+    """By the scope's ID, the strongest first, in as many queries for many formats as for one.
+
+    Give one scope of each format.
+    """
     nearest = _nearest(records)
     wanted = {ai for ais in nearest.values() for ai in ais}
     standings = Standing.objects.filter(scope__in=records, player__among=wanted)
     by_key = {(s.scope_id, s.player_id): s for s in standings.select_related("player")}
-    results = _results(player, records, wanted)
+    results = _results(player, records)
 
     def sparring(scope: Scope, standing: Standing) -> Sparring:
         ai, own = standing.player, results[scope.pk, standing.player_id]
@@ -67,14 +70,18 @@ def _nearest(records: Mapping[Scope, Record]) -> dict[int, list[int]]:
 
 
 def _results(
-    player: Player, records: Mapping[Scope, Record], ais: set[int]
+    player: Player, records: Mapping[Scope, Record]
 ) -> defaultdict[tuple[int, int], Counter[int]]:
+    """By the scope's ID and the rival's, as the profile's head to head counts them."""
     recent = Q(pk__in=[])
     for scope, record in records.items():
-        recent |= Q(player=player, scope=scope, played__gt=record.played - RIVALRY_MATCHES)
-    changes = RatingChange.objects.filter(recent, opponent__among=ais)
-    tallies = changes.values_list("scope", "opponent", "half_points").annotate(times=Count("*"))
+        oldest = record.played - matches_recalled(scope.format.rulebook)
+        recent |= Q(player=player, scope=scope, played__gt=oldest)
+    fields = "scope", "match", "opponent", "half_points"
+    changes = list(RatingChange.objects.filter(recent).values_list(*fields, named=True))
+    scope_of = {change.match: change.scope for change in changes}
     results: defaultdict[tuple[int, int], Counter[int]] = defaultdict(Counter)
-    for scope_id, ai, half_points, times in tallies:
-        results[scope_id, ai][half_points] = times
+    for match, rival, is_partner, half_points in meetings_in(player.pk, changes):
+        if not is_partner:
+            results[scope_of[match], rival][half_points] += 1
     return results

@@ -48,9 +48,10 @@ def _ratings(rules: Rules) -> Iterator[str]:
     )
     for number, step in enumerate(rules.k_schedule if rules.system == "elo" else ()):
         yield f"{'Otherwise ' if number else ''}K is {step.k}{_limits(step)}."
-    for level, limit in sorted(rules.beginner_limits.items()) if rules.rate_ai else ():
+    win = "win" if rules.is_one_against_one else "1v1 win"
+    for level, limit in sorted(rules.working_beginner_limits.items()):
         yield (
-            f"Once you are rated above {limit}, a win over a level {level} AI moves neither "
+            f"Once you are rated above {limit}, a {win} over a level {level} AI moves neither "
             "rating. Draws and losses still do."
         )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
-from math import sqrt
+from math import log, sqrt
 from typing import NamedTuple
 
 from django.db.models import Q
@@ -16,6 +16,7 @@ from ratings.engine.rounding import nearest
 from ratings.engine.rules import Rules
 from ratings.engine.systems import system_of
 from ratings.engine.systems.base import damping, strengths_of, totals_of
+from ratings.engine.systems.glicko import Glicko
 from ratings.engine.vocabulary import Result
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
 from ratings.models import Format, Player, RatingChange, Scope
@@ -25,6 +26,7 @@ from ratings.settling.stored import starts_of
 _FEWEST_DECIMALS, _MOST_DECIMALS = 4, 12
 #: An expectation is stored to a millionth.
 _STORED_WITHIN = 1e-6
+_FINEST = 10.0**_MOST_DECIMALS
 
 #: By a player's ID and a scope's: their deviation and last match, going into this one.
 Doubts = dict[tuple[str, int], Record]
@@ -49,9 +51,9 @@ class Working(NamedTuple):
     change: int
     after: int
     # Under Glicko.
-    g: float | None
     deviation_before: float | None
-    deviation_after: float | None
+    printed_g: str
+    printed_deviation: str  # the new one
 
     @property
     def gap(self) -> float:
@@ -72,18 +74,29 @@ def workings(
         records.append(replace(doubt, rating=own["before"], played=own["played"] - 1))
     system, sides = system_of(rules), [side for side, _ in sides_in(match)]
     totals, variances = totals_of(records, sides), system.variances(records, at)
-    stakes = system.stakes(records, sides, totals, at)
+    if isinstance(system, Glicko):
+        stakes = system.stakes(records, sides, totals, at, per_point=_FINEST)
+    else:
+        stakes = system.stakes(records, sides, totals, at)
+    weight = 3 * (len(sides) - 1) / (len(sides) + 1) * log(10) / rules.divisor
     strengths = strengths_of(totals, sides, rules.advantage)
     for index, side in enumerate(sides):
         ours = sum(variances[seat] for seat in side.seats)
         theirs = (sum(variances) - ours) / (len(sides) - 1)
         for seat in side.seats:
-            one, own, (_, exact, _) = everyone[seat], figures[seat], stakes[seat]
+            one, own, (exact_k, exact, fine) = everyone[seat], figures[seat], stakes[seat]
             # They differ only while a correction is being replayed.
             expected = exact if abs(exact - own["expected"]) <= _STORED_WITHIN else own["expected"]
             share, k, is_glicko = one["share"] or 0, own["k"], own["deviation"] is not None
             earned = nearest(k * (share - expected))
             others = (ours - variances[seat] + theirs) / len(side.seats) ** 2
+            factors = "", ""
+            if is_glicko:
+                g = damping(others, rules.divisor)
+                # Under a beginner limit, or during a replay, only the stored figure is known.
+                factors = f"{g:.6f}", f"{own['deviation']:.2f}"
+                if fine and exact_k == k:
+                    factors = printed_factors(k, weight / len(side.seats), g, fine / _FINEST)
             yield Working(
                 one["name"],
                 own["before"],
@@ -99,9 +112,8 @@ def workings(
                 earned,
                 own["change"],
                 own["after"],
-                damping(others, rules.divisor) if is_glicko else None,
                 sqrt(variances[seat]) if is_glicko else None,
-                own["deviation"],
+                *factors,
             )
 
 
@@ -113,6 +125,15 @@ def printed_terms(k: int, share: float, expected: float) -> tuple[str, str]:
         if (k * (score - chance)).to_integral_value(ROUND_HALF_UP) == earned:
             break
     return f"{score.normalize():f}", f"{chance.normalize():f}"
+
+
+def printed_factors(k: int, weight: float, g: float, deviation: float) -> tuple[str, str]:
+    """Glicko's g and new deviation, in the fewest decimals that give the true K."""
+    for decimals in range(2, _MOST_DECIMALS + 1):
+        factors = f"{g:.{max(6, decimals)}f}", f"{deviation:.{decimals}f}"
+        if max(1, nearest(weight * float(factors[0]) * float(factors[1]) ** 2)) == k:
+            break
+    return factors
 
 
 def _why_frozen(rules: Rules, both: Sequence[ParticipantView], records: Sequence[Record]) -> str:

@@ -163,14 +163,17 @@ def _no_such_match(format: Format, external_id: str) -> NotFound:
     return NotFound(f"{format.path} has no match {external_id!r}.", field="id")
 
 
+def seats_in(match: MatchView) -> list[Seat]:
+    return [
+        Seat(p["result"] or "", team=p["team"], place=p["place"], advantage=p["advantage"])
+        for p in match["participants"]
+    ]
+
+
 def sides_in(match: MatchView) -> list[tuple[Side, list[ParticipantView]]]:
     """Its sides with their members, the best first."""
     participants = match["participants"]
-    seats = [
-        Seat(p["result"] or "", team=p["team"], place=p["place"], advantage=p["advantage"])
-        for p in participants
-    ]
-    sides = sorted(sides_of(seats), key=attrgetter("place"))
+    sides = sorted(sides_of(seats_in(match)), key=attrgetter("place"))
     return [(side, [participants[seat] for seat in side.seats]) for side in sides]
 
 

@@ -1,9 +1,11 @@
 import pytest
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from ratings.models import Player
 from tests.browser.conftest import PHONE
-from tests.factories import UserFactory, make_format, play
+from tests.club.helpers import configure, share
+from tests.factories import UserFactory, make_format, play, record, report
 from tests.pages.helpers import BLITZ, start_at
 from tests.pages.site import build_club, build_site
 
@@ -48,23 +50,46 @@ def test_an_amended_table_fits_the_narrowest_phone(new_page, urls):
     assert page.locator(".standings td.fill").first.bounding_box()["width"] > 70
 
 
-def test_a_clubs_tabs_keep_to_one_line_on_a_phone(new_page):
+@pytest.mark.parametrize("width", [320, 360])
+def test_all_of_a_clubs_tabs_are_on_a_phones_screen(new_page, width):
     make_format(preset="club")
-    page = new_page(viewport=PHONE)
+    page = new_page(viewport=PHONE | {"width": width})
     page.goto(BLITZ)
     tabs = page.locator(".tabs a")
-    assert len({tab.bounding_box()["y"] for tab in tabs.all()}) == 1
-    expect(tabs.get_by_text("Challenges")).to_be_in_viewport(ratio=1)
+    expect(tabs).to_have_count(8)
+    for tab in tabs.all():
+        expect(tab).to_be_in_viewport(ratio=0.99)
 
 
-def test_a_printed_table_has_every_column_and_no_controls(new_page, blitz):
-    play(blitz)
+def test_a_printed_table_has_the_sites_name_every_row_and_column_and_no_controls(new_page, blitz):
+    record(blitz, *(report(f"Winner {n}", f"Loser {n}") for n in range(30)))
     page = new_page(viewport=PHONE, color_scheme="dark")
     page.goto(BLITZ)
+    rows = page.locator(".standings tbody tr:visible")
+    expect(rows).to_have_count(50)
     page.emulate_media(media="print")
+    expect(rows).to_have_count(60)
     expect(page.get_by_title("Wins")).to_be_visible()
-    expect(page.get_by_role("searchbox")).to_be_hidden()
-    expect(page.get_by_role("heading", level=1)).to_have_css("color", "rgb(0, 0, 0)")
+    expect(page.locator(".brand")).to_be_visible()
+    for control in page.get_by_role("searchbox"), page.get_by_text("My Ratings"):
+        expect(control).to_be_hidden()
+    expect(page.get_by_text("Page 1 of 2")).to_be_hidden()
+    for heading in page.locator(".brand"), page.get_by_role("heading", level=1):
+        expect(heading).to_have_css("color", "rgb(0, 0, 0)")
+
+
+def test_the_printed_share_page_has_the_invitation_and_no_other_link(page, blitz, sign_in):
+    configure(visibility="members")
+    tokens = {purpose: share(blitz, purpose).token for purpose in ("invitation", "screen", "embed")}
+    sign_in(page, UserFactory(is_staff=True, is_superuser=True).username)
+    page.goto(reverse("share", args=["chess", "blitz"]))
+
+    def shown():
+        return [purpose for purpose, token in tokens.items() if token in page.inner_text("body")]
+
+    assert shown() == ["invitation", "screen", "embed"]
+    page.emulate_media(media="print")
+    assert shown() == ["invitation"]
 
 
 def test_the_people_present_are_lined_up_without_javascript(new_page, transactional_db):
@@ -114,7 +139,7 @@ def test_the_site_works_by_keyboard_without_javascript(new_page, urls):
     follow(page.get_by_role("button", name="Search"))
     expect(page.locator(".standings tbody tr")).to_have_count(1)
     follow(page.get_by_role("link", name="ann"))
-    expect(page.get_by_text("The final standing never changes")).to_be_visible()
+    expect(page.get_by_text("This is Past as it is rated today")).to_be_visible()
 
 
 @pytest.mark.parametrize("scripts", [True, False])

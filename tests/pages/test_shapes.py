@@ -54,7 +54,7 @@ def test_a_race_shows_as_places(client):
     assert "bob won a match of 5" in text(client.get("/"))
     assert "1st of 5" in rows(client.get(f"{BLITZ}last/"), "matches")[1]
     profile = client.get(ANN)
-    assert "2nd of 5 against bob, cy, dee and 1 more" in rows(profile, "history")[1]
+    assert "=2nd of 5 against bob, cy, dee and 1 more" in rows(profile, "history")[1]
     assert "Avg. place 1.5" in text(profile)
     assert re.search(r"bob 1–1–0 \S+ cy 1–0–1", text(profile))
 
@@ -97,10 +97,12 @@ def test_every_glicko_sum_can_be_checked_by_hand(client, carry):
             assert by_hand.to_integral_value(ROUND_HALF_UP) == int(change.replace("−", "-"))
         weight = 3 * (len(ending) - 1) / (len(ending) + 1) / len(ending[0].split())
         for one in (one for _, sums in response.context["sums"] for one in sums):
-            odds = [10 ** (one.g * (theirs - one.strength) / 400) for theirs in one.opposition]
-            assert sum(1 / (1 + o) for o in odds) / len(odds) == pytest.approx(one.expected)
-            k = weight * one.g * one.deviation_after**2 * log(10) / 400
-            assert k == pytest.approx(one.k, abs=0.52)
+            g, deviation = float(one.printed_g), float(one.printed_deviation)
+            odds = [10 ** (g * (theirs - one.strength) / 400) for theirs in one.opposition]
+            assert sum(1 / (1 + o) for o in odds) / len(odds) == pytest.approx(
+                one.expected, abs=1e-6
+            )
+            assert round(weight * g * deviation**2 * log(10) / 400) == one.k
 
 
 def test_deviations_show_and_players_in_placement_have_no_rank_anywhere(client):
