@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from csp.constants import NONE, SELF
 from platformdirs import user_data_path
 
-from config.server.environment import LiteralEnv
+from config.server.environment import LiteralEnv, mail_settings
 from config.server.secret_key import stored_secret_key
 
 env = LiteralEnv()
@@ -25,7 +25,8 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 DEBUG = env.bool("DEBUG", default=False)
 SECRET_KEY = env.str("SECRET_KEY", default="") or stored_secret_key(DATA_DIR)
 
-SITE_URL = env.str("LADDERHOUSE_URL", default="http://127.0.0.1:8000").rstrip("/")
+_served_url = env.str("LADDERHOUSE_SERVED_URL", default="http://127.0.0.1:8000")  # set by `serve`
+SITE_URL = (env.str("LADDERHOUSE_URL", default="") or _served_url).rstrip("/")
 ALLOWED_HOSTS = [
     urlsplit(SITE_URL).hostname,
     "localhost",
@@ -205,7 +206,7 @@ CACHES = {
 
 # Without a mail server nothing is sent, and nothing is logged: a reset link is a credential.
 SENDS_EMAIL = bool(env.str("EMAIL_URL", default=""))
-globals().update(env.email_url_config(env.str("EMAIL_URL", default="") or "dummymail://"))
+globals().update(mail_settings(env.str("EMAIL_URL", default="") or "dummymail://"))
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", default=f"ladderhouse@{urlsplit(SITE_URL).hostname}")
 

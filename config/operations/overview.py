@@ -8,8 +8,9 @@ from django.utils import timezone
 
 from config.operations.health import MAX_RATING_LAG, is_beat_ticking, last_tick, rating_lag
 from matchmaking.overview import queue_counts
+from ratings.accounts.mail_delivery import mail_failure
 from ratings.dirty_marks import recalculation_percent
-from ratings.models import DirtyMark, Format, Match
+from ratings.models import DirtyMark, Format, Match, Webhook
 from seasons.staleness import stale_seasons
 
 register = template.Library()
@@ -45,6 +46,8 @@ def staff_overview() -> dict[str, Any]:
             if (percent := recalculation_percent(format, now)) is not None
         ],
         "stale_seasons": stale_seasons(),
+        "mail_failure": mail_failure(),
+        "failed_webhooks": Webhook.objects.filter(is_active=False, failing_since__isnull=False),
         "bars": _bars(timezone.localdate(now)),
     }
 

@@ -5,6 +5,7 @@ import sys
 
 from django.core.management import execute_from_command_line
 
+from config.server.address import served_url
 from config.server.memory import collect_garbage_rarely
 
 
@@ -13,7 +14,9 @@ def main() -> None:
     collect_garbage_rarely()
     # Exports are UTF-8 wherever they are made, whatever the locale could or could not spell.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    # Settings are read before a command sees its options, and the demo has its own database.
-    if sys.argv[1:2] == ["serve"] and "--demo" in sys.argv:
-        os.environ["LADDERHOUSE_DEMO"] = "true"
+    # Settings are read before a command sees its options, and these options decide some of them.
+    if sys.argv[1:2] == ["serve"]:
+        os.environ["LADDERHOUSE_SERVED_URL"] = served_url(sys.argv[2:])
+        if "--demo" in sys.argv:
+            os.environ["LADDERHOUSE_DEMO"] = "true"
     execute_from_command_line()

@@ -1,6 +1,10 @@
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
+
+#: A mail server on one of these greets in plain text, whatever the URL says.
+_STARTTLS_PORTS = (25, 587)
 
 
 class LiteralEnv(environ.Env):
@@ -11,3 +15,11 @@ class LiteralEnv(environ.Env):
         if typed.startswith("$"):
             return self.parse_value(typed, cast)
         return super().get_value(var, cast, *args, **kwargs)
+
+
+def mail_settings(url: str) -> dict[str, Any]:
+    """`smtps` means TLS from the first byte, where django-environ takes it for STARTTLS."""
+    config = environ.Env.email_url_config(url)
+    if urlsplit(url).scheme == "smtps" and config["EMAIL_PORT"] not in _STARTTLS_PORTS:
+        config |= {"EMAIL_USE_TLS": False, "EMAIL_USE_SSL": True}
+    return config

@@ -1,15 +1,15 @@
 """Sending an inbox's new items to the players who asked for that."""
 
-import logging
 from datetime import datetime
 from functools import reduce
 from operator import or_
-from smtplib import SMTPDataError, SMTPRecipientsRefused
 
 from allauth.account.models import EmailAddress
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.core.cache import cache
 from django.core.mail import EmailMessage
+from django.core.signing import BadSignature, Signer
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.urls import reverse
 from django.utils import dateformat, timezone
@@ -17,14 +17,15 @@ from django.utils import dateformat, timezone
 from matchmaking.models import Inbox
 from matchmaking.notifying.lines import Line, line_for
 from matchmaking.reporting.inbox import Item, awaiting, sources
+from ratings.accounts.mail_delivery import Outcome, deliver
 from ratings.accounts.mail_headers import sender, with_site_name
 from ratings.accounts.site import current_site
 from ratings.errors import Conflict
 from ratings.sweeps import isolated
 
-logger = logging.getLogger(__name__)
-
 _REMEMBERED = 200  # keys, beyond those of the items that still wait
+_REFUSAL_PAUSE_SECONDS = 15 * 60
+_UNSUBSCRIBE_SALT = "unsubscribe"
 # No player's words go into a header.
 _SUBJECTS = {
     "report": "A result awaits your answer",
@@ -49,6 +50,19 @@ def choose_mail(*, user: User, wanted: bool) -> None:
     Inbox.objects.update_or_create(user=user, defaults={"wants_mail": wanted})
 
 
+def inbox_to_unsubscribe(token: str) -> Inbox | None:
+    """None for a false link, or once the account is gone."""
+    try:
+        return Inbox.objects.filter(pk=Signer(salt=_UNSUBSCRIBE_SALT).unsign(token)).first()
+    except BadSignature:
+        return None
+
+
+def _unsubscribe_url(inbox: Inbox) -> str:
+    token = Signer(salt=_UNSUBSCRIBE_SALT).sign(str(inbox.pk))
+    return settings.SITE_URL + reverse("unsubscribe", args=[token])
+
+
 def mail_inboxes(now: datetime) -> None:
     """One email for each player with new items. While nothing awaits anyone, it is one query."""
     if not settings.SENDS_EMAIL:
@@ -62,50 +76,35 @@ def mail_inboxes(now: datetime) -> None:
     )
     for inbox in inboxes.select_related("user__player"):
         with isolated(inbox):
-            try:
-                _mail_inbox(inbox, inbox.address, now)
-            except OSError as error:  # the mail server's, so the others would fare no better
-                _log(error)
+            if _mail_inbox(inbox, inbox.address, now) == Outcome.CANNOT_SEND:
                 return
 
 
-def _mail_inbox(inbox: Inbox, address: str, now: datetime) -> None:
+def _mail_inbox(inbox: Inbox, address: str, now: datetime) -> Outcome | None:
     player = inbox.user.player
     # A ready check is over before an email could arrive.
     lines = [(i, line_for(i, player)) for i in awaiting(player, now) if i.kind in _SUBJECTS]
     new = [(item, line) for item, line in lines if line.key not in inbox.mailed]
-    if new and _deliver(_message(new, address)):
+    pause = f"inbox-mail-refused-{inbox.pk}"
+    if not new or cache.get(pause):
+        return None
+    outcome = deliver(_message(new, address, _unsubscribe_url(inbox)))
+    if outcome == Outcome.REFUSED:
+        cache.set(pause, True, _REFUSAL_PAUSE_SECONDS)
+    elif outcome in (Outcome.SENT, Outcome.BAD_MAILBOX):
         keys = [line.key for _, line in lines]
         earlier = [key for key in inbox.mailed if key not in keys]
         Inbox.objects.filter(pk=inbox.pk).update(mailed=earlier[-_REMEMBERED:] + keys)
+    return outcome
 
 
-def _deliver(message: EmailMessage) -> bool:
-    """Whether it is done with: taken, or refused for good."""
-    try:
-        message.send()
-    except SMTPRecipientsRefused as error:
-        _log(error)
-        return all(code >= 500 for code, _ in error.recipients.values())
-    except SMTPDataError as error:
-        _log(error)
-        return error.smtp_code >= 500
-    return True
-
-
-def _log(error: OSError) -> None:
-    # Only its kind: a mail server's own words may quote the address.
-    logger.error("An inbox's email was not sent: %s", type(error).__name__)
-
-
-def _message(new: list[tuple[Item, Line]], address: str) -> EmailMessage:
+def _message(new: list[tuple[Item, Line]], address: str, unsubscribe_url: str) -> EmailMessage:
     subject = _SUBJECTS[new[0][0].kind] + (f", and {len(new) - 1} more" if new[1:] else "")
-    footer = (
-        f"You asked {current_site().name} for these emails. To stop them:\n"
-        f"{settings.SITE_URL}{reverse('inbox')}\n"
-    )
+    footer = f"You asked {current_site().name} for these emails. To stop them:\n{unsubscribe_url}\n"
     body = "\n\n".join([*(_paragraph(item, line) for item, line in new), footer])
-    headers = {"Auto-Submitted": "auto-generated"}
+    headers = {"Auto-Submitted": "auto-generated", "List-Unsubscribe": f"<{unsubscribe_url}>"}
+    if unsubscribe_url.startswith("https:"):  # RFC 8058 allows one click only over HTTPS
+        headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
     return EmailMessage(with_site_name(subject), body, sender(), [address], headers=headers)
 
 

@@ -6,19 +6,20 @@ from typing import cast
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
+from django.contrib.auth.decorators import login_not_required, login_required
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from matchmaking.challenges.offers import dismiss_answer
 from matchmaking.models import Inbox
 from matchmaking.notifying.lines import line_for
-from matchmaking.notifying.mail import choose_mail, verified_addresses
+from matchmaking.notifying.mail import choose_mail, inbox_to_unsubscribe, verified_addresses
 from matchmaking.reporting.inbox import awaiting, dismiss_corrections
 from ratings.accounts.players import ensure_player, viewing_player
 from ratings.errors import Refusal
@@ -53,6 +54,23 @@ def show_inbox(request: HttpRequest) -> HttpResponse:
         "wants_mail": Inbox.objects.filter(user=user, wants_mail=True).exists(),
     }
     return render(request, "pages/inbox/page.html", context)
+
+
+@never_cache
+@login_not_required
+@csrf_exempt
+@require_http_methods(["GET", "HEAD", "POST"])
+def unsubscribe(request: HttpRequest, token: str) -> HttpResponse:
+    """RFC 8058: a mail program posts here with no cookies, and follows no redirect.
+
+    A GET only asks, because mail scanners open every link.
+    """
+    if not (inbox := inbox_to_unsubscribe(token)):
+        raise Http404
+    if request.method == "POST":
+        inbox.wants_mail = False
+        Inbox.objects.filter(pk=inbox.pk).update(wants_mail=False)
+    return render(request, "account/unsubscribe.html", {"wants_mail": inbox.wants_mail})
 
 
 def _act(posted: QueryDict, user: User, now: datetime) -> None:

@@ -4,6 +4,9 @@ import logging
 from concurrent.futures import ThreadPoolExecutor
 
 from django.core.mail import EmailMessage
+from django.db import connection
+
+from ratings.accounts.mail_delivery import deliver
 
 logger = logging.getLogger(__name__)
 
@@ -16,7 +19,8 @@ def send_soon(message: EmailMessage) -> None:
 
 def _send(message: EmailMessage) -> None:
     try:
-        message.send()
+        deliver(message)
     except Exception as error:  # nobody waits for this thread, so nobody else would tell
-        # Only its kind: a mail server's own words may quote the address.
-        logger.error("An email was not sent: %s", type(error).__name__)
+        logger.error("Sending an email failed: %s", type(error).__name__)
+    finally:
+        connection.close()

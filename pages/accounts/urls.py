@@ -17,6 +17,7 @@ urlpatterns = [
     path("claim/<slug:token>/", views.follow_claim_link, name="claim-link"),
     path("join/<slug:token>/", invitations.follow_invitation, name="invitation"),
     path("inbox/", inbox.show_inbox, name="inbox"),
+    path("unsubscribe/<str:token>/", inbox.unsubscribe, name="unsubscribe"),
     path("this-is-me/", own_record.ask, name="this-is-me"),
     path("name/", own_record.rename, name="rename-self"),
     path("data.json", own_record.download, name="own-data"),

@@ -24,7 +24,7 @@ SECRET = "Zanzibar"
 #: All that a stranger may reach, besides the pages that allauth opens for signing in.
 OPEN = {
     *("healthz", "metrics", "openapi-json", "openapi-view", "site-colours", "site-logo"),
-    *("first-staff", "sign-in-link", "claim-link", "invitation", "password-reset"),
+    *("first-staff", "sign-in-link", "claim-link", "invitation", "password-reset", "unsubscribe"),
 }
 SAMPLES = {"game": "chess", "format": "blitz", "player": "ann", "match": "m", "id": "m"}
 SAMPLES |= {"app_label": "ratings"}

@@ -30,3 +30,25 @@ def test_an_old_sqlite_is_refused_at_start_unless_postgresql_is_used():
     old = "import sqlite3 as s; s.sqlite_version_info, s.sqlite_version = (3, 34, 1), '3.34.1'"
     assert "SQLite 3.35 or later, and this Python has 3.34.1" in read_setting("DEBUG", old).stderr
     assert read_setting("DEBUG", old, DATABASE_URL="postgres:///unused").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "given", "url"),
+    [
+        ([], "", "http://127.0.0.1:8000"),
+        (["--demo", "--port=9000", "--host", "127.0.0.2"], "", "http://127.0.0.2:9000"),
+        (["--host", "::1"], "", "http://[::1]:8000"),
+        (["--port", "9000"], "https://club.example/", "https://club.example"),
+    ],
+)
+def test_links_begin_with_where_serve_listens_unless_an_address_is_given(
+    options, given, url, tmp_path
+):
+    serve = (
+        "import sys; from config.server import cli\n"
+        f"sys.argv[1:] = {['serve', *options]}; cli.execute_from_command_line = list; cli.main()"
+    )
+    read = read_setting(
+        "SITE_URL", serve, LADDERHOUSE_URL=given, LADDERHOUSE_DATA_DIR=str(tmp_path)
+    )
+    assert read.stdout == f"{url}\n"

@@ -6,6 +6,7 @@ from email import message_from_bytes, policy
 import pytest
 from aiosmtpd.controller import Controller
 from allauth.account.models import EmailAddress
+from django.test import Client
 
 from matchmaking.models import Inbox
 from matchmaking.reporting.claims import close_due_reports, report_own_match
@@ -93,10 +94,14 @@ def test_a_bad_button_is_refused(club, fields):
 
 
 class Mailbox(list):
-    """What a real SMTP server took. It gives `refusals`, by address."""
+    """What a real SMTP server took. It gives `refusals`, by address or command."""
 
     def __init__(self):
         self.refusals, self.tries = {}, 0
+
+    async def handle_MAIL(self, server, session, envelope, address, options):  # noqa: N802
+        envelope.mail_from = address
+        return self.refusals.get("MAIL", "250 OK")
 
     async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
         self.tries += 1
@@ -104,6 +109,9 @@ class Mailbox(list):
         return self.refusals.get(address, "250 OK")
 
     async def handle_DATA(self, server, session, envelope):  # noqa: N802
+        if "DATA" in self.refusals:
+            return self.refusals["DATA"]
+        self.raw = envelope.content.decode()
         self.append(message_from_bytes(envelope.content, policy=policy.default))
         return "250 OK"
 
@@ -139,7 +147,7 @@ def test_each_item_is_mailed_once(club, smtp, clock, settings):
     [mail] = smtp
     assert mail["To"] == "bob@example.com"
     assert mail["Subject"] == "[Ladderhouse] A result awaits your answer, and 2 more"
-    for words in "31 January at 10:00 JST", f"https://club.example{PAGE}", "was voided", INBOX:
+    for words in "31 January at 10:00 JST", f"https://club.example{PAGE}", "was voided":
         assert words in mail.get_content()
     clock.shift(3600)
     close_due_reports(later(3600))
@@ -180,7 +188,10 @@ def test_names_stay_text_in_headers(club, smtp, name):
 
 
 def test_a_passing_refusal_is_tried_again_and_stops_nobody_else(club, smtp, caplog):
-    smtp.refusals = {"bob@example.com": "450 bob@example.com", "cat@example.com": "550 Unknown"}
+    smtp.refusals = {
+        "bob@example.com": "450 bob@example.com",
+        "cat@example.com": "550 5.1.1 Unknown",
+    }
     for name in "bob", "cat", "dan":
         subscribe(name)
         challenge(club, "ann", name)
@@ -188,8 +199,83 @@ def test_a_passing_refusal_is_tried_again_and_stops_nobody_else(club, smtp, capl
     smtp.refusals = {}
     send_inboxes()
     assert [mail["To"] for mail in smtp] == ["dan@example.com", "bob@example.com"]
-    ours = [record.getMessage() for record in caplog.records if "matchmaking" in record.name]
-    assert ours == ["An inbox's email was not sent: SMTPRecipientsRefused"] * 2
+    ours = [record.getMessage() for record in caplog.records if "mail_delivery" in record.name]
+    assert (len(ours), "example.com" in str(ours)) == (2, False)
+
+
+def test_an_unknown_mailbox_does_not_alarm_staff(club, smtp, admin_client):
+    smtp.refusals = {"bob@example.com": "550 5.1.1 Unknown"}
+    subscribe("bob")
+    challenge(club)
+    send_inboxes()
+    assert (smtp.tries, "was not sent" in admin_client.get("/admin/").text) == (1, False)
+
+
+@pytest.mark.parametrize(
+    ("when", "refusal"),
+    [
+        ("MAIL", "550 5.7.1 Not your address"),
+        ("bob@example.com", "553 5.7.1 <club@example.com>: Sender address rejected"),
+        ("bob@example.com", "550 5.1.8 <club@example.com>: Sender address rejected"),
+        ("bob@example.com", "550 Sender verify failed"),
+        ("bob@example.com", "554 5.7.1 <bob@example.com>: Relay access denied"),
+        ("DATA", "554 The sender is not verified"),
+    ],
+)
+def test_when_our_sender_is_rejected_mail_waits_and_staff_are_told(
+    club, smtp, clock, admin_client, when, refusal
+):
+    smtp.refusals = {when: refusal}
+    subscribe("bob")
+    challenge(club)
+    send_inboxes()
+    send_inboxes()
+    assert smtp.tries <= 1
+    told = text(admin_client.get("/admin/"))
+    assert f"refused it ({refusal[:3]})" in told
+    assert ("EMAIL_FROM" in told, "bob@" in told) == (True, False)
+    smtp.refusals = {}
+    clock.shift(16 * 60)
+    send_inboxes()
+    assert [mail["To"] for mail in smtp] == ["bob@example.com"]
+    assert "was not sent" not in admin_client.get("/admin/").text
+
+
+def unsubscribe_path(club, smtp):
+    subscribe("bob")
+    challenge(club)
+    send_inboxes()
+    # From the raw bytes, since a mail program decodes nothing in this header.
+    [url] = re.findall(r"\nList-Unsubscribe:\s+<(\S+)>\r", smtp.raw)
+    assert url in smtp[0].get_content()
+    return url.partition("club.example")[2]
+
+
+@pytest.mark.parametrize("visibility", ["public", "members"])
+def test_one_click_stops_the_mail_of_that_account_alone(club, smtp, visibility):
+    configure_site(visibility=visibility, actor="staff", now=NOW)
+    subscribe("cat")
+    path, stranger = unsubscribe_path(club, smtp), Client(enforce_csrf_checks=True)
+    assert smtp[0]["List-Unsubscribe-Post"] == "List-Unsubscribe=One-Click"
+    assert "Stop these emails?" in stranger.get(path).text
+    others = path.replace(f"/{player('bob').user_id}:", f"/{player('cat').user_id}:")
+    assert stranger.post(others).status_code == 404
+    assert Inbox.objects.filter(wants_mail=True).count() == 2
+    for _ in range(2):
+        answer = stranger.post(path, {"List-Unsubscribe": "One-Click"})
+        assert (answer.status_code, "are stopped" in answer.text) == (200, True)
+    challenge(club, "dan", "bob")
+    challenge(club, "dan", "cat")
+    send_inboxes()
+    assert [mail["To"] for mail in smtp[1:]] == ["cat@example.com"]
+    anonymise_player(player=player("bob"), now=NOW, **STAFF)
+    assert stranger.post(path).status_code == 404
+
+
+def test_without_https_there_is_a_link_but_no_one_click(club, smtp, settings):
+    settings.SITE_URL = "http://club.example"
+    assert Client().post(unsubscribe_path(club, smtp)).status_code == 200
+    assert smtp[0]["List-Unsubscribe-Post"] is None
 
 
 def test_mail_waits_while_the_server_is_down(club, smtp, settings):

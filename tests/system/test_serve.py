@@ -9,6 +9,7 @@ import orjson
 import pytest
 
 from tests.factories import match_json
+from tests.receiver import Receiver
 from tests.system.processes import is_listening, wait_for
 from tests.system.site import Site, game_server
 
@@ -81,6 +82,23 @@ def test_a_body_sent_in_chunks_is_read_up_to_the_limit(served):
     body = orjson.dumps(match_json())
     assert server.post(served.url + MATCHES, iter([body[:9], body[9:]])).status_code in (201, 202)
     assert server.post(served.url + MATCHES, iter([b" " * 2**22, body])).status_code == 413
+
+
+def test_its_web_processes_and_its_worker_know_the_address_that_it_serves(served):
+    served.run("create_format", "go/nine", "--preset", "tiered")
+    key = served.run("create_api_key", "go", "--can", "report,sign-in").stdout.strip()
+    server = game_server(key)
+    with Receiver() as channel:
+        served.python(
+            "from ratings.models import Game, Webhook\n"
+            "go = Game.objects.get(slug='go')\n"
+            f"Webhook.objects.create(game=go, kind='discord', url='{channel.url}')"
+        )
+        server.post(f"{served.url}/api/v1/games/go/formats/nine/matches", json=match_json("ida"))
+        [(headers, _), *_] = wait_for(lambda: channel.requests, "a post")
+    assert f"({served.url}," in headers["user-agent"]
+    link = server.post(f"{served.url}/api/v1/games/go/sign-in-links", json={"player": "ida"})
+    assert link.json()["url"].startswith(f"{served.url}/accounts/link/")
 
 
 def test_a_port_in_use_is_refused(served):

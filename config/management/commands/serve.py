@@ -8,12 +8,11 @@ from django.db import connection
 
 from config.demo.history import ensure_demo_history
 from config.operations.first_staff import first_staff_path
+from config.server.address import add_address_arguments
 from config.server.embedded import start_embedded_celery
 from config.server.web_server import run_web_server
 from ratings.errors import Refusal
 from ratings.management import base
-
-_EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
 class Command(base.Command):
@@ -23,8 +22,7 @@ class Command(base.Command):
         parser.add_argument(
             "--demo", action="store_true", help="a sample site, apart from real data"
         )
-        parser.add_argument("--host", default="127.0.0.1")
-        parser.add_argument("--port", type=int, default=8000)
+        add_address_arguments(parser)
         parser.add_argument(
             "--workers", type=int, default=min(os.cpu_count() or 1, 4), help="web processes"
         )
@@ -35,10 +33,7 @@ class Command(base.Command):
         address = _free_address(host, port)
         if settings.DEMO:
             ensure_demo_history(self.say)
-        shown_host = socket.gethostname() if host in _EVERY_ADDRESS else host
-        shown_host = f"[{shown_host}]" if ":" in shown_host else shown_host
-        url = os.environ.get("LADDERHOUSE_URL", f"http://{shown_host}:{port}").rstrip("/")
-        os.environ["LADDERHOUSE_URL"] = url  # for the web processes
+        url = settings.SITE_URL
         staff_path = first_staff_path()
         connection.close()
 

@@ -1,4 +1,3 @@
-import logging
 import re
 from threading import Event
 from unittest import mock
@@ -7,15 +6,18 @@ import pytest
 from allauth.account.models import EmailAddress
 from django.contrib.auth import get_user
 from django.contrib.auth.models import User
+from django.core.cache import cache
 from django.test import Client
 from django.utils import timezone
 
 from ratings.accounts.links import create_claim_link
+from ratings.accounts.mail_delivery import mail_failure
 from ratings.players import get_player
 from tests.factories import UserFactory, play
 from tests.system.processes import wait_for
 
-pytestmark = pytest.mark.django_db
+# The threads that send mail have database connections of their own.
+pytestmark = pytest.mark.django_db(transaction=True)
 
 NEW_ACCOUNT = {"username": "annie", "password1": "correct horse battery"}
 SEND = "django.core.mail.backends.locmem.EmailBackend.send_messages"
@@ -36,13 +38,11 @@ def ann():
 
 @pytest.fixture
 def mail_is_down():
-    """Each such test must also leave an error in the log."""
-    with (
-        mock.patch(SEND, side_effect=ConnectionRefusedError),
-        mock.patch.object(logging.getLogger("pages.accounts.mail"), "error") as log_error,
-    ):
+    """In each such test, staff must also be told."""
+    with mock.patch(SEND, side_effect=ConnectionRefusedError):
         yield
-        wait_for(lambda: log_error.called, "an error in the log", seconds=10)
+        assert "could not be reached" in wait_for(mail_failure, "a failure", seconds=10).cause
+    cache.clear()
 
 
 def reset(email):

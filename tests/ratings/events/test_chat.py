@@ -178,7 +178,9 @@ def test_each_service_is_asked_in_its_own_way(
         ("", 404, False),
     ],
 )
-def test_a_deleted_webhook_is_asked_once_and_keeps_its_place(blitz, channel, kind, status, is_gone):
+def test_a_deleted_webhook_is_asked_once_and_keeps_its_place(
+    blitz, channel, admin_client, kind, status, is_gone
+):
     subscribe(blitz, channel, kind=kind)
     play(blitz)
     channel.status = status
@@ -188,6 +190,7 @@ def test_a_deleted_webhook_is_asked_once_and_keeps_its_place(blitz, channel, kin
         (1, False) if is_gone else (2, True)
     )
     assert Delivery.objects.get().delivered_at is None
+    assert ("is switched off" in admin_client.get("/admin/").text) == is_gone
 
 
 def test_a_message_that_the_channel_refuses_does_not_hold_up_the_next(blitz, channel):
