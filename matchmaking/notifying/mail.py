@@ -53,7 +53,7 @@ def choose_mail(*, user: User, wanted: bool) -> None:
 def inbox_to_unsubscribe(token: str) -> Inbox | None:
     """None for a false link, or once the account is gone."""
     try:
-        return Inbox.objects.filter(pk=Signer(salt=_UNSUBSCRIBE_SALT).unsign(token)).first()
+        return Inbox.objects.filter(pk=int(Signer(salt=_UNSUBSCRIBE_SALT).unsign(token))).first()
     except BadSignature:
         return None
 
