@@ -48,7 +48,7 @@ RULES = {
     **each("inbox", GET=SIGNED_IN, POST=SIGNED_IN),
     **each("demo-sign-in", POST=NOBODY),
     **each("metrics", GET=NOBODY),
-    **each("first-staff sign-in-link claim-link", GET=NOBODY, POST=NOBODY),
+    **each("first-staff sign-in-link claim-link unsubscribe", GET=NOBODY, POST=NOBODY),
     **each("embed screen site-colours", GET=ANYONE),
     **each("site-logo invitation", GET=NOBODY),
     **each("this-is-me rename-self own-data erase-self", GET=SIGNED_IN),
