@@ -20,6 +20,7 @@ from ratings.engine.vocabulary import Result
 from ratings.events.posting import Answer, post
 from ratings.events.reading import EventView, describe_events
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
+from ratings.matches.scores import score_text_of
 from ratings.models import Delivery, Event, Player, Scope, Webhook
 from ratings.models.events import MAX_EVENTS_AT_ONCE
 from ratings.words import listing
@@ -170,7 +171,8 @@ class _Wording:
 
     def _result_line(self, ladder: str, match: MatchView) -> str:
         """It names as many players as fit in a message."""
-        score = f", {self._quote(match['score_text'])}" if match["score_text"] else ""
+        text = score_text_of(match, sides_in(match)[0][0])
+        score = f", {self._quote(text)}" if text else ""
         ending = f"{score}{'' if match['counted'] else ' (not rated)'}."
         for named in range(_MAX_NAMED, 0, -1):
             line = f"{ladder}: {self._result(match, named)}{ending}"

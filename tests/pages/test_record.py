@@ -310,3 +310,11 @@ def test_an_appointed_member_records_for_others_and_adds_guests(pong):
     assert "awaiting an answer" in text(kim.get("/admin/matchmaking/openmatch/"))
     kim.post(RECORD, {"unappoint": player("dan").user.username})
     assert "Only staff and" in text(dan.post(RECORD, {"guest": "Yan"}))
+
+
+@pytest.mark.parametrize(
+    ("posted", "shown"),
+    [({"score0": "7", "score1": "11"}, "11–7"), ({"score_text": "4-6 3-6"}, "6-4 6-3")],
+)
+def test_a_recorded_score_has_the_winners_figures_first(pong, posted, shown):
+    assert f"bob won, {shown}." in text(send("ann", claim="lost", **posted))
