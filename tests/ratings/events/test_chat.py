@@ -224,3 +224,10 @@ def test_a_channel_that_asks_for_a_wait_gets_it(blitz, channel):
     for seconds, requests in (0, 1), (29, 1), (60, 2):
         deliver_webhooks(day(1, seconds=seconds))
         assert len(channel.requests) == requests
+
+
+def test_a_score_in_text_has_the_winners_figures_first(blitz, channel):
+    subscribe(blitz, channel, kind="discord")
+    play(blitz, "ann", "bob", "loss", at=day(1), score_text="4-6 3-6")
+    deliver_webhooks(day(25))
+    assert posted(channel)[0]["content"].endswith("beat `ann` (980, -20), `6-4 6-3`.")
