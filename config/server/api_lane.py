@@ -2,7 +2,7 @@ from functools import lru_cache
 
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
-from django.urls import resolve
+from django.urls import ResolverMatch, resolve
 
 from config.server.failures import DATABASE_DOWN, GetResponse, database_is_down, is_api, turn_away
 from config.server.limits import refuse_large_body
@@ -29,6 +29,19 @@ class ApiLaneMiddleware:
             return turn_away(request, 400, message)
         view = request.resolver_match = _resolve(request.path_info)
         try:
-            return refuse_large_body(request) or view.func(request, *view.args, **view.kwargs)
+            return refuse_large_body(request) or _call(view, request)
         except DATABASE_DOWN as error:
             return database_is_down(request, error)
+
+
+def _call(view: ResolverMatch, request: HttpRequest) -> HttpResponse:
+    """Ninja knows nothing of HEAD, so it is shown a GET. The server leaves out the body."""
+    method = request.method
+    request.method = "GET" if method == "HEAD" else method
+    try:
+        response = view.func(request, *view.args, **view.kwargs)
+    finally:
+        request.method = method
+    if response.status_code == 405:
+        response["Allow"] = response["Allow"].replace("GET", "GET, HEAD")
+    return response

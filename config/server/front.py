@@ -14,13 +14,21 @@ from django.core.handlers.base import BaseHandler
 from django.core.handlers.wsgi import WSGIRequest
 from django.http import HttpResponseBase
 from django.urls import get_resolver
-from granian.rsgi import RSGIProtocolClosed, RSGIReadError, Scope
 
 from config.server.failures import too_busy, turn_away
 from config.server.lanes import Lane, Lanes
 from config.server.limits import MAX_STAFF_BODY_BYTES, is_from_staff
-from config.server.receiving import Environ, environ_of, has_body, receive_body, stated_length
-from config.server.sending import send
+from config.server.receiving import (
+    ClientGoneError,
+    Environ,
+    Receive,
+    discard_body,
+    environ_of,
+    has_body,
+    receive_body,
+    stated_length,
+)
+from config.server.sending import Send, send_response
 from config.server.sharing import SharedWork
 from config.server.sockets import hang_up_on_those_who_stop_reading
 from ratings import db
@@ -28,11 +36,16 @@ from ratings.live.deferred import Chore, Deferred
 
 _FORMAT = "/api/v1/games/[^/]+/formats/[^/]+"
 #: Their views read a few rows at most, and hand any other work on.
-_QUICK = re.compile(f"GET (/static/|{_FORMAT}/(standings$|players/))|POST {_FORMAT}/matches$")
+_QUICK = re.compile(
+    f"(GET|HEAD) (/static/|{_FORMAT}/(standings$|players/))|POST {_FORMAT}/matches$"
+)
 
 
 class Front:
-    """An RSGI application, which is Granian's own interface."""
+    """An ASGI application.
+
+    Granian's own interface, RSGI, drops any header that is not ASCII, and so every cookie with it.
+    """
 
     def __init__(self) -> None:
         self._django = BaseHandler()
@@ -42,30 +55,34 @@ class Front:
         self._shared = SharedWork(self._lanes.chores)
         self._is_first_request = True
 
-    async def __call__(self, scope: Scope, protocol: Any) -> None:
+    async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
         environ = environ_of(scope)
         if self._is_first_request:
             self._is_first_request = False
             hang_up_on_those_who_stop_reading(int(environ["SERVER_PORT"]), settings.CLIENT_TIMEOUT)
-        with suppress(RSGIProtocolClosed, RSGIReadError):  # the client has gone
+        with suppress(ClientGoneError):
             try:
-                response = await self._answer(environ, protocol)
+                response = await self._answer(environ, receive)
             finally:
                 environ["wsgi.input"].close()
-            await send(protocol, scope.method, response, self._lanes.chores[Chore.FILES])
+            files = self._lanes.chores[Chore.FILES]
+            await send_response(response, scope["method"], send, receive, files)
+            is_large = stated_length(environ) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+            if is_large and response.status_code != 408:  # a stalled client has had its time
+                await discard_body(receive)
 
-    async def _answer(self, environ: Environ, protocol: Any) -> HttpResponseBase:
+    async def _answer(self, environ: Environ, receive: Receive) -> HttpResponseBase:
         if has_body(environ):
             limit = await self._body_limit(environ)
             try:
-                await receive_body(protocol, environ, limit)
+                await receive_body(receive, environ, limit)
             except TimeoutError:
                 return turn_away(WSGIRequest(environ), 408, "The body arrived too slowly.")
         lane = self._lane_for(environ["REQUEST_METHOD"], environ["PATH_INFO"])
         if lane.is_full:
             return too_busy(WSGIRequest(environ))
         arrived_ns = time.monotonic_ns() if lane is self._lanes.quick else None
-        if environ["REQUEST_METHOD"] == "GET":
+        if environ["REQUEST_METHOD"] in ("GET", "HEAD"):
             await self._shared.give_way_to_results()
         request, response = await lane.run(self._through_django, environ, arrived_ns)
         if isinstance(response, Deferred):

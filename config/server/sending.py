@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, closing
 from os import SEEK_END
 from tempfile import TemporaryFile
@@ -11,38 +11,67 @@ from typing import Any
 
 from django.conf import settings
 from django.http import FileResponse, HttpResponse, HttpResponseBase, StreamingHttpResponse
-from granian.rsgi import RSGIProtocolClosed
 
 from config.server.lanes import Lane
 from config.server.pace import Pace
+from config.server.receiving import Receive
 
 logger = logging.getLogger(__name__)
+
+Send = Callable[[dict[str, Any]], Awaitable[None]]
 
 _BLOCK_BYTES = 64 * 1024
 
 
-async def send(protocol: Any, method: str, response: HttpResponseBase, files: Lane) -> None:
-    headers = list(response.items())
-    headers += [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
+async def send_response(
+    response: HttpResponseBase, method: str, send: Send, receive: Receive, files: Lane
+) -> None:
+    cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
+    headers = [
+        (name.encode("latin-1"), value.encode("latin-1"))
+        for name, value in (*response.items(), *cookies)
+    ]
+    await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
     if isinstance(response, HttpResponse):
-        protocol.write_bytes(response.status_code, headers, response.content)
+        await send(_body(response.content))
         return
     assert isinstance(response, StreamingHttpResponse)
     if method == "HEAD":
-        protocol.write(response.status_code, headers)
         _close_file(response)
+        await send(_body(b""))
         return
-    writer, pace = protocol.writer(response.status_code, headers), Pace()
     source = _read(response) if isinstance(response, FileResponse) else _spool(response, files)
+    await _stream(source, send, receive)
+
+
+async def _stream(source: AsyncIterator[bytes], send: Send, receive: Receive) -> None:
+    """Unless the last message is sent, Granian breaks off, so that no part passes for the whole."""
+    pace, leaving = Pace(), asyncio.create_task(_wait_for_client_to_leave(receive))
     try:
+        await send(_body(b"", has_more=True))  # which sends the headers
         async with aclosing(source):  # type: ignore[type-var]
             async for block in source:
-                await pace.wait(writer.write_bytes(block))
+                await pace.wait(send(_body(block, has_more=True)))
                 pace.moved(len(block))
-    except Exception as error:
-        writer.abort()  # so that the client cannot take a part for the whole
-        if not isinstance(error, TimeoutError | RSGIProtocolClosed):
-            logger.exception("A download failed")
+                await asyncio.sleep(0)  # sending to a client that has left neither waits nor fails
+                if leaving.done():
+                    return
+        await pace.wait(send(_body(b"")))
+    except TimeoutError:
+        pass
+    except Exception:
+        logger.exception("A download failed")
+    finally:
+        leaving.cancel()
+
+
+async def _wait_for_client_to_leave(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+
+
+def _body(content: bytes, has_more: bool = False) -> dict[str, Any]:
+    return {"type": "http.response.body", "body": content, "more_body": has_more}
 
 
 def _close_file(response: StreamingHttpResponse) -> None:

@@ -23,6 +23,9 @@ from config.server.sockets import allow_open_files
 from config.server.turns import take_short_turns
 
 _MAX_CLIENTS = 10_000
+#: A proxy must be the one to close an idle connection, or a request that it sends just as we close
+#: gets a 502. Caddy keeps one for two minutes, and some load balancers for ten.
+_PROXY_IDLE_SECONDS = 15 * 60
 _STOP_SECONDS = 3
 _SIGNAL_CHECK_SECONDS = 0.1
 
@@ -42,13 +45,14 @@ def run_web_server(address: str, port: int, workers: int, when_ready: Callable[[
     `when_ready` is called in another thread.
     """
     allow_open_files(_MAX_CLIENTS)
+    idle_seconds = _PROXY_IDLE_SECONDS if settings.TRUSTED_PROXIES else settings.CLIENT_TIMEOUT
     server = Granian(
         "config.server.front.Front",
         address=address,
         port=port,
-        interface=Interfaces.RSGI,
+        interface=Interfaces.ASGINL,
         http=HTTPModes.http1,  # which has a deadline for headers
-        http1_settings=HTTP1Settings(header_read_timeout=settings.CLIENT_TIMEOUT * 1000),
+        http1_settings=HTTP1Settings(header_read_timeout=idle_seconds * 1000),
         websockets=False,
         workers=workers,
         backpressure=_MAX_CLIENTS,  # a stalled client would take a place; the lanes have limits

@@ -153,8 +153,8 @@ def test_a_page_past_its_stated_size_is_refused(server, path):
 def test_a_wrong_method_is_a_problem_that_names_the_right_one(server):
     response = server.delete(f"{BLITZ}/standings")
     assert_problem(response, 405)
-    assert response["Allow"] == "GET"
-    assert response.json()["detail"] == "This endpoint takes GET, not DELETE."
+    assert response["Allow"] == "GET, HEAD"
+    assert response.json()["detail"] == "This endpoint takes GET, HEAD, not DELETE."
 
 
 @pytest.mark.parametrize(("error", "status"), [(OperationalError, 503), (ZeroDivisionError, 500)])
