@@ -7,11 +7,13 @@ x-ladderhouse: &ladderhouse
     dockerfile: deploy/Dockerfile
   init: true
   restart: unless-stopped
-  env_file: .env
+  env_file:
+    - path: .env
+      format: raw # or Compose would take a `$` in a value for a variable
   environment:
     LADDERHOUSE_URL: https://${DOMAIN:?}
-    SECRET_KEY: ${SECRET_KEY:?}
-    DATABASE_URL: postgres://ladderhouse:${POSTGRES_PASSWORD:?}@postgres/ladderhouse
+    DATABASE_URL: postgres://ladderhouse@postgres/ladderhouse
+    PGPASSWORD: ${POSTGRES_PASSWORD:?} # not in the URL, where a `/` or `#` would end it
     CELERY_BROKER_URL: redis://redis/0
   volumes:
     - data:/data
@@ -27,7 +29,7 @@ services:
     environment:
       DOMAIN: ${DOMAIN:?}
     restart: unless-stopped
-    ports: ["80:80", "443:443"]
+    ports: ["80:80", "443:443", "443:443/udp"] # Caddy offers HTTP/3, which is UDP
     volumes:
       - ./Caddyfile:/etc/caddy/Caddyfile:ro
       - certificates:/data
