@@ -3,9 +3,12 @@
 import re
 from base64 import b64encode
 from io import BytesIO
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ratings.errors import Refusal
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 MAX_LOGO_BYTES = 4 * 2**20
 _MAX_LOGO_PIXELS = 25_000_000
@@ -36,7 +39,7 @@ def read_logo(content: bytes) -> str:
         with Image.open(BytesIO(content), formats=["PNG", "JPEG", "WEBP", "GIF"]) as image:
             if image.width * image.height > _MAX_LOGO_PIXELS:
                 raise Image.DecompressionBombError
-            logo = ImageOps.exif_transpose(image).convert("RGBA")
+            logo = _in_rgba(ImageOps.exif_transpose(image))
     except Image.DecompressionBombError:
         raise Refusal(f"The logo has over {_MAX_LOGO_PIXELS:,} pixels.", field="logo") from None
     except (OSError, SyntaxError, ValueError):
@@ -45,6 +48,20 @@ def read_logo(content: bytes) -> str:
     logo.info.clear()
     logo.save(png := BytesIO(), "PNG")
     return b64encode(png.getvalue()).decode()
+
+
+def _in_rgba(image: "Image") -> "Image":
+    clear = image.info.get("transparency")
+    if isinstance(clear, tuple) and max(clear) > 255:
+        # Pillow has cut 16-bit colours to 8 bits, but not the one that stands for transparent.
+        image.info["transparency"] = tuple(channel >> 8 for channel in clear)
+    if image.mode != "I;16":
+        return image.convert("RGBA")
+    # Pillow would clip 16-bit grey to 8 bits, which turns all but the darkest shades white.
+    grey, levels = image.convert("I"), range(2**16)
+    logo = grey.point([level >> 8 for level in levels], "L")
+    logo.putalpha(grey.point([0 if level == clear else 255 for level in levels], "L"))
+    return logo.convert("RGBA")
 
 
 def read_colour(text: str) -> str:
