@@ -19,6 +19,7 @@ from matchmaking.queue.tickets import (
 )
 from ratings.api.auth import key_that_can, own_format, require_game
 from ratings.api.matches import MAX_PAGE_SIZE
+from ratings.api.parameters import NumberInPath
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.engine.rules import MAX_PARTICIPANTS
 from ratings.errors import NotFound, Refusal
@@ -100,14 +101,14 @@ def find_ticket(
 
 
 @router.get("/tickets/{id}", response={200: TicketView, **PROBLEMS}, operation_id="show_ticket")
-def show_ticket(request: HttpRequest, id: str) -> HttpResponse:
+def show_ticket(request: HttpRequest, id: NumberInPath) -> HttpResponse:
     return respond(describe_ticket(_own_ticket(request, id), timezone.now()))
 
 
 @router.delete(
     "/tickets/{id}", response={200: TicketView, **PROBLEMS}, operation_id="cancel_ticket"
 )
-def cancel_ticket(request: HttpRequest, id: str) -> HttpResponse:
+def cancel_ticket(request: HttpRequest, id: NumberInPath) -> HttpResponse:
     """Leave the queue. A ticket that was just matched stays so, and answers with its match."""
     now = timezone.now()
     return respond(describe_ticket(leave_queue(_own_ticket(request, id), now=now), now))
@@ -118,7 +119,7 @@ def cancel_ticket(request: HttpRequest, id: str) -> HttpResponse:
 )
 def accept_ticket(
     request: HttpRequest,
-    id: str,
+    id: NumberInPath,
     who: WhoAnswers = WhoAnswers(),  # noqa: B008
 ) -> HttpResponse:
     """Accept a `proposed` match. A late or repeated answer changes nothing: check `status`."""
@@ -130,7 +131,7 @@ def accept_ticket(
 )
 def decline_ticket(
     request: HttpRequest,
-    id: str,
+    id: NumberInPath,
     who: WhoAnswers = WhoAnswers(),  # noqa: B008
 ) -> HttpResponse:
     """Decline a `proposed` match, which ends the ticket. The others go back to waiting."""

@@ -13,6 +13,7 @@ from matchmaking.conduct.bans import ban_player, bans_in_force, lift_ban
 from matchmaking.models import Ban
 from ratings.api.auth import actor_of, key_that_can, own_game
 from ratings.api.matches import MAX_PAGE_SIZE
+from ratings.api.parameters import NumberInPath
 from ratings.api.responses import PROBLEMS, respond
 from ratings.audit import MAX_REASON_LENGTH
 from ratings.errors import NotFound
@@ -78,7 +79,7 @@ def list_bans(
 
 
 @router.delete(f"{_BANS}/{{ban_id}}", response={200: BanView, **PROBLEMS}, operation_id="lift_ban")
-def end_ban(request: HttpRequest, game: str, ban_id: str) -> HttpResponse:
+def end_ban(request: HttpRequest, game: str, ban_id: NumberInPath) -> HttpResponse:
     """Lift a ban. A repeat is harmless."""
     bans = Ban.objects.filter(game=own_game(request, game))
     if ban_id.isdecimal() and len(ban_id) < 19 and (ban := bans.filter(pk=int(ban_id)).first()):

@@ -9,6 +9,7 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from config.server.cors import open_to_scripts
 from ratings.api.responses import problem, refused
 from ratings.errors import Refusal
 
@@ -30,6 +31,9 @@ def turn_away(
     """An answer that needs no database: a problem document for a program, a line for a person."""
     if is_api(request):
         response = problem(status, message)
+        # These can come before we know whether the site is private, and tell nothing of a ladder.
+        if status in (408, 429, 503):
+            open_to_scripts(response)
     else:
         response = HttpResponse(message, "text/plain; charset=utf-8", status)
     if retry_seconds:

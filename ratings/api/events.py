@@ -6,9 +6,10 @@ from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
 from ratings.api.auth import key_that_can, own_game
+from ratings.api.event_shapes import AnyEvent
 from ratings.api.responses import PROBLEMS, Problem, respond
 from ratings.events.feed import read_feed
-from ratings.events.reading import EventView, describe_events
+from ratings.events.reading import describe_events
 from ratings.events.standings import MovedPage, moved_by
 from ratings.models.events import MAX_EVENTS_AT_ONCE
 
@@ -27,7 +28,7 @@ class MovedQuery(BaseModel):
 
 
 class FeedPage(TypedDict):
-    items: list[EventView]
+    items: list[AnyEvent]
     next_cursor: int
 
 

@@ -3,14 +3,18 @@
 import inspect
 from collections.abc import Callable, Iterator
 from functools import wraps
-from typing import Any
+from typing import Annotated, Any
 
 from django.http import HttpRequest, HttpResponse
 from ninja.operation import Operation
+from pydantic import WithJsonSchema
 
 from ratings.errors import Fault, Refusal
 
 View = Callable[..., HttpResponse]
+
+#: A ticket's or a ban's ID in a path. The view gets it as text, to answer any wrong one with 404.
+NumberInPath = Annotated[str, WithJsonSchema({"type": "integer"})]
 
 
 def refuse_unknown_parameters(run: View) -> View:

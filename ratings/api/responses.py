@@ -5,11 +5,13 @@ skips a second validation of data that we have just built.
 """
 
 from collections.abc import Sequence
+from datetime import datetime
 from http import HTTPStatus
-from typing import Any, NotRequired
+from typing import Annotated, Any, NotRequired
 
 import orjson
 from django.http import HttpResponse
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from ratings.errors import Fault, Refusal
@@ -25,15 +27,24 @@ class FieldError(TypedDict):
 
 
 class Problem(TypedDict):
+    """An error. The fields after `errors` say what keeps a player out of a queue."""
+
     type: str
     title: str
     status: int
     detail: str
     errors: NotRequired[list[FieldError]]
+    ban: NotRequired[Annotated[int, Field(description="The ID of their ban.")]]
+    banned_until: NotRequired[Annotated[datetime | None, Field(description="Null for no end.")]]
+    restricted_until: NotRequired[datetime]
+    ticket: NotRequired[Annotated[int, Field(description="The ID of the ticket that they hold.")]]
+    match: NotRequired[Annotated[str, Field(description="The ID of their open match.")]]
+    format: NotRequired[Annotated[str, Field(description="The format of that ticket or match.")]]
+    paused: NotRequired[bool]
 
 
 #: Spread into an endpoint's `response`.
-PROBLEMS: dict[Any, Any] = {frozenset({400, 401, 403, 404, 409, 413, 422, 429, 503}): Problem}
+PROBLEMS: dict[Any, Any] = {frozenset({400, 401, 403, 404, 408, 409, 413, 422, 429, 503}): Problem}
 
 
 def respond(data: Any, status: int = 200, content_type: str = "application/json") -> HttpResponse:

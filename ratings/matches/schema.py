@@ -30,6 +30,8 @@ YEARS = range(1000, 9000)
 # A day wider, since an export writes in UTC what may have been given in any zone.
 _EARLIEST, _LATEST = datetime(999, 12, 31, tzinfo=UTC), datetime(YEARS.stop, 1, 1, tzinfo=UTC)
 
+_NUMBER_TOO_LARGE = "must have no number past 64 bits: send it as text"
+
 # A URL could not reach a match with one of these IDs.
 RESERVED_IDS = {"batch", ".", ".."}
 
@@ -67,11 +69,14 @@ def metadata_json(metadata: dict[str, Any] | None) -> str | None:
 
 def _small_json(metadata: dict[str, Any]) -> dict[str, Any]:
     try:
-        size = len(orjson.dumps(metadata))
+        written = orjson.dumps(metadata)
     except orjson.JSONEncodeError:
-        raise ValueError("must have no number past 64 bits: send it as text") from None
-    if size > MAX_METADATA_BYTES:
+        raise ValueError(_NUMBER_TOO_LARGE) from None
+    if (size := len(written)) > MAX_METADATA_BYTES:
         raise ValueError(f"must be at most {MAX_METADATA_BYTES:,} bytes of JSON, not {size:,}")
+    # A number such as 1e999 is read as infinity, which orjson writes as null.
+    if b"null" in written and orjson.loads(written) != metadata:
+        raise ValueError(_NUMBER_TOO_LARGE)
     return metadata
 
 

@@ -1,0 +1,95 @@
+"""The `data` of each type of event, for the OpenAPI document."""
+
+from datetime import datetime
+from functools import reduce
+from operator import or_
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from ratings.events.reading import EventView
+from ratings.matches.opening import Cancellation
+from ratings.models import Cause, Event
+
+
+class NoData(TypedDict):
+    pass
+
+
+class CancellationData(TypedDict):
+    reason: Literal[*[reason.value for reason in Cancellation]]  # type: ignore[valid-type]
+
+
+class ImportData(TypedDict):
+    import_id: int
+    added: int
+    voided: int
+
+
+class CorrectionData(TypedDict):
+    causes: list[Cause]
+    ratings_moved: int
+
+
+class PlacementData(TypedDict):
+    season: str | None
+    rating: int | None
+    tier: str | None
+
+
+class TierData(PlacementData):
+    tier_before: str | None
+    promoted: bool
+
+
+class BanData(TypedDict):
+    ban: int
+    until: datetime | None
+    whole_site: bool
+
+
+class ErasureData(TypedDict):
+    old_ids: list[str]
+
+
+class RestrictionData(TypedDict):
+    strikes: int
+    until: datetime
+
+
+class SeasonData(TypedDict):
+    season: str
+
+
+class AmendmentData(SeasonData):
+    revision: int
+
+
+_DATA = {
+    Event.Type.MATCH_CANCELLED: CancellationData,
+    Event.Type.MATCH_MADE: NoData,
+    Event.Type.MATCH_RATED: NoData,
+    Event.Type.MATCHES_IMPORTED: ImportData,
+    Event.Type.RATINGS_CORRECTED: CorrectionData,
+    Event.Type.TIER_CHANGED: TierData,
+    Event.Type.PLACEMENT_FINISHED: PlacementData,
+    Event.Type.PLAYER_BANNED: BanData,
+    Event.Type.PLAYER_ERASED: ErasureData,
+    Event.Type.RESTRICTION_ISSUED: RestrictionData,
+    Event.Type.SEASON_STARTED: SeasonData,
+    Event.Type.SEASON_CLOSED: SeasonData,
+    Event.Type.SEASON_AMENDED: AmendmentData,
+}
+
+
+def _shape_of(kind: Event.Type) -> Any:
+    """`EventView`, narrowed to one type, under a name such as `MatchRatedEvent`."""
+    name = f"{kind.name.title().replace('_', '')}Event"
+    fields = EventView.__annotations__ | {"type": Literal[kind.value], "data": _DATA[kind]}
+    shape = TypedDict(name, fields)  # type: ignore[misc]
+    shape.__doc__ = EventView.__doc__
+    return shape
+
+
+AnyEvent: Any = Annotated[reduce(or_, map(_shape_of, Event.Type)), Field(discriminator="type")]
