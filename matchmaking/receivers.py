@@ -11,7 +11,7 @@ from django.utils import timezone
 from matchmaking.conduct.bans import ban_on
 from matchmaking.models import Ban, Ending, PartyMember, PlayerReport, ReportedSeat, Ticket
 from matchmaking.queue.admission import unreported_matches_of
-from ratings.corrections.anonymising import Redaction
+from ratings.corrections.redaction import Redaction
 from ratings.matches.opening import match_cancelled
 from ratings.models import Player
 from ratings.signals import player_anonymised, players_merged
@@ -39,7 +39,10 @@ def forget_player(player: Player, redaction: Redaction, now: datetime, **_: Any)
             Ticket.objects.filter(pk=pk).update(avoid=[redaction.new_ids.get(a, a) for a in avoid])
     redaction.apply(PlayerReport.objects.all(), "objection")
     theirs = ReportedSeat.objects.filter(player=player).values("report")
-    redaction.apply_to_scores(PlayerReport.objects.filter(pk__in=theirs))
+    redaction.without_numbers().apply(PlayerReport.objects.filter(pk__in=theirs), "score_text")
+    elsewhere = redaction.unambiguous()
+    elsewhere.without_numbers().apply(PlayerReport.objects.all(), "score_text")
+    elsewhere.apply(Ticket.objects.all(), "pool")
     redaction.apply(Ban.objects.all(), "reason")
     PartyMember.objects.filter(player=player).delete()
 

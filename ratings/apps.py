@@ -17,6 +17,7 @@ class RatingsConfig(AppConfig):
     ]
 
     def ready(self) -> None:
+        import ratings.importing.erasing
         import ratings.importing.removing  # noqa: F401
         from ratings.db.tuning import free_the_planner, hold_the_planner, tune_connection
         from ratings.moderators import create_moderator_group

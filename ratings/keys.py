@@ -24,12 +24,15 @@ def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
+@transaction.atomic
 def create_api_key(
     *,
     game: Game,
     name: str = "",
     can: Collection[str] = USUAL_PERMISSIONS,
     can_sign_in_players: bool = False,
+    is_trusted: bool = False,
+    actor: str = "Python code",
 ) -> tuple[ApiKey, str]:
     """A new key, and its secret, which cannot be had again."""
     if unknown := sorted(set(can) - PERMISSIONS.keys()):
@@ -40,11 +43,27 @@ def create_api_key(
     key = ApiKey.objects.create(
         game=game,
         name=name,
+        is_trusted=is_trusted,
         prefix=secret[:9],
         digest=digest_of(secret),
         **{column: permission in allowed for permission, column in PERMISSIONS.items()},
     )
+    audit_key("make key", key, actor=actor)
     return key, secret
+
+
+def audit_key(action: str, key: ApiKey, *, actor: str) -> None:
+    """Record what a key may do from now on."""
+    audit(
+        action,
+        actor=actor,
+        reason="For the game's servers.",
+        now=timezone.now(),
+        game=key.game.slug,
+        key=str(key),
+        can=key.permissions,
+        trusted=key.is_trusted,
+    )
 
 
 def find_api_key(secret: str) -> ApiKey | None:

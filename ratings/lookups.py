@@ -30,7 +30,7 @@ class MatchRow(NamedTuple):
     imported_by_id: int | None
 
 
-_KEY_COLUMNS = ("id", "game_id", "name", "prefix", *PERMISSIONS.values())
+_KEY_COLUMNS = ("id", "game_id", "name", "prefix", "is_trusted", *PERMISSIONS.values())
 
 
 def find_format(game: str, slug: str) -> Format | None:
@@ -53,10 +53,16 @@ def find_format(game: str, slug: str) -> Format | None:
 
 
 def find_live_key(digest: str) -> ApiKey | None:
-    sql = f"SELECT last_used_at, {', '.join(_KEY_COLUMNS)} FROM ratings_apikey"
-    for used, *row in db.shared_query(f"{sql} WHERE digest = %s AND revoked_at IS NULL", digest):
+    for used, has_other_games, *row in db.shared_query(
+        f"""SELECT last_used_at, EXISTS (SELECT 1 FROM ratings_game g WHERE g.id <> k.game_id),
+                   {", ".join(_KEY_COLUMNS)}
+            FROM ratings_apikey k WHERE digest = %s AND revoked_at IS NULL""",
+        digest,
+    ):
         columns = dict(zip(_KEY_COLUMNS, row, strict=True))
-        return db.instance(ApiKey, last_used_at=used and to_datetime(used), **columns)
+        key = db.instance(ApiKey, last_used_at=used and to_datetime(used), **columns)
+        key.has_other_games = bool(has_other_games)
+        return key
     return None
 
 

@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from ratings import db
 from ratings.engine.moments import Moment
-from ratings.errors import NotFound
+from ratings.errors import Conflict, NotFound
 from ratings.lookups import find_player_key, hold_players
 from ratings.models import Player, PlayerName
 from ratings.models.names import searchable
@@ -51,6 +51,20 @@ class Newcomer(NamedTuple):
 def get_player(external_id: str, field: str = "player") -> Player:
     """The player with this ID, or the one they were merged into."""
     return Player.objects.get(pk=player_key(external_id, field))
+
+
+def check_not_merged(player: Player) -> None:
+    if player.merged_into_id:
+        raise Conflict(f"{player.name} has been merged into another player, so nothing was done.")
+
+
+def hold_identities(player: Player) -> list[Player]:
+    """Lock the player and those merged into them, and refresh them. A merged one is refused."""
+    list(player.identities.select_for_update().order_by("pk"))
+    player.refresh_from_db()
+    check_not_merged(player)
+    # Read again, as a merge that the lock waited for may have added one.
+    return list(player.identities.order_by("pk"))
 
 
 def player_key(external_id: str, field: str = "player") -> int:

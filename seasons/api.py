@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
 from ratings import db
+from ratings.accounts.site import current_site
 from ratings.api import players
 from ratings.api.games import FormatView, GameView, describe_format
 from ratings.api.players import PLAYER, PlayerView, describe_player
@@ -193,7 +194,7 @@ def show_player(
 ) -> HttpResponse:
     """A player, with their card in each of the game's formats."""
     found, now = get_game(game), timezone.now()
-    player = player_in(found, id)
+    player = player_in(found, id, is_private=current_site().is_private)
     with db.snapshot():
         each = [cards_of(one, [id], season=query.season, now=now) for one in found.formats.all()]
     return respond({**describe_player(player), "cards": [cards[id] for cards in each if cards]})

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from ratings.corrections.anonymising import Redaction
+from ratings.corrections.redaction import Redaction
 from ratings.signals import player_anonymised
 from seasons.models import Snapshot
 

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 from config.server.memory import collect_garbage_rarely
 from ratings.accounts import site
 from ratings.keys import create_api_key
-from ratings.models import SiteSettings
+from ratings.models import AuditEntry, SiteSettings
 from tests.factories import make_format
 from tests.matchmaking.helpers import NOW
 
@@ -53,7 +53,8 @@ def blitz(db):
 @pytest.fixture
 def server(blitz):
     """A client that holds a key for chess."""
-    _, secret = create_api_key(game=blitz.game)
+    _, secret = create_api_key(game=blitz.game, can=["read", "report", "queue", "correct"])
+    AuditEntry.objects.filter(action="make key").delete()  # so that a test sees only its own
     return Client(headers={"Authorization": f"Bearer {secret}"})
 
 

@@ -8,8 +8,9 @@ from django.urls import resolve, reverse
 from django_htmx.http import HttpResponseClientRefresh
 
 from config.server.failures import DATABASE_DOWN, GetResponse, database_is_down, is_api, turn_away
+from config.server.withholding import withhold_names
 from ratings.accounts.site import current_site
-from ratings.api.auth import game_key
+from ratings.api.auth import game_key, key_of
 from ratings.models import ApiKey
 
 # These tell nothing of any ladder, or have a token of their own. Other pages are opened by
@@ -69,7 +70,7 @@ class PrivacyMiddleware:
             # it only read, and its answer is held back.
             response = self.get_response(request)
             if _demanded_a_key(request) and response.status_code < 400:
-                return response
+                return withhold_names(response, key_of(request))
         key = game_key(request)
         if key is None:
             message = "This site is private. Send `Authorization: Bearer KEY`, with the game's key."
@@ -82,7 +83,7 @@ class PrivacyMiddleware:
         response = response or self.get_response(request)
         # A 403 tells nothing of a ladder, and names the permission that is really lacking.
         if _demanded_a_key(request) or key.can("read") or response.status_code == 403:
-            return response
+            return withhold_names(response, key)
         return turn_away(request, 403, "This site is private, and this key may not read it.")
 
 

@@ -52,7 +52,9 @@ def join_queue(
         members = _members(format, ids, name, ai_level)
         # This waits for any pass that is matching them, so that the checks see its match.
         Ticket.objects.hold_for([member.id for member in members])
-        called = [member.name if party or from_browser else "The player" for member in members]
+        # A server is told only the IDs that it sent, since a name may be another game's.
+        as_sent = ids if party else ["The player"]
+        called = [member.name for member in members] if from_browser else as_sent
         if held := _held_ticket(format, members, called, mode):
             return held, False
         _describe(format, members[0], name, ai_level, now)

@@ -4,6 +4,7 @@ from typing import cast
 
 import orjson
 from allauth.account.decorators import reauthentication_required
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
@@ -19,9 +20,10 @@ from pages.accounts.forms import EraseForm, NameForm, RecordForm
 from ratings.accounts.own_record import THEMSELVES, own_data, rename_self
 from ratings.accounts.players import ensure_player, viewing_player
 from ratings.accounts.record_requests import ask_for_record
-from ratings.corrections.anonymising import anonymise_player
-from ratings.errors import Conflict, Refusal
-from ratings.models import Match, RecordRequest
+from ratings.corrections.anonymising import anonymise_player, queue_matches_of
+from ratings.errors import Conflict, Forbidden, Refusal
+from ratings.models import RecordRequest
+from ratings.models.players import SELF_REGISTERED
 
 
 @login_required
@@ -63,12 +65,15 @@ def download(request: HttpRequest) -> HttpResponse:
 @login_required
 @reauthentication_required
 def erase(request: HttpRequest) -> HttpResponse:
+    own = viewing_player(request)
+    if settings.DEMO and own and not own.external_id.startswith(SELF_REGISTERED):
+        raise Forbidden("All of the demo's visitors share this player, so nobody can erase them.")
     form = EraseForm(request.POST or None)
     if not form.is_valid():
         return render(request, "account/erase.html", {"form": form})
     with transaction.atomic():
         player = ensure_player(cast(User, request.user))
-        if player.participations.filter(match__status=Match.Status.OPEN).exists():
+        if queue_matches_of(player).exists():
             raise Conflict("You are in a match. Finish it first.")
         reason = "Their own choice."
         anonymise_player(player=player, actor=THEMSELVES, reason=reason, now=timezone.now())

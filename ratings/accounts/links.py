@@ -15,29 +15,40 @@ from ratings.audit import audit
 from ratings.corrections.players import merge_players
 from ratings.errors import Conflict, Forbidden, NotFound, Refusal
 from ratings.keys import digest_of
-from ratings.models import ApiKey, Match, Player, PlayerLink, RecordRequest
+from ratings.models import ApiKey, LinkAccount, Match, Player, PlayerLink, RecordRequest
 from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED
+from ratings.players import check_not_merged
 
 Purpose = PlayerLink.Purpose
 
 LIFETIMES = {Purpose.SIGN_IN: timedelta(minutes=5), Purpose.CLAIM: timedelta(days=7)}
 
 _DEAD = "This link has been used or has expired. Ask for a new one."
+_TRUST = "A superuser can trust this key with all who play its game."
 
 
 def create_sign_in_link(*, key: ApiKey, player: Player, now: datetime) -> str:
     if not key.can_sign_in_players:
         message = "This key may not sign players in. Staff can allow it in admin."
         raise Forbidden(message, field="Authorization")
-    _check_human(player)
-    # Any server can name any ID in a match, so a match alone must not hand it a site account.
+    _check_may_sign_in(key, player)
+    return _create(Purpose.SIGN_IN, player, now, key)
+
+
+def _check_may_sign_in(key: ApiKey, player: Player) -> None:
+    # Any server can name any ID in a match, so a match alone must not hand it an account.
     if player.external_id.startswith(SELF_REGISTERED):
         raise Forbidden("This player signed up on the site, not through a game.", field="player")
     if not player.participations.filter(format__in=key.game.formats.all()).exists():
         raise Forbidden("This player has no match in this game.", field="player")
+    if not key.is_trusted and player.introduced_by_id != key.game_id:
+        raise Forbidden(f"This game did not introduce this player. {_TRUST}", field="player")
+    _check_may_have_account(player)
     if player.user:
         check_linkable(player.user)
-    return _create(Purpose.SIGN_IN, player, now, key)
+        if not key.is_trusted and not LinkAccount.objects.filter(user=player.user).exists():
+            message = f"This player's account was not made by a sign-in link. {_TRUST}"
+            raise Forbidden(message, field="player")
 
 
 @transaction.atomic
@@ -85,12 +96,20 @@ def find_link(purpose: Purpose, token: str, now: datetime) -> PlayerLink:
 
 @transaction.atomic
 def use_sign_in_link(*, token: str, now: datetime) -> User:
-    return ensure_account(_use(Purpose.SIGN_IN, token, now))
+    link = _use(Purpose.SIGN_IN, token, now)
+    if link.key is None:
+        raise NotFound(_DEAD)
+    # Since the link was made, the player may have gained an account, or the key lost its trust.
+    _check_may_sign_in(link.key, link.player)
+    user = ensure_account(link.player)
+    if link.player.user_id is None:
+        LinkAccount.objects.create(user=user)
+    return user
 
 
 @transaction.atomic
 def claim_record(*, token: str, user: User, now: datetime) -> None:
-    player = _use(Purpose.CLAIM, token, now)
+    player = _use(Purpose.CLAIM, token, now).player
     check_claimable(player)
     own = Player.objects.select_for_update().filter(user=user).first()
     if own is None:
@@ -122,28 +141,30 @@ def _address(purpose: Purpose, token: str) -> str:
     return settings.SITE_URL + reverse(f"{purpose}-link", args=[token])
 
 
-def _use(purpose: Purpose, token: str, now: datetime) -> Player:
+def _use(purpose: Purpose, token: str, now: datetime) -> PlayerLink:
+    """The link, with its player locked and as they are now."""
     link = find_link(purpose, token, now)
-    player = Player.objects.select_for_update(no_key=True).get(pk=link.player_id)
+    link.player = Player.objects.select_for_update(no_key=True).get(pk=link.player_id)
     # Of two requests that found the link, only one deletes it.
     deleted, _ = link.delete()
     if not deleted:
         raise NotFound(_DEAD)
-    return player
+    return link
 
 
 def _has_played(player: Player) -> bool:
     return player.participations.exclude(match__status=Match.Status.CANCELLED).exists()
 
 
-def _check_human(player: Player) -> None:
+def _check_may_have_account(player: Player) -> None:
     if player.is_ai:
-        raise Refusal(f"{player.name} is an AI, and cannot have an account.", field="player")
+        raise Refusal("This player is an AI, and cannot have an account.", field="player")
+    if player.is_erased:
+        raise Conflict("This player was erased, and cannot have an account.", field="player")
 
 
 def check_claimable(player: Player) -> None:
-    _check_human(player)
-    if player.merged_into_id:
-        raise Conflict(f"{player.name} was merged into another player.")
+    _check_may_have_account(player)
+    check_not_merged(player)
     if player.user_id:
         raise Conflict(f"{player.name} already has an account.")

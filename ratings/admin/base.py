@@ -11,6 +11,7 @@ from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from ratings.admin.fields import Picker
 from ratings.admin.resubmission import SentTwice, check_unchanged, claim_submission, digest
 from ratings.errors import Refusal
 
@@ -56,6 +57,11 @@ class StaffAdmin(admin.ModelAdmin):
         except Refusal as refusal:
             messages.error(request, str(refusal))
             return redirect(request.get_full_path())
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name in self.get_autocomplete_fields(request):
+            kwargs.setdefault("widget", Picker(db_field, self.admin_site))
+        return super().formfield_for_foreignkey(db_field, request, **kwargs)
 
     def save_form(self, request: HttpRequest, form: Any, change: bool) -> Any:
         claim_submission(request)  # in the form's transaction, so a failure gives it back

@@ -7,6 +7,7 @@ from django import forms
 from django.contrib import admin
 from django.contrib.admin.widgets import AdminSplitDateTime, AutocompleteSelect
 
+from ratings.db.primary_keys import possible_keys
 from ratings.matches.schema import YEARS
 from ratings.models import Participant, Player
 
@@ -45,9 +46,17 @@ class TimeField(forms.SplitDateTimeField):
         return when
 
 
+class Picker(AutocompleteSelect):
+    """Django's own looks up whatever was sent, even when the form has refused it."""
+
+    def optgroups(self, name: str, value: Any, attrs: Any = None) -> Any:
+        keys = possible_keys(self.field.related_model, value)
+        return super().optgroups(name, list(map(str, keys)), attrs)
+
+
 class PlayerField(forms.ModelChoiceField):
     def __init__(self, label: str, **options: Any) -> None:
-        widget = AutocompleteSelect(Participant._meta.get_field("player"), admin.site)
+        widget = Picker(Participant._meta.get_field("player"), admin.site)
         super().__init__(
             Player.objects.filter(merged_into=None), label=label, widget=widget, **options
         )

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from ratings.admin.base import StaffAdmin
 from ratings.admin.confirm import confirm, show_once, signed_by
 from ratings.admin.display import grid
-from ratings.keys import create_api_key, revoke_api_keys
+from ratings.keys import audit_key, create_api_key, revoke_api_keys
 from ratings.models import ApiKey
 
 
@@ -22,16 +22,31 @@ class ApiKeyAdmin(StaffAdmin):
     if_sent_twice = "A key is shown only once: if you missed it, revoke it and add another."
 
     def can(self, key: ApiKey) -> str:
-        return ", ".join(key.permissions) or "nothing"
+        permissions = ", ".join(key.permissions) or "nothing"
+        return f"{permissions} (trusted)" if key.is_trusted else permissions
 
     def get_readonly_fields(self, request: HttpRequest, obj: ApiKey | None = None) -> list[str]:
-        return ["game", "prefix", "created_at", "last_used_at", "revoked_at"] if obj else []
+        fixed = ["game", "prefix", "created_at", "last_used_at", "revoked_at"] if obj else []
+        if getattr(request.user, "is_superuser", False):
+            return fixed
+        # Nor may others widen what a superuser's trust allows.
+        guarded = ["can_sign_in_players"] if obj and obj.is_trusted else []
+        return [*guarded, "is_trusted", *fixed]
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        actor = request.user.get_username()
         if change:
             obj.save(update_fields=form.changed_data)  # so as not to undo a revocation
+            if form.changed_data:
+                audit_key("change key", obj, actor=actor)
         else:
-            key, obj.secret = create_api_key(game=obj.game, name=obj.name, can=obj.permissions)
+            key, obj.secret = create_api_key(
+                game=obj.game,
+                name=obj.name,
+                can=obj.permissions,
+                is_trusted=obj.is_trusted,
+                actor=actor,
+            )
             obj.pk, obj.prefix = key.pk, key.prefix
 
     def response_add(

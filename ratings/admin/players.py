@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.db.models import Case, QuerySet, When
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
@@ -31,7 +32,7 @@ from ratings.corrections.voiding import matches_of
 from ratings.errors import Refusal, faults_in
 from ratings.matches.schema import Text
 from ratings.models import Player
-from ratings.players import remember_names
+from ratings.players import check_not_merged, remember_names
 from ratings.search import search_players
 
 _FOUND = 200
@@ -104,6 +105,8 @@ class PlayerAdmin(StaffAdmin):
         return ["external_id", *other_kind, "hidden", "merged_into", "ratings"]
 
     def save_model(self, request: HttpRequest, obj: Player, form: Any, change: bool) -> None:
+        if change:
+            check_not_merged(Player.objects.select_for_update(no_key=True).get(pk=obj.pk))
         changed = [*form.changed_data, "folded_name"]
         if change and "name" in changed and "keeps_name" not in changed:
             obj.keeps_name = True
@@ -124,11 +127,23 @@ class PlayerAdmin(StaffAdmin):
             ),
         )
 
+    def response_action(self, request: HttpRequest, queryset: QuerySet) -> Any:
+        """A page that was left open over a merge still offers its actions."""
+        try:
+            for player in queryset.filter(pk__in=request.POST.getlist(ACTION_CHECKBOX_NAME)):
+                check_not_merged(player)
+        except Refusal as refusal:
+            self.message_user(request, str(refusal), messages.ERROR)
+            return None
+        return super().response_action(request, queryset)
+
     def pointless_actions(self, player: Player) -> set[str]:
         if player.merged_into_id:
             return set(self.actions)
-        cannot_be_claimed = player.user_id or player.is_ai
-        return {"hide" if player.hidden else "show", *(["claim_link"] if cannot_be_claimed else [])}
+        pointless = {"hide" if player.hidden else "show"}
+        if player.user_id or player.is_ai or player.is_erased:
+            pointless.add("claim_link")
+        return pointless | {"merge", "anonymise"} if player.is_erased else pointless
 
     def has_correct_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("ratings.correct_match")

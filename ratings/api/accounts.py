@@ -32,7 +32,8 @@ class SignInLink(TypedDict):
 def make_sign_in_link(request: HttpRequest, game: str, wanted: SignInRequest) -> HttpResponse:
     """A link that signs one of the game's players in to the site, once, within five minutes.
 
-    The key needs its own permission for this. A link never signs in a staff account.
+    The key needs its own permission for this. Unless it is trusted, the player must be one whom
+    its game introduced, and any account of theirs one that a link made. Never a staff account.
     """
     own_game(request, game)
     now = timezone.now()

@@ -1,11 +1,7 @@
 """Forgetting who a player is, wherever it was written. No rating changes."""
 
-import re
 import secrets
-from collections.abc import Collection, Mapping
 from datetime import datetime
-from functools import reduce
-from operator import or_
 
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth import SESSION_KEY
@@ -13,12 +9,15 @@ from django.contrib.auth.models import User
 from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.models import Session
 from django.db import transaction
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model, QuerySet
 
 from ratings.audit import audit
-from ratings.corrections.belonging import games_of, require_own
+from ratings.corrections.belonging import games_played_by, require_own
 from ratings.corrections.deleted_players import forget_listed_ids
+from ratings.corrections.redaction import ANONYMOUS_NAME, Redaction
+from ratings.engine.vocabulary import Kind
 from ratings.errors import Conflict
+from ratings.matches.opening import Cancellation, cancel_matches
 from ratings.models import (
     AuditEntry,
     Event,
@@ -33,55 +32,37 @@ from ratings.models import (
 )
 from ratings.models.players import ANONYMOUS_ID
 from ratings.outbox import emit
-from ratings.players import all_names_of
+from ratings.players import all_names_of, hold_identities
 from ratings.signals import player_anonymised
 
-ANONYMOUS_NAME = "Anonymous"
 
-
-class Redaction:
-    """Takes one person's names and IDs out of what others have typed."""
-
-    def __init__(self, words: Collection[str], new_ids: Mapping[str, str]) -> None:
-        self.new_ids = new_ids  # by the old
-        self._words = sorted(set(words) - {""}, key=len, reverse=True)
-        # Whole words, and not a number inside a date or a score.
-        either = "|".join(map(re.escape, self._words))
-        self._pattern = re.compile(rf"(?<!\w)(?<!\d[-:/.])({either})(?!\w|[-:/.]\d)", re.IGNORECASE)
-
-    def finds(self, text: str | None) -> bool:
-        return bool(text and self._pattern.search(text))
-
-    def apply(self, rows: QuerySet, field: str) -> None:
-        suspects = reduce(or_, (Q((f"{field}__icontains", w)) for w in self._words), Q(pk__in=[]))
-        longest = getattr(rows.model._meta.get_field(field), "max_length", None)
-        for pk, text in rows.filter(suspects).values_list("pk", field):
-            rows.filter(pk=pk).update(**{field: self._pattern.sub(ANONYMOUS_NAME, text)[:longest]})
-
-    def apply_to_scores(self, rows: QuerySet) -> None:
-        """A bare number in a score is no one's ID."""
-        names = [word for word in self._words if not word.isdecimal()]
-        Redaction(names, self.new_ids).apply(rows, "score_text")
+def queue_matches_of(player: Player) -> QuerySet[Match]:
+    """The open ones. A recorded game that awaits its answer needs no name or ID to be finished."""
+    seats = player.participations.filter(ended_at=None)
+    matches = Match.objects.filter(pk__in=seats.values("match"), status=Match.Status.OPEN)
+    return matches.exclude(kind=Kind.CUSTOM)
 
 
 @transaction.atomic
 def erase_for_game(*, player: Player, game: Game, actor: str, now: datetime) -> None:
     """Anonymise a player on one game's word, which holds only for those who are its alone."""
     # The lock holds back any result that another game is about to store for them.
-    list(player.identities.select_for_update().order_by("pk"))
-    player.refresh_from_db()
+    hold_identities(player)
     require_own(player, game)
-    if games_of(player) - {game.pk}:
+    if games_played_by(player) - {game.pk}:
         raise Conflict("They also play another game, so only staff can erase them.", field="id")
     if player.user and player.user.has_usable_password():
         raise Conflict("Their account has a password, so only staff can erase them.", field="id")
+    # Another game's tickets alone can open a match, which must not hold the player here.
+    elsewhere = queue_matches_of(player).exclude(format__game=game)
+    cancel_matches(elsewhere, Cancellation.ERASED, now)
     anonymise_player(player=player, actor=actor, reason="The game's server asked.", now=now)
 
 
 @transaction.atomic
 def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) -> None:
-    identities = list(player.identities.select_for_update().order_by("pk"))
-    if player.participations.filter(match__status=Match.Status.OPEN).exists():
+    identities = hold_identities(player)
+    if queue_matches_of(player).exists():
         raise Conflict("They are in a match, whose result will name them. Wait, or cancel it.")
     user = User.objects.filter(player=player).first()
     if user and (user.is_staff or user.is_superuser):
@@ -101,24 +82,33 @@ def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) 
     redaction = Redaction(words, new_ids)
     theirs = Match.objects.filter(pk__in=player.participations.values("match"))
     theirs.exclude(metadata=None).update(metadata=None)
-    redaction.apply(theirs, "event")
-    redaction.apply_to_scores(theirs)
-    named_teams = player.participations.exclude(team=None).values_list("match", "team", "seat")
-    for match_id, team, seat in named_teams:
-        if redaction.finds(team):  # each gets a name of its own, or two sides could become one
-            Participant.objects.filter(match=match_id, team=team).update(
-                team=f"{ANONYMOUS_NAME} {seat + 1}"
-            )
+    _redact_matches(redaction, theirs, Participant.objects.filter(match__in=theirs))
+    elsewhere = redaction.unambiguous()
+    _redact_matches(elsewhere, Match.objects.all(), Participant.objects.all())
+    elsewhere.apply(LogEntry.objects.all(), "object_repr")
     forget_listed_ids(new_ids)
     redaction.apply(AuditEntry.objects.all(), "reason")
     player_anonymised.send(Player, player=player, redaction=redaction, now=now)
     player.refresh_from_db()
 
 
+def _redact_matches(redaction: Redaction, matches: QuerySet, seats: QuerySet) -> None:
+    for field in "event", "pool":
+        redaction.apply(matches, field)
+    redaction.without_numbers().apply(matches, "score_text")
+    redaction.apply_to_json(matches, "metadata")
+    named_teams = redaction.suspects(seats, "team").values_list("match", "team", "seat")
+    for match_id, team, seat in named_teams:
+        if redaction.finds(team):  # each gets a name of its own, or two sides could become one
+            Participant.objects.filter(match=match_id, team=team).update(
+                team=f"{ANONYMOUS_NAME} {seat + 1}"
+            )
+
+
 def _announce(player: Player, identities: list[Player], now: datetime) -> None:
     """Tell each of their games which IDs to forget. Their own comes first."""
     ids = [one.external_id for one in sorted(identities, key=lambda one: one.pk != player.pk)]
-    for game_id in sorted(games_of(player)):
+    for game_id in sorted(games_played_by(player)):
         emit(Event.Type.PLAYER_ERASED, game_id=game_id, player_id=player.pk, old_ids=ids, now=now)
 
 

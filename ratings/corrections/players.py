@@ -18,6 +18,7 @@ from ratings.errors import Conflict, Refusal
 from ratings.matches.opening import Cancellation, cancel_matches
 from ratings.models import Cause, Format, Match, Participant, Player
 from ratings.models.players import SELF_REGISTERED
+from ratings.players import check_not_merged, hold_identities
 from ratings.settling.log import read_matches
 from ratings.settling.preview import WhatIf
 from ratings.signals import players_merged
@@ -98,6 +99,8 @@ def _check_merge(source: Player, into: Player) -> None:
         raise Refusal("Choose two different players.")
     if source.merged_into_id or into.merged_into_id:
         raise Conflict("One of these players has already been merged into another.")
+    if source.is_erased or into.is_erased:
+        raise Conflict("An erased player cannot be merged: it would say again who they were.")
     if source.is_ai != into.is_ai:
         raise Refusal("A human and an AI cannot be merged.")
     if source.user_id and into.user_id:
@@ -109,6 +112,7 @@ def hide_player(
     *, player: Player, actor: str, reason: str, now: datetime, hidden: bool = True
 ) -> None:
     """Take a player off the tables, or put them back. Their matches still count."""
+    hold_identities(player)
     audit(
         "hide player" if hidden else "show player",
         actor=actor,
@@ -157,8 +161,7 @@ def preview_kind(*, player: Player, ai_level: int | None, now: datetime) -> list
 
 
 def _check_kind(player: Player, ai_level: int | None) -> None:
-    if player.merged_into_id:
-        raise Conflict(f"{player.name} was merged into another player.")
+    check_not_merged(player)
     if player.is_ai == (ai_level is not None):
         raise Conflict(f"{player.name} is already {'an AI' if player.is_ai else 'a human'}.")
     if player.user_id or player.ais.exists():

@@ -6,7 +6,7 @@ from ratings.audit import audit
 from ratings.errors import Conflict, validated
 from ratings.matches.schema import Input, Text
 from ratings.models import Player
-from ratings.players import remember_names
+from ratings.players import check_not_merged, remember_names
 
 RENAME = "rename player"
 
@@ -20,6 +20,7 @@ def rename_player(*, player: Player, name: str, actor: str, now: datetime) -> No
     """No result that ended before `now` brings the old name back."""
     name = validated(_Name, {"name": name}).name
     player.refresh_from_db(from_queryset=Player.objects.select_for_update(no_key=True))
+    check_not_merged(player)
     if player.keeps_name and name != player.name:
         raise Conflict("This name was fixed by staff, or by an erasure.", field="name")
     if name != player.name:

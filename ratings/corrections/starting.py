@@ -36,7 +36,7 @@ def set_starting_ratings(
 
     def store() -> int:
         wanted = {
-            i.player: Newcomer(i.name or i.player, i.ai_level)
+            i.player: Newcomer(i.name or i.player, i.ai_level, format.game_id)
             for i in items
             if i.rating is not None
         }

@@ -67,7 +67,7 @@ def start_upload(
         updated_at=now,
     )
     upload.folder.mkdir(parents=True)
-    with _file_of(upload).open("wb") as kept:
+    with file_of(upload).open("wb") as kept:
         shutil.copyfileobj(file, kept)
     upload.save()
     return upload
@@ -117,7 +117,7 @@ def forget_old_uploads(now: datetime) -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _file_of(upload: Upload) -> Path:
+def file_of(upload: Upload) -> Path:
     return upload.folder / "file"
 
 
@@ -138,9 +138,10 @@ def _note_progress(upload: Upload, stage: str, done: int, total: int) -> None:
 
 
 def _run(upload: Upload, now: datetime) -> None:
-    _as_seen(upload).update(attempts=F("attempts") + 1)
+    if not _as_seen(upload).update(attempts=F("attempts") + 1):
+        return  # it has just been discarded
     options, progress = Options(**upload.options), partial(_note_progress, upload)
-    reader = FileReader(_file_of(upload), options, now, progress)
+    reader = FileReader(file_of(upload), options, now, progress)
     status, encodings = Status.REFUSED, {}
     try:
         if upload.attempts >= MAX_ATTEMPTS:

@@ -4,6 +4,7 @@ import logging
 from contextvars import ContextVar
 from datetime import datetime, timedelta
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
@@ -15,7 +16,7 @@ from django.http import Http404, HttpRequest
 from django.utils import timezone
 from django.utils.html import conditional_escape
 
-from ratings.corrections.anonymising import Redaction
+from ratings.corrections.redaction import Redaction
 from ratings.jobs.progress import forget_progress
 from ratings.jobs.requests import ask_again
 from ratings.models import AuditEntry, Job
@@ -91,5 +92,15 @@ def _forget_names(redaction: Redaction, **_: Any) -> None:
     """Any job's title, reason or preview may name the player."""
     Job.objects.filter(finished_at__isnull=False).delete()
     redaction.apply(Job.objects.all(), "title")
+    in_forms = redaction.without_numbers()  # which may be the keys of rows
+    for pk, form, query in Job.objects.values_list("pk", "form", "query"):
+        Job.objects.filter(pk=pk).update(
+            form=form and _redacted(form, in_forms), query=_redacted(query, in_forms)
+        )
     if job := _running.get():
         Job.objects.filter(pk=job.pk).update(form="", query="")
+
+
+def _redacted(encoded: str, redaction: Redaction) -> str:
+    fields = parse_qsl(encoded, keep_blank_values=True)
+    return urlencode([(name, redaction.of_text(value)) for name, value in fields])

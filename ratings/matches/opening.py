@@ -44,6 +44,7 @@ class Cancellation(StrEnum):
     CALLED_OFF = "called_off"
     DISPUTED = "disputed"
     MERGED = "merged"
+    ERASED = "erased"
 
 
 def open_matches(

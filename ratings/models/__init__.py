@@ -1,4 +1,4 @@
-from ratings.models.accounts import PlayerLink, RecordRequest, SharedLink, SiteSettings
+from ratings.models.accounts import LinkAccount, PlayerLink, RecordRequest, SharedLink, SiteSettings
 from ratings.models.audit import AuditEntry
 from ratings.models.derived import Board, RatingChange, RatingCount, Standing, TieCount, Verdict
 from ratings.models.events import AnnouncedBadges, Delivery, Event, Feed, MovedPlayers, Webhook
@@ -25,6 +25,7 @@ __all__ = [
     "Heartbeat",
     "Import",
     "Job",
+    "LinkAccount",
     "Match",
     "MovedPlayers",
     "Notice",

@@ -102,3 +102,14 @@ class PlayerLink(models.Model):
     player = models.ForeignKey(Player, models.CASCADE, related_name="links")
     key = models.ForeignKey(ApiKey, models.CASCADE, null=True, related_name="+")  # that asked
     expires_at = models.DateTimeField(db_index=True)
+
+
+class LinkAccount(models.Model):
+    """Marks an account that a sign-in link made. Only a trusted key's link opens any other."""
+
+    user = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+"
+    )
+
+    class Meta:
+        default_permissions = ()

@@ -106,7 +106,7 @@ PERMISSIONS = {
     "players": "can_manage_players",
     "sign-in": "can_sign_in_players",
 }
-USUAL_PERMISSIONS = ("read", "report", "queue", "correct")
+USUAL_PERMISSIONS = ("read", "report", "queue")
 
 
 class ApiKey(models.Model):
@@ -122,13 +122,21 @@ class ApiKey(models.Model):
     can_report = models.BooleanField(default=True, help_text="Results.")
     can_queue = models.BooleanField(default=True, help_text="Tickets and open matches.")
     can_correct = models.BooleanField(
-        default=True, help_text="Corrections, starting ratings and bans."
+        default=False, help_text="Corrections, starting ratings and bans."
     )
     can_manage_players = models.BooleanField(
         default=False, help_text="Rename, export and erase the game's own players."
     )
     can_sign_in_players = models.BooleanField(
         default=False, help_text="Lets the server make links that sign its players in."
+    )
+    is_trusted = models.BooleanField(
+        "trusted with all who play its game",
+        default=False,
+        db_default=False,
+        help_text="Other games' players too: it reads their names on a private site, and its links "
+        "sign them in, however their account was made. It can report a match for any ID, so trust "
+        "only your own servers.",
     )
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     last_used_at = MomentField("last used", null=True, editable=False)  # to within a minute
@@ -139,6 +147,11 @@ class ApiKey(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name or 'key'} ({self.prefix}…)"
+
+    @cached_property
+    def has_other_games(self) -> bool:
+        """Whether the site has any game but this key's."""
+        return Game.objects.exclude(pk=self.game_id).exists()
 
     def can(self, permission: str) -> bool:
         return getattr(self, PERMISSIONS[permission])

@@ -30,7 +30,8 @@ class Player(models.Model):
         blank=True,
         related_name="+",
         db_index=False,
-        help_text="The game of their first match or ticket. No other can change this player.",
+        help_text="The game of their first match, ticket or starting rating. No other can "
+        "change this player.",
     )
     # The time of the result or ticket that last changed their name, level or owner.
     described_at = MomentField(null=True, editable=False)
@@ -87,6 +88,10 @@ class Player(models.Model):
     @property
     def is_ai(self) -> bool:
         return self.ai_level is not None
+
+    @property
+    def is_erased(self) -> bool:
+        return self.external_id.startswith(ANONYMOUS_ID)
 
     @property
     def identities(self) -> models.QuerySet["Player"]:

@@ -136,7 +136,7 @@ def test_a_key_is_shown_once_and_can_be_revoked(admin_client, blitz):
     assert find_api_key(secret)
     choose(admin_client, "revoke", key, step="apply", reason="Leaked")
     assert find_api_key(secret) is None
-    assert AuditEntry.objects.get().details == {"game": "chess", "key": str(key)}
+    assert AuditEntry.objects.get(action="revoke key").details == {"game": "chess", "key": str(key)}
 
 
 def test_a_renamed_player_is_found_by_the_new_name_and_stays_what_they_are(admin_client, match):

@@ -96,7 +96,8 @@ class Site:
     def create_ladder(self, path="chess/blitz", preset="tiered"):
         """Create a format, and return a key for its game."""
         self.run("create_format", path, "--preset", preset)
-        return self.run("create_api_key", path.partition("/")[0]).stdout.strip()
+        can = "--can=read,report,queue,correct"
+        return self.run("create_api_key", path.partition("/")[0], can).stdout.strip()
 
     def query(self, sql):
         """Read the database directly, and return the rows."""

@@ -23,12 +23,21 @@ class Command(base.Command):
             action="store_true",
             help="let the key make links that sign players in",
         )
+        parser.add_argument(
+            "--trusted",
+            action="store_true",
+            help="trust the key with all who play its game, and not only those whom it introduced",
+        )
 
-    def handle(self, game: str, name: str, can: str, can_sign_in_players: bool, **_: Any) -> None:
+    def handle(
+        self, game: str, name: str, can: str, can_sign_in_players: bool, trusted: bool, **_: Any
+    ) -> None:
         _key, secret = create_api_key(
             game=get_game(game),
             name=name[:100],
             can=[word.strip() for word in can.split(",")],
             can_sign_in_players=can_sign_in_players,
+            is_trusted=trusted,
+            actor=self.actor,
         )
         self.stdout.write(secret)

@@ -1,8 +1,10 @@
 from datetime import timedelta
+from importlib import import_module
 from types import SimpleNamespace
 
 import pytest
 import time_machine
+from django.apps import apps
 from django.contrib.auth import get_user
 from django.contrib.auth.models import User
 from django.test import Client
@@ -14,7 +16,7 @@ from ratings.corrections.anonymising import anonymise_player
 from ratings.errors import NotFound, Refusal
 from ratings.keys import create_api_key, revoke_api_keys
 from ratings.matches.opening import Cancellation, Lineup, cancel_matches, open_matches
-from ratings.models import ApiKey, Match, Player, PlayerLink, SiteSettings
+from ratings.models import ApiKey, LinkAccount, Match, Player, PlayerLink, SiteSettings
 from ratings.players import get_player
 from tests.concurrency import all_at_once
 from tests.factories import UserFactory, make_format, play
@@ -90,6 +92,44 @@ def test_a_link_needs_the_permission_and_a_human_of_the_keys_own_game(ask, blitz
     assert not PlayerLink.objects.exists()
 
 
+def test_a_match_gives_no_link_to_another_games_player_unless_the_key_is_trusted(ask, blitz):
+    play(make_format("go/standard"), "gus", "hal")
+    play(blitz, "gus", "ann")
+    refused = ask("gus")
+    assert (refused.status_code, "did not introduce" in refused.text) == (403, True)
+    ApiKey.objects.update(is_trusted=True)
+    assert Client().post(ask("gus").json()["url"]).url == "/me/"
+    assert ask("hal").status_code == 403
+    unused = ask("gus").json()["url"]
+    ApiKey.objects.update(is_trusted=False)
+    assert Client().post(unused).status_code == 403
+
+
+def test_a_link_never_opens_an_account_that_was_made_another_way(client, ask):
+    early = ask().json()["url"]
+    lookalike = UserFactory(username="player-0123456789ab")
+    Player.objects.filter(external_id="ann").update(user=lookalike)
+    assert "not made by a sign-in link" in ask().json()["detail"]
+    assert client.post(early).status_code == 403
+    assert not get_user(client).is_authenticated
+
+
+def test_an_erased_player_gets_no_link(ask):
+    ann = get_player("ann")
+    anonymise_player(player=ann, actor="staff", reason="Asked.", now=timezone.now())
+    assert ask(ann.external_id).status_code == 409
+    with pytest.raises(Refusal, match="erased"):
+        create_claim_link(ann, timezone.now())
+
+
+def test_the_migration_finds_the_accounts_that_links_made(client, ask):
+    client.post(ask().json()["url"])
+    LinkAccount.objects.all().delete()
+    UserFactory(username="player-one")
+    import_module("ratings.migrations.0017_trusted_keys").mark_link_accounts(apps, None)
+    assert LinkAccount.objects.get().user == get_user(client)
+
+
 @pytest.mark.parametrize(
     "change", [{"is_staff": True}, {"is_superuser": True}, {"is_active": False}]
 )
@@ -104,6 +144,7 @@ def test_a_link_never_holds_a_staff_or_disabled_account(client, ask, change):
 
 def test_a_link_cannot_change_the_email_of_an_account_with_a_password(client, ask):
     Player.objects.filter(external_id="ann").update(user=UserFactory())
+    ApiKey.objects.update(is_trusted=True)
     client.post(ask().json()["url"])
     response = client.post("/accounts/email/", {"action_add": "", "email": "new@example.com"})
     assert response.url.startswith("/accounts/reauthenticate/")

@@ -1,14 +1,15 @@
 import re
 
 import pytest
+from django.contrib.auth.models import Permission
 from django.core.management import CommandError
 
 from ratings.api.document import EXAMPLES
 from ratings.keys import create_api_key, find_api_key
-from ratings.models import ApiKey
+from ratings.models import ApiKey, AuditEntry
 from ratings.models.games import PERMISSIONS
 from tests.commands import run
-from tests.factories import day, play
+from tests.factories import UserFactory, day, play
 from tests.ratings.api.helpers import F, G, fault, holding
 
 NEEDS = {
@@ -76,7 +77,7 @@ def test_the_examples_work(blitz, operations):
 @pytest.mark.parametrize(
     ("options", "permissions"),
     [
-        ("", "read report queue correct"),
+        ("", "read report queue"),
         ("--can read,players", "read players"),
         ("--can read --can-sign-in-players", "read sign-in"),
     ],
@@ -115,3 +116,38 @@ def test_a_key_that_only_reads_cannot_void(blitz):
     void = bot.post(f"{F}/corrections/void", {"player": "ann", "reason": "x"}, "application/json")
     assert fault(void) == (403, "Authorization")
     assert not bot.get(f"{G}/events").json()["items"][0]["match"]["voided"]
+
+
+def test_admin_ticks_the_same_permissions_as_the_command_gives(blitz, admin_client):
+    page = admin_client.get("/admin/ratings/apikey/add/").text
+    assert re.findall(r'id="id_(\w+)" checked', page) == ["can_read", "can_report", "can_queue"]
+
+
+def test_making_or_changing_a_key_is_audited_without_its_secret(blitz, admin_client):
+    secret = run("create_api_key", "chess", "--trusted").strip()
+    admin_client.post("/admin/ratings/apikey/add/", {"game": blitz.game_id, "can_read": "on"})
+    key = ApiKey.objects.latest("pk")
+    admin_client.post(f"/admin/ratings/apikey/{key.pk}/change/", {"is_trusted": "on"})
+    entries = AuditEntry.objects.order_by("pk")
+    assert [
+        (e.action, e.actor == "admin", e.details["can"], e.details["trusted"]) for e in entries
+    ] == [
+        ("make key", False, ["read", "report", "queue"], True),
+        ("make key", True, ["read"], False),
+        ("change key", True, [], True),
+    ]
+    assert secret not in str(entries.values())
+    assert admin_client.get(f"/admin/ratings/auditentry/{entries[0].pk}/change/").status_code == 200
+
+
+def test_only_a_superuser_trusts_a_key_or_lets_a_trusted_one_sign_in(blitz, client):
+    staff = UserFactory(is_staff=True)
+    staff.user_permissions.set(Permission.objects.filter(codename__endswith="_apikey"))
+    client.force_login(staff)
+    form = {"game": blitz.game_id, "is_trusted": "on", "can_sign_in_players": "on"}
+    client.post("/admin/ratings/apikey/add/", form)
+    assert not ApiKey.objects.get().is_trusted
+    key, _ = create_api_key(game=blitz.game, is_trusted=True)
+    client.post(f"/admin/ratings/apikey/{key.pk}/change/", form | {"name": "Edited"})
+    key.refresh_from_db()
+    assert (key.name, key.is_trusted, key.can_sign_in_players) == ("Edited", True, False)

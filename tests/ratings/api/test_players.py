@@ -49,13 +49,11 @@ def test_a_game_reaches_only_the_players_that_it_introduced(blitz, server):
     assert list(map(fault, answers)) == [(403, "id")] * 3
 
 
-@pytest.mark.parametrize("tie", ["match", "ticket", "password"])
+@pytest.mark.parametrize("tie", ["match", "password"])
 def test_erasing_is_left_to_staff_where_more_is_at_stake(blitz, server, tie):
     play(blitz)
     if tie == "match":
         play(make_format("go/nine"))
-    elif tie == "ticket":
-        join_queue(format=make_format("go/nine"), player="ann", now=timezone.now())
     else:
         Player.objects.filter(external_id="ann").update(user=UserFactory())
     assert fault(server.delete(f"{G}/players/ann")) == (409, "id")
