@@ -34,7 +34,7 @@ class Redaction:
     def unambiguous(self) -> "Redaction":
         """For rows that are not theirs: without short numbers, or what another player goes by."""
         folded = {word: searchable(word) for word in self._words}
-        others = Player.objects.filter(folded_name__among=list(folded.values()), merged_into=None)
+        others = Player.objects.filter(folded_name__in=folded.values(), merged_into=None)
         taken = set(others.values_list("folded_name", flat=True))
         words = [
             word
