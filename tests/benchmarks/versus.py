@@ -16,8 +16,9 @@ import psycopg
 from tests.benchmarks import data, load
 from tests.benchmarks.figures import figure, timed
 from tests.system.processes import wait_for
+from tests.system.released import released_program
 from tests.system.servers import Postgres
-from tests.system.site import MANAGE, Site, released_program
+from tests.system.site import MANAGE, Site
 
 LADDER = "bench/duel"
 API = "/api/v1/games/bench/formats/duel"
@@ -36,7 +37,7 @@ def main(version, database, size, *tuning):
 def new_site(version, database, tuning):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        program = released_program(folder) if version == "released" else MANAGE
+        program = released_program(folder, "0.1.0") if version == "released" else MANAGE
         settings = {}
         if database == "postgres":
             postgres = stack.enter_context(Postgres(*tuning))
