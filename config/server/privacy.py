@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import resolve, reverse
 from django_htmx.http import HttpResponseClientRefresh
 
+from config.server.cors import answer_preflight, open_to_scripts
 from config.server.failures import DATABASE_DOWN, GetResponse, database_is_down, is_api, turn_away
 from config.server.withholding import withhold_names
 from ratings.accounts.site import current_site
@@ -16,13 +17,6 @@ from ratings.models import ApiKey
 # These tell nothing of any ladder, or have a token of their own. Other pages are opened by
 # Django's `login_not_required`, as allauth's are.
 _OPEN_PATHS = {"/healthz", "/metrics", "/api/v1/docs", "/api/v1/openapi.json"}
-
-# With no `Authorization` among the headers: a key does not belong in a web page.
-_PREFLIGHT = {
-    "Access-Control-Allow-Methods": "GET, HEAD, POST",
-    "Access-Control-Allow-Headers": "Content-Type, If-None-Match",
-    "Access-Control-Max-Age": "86400",
-}
 
 
 class PrivacyMiddleware:
@@ -55,12 +49,7 @@ class PrivacyMiddleware:
         """Any site's script may read what needs no key."""
         if "HTTP_AUTHORIZATION" in request.META:
             return self.get_response(request)
-        if request.method == "OPTIONS" and "HTTP_ACCESS_CONTROL_REQUEST_METHOD" in request.META:
-            response = HttpResponse(status=204, headers=_PREFLIGHT)
-        else:
-            response = self.get_response(request)
-        response["Access-Control-Allow-Origin"] = "*"
-        return response
+        return open_to_scripts(answer_preflight(request) or self.get_response(request))
 
     def _private(self, request: HttpRequest) -> HttpResponse:
         """An endpoint that demands a key judges what it may do. For any other, it must read."""

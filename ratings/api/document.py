@@ -27,11 +27,17 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "rename_player": {"name": "Annie"},
 }
 _PATH_EXAMPLES = {"game": "chess", "format": "blitz"}
+#: Reads need no key on a public site, but one shows more, and a private site demands it.
+_OPTIONAL_KEY: list[dict] = [{}, {"GameKey": []}]
+_RETRY_AFTER = {"description": "Seconds to wait.", "schema": {"type": "integer"}}
 
 
 def polish(document: Any) -> Any:
     for path in document["paths"].values():
         for operation in path.values():
+            operation.setdefault("security", _OPTIONAL_KEY)
+            for status in operation["responses"].keys() & {429, 503}:
+                operation["responses"][status]["headers"] = {"Retry-After": _RETRY_AFTER}
             for parameter in operation["parameters"]:
                 if parameter["in"] == "path" and parameter["name"] in _PATH_EXAMPLES:
                     parameter["example"] = _PATH_EXAMPLES[parameter["name"]]

@@ -41,7 +41,7 @@ def operations(client, blitz):
 def test_each_guarded_endpoint_needs_its_one_permission(blitz, operations):
     needed = {name: can for can, names in NEEDS.items() for name in names.split()}
     assert needed.keys() == {
-        name for name, (*_, about) in operations.items() if "security" in about
+        name for name, (*_, about) in operations.items() if {} not in about["security"]
     }
     for can in PERMISSIONS:
         server = holding(blitz.game, [can])
