@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from csp.constants import NONE, SELF
 from platformdirs import user_data_path
 
-from config.server.environment import LiteralEnv, mail_settings
+from config.server.environment import LiteralEnv, forget_celery_variables, mail_settings
 from config.server.secret_key import stored_secret_key
 
 env = LiteralEnv()
@@ -18,6 +18,8 @@ _PACKAGE_DIR = Path(__file__).resolve().parent
 ASSETS_DIR = _PACKAGE_DIR if (_PACKAGE_DIR / "templates").is_dir() else _PACKAGE_DIR.parent
 
 DEMO = env.bool("LADDERHOUSE_DEMO", default=False)
+if DEMO:
+    env.narrow_to_the_demo()
 _data_root = Path(env.str("LADDERHOUSE_DATA_DIR", default="") or user_data_path("ladderhouse"))
 DATA_DIR = (_data_root / "demo" if DEMO else _data_root).expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -60,7 +62,7 @@ EVENT_DAYS = env.int("LADDERHOUSE_EVENT_DAYS", default=7)
 
 # Database
 
-_database_url = "" if DEMO else env.str("DATABASE_URL", default="")
+_database_url = env.str("DATABASE_URL", default="")
 _database = (
     env.db_url_config(_database_url)
     if _database_url
@@ -94,7 +96,9 @@ FINAL_STANDINGS = "seasons.tables.final_standings"
 
 # Celery
 
-BROKER_URL = "" if DEMO else env.str("CELERY_BROKER_URL", default="")
+BROKER_URL = env.str("CELERY_BROKER_URL", default="")
+if not BROKER_URL:
+    forget_celery_variables()
 
 # Django
 

@@ -52,3 +52,23 @@ def test_links_begin_with_where_serve_listens_unless_an_address_is_given(
         "SITE_URL", serve, LADDERHOUSE_URL=given, LADDERHOUSE_DATA_DIR=str(tmp_path)
     )
     assert read.stdout == f"{url}\n"
+
+
+def test_the_demo_takes_no_service_or_secret_from_the_real_site():
+    real = {
+        "DATABASE_URL": "postgres:///of-the-real-site",
+        "CELERY_BROKER_URL": "redis://of-the-real-site.example",
+        "EMAIL_URL": "smtp://of-the-real-site.example",
+        "EMAIL_FROM": "mail@of-the-real-site.example",
+    }
+    secrets = "SECRET_KEY", "LADDERHOUSE_METRICS_TOKEN", "STEAM_API_KEY"
+    real |= dict.fromkeys([*secrets, "DISCORD_CLIENT_ID", "DISCORD_CLIENT_SECRET"], "of-the-real")
+    first = (
+        "from config import settings\n"
+        "settings.every = [value for name, value in vars(settings).items() if name.isupper()]"
+    )
+    assert read_setting("every", first, **real).stdout.count("of-the-real") >= len(real)
+    demo = {"LADDERHOUSE_DEMO": "true", "LADDERHOUSE_URL": "https://demo.example"}
+    shown = read_setting("every", first, **real, **demo).stdout
+    assert "https://demo.example" in shown
+    assert "of-the-real" not in shown
