@@ -15,7 +15,6 @@ from tests.system.processes import Process, free_port
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 MANAGE = (sys.executable, CHECKOUT / "manage.py")
-RELEASED = "4cba525"
 _SQLITE_FILE = "ladderhouse.sqlite3"
 _INHERITED = ("PATH", "HOME", "LANG", "TMPDIR")
 
@@ -130,10 +129,3 @@ def game_server(key=None):
     if key:
         session.headers["Authorization"] = f"Bearer {key}"
     return session
-
-
-def released_program(folder):
-    """Unpack the released version here, and return the command that runs it."""
-    archive = subprocess.check_output(["git", "archive", RELEASED], cwd=CHECKOUT)
-    subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
-    return sys.executable, folder / "manage.py"
