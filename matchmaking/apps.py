@@ -23,6 +23,8 @@ class MatchmakingConfig(AppConfig):
 
     def ready(self) -> None:
         import matchmaking.challenges.receivers
+        import matchmaking.conduct.receivers
         import matchmaking.exporting
         import matchmaking.notifying.receivers
-        import matchmaking.receivers  # noqa: F401
+        import matchmaking.receivers
+        import matchmaking.reporting.receivers  # noqa: F401

@@ -6,5 +6,7 @@ from django.dispatch import Signal
 players_merged = Signal()
 #: With the `player`, `now`, and a `redaction` that knows their old names and IDs.
 player_anonymised = Signal()
+#: With the `match`, and `players`: by seat, the keys of those whom a fix has put in others' places.
+players_replaced = Signal()
 #: With the `format` and `now`, under its ladder's lock and outside any transaction.
 unfinished_import_found = Signal()

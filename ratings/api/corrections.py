@@ -6,11 +6,13 @@ from ninja import Router
 from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
+from ratings.accounts.site import current_site
 from ratings.api.auth import actor_of, key_that_can, own_format
 from ratings.api.fail_fast import FAIL_FAST
 from ratings.api.matches import MAX_BATCH, paths_under
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.audit import MAX_REASON_LENGTH
+from ratings.corrections.belonging import player_in
 from ratings.corrections.fixing import fix_match, preview_fix
 from ratings.corrections.impact import Impact
 from ratings.corrections.schema import MatchChanges, StartingItem
@@ -92,9 +94,11 @@ def restore(request: HttpRequest, game: str, format: str, selection: Selection) 
 
 @router.post(f"{FORMAT}/corrections/fix", response=_ANSWERS)
 def fix(request: HttpRequest, game: str, format: str, wanted: MatchFix) -> HttpResponse:
-    """Fix a match's results, places, teams, scores, time or details."""
+    """Fix a match's players, results, places, teams, scores, time or details."""
     ladder, now = own_format(request, game, format), timezone.now()
     match = finished_match(ladder, wanted.match)
+    for external_id in (wanted.players or {}).values():
+        player_in(ladder.game, external_id, is_private=current_site().is_private)
     fix = wanted.fix_for(match)
     if wanted.preview:
         return _previewed(preview_fix(match=match, fix=fix, now=now))

@@ -1,4 +1,4 @@
-"""Fixing how a match ended, who played with whom, its time or its details."""
+"""Fixing who played a match and with whom, how it ended, its time or its details."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -8,6 +8,7 @@ from django.db import transaction
 
 from ratings.audit import audit
 from ratings.corrections.impact import Impact, impact_of
+from ratings.corrections.void_causes import cause_of, causes_of
 from ratings.dirty_marks import mark_dirty
 from ratings.engine.moments import to_datetime, to_moment
 from ratings.engine.records import Played
@@ -16,10 +17,11 @@ from ratings.engine.vocabulary import Kind
 from ratings.errors import Fault, Refusal
 from ratings.matches.schema import metadata_json
 from ratings.matches.storing import duration_faults, time_faults
-from ratings.models import Cause, Match
-from ratings.players import get_player
+from ratings.models import Cause, Match, Player
+from ratings.players import StoredPlayer, find_players, get_player
 from ratings.settling.log import read_matches
 from ratings.settling.preview import WhatIf
+from ratings.signals import players_replaced
 
 #: What a fix can change for a participant, each with its name for a whole match.
 SEAT_FIELDS = {
@@ -33,13 +35,15 @@ DETAIL_FIELDS = ("score_text", "event", "metadata")
 
 
 class Fix(NamedTuple):
-    """The right values. What is None or left out stays as it is; in the last two, None clears."""
+    """The right values. What is None or left out stays; in a seat or a detail, None clears."""
 
     results: Sequence[str | None] | None = None  # in seat order
     ended_at: datetime | None = None
     duration: float | None = None
     seats: Mapping[int, Mapping[str, Any]] = {}  # by seat, any of `SEAT_FIELDS`
     details: Mapping[str, Any] = {}  # any of `DETAIL_FIELDS`
+    players: Mapping[int, str] = {}  # by seat, the ID of whoever really played
+    clears_duration: bool = False
 
 
 class _Version(NamedTuple):
@@ -48,6 +52,7 @@ class _Version(NamedTuple):
     played: Played
     scores: list[float | None]
     details: dict[str, str | None]
+    void_causes: frozenset[str]
 
     def values_of(self, field: str) -> list:
         if field == "score":
@@ -69,23 +74,40 @@ class _Version(NamedTuple):
 
 def by_seat(match: Match, given: Mapping[str, Mapping[str, Any]]) -> dict[int, dict[str, Any]]:
     """Turn values by field, named as for a whole match, and player ID into a `Fix`'s seats."""
-    players = list(match.participants.order_by("seat").values_list("player", flat=True))
     seats: dict[int, dict[str, Any]] = {}
     for field, name in SEAT_FIELDS.items():
         for external_id, value in (given.get(name) or {}).items():
-            player_id = get_player(external_id).pk
-            if player_id not in players:
-                raise Refusal(f"{external_id!r} did not play in this match.", field=name)
-            for seat in (seat for seat, who in enumerate(players) if who == player_id):
+            for seat in _seats_of(match, external_id, name):
                 seats.setdefault(seat, {})[field] = value
+    return seats
+
+
+def replacements(match: Match, given: Mapping[str, str]) -> dict[int, str]:
+    """Turn the right IDs, by the wrong ones, into a `Fix`'s players."""
+    players = {}
+    for wrong, right in given.items():
+        seat, *others = _seats_of(match, wrong, "players")
+        if others:
+            message = f"{wrong!r} is in this match more than once. Choose which to change in admin."
+            raise Refusal(message, field="players")
+        players[seat] = right
+    return players
+
+
+def _seats_of(match: Match, external_id: str, field: str) -> list[int]:
+    theirs = match.participants.filter(player=get_player(external_id))
+    if not (seats := list(theirs.values_list("seat", flat=True))):
+        raise Refusal(f"{external_id!r} did not play in this match.", field=field)
     return seats
 
 
 @transaction.atomic
 def fix_match(*, match: Match, fix: Fix, actor: str, reason: str, now: datetime) -> bool:
     """Returns whether anything changed."""
+    # Players are held before the match, in the order that a merge and an erasure take them.
+    players = _find_players(fix)
     match = Match.objects.select_for_update(no_key=True).get(pk=match.pk)
-    old, new = _before_and_after(match, fix, now)
+    old, new = _before_and_after(match, fix, players, now)
     if new == old:
         return False
     ended_at = to_datetime(new.played.ended_at)
@@ -96,10 +118,15 @@ def fix_match(*, match: Match, fix: Fix, actor: str, reason: str, now: datetime)
     for seat, values in enumerate(zip(*map(new.values_of, SEAT_FIELDS), strict=True)):
         fields = dict(zip(SEAT_FIELDS, values, strict=True))
         match.participants.filter(seat=seat).update(ended_at=ended_at, **fields)
+    if is_recast := new.played.players != old.played.players:
+        _store_players(match, old, new)
     if new.played != old.played:
         since = min(old.played.ended_at, new.played.ended_at)
         mark_dirty(match.format_id, since, Cause.FIX, now, match_ids=[match.pk])
     edited = [name for name in DETAIL_FIELDS if new.details[name] != old.details[name]]
+    before, after = old.summary(), new.summary() | ({"edited": edited} if edited else {})
+    if is_recast:
+        before["players"], after["players"] = old.played.players, new.played.players
     audit(
         "fix match",
         actor=actor,
@@ -107,10 +134,22 @@ def fix_match(*, match: Match, fix: Fix, actor: str, reason: str, now: datetime)
         now=now,
         format=match.format,
         matches=[match.external_id],
-        before=old.summary(),
-        after=new.summary() | ({"edited": edited} if edited else {}),
+        before=before,
+        after=after,
     )
     return True
+
+
+def _store_players(match: Match, old: _Version, new: _Version) -> None:
+    players = {n: key for n, key in enumerate(new.played.players) if key != old.played.players[n]}
+    levels = new.values_of("ai_level")
+    for seat, key in players.items():
+        match.participants.filter(seat=seat).update(player=key, ai_level=levels[seat])
+    if new.void_causes != old.void_causes:
+        Match.objects.filter(pk=match.pk).update(
+            voided=bool(new.void_causes), void_causes=sorted(new.void_causes) or None
+        )
+    players_replaced.send(Match, match=match, players=players)
 
 
 def start_before(match: Match, old_end: datetime, new_end: datetime) -> datetime | None:
@@ -121,12 +160,23 @@ def start_before(match: Match, old_end: datetime, new_end: datetime) -> datetime
 
 
 def preview_fix(*, match: Match, fix: Fix, now: datetime) -> Impact:
-    old, new = (version.played for version in _before_and_after(match, fix, now))
+    versions = _before_and_after(match, fix, _find_players(fix), now)
+    old, new = (version.played for version in versions)
     what_if = WhatIf(match.format_id, min(old.ended_at, new.ended_at), [new])
     return impact_of(match.format, what_if, now)
 
 
-def _before_and_after(match: Match, fix: Fix, now: datetime) -> tuple[_Version, _Version]:
+def _find_players(fix: Fix) -> dict[int, StoredPlayer]:
+    found = find_players(fix.players.values()) if fix.players else {}
+    for external_id in fix.players.values():
+        if external_id not in found:
+            raise Refusal(f"There is no player {external_id!r}.", field="players")
+    return {seat: found[external_id] for seat, external_id in fix.players.items()}
+
+
+def _before_and_after(
+    match: Match, fix: Fix, players: Mapping[int, StoredPlayer], now: datetime
+) -> tuple[_Version, _Version]:
     [played] = read_matches([match.pk])
     scores = list(match.participants.order_by("seat").values_list("score", flat=True))
     details = {name: getattr(match, name) for name in DETAIL_FIELDS}
@@ -134,14 +184,38 @@ def _before_and_after(match: Match, fix: Fix, now: datetime) -> tuple[_Version, 
         name: metadata_json(value) if name == "metadata" else value
         for name, value in fix.details.items()
     }
+    causes = causes_of(match.voided, match.void_causes)
     new = _Version(
         _retimed(match, played, fix, now).under(
             seats=_reseated(match, played.conditions.seats, fix)
         ),
         [fix.seats.get(seat, {}).get("score", score) for seat, score in enumerate(scores)],
         details | new_details,
+        causes,
     )
-    return _Version(played, scores, details), new
+    return _Version(played, scores, details, causes), _with_players(new, players)
+
+
+def _with_players(version: _Version, players: Mapping[int, StoredPlayer]) -> _Version:
+    old = version.played
+    if not (players := {n: one for n, one in players.items() if one.id != old.players[n]}):
+        return version
+    keys, seats = list(old.players), list(old.conditions.seats)
+    for seat, player in players.items():
+        keys[seat], seats[seat] = player.id, seats[seat]._replace(ai_level=player.ai_level)
+    for player in players.values():
+        if keys.count(player.id) > 1:
+            raise Refusal(f"{player.name} would be in this match twice.", field="players")
+    arrivals = Player.objects.filter(pk__in=set(keys) - set(old.players))
+    if any(player.is_erased for player in arrivals):
+        raise Refusal("An erased player cannot be given a match.", field="players")
+    # A void of all of someone's matches no longer covers one that they did not play.
+    gone = Player.objects.filter(pk__in=set(old.players) - set(keys))
+    causes = version.void_causes - {cause_of(one) for who in gone for one in who.identities}
+    played = old._replace(players=tuple(keys)).under(seats=tuple(seats))
+    if causes != version.void_causes:
+        played = played.under(voided=bool(causes))
+    return version._replace(played=played, void_causes=causes)
 
 
 def _reseated(match: Match, old: Sequence[Seat], fix: Fix) -> tuple[Seat, ...]:
@@ -163,10 +237,14 @@ def _reseated(match: Match, old: Sequence[Seat], fix: Fix) -> tuple[Seat, ...]:
 def _retimed(match: Match, old: Played, fix: Fix, now: datetime) -> Played:
     ended_at = to_moment(fix.ended_at) if fix.ended_at else old.ended_at
     duration = old.duration if fix.duration is None else fix.duration
+    if fix.clears_duration:
+        duration = None
+    faults: list[tuple[str, str]] = []
     if ended_at != old.ended_at:
         start = start_before(match, to_datetime(old.ended_at), to_datetime(ended_at))
-        started_at = to_moment(start) if start else None
-        faults = [*time_faults(started_at, ended_at, to_moment(now))]
-        if faults := [*faults, *duration_faults(match.format, ended_at, duration)]:
-            raise Refusal.of(Fault((field,), message) for field, message in faults)
+        faults += time_faults(to_moment(start) if start else None, ended_at, to_moment(now))
+    if (ended_at, duration) != (old.ended_at, old.duration):
+        faults += duration_faults(match.format, ended_at, duration)
+    if faults:
+        raise Refusal.of(Fault((field,), message) for field, message in faults)
     return old._replace(ended_at=ended_at, duration=duration)

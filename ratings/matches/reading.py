@@ -236,7 +236,16 @@ def _describe(
         }
     if counted:
         _add_arithmetic(format, counted)
+    for pk in {pk for (pk, _), participant in counted.items() if participant["change"] is None}:
+        _show_as_unrated(matches[pk])
     return matches
+
+
+def _show_as_unrated(match: MatchView) -> None:
+    """A fix has changed its time or players, and its stored changes wait to be replaced."""
+    match["counted"] = match["combined_rating"] = None
+    for participant in match["participants"]:
+        participant.update({**_UNRATED, "share": None})  # type: ignore[typeddict-item]
 
 
 @lru_cache(maxsize=256)

@@ -19,11 +19,11 @@ class Command(CorrectionCommand):
         super().add_arguments(parser)
         add = parser.add_argument
         add("--match", metavar="ID", required=True)
-        for field, name in SEAT_FIELDS.items():
+        for field, name in {"player": "players", **SEAT_FIELDS}.items():
             add(
                 f"--{field}",
                 dest=name,
-                metavar=f"PLAYER={field.upper()}",
+                metavar="WRONG=RIGHT" if field == "player" else f"PLAYER={field.upper()}",
                 type=_assignment,
                 nargs="+",
                 action="extend",
@@ -37,7 +37,7 @@ class Command(CorrectionCommand):
     def handle(self, path: str, reason: str, dry_run: bool, **options: Any) -> None:
         format, now = base.format_at(path), timezone.now()
         given = {
-            name: dict(value) if name in SEAT_FIELDS.values() else value or None
+            name: dict(value) if name in ("players", *SEAT_FIELDS.values()) else value or None
             for name in MatchChanges.model_fields
             if (value := options[name]) is not None
         }

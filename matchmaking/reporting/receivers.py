@@ -1,0 +1,27 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django.dispatch import receiver
+
+from matchmaking.models import PlayerReport
+from ratings.models import Match
+from ratings.signals import players_replaced
+
+Status = PlayerReport.Status
+
+
+@receiver(players_replaced)
+def reseat_report(match: Match, players: Mapping[int, int], **_: Any) -> None:
+    """Whoever is now in the match may answer its report, and is not taken to have spoken."""
+    reports = PlayerReport.objects.filter(format=match.format_id, match=match.external_id)
+    if not (report := reports.select_for_update().first()):
+        return
+    if report.seat in players:
+        report.recorded_by, report.seat = report.reporter, None
+    if report.status == Status.DISPUTED and report.objector_seat in players:
+        report.status = Status.RESOLVED
+    report.save()
+    for seat, player_id in players.items():
+        report.seats.filter(seat=seat).update(
+            player=player_id, has_answered=False, has_news=report.status == Status.STANDING
+        )
