@@ -45,7 +45,8 @@ class RowsWidget(forms.Widget):
 
         rows: list[Mapping[str, Any]] = [*(value or []), *[{}] * _SPARE_ROWS]
         return format_html(
-            '<table class="rows-field"><tr>{}</tr>{}</table>',
+            '<table class="rows-field" id="{}"><tr>{}</tr>{}</table>',
+            attrs["id"],
             format_html_join("", "<th>{}</th>", ((label,) for label in self.columns.values())),
             format_html_join("", "<tr>{}</tr>", ((inputs(row),) for row in rows)),
         )
