@@ -19,9 +19,11 @@ class RatingsConfig(AppConfig):
     def ready(self) -> None:
         import ratings.importing.erasing
         import ratings.importing.removing  # noqa: F401
+        from ratings.accounts.names import allow_spaces_in_usernames
         from ratings.db.tuning import free_the_planner, hold_the_planner, tune_connection
         from ratings.moderators import create_moderator_group
 
+        allow_spaces_in_usernames()
         connection_created.connect(tune_connection)
         pre_migrate.connect(free_the_planner, sender=self)
         post_migrate.connect(hold_the_planner, sender=self)

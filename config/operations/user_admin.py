@@ -10,6 +10,7 @@ from django.http import HttpRequest
 from django.urls import URLPattern
 
 from ratings import db
+from ratings.accounts.names import USERNAME_RULE
 
 _RIGHTS = {"is_active": True, "is_staff": True, "is_superuser": True}
 _NONE_LEFT = "This would leave no superuser who can sign in. Make another superuser first."
@@ -41,6 +42,18 @@ class _PasswordForm(forms.AdminPasswordChangeForm):
 class UserAdmin(admin.UserAdmin):
     form = _ChangeForm
     change_password_form = _PasswordForm
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "username":
+            kwargs["help_text"] = USERNAME_RULE
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> Any:
+        user = context["original"]
+        context["show_delete"] = not (user and _are_the_last_superusers([user]))
+        return super().render_change_form(request, context, *args, **kwargs)
 
     def get_urls(self) -> list[URLPattern]:
         """One request at a time, or two superusers could each leave it to the other."""

@@ -9,11 +9,13 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from ratings.accounts.links import unclaimed_players
+from ratings.accounts.names import NAME_IS_TAKEN, is_taken
 from ratings.accounts.players import ensure_player
 from ratings.accounts.record_requests import ask_for_record, find_unclaimed
 from ratings.errors import Refusal
 from ratings.formats import MAX_NAME_LENGTH
 from ratings.models import Player
+from ratings.models.names import searchable
 from ratings.models.players import MAX_ID_LENGTH
 
 _MOST_LISTED = 200
@@ -56,6 +58,15 @@ class PlayerSignupForm(SignupForm):
         super().__init__(*args, **kwargs)
         if (record := RecordField()).has_players:
             self.fields["record"] = record
+
+    def clean(self) -> dict[str, Any]:
+        """The username becomes their name, which may be in use only by the record they ask for."""
+        data = super().clean()
+        name, record = data.get("username"), data.get("record")
+        if name and is_taken(name) and not (record and record.folded_name == searchable(name)):
+            advice = " If it is you, say so under “This is me”." if "record" in self.fields else ""
+            self.add_error("username", NAME_IS_TAKEN + advice)
+        return data
 
     @transaction.atomic
     def save(self, request: HttpRequest) -> User:

@@ -1,11 +1,13 @@
 """The player whom an account stands for."""
 
 import secrets
+from functools import partial
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest
 
+from ratings.accounts.names import free_name
 from ratings.models import Player
 from ratings.models.players import SELF_REGISTERED
 
@@ -16,7 +18,10 @@ def viewing_player(request: HttpRequest) -> Player | None:
 
 def ensure_player(user: User) -> Player:
     """The account's player. A new one gets a random ID, which no server or file can be using."""
-    new = {"external_id": SELF_REGISTERED + secrets.token_hex(16), "name": user.username}
+    new = {
+        "external_id": SELF_REGISTERED + secrets.token_hex(16),
+        "name": partial(free_name, user.username),
+    }
     return Player.objects.get_or_create(user=user, defaults=new)[0]
 
 

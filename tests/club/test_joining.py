@@ -169,7 +169,8 @@ def test_an_import_is_asked_about_a_members_name(db):
     with pytest.raises(Namesakes, match="'MIRA '"):
         match_members(["MIRA ", "Noor"], "")
     assert match_members(["MIRA ", "Noor"], "same") == {"MIRA ": mira.external_id}
-    member("mira")
+    (namesake := member("noor")).name = "mira"
+    namesake.save()
     with pytest.raises(Conflict, match="Several members"):
         match_members(["mira"], "same")
 

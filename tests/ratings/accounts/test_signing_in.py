@@ -31,8 +31,8 @@ def sign_in(client, username, password=PASSWORD):
     return client.post("/accounts/login/", {"login": username, "password": password})
 
 
-def test_signing_up_with_a_players_name_claims_nothing(client, blitz):
-    play(blitz, "ann", "bob")
+def test_signing_up_with_a_players_id_claims_nothing(client, blitz):
+    play(blitz, {"player": "ann", "name": "Ann Lee"}, "bob")
     sign_up(client, "ann")
     player = get_user(client).player
     assert player.name == "ann"
