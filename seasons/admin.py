@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.html import format_html
 
-from ratings.admin.base import StaffAdmin
+from ratings.admin.base import StaffAdmin, refusals
 from ratings.admin.confirm import confirm, one_at_a_time, signed_by
 from ratings.admin.display import grid, rerate
 from ratings.admin.fields import TimeField
@@ -35,7 +35,7 @@ from seasons.schedule import (
     redate_season,
     update_season,
 )
-from seasons.staleness import is_stale
+from seasons.staleness import is_known_fresh, is_stale
 
 #: A snapshot of more players than this is left to a worker.
 _QUICK_LINES = 20_000
@@ -61,10 +61,18 @@ class SeasonAdmin(StaffAdmin):
         repeat = ["repeat_months"] if obj.closed_at else []
         return ["game", "slug", "starts_at", "ends_at", *repeat, "state", "snapshots_shown"]
 
-    def pointless_actions(self, season: Season) -> set[str]:
+    def pointless_actions(self, season: Season) -> dict[str, str]:
+        pointless = refusals(remove=lambda: check_deletable(season))
         if season.closed_at:
-            return {"redate", "close", *(["remove"] if players_in(season) else [])}
-        return {"amend"} if season.starts_at <= timezone.now() else {"amend", "close"}
+            pointless |= dict.fromkeys(["redate", "close"], f"{season.name} is already closed.")
+            if is_known_fresh(season):
+                agree = f"The snapshots of {season.name} already agree with its ratings."
+                pointless["amend"] = agree
+        else:
+            pointless["amend"] = f"{season.name} is not closed, so its table is still live."
+            if season.starts_at > timezone.now():
+                pointless["close"] = f"{season.name} has not begun."
+        return pointless
 
     def save_model(self, request: HttpRequest, obj: Season, form: Any, change: bool) -> None:
         if change:

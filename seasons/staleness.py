@@ -49,6 +49,13 @@ def compare_doubted_snapshots() -> None:
                 unchanged.update(answered=doubted.doubts, is_stale=differs)
 
 
+def is_known_fresh(season: Season) -> bool:
+    """Whether its snapshots agreed when last compared, and nothing has reached them since."""
+    fresh = Freshness.objects.filter(season=season, is_stale=False, answered=F("doubts"))
+    waiting = DirtyMark.objects.filter(format__game=season.game_id)
+    return fresh.count() == len(season.scopes) and not waiting.exists()
+
+
 def stale_seasons() -> QuerySet[Season]:
     return Season.objects.filter(is_stale()).select_related("game")
 

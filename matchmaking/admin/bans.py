@@ -48,6 +48,9 @@ class BanAdmin(ActionAdmin):
     def in_force(self, ban: Ban) -> bool:
         return not ban.lifted_at and (not ban.until or ban.until > timezone.now())
 
+    def pointless_actions(self, ban: Ban) -> dict[str, str]:
+        return {} if self.in_force(ban) else {"lift": "This ban is no longer in force."}
+
     @admin.action(description="Lift", permissions=["act"])
     def lift(self, request: HttpRequest, chosen: QuerySet[Ban]) -> HttpResponse:
         def apply(data: dict[str, Any]) -> str:

@@ -34,6 +34,10 @@ class RestrictionAdmin(ActionAdmin):
     search_fields = ["player__name", "player__external_id__exact", "match__exact"]
     actions = ["lift"]
 
+    def pointless_actions(self, restriction: Restriction) -> dict[str, str]:
+        is_active = restriction.status == Restriction.Status.ACTIVE
+        return {} if is_active else {"lift": "This restriction is no longer in force."}
+
     @admin.action(description="Lift", permissions=["act"])
     def lift(self, request: HttpRequest, restrictions: QuerySet[Restriction]) -> HttpResponse:
         def apply(data: dict[str, Any]) -> str:
@@ -72,6 +76,10 @@ class AbandonmentAdmin(ActionAdmin):
             f"{seat.player} (pardoned)" if seat.is_pardoned else str(seat.player)
             for seat in match.leavers
         )
+
+    def pointless_actions(self, match: Any) -> dict[str, str]:
+        is_done = all(seat.is_pardoned for seat in match.leavers)
+        return {"pardon_some": "Whoever left this match is pardoned already."} if is_done else {}
 
     @admin.action(description="Pardon", permissions=["act"])
     def pardon_some(self, request: HttpRequest, matches: QuerySet) -> HttpResponse:

@@ -83,6 +83,11 @@ class QueueAdmin(ActionAdmin):
     def open_matches(self, queue: Any) -> int:
         return queue.match_count or 0
 
+    def pointless_actions(self, queue: Queue) -> dict[str, str]:
+        if self.running(queue):
+            return {"resume": "This queue is running already."}
+        return {"pause": "This queue is paused already."}
+
     @admin.action(description="Pause", permissions=["act"])
     def pause(self, request: HttpRequest, queues: QuerySet[Queue]) -> HttpResponse:
         intro = "Nobody can join or be paired. Waiting tickets keep their place until they expire."

@@ -1,9 +1,11 @@
 """What every admin list shares."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.views.main import ChangeList
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
@@ -24,6 +26,17 @@ class _CappedPaginator(Paginator):
     @cached_property
     def count(self) -> int:
         return self.object_list.order_by().values("pk")[:MAX_LISTED].count()  # type: ignore[attr-defined]
+
+
+def refusals(**checks: Callable[[], object]) -> dict[str, str]:
+    """What each check that refuses says, by its name."""
+    said = {}
+    for name, check in checks.items():
+        try:
+            check()
+        except Refusal as refusal:
+            said[name] = str(refusal)
+    return said
 
 
 class StaffAdmin(admin.ModelAdmin):
@@ -71,14 +84,25 @@ class StaffAdmin(admin.ModelAdmin):
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
         """The list's actions are also buttons on each object's own page."""
-        hidden = self.pointless_actions(context["original"]) if context["original"] else set()
+        hidden = self.pointless_actions(context["original"]) if context["original"] else {}
         choices = self.get_action_choices(request, default_choices=[])
         context["object_actions"] = [(name, label) for name, label in choices if name not in hidden]
         return super().render_change_form(request, context, *args, **kwargs)
 
-    def pointless_actions(self, obj: Any) -> set[str]:
-        """Those not to offer on this object's page."""
-        return set()
+    def pointless_actions(self, obj: Any) -> dict[str, str]:
+        """Those that could only be refused, or would do nothing to it, each with the reason."""
+        return {}
+
+    def response_action(self, request: HttpRequest, queryset: QuerySet) -> Any:
+        """A list offers every action, so a pointless one is refused before any form is filled."""
+        if "step" not in request.POST and request.POST.get("select_across", "0") == "0":
+            chosen = queryset.filter(pk__in=request.POST.getlist(ACTION_CHECKBOX_NAME))
+            action = request.POST.get("action", "")
+            reasons = [self.pointless_actions(obj).get(action, "") for obj in chosen]
+            if reasons and all(reasons):
+                messages.error(request, " ".join(dict.fromkeys(reasons)))
+                return None
+        return super().response_action(request, queryset)
 
     def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
         listing = super().get_changelist_instance(request)

@@ -78,6 +78,10 @@ class WebhookAdmin(StaffAdmin):
         url = reverse("admin:ratings_delivery_changelist", query={"webhook__id__exact": webhook.pk})
         return format_html('<a href="{}">Show deliveries</a>', url)
 
+    def pointless_actions(self, webhook: Webhook) -> dict[str, str]:
+        is_well = webhook.is_active and not webhook.failing_since
+        return {"resume": "This webhook is on, and is not failing."} if is_well else {}
+
     @admin.action(description="Switch on and retry now", permissions=["change"])
     def resume(self, request: HttpRequest, webhooks: QuerySet[Webhook]) -> None:
         resumed = resume_webhooks(webhooks, now=timezone.now())

@@ -6,7 +6,8 @@ from uuid import UUID
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Min
+from django.db.models import BigIntegerField, Min, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
@@ -28,6 +29,7 @@ from ratings.importing.options import Options
 from ratings.importing.report import exclusions_of
 from ratings.importing.sharing import held_by_no_other
 from ratings.importing.storing import import_lock
+from ratings.importing.syncs import later_syncs
 from ratings.importing.undoing import preview_undo, undo_import
 from ratings.jobs.estimates import is_long_to_rate
 from ratings.jobs.requests import progress_for
@@ -52,7 +54,18 @@ class ImportAdmin(ReadOnlyAdmin):
     list_display_links = None
     list_filter = ["format__game"]
     list_select_related = ["format__game"]
-    fields = ["file_name", "format", "added", "actor", "created_at", "undo"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Import]:
+        original = Coalesce(OuterRef("original"), OuterRef("pk"), output_field=BigIntegerField())
+        syncs = later_syncs(original, OuterRef("pk")).values("pk")[:1]
+        return super().get_queryset(request).annotate(synced_by=Subquery(syncs))
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        may_undo = request.user.has_perm("ratings.delete_import")
+        return [*self.list_display[:-1], "undo" if may_undo else "undone_at"]
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        return self.get_list_display(request)[1:]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("ratings.add_import")
@@ -77,6 +90,8 @@ class ImportAdmin(ReadOnlyAdmin):
     def undo(self, record: Import) -> str:
         if record.undone_at:
             return f"Undone on {timezone.localtime(record.undone_at):%d %b %Y}"
+        if later := getattr(record, "synced_by", None):
+            return f"Undo import {later} first"
         url = reverse("admin:ratings_import_undo", args=[record.pk])
         return format_html('<a href="{}">Undo</a>', url)
 

@@ -55,6 +55,9 @@ class ApiKeyAdmin(StaffAdmin):
         note = "Copy it now: only its hash is kept."
         return show_once(self, request, title=f"A key for {obj.game}", note=note, secret=obj.secret)
 
+    def pointless_actions(self, key: ApiKey) -> dict[str, str]:
+        return {"revoke": "This key is revoked already."} if key.revoked_at else {}
+
     @admin.action(description="Revoke", permissions=["change"])
     def revoke(self, request: HttpRequest, keys: QuerySet[ApiKey]) -> HttpResponse:
         def apply(data: dict[str, Any]) -> str:

@@ -1,17 +1,22 @@
 """The forms with which staff enter and fix results."""
 
 import secrets
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 from pydantic import ValidationError
 
 from ratings.admin.confirm import ReasonForm
 from ratings.admin.fields import PlayerField, TimeField
 from ratings.admin.seat_fields import MatchLayout, detail_fields, duration_field, seat_fields
+from ratings.admin.slips import slips_in
 from ratings.corrections.fixing import DETAIL_FIELDS, SEAT_FIELDS, Fix
+from ratings.engine.moments import to_moment
 from ratings.errors import Fault, faults_in
-from ratings.matches.schema import MatchReport
+from ratings.matches.schema import MatchReport, read_time
 from ratings.models import Format, Match, Player
 from ratings.models.matches import KIND_CHOICES
 
@@ -37,12 +42,19 @@ class _EntryForm(MatchLayout):
         label="Match ID", initial=lambda: f"staff:{secrets.token_hex(6)}", max_length=200
     )
 
-    def __init__(self, data: Any) -> None:
-        super().__init__(data)
+    def __init__(self, data: Any, *, query: Mapping[str, str]) -> None:
+        """The page's `query` may hold what `carried_over` gave."""
+        super().__init__(data, initial={"format": query.get("format")})
+        with suppress(ValueError):
+            self.initial["ended_at"] = read_time(query.get("ended_at"))
         self.fields |= detail_fields()
 
-    def add_report(self, participants: list[dict[str, Any]]) -> None:
+    def add_report(self, seats: list[tuple[Player, dict[str, Any]]]) -> None:
         data = self.cleaned_data
+        participants = [
+            {"player": player.external_id, "ai_level": player.ai_level, **values}
+            for player, values in seats
+        ]
         match = {key: data[key] for key in ("kind", "ended_at", "duration", *DETAIL_FIELDS)}
         try:
             data["report"] = MatchReport.model_validate(
@@ -50,6 +62,14 @@ class _EntryForm(MatchLayout):
             )
         except ValidationError as error:
             raise forms.ValidationError(list(map(_in_words, faults_in(error)))) from None
+        rules = data["format"].rulebook.at(to_moment(data["ended_at"] or timezone.now()))
+        self.ask_about(slips_in([(player, values.get("team")) for player, values in seats], rules))
+
+
+def carried_over(data: dict[str, Any]) -> dict[str, str]:
+    """The query that opens the next entry form on this one's format and date."""
+    when = data["ended_at"]
+    return {"format": str(data["format"].pk), "ended_at": when.isoformat() if when else ""}
 
 
 def _in_words(fault: Fault) -> str:
@@ -60,10 +80,6 @@ def _in_words(fault: Fault) -> str:
         case ("participants",):
             return f"{fault.message[0].upper()}{fault.message[1:]}."
     return str(fault)
-
-
-def _participant(player: Player, **values: Any) -> dict[str, Any]:
-    return {"player": player.external_id, "ai_level": player.ai_level, **values}
 
 
 class ResultForm(_EntryForm):
@@ -89,26 +105,33 @@ class ResultForm(_EntryForm):
         data = self.cleaned_data
         self.add_report(
             [
-                _participant(
+                (
                     data[who],
-                    result=result,
-                    score=data[f"{who}_score"],
-                    advantage=data["advantage"] == who,
+                    {
+                        "result": result,
+                        "score": data[f"{who}_score"],
+                        "advantage": data["advantage"] == who,
+                    },
                 )
                 for who, result in zip(("first", "second"), data["ending"].split(), strict=True)
             ]
         )
 
 
+def _player_field(seat: int) -> PlayerField:
+    field = PlayerField(f"Player {seat + 1}", required=False)
+    field.widget.attrs["aria-label"] = field.label
+    return field
+
+
 class SidesForm(_EntryForm):
     """A match of any shape. Rows that are left empty are ignored."""
 
-    def __init__(self, data: Any, *, rows: int) -> None:
-        super().__init__(data)
+    def __init__(self, data: Any, *, query: Mapping[str, str], rows: int) -> None:
+        super().__init__(data, query=query)
         self.seats = [f"player {seat + 1}" for seat in range(rows)]
         for seat, whose in enumerate(self.seats):
-            player = self.fields[f"player_{seat}"] = PlayerField(whose.title(), required=False)
-            player.widget.attrs["aria-label"] = player.label
+            self.fields[f"player_{seat}"] = _player_field(seat)
             self.fields |= seat_fields(seat, whose)
 
     def clean(self) -> None:
@@ -116,9 +139,7 @@ class SidesForm(_EntryForm):
         for seat in range(len(self.seats)):
             values = {field: data.get(f"{field}_{seat}") for field in SEAT_FIELDS}
             if player := data.get(f"player_{seat}"):
-                participants.append(
-                    _participant(player, **values | {"result": values["result"] or None})
-                )
+                participants.append((player, values | {"result": values["result"] or None}))
                 for field in SEAT_FIELDS:  # so that an error in this row names them
                     self[f"{field}_{seat}"].label = f"{field.title()} of {player.name_and_id}"
             elif any(values.values()) and not self.has_error(f"player_{seat}"):
@@ -140,9 +161,11 @@ class FixForm(MatchLayout, ReasonForm):
         initial = {name: getattr(match, name) for name in ("ended_at", "duration", *DETAIL_FIELDS)}
         super().__init__(data, initial=initial)
         self.fields |= detail_fields()
-        seats = match.participants.all()
+        self.match, seats = match, match.participants.all()
         self.seats = [seat.player.name_and_id for seat in seats]
         for seat, whose in zip(seats, self.seats, strict=True):
+            self.fields[f"player_{seat.seat}"] = _player_field(seat.seat)
+            self.initial[f"player_{seat.seat}"] = seat.player_id
             self.fields |= seat_fields(seat.seat, whose)
             self.initial.update({f"{f}_{seat.seat}": getattr(seat, f) for f in SEAT_FIELDS})
 
@@ -155,9 +178,24 @@ class FixForm(MatchLayout, ReasonForm):
         data["fix"] = Fix(
             ended_at=edited.get("ended_at"),
             duration=edited.get("duration"),
+            clears_duration="duration" in edited and edited["duration"] is None,
+            players={
+                seat: player.external_id
+                for seat in range(len(self.seats))
+                if (player := edited.get(f"player_{seat}"))
+            },
             seats={
                 seat: {f: edited[f"{f}_{seat}"] for f in SEAT_FIELDS if f"{f}_{seat}" in edited}
                 for seat in range(len(self.seats))
             },
             details={name: edited[name] for name in DETAIL_FIELDS if name in edited},
         )
+        self._ask_about_new_slips()
+
+    def _ask_about_new_slips(self) -> None:
+        data, seats = self.cleaned_data, self.match.participants.all()
+        rules = self.match.format.rulebook.at(to_moment(data["ended_at"]))
+        known = slips_in([(seat.player, seat.team) for seat in seats], rules)
+        # The players are left as they were, since a fix refuses to seat anyone twice.
+        slips = slips_in([(seat.player, data[f"team_{seat.seat}"]) for seat in seats], rules)
+        self.ask_about([slip for slip in slips if slip not in known])

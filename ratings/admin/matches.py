@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
@@ -16,11 +17,11 @@ from ratings.admin.base import MAX_LISTED, ReadOnlyAdmin
 from ratings.admin.confirm import confirm, one_at_a_time, signed_by
 from ratings.admin.display import FormatFilter, grid, rerate
 from ratings.admin.match_display import outcome_in_words, participants_table, sides_in_words
-from ratings.admin.match_forms import FixForm, ResultForm, SidesForm
+from ratings.admin.match_forms import FixForm, ResultForm, SidesForm, carried_over
 from ratings.audit import audit
 from ratings.corrections.fixing import fix_match, preview_fix
 from ratings.corrections.impact import Impact
-from ratings.corrections.void_causes import causes_of, describe_causes
+from ratings.corrections.void_causes import ON_ITS_OWN, causes_of, describe_causes
 from ratings.corrections.voiding import preview_void, void_matches
 from ratings.engine.rules import MAX_PARTICIPANTS
 from ratings.errors import Conflict
@@ -96,8 +97,14 @@ class MatchAdmin(ReadOnlyAdmin):
         log = reverse("admin:ratings_auditentry_changelist")
         return redirect(f"{log}?id__in={','.join(map(str, own or [0]))}")
 
-    def pointless_actions(self, match: Match) -> set[str]:
-        return {"void" if match.voided else "restore"} if match.ended_at else set(self.actions)
+    def pointless_actions(self, match: Match) -> dict[str, str]:
+        if not match.ended_at:
+            return dict.fromkeys(self.actions, "This match has no result to correct.")
+        if not match.voided:
+            return {"restore": "This match is not void."}
+        # One that is void for another cause can be voided on its own too, so that it stays void.
+        is_own = ON_ITS_OWN in causes_of(match.voided, match.void_causes)
+        return {"void": "This match is void already."} if is_own else {}
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("ratings.add_match")
@@ -109,6 +116,10 @@ class MatchAdmin(ReadOnlyAdmin):
         if not self.has_add_permission(request):
             raise PermissionDenied
 
+        def address(**changes: object) -> str:
+            query = {name: value for name, value in (request.GET.dict() | changes).items() if value}
+            return f"{request.path}?{urlencode(query)}"
+
         def apply(data: dict[str, Any]) -> str:
             format, report = data["format"], data["report"]
             signature = signed_by(request, {"reason": "Entered by hand."})
@@ -118,17 +129,19 @@ class MatchAdmin(ReadOnlyAdmin):
             rerate([format])
             outcome = outcome_in_words(describe_match(format, report.id))
             stored = 'The result is stored: {}. <a href="{}">Enter another</a>'
-            return format_html(stored, outcome, request.get_full_path())
+            return format_html(stored, outcome, address(**carried_over(data)))
 
         asked = request.GET.get("players", "")
         rows = min(int(asked), MAX_PARTICIPANTS) if asked.isdecimal() and len(asked) < 9 else 0
-        sizes = format_html_join(", ", '<a href="?players={0}">{0}</a>', zip(_ROWS_OFFERED))
+        links = ((address(players=size), size) for size in _ROWS_OFFERED)
+        sizes = format_html_join(", ", '<a href="{}">{}</a>', links)
+        form = partial(SidesForm, rows=max(2, rows)) if rows else partial(ResultForm)
         return confirm(
             self,
             request,
             title="Enter a result",
-            intro=format_html(_ENTRY_INTRO, request.path, sizes),
-            form=partial(SidesForm, rows=max(2, rows)) if rows else ResultForm,
+            intro=format_html(_ENTRY_INTRO, address(players=None), sizes),
+            form=partial(form, query=request.GET),
             apply=apply,
         )
 
@@ -140,7 +153,7 @@ class MatchAdmin(ReadOnlyAdmin):
     def restore(self, request: HttpRequest, matches: QuerySet[Match]) -> HttpResponse:
         return confirm_void(self, request, dict(_by_format(matches)), voided=False)
 
-    @admin.action(description="Fix the result, time or details", permissions=["correct"])
+    @admin.action(description="Fix the players, result or details", permissions=["correct"])
     @one_at_a_time
     def fix(self, request: HttpRequest, match: Match) -> HttpResponse:
         def impacts(data: dict[str, Any]) -> list[Impact]:

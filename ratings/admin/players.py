@@ -4,22 +4,23 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from pydantic import TypeAdapter, ValidationError
 
-from ratings.accounts.links import create_claim_link
-from ratings.admin.base import StaffAdmin
+from ratings.accounts.links import check_claimable, create_claim_link
+from ratings.admin.base import StaffAdmin, refusals
 from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, show_once, signed_by
 from ratings.admin.display import grid, link_to, rerate
 from ratings.admin.fields import PlayerField
 from ratings.admin.matches import confirm_void
 from ratings.admin.resubmission import claim_submission
 from ratings.audit import audit
-from ratings.corrections.anonymising import anonymise_player
+from ratings.corrections.anonymising import anonymise_player, check_erasable
 from ratings.corrections.impact import Impact
 from ratings.corrections.players import (
+    check_kind,
     correct_kind,
     formats_played_by,
     hide_player,
@@ -28,6 +29,7 @@ from ratings.corrections.players import (
     preview_merge,
 )
 from ratings.corrections.renaming import RENAME
+from ratings.corrections.void_causes import cause_of
 from ratings.corrections.voiding import matches_of
 from ratings.errors import Refusal, faults_in
 from ratings.matches.schema import Text
@@ -137,13 +139,29 @@ class PlayerAdmin(StaffAdmin):
             return None
         return super().response_action(request, queryset)
 
-    def pointless_actions(self, player: Player) -> set[str]:
+    def pointless_actions(self, player: Player) -> dict[str, str]:
         if player.merged_into_id:
-            return set(self.actions)
-        pointless = {"hide" if player.hidden else "show"}
-        if player.user_id or player.is_ai or player.is_erased:
-            pointless.add("claim_link")
-        return pointless | {"merge", "anonymise"} if player.is_erased else pointless
+            return dict.fromkeys(self.actions, f"{player} was merged into another player.")
+        pointless = refusals(
+            claim_link=lambda: check_claimable(player),
+            anonymise=lambda: check_erasable(player),
+            change_kind=lambda: check_kind(player, None if player.is_ai else 1),
+        )
+        if player.hidden:
+            pointless["hide"] = f"{player} is hidden already."
+        else:
+            pointless["show"] = f"{player} is not hidden."
+        if player.is_erased:
+            pointless |= dict.fromkeys(["merge", "anonymise"], "This player is erased.")
+        finished = player.participations.filter(ended_at__isnull=False)
+        with_them = Q()
+        for identity in player.identities:
+            with_them |= Q(match__void_causes__icontains=f'"{cause_of(identity)}"')
+        if not finished.filter(Q(match__void_causes__isnull=True) | ~with_them).exists():
+            pointless["void_all"] = f"{player} has no match left to void."
+        if not finished.filter(with_them, match__voided=True).exists():
+            pointless["restore_all"] = f"No match was voided with all those of {player}."
+        return pointless
 
     def has_correct_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("ratings.correct_match")

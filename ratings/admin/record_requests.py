@@ -4,8 +4,9 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from ratings.accounts.links import check_claimable
 from ratings.accounts.record_requests import approve_request, decline_request
-from ratings.admin.base import ReadOnlyAdmin
+from ratings.admin.base import ReadOnlyAdmin, refusals
 from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, signed_by
 from ratings.admin.display import rerate
 from ratings.corrections.impact import Impact
@@ -30,6 +31,9 @@ class RecordRequestAdmin(ReadOnlyAdmin):
         """Only along with its account: admin asks this of all that a deletion takes with it."""
         match = request.resolver_match
         return bool(match and str(match.url_name).startswith("auth_user_"))
+
+    def pointless_actions(self, asked: RecordRequest) -> dict[str, str]:
+        return refusals(approve=lambda: check_claimable(asked.player))
 
     @admin.action(description="Approve", permissions=["decide"])
     @one_at_a_time

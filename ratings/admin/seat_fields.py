@@ -7,6 +7,7 @@ import orjson
 from django import forms
 from pydantic import TypeAdapter, ValidationError
 
+from ratings.admin.slips import Question, question_about
 from ratings.corrections.fixing import DETAIL_FIELDS, SEAT_FIELDS
 from ratings.errors import faults_in
 from ratings.matches.schema import MAX_DURATION_SECONDS, Metadata, Place, Text
@@ -68,7 +69,7 @@ def seat_fields(seat: int, whose: str) -> dict[str, forms.Field]:
 
 
 class Row(NamedTuple):
-    player: Any  # a name, or the field in which to choose one
+    player: forms.BoundField
     cells: dict[str, forms.BoundField]  # by column
 
 
@@ -79,11 +80,18 @@ class MatchLayout(forms.Form):
     columns = tuple(SEAT_FIELDS)
     folded: Sequence[str] = DETAIL_FIELDS
     seats: Sequence[Any] = ()  # whose each row is
+    question: Question | None = None
+
+    def ask_about(self, slips: list[str]) -> None:
+        """Hold the form back until its sender has said that these are meant."""
+        self.question = question_about(slips, self.data.get("is_meant"))
+        if self.question and not self.question.is_answered:
+            self.add_error(None, "Nothing is stored yet. Correct this, or tick that it is right.")
 
     def rows(self) -> Iterator[Row]:
-        for seat, name in enumerate(self.seats):
-            player = self[f"player_{seat}"] if f"player_{seat}" in self.fields else name
-            yield Row(player, {column: self[f"{column}_{seat}"] for column in self.columns})
+        for seat in range(len(self.seats)):
+            cells = {column: self[f"{column}_{seat}"] for column in self.columns}
+            yield Row(self[f"player_{seat}"], cells)
 
     def wrong_cells(self) -> list[forms.BoundField]:
         return [field for field in self if field.errors and _is_cell(field)]

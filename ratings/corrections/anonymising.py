@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.models import Session
 from django.db import transaction
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 
 from ratings.audit import audit
 from ratings.corrections.belonging import games_played_by, require_own
@@ -62,11 +62,8 @@ def erase_for_game(*, player: Player, game: Game, actor: str, now: datetime) -> 
 @transaction.atomic
 def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) -> None:
     identities = hold_identities(player)
-    if queue_matches_of(player).exists():
-        raise Conflict("They are in a match, whose result will name them. Wait, or cancel it.")
+    check_erasable(player)
     user = User.objects.filter(player=player).first()
-    if user and (user.is_staff or user.is_superuser):
-        raise Conflict("Their account is staff. Take that away, or unlink the account, first.")
     audit("anonymise player", actor=actor, reason=reason, now=now, player=player)
     words = [*(old.external_id for old in identities), *all_names_of(player)]
     words += [word for old in identities for word in _forget_admin_actions(old)]
@@ -103,6 +100,13 @@ def _redact_matches(redaction: Redaction, matches: QuerySet, seats: QuerySet) ->
             Participant.objects.filter(match=match_id, team=team).update(
                 team=f"{ANONYMOUS_NAME} {seat + 1}"
             )
+
+
+def check_erasable(player: Player) -> None:
+    if queue_matches_of(player).exists():
+        raise Conflict("They are in a match, whose result will name them. Wait, or cancel it.")
+    if User.objects.filter(Q(is_staff=True) | Q(is_superuser=True), player=player).exists():
+        raise Conflict("Their account is staff. Take that away, or unlink the account, first.")
 
 
 def _announce(player: Player, identities: list[Player], now: datetime) -> None:

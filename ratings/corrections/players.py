@@ -133,7 +133,7 @@ def correct_kind(
 ) -> None:
     """Make a player an AI of this level, or with None a human, in all their matches too."""
     player = Player.objects.select_for_update().get(pk=player.pk)
-    _check_kind(player, ai_level)
+    check_kind(player, ai_level)
     player.identities.update(ai_level=ai_level, owner=None)
     player.participations.update(ai_level=ai_level)
     _mark_their_matches(player, Cause.KIND, now)
@@ -145,7 +145,7 @@ def correct_kind(
 
 
 def preview_kind(*, player: Player, ai_level: int | None, now: datetime) -> list[Impact]:
-    _check_kind(player, ai_level)
+    check_kind(player, ai_level)
 
     def corrected(match: Played) -> Played:
         seats = zip(match.players, match.conditions.seats, strict=True)
@@ -160,7 +160,7 @@ def preview_kind(*, player: Player, ai_level: int | None, now: datetime) -> list
     return impacts
 
 
-def _check_kind(player: Player, ai_level: int | None) -> None:
+def check_kind(player: Player, ai_level: int | None) -> None:
     check_not_merged(player)
     if player.is_ai == (ai_level is not None):
         raise Conflict(f"{player.name} is already {'an AI' if player.is_ai else 'a human'}.")
