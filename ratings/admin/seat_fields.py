@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-import orjson
 from django import forms
 from pydantic import TypeAdapter, ValidationError
 
 from ratings.admin.slips import Question, question_about
 from ratings.corrections.fixing import DETAIL_FIELDS, SEAT_FIELDS
 from ratings.errors import faults_in
+from ratings.json_input import NotJson, read_json
 from ratings.matches.schema import MAX_DURATION_SECONDS, Metadata, Place, Text
 from ratings.models.matches import RESULT_CHOICES
 
@@ -32,8 +32,8 @@ class _MetadataField(forms.CharField):
         if not (text := super().clean(value)):
             return None
         try:
-            return _checked(Metadata, orjson.loads(text))
-        except orjson.JSONDecodeError as error:
+            return _checked(Metadata, read_json(text))
+        except NotJson as error:
             raise forms.ValidationError(f"This is not JSON: {error}.") from None
 
 
