@@ -132,6 +132,7 @@ MIDDLEWARE = [
     "config.server.failures.FailureMiddleware",
     "config.server.limits.RateLimitMiddleware",
     "config.server.privacy.PrivacyMiddleware",
+    "config.server.time_zone.TimeZoneMiddleware",
     "config.server.api_lane.ApiLaneMiddleware",
     "config.server.limits.SizeLimitMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -168,7 +169,9 @@ STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True  # served from where they lie, so there is no collectstatic step
 MEDIA_ROOT = DATA_DIR / "uploads"
 
-TIME_ZONE = env.str("TIME_ZONE", default="UTC")
+# Once set, it overrides the zone in Site settings.
+TIME_ZONE_IS_SET = bool(env.str("TIME_ZONE", default=""))
+TIME_ZONE = env.str("TIME_ZONE", default="") or "UTC"
 USE_I18N = False
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 4 * 2**20

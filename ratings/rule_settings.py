@@ -43,7 +43,7 @@ def check_effect(keys: Iterable[str], rulesets: Collection[Rules]) -> None:
 
 def _unused_values(rules: Rules) -> dict[str, str]:
     """The keys whose values do nothing under these rules, each with why."""
-    unused = {}
+    unused: dict[str, str] = {}
     if rules.system == "elo":
         unused |= dict.fromkeys(("start_deviation", "min_deviation", "drift"), "under Elo")
     else:

@@ -11,6 +11,7 @@ from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from ratings import db
+from ratings.models import SiteSettings
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +39,8 @@ def sweep(lock: str = "", name: str | None = None) -> Callable[[Callable[[dateti
         def run(now: datetime | None = None) -> None:
             with db.lock(lock, wait_seconds=0) if lock else nullcontext(True) as won:
                 if won:
-                    work(now or timezone.now())
+                    with timezone.override(SiteSettings.load().zone):
+                        work(now or timezone.now())
 
         run.__name__, run.__module__ = work.__name__, work.__module__
         return shared_task(name=name or f"{work.__module__}.{work.__name__}")(run)

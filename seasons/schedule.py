@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from itertools import count
 from operator import attrgetter
+from typing import Any
 
 from dateutil.relativedelta import relativedelta
 from django.db import transaction
@@ -219,7 +220,7 @@ def delete_seasons(seasons: Iterable[Season], *, now: datetime, actor: str, reas
             for season in in_order:
                 lock_season(season)
                 check_deletable(season)
-                details = season.subject | _dates_of(season)
+                details: dict[str, Any] = season.subject | _dates_of(season)
                 audit("delete season", actor=actor, reason=reason, now=now, **details)
                 _delete(season)
 

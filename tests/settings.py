@@ -20,5 +20,5 @@ if "sqlite" in _database["ENGINE"]:
 else:
     _database["TEST"] = {"NAME": f"test_ladderhouse_{os.getpid()}"}
 
-TIME_ZONE = "UTC"
+TIME_ZONE, TIME_ZONE_IS_SET = "UTC", False
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,18 +1,21 @@
-"""What the first run asks besides an account: the site's name, who sees it, and a ladder."""
+"""What the first run asks besides an account: the site's own settings, and a ladder."""
 
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils.text import slugify
 
+from matchmaking.queue.configuring import configure_queue
 from ratings.accounts.players import ensure_player
 from ratings.accounts.sharing import Purpose, share
 from ratings.accounts.site import MAX_NAME_LENGTH as MAX_SITE_NAME_LENGTH
 from ratings.accounts.site import configure_site
+from ratings.admin.site_settings import TimeZoneField
 from ratings.engine.presets import PRESETS
-from ratings.engine.rules import Rules
+from ratings.engine.rules import Rules, Span
 from ratings.engine.vocabulary import Kind
 from ratings.formats import MAX_NAME_LENGTH, check_name, create_format
 from ratings.models import Format, Game, SiteSettings
@@ -25,10 +28,11 @@ class Shape(NamedTuple):
     rules: dict[str, Any]
 
 
+_TEAM_SIZES = Span(2, 11)
 _SHAPES = {
     "singles": Shape("Singles", "one against one", {}),
     "doubles": Shape("Doubles", "two against two", {"team_size": 2}),
-    "teams": Shape("Teams", "two equal sides of 2 to 11", {"team_size": [2, 11]}),
+    "teams": Shape("Teams", f"two equal sides of {_TEAM_SIZES}", {"team_size": _TEAM_SIZES}),
     "free-for-all": Shape("Free-for-all", "2 to 16 players, each for a place", {"sides": [2, 16]}),
 }
 _REPORTERS = {"members": "The players, from their phones", "server": "A game server, by the API"}
@@ -57,6 +61,12 @@ class SiteForm(forms.Form):
 
     name = forms.CharField(label="Site name", max_length=MAX_SITE_NAME_LENGTH, required=False)
     visibility = _one_of("Who may see it", dict(SiteSettings.Visibility.choices))
+    time_zone = TimeZoneField()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if settings.TIME_ZONE_IS_SET:
+            del self.fields["time_zone"]
 
 
 class LadderForm(forms.Form):
@@ -67,6 +77,14 @@ class LadderForm(forms.Form):
         help_text="Such as Table tennis. Leave it empty to add ladders later, in admin.",
     )
     shape = _one_of("In what shape", {k: f"{s.name}: {s.sentence}" for k, s in _SHAPES.items()})
+    queue_size = forms.IntegerField(
+        label="For Teams, players a side in the queue",
+        min_value=_TEAM_SIZES.least,
+        max_value=_TEAM_SIZES.most,
+        initial=_TEAM_SIZES.least,
+        required=False,
+        help_text="The queue waits for this many. Games of any size can be recorded.",
+    )
     reporter = _one_of("Who reports results", _REPORTERS)
     preset = _one_of("How it is rated", _PRESETS)
 
@@ -75,12 +93,11 @@ class LadderForm(forms.Form):
 
 
 def set_up_site(
-    *, organiser: User, site: dict[str, str], ladder: dict[str, str], now: datetime
+    *, organiser: User, site: dict[str, Any], ladder: dict[str, Any], now: datetime
 ) -> Format | None:
     """Returns the first ladder, if one was asked for. Call it in a transaction."""
     actor = organiser.username
-    name, visibility = site["name"] or None, site["visibility"] or None
-    configure_site(actor=actor, now=now, name=name, visibility=visibility)
+    configure_site(actor=actor, now=now, **{key: value for key, value in site.items() if value})
     if not ladder["game"]:
         return None
     check_name(ladder["game"])
@@ -95,6 +112,9 @@ def set_up_site(
         rules=_for_members(rules) if members_report else rules,
         now=now,
     )
+    if rules.team_size == _TEAM_SIZES:  # or the queue would wait for the largest teams
+        size, reason = ladder["queue_size"], "The first run."
+        configure_queue(format, team_size=size, actor=actor, reason=reason, now=now)
     share(format, Purpose.INVITATION, actor=actor, now=now)
     ensure_player(organiser)
     return format

@@ -41,7 +41,7 @@ def create_first_staff(request: HttpRequest, token: str) -> HttpResponse:
     sent, stored = request.POST or None, SiteSettings.load()
     form: UserCreationForm = UserCreationForm(sent)
     form.fields["username"].widget.attrs["autofocus"] = False  # it would scroll past the rest
-    site = SiteForm(sent, initial={"name": stored.name, "visibility": stored.visibility})
+    site = SiteForm(sent, initial={name: getattr(stored, name) for name in SiteForm.base_fields})
     ladder = LadderForm(sent)
     context = {"form": form, "site_form": site, "ladder_form": ladder}
     with db.lock("first-staff"):

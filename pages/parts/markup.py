@@ -49,7 +49,7 @@ def result_mark(result: str) -> SafeString:
 
 
 def short_date(when: datetime) -> str:
-    local = when.astimezone(timezone.get_default_timezone())
+    local = timezone.localtime(when)
     return f"{local.day} {local:%b %Y}"
 
 

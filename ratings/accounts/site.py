@@ -6,8 +6,11 @@ so by the time a change is reported as made, no process on any host holds the ol
 
 import time
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
+from zoneinfo import available_timezones
 
+from django.conf import settings
 from django.db import transaction
 
 from ratings.accounts.branding import read_colour, read_logo
@@ -48,6 +51,7 @@ def configure_site(
     colour: str | None = None,
     logo: bytes | None = None,
     sign_up_open: bool | None = None,
+    time_zone: str | None = None,
 ) -> None:
     """None leaves a setting as it is. An empty `colour` or `logo` brings back the usual one."""
     global _lease
@@ -56,6 +60,8 @@ def configure_site(
         wanted["name"] = _read_name(name)
     if visibility is not None:
         wanted["visibility"] = _read_visibility(visibility)
+    if time_zone is not None:
+        wanted["time_zone"] = _read_time_zone(time_zone)
     if colour is not None:
         wanted["colour"] = colour and read_colour(colour)
     png = read_logo(logo) if logo else ""
@@ -83,3 +89,18 @@ def _read_visibility(visibility: str) -> str:
             f"The visibility is public or members, not {visibility!r}.", field="visibility"
         )
     return visibility
+
+
+@cache
+def time_zones() -> list[str]:
+    return sorted(available_timezones() - {"Factory", "localtime"})  # which are no places
+
+
+def _read_time_zone(name: str) -> str:
+    if settings.TIME_ZONE_IS_SET:
+        message = f"TIME_ZONE is set to {settings.TIME_ZONE}, and overrides this. Unset it first."
+        raise Refusal(message, field="time_zone")
+    if known := next((zone for zone in time_zones() if zone.lower() == name.lower()), None):
+        return known
+    message = f"There is no time zone {name!r}. Name one like Europe/Berlin or UTC."
+    raise Refusal(message, field="time_zone")

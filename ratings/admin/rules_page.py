@@ -31,7 +31,9 @@ def rules_page(model_admin: admin.ModelAdmin, request: HttpRequest, format: Form
         shown = base.replace(**_WIDER)
     presets = format_html_join(", ", '<a href="?preset={0}">{0}</a>', ((p,) for p in PRESETS))
     whose = f"from {_start_in_words(era.starts)}" if era else "in force"
-    parts = [format_html("Edit the rules {}, or start from a preset: {}.", whose, presets)]
+    parts: list[str] = [
+        format_html("Edit the rules {}, or start from a preset: {}.", whose, presets)
+    ]
     if len(eras) > 1:
         starts = ((key, _start_in_words(each.starts)) for key, each in eras.items())
         links = format_html_join(", ", '<a href="?era={}">{}</a>', starts)

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
@@ -11,11 +12,24 @@ from django.utils.html import format_html
 
 from ratings.accounts.branding import MAX_LOGO_BYTES, read_colour, read_logo
 from ratings.accounts.sharing import live_links
-from ratings.accounts.site import configure_site
+from ratings.accounts.site import configure_site, time_zones
 from ratings.admin.base import StaffAdmin
 from ratings.admin.display import grid
 from ratings.errors import Refusal
 from ratings.models import SiteSettings
+
+
+class TimeZoneField(forms.ChoiceField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(
+            choices=lambda: [(zone, zone.replace("_", " ")) for zone in time_zones()],
+            help_text="Times are shown in it, and read in it when they name no zone.",
+            required=False,
+            **options,
+        )
+
+    def clean(self, value: Any) -> str | None:
+        return super().clean(value) or None  # which leaves it as it is
 
 
 class SiteForm(forms.ModelForm):
@@ -42,8 +56,11 @@ class SiteForm(forms.ModelForm):
 @admin.register(SiteSettings)
 class SiteSettingsAdmin(StaffAdmin):
     form = SiteForm
-    fields = ["name", "visibility", "sign_up_open", "colour", "logo", "remove_logo", "links_in_use"]
-    readonly_fields = ["links_in_use"]
+    fields = [
+        *("name", "visibility", "sign_up_open", "time_zone", "fixed_time_zone"),
+        *("colour", "logo", "remove_logo", "links_in_use"),
+    ]
+    readonly_fields = ["fixed_time_zone", "links_in_use"]
     radio_fields = {"visibility": admin.VERTICAL}
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -52,7 +69,17 @@ class SiteSettingsAdmin(StaffAdmin):
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         unused = set() if obj and obj.logo_version else {"remove_logo"}
         unused |= set() if self.has_change_permission(request) else {"logo", "remove_logo"}
+        unused.add("time_zone" if settings.TIME_ZONE_IS_SET else "fixed_time_zone")
         return [name for name in self.fields if name not in unused]
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        if db_field.name == "time_zone":
+            return TimeZoneField()
+        return super().formfield_for_dbfield(db_field, request, **options)
+
+    @admin.display(description="time zone")
+    def fixed_time_zone(self, site: SiteSettings) -> str:
+        return f"{site.zone}, as the server's TIME_ZONE setting says."
 
     def get_object(self, request: HttpRequest, *args: Any, **kwargs: Any) -> SiteSettings:
         return SiteSettings.load()

@@ -2,11 +2,10 @@
 
 import getpass
 import sys
-from argparse import ArgumentTypeError
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connection
@@ -19,7 +18,7 @@ from ratings import db
 from ratings.errors import Refusal
 from ratings.formats import get_format, split_path
 from ratings.matches.schema import read_time
-from ratings.models import Format
+from ratings.models import Format, SiteSettings
 from ratings.settling.settle import settle
 
 
@@ -31,7 +30,9 @@ class Command(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             prepare_database()
-            return super().execute(*args, **options)
+            with timezone.override(SiteSettings.load().zone):
+                times = {k: v.read() for k, v in options.items() if isinstance(v, _TypedTime)}
+                return super().execute(*args, **options | times)
         except Refusal as refusal:
             raise CommandError(refusal) from None
         except OperationalError as error:
@@ -75,11 +76,20 @@ def format_at(path: str) -> Format:
     return get_format(*split_path(path))
 
 
-def time_argument(text: str) -> datetime:
-    try:
-        return read_time(text)
-    except ValueError as error:
-        raise ArgumentTypeError(f"{text!r} {error}") from None
+class _TypedTime(NamedTuple):
+    """An argument that reaches `handle` as a time. It is read once the site's zone is known."""
+
+    text: str
+
+    def read(self) -> datetime:
+        try:
+            return read_time(self.text)
+        except ValueError as error:
+            raise Refusal(f"{self.text!r} {error}") from None
+
+
+def time_argument(text: str) -> _TypedTime:
+    return _TypedTime(text)
 
 
 def prepare_database() -> None:

@@ -55,7 +55,7 @@ def read_time(value: Any) -> datetime:
         when = value if isinstance(value, datetime) else datetime.fromisoformat(value)
     except (TypeError, ValueError):
         raise ValueError("must be a date or time like 2025-03-02 or 2025-03-02T18:30:00Z") from None
-    when = when if when.tzinfo else when.replace(tzinfo=timezone.get_default_timezone())
+    when = when if when.tzinfo else when.replace(tzinfo=timezone.get_current_timezone())
     if not _EARLIEST <= when < _LATEST:
         raise ValueError(f"must be in a year from {YEARS[0]} to {YEARS[-1]}")
     return when

@@ -1,3 +1,5 @@
+from zoneinfo import ZoneInfo
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -30,6 +32,7 @@ class SiteSettings(models.Model):
         default=True,
         help_text="On a public site. Invitations, sign-in links and claim links always work.",
     )
+    time_zone = models.CharField(max_length=64, default="UTC")
 
     class Meta:
         verbose_name = verbose_name_plural = "site settings"
@@ -40,6 +43,12 @@ class SiteSettings(models.Model):
     @classmethod
     def load(cls) -> "SiteSettings":
         return cls.objects.defer("logo_png").filter(pk=1).first() or cls(pk=1)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        """The time zone in force."""
+        is_chosen = self.time_zone != "UTC" and not settings.TIME_ZONE_IS_SET
+        return ZoneInfo(self.time_zone if is_chosen else settings.TIME_ZONE)
 
     @property
     def is_private(self) -> bool:

@@ -12,6 +12,7 @@ from PIL import Image
 
 from config.operations.first_run import LadderForm
 from config.operations.first_staff import first_staff_path
+from matchmaking.models import QueueSettings
 from ratings.accounts import site
 from ratings.accounts.branding import contrast, palette_of
 from ratings.engine.presets import PRESETS
@@ -38,6 +39,15 @@ def test_the_first_run_ends_on_the_ladder_with_its_invitation(db, client):
     assert (str(format), format.rules.team_size) == ("Table tennis · Doubles", (2, 2))
     assert SiteSettings.load().is_private
     assert User.objects.get().player.name == "kim"
+
+
+@pytest.mark.parametrize(("answer", "size"), [("", 2), (5, 5)])
+def test_a_teams_ladder_queues_the_size_that_was_asked_for(db, client, answer, size):
+    answers = {"game": "Football", "shape": "teams", "queue_size": answer}
+    client.post(first_staff_path(), ACCOUNT | answers)
+    format = Format.objects.get()
+    assert QueueSettings.of(format).shape_under(format.rules) == (2, size)
+    assert format.rules.team_size == (2, 11)
 
 
 def test_every_preset_is_offered():

@@ -10,12 +10,12 @@ from ratings.errors import Refusal
 from ratings.management import base
 from ratings.models import SiteSettings
 
-_KEYS = ("name", "visibility", "colour", "logo", "sign_up_open")
+_KEYS = ("name", "visibility", "colour", "logo", "sign_up_open", "time_zone")
 _SWITCH = {"yes": True, "true": True, "no": False, "false": False}
 
 
 class Command(base.Command):
-    help = "Change the site's name, visibility, colour or logo, and print its settings."
+    help = "Change the site's name, visibility, look or time zone, and print its settings."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -25,8 +25,8 @@ class Command(base.Command):
             nargs="+",
             action="extend",
             default=[],
-            help="name=TEXT, visibility=public|members, colour=#RRGGBB|none, logo=FILE|none or "
-            "sign_up_open=yes|no",
+            help="name=TEXT, visibility=public|members, colour=#RRGGBB|none, logo=FILE|none, "
+            "sign_up_open=yes|no or time_zone=AREA/CITY",
         )
 
     def handle(self, changes: list[str], **_: Any) -> None:
@@ -36,7 +36,7 @@ class Command(base.Command):
         self.stdout.write(
             f"name={site.name}\nvisibility={site.visibility}\ncolour={site.colour or 'none'}\n"
             f"logo={'own' if site.logo_version else 'none'}\n"
-            f"sign_up_open={'yes' if site.sign_up_open else 'no'}"
+            f"sign_up_open={'yes' if site.sign_up_open else 'no'}\ntime_zone={site.zone}"
         )
 
 
