@@ -1,4 +1,4 @@
-"""What follows here when a player is merged, anonymised or shut out, or a match is cancelled."""
+"""What follows here from a merge, an erasure, a closed account, a cancelled match or an import."""
 
 from datetime import datetime
 from typing import Any
@@ -11,9 +11,11 @@ from django.utils import timezone
 from matchmaking.conduct.bans import ban_on
 from matchmaking.models import Ban, Ending, PartyMember, PlayerReport, ReportedSeat, Ticket
 from matchmaking.queue.admission import unreported_matches_of
+from matchmaking.reporting.awaited import list_awaited_results
 from ratings.corrections.redaction import Redaction
+from ratings.importing.twins import Known, awaited_results_wanted
 from ratings.matches.opening import match_cancelled
-from ratings.models import Player
+from ratings.models import Format, Player
 from ratings.signals import player_anonymised, players_merged
 
 
@@ -51,6 +53,11 @@ def forget_player(player: Player, redaction: Redaction, now: datetime, **_: Any)
 def close_report_of_cancelled(format_id: int, match_id: str, **_: Any) -> None:
     report = PlayerReport.objects.filter(format=format_id, match=match_id)
     report.filter(status=PlayerReport.Status.PENDING).update(status=PlayerReport.Status.SUPERSEDED)
+
+
+@receiver(awaited_results_wanted)
+def tell_import_of_reports(format: Format, **_: Any) -> list[Known]:
+    return list_awaited_results(format)
 
 
 @receiver([post_save, pre_delete], sender=User)

@@ -7,6 +7,8 @@ from ratings.errors import Refusal
 from ratings.models import AuditEntry, Format, Player
 
 MAX_REASON_LENGTH = 1000
+#: The actor of what players do to their own records. A name here would outlive its erasure.
+THEMSELVES = "the player"
 
 
 def audit(

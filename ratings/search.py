@@ -1,4 +1,7 @@
-"""Finding players by any parts of their name, in any order, or by their exact ID."""
+"""Finding players by any parts of their name, in any order, or by their exact ID.
+
+A player who was merged into another is never found: their name and ID lead to the other.
+"""
 
 from collections.abc import Callable, Container
 from typing import NamedTuple
@@ -19,7 +22,6 @@ class Listing(NamedTuple):
 
     rows: QuerySet  # each with a `player`
     among: Callable[[list[int]], Container[int]]
-    has_merged: bool = False  # then players are also found by the names merged into them
 
 
 def search_players(text: str, limit: int, listing: Listing | None = None) -> list[int]:
@@ -29,8 +31,6 @@ def search_players(text: str, limit: int, listing: Listing | None = None) -> lis
         return []
     players = Player.objects.values_list(_survivor(""), flat=True)
     named = players.filter(_has_all("", words))
-    if not (listing and listing.has_merged):
-        named = named.filter(merged_into=None)
     closest = list(named.order_by(Length("folded_name"), "pk")[: _CANDIDATES if listing else limit])
     found = list(dict.fromkeys([*players.filter(external_id=text.strip()), *closest]))
     if listing:
@@ -43,7 +43,12 @@ def search_players(text: str, limit: int, listing: Listing | None = None) -> lis
 
 
 def _search_rows(rows: QuerySet, words: list[str]) -> QuerySet:
-    named = rows.filter(_has_all("player__", words) | _has_all("player__merged_into__", words))
+    merged = Player.objects.filter(_has_all("", words), merged_into__isnull=False)
+    named = rows.filter(
+        _has_all("player__", words)
+        | _has_all("player__merged_into__", words)
+        | Q(player__in=merged.values("merged_into"))
+    )
     closest = named.order_by(Length("player__folded_name"), "player_id")
     return closest.values_list(_survivor("player__"), flat=True)
 

@@ -3,12 +3,18 @@ from typing import Any
 from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
 from django.contrib.admin.views.autocomplete import AutocompleteJsonView
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from ratings.accounts.site import current_site
+from ratings.models import Player
 
 
 class _Autocomplete(AutocompleteJsonView):
+    def get_queryset(self) -> QuerySet:
+        found = super().get_queryset()
+        return found.filter(merged_into=None) if found.model is Player else found
+
     def serialize_result(self, obj: Any, to_field_name: str) -> dict[str, str]:
         """Two players may share a name, so each shows their ID too."""
         text = getattr(obj, "name_and_id", str(obj))

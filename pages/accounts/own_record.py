@@ -17,9 +17,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from pages.accounts.forms import EraseForm, NameForm, RecordForm
-from ratings.accounts.own_record import THEMSELVES, own_data, rename_self
+from ratings.accounts.own_record import own_data, rename_self
 from ratings.accounts.players import ensure_player, viewing_player
 from ratings.accounts.record_requests import ask_for_record
+from ratings.audit import THEMSELVES
 from ratings.corrections.anonymising import anonymise_player, queue_matches_of
 from ratings.errors import Conflict, Forbidden, Refusal
 from ratings.models import RecordRequest

@@ -36,4 +36,4 @@ def _final(snapshot: Snapshot, board: Board) -> Listing:
             survivors[pk] or pk for pk, on in rows.values_list("player", "board") if on == board
         }
 
-    return Listing(snapshot.rows.filter(board=board, player__hidden=False), among, has_merged=True)
+    return Listing(snapshot.rows.filter(board=board, player__hidden=False), among)

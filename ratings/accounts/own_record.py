@@ -5,8 +5,8 @@ from datetime import datetime
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from ratings.audit import audit
-from ratings.corrections.anonymising import ANONYMOUS_NAME
+from ratings.audit import THEMSELVES, audit
+from ratings.corrections.redaction import ANONYMOUS_NAME
 from ratings.corrections.renaming import RENAME
 from ratings.errors import Conflict, Refusal
 from ratings.exporting.player import PlayerExport, Records, account_records, all_about
@@ -14,9 +14,6 @@ from ratings.formats import check_name
 from ratings.models import AuditEntry, Player
 from ratings.models.names import searchable
 from ratings.players import remember_names
-
-#: The audit log's actor. A name here would outlive its erasure.
-THEMSELVES = "the player"
 
 
 @transaction.atomic

@@ -92,7 +92,16 @@ class OptionsForm(forms.Form):
     members = forms.ChoiceField(
         label="Members' names",
         choices={"": "Stop and ask", "same": "Mean those members", "different": "Are other people"},
-        help_text="If someone who signed up goes by a name in the file.",
+        help_text="If a member has chosen a name that is in the file.",
+    )
+    same_day = forms.ChoiceField(
+        label="Same-day matches",
+        choices={
+            "": "Stop and ask",
+            "same": "Are the same: pass over",
+            "different": "Are other games: import",
+        },
+        help_text="If a match entered here has a row's day, players and outcome, but another time.",
     )
     skip_bad_rows = forms.BooleanField(help_text="Import the rest.")
     changes = forms.ChoiceField(

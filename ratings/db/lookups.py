@@ -15,5 +15,5 @@ class Among(models.Lookup):
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         column, params = self.process_lhs(compiler, connection)
-        is_text = isinstance(self.lhs.output_field, models.CharField)
+        is_text = isinstance(self.lhs.output_field, models.CharField | models.TextField)
         return f"{column} {IN_TEXTS if is_text else IN_NUMBERS}", [*params, listed(self.rhs)]

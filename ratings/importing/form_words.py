@@ -28,6 +28,7 @@ _FOR_THE_FORM = {
     r"--date\b": "“Date of undated rows”",
     r"--encoding\b": "“Encoding”",
     r"with --members same or --members different": "under “Members' names”",
+    r"with --same-day same or --same-day different": "under “Same-day matches”",
     r"--skip-bad-rows\b": "“Skip bad rows”",
 }
 

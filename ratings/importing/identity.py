@@ -5,6 +5,7 @@ of how it went, and a count among identical rows. Nothing about the file goes in
 name, its spelling of dates and names, or the order of its columns and sides.
 """
 
+import re
 from collections import Counter
 from hashlib import blake2b
 
@@ -16,6 +17,7 @@ from ratings.importing.entries import Entry
 OPENING_ROWS = 20
 
 _MEETING_BYTES = 8
+_MADE_ID = re.compile(r"[0-9a-f]{16}-[0-9a-f]{6}-\d+")
 
 
 def make_ids(entries: list[Entry]) -> None:
@@ -52,6 +54,10 @@ def _finishes(entry: Entry, seats: list[int]) -> list[tuple]:
         side = teams.setdefault(team or seat, len(teams))
         finishes.append((side, place, entrant.result, entrant.handicap))
     return finishes
+
+
+def is_made_id(match_id: str) -> bool:
+    return bool(_MADE_ID.fullmatch(match_id))
 
 
 def meeting_of(made_id: str) -> str:

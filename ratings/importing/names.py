@@ -6,37 +6,50 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 
-from ratings.corrections.anonymising import ANONYMOUS_NAME
+from ratings import db
+from ratings.corrections.redaction import ANONYMOUS_NAME
 from ratings.engine.memo import Memo
 from ratings.importing.cells import tidy
-from ratings.importing.entries import BadRow, Entry, Reading
-from ratings.importing.namesakes import match_members
+from ratings.importing.entries import BadRow, Entry, Reading, in_chunks
+from ratings.importing.namesakes import match_members, self_named_players
 from ratings.importing.options import Answer
 from ratings.matches.checked import Entrant
-from ratings.models import Format, Participant, Player
+from ratings.models import Format, Import, Participant, Player, PlayerName
 from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED
+from ratings.players import StoredPlayer, find_players
 
 #: With more names than this, chance alone makes many alike, and a list of them helps nobody.
 _MOST_NAMES_COMPARED = 20_000
 _SHORTEST_MISSPELLING = 5
 
 
-def match_typed_names(reading: Reading, members: Answer) -> None:
-    """Turn each name into a player's ID. A new player takes the file's first spelling."""
+_IMPORTED_NAMES = db.Bulk(PlayerName, "player_id name imported_by_id")
+
+#: By a tidied name, the players whom it may mean: each one's ID, by their key.
+_Bearers = dict[str, dict[int, str]]
+
+
+def match_typed_names(format: Format, reading: Reading, members: Answer) -> dict[str, str]:
+    """Turn each name into a player's ID. A new player takes the file's first spelling.
+
+    Returns the names for the format to remember, with their players' IDs.
+    """
     typed = dict.fromkeys(entrant.player for entry in reading.entries for entrant in entry.entrants)
     typed |= dict.fromkeys(filed.entrant.player for filed in reading.starts)
     placeholders = {name for names in reading.placeholders.values() for name in names}
-    exact, by_id, by_name = _candidates(typed.keys() | placeholders)
-    known = {name for name in placeholders if tidy(name) in by_id or tidy(name) in by_name}
-    _skip_placeholders(reading, known)
+    exact, remembered, by_id, by_name = _candidates(format, typed.keys() | placeholders)
+
+    def bearers(key: str) -> list[str]:
+        return sorted((remembered.get(key) or by_id.get(key) or by_name.get(key) or {}).values())
+
+    _skip_placeholders(reading, {name for name in placeholders if bearers(tidy(name))})
     ids: dict[str, str] = {}
     doubts: dict[str, str] = {}
     newcomers: dict[str, str] = {}
     for name in typed:
         if name in exact:
             continue
-        key = tidy(name)
-        candidates = sorted((by_id.get(key) or by_name.get(key) or {}).values())
+        candidates = bearers(key := tidy(name))
         if len(candidates) > 1:
             listed = " or ".join(map(repr, candidates[:5]))
             doubts[name] = f"{name!r} could be the player {listed}: write the ID exactly"
@@ -47,14 +60,27 @@ def match_typed_names(reading: Reading, members: Answer) -> None:
     if doubts:
         causes = ((e.line, doubts.get(s.player)) for e in reading.entries for s in e.entrants)
         reading.reject([BadRow(line, "", cause) for line, cause in causes if cause])
-    _rename(reading.entries, ids, keep_names=True)
     starts, reading.starts = reading.starts, []
     for filed in starts:
         if (name := filed.entrant.player) not in doubts:
-            entrant = filed.entrant._replace(player=ids.get(name, name))
-            reading.starts.append(filed._replace(entrant=entrant))
+            reading.starts.append(filed)
         elif filed.seen_at is None:
             reading.bad_rows.append(BadRow(filed.line, "", doubts[name]))
+    _rename_everywhere(reading, ids)
+    # An ID never changes, so a name that is one needs no remembering.
+    return {
+        name: player
+        for name, player in ids.items()
+        if (key := tidy(name)) not in remembered and key != tidy(player)
+    }
+
+
+def remember_typed_names(record: Import, ids: Mapping[str, str]) -> None:
+    """Call it inside a transaction. Whoever was erased since the plan was made is left out."""
+    players = find_players(set(ids.values()))
+    _IMPORTED_NAMES.insert(
+        [(players[key].id, name, record.pk) for name, key in ids.items() if key in players]
+    )
 
 
 def _skip_placeholders(reading: Reading, players: set[str]) -> None:
@@ -70,13 +96,15 @@ def _skip_placeholders(reading: Reading, players: set[str]) -> None:
 
 
 def _candidates(
-    typed: Collection[str],
-) -> tuple[set[str], dict[str, dict[int, str]], dict[str, dict[int, str]]]:
-    """The names that are IDs as they stand, and the players whose ID or name is like one."""
+    format: Format, typed: Collection[str]
+) -> tuple[set[str], _Bearers, _Bearers, _Bearers]:
+    """The names that are IDs as they stand, and whom the others may mean, the surest way first."""
     keys = set(map(tidy, typed))
     exact: set[str] = set()
-    by_id: dict[str, dict[int, str]] = defaultdict(dict)
-    by_name: dict[str, dict[int, str]] = defaultdict(dict)
+    remembered: _Bearers = defaultdict(dict)
+    by_id: _Bearers = defaultdict(dict)
+    by_name: _Bearers = defaultdict(dict)
+    self_named = self_named_players()
     everyone = Player.objects.values_list("pk", "merged_into", "external_id", "name")
     for own_pk, merged_into, external_id, name in everyone.iterator(5000):
         pk = merged_into or own_pk
@@ -84,9 +112,19 @@ def _candidates(
             exact.add(external_id)
         if (key := tidy(external_id)) in keys:
             by_id[key][pk] = external_id
-        elif (key := tidy(name)) in keys and _goes_by_name(external_id):
+        elif (
+            (key := tidy(name)) in keys and _goes_by_name(external_id) and own_pk not in self_named
+        ):
             by_name[key][pk] = external_id
-    return exact, by_id, by_name
+    imported = PlayerName.objects.exclude(imported_by=None).values_list(
+        "player", "player__merged_into", "player__external_id", "name", "imported_by__format"
+    )
+    for own_pk, merged_into, external_id, name, format_id in imported.iterator(5000):
+        if (key := tidy(name)) in keys:
+            # Another format's files may know another person by that name.
+            bearers = remembered if format_id == format.pk else by_name
+            bearers[key][merged_into or own_pk] = external_id
+    return exact, remembered, by_id, by_name
 
 
 def _goes_by_name(external_id: str) -> bool:
@@ -94,8 +132,10 @@ def _goes_by_name(external_id: str) -> bool:
     return not external_id.startswith((SELF_REGISTERED, ANONYMOUS_ID))
 
 
-def keep_anonymous(format: Format, entries: Mapping[str, Entry], strangers: set[str]) -> set[str]:
-    """The unknown names that sat in anonymised players' seats, and now mean those players."""
+def keep_anonymous(
+    format: Format, entries: Mapping[str, Entry], strangers: set[str]
+) -> dict[str, str]:
+    """The unknown names that sat in anonymised players' seats, with those players' IDs."""
     anonymised = Player.objects.filter(folded_name=tidy(ANONYMOUS_NAME), name=ANONYMOUS_NAME)
     keys = anonymised.filter(external_id__startswith=ANONYMOUS_ID).values_list("pk", flat=True)
     seats = Participant.objects.filter(player__among=list(keys), format=format).values_list(
@@ -110,7 +150,61 @@ def keep_anonymous(format: Format, entries: Mapping[str, Entry], strangers: set[
                     break
     _rename(entries.values(), ids, keep_names=False)
     strangers -= ids.keys()
-    return set(ids)
+    return ids
+
+
+def follow_renames(
+    format: Format,
+    reading: Reading,
+    stored: Iterable[Entry],
+    players: Mapping[str, StoredPlayer],
+    strangers: set[str],
+) -> dict[str, str]:
+    """The unknown names that the `stored` rows were imported under, with their players' IDs.
+
+    No name is on record if its import was undone while another kept the rows, or was made by 0.2.0.
+    """
+    rows = [entry for entry in stored if any(e.player in strangers for e in entry.entrants)]
+    ids: dict[str, str] = {}
+    for chunk in in_chunks(rows):
+        matches = format.matches.filter(external_id__among=[entry.id for entry in chunk])
+        seated = Participant.objects.filter(match__in=matches.values("pk")).values_list(
+            "match__external_id", "result", "player", "player__external_id"
+        )
+        seats: dict[str, list] = defaultdict(list)
+        for match_id, *seat in seated:
+            seats[match_id].append(seat)
+        own = PlayerName.objects.filter(player__among={pk for _, _, pk, _ in seated})
+        earlier = {
+            (merged_into or pk, tidy(name))
+            for pk, merged_into, name in own.values_list("player", "player__merged_into", "name")
+        }
+        for entry in chunk:
+            known = {players[e.player].id for e in entry.entrants if e.player in players}
+            for name, result in (e[:2] for e in entry.entrants if e.player in strangers):
+                fitting = {
+                    pk: player
+                    for ending, pk, player in seats[entry.id]
+                    if ending == result and pk not in known
+                }
+                # A made ID vouches for its row's names. Under any other they may have been edited.
+                if len(fitting) > 1 or not reading.has_made_ids:
+                    fitting = {pk: p for pk, p in fitting.items() if (pk, tidy(name)) in earlier}
+                if len(fitting) == 1:
+                    ids.setdefault(name, fitting.popitem()[1])
+    _rename_everywhere(reading, ids)
+    strangers -= ids.keys()
+    return ids
+
+
+def _rename_everywhere(reading: Reading, ids: Mapping[str, str]) -> None:
+    _rename(reading.entries, ids, keep_names=True)
+    reading.starts = [
+        filed._replace(entrant=filed.entrant._replace(player=ids[name]))
+        if (name := filed.entrant.player) in ids
+        else filed
+        for filed in reading.starts
+    ]
 
 
 def _rename(entries: Iterable[Entry], ids: Mapping[str, str], *, keep_names: bool) -> None:

@@ -1,17 +1,21 @@
 """Names in a file that members already go by.
 
-Anyone can sign up under a champion's name, so a name alone gives a member nobody's results. But a
-second row of that name is seldom wanted either. So whoever imports is asked.
+Anyone can sign up under a champion's name, or take it later, so a name alone gives a member
+nobody's results. But a second row of that name is seldom wanted either, so the import asks.
 """
 
 from collections import Counter
 from collections.abc import Collection
 
+from django.db.models import Q
+
+from ratings.audit import THEMSELVES
+from ratings.corrections.renaming import RENAME
 from ratings.errors import Conflict
 from ratings.importing.options import Answer
-from ratings.models import Player
+from ratings.models import AuditEntry, Player
 from ratings.models.names import searchable
-from ratings.models.players import SELF_REGISTERED
+from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED
 
 _NAMES_SHOWN = 10
 
@@ -20,12 +24,21 @@ class Namesakes(Conflict):
     """The question. Ask it, and call again with the answer."""
 
 
+def self_named_players() -> set[int]:
+    """The keys of those who were last renamed by themselves."""
+    renamings = AuditEntry.objects.filter(action=RENAME).order_by("pk")
+    last = dict(renamings.values_list("player", "actor"))
+    return {pk for pk, actor in last.items() if actor == THEMSELVES}
+
+
 def match_members(new_names: Collection[str], answer: Answer) -> dict[str, str]:
     """Of the names that would become new players, those that mean a member, with that one's ID."""
     if answer == "different" or not new_names:
         return {}
     keys = {name: searchable(name) for name in new_names}
-    members = Player.objects.filter(user__isnull=False, external_id__startswith=SELF_REGISTERED)
+    signed_up = Q(user__isnull=False, external_id__startswith=SELF_REGISTERED)
+    members = Player.objects.filter(signed_up | Q(pk__among=self_named_players()))
+    members = members.filter(merged_into=None).exclude(external_id__startswith=ANONYMOUS_ID)
     found = list(members.values_list("folded_name", "external_id"))
     ids, bearers = dict(found), Counter(key for key, _ in found)
     matched = {name: ids[key] for name, key in keys.items() if key in ids}

@@ -31,6 +31,8 @@ class Options:
     holds_ratings: bool = False
     #: Whether a name that a member goes by means that member.
     members: Answer = ""
+    #: Whether a row is the match that was entered with its day, players and outcome.
+    same_day: Answer = ""
     skip_bad_rows: bool = False
     #: Void the rows imported earlier that the file has since changed or lost.
     sync: bool = False

@@ -16,6 +16,7 @@ from ratings.importing.entries import Entry, in_chunks
 from ratings.importing.names import near_duplicates
 from ratings.importing.plan import Plan
 from ratings.importing.preview import Preview
+from ratings.importing.twins import Twin
 from ratings.matches.reading import describe_matches
 from ratings.models import Import, Verdict
 from ratings.words import plural, why_excluded
@@ -59,6 +60,25 @@ def problems(plan: Plan) -> Iterator[Section]:
         if plan.is_stopped_by_changes:
             title += ". Void them with --sync or, if this is another file, use --keep-missing"
         yield Section(title, _outdated_lines(plan), plan.is_stopped_by_changes)
+    if same_day := plan.same_day:
+        is_asked = plan.is_stopped_by_same_day
+        title = f"{plural(len(same_day), 'row')} taken for what was entered on the same day"
+        yield Section(
+            _same_day_question(plan) if is_asked else title, map(_twin_line, same_day), is_asked
+        )
+
+
+def _same_day_question(plan: Plan) -> str:
+    return (
+        f"{plural(len(plan.same_day), 'row')} with the day, players and outcome of a match that "
+        "was entered here, but another time. Say whether they are the same games, with "
+        "--same-day same or --same-day different"
+    )
+
+
+def _twin_line(twin: Twin) -> str:
+    when = timezone.localtime(to_datetime(twin.match.ended_at))
+    return f"{_entry_line(twin.entry)} (match {twin.match.external_id} ended at {when:%H:%M:%S})"
 
 
 def why_stopped(plan: Plan) -> str:
@@ -67,6 +87,8 @@ def why_stopped(plan: Plan) -> str:
         first, *others = plan.reading.bad_rows
         more = f" (and {len(others):,} more)" if others else ""
         return f"{first}{more}. {_remedy(plan)}"
+    if not plan.is_stopped_by_changes:
+        return f"the file has {_same_day_question(plan)}"
     rows = plural(len(plan.outdated), "row")
     return f"the file has changed or lost {rows} imported earlier. Add --sync or --keep-missing"
 
@@ -101,6 +123,9 @@ def totals(plan: Plan, *, is_done: bool) -> Section:
     lines = []
     if plan.repeats:
         lines.append(f"{plural(plan.repeats, 'row')} passed over as already imported")
+    if plan.entered:
+        rows = plural(len(plan.entered), "row")
+        lines.append(f"{rows} passed over as already typed in, recorded or reported")
     if plan.reading.fixtures:
         lines.append(f"{plural(plan.reading.fixtures, 'fixture')} without a result skipped")
     if skipped := plan.reading.placeholders:

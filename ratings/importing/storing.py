@@ -20,10 +20,12 @@ from ratings.formats import create_format
 from ratings.importing import removing
 from ratings.importing.descriptions import Descriptions
 from ratings.importing.entries import NO_ORIGIN, Entry, OnStage, Origin, in_chunks, no_progress
+from ratings.importing.names import remember_typed_names
 from ratings.importing.plan import Plan
 from ratings.importing.removing import EXTERNAL_IDS
 from ratings.importing.sharing import as_runs, follow_new_keys, is_imported_already
 from ratings.importing.starts import store_new_starts
+from ratings.importing.twins import remember_twins
 from ratings.matches.storing import store_imported
 from ratings.models import Cause, Event, Format, Game, Import, Match, Participant, Player, Verdict
 from ratings.models.players import MAX_ID_LENGTH
@@ -50,13 +52,13 @@ def store_import(
     if plan.is_stopped:
         raise Refusal("Nothing was imported.")
     if (
-        not plan.new
+        not plan.rows_to_store
         and not plan.starts
         and not plan.outdated
         and (not plan.shared or is_imported_already(plan.format, plan.shared))
     ):
         return None
-    if len(plan.new) <= removing.ROWS_AT_ONCE:
+    if plan.rows_to_store <= removing.ROWS_AT_ONCE:
         with ladder_lock(plan.format) if _insertions(plan) else nullcontext(), transaction.atomic():
             format = plan.format if plan.format.pk else _create(plan.format, now)
             return _carry_out(plan, _begin(plan, format, actor, now), progress, before_commit)
@@ -97,13 +99,19 @@ def _carry_out(
     plan: Plan, record: Import, progress: OnStage, before_commit: Callable[[Import], None] | None
 ) -> Import:
     format, now, stored = record.format, record.created_at, 0
-    is_in_pieces = len(plan.new) > removing.ROWS_AT_ONCE
+    is_in_pieces = plan.rows_to_store > removing.ROWS_AT_ONCE
     descriptions = Descriptions(
         plan.players if is_in_pieces else {}, format.game_id, to_moment(now)
     )
     for chunk in db.paced(in_chunks(plan.new, removing.ROWS_AT_ONCE)):
         _store(record, chunk, descriptions)
         progress("Storing", stored := stored + len(chunk), len(plan.new))
+    for twins in db.paced(in_chunks(plan.twins, removing.ROWS_AT_ONCE)):
+        with transaction.atomic():
+            remember_twins(record, twins, plan.reading.has_made_ids)
+    for names in db.paced(in_chunks(list(plan.typed_names.items()), removing.ROWS_AT_ONCE)):
+        with transaction.atomic():
+            remember_typed_names(record, dict(names))
     insertions = _insertions(plan)
     with transaction.atomic():
         if insertions:
@@ -188,6 +196,8 @@ def _insertions(plan: Plan) -> dict[Moment | None, dict[str, list[str]]]:
         new = {entry.id: entry for entry in plan.new}
         waiting: dict[Moment | None, list[str]] = defaultdict(list)
         for entry in plan.reading.entries:
+            if entry.id in plan.entered:
+                continue  # the file does not say where such a match stands
             if entry.id not in new:
                 if entry.ended_at in waiting:
                     insertions[entry.ended_at][entry.id] = waiting.pop(entry.ended_at)

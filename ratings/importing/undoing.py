@@ -54,6 +54,8 @@ def undo_import(
                 import_id=record.pk,
                 **undone._asdict(),
             )
+            record.names.all().delete()
+            record.twin_rows.all().delete()
         remove_matches(record, actor, reason, now)
         settle_under_lock(record.format, now, progress)
         # An import that was undone earlier may have left its players to this one's matches.

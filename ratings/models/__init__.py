@@ -4,7 +4,7 @@ from ratings.models.derived import Board, RatingChange, RatingCount, Standing, T
 from ratings.models.events import AnnouncedBadges, Delivery, Event, Feed, MovedPlayers, Webhook
 from ratings.models.games import ApiKey, Format, Game, Scope
 from ratings.models.heartbeat import Heartbeat
-from ratings.models.imports import Import, Upload
+from ratings.models.imports import Import, TwinRow, Upload
 from ratings.models.jobs import Job
 from ratings.models.matches import Match, Participant, StartingRating
 from ratings.models.players import Player, PlayerName
@@ -43,6 +43,7 @@ __all__ = [
     "Standing",
     "StartingRating",
     "TieCount",
+    "TwinRow",
     "Upload",
     "Verdict",
     "Webhook",

@@ -80,3 +80,19 @@ class Upload(models.Model):
     @property
     def is_with_worker(self) -> bool:
         return self.status in (self.Status.CHECKING, self.Status.IMPORTING)
+
+
+class TwinRow(models.Model):
+    """A row of a file that was passed over, as the log has its match under another ID."""
+
+    imported_by = models.ForeignKey(Import, models.CASCADE, related_name="twin_rows")
+    row = models.TextField()  # its ID
+    fingerprint = models.BigIntegerField()
+    match = models.TextField()  # its `external_id`, since keys change
+
+    class Meta:
+        default_permissions = ()
+        indexes = [models.Index(fields=["row"], name="twin_by_row")]
+
+    def __str__(self) -> str:
+        return self.row

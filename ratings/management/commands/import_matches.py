@@ -19,6 +19,12 @@ class Command(ImportCommand):
         add("--split", default="", metavar="TEXT", help="what separates several names in a cell")
         add("--lowest-wins", action="store_true", help="the lowest score is the best")
         add("--starting-ratings", action="store_true", help="start from columns such as White Elo")
+        add(
+            "--same-day",
+            default="",
+            choices=["same", "different"],
+            help="whether a row is the like match that was entered at another time of its day",
+        )
         changed = parser.add_mutually_exclusive_group().add_argument
         changed("--sync", action="store_true", help="void rows since edited or removed")
         changed("--keep-missing", action="store_true", help="keep rows that this file lacks")

@@ -11,7 +11,7 @@ from ratings.importing.tasks import prune_uploads, run_uploads
 from ratings.importing.undoing import preview_undo
 from ratings.models import Import, Match, Upload
 from ratings.tasks import settle_ladders
-from tests.factories import UserFactory, play, ratings_of
+from tests.factories import UserFactory, day, play, ratings_of
 
 IMPORTS = "/admin/ratings/import/"
 ONE = "Date,Winner,Loser\n2024-01-02,Ann,<b>Bob</b>\n"
@@ -211,3 +211,17 @@ def test_a_downloaded_csv_tells_excel_its_encoding_and_reads_back(admin_client, 
     content = admin_client.get(f"{IMPORTS}export/{blitz.pk}.csv").getvalue()
     assert content.startswith(b"\xef\xbb\xbfid,")
     assert "1 row passed over" in load(content)
+
+
+@pytest.mark.parametrize(("answer", "matches"), [("same", 1), ("different", 2)])
+def test_the_form_asks_about_a_match_of_the_same_day(
+    admin_client, blitz, upload, step, answer, matches
+):
+    play(blitz, "Ann", "Bob", at=day(0, hours=18))
+    url = upload("Date,Winner,Loser\n2025-01-01,Ann,Bob\n")
+    page = admin_client.get(url).text
+    assert "under “Same-day matches”" in page
+    assert "confirm-0" not in page
+    step(url, "preview", same_day=answer)
+    assert f"Imported {matches - 1} match" in step(url, "confirm-1", same_day=answer)
+    assert Match.objects.count() == matches
