@@ -124,9 +124,12 @@ class RulesForm(ReasonForm):
     )
     date = TimeField(required=False)
 
-    def __init__(self, *args: Any, rulebook: Rulebook, base: Rules, shown: Rules) -> None:
+    class Media:
+        css = {"all": ["rules_form.css"]}
+
+    def __init__(self, data: Any, *, rulebook: Rulebook, base: Rules, shown: Rules) -> None:
         """It opens with `shown`, which is `base` unless a preset or an offer was chosen."""
-        super().__init__(*args, initial=self._initial_for(shown))
+        super().__init__(data, initial=self._initial_for(shown))
         self._rulebook, self._base, self._shown = rulebook, base, shown
 
     @staticmethod
