@@ -203,11 +203,8 @@ class SeasonAdmin(StaffAdmin):
         def preview(data: dict[str, Any]) -> str:
             for season in seasons:
                 check_deletable(season)
-            rows = (
-                (s.name, s.game, s.starts_at, s.ends_at, self.state(s), _lost_with(s))
-                for s in seasons
-            )
-            return grid(["Season", "Game", "Start", "End", "State", "What goes with it"], rows)
+            rows = ((f"{s} of {s.game}", _lost_with(s), s.starts_at, s.ends_at) for s in seasons)
+            return grid(["Season", "What goes with it", "Start", "End"], rows)
 
         def apply(data: dict[str, Any]) -> str:
             delete_seasons(seasons, **signed_by(request, data))
