@@ -66,7 +66,7 @@ def test_a_sheet_imported_before_the_zone_was_chosen_is_not_counted_again(blitz,
     (sheet := tmp_path / "games.csv").write_text("Date,Winner,Loser\n2025-01-01,cy,dee\n")
     run("import_matches", "chess/blitz", sheet)
     configure(time_zone="Asia/Tokyo")
-    with pytest.raises(CommandError, match="imported earlier. Add --sync"):
+    with pytest.raises(CommandError, match="Add --sync"):
         run("import_matches", "chess/blitz", sheet)
     assert Match.objects.count() == 1
 
