@@ -4,12 +4,16 @@ Every task is an idempotent sweep, so a lost, late or doubled message changes no
 """
 
 import os
+import ssl
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from celery import Celery, Task
 from celery.signals import task_prerun, worker_init
 from django.conf import settings
+from django.core.management import CommandError
+from django.db import OperationalError, connection
 
 from config.server.connections import renew_broken_connection
 from config.server.memory import collect_garbage_rarely
@@ -73,6 +77,9 @@ app.conf.update(
     worker_pool="threads",
     worker_prefetch_multiplier=1,
 )
+if settings.BROKER_URL.lower().startswith("rediss://"):
+    # Otherwise Celery accepts any certificate. Options in the URL take the place of these.
+    app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 app.autodiscover_tasks()
 
 
@@ -80,6 +87,17 @@ app.autodiscover_tasks()
 def _tune_the_worker(**_: Any) -> None:
     collect_garbage_rarely()
     take_short_turns()
+
+
+@worker_init.connect
+def _stop_if_the_database_is_unfit(**_: Any) -> None:
+    """One that is only down is waited for."""
+    try:
+        with suppress(OperationalError):
+            connection.ensure_connection()
+    except CommandError as refusal:
+        raise SystemExit(str(refusal)) from None  # Celery would log any other error, and go on.
+    connection.close()
 
 
 @task_prerun.connect

@@ -5,6 +5,8 @@ from typing import Any
 from django.db import connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 
+from ratings.db.poolers import check_own_session
+
 # Our queries are written to walk indexes. Left to its statistics, PostgreSQL would not always:
 # they say nothing of a new season or a freshly loaded table, and a plan that scans a small table
 # stays cached, for foreign-key checks too, while the table grows.
@@ -23,6 +25,7 @@ def tune_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:
     link = connection.connection
     with connection.wrap_database_errors:
         if connection.vendor == "postgresql":
+            check_own_session(connection)
             link.execute(_POSTGRES)
             link.prepare_threshold, link.prepared_max = 1, _PREPARED_STATEMENTS
         else:

@@ -1,4 +1,4 @@
-"""A PostgreSQL and a Redis that belong to the tests, and so may be crashed and flushed."""
+"""Servers that belong to the tests, and so may be crashed and flushed."""
 
 import itertools
 import os
@@ -6,7 +6,9 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psycopg
 import redis
@@ -76,13 +78,39 @@ class Postgres:
         return True
 
 
-class Redis:
-    """A server that keeps nothing on disk, for the length of a `with`."""
+@contextmanager
+def pgbouncer(folder, database_url, **settings):
+    """Yields the same database's address through the pooler."""
+    port, direct = free_port(), urlsplit(database_url)
+    settings |= {"listen_addr": "127.0.0.1", "listen_port": port, "unix_socket_dir": ""}
+    settings |= {"auth_type": "any"} | ({"user": "nobody"} if os.geteuid() == 0 else {})
+    lines = ["[databases]", f"* = host=127.0.0.1 port={direct.port} user={direct.username}"]
+    lines += ["[pgbouncer]", *(f"{name} = {value}" for name, value in settings.items())]
+    (file := folder / "pgbouncer.ini").write_text("\n".join(lines))
+    program = shutil.which("pgbouncer") or "/usr/sbin/pgbouncer"  # Only root has that on PATH.
+    process = Process([program, file], folder / "pgbouncer.log", lambda _: is_listening(port))
+    try:
+        process.start().wait_until_ready()
+        yield database_url.replace(f":{direct.port}/", f":{port}/")
+    finally:
+        process.kill()
 
-    def __init__(self, folder):
+
+class Redis:
+    """A server that keeps nothing on disk, for the length of a `with`.
+
+    With a `certificate`, whose file also holds its key, it speaks only TLS.
+    """
+
+    def __init__(self, folder, certificate=None):
         self.port = free_port()
-        self.url = f"redis://127.0.0.1:{self.port}/0"
-        command = ["redis-server", "--bind", "127.0.0.1", "--port", self.port, "--save", ""]
+        self.url = f"{'rediss' if certificate else 'redis'}://127.0.0.1:{self.port}/0"
+        command = ["redis-server", "--bind", "127.0.0.1", "--save", ""]
+        if certificate:
+            command += ["--port", 0, "--tls-port", self.port, "--tls-auth-clients", "no"]
+            command += ["--tls-cert-file", certificate, "--tls-key-file", certificate]
+        else:
+            command += ["--port", self.port]
         self._process = Process(
             command, folder / "redis.log", lambda _: is_listening(self.port), cwd=folder
         )
