@@ -1,12 +1,15 @@
+from functools import wraps
 from typing import Any
 
 from allauth.account.decorators import secure_admin_login
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.views.autocomplete import AutocompleteJsonView
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseRedirect
 
 from ratings.accounts.site import current_site
+from ratings.db.primary_keys import possible_keys
 from ratings.models import Player
 
 
@@ -31,6 +34,20 @@ class StaffSite(admin.AdminSite):
     def login(self, request: HttpRequest, extra_context: Any = None) -> Any:
         """Staff sign in where players do, so that one throttle covers both."""
         return secure_admin_login(super().login)(request, extra_context)
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        """Django raises an error if a row that was ticked for an action has an impossible key."""
+        model = getattr(getattr(view, "__self__", None), "model", None)
+
+        @wraps(view)
+        def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+            ticked = request.POST.getlist(ACTION_CHECKBOX_NAME)
+            if model and len(possible_keys(model, ticked)) < len(ticked):
+                messages.error(request, f"There is no such {model._meta.verbose_name}.")
+                return HttpResponseRedirect(request.get_full_path())
+            return view(request, *args, **kwargs)
+
+        return super().admin_view(checked, cacheable)
 
     def autocomplete_view(self, request: HttpRequest) -> Any:
         return _Autocomplete.as_view(admin_site=self)(request)

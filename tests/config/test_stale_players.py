@@ -1,6 +1,7 @@
 """Staff's forms, when their player has been merged or erased, or a key that they post is none."""
 
 import pytest
+from django.contrib import admin
 
 from ratings.corrections.anonymising import anonymise_player
 from ratings.corrections.players import hide_player
@@ -60,3 +61,13 @@ def test_a_picker_refuses_what_is_no_key(ann, admin_client, key):
     ]
     assert all("errorlist" in page.text for page in pages)
     assert admin_client.get("/admin/ratings/apikey/add/", {"game": key}).status_code == 200
+
+
+def test_no_list_fails_on_a_ticked_row_that_is_no_key(ann, admin_client, admin_user, rf):
+    request = rf.get("/")
+    request.user = admin_user
+    for model, model_admin in admin.site._registry.items():
+        for action in list(model_admin.get_actions(request))[:1]:
+            body = {"action": action, "_selected_action": NO_KEYS, "index": 0}
+            page = admin_client.post(list_url(model), body, follow=True)
+            assert "There is no such" in page.text, model
