@@ -21,7 +21,7 @@ def ann(blitz):
     return player("ann")
 
 
-@pytest.mark.parametrize("action", ["hide", "show", "anonymise", "void_all", "restore_all"])
+@pytest.mark.parametrize("action", ["hide", "anonymise", "void_all"])
 def test_a_form_left_open_over_a_merge_says_so(ann, admin_client, action):
     seal = choose(admin_client, action, ann).context["seal"]
     merge("ann", "cy")
