@@ -17,6 +17,7 @@ from django.utils import timezone
 from config.operations.first_run import LadderForm, SiteForm, set_up_site
 from pages.accounts.double_clicks import survives_double_click
 from ratings import db
+from ratings.accounts.names import USERNAME_RULE
 from ratings.errors import Refusal
 from ratings.models import SiteSettings
 
@@ -41,6 +42,7 @@ def create_first_staff(request: HttpRequest, token: str) -> HttpResponse:
     sent, stored = request.POST or None, SiteSettings.load()
     form: UserCreationForm = UserCreationForm(sent)
     form.fields["username"].widget.attrs["autofocus"] = False  # it would scroll past the rest
+    form.fields["username"].help_text = USERNAME_RULE
     site = SiteForm(sent, initial={name: getattr(stored, name) for name in SiteForm.base_fields})
     ladder = LadderForm(sent)
     context = {"form": form, "site_form": site, "ladder_form": ladder}

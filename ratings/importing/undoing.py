@@ -17,6 +17,7 @@ from ratings.importing.removing import delete_unused_players, remove_matches, re
 from ratings.importing.sharing import hand_on, held_by_no_other
 from ratings.importing.starts import starts_without, take_back_starts
 from ratings.importing.storing import import_lock
+from ratings.importing.syncs import later_syncs
 from ratings.models import Cause, Import
 from ratings.settling.preview import WhatIf
 from ratings.settling.settle import OnProgress, ladder_lock, settle_under_lock
@@ -87,6 +88,6 @@ def _claim(record: Import, now: datetime) -> None:
         raise Conflict(f"Import {record.pk} has already been undone.")
     original_id = record.original_id or record.pk
     # A later version's changes were made to this one's rows.
-    if later := standing.filter(original=original_id, pk__gt=record.pk).exclude(replaced=[]).last():
+    if later := later_syncs(original_id, record.pk).first():
         raise Conflict(f"Import {later.pk} has since synced this file. Undo that one first.")
     record.undone_at = now

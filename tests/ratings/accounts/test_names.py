@@ -3,8 +3,8 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from ratings.accounts.names import NAME_IS_TAKEN
-from ratings.accounts.own_record import THEMSELVES
 from ratings.accounts.players import ensure_player
+from ratings.audit import THEMSELVES
 from ratings.models import Player, RecordRequest
 from tests.factories import PlayerFactory, UserFactory
 
