@@ -5,8 +5,8 @@ from datetime import datetime
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from ratings.accounts.names import NAME_IS_TAKEN, is_taken
 from ratings.audit import THEMSELVES, audit
-from ratings.corrections.redaction import ANONYMOUS_NAME
 from ratings.corrections.renaming import RENAME
 from ratings.errors import Conflict, Refusal
 from ratings.exporting.player import PlayerExport, Records, account_records, all_about
@@ -32,9 +32,8 @@ def rename_self(*, player: Player, name: str, now: datetime) -> None:
     renamings = AuditEntry.objects.filter(player=player, action=RENAME).order_by("pk")
     if player.keeps_name and renamings.values_list("actor", flat=True).last() != THEMSELVES:
         raise Conflict("Staff chose this name. Ask them to change it.", field="name")
-    others = Player.objects.filter(folded_name=folded, merged_into=None)
-    if folded != player.folded_name and (folded == searchable(ANONYMOUS_NAME) or others.exists()):
-        raise Conflict("Another player has that name. Add an initial, or ask staff.", field="name")
+    if folded != player.folded_name and is_taken(name):
+        raise Conflict(NAME_IS_TAKEN, field="name")
     if name != player.name or not player.keeps_name:
         audit(RENAME, actor=THEMSELVES, reason="Their own choice.", now=now, player=player)
     remember_names([(player.pk, player.name, name)])
