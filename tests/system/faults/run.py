@@ -33,7 +33,7 @@ dates = [now - CLOSING_DELAY + timedelta(seconds=6 * n) for n in range({seasons}
 dates.append(now + timedelta(days=1))
 for n, (start, end) in enumerate(zip(dates, dates[1:])):
     create_season(game=game, slug=f"s{{n}}", starts_at=start, ends_at=end, now=dates[0])
-print(create_api_key(game=game)[1])
+print(create_api_key(game=game, can=["read", "report", "queue", "correct"])[1])
 """
 
 
