@@ -11,7 +11,7 @@ from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from ratings import db
-from ratings.models import SiteSettings
+from ratings.site_lease import current_site
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ def sweep(lock: str = "", name: str | None = None) -> Callable[[Callable[[dateti
         def run(now: datetime | None = None) -> None:
             with db.lock(lock, wait_seconds=0) if lock else nullcontext(True) as won:
                 if won:
-                    with timezone.override(SiteSettings.load().zone):
+                    with timezone.override(current_site().zone):
                         work(now or timezone.now())
 
         run.__name__, run.__module__ = work.__name__, work.__module__

@@ -12,7 +12,6 @@ from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
 from ratings import db
-from ratings.accounts.site import current_site
 from ratings.api import players
 from ratings.api.games import FormatView, GameView, describe_format
 from ratings.api.players import PLAYER, PlayerView, describe_player
@@ -24,6 +23,7 @@ from ratings.live.deferred import Chore, Work, defer
 from ratings.matches.schema import Text
 from ratings.models import Format, Game, Player
 from ratings.players import player_key
+from ratings.site_lease import current_site
 from ratings.tables.base import Table, TableRow
 from ratings.tables.cards import Card
 from ratings.tables.live import LiveTable

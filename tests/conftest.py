@@ -6,7 +6,7 @@ from django.test import Client
 from hypothesis import HealthCheck, settings
 
 from config.server.memory import collect_garbage_rarely
-from ratings.accounts import site
+from ratings import site_lease
 from ratings.keys import create_api_key
 from ratings.models import AuditEntry, SiteSettings
 from tests.factories import make_format
@@ -41,7 +41,7 @@ def django_db_setup(django_db_setup, django_db_blocker):
 @pytest.fixture(autouse=True)
 def _new_site(monkeypatch):
     """A test starts with a new site's settings, whose lease cannot end while it counts queries."""
-    monkeypatch.setattr(site, "_lease", site.Lease(SiteSettings(pk=1), math.inf))
+    monkeypatch.setattr(site_lease, "_lease", site_lease.Lease(SiteSettings(pk=1), math.inf))
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ from django.contrib.admin.views.autocomplete import AutocompleteJsonView
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseRedirect
 
-from ratings.accounts.site import current_site
 from ratings.db.primary_keys import possible_keys
 from ratings.models import Player
+from ratings.site_lease import current_site
 
 
 class _Autocomplete(AutocompleteJsonView):

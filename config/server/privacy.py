@@ -10,9 +10,9 @@ from django_htmx.http import HttpResponseClientRefresh
 from config.server.cors import answer_preflight, open_to_scripts
 from config.server.failures import DATABASE_DOWN, GetResponse, database_is_down, is_api, turn_away
 from config.server.withholding import withhold_names
-from ratings.accounts.site import current_site
 from ratings.api.auth import game_key, key_of
 from ratings.models import ApiKey
+from ratings.site_lease import current_site
 
 # These tell nothing of any ladder, or have a token of their own. Other pages are opened by
 # Django's `login_not_required`, as allauth's are.

@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from config.server.failures import DATABASE_DOWN, GetResponse, database_is_down
-from ratings.accounts.site import current_site
+from ratings.site_lease import current_site
 
 # These answer even while the database does not.
 _PROBES = {"/healthz", "/metrics"}

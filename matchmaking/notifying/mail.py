@@ -19,8 +19,8 @@ from matchmaking.notifying.lines import Line, line_for
 from matchmaking.reporting.inbox import Item, awaiting, sources
 from ratings.accounts.mail_delivery import Outcome, deliver
 from ratings.accounts.mail_headers import sender, with_site_name
-from ratings.accounts.site import current_site
 from ratings.errors import Conflict
+from ratings.site_lease import current_site
 from ratings.sweeps import isolated
 
 _REMEMBERED = 200  # keys, beyond those of the items that still wait

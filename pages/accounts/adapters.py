@@ -15,7 +15,7 @@ from pages.accounts.mail import send_soon
 from ratings.accounts.addresses import client_address
 from ratings.accounts.mail_headers import sender, with_site_name
 from ratings.accounts.players import ensure_player
-from ratings.accounts.site import current_site
+from ratings.site_lease import current_site
 
 
 class AccountAdapter(DefaultAccountAdapter):

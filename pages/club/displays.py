@@ -18,13 +18,13 @@ from django_htmx.http import HttpResponseClientRefresh
 from pages.parts.addresses import whole_number
 from pages.parts.deviations import grow_deviations
 from ratings.accounts.sharing import Purpose, find_shared_link
-from ratings.accounts.site import current_site
 from ratings.engine.sides import Side
 from ratings.errors import NotFound
 from ratings.formats import get_format
 from ratings.matches.history import match_history
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
 from ratings.models import Format
+from ratings.site_lease import current_site
 from ratings.tables.base import PAGE_SIZE
 from seasons.tables import CURRENT, choose_table
 

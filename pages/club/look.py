@@ -12,8 +12,8 @@ from django.utils.cache import patch_cache_control
 from django.views.decorators.http import require_safe
 
 from ratings.accounts.branding import palette_of
-from ratings.accounts.site import current_site
 from ratings.models import SiteSettings
+from ratings.site_lease import current_site
 
 _KEPT_SECONDS = 24 * 3600
 

@@ -12,9 +12,9 @@ from django.views.decorators.cache import never_cache
 from pages.parts.addresses import whole_number
 from ratings.accounts.links import create_claim_links, unclaimed_players
 from ratings.accounts.sharing import Purpose, live_links, revoke, share
-from ratings.accounts.site import current_site
 from ratings.formats import get_format
 from ratings.models import RecordRequest
+from ratings.site_lease import current_site
 
 CLAIM_LINKS_A_PAGE = 1000
 

@@ -12,8 +12,8 @@ from django.utils import timezone
 
 from pages.accounts.invitations import may_sign_up
 from ratings.accounts.sharing import Purpose, live_links
-from ratings.accounts.site import current_site
 from ratings.models import Format, SharedLink, SiteSettings
+from ratings.site_lease import current_site
 
 register = template.Library()
 

@@ -4,7 +4,7 @@ from email.utils import formataddr, parseaddr
 
 from django.conf import settings
 
-from ratings.accounts.site import current_site
+from ratings.site_lease import current_site
 
 
 def sender() -> str:

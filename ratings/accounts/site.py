@@ -1,13 +1,8 @@
-"""The site's own settings, which every request needs and none should pay a query for.
+"""Changing the site's own settings."""
 
-Each process leases them for half a second. Whoever changes them waits that long after the commit,
-so by the time a change is reported as made, no process on any host holds the old ones.
-"""
-
-import time
 from datetime import datetime
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 from zoneinfo import available_timezones
 
 from django.conf import settings
@@ -19,26 +14,9 @@ from ratings.errors import Refusal
 from ratings.keys import digest_of
 from ratings.matches.schema import has_control_characters
 from ratings.models import SiteSettings
+from ratings.site_lease import end_leases
 
-LEASE_SECONDS = 0.5
 MAX_NAME_LENGTH = 60
-
-
-class Lease(NamedTuple):
-    settings: SiteSettings
-    ends: float
-
-
-_lease: Lease | None = None
-
-
-def current_site() -> SiteSettings:
-    """Shared between threads, so only for reading."""
-    global _lease
-    lease, asked_at = _lease, time.monotonic()  # before the query, which may be slow to return
-    if lease is None or lease.ends <= asked_at:
-        lease = _lease = Lease(SiteSettings.load(), asked_at + LEASE_SECONDS)
-    return lease.settings
 
 
 @transaction.atomic
@@ -54,7 +32,6 @@ def configure_site(
     time_zone: str | None = None,
 ) -> None:
     """None leaves a setting as it is. An empty `colour` or `logo` brings back the usual one."""
-    global _lease
     wanted: dict[str, Any] = {"sign_up_open": sign_up_open}
     if name is not None:
         wanted["name"] = _read_name(name)
@@ -72,8 +49,7 @@ def configure_site(
         image = {"logo_png": png} if "logo_version" in changes else {}
         SiteSettings.objects.filter(pk=1).update(**changes, **image)
         audit("configure site", actor=actor, reason="The site's settings.", now=now, **changes)
-        _lease = None
-        transaction.on_commit(lambda: time.sleep(LEASE_SECONDS))
+        end_leases()
 
 
 def _read_name(name: str) -> str:

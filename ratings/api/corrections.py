@@ -6,7 +6,6 @@ from ninja import Router
 from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
-from ratings.accounts.site import current_site
 from ratings.api.auth import actor_of, key_that_can, own_format
 from ratings.api.fail_fast import FAIL_FAST
 from ratings.api.matches import MAX_BATCH, paths_under
@@ -22,6 +21,7 @@ from ratings.matches.schema import Input, Text
 from ratings.models import Format
 from ratings.players import get_player
 from ratings.settling.settle import settle_if_quick
+from ratings.site_lease import current_site
 
 router = Router(tags=["Corrections"], auth=key_that_can("correct"))
 

@@ -12,7 +12,7 @@ from django.urls import get_resolver, path
 from django.utils import timezone
 
 from config import urls
-from ratings.accounts import site
+from ratings import site_lease
 from ratings.keys import create_api_key, revoke_api_keys
 from ratings.models import Game
 from tests.club.helpers import configure, member, share, signed_in
@@ -146,7 +146,7 @@ def test_the_guard_adds_no_query_to_a_public_read_or_to_any_result(blitz, server
 
     public = queries(Client())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(site, "LEASE_SECONDS", 3600)
+        patch.setattr(site_lease, "LEASE_SECONDS", 3600)
         configure(visibility="members")
         private_result, _ = queries(server)
     settings.MIDDLEWARE = [name for name in settings.MIDDLEWARE if "Privacy" not in name]
@@ -157,11 +157,11 @@ def test_the_guard_adds_no_query_to_a_public_read_or_to_any_result(blitz, server
 
 @pytest.mark.django_db(transaction=True)
 def test_a_change_returns_only_when_every_other_process_s_lease_has_ended(client, monkeypatch):
-    monkeypatch.setattr(site, "_lease", None)
+    monkeypatch.setattr(site_lease, "_lease", None)
     assert client.get("/").status_code == 200
-    of_another_process = site._lease
+    of_another_process = site_lease._lease
     configure(visibility="members")
-    monkeypatch.setattr(site, "_lease", of_another_process)
+    monkeypatch.setattr(site_lease, "_lease", of_another_process)
     assert client.get("/").status_code == 302
 
 

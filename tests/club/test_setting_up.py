@@ -13,7 +13,7 @@ from PIL import Image
 from config.operations.first_run import LadderForm
 from config.operations.first_staff import first_staff_path
 from matchmaking.models import QueueSettings
-from ratings.accounts import site
+from ratings import site_lease
 from ratings.accounts.branding import contrast, palette_of
 from ratings.engine.presets import PRESETS
 from ratings.models import Format, SiteSettings
@@ -137,7 +137,7 @@ def test_admin_takes_a_logo_keeps_it_and_refuses_a_bad_one(db, client):
 
 @pytest.mark.django_db(transaction=True)
 def test_a_backup_keeps_the_look(client, tmp_path, monkeypatch):
-    monkeypatch.setattr(site, "LEASE_SECONDS", 0)
+    monkeypatch.setattr(site_lease, "LEASE_SECONDS", 0)
     configure(name="Otters", colour="#123456", logo=picture(), visibility="members")
     before = SiteSettings.objects.values().get()
     run("backup", tmp_path / "site.zip")
@@ -166,6 +166,6 @@ def test_the_failure_page_needs_no_database(monkeypatch):
     def down():
         raise OperationalError
 
-    monkeypatch.setattr(site, "_lease", None)
+    monkeypatch.setattr(site_lease, "_lease", None)
     monkeypatch.setattr(SiteSettings, "load", down)
     assert "Something broke" in render_to_string("500.html")

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from matchmaking.conduct.bans import ban_player
 from matchmaking.queue.passes import run_pass
-from ratings.accounts import site
+from ratings import site_lease
 from ratings.corrections.players import hide_player
 from ratings.keys import create_api_key, find_api_key
 from ratings.live.deferred import CAN_DEFER
@@ -22,7 +22,7 @@ from tests.ratings.api.helpers import F, G, holding
 
 @pytest.fixture(autouse=True)
 def _private(_new_site):
-    site.current_site().visibility = SiteSettings.Visibility.MEMBERS
+    site_lease.current_site().visibility = SiteSettings.Visibility.MEMBERS
 
 
 def names_predicted(server, *players):
