@@ -9,15 +9,17 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.operation import Operation
 from ninja.parser import Parser
 
-from matchmaking import api as matchmaking
-from matchmaking import ban_api
+from matchmaking.api import bans
+from matchmaking.api import tickets as matchmaking
 from ratings.api import accounts, corrections, events, games, matches, players, predictions
 from ratings.api.document import polish
 from ratings.api.fail_fast import refuse_wide_objects
 from ratings.api.parameters import refuse_unknown_parameters
 from ratings.api.responses import problem, refused
-from ratings.errors import Fault, Refusal, plain_message
-from ratings.json_input import NotJson, read_json
+from ratings.matches.json_input import NotJson, read_json
+from ratings.messages.message import Fault
+from ratings.messages.refusals import Refusal
+from ratings.messages.validation import message_for
 from seasons import api as seasons
 
 
@@ -59,7 +61,7 @@ api.add_router("", matches.router)
 api.add_router("", corrections.router)
 api.add_router("", events.router)
 api.add_router("", matchmaking.router)
-api.add_router("", ban_api.router)
+api.add_router("", bans.router)
 api.add_router("", accounts.router)
 api.add_router("", predictions.router)
 
@@ -77,7 +79,7 @@ def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
         # Past "body" comes the name of the view's argument, which means nothing to the caller.
         names = [part for part in path if isinstance(part, str)]
         path = (path[1:] or ["body"]) if source == "body" else names[-1:]
-        faults.append(Fault(tuple(path), plain_message(detail)))
+        faults.append(Fault(tuple(path), message_for(detail)))
     return _refused(request, Refusal.of(faults))
 
 

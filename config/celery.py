@@ -15,9 +15,9 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.db import OperationalError, connection
 
-from config.server.connections import renew_broken_connection
-from config.server.memory import collect_garbage_rarely
-from config.server.turns import take_short_turns
+from config.operations.connections import renew_broken_connection
+from config.operations.garbage_collection import collect_garbage_rarely
+from config.operations.thread_switching import take_short_turns
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
@@ -39,9 +39,9 @@ SWEEP_SECONDS = {
     "ratings.jobs.tasks.run_changes": 1,
     "ratings.jobs.tasks.run_previews": 1,
     "ratings.jobs.tasks.prune_jobs": 3600,
-    "ratings.tasks.settle_ladders": 1,
-    "ratings.tasks.charge_decay": 60,
-    "ratings.tasks.prune_notices": 24 * 3600,
+    "ratings.settling.tasks.settle_ladders": 1,
+    "ratings.settling.tasks.charge_decay": 60,
+    "ratings.settling.tasks.prune_notices": 24 * 3600,
     "seasons.tasks.turn_seasons": 10,
 }
 if settings.DEMO:
@@ -59,13 +59,14 @@ app.conf.update(
         }
         for task, seconds in SWEEP_SECONDS.items()
     },
-    beat_scheduler="config.server.beat:PatientScheduler",  # keeps no file
+    beat_scheduler="config.operations.beat:PatientScheduler",  # keeps no file
     imports=[
         "config.operations.tasks",
         "ratings.events.tasks",
         "ratings.exporting.tasks",
         "ratings.importing.tasks",
         "ratings.jobs.tasks",
+        "ratings.settling.tasks",
         *(["config.demo.live"] if settings.DEMO else []),
     ],
     task_ignore_result=True,

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from csp.constants import NONE, SELF
 from platformdirs import user_data_path
 
-from config.server.environment import LiteralEnv, forget_celery_variables, mail_settings
-from config.server.secret_key import stored_secret_key
+from config.environment import LiteralEnv, forget_celery_variables, mail_settings
+from config.secret_key import stored_secret_key
 
 env = LiteralEnv()
 env.read_env(Path.cwd() / ".env")
@@ -90,7 +90,7 @@ DATABASES = {"default": {"CONN_MAX_AGE": None, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Holds a season open for a result that ended in it. Seasons and the queue meet only here.
-PENDING_RESULT_CHECK = "matchmaking.reporting.claims.is_report_pending"
+PENDING_RESULT_CHECK = "matchmaking.reporting.reports.is_report_pending"
 # Names a closed season's winners in chat. The feed lies below the seasons, so cannot import them.
 FINAL_STANDINGS = "seasons.tables.final_standings"
 
@@ -126,15 +126,15 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "config.server.logs.RequestLogMiddleware",
+    "config.middleware.logs.RequestLogMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "config.server.failures.FailureMiddleware",
-    "config.server.limits.RateLimitMiddleware",
-    "config.server.privacy.PrivacyMiddleware",
-    "config.server.time_zone.TimeZoneMiddleware",
-    "config.server.api_lane.ApiLaneMiddleware",
-    "config.server.limits.SizeLimitMiddleware",
+    "config.middleware.failures.FailureMiddleware",
+    "config.middleware.limits.RateLimitMiddleware",
+    "config.middleware.privacy.PrivacyMiddleware",
+    "config.middleware.time_zone.TimeZoneMiddleware",
+    "config.middleware.api_shortcut.ApiLaneMiddleware",
+    "config.middleware.limits.SizeLimitMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -243,7 +243,7 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "filters": {"links": {"()": "config.server.logs.HideLinks"}},
+    "filters": {"links": {"()": "config.middleware.logs.HideLinks"}},
     "handlers": {
         "stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["links"]}
     },

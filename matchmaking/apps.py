@@ -25,6 +25,6 @@ class MatchmakingConfig(AppConfig):
         import matchmaking.challenges.receivers
         import matchmaking.conduct.receivers
         import matchmaking.exporting
-        import matchmaking.notifying.receivers
+        import matchmaking.inbox.receivers
         import matchmaking.receivers
         import matchmaking.reporting.receivers  # noqa: F401

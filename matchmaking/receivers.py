@@ -9,33 +9,33 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from matchmaking.conduct.bans import ban_on
-from matchmaking.models import Ban, Ending, PartyMember, PlayerReport, ReportedSeat, Ticket
+from matchmaking.models import Ban, EndReason, PartyMember, PlayerReport, ReportedSeat, Ticket
 from matchmaking.queue.admission import unreported_matches_of
 from matchmaking.reporting.awaited import list_awaited_results
 from ratings.corrections.redaction import Redaction
 from ratings.importing.twins import Known, awaited_results_wanted
+from ratings.journal.signals import player_anonymised, players_merged
 from ratings.matches.opening import match_cancelled
 from ratings.models import Format, Player
-from ratings.signals import player_anonymised, players_merged
 
 
 @receiver(players_merged)
 def follow_merge(player: Player, now: datetime, **_: Any) -> None:
     """The survivor may have gained a ban or an open match, which a ticket would hide."""
-    Ticket.objects.filter(player__merged_into=player).end(Ending.MERGED, now)
+    Ticket.objects.filter(player__merged_into=player).end(EndReason.MERGED, now)
     PartyMember.objects.filter(player__merged_into=player).delete()
     for model in Ban, ReportedSeat:
         model.objects.filter(player__merged_into=player).update(player=player)
     for ticket in Ticket.objects.active().filter(player=player):
         if ban_on(ticket.game_id, player.pk, now):
-            ticket.rows.end(Ending.BANNED, now)
+            ticket.rows.end(EndReason.BANNED, now)
         elif unreported_matches_of(player.pk, ticket.game_id).exists():
-            Ticket.objects.filter(pk=ticket.pk).end(Ending.MATCHED_ELSEWHERE, now)
+            Ticket.objects.filter(pk=ticket.pk).end(EndReason.MATCHED_ELSEWHERE, now)
 
 
 @receiver(player_anonymised)
 def forget_player(player: Player, redaction: Redaction, now: datetime, **_: Any) -> None:
-    Ticket.objects.filter(player__in=player.identities).end(Ending.REMOVED, now)
+    Ticket.objects.filter(player__in=player.identities).end(EndReason.REMOVED, now)
     for pk, avoid in Ticket.objects.filter(avoid__isnull=False).values_list("pk", "avoid"):
         if avoid and not redaction.new_ids.keys().isdisjoint(avoid):
             Ticket.objects.filter(pk=pk).update(avoid=[redaction.new_ids.get(a, a) for a in avoid])
@@ -63,4 +63,4 @@ def tell_import_of_reports(format: Format, **_: Any) -> list[Known]:
 @receiver([post_save, pre_delete], sender=User)
 def end_tickets_of_closed_account(instance: User, signal: Any, **_: Any) -> None:
     if signal is pre_delete or not instance.is_active:
-        Ticket.objects.filter(player__user=instance).end(Ending.REMOVED, timezone.now())
+        Ticket.objects.filter(player__user=instance).end(EndReason.REMOVED, timezone.now())

@@ -2,16 +2,16 @@ from datetime import datetime
 
 from matchmaking.challenges.offers import close_challenges, prune_challenges
 from matchmaking.conduct.restrictions import follow_strikes
-from matchmaking.notifying.mail import mail_inboxes
+from matchmaking.inbox.mail import mail_inboxes
 from matchmaking.queue.due import formats_due
 from matchmaking.queue.open_matches import time_out_matches
 from matchmaking.queue.parties import prune_parties
 from matchmaking.queue.passes import run_pass
 from matchmaking.queue.ready_check import conclude_checks
 from matchmaking.queue.tickets import prune_ended_tickets
-from matchmaking.reporting.claims import close_due_reports
+from matchmaking.reporting.reports import close_due_reports
 from ratings import db
-from ratings.sweeps import isolated, sweep
+from ratings.jobs.sweeps import isolated, sweep
 
 
 @sweep()

@@ -1,21 +1,21 @@
 from django.urls import path, register_converter
 
-from pages.ai import ai_ratings
-from pages.challenges import challenges
-from pages.corrections import show_corrections
-from pages.home import home
-from pages.last import last_matches
-from pages.lineups import show_lineups
-from pages.match import show_match
-from pages.parts.ids import IdConverter
-from pages.play import play
-from pages.player import my_ratings, show_player
-from pages.profile import show_profile
-from pages.record import record
-from pages.rules import show_rules
-from pages.table import league_table
-from pages.table_download import download_table
-from pages.top import top_matches
+from pages.layout.ids import IdConverter
+from pages.matches.last import last_matches
+from pages.matches.page import show_match
+from pages.matches.top import top_matches
+from pages.play.challenges import challenges
+from pages.play.lineups import show_lineups
+from pages.play.page import play
+from pages.play.recording import record
+from pages.players.notices import show_corrections
+from pages.players.overview import my_ratings, show_player
+from pages.players.profile import show_profile
+from pages.rules.page import show_rules
+from pages.tables.ai_ratings import ai_ratings
+from pages.tables.download import download_table
+from pages.tables.home import home
+from pages.tables.league_table import league_table
 
 register_converter(IdConverter, "id")
 

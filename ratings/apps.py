@@ -21,7 +21,7 @@ class RatingsConfig(AppConfig):
         import ratings.importing.removing  # noqa: F401
         from ratings.accounts.names import allow_spaces_in_usernames
         from ratings.db.tuning import free_the_planner, hold_the_planner, tune_connection
-        from ratings.moderators import create_moderator_group
+        from ratings.site.moderators import create_moderator_group
 
         allow_spaces_in_usernames()
         connection_created.connect(tune_connection)

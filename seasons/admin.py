@@ -14,9 +14,9 @@ from ratings.admin.display import grid, rerate
 from ratings.admin.fields import TimeField
 from ratings.corrections.impact import Impact
 from ratings.jobs.estimates import is_long_to_rate
+from ratings.messages.words import plural
 from ratings.models import Format, RatingCount
 from ratings.models.fields import MomentField
-from ratings.words import plural
 from seasons.closing import (
     amend_season,
     close_ended_seasons,

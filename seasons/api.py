@@ -16,14 +16,14 @@ from ratings.api import players
 from ratings.api.games import FormatView, GameView, describe_format
 from ratings.api.players import PLAYER, PlayerView, describe_player
 from ratings.api.responses import FORMAT, PROBLEMS, refused, respond
-from ratings.corrections.belonging import player_in
-from ratings.errors import NotFound, Refusal
-from ratings.formats import get_format, get_game
+from ratings.corrections.introductions import player_in
+from ratings.formats.registry import get_format, get_game
 from ratings.live.deferred import Chore, Work, defer
 from ratings.matches.schema import Text
+from ratings.messages.refusals import NotFound, Refusal
 from ratings.models import Format, Game, Player
-from ratings.players import player_key
-from ratings.site_lease import current_site
+from ratings.models.site_lease import current_site
+from ratings.players.identities import player_key
 from ratings.tables.base import Table, TableRow
 from ratings.tables.cards import Card
 from ratings.tables.live import LiveTable

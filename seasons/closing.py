@@ -12,13 +12,13 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from ratings import db
-from ratings.audit import audit
 from ratings.engine.moments import to_moment
-from ratings.errors import Conflict
+from ratings.jobs.sweeps import isolated
+from ratings.journal.audit import audit
+from ratings.journal.outbox import emit
+from ratings.messages.refusals import Conflict
 from ratings.models import Cause, DirtyMark, Event, Game, Scope
-from ratings.outbox import emit
 from ratings.settling.settle import settle, settle_under_lock
-from ratings.sweeps import isolated
 from seasons.amendments import Amendment, amendment_of
 from seasons.models import Season, Snapshot
 from seasons.schedule import (

@@ -7,7 +7,7 @@ from django import forms
 
 from ratings.admin.confirm import ReasonForm
 from ratings.admin.fields import TimeField
-from ratings.errors import Conflict, Refusal
+from ratings.messages.refusals import Conflict, Refusal
 from seasons.schedule import check_season, lock_schedule, lock_season
 
 

@@ -3,7 +3,7 @@ from typing import Any
 from django.dispatch import receiver
 
 from ratings.corrections.redaction import Redaction
-from ratings.signals import player_anonymised
+from ratings.journal.signals import player_anonymised
 from seasons.models import Snapshot
 
 

@@ -12,17 +12,17 @@ from dateutil.relativedelta import relativedelta
 from django.db import transaction
 from django.utils import timezone
 
-from ratings.audit import audit
 from ratings.corrections.impact import Impact, impact_of
-from ratings.dirty_marks import mark_dirty
 from ratings.engine.moments import Moment, to_moment
 from ratings.engine.records import Period
-from ratings.errors import Conflict, NotFound, Refusal
-from ratings.formats import check_name, check_slug, is_slug, title_of
+from ratings.formats.registry import check_name, check_slug, is_slug, title_of
+from ratings.jobs.sweeps import isolated
+from ratings.journal.audit import audit
+from ratings.journal.dirty_marks import mark_dirty
+from ratings.messages.refusals import Conflict, NotFound, Refusal
 from ratings.models import Cause, Feed, Format, Game, Scope, Standing
 from ratings.settling.preview import WhatIf
 from ratings.settling.settle import ladder_lock
-from ratings.sweeps import isolated
 from ratings.tables.orphans import forget_scope
 from ratings.tables.versions import new_version
 from seasons.models import Season, SnapshotRow

@@ -11,8 +11,8 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 
 from ratings import db
 from ratings.engine.moments import to_moment
+from ratings.jobs.sweeps import isolated
 from ratings.models import DirtyMark, Scope
-from ratings.sweeps import isolated
 from seasons.models import Freshness, Season
 from seasons.snapshots import differences
 

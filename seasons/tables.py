@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ratings.engine.rules import Rules
-from ratings.errors import NotFound
-from ratings.formats import is_slug
+from ratings.formats.registry import is_slug
+from ratings.messages.refusals import NotFound
 from ratings.models import Board, Format, Scope
 from ratings.tables.base import FIGURE_FIELDS, Table, TableRow
 from ratings.tables.stacked import live_table

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from ratings.sweeps import sweep
+from ratings.jobs.sweeps import sweep
 from seasons.closing import close_due_seasons
 from seasons.schedule import schedule_repeats
 from seasons.staleness import compare_doubted_snapshots

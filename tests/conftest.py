@@ -5,10 +5,9 @@ from django.db import connection
 from django.test import Client
 from hypothesis import HealthCheck, settings
 
-from config.server.memory import collect_garbage_rarely
-from ratings import site_lease
-from ratings.keys import create_api_key
-from ratings.models import AuditEntry, SiteSettings
+from config.operations.garbage_collection import collect_garbage_rarely
+from ratings.models import AuditEntry, SiteSettings, site_lease
+from ratings.site.api_keys import create_api_key
 from tests.factories import make_format
 from tests.matchmaking.helpers import NOW
 

@@ -5,9 +5,9 @@ from django.apps import apps
 from django.contrib.auth.models import Group, Permission
 from django.utils import timezone
 
-from ratings.keys import create_api_key
 from ratings.models import Delivery, Player, Webhook
 from ratings.models.games import PERMISSIONS
+from ratings.site.api_keys import create_api_key
 from seasons.closing import close_season
 from seasons.schedule import create_season
 from tests.factories import UserFactory, day, make_format, play

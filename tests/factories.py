@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from ratings.engine.presets import PRESETS
-from ratings.formats import create_format
+from ratings.formats.registry import create_format
 from ratings.matches.schema import MatchReport
 from ratings.matches.storing import store_results
 from ratings.models import Player, Standing

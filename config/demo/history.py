@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from config.demo.cast import AIS, FORMATS, HUMANS, Character, DemoFormat, play_out, play_out_sides
 from ratings.engine.rules import Rules
-from ratings.formats import create_format
+from ratings.formats.registry import create_format
 from ratings.matches.schema import MatchReport
 from ratings.matches.storing import store_results
 from ratings.models import Format, Game, Import

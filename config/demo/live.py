@@ -14,16 +14,16 @@ from matchmaking.models import Answer, PlayerReport, QueueSettings, ReportedSeat
 from matchmaking.queue.reading import list_open
 from matchmaking.queue.ready_check import answer_check
 from matchmaking.queue.tickets import join_queue
-from matchmaking.reporting.claims import call_off, confirm_report, seats_calling_off
 from matchmaking.reporting.endings import ending_by_places, sides_from
-from ratings.errors import Conflict, Refusal
-from ratings.formats import get_format
+from matchmaking.reporting.reports import call_off, confirm_report, seats_calling_off
+from ratings.formats.registry import get_format
+from ratings.jobs.sweeps import sweep
 from ratings.live.results import report_results
 from ratings.matches.reading import MatchView
 from ratings.matches.schema import MatchReport
+from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Format, Scope, Standing
-from ratings.players import get_player
-from ratings.sweeps import sweep
+from ratings.players.identities import get_player
 
 _SIMULATED = {character.id: character for character in HUMANS if character != SAMPLE_PLAYER}
 #: The chance of an arrival on each beat, for each match a day in the format's history.

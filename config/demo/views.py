@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from config.demo.cast import SAMPLE_PLAYER
 from ratings.accounts.backends import sign_in_without_password
 from ratings.accounts.players import ensure_account
-from ratings.players import get_player
+from ratings.players.identities import get_player
 
 
 @require_POST

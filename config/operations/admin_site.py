@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponseRedirect
 
 from ratings.db.primary_keys import possible_keys
 from ratings.models import Player
-from ratings.site_lease import current_site
+from ratings.models.site_lease import current_site
 
 
 class _Autocomplete(AutocompleteJsonView):

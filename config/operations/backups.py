@@ -24,7 +24,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
 from ratings import db
-from ratings.errors import Conflict, Refusal
+from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Game, Player
 from ratings.settling.settle import OnProgress
 

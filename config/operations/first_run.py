@@ -10,16 +10,16 @@ from django.utils.text import slugify
 
 from matchmaking.queue.configuring import configure_queue
 from ratings.accounts.players import ensure_player
-from ratings.accounts.sharing import Purpose, share
-from ratings.accounts.site import MAX_NAME_LENGTH as MAX_SITE_NAME_LENGTH
-from ratings.accounts.site import configure_site
 from ratings.admin.site_settings import TimeZoneField
 from ratings.engine.presets import PRESETS
 from ratings.engine.rules import Rules, Span
 from ratings.engine.vocabulary import Kind
-from ratings.formats import MAX_NAME_LENGTH, check_name, create_format
+from ratings.formats.registry import MAX_NAME_LENGTH, check_name, create_format
+from ratings.formats.typed_rules import with_changes
 from ratings.models import Format, Game, SiteSettings
-from ratings.rule_settings import with_changes
+from ratings.site.ladder_links import Purpose, share
+from ratings.site.site_settings import MAX_NAME_LENGTH as MAX_SITE_NAME_LENGTH
+from ratings.site.site_settings import configure_site
 
 
 class Shape(NamedTuple):

@@ -18,7 +18,7 @@ from config.operations.first_run import LadderForm, SiteForm, set_up_site
 from pages.accounts.double_clicks import survives_double_click
 from ratings import db
 from ratings.accounts.names import USERNAME_RULE
-from ratings.errors import Refusal
+from ratings.messages.refusals import Refusal
 from ratings.models import SiteSettings
 
 _LIFETIME = timedelta(days=1)

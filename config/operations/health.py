@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from config.server.failures import DATABASE_DOWN, RETRY_SECONDS
+from config.middleware.failures import DATABASE_DOWN, RETRY_SECONDS
 from ratings.api.responses import respond
 from ratings.models import DirtyMark, Heartbeat
 

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from config.operations.health import MAX_RATING_LAG, is_beat_ticking, last_tick, rating_lag
 from matchmaking.overview import queue_counts
-from ratings.accounts.mail_delivery import mail_failure
-from ratings.dirty_marks import recalculation_percent
+from ratings.journal.dirty_marks import recalculation_percent
 from ratings.models import DirtyMark, Format, Match, Webhook
+from ratings.site.mail_delivery import mail_failure
 from seasons.staleness import stale_seasons
 
 register = template.Library()

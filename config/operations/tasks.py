@@ -3,7 +3,7 @@ from datetime import datetime
 from django.core.management import call_command
 
 from config.operations.health import record_tick
-from ratings.sweeps import sweep
+from ratings.jobs.sweeps import sweep
 
 
 @sweep(name="config.tasks.tick")

@@ -15,9 +15,10 @@ from django.core.handlers.wsgi import WSGIRequest
 from django.http import HttpResponseBase
 from django.urls import get_resolver
 
-from config.server.failures import too_busy, turn_away
+from config.middleware.failures import too_busy, turn_away
+from config.middleware.limits import MAX_STAFF_BODY_BYTES, is_from_staff
+from config.server.group_commit import SharedWork
 from config.server.lanes import Lane, Lanes
-from config.server.limits import MAX_STAFF_BODY_BYTES, is_from_staff
 from config.server.receiving import (
     ClientGoneError,
     Environ,
@@ -29,7 +30,6 @@ from config.server.receiving import (
     stated_length,
 )
 from config.server.sending import Send, send_response
-from config.server.sharing import SharedWork
 from config.server.sockets import hang_up_on_those_who_stop_reading
 from ratings import db
 from ratings.live.deferred import Chore, Deferred

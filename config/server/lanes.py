@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from django.db import reset_queries
 
-from config.server.connections import renew_broken_connection
+from config.operations.connections import renew_broken_connection
 from ratings.live.deferred import Chore
 
 T = TypeVar("T")

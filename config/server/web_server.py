@@ -18,9 +18,9 @@ from granian.constants import HTTPModes, Interfaces
 from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
-from config.server.memory import collect_garbage_rarely
+from config.operations.garbage_collection import collect_garbage_rarely
+from config.operations.thread_switching import take_short_turns
 from config.server.sockets import allow_open_files
-from config.server.turns import take_short_turns
 
 _MAX_CLIENTS = 10_000
 #: A proxy must be the one to close an idle connection, or a request that it sends just as we close

@@ -14,8 +14,8 @@ from matchmaking.models import Ban
 from ratings.admin.confirm import ReasonForm, confirm, signed_by
 from ratings.admin.fields import PlayerField, TimeField
 from ratings.corrections.impact import Impact
+from ratings.messages.words import plural
 from ratings.models import Game
-from ratings.words import plural
 
 
 class BanForm(ReasonForm):

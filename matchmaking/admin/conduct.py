@@ -21,8 +21,8 @@ from matchmaking.models import Abandonment, Amnesty, Restriction
 from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, signed_by
 from ratings.admin.display import FormatFilter
 from ratings.admin.fields import TimeField
+from ratings.messages.words import plural
 from ratings.models import Game
-from ratings.words import plural
 
 
 @admin.register(Restriction)

@@ -8,8 +8,8 @@ from django.shortcuts import redirect
 
 from matchmaking.admin.base import ActionAdmin
 from matchmaking.models import PlayerReport, ReportedSeat
-from matchmaking.reporting.claims import resolve_dispute
 from matchmaking.reporting.endings import Finish, ending_by_places
+from matchmaking.reporting.reports import resolve_dispute
 from matchmaking.reporting.wording import ending_in_words, named_sides
 from ratings.admin.confirm import ReasonForm, confirm, signed_by
 from ratings.admin.display import FormatFilter
@@ -18,7 +18,7 @@ from ratings.engine.moments import to_moment
 from ratings.engine.vocabulary import Result
 from ratings.matches.reading import describe_match, get_match
 from ratings.matches.schema import MAX_DURATION_SECONDS
-from ratings.words import duration, why_excluded
+from ratings.messages.words import duration, why_excluded
 
 _OUTCOMES: dict[tuple[str, str], str] = {
     (Result.WIN, Result.LOSS): "{0} won",

@@ -17,8 +17,8 @@ from matchmaking.queue.tickets import remove_tickets
 from matchmaking.reporting.endings import sides_from
 from ratings.admin.confirm import ReasonForm, confirm, signed_by
 from ratings.admin.display import FormatFilter
+from ratings.messages.words import duration, plural
 from ratings.models import Match, Participant
-from ratings.words import duration, plural
 
 
 class SettingsForm(forms.ModelForm, ReasonForm):

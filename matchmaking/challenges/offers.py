@@ -14,7 +14,7 @@ from matchmaking.challenges.reading import (
 )
 from matchmaking.conduct.bans import check_not_banned
 from matchmaking.models import Challenge
-from ratings.errors import Conflict, Forbidden, NotFound, Refusal
+from ratings.messages.refusals import Conflict, Forbidden, NotFound, Refusal
 from ratings.models import Format, Player
 
 Status = Challenge.Status

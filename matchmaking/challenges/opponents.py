@@ -9,7 +9,7 @@ from django.db.models import F
 
 from matchmaking.challenges.reading import available_players, seats_against
 from ratings.models import Board, Format, Player, Standing
-from ratings.search import Listing, search_players
+from ratings.players.search import Listing, search_players
 
 LATELY = timedelta(days=14)
 _SUGGESTED, _FOUND = 6, 12

@@ -10,8 +10,8 @@ from matchmaking.challenges.offers import close_challenges
 from matchmaking.challenges.reading import involving
 from matchmaking.models import Challenge
 from ratings.exporting.player import Records, in_format, listed, player_exported
+from ratings.journal.signals import player_anonymised, players_merged
 from ratings.models import Format, Player
-from ratings.signals import player_anonymised, players_merged
 
 
 @receiver(players_merged)

@@ -6,16 +6,16 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from matchmaking.models import Ban, Ending, PlayerReport, Ticket
-from ratings.audit import audit
-from ratings.corrections.belonging import games_of
+from matchmaking.models import Ban, EndReason, PlayerReport, Ticket
 from ratings.corrections.impact import Impact
+from ratings.corrections.introductions import games_of
 from ratings.corrections.players import formats_played_by, hide_player
 from ratings.corrections.voiding import matches_of, preview_void, void_matches
-from ratings.errors import Forbidden, Refusal
+from ratings.journal.audit import audit
+from ratings.journal.outbox import emit
 from ratings.matches.opening import Cancellation, cancel_matches
+from ratings.messages.refusals import Forbidden, Refusal
 from ratings.models import Event, Format, Game, Match, Player
-from ratings.outbox import emit
 
 
 def bans_in_force(now: datetime) -> QuerySet[Ban]:
@@ -58,7 +58,7 @@ def ban_player(
     audit("ban", actor=actor, reason=reason, now=now, player=player, **_details(game, until))
     ban = Ban.objects.create(created_at=now, **terms)
     games = [game.pk] if game else sorted(games_of(player))
-    Ticket.objects.filter(player=player, game__in=games).end(Ending.BANNED, now)
+    Ticket.objects.filter(player=player, game__in=games).end(EndReason.BANNED, now)
     data: dict[str, Any] = {"ban": ban.pk, "until": _written(until), "whole_site": game is None}
     for game_id in games:
         emit(Event.Type.PLAYER_BANNED, game_id=game_id, player_id=player.pk, now=now, **data)

@@ -4,8 +4,8 @@ from typing import Any
 from django.dispatch import receiver
 
 from matchmaking.models import Pardon, Restriction
+from ratings.journal.signals import players_replaced
 from ratings.models import Match
-from ratings.signals import players_replaced
 
 
 @receiver(players_replaced)

@@ -9,12 +9,12 @@ from django.db.models import Q
 
 from matchmaking.conduct.penalties import LADDER
 from matchmaking.conduct.strikes import Strike, earliest_end, read_strikes
-from matchmaking.models import Amnesty, Ending, Mode, Pardon, Restriction, Ticket
-from ratings.audit import audit
+from matchmaking.models import Amnesty, EndReason, Mode, Pardon, Restriction, Ticket
 from ratings.engine.vocabulary import Result
-from ratings.errors import Refusal
+from ratings.journal.audit import audit
+from ratings.journal.outbox import emit
+from ratings.messages.refusals import Refusal
 from ratings.models import Event, Game, Participant
-from ratings.outbox import emit
 
 Status = Restriction.Status
 
@@ -46,7 +46,7 @@ def follow_strikes(now: datetime) -> None:
         )
         for ticket in tickets:
             if (ticket.player_id, ticket.game_id) in restricted:
-                Ticket.objects.filter(pk=ticket.pk).end(Ending.RESTRICTED, now)
+                Ticket.objects.filter(pk=ticket.pk).end(EndReason.RESTRICTED, now)
 
 
 @transaction.atomic

@@ -5,7 +5,7 @@ from matchmaking.models.conduct import Abandonment, Amnesty, Ban, Pardon, Restri
 from matchmaking.models.inboxes import Inbox
 from matchmaking.models.queues import OpenMatch, Queue, QueueSettings
 from matchmaking.models.reports import CallOff, PlayerReport, ReportedSeat
-from matchmaking.models.tickets import Answer, Ending, Mode, PartyMember, Ticket
+from matchmaking.models.tickets import Answer, EndReason, Mode, PartyMember, Ticket
 
 __all__ = [
     "Abandonment",
@@ -14,7 +14,7 @@ __all__ = [
     "Ban",
     "CallOff",
     "Challenge",
-    "Ending",
+    "EndReason",
     "Inbox",
     "Mode",
     "OpenMatch",

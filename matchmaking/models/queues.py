@@ -4,8 +4,8 @@ from math import inf
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from matchmaking.queue.balancing import Shape
 from matchmaking.queue.pairing import Policy
+from ratings.engine.balancing import Shape
 from ratings.engine.rules import MAX_PARTICIPANTS, Rules
 from ratings.models import Format, Match
 

@@ -4,9 +4,9 @@ from datetime import datetime
 from django.db import models
 
 from ratings import db
-from ratings.lookups import hold_players
 from ratings.models import Format, Game, Player
 from ratings.models.fields import DerivedKey, MomentField
+from ratings.models.lookups import hold_players
 from ratings.models.players import MAX_ID_LENGTH
 
 
@@ -17,7 +17,7 @@ class Mode(models.TextChoices):
     CASUAL = "casual"
 
 
-class Ending(models.TextChoices):
+class EndReason(models.TextChoices):
     """Why a ticket ended."""
 
     MATCHED = "matched", "An opponent was found."
@@ -64,9 +64,9 @@ class TicketQuerySet(models.QuerySet["Ticket"]):
             pk: (who, status) for pk, who, status in theirs.values_list("pk", "player", "status")
         }
 
-    def end(self, reason: Ending, now: datetime) -> int:
+    def end(self, reason: EndReason, now: datetime) -> int:
         """End those that are active, each with its party. One that was just matched stays so."""
-        has_expired = reason in (Ending.TIMED_OUT, Ending.PAGE_CLOSED, Ending.NOT_READY)
+        has_expired = reason in (EndReason.TIMED_OUT, EndReason.PAGE_CLOSED, EndReason.NOT_READY)
         status = Ticket.Status.EXPIRED if has_expired else Ticket.Status.CANCELLED
         leaders = list({leader or pk for pk, leader in self.active().values_list("pk", "leader")})
         if not leaders:
@@ -110,7 +110,7 @@ class Ticket(models.Model):
     waiting_since = MomentField()  # before `joined_at` for a player who was put back
     seen_at = MomentField(null=True)  # when its page last asked; a server's ticket has none
     status = models.CharField(max_length=9, choices=Status, default=Status.WAITING)
-    reason = models.CharField(max_length=17, choices=Ending, blank=True)
+    reason = models.CharField(max_length=17, choices=EndReason, blank=True)
     ended_at = MomentField(null=True)
     match = models.CharField(max_length=MAX_ID_LENGTH, blank=True)
 

@@ -8,7 +8,7 @@ from matchmaking.conduct.bans import check_not_banned
 from matchmaking.conduct.strikes import conduct_in
 from matchmaking.models import Mode, PlayerReport, ReportedSeat, Ticket
 from matchmaking.queue.ready_check import must_wait_until
-from ratings.errors import Conflict, Forbidden
+from ratings.messages.refusals import Conflict, Forbidden
 from ratings.models import Format, Match, Participant, Player
 
 

@@ -6,8 +6,8 @@ from typing import Any
 from django.db import transaction
 
 from matchmaking.models import QueueSettings
-from ratings.audit import audit
-from ratings.errors import Refusal
+from ratings.journal.audit import audit
+from ratings.messages.refusals import Refusal
 from ratings.models import Format
 
 

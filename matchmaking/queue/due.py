@@ -6,8 +6,8 @@ from datetime import datetime
 from django.db.models import Count, Min, Q
 
 from matchmaking.models import QueueSettings, Ticket
+from ratings.jobs.sweeps import isolated
 from ratings.models import Format
-from ratings.sweeps import isolated
 
 
 def formats_due(now: datetime) -> list[tuple[Format, bool]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
-from matchmaking.queue.balancing import Shape
+from ratings.engine.balancing import Shape
 
 #: How many parties there are of one player, of two players, and so on.
 Stock: TypeAlias = tuple[int, ...]

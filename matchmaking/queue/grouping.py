@@ -22,10 +22,10 @@ from itertools import islice
 from math import inf
 from typing import NamedTuple, TypeAlias
 
-from matchmaking.queue.balancing import Shape, can_seat, even_sides
 from matchmaking.queue.filling import fill_match
 from matchmaking.queue.pairing import Policy
 from matchmaking.queue.regions import ANYWHERE
+from ratings.engine.balancing import Shape, can_seat, even_sides
 
 _SPARE_CANDIDATES = 4  # from each line, beyond those that would fill the match
 _SPARE_STEPS = 400  # of one ticket's search

@@ -9,12 +9,12 @@ from django.db.models import QuerySet
 
 from matchmaking.models import PlayerReport, QueueSettings, Ticket
 from matchmaking.queue.tickets import join_queue
-from ratings.audit import audit
-from ratings.errors import Conflict, Refusal
+from ratings.journal.audit import audit
 from ratings.matches.opening import Cancellation, cancel_matches
 from ratings.matches.reading import get_match
+from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Format, Match
-from ratings.players import find_players
+from ratings.players.identities import find_players
 
 
 def all_open_matches() -> QuerySet[Match]:

@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from django.db import transaction
 
 from matchmaking.conduct.bans import check_not_banned
-from matchmaking.models import Ending, PartyMember, QueueSettings, Ticket
+from matchmaking.models import EndReason, PartyMember, QueueSettings, Ticket
 from matchmaking.queue.admission import check_may_use_play
 from matchmaking.queue.tickets import KEPT_FOR, join_queue
-from ratings.errors import Conflict, Forbidden, NotFound
+from ratings.messages.refusals import Conflict, Forbidden, NotFound
 from ratings.models import Format, Player
 
 
@@ -43,13 +43,15 @@ def join_party(*, format: Format, player: Player, token: str, now: datetime) -> 
         leave_party(format=format, player=player, now=now)
         PartyMember.objects.create(format=format, player=player, token=token, seen_at=now)
         theirs = Ticket.objects.filter(format=format, player__in=[player, members[0].player])
-        theirs.waiting().end(Ending.PARTY_CHANGED, now)
+        theirs.waiting().end(EndReason.PARTY_CHANGED, now)
 
 
 @transaction.atomic
 def leave_party(*, format: Format, player: Player, now: datetime) -> None:
     if PartyMember.objects.filter(format=format, player=player).delete()[0]:
-        Ticket.objects.waiting().filter(format=format, player=player).end(Ending.PARTY_CHANGED, now)
+        Ticket.objects.waiting().filter(format=format, player=player).end(
+            EndReason.PARTY_CHANGED, now
+        )
 
 
 @transaction.atomic

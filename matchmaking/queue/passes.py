@@ -11,17 +11,17 @@ from typing import NamedTuple, TypeAlias
 
 import orjson
 
-from matchmaking.models import Ending, Mode, QueueSettings, Ticket
-from matchmaking.queue.balancing import Shape
+from matchmaking.models import EndReason, Mode, QueueSettings, Ticket
 from matchmaking.queue.grouping import Party, group_up
 from matchmaking.queue.pairing import Seeker, pair_up
 from matchmaking.queue.ready_check import propose
 from matchmaking.queue.regions import best_region, within_reach
 from matchmaking.queue.starting import Draft, start_matches
 from ratings import db
+from ratings.engine.balancing import Shape
 from ratings.engine.moments import SECOND, Moment, to_moment
 from ratings.models import Format, Player
-from ratings.players import aliases_of
+from ratings.players.identities import aliases_of
 
 _RATINGS = db.Bulk(Ticket, "id rating")
 
@@ -100,11 +100,11 @@ def _end_the_stale(
     for ticket in tickets:
         leader = ticket[0]
         if leader.seen_at is not None and leader.seen_at <= seen_by:
-            stale[Ending.PAGE_CLOSED].append(leader.id)
+            stale[EndReason.PAGE_CLOSED].append(leader.id)
         elif leader.joined_at <= joined_by:
-            stale[Ending.TIMED_OUT].append(leader.id)
+            stale[EndReason.TIMED_OUT].append(leader.id)
         elif len(ticket) > shape.team_size:
-            stale[Ending.TOO_LARGE].append(leader.id)
+            stale[EndReason.TOO_LARGE].append(leader.id)
         else:
             fresh.append(ticket)
     for reason, ids in stale.items():

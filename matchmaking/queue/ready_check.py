@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from matchmaking.models import Answer, Ending, QueueSettings, Ticket
+from matchmaking.models import Answer, EndReason, QueueSettings, Ticket
 from matchmaking.queue.starting import Draft, start_matches
 from ratings import db
 from ratings.engine.moments import SECOND, to_moment
@@ -43,7 +43,7 @@ def answer_check(
         asked = ticket.rows.proposed().filter(proposal=ticket.proposal, answer="")
         asked = asked.filter(player=player_id) if player_id else asked
         if asked.filter(accept_by__gt=now).update(answer=answer) and answer == Answer.DECLINED:
-            ticket.rows.end(Ending.DECLINED, now)
+            ticket.rows.end(EndReason.DECLINED, now)
         _conclude(ticket.format, ticket.proposal, now)
 
     if ticket.status == Ticket.Status.PROPOSED:
@@ -88,7 +88,7 @@ def _conclude(format: Format, proposal: str | None, now: datetime) -> None:
         if first.accept_by and now < first.accept_by:
             return
         tickets.filter(answer="").update(answer=Answer.MISSED)
-        tickets.filter(answer=Answer.MISSED).end(Ending.NOT_READY, now)
+        tickets.filter(answer=Answer.MISSED).end(EndReason.NOT_READY, now)
     tickets.proposed().update(
         status=Ticket.Status.WAITING, proposal=None, accept_by=None, answer="", joined_at=now
     )

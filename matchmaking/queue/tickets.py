@@ -6,15 +6,20 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import QuerySet
 
-from matchmaking.models import Answer, CallOff, Ending, Mode, QueueSettings, Ticket
+from matchmaking.models import Answer, CallOff, EndReason, Mode, QueueSettings, Ticket
 from matchmaking.queue.admission import check_may_queue, open_matches_of, unreported_matches_of
 from matchmaking.queue.ready_check import answer_check, conclude_check
 from ratings import db
-from ratings.audit import audit
 from ratings.engine.moments import to_moment
-from ratings.errors import Conflict, Refusal
+from ratings.journal.audit import audit
+from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Format, Match, Participant, Player, Standing
-from ratings.players import Newcomer, StoredPlayer, find_or_create_players, update_players
+from ratings.players.identities import (
+    Newcomer,
+    StoredPlayer,
+    find_or_create_players,
+    update_players,
+)
 
 MAX_AVOIDED = 100
 MAX_REGIONS = 32
@@ -169,7 +174,7 @@ def leave_queue(ticket: Ticket, *, now: datetime) -> Ticket:
     To leave during a ready check is to decline it.
     """
     answer_check(ticket, Answer.DECLINED, now=now)
-    ticket.rows.end(Ending.LEFT, now)
+    ticket.rows.end(EndReason.LEFT, now)
     ticket.refresh_from_db()
     if ticket.proposal:
         conclude_check(ticket.format, ticket.proposal, now)
@@ -186,7 +191,7 @@ def keep_alive(ticket: Ticket, *, now: datetime) -> None:
 def remove_tickets(tickets: QuerySet[Ticket], *, actor: str, reason: str, now: datetime) -> int:
     removed = 0
     for ticket in tickets.select_related("format", "player").order_by("pk"):
-        if Ticket.objects.filter(pk=ticket.pk).end(Ending.REMOVED, now):
+        if Ticket.objects.filter(pk=ticket.pk).end(EndReason.REMOVED, now):
             removed += 1
             format, player = ticket.format, ticket.player
             audit(

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from ratings.engine.sides import Seat, sides_of
 from ratings.engine.vocabulary import Result
-from ratings.errors import Refusal
+from ratings.messages.refusals import Refusal
 
 #: What a player can say where there are two sides, as their own place and their opponents'.
 CLAIMS = {"won": (1, 2), "lost": (2, 1), "drew": (1, 1), "opponent_left": (1, 2)}

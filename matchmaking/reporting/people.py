@@ -10,14 +10,14 @@ from django.db.models import Q, QuerySet
 
 from ratings import db
 from ratings.accounts.players import ensure_player
-from ratings.audit import audit
-from ratings.errors import Forbidden, Refusal
+from ratings.journal.audit import audit
 from ratings.matches.reading import latest_match_ids
 from ratings.matches.schema import has_control_characters
+from ratings.messages.refusals import Forbidden, Refusal
 from ratings.models import Format, Participant, Player
 from ratings.models.names import searchable
 from ratings.models.players import ANONYMOUS_ID, MAX_ID_LENGTH
-from ratings.search import search_players
+from ratings.players.search import search_players
 
 MOST_OFFERED = 30
 

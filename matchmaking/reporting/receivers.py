@@ -4,8 +4,8 @@ from typing import Any
 from django.dispatch import receiver
 
 from matchmaking.models import PlayerReport
+from ratings.journal.signals import players_replaced
 from ratings.models import Match
-from ratings.signals import players_replaced
 
 Status = PlayerReport.Status
 

@@ -12,17 +12,17 @@ from django.db.models import Exists, OuterRef, Q
 
 from matchmaking.conduct.bans import check_not_banned
 from matchmaking.models import PlayerReport, QueueSettings, ReportedSeat
-from matchmaking.reporting.claims import check_members_report, confirm_report, dispute_report
 from matchmaking.reporting.endings import Finish, ending_by_places
 from matchmaking.reporting.people import keeps_score, nameable_players
+from matchmaking.reporting.reports import check_members_report, confirm_report, dispute_report
 from matchmaking.reporting.steps import file_report
 from ratings import db
 from ratings.accounts.players import ensure_player
 from ratings.engine.moments import to_moment
 from ratings.engine.vocabulary import Kind
-from ratings.errors import Conflict, Forbidden, Refusal
 from ratings.matches.opening import Lineup, open_played_match
 from ratings.matches.reading import get_match
+from ratings.messages.refusals import Conflict, Forbidden, Refusal
 from ratings.models import Format, Participant, Player
 from ratings.predicting.predictions import shape_in_words
 from ratings.settling.settle import settle_if_quick

@@ -11,10 +11,11 @@ from matchmaking.models import PlayerReport, QueueSettings, ReportedSeat
 from matchmaking.reporting.endings import Finish, Sides, concedes, sides_from
 from ratings.engine.moments import to_moment
 from ratings.engine.vocabulary import Result
-from ratings.errors import Refusal, validated
 from ratings.matches.opening import Cancellation, cancel_matches
 from ratings.matches.schema import MatchReport
 from ratings.matches.storing import store_results, time_faults
+from ratings.messages.refusals import Refusal
+from ratings.messages.validation import validated
 from ratings.models import Cause, Format, Match, Participant, Player
 from ratings.settling.settle import settle_if_quick
 

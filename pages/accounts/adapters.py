@@ -12,10 +12,10 @@ from django.http import HttpRequest
 from pages.accounts.claiming import claim_on_return, claim_player
 from pages.accounts.invitations import may_sign_up
 from pages.accounts.mail import send_soon
-from ratings.accounts.addresses import client_address
-from ratings.accounts.mail_headers import sender, with_site_name
 from ratings.accounts.players import ensure_player
-from ratings.site_lease import current_site
+from ratings.models.site_lease import current_site
+from ratings.site.client_address import client_address
+from ratings.site.mail_headers import sender, with_site_name
 
 
 class AccountAdapter(DefaultAccountAdapter):

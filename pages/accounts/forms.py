@@ -12,8 +12,8 @@ from ratings.accounts.links import unclaimed_players
 from ratings.accounts.names import NAME_IS_TAKEN, is_taken
 from ratings.accounts.players import ensure_player
 from ratings.accounts.record_requests import ask_for_record, find_unclaimed
-from ratings.errors import Refusal
-from ratings.formats import MAX_NAME_LENGTH
+from ratings.formats.registry import MAX_NAME_LENGTH
+from ratings.messages.refusals import Refusal
 from ratings.models import Player
 from ratings.models.names import searchable
 from ratings.models.players import MAX_ID_LENGTH

@@ -17,12 +17,12 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from matchmaking.challenges.offers import dismiss_answer
+from matchmaking.inbox.items import awaiting, dismiss_corrections
+from matchmaking.inbox.lines import line_for
+from matchmaking.inbox.mail import choose_mail, inbox_to_unsubscribe, verified_addresses
 from matchmaking.models import Inbox
-from matchmaking.notifying.lines import line_for
-from matchmaking.notifying.mail import choose_mail, inbox_to_unsubscribe, verified_addresses
-from matchmaking.reporting.inbox import awaiting, dismiss_corrections
 from ratings.accounts.players import ensure_player, viewing_player
-from ratings.errors import Refusal
+from ratings.messages.refusals import Refusal
 
 
 class Buttons(forms.Form):
@@ -53,7 +53,7 @@ def show_inbox(request: HttpRequest) -> HttpResponse:
         "address": verified_addresses(user).first(),
         "wants_mail": Inbox.objects.filter(user=user, wants_mail=True).exists(),
     }
-    return render(request, "pages/inbox/page.html", context)
+    return render(request, "pages/accounts/inbox.html", context)
 
 
 @never_cache

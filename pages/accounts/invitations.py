@@ -10,9 +10,9 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from ratings.accounts.sharing import Purpose, find_shared_link
-from ratings.errors import NotFound
+from ratings.messages.refusals import NotFound
 from ratings.models import SiteSettings
+from ratings.site.ladder_links import Purpose, find_shared_link
 
 _SESSION_KEY = "invitation"
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from django.core.mail import EmailMessage
 from django.db import connection
 
-from ratings.accounts.mail_delivery import deliver
+from ratings.site.mail_delivery import deliver
 
 logger = logging.getLogger(__name__)
 

@@ -16,7 +16,7 @@ from django.urls import path
 from openid import fetchers
 from requests.adapters import HTTPAdapter
 
-from ratings.errors import Forbidden, Refusal
+from ratings.messages.refusals import Forbidden, Refusal
 
 logger = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@ from allauth.account.views import signup
 from django.conf import settings
 from django.urls import include, path
 
-from pages.accounts import inbox, invitations, own_record, views
+from pages.accounts import inbox, invitations, own_player, views
 from pages.accounts.double_clicks import survives_double_click
 
 _PROVIDER_URLS = {
@@ -18,10 +18,10 @@ urlpatterns = [
     path("join/<slug:token>/", invitations.follow_invitation, name="invitation"),
     path("inbox/", inbox.show_inbox, name="inbox"),
     path("unsubscribe/<str:token>/", inbox.unsubscribe, name="unsubscribe"),
-    path("this-is-me/", own_record.ask, name="this-is-me"),
-    path("name/", own_record.rename, name="rename-self"),
-    path("data.json", own_record.download, name="own-data"),
-    path("erase/", own_record.erase, name="erase-self"),
+    path("this-is-me/", own_player.ask, name="this-is-me"),
+    path("name/", own_player.rename, name="rename-self"),
+    path("data.json", own_player.download, name="own-data"),
+    path("erase/", own_player.erase, name="erase-self"),
     path("password/reset/", views.reset_password, name="password-reset"),
     # Not `allauth.urls`: its plain OpenID sign-in would fetch any address that a visitor names.
     path("", include("allauth.account.urls")),

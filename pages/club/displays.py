@@ -15,16 +15,16 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from pages.parts.addresses import whole_number
-from pages.parts.deviations import grow_deviations
-from ratings.accounts.sharing import Purpose, find_shared_link
+from pages.layout.addresses import whole_number
+from pages.layout.deviations import grow_deviations
 from ratings.engine.sides import Side
-from ratings.errors import NotFound
-from ratings.formats import get_format
+from ratings.formats.registry import get_format
 from ratings.matches.history import match_history
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
+from ratings.messages.refusals import NotFound
 from ratings.models import Format
-from ratings.site_lease import current_site
+from ratings.models.site_lease import current_site
+from ratings.site.ladder_links import Purpose, find_shared_link
 from ratings.tables.base import PAGE_SIZE
 from seasons.tables import CURRENT, choose_table
 

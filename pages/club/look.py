@@ -11,9 +11,9 @@ from django.shortcuts import render
 from django.utils.cache import patch_cache_control
 from django.views.decorators.http import require_safe
 
-from ratings.accounts.branding import palette_of
 from ratings.models import SiteSettings
-from ratings.site_lease import current_site
+from ratings.models.site_lease import current_site
+from ratings.site.branding import palette_of
 
 _KEPT_SECONDS = 24 * 3600
 

@@ -9,12 +9,12 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
-from pages.parts.addresses import whole_number
+from pages.layout.addresses import whole_number
 from ratings.accounts.links import create_claim_links, unclaimed_players
-from ratings.accounts.sharing import Purpose, live_links, revoke, share
-from ratings.formats import get_format
+from ratings.formats.registry import get_format
 from ratings.models import RecordRequest
-from ratings.site_lease import current_site
+from ratings.models.site_lease import current_site
+from ratings.site.ladder_links import Purpose, live_links, revoke, share
 
 CLAIM_LINKS_A_PAGE = 1000
 

@@ -11,9 +11,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from pages.accounts.invitations import may_sign_up
-from ratings.accounts.sharing import Purpose, live_links
 from ratings.models import Format, SharedLink, SiteSettings
-from ratings.site_lease import current_site
+from ratings.models.site_lease import current_site
+from ratings.site.ladder_links import Purpose, live_links
 
 register = template.Library()
 

@@ -9,7 +9,7 @@ from ratings.models import Game, Player
 register = template.Library()
 
 
-@register.inclusion_tag("pages/parts/conduct.html")
+@register.inclusion_tag("pages/players/conduct.html")
 def conduct_notices(player: Player | None, game: Game | None = None) -> dict[str, Any]:
     """A player's warning or restriction in each game, or in one."""
     conduct = conduct_by_game(player.pk, timezone.now()) if player else {}

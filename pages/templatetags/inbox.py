@@ -3,8 +3,8 @@ from typing import Any
 from django import template
 from django.utils import timezone
 
-from matchmaking.notifying.lines import line_for
-from matchmaking.reporting.inbox import Item, awaiting
+from matchmaking.inbox.items import Item, awaiting
+from matchmaking.inbox.lines import line_for
 from ratings.accounts.players import viewing_player
 
 register = template.Library()
@@ -18,7 +18,7 @@ _ALREADY_ON = {
 }
 
 
-@register.inclusion_tag("pages/inbox/items.html", takes_context=True)
+@register.inclusion_tag("pages/accounts/inbox_items.html", takes_context=True)
 def inbox(context: template.Context) -> dict[str, Any]:
     """The first few things that await the visitor, but for those that the page itself shows."""
     request: Any = context.get("request")

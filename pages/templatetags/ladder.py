@@ -6,13 +6,13 @@ from typing import Any
 from django import template
 from django.utils import timezone
 
-from pages.parts import ids, markup
-from pages.parts.navigation import sibling_links, tab_links
-from pages.parts.rows import row_markup
-from ratings.dirty_marks import recalculation_percent
+from pages.layout import ids, markup
+from pages.layout.navigation import sibling_links, tab_links
+from pages.tables.rows import row_markup
 from ratings.engine.moments import FOREVER, to_datetime, to_moment
+from ratings.journal.dirty_marks import recalculation_percent
+from ratings.messages.words import duration
 from ratings.models import DirtyMark, Format
-from ratings.words import duration
 
 register = template.Library()
 
@@ -41,7 +41,7 @@ def percent(share: float) -> str:
     return f"{share:.1%}".replace(".0%", "%")
 
 
-@register.inclusion_tag("pages/parts/format_hero.html", takes_context=True)
+@register.inclusion_tag("pages/layout/format_hero.html", takes_context=True)
 def format_hero(context: template.RequestContext, format: Format) -> dict[str, Any]:
     request = context["request"]
     here, season = request.resolver_match.url_name, request.GET.get("season", "")
@@ -52,7 +52,7 @@ def format_hero(context: template.RequestContext, format: Format) -> dict[str, A
     }
 
 
-@register.inclusion_tag("pages/parts/banners.html")
+@register.inclusion_tag("pages/layout/banners.html")
 def format_banners(formats: Format | Collection[Format]) -> dict[str, Any]:
     """Announces recalculations and coming changes of rules."""
     now = timezone.now()

@@ -7,7 +7,7 @@ from django.contrib.auth.backends import BaseBackend
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 
-from ratings.errors import Forbidden
+from ratings.messages.refusals import Forbidden
 
 
 class LinkBackend(BaseBackend):

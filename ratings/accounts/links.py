@@ -11,13 +11,13 @@ from django.urls import reverse
 
 from ratings.accounts.backends import check_linkable
 from ratings.accounts.players import ensure_account
-from ratings.audit import audit
 from ratings.corrections.players import merge_players
-from ratings.errors import Conflict, Forbidden, NotFound, Refusal
-from ratings.keys import digest_of
+from ratings.journal.audit import audit
+from ratings.messages.refusals import Conflict, Forbidden, NotFound, Refusal
 from ratings.models import ApiKey, LinkAccount, Match, Player, PlayerLink, RecordRequest
 from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED
-from ratings.players import check_not_merged
+from ratings.players.identities import check_not_merged
+from ratings.site.api_keys import digest_of
 
 Purpose = PlayerLink.Purpose
 

@@ -10,13 +10,13 @@ from django.dispatch import receiver
 
 from ratings.accounts.links import check_claimable, close_claims, unclaimed_players
 from ratings.accounts.players import ensure_player
-from ratings.audit import audit
 from ratings.corrections.players import merge_players
-from ratings.errors import Conflict, Refusal
+from ratings.journal.audit import audit
+from ratings.journal.signals import player_anonymised, players_merged
+from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Player, RecordRequest
 from ratings.models.names import searchable
 from ratings.models.players import SELF_REGISTERED
-from ratings.signals import player_anonymised, players_merged
 
 
 def may_ask(own: Player | None) -> bool:

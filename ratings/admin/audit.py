@@ -6,8 +6,8 @@ from django.utils.text import Truncator
 from ratings.admin.base import ReadOnlyAdmin
 from ratings.admin.display import FormatFilter, grid, in_words, start_in_words
 from ratings.corrections.void_causes import describe_causes
+from ratings.messages.words import plural
 from ratings.models import AuditEntry, Player
-from ratings.words import plural
 
 _SUBJECTS = ("game", "season", "key", "matches", "match", "merged", "after")
 

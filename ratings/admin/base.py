@@ -15,7 +15,7 @@ from django.shortcuts import redirect
 
 from ratings.admin.fields import Picker
 from ratings.admin.resubmission import SentTwice, check_unchanged, claim_submission, digest
-from ratings.errors import Refusal
+from ratings.messages.refusals import Refusal
 
 MAX_LISTED = 10_000
 

@@ -23,10 +23,10 @@ from ratings.admin.resubmission import (
     digest,
     release_submission,
 )
-from ratings.audit import MAX_REASON_LENGTH
 from ratings.corrections.impact import Impact
-from ratings.errors import Refusal
 from ratings.jobs.requests import Outcome, job_of, jobs_for, now_or_as_job, page_of
+from ratings.journal.audit import MAX_REASON_LENGTH
+from ratings.messages.refusals import Refusal
 
 # What admin posts to run an action, and must be posted again to come back to it.
 _ACTION_FIELDS = ("action", "select_across", ACTION_CHECKBOX_NAME)

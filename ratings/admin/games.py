@@ -16,9 +16,9 @@ from ratings.admin.preset_words import summary_of
 from ratings.admin.rule_changes import dated_changes
 from ratings.admin.rules_page import arena_offer, rules_page
 from ratings.admin.tuning import offer_page, tuning_page
-from ratings.dirty_marks import recalculation_percent
 from ratings.engine.presets import PRESETS
-from ratings.formats import create_format
+from ratings.formats.registry import create_format
+from ratings.journal.dirty_marks import recalculation_percent
 from ratings.models import Format, Game
 
 

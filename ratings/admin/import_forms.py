@@ -6,12 +6,12 @@ from django import forms
 
 from ratings.admin.fields import DateField
 from ratings.engine.presets import PRESETS
-from ratings.errors import Refusal
 from ratings.importing.columns import NO_COLUMN
 from ratings.importing.drafts import format_or_draft
 from ratings.importing.headers import ROLES, SEVERAL, Columns
 from ratings.importing.limits import FILE_TYPES, MAX_FILE_BYTES, MB
 from ratings.importing.options import DATE_ORDERS, DURATION_CLOCKS, Options
+from ratings.messages.refusals import Refusal
 from ratings.models import Format, Upload
 
 _FORMATS = Format.objects.select_related("game")

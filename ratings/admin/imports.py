@@ -20,21 +20,21 @@ from ratings.admin.base import ReadOnlyAdmin
 from ratings.admin.confirm import confirm, signed_by
 from ratings.admin.import_forms import OptionsForm, UploadForm
 from ratings.admin.resubmission import claim_submission
-from ratings.dirty_marks import recalculation_percent
-from ratings.errors import Refusal
 from ratings.exporting.matches import matches_csv, matches_jsonl
 from ratings.exporting.text import csv_for_browser, in_blocks
 from ratings.importing import uploads
 from ratings.importing.options import Options
+from ratings.importing.overlaps import held_by_no_other
 from ratings.importing.report import exclusions_of
-from ratings.importing.sharing import held_by_no_other
 from ratings.importing.storing import import_lock
 from ratings.importing.syncs import later_syncs
 from ratings.importing.undoing import preview_undo, undo_import
 from ratings.jobs.estimates import is_long_to_rate
 from ratings.jobs.requests import progress_for
+from ratings.journal.dirty_marks import recalculation_percent
+from ratings.messages.refusals import Refusal
+from ratings.messages.words import plural
 from ratings.models import Format, Import, Upload
-from ratings.words import plural
 
 _EXPORTS = {
     "jsonl": (matches_jsonl, in_blocks, "application/jsonl; charset=utf-8"),

@@ -7,8 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from ratings.admin.base import StaffAdmin
 from ratings.admin.confirm import confirm, show_once, signed_by
 from ratings.admin.display import grid
-from ratings.keys import audit_key, create_api_key, revoke_api_keys
 from ratings.models import ApiKey
+from ratings.site.api_keys import audit_key, create_api_key, revoke_api_keys
 
 
 @admin.register(ApiKey)

@@ -6,8 +6,8 @@ from typing import Any
 from ratings.admin.display import grid, link_to
 from ratings.engine.sides import Seat, sides_of
 from ratings.matches.reading import MatchView, describe_matches
+from ratings.messages.words import why_excluded
 from ratings.models import Match, Participant
-from ratings.words import why_excluded
 
 _MOST_NAMED = 10
 _COLUMNS = {

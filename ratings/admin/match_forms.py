@@ -7,6 +7,7 @@ from typing import Any
 
 from django import forms
 from django.utils import timezone
+from django.utils.text import capfirst
 from pydantic import ValidationError
 
 from ratings.admin.confirm import ReasonForm
@@ -15,8 +16,9 @@ from ratings.admin.seat_fields import MatchLayout, detail_fields, duration_field
 from ratings.admin.slips import slips_in
 from ratings.corrections.fixing import DETAIL_FIELDS, SEAT_FIELDS, Fix
 from ratings.engine.moments import to_moment
-from ratings.errors import Fault, faults_in
 from ratings.matches.schema import MatchReport, read_time
+from ratings.messages.message import Fault
+from ratings.messages.validation import faults_in
 from ratings.models import Format, Match, Player
 from ratings.models.matches import KIND_CHOICES
 
@@ -78,7 +80,7 @@ def _in_words(fault: Fault) -> str:
         case ("participants", int(), field):
             return f"The {field} {fault.message}."
         case ("participants",):
-            return f"{fault.message[0].upper()}{fault.message[1:]}."
+            return f"{capfirst(str(fault.message))}."
     return str(fault)
 
 

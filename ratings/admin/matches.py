@@ -18,18 +18,18 @@ from ratings.admin.confirm import confirm, one_at_a_time, signed_by
 from ratings.admin.display import FormatFilter, grid, rerate
 from ratings.admin.match_display import outcome_in_words, participants_table, sides_in_words
 from ratings.admin.match_forms import FixForm, ResultForm, SidesForm, carried_over
-from ratings.audit import audit
 from ratings.corrections.fixing import fix_match, preview_fix
 from ratings.corrections.impact import Impact
 from ratings.corrections.void_causes import ON_ITS_OWN, causes_of, describe_causes
 from ratings.corrections.voiding import preview_void, void_matches
 from ratings.engine.rules import MAX_PARTICIPANTS
-from ratings.errors import Conflict
+from ratings.journal.audit import audit
 from ratings.matches.reading import describe_match
 from ratings.matches.storing import store_results
+from ratings.messages.refusals import Conflict
+from ratings.messages.words import why_excluded
 from ratings.models import AuditEntry, Format, Match, Participant, Player
-from ratings.search import search_players
-from ratings.words import why_excluded
+from ratings.players.search import search_players
 
 _PLAYERS_SEARCHED = 5
 _MATCHES_SHOWN = 10

@@ -16,7 +16,6 @@ from ratings.admin.display import grid, link_to, rerate
 from ratings.admin.fields import PlayerField
 from ratings.admin.matches import confirm_void
 from ratings.admin.resubmission import claim_submission
-from ratings.audit import audit
 from ratings.corrections.anonymising import anonymise_player, check_erasable
 from ratings.corrections.impact import Impact
 from ratings.corrections.players import (
@@ -31,11 +30,13 @@ from ratings.corrections.players import (
 from ratings.corrections.renaming import RENAME
 from ratings.corrections.void_causes import cause_of
 from ratings.corrections.voiding import matches_of
-from ratings.errors import Refusal, faults_in
+from ratings.journal.audit import audit
 from ratings.matches.schema import Text
+from ratings.messages.refusals import Refusal
+from ratings.messages.validation import faults_in
 from ratings.models import Player
-from ratings.players import check_not_merged, remember_names
-from ratings.search import search_players
+from ratings.players.identities import check_not_merged, remember_names
+from ratings.players.search import search_players
 
 _FOUND = 200
 
@@ -48,7 +49,7 @@ class PlayerForm(forms.ModelForm):
             try:
                 TypeAdapter(Text).validate_python(data[name])
             except ValidationError as error:
-                self.add_error(name, faults_in(error)[0].message)
+                self.add_error(name, str(faults_in(error)[0].message))
         if self.instance.is_ai and "ai_level" in data and data["ai_level"] is None:
             self.add_error("ai_level", "To make an AI a human, use “Correct their kind”.")
         if (owner := data.get("owner")) and owner.is_ai:

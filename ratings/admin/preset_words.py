@@ -1,7 +1,7 @@
 """A ruleset in a sentence or two, worked out from its values so that the two cannot disagree."""
 
 from ratings.engine.rules import Rules
-from ratings.words import duration, listing
+from ratings.messages.words import duration, listing
 
 
 def summary_of(rules: Rules) -> str:

@@ -4,7 +4,7 @@ from django.core.cache import cache
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
-from ratings.errors import Conflict
+from ratings.messages.refusals import Conflict
 
 _REMEMBERED_SECONDS = 7 * 24 * 3600
 

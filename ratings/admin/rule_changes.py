@@ -15,7 +15,7 @@ from ratings.admin.display import grid, in_words
 from ratings.corrections.impact import Impact
 from ratings.corrections.rules import change_rules, differences, preview_rules
 from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
-from ratings.errors import Refusal
+from ratings.messages.refusals import Refusal
 from ratings.models import Format
 
 #: From a form's data and the time: the edited values, and their start or None for the beginning.

@@ -15,9 +15,9 @@ from ratings.admin.fields import TimeField
 from ratings.corrections.rules import edited, moment_of
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
-from ratings.errors import Refusal
+from ratings.formats.typed_rules import check_effect, with_changes
+from ratings.messages.refusals import Refusal
 from ratings.models.matches import KIND_CHOICES
-from ratings.rule_settings import check_effect, with_changes
 
 _SPARE_ROWS = 2
 

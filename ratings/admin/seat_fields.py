@@ -8,9 +8,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from ratings.admin.slips import Question, question_about
 from ratings.corrections.fixing import DETAIL_FIELDS, SEAT_FIELDS
-from ratings.errors import faults_in
-from ratings.json_input import NotJson, read_json
+from ratings.matches.json_input import NotJson, read_json
 from ratings.matches.schema import MAX_DURATION_SECONDS, Metadata, Place, Text
+from ratings.messages.validation import faults_in
 from ratings.models.matches import RESULT_CHOICES
 
 

@@ -10,13 +10,13 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 
-from ratings.accounts.branding import MAX_LOGO_BYTES, read_colour, read_logo
-from ratings.accounts.sharing import live_links
-from ratings.accounts.site import configure_site, time_zones
 from ratings.admin.base import StaffAdmin
 from ratings.admin.display import grid
-from ratings.errors import Refusal
+from ratings.messages.refusals import Refusal
 from ratings.models import SiteSettings
+from ratings.site.branding import MAX_LOGO_BYTES, read_colour, read_logo
+from ratings.site.ladder_links import live_links
+from ratings.site.site_settings import configure_site, time_zones
 
 
 class TimeZoneField(forms.ChoiceField):

@@ -9,9 +9,9 @@ from ratings.engine.eligibility import Conditions, Reason, rule_on
 from ratings.engine.rules import Rules
 from ratings.engine.sides import Seat
 from ratings.engine.vocabulary import Kind
+from ratings.messages.words import plural
 from ratings.models import Player
 from ratings.models.names import searchable
-from ratings.words import plural
 
 #: A player, and the team that was typed for them.
 Member = tuple[Player, str | None]

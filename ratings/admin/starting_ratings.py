@@ -20,10 +20,11 @@ from ratings.admin.fields import PlayerField
 from ratings.corrections.impact import Impact
 from ratings.corrections.schema import StartingItem
 from ratings.corrections.starting import preview_starting_ratings, set_starting_ratings
-from ratings.errors import Refusal, validated
+from ratings.messages.refusals import Refusal
+from ratings.messages.validation import validated
+from ratings.messages.words import plural
 from ratings.models import Format, StartingRating
-from ratings.search import search_players
-from ratings.words import plural
+from ratings.players.search import search_players
 
 _FOUND, _SHOWN = 200, 10
 _INTRO = (

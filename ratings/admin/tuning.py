@@ -13,9 +13,9 @@ from ratings.admin.calibration import calibration_chart
 from ratings.admin.display import in_words
 from ratings.admin.resubmission import digest
 from ratings.admin.rule_changes import confirm_rules
+from ratings.formats.typed_rules import with_settings
 from ratings.jobs.requests import Outcome, now_or_as_job, progress_for
 from ratings.models import Format, Participant
-from ratings.rule_settings import with_settings
 from ratings.tuning.formats import tune_format
 from ratings.tuning.proposal import Tuning
 

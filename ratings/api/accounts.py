@@ -10,7 +10,7 @@ from ratings.accounts.links import LIFETIMES, Purpose, create_sign_in_link
 from ratings.api.auth import key_of, key_that_can, own_game
 from ratings.api.responses import PROBLEMS, respond
 from ratings.matches.schema import Input, Text
-from ratings.players import get_player
+from ratings.players.identities import get_player
 
 router = Router(tags=["Accounts"])
 

@@ -1,10 +1,10 @@
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
-from ratings.errors import Forbidden
-from ratings.formats import get_format, get_game
-from ratings.keys import find_api_key
+from ratings.formats.registry import get_format, get_game
+from ratings.messages.refusals import Forbidden
 from ratings.models import ApiKey, Format, Game
+from ratings.site.api_keys import find_api_key
 
 
 class GameKey(HttpBearer):

@@ -10,18 +10,18 @@ from ratings.api.auth import actor_of, key_that_can, own_format
 from ratings.api.fail_fast import FAIL_FAST
 from ratings.api.matches import MAX_BATCH, paths_under
 from ratings.api.responses import FORMAT, PROBLEMS, respond
-from ratings.audit import MAX_REASON_LENGTH
-from ratings.corrections.belonging import player_in
 from ratings.corrections.fixing import fix_match, preview_fix
 from ratings.corrections.impact import Impact
+from ratings.corrections.introductions import player_in
 from ratings.corrections.schema import MatchChanges, StartingItem
 from ratings.corrections.starting import preview_starting_ratings, set_starting_ratings
 from ratings.corrections.voiding import finished_match, preview_void, select_matches, void_matches
+from ratings.journal.audit import MAX_REASON_LENGTH
 from ratings.matches.schema import Input, Text
 from ratings.models import Format
-from ratings.players import get_player
+from ratings.models.site_lease import current_site
+from ratings.players.identities import get_player
 from ratings.settling.settle import settle_if_quick
-from ratings.site_lease import current_site
 
 router = Router(tags=["Corrections"], auth=key_that_can("correct"))
 

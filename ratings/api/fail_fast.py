@@ -5,7 +5,8 @@ from typing import Any
 from pydantic import ValidationError, ValidationInfo, ValidatorFunctionWrapHandler, WrapValidator
 
 from ratings.engine.rules import MAX_PARTICIPANTS
-from ratings.errors import Fault, Refusal
+from ratings.messages.message import Fault
+from ratings.messages.refusals import Refusal
 
 MAX_FAULTS = 1000
 #: A fix may name every participant of a match.

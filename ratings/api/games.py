@@ -12,7 +12,7 @@ from ratings.api.matches import MAX_PAGE_SIZE
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.engine.moments import to_datetime, to_moment
 from ratings.engine.tiers import Badges
-from ratings.formats import get_format
+from ratings.formats.registry import get_format
 from ratings.matches.schema import Text
 from ratings.models import Format, Game
 

@@ -13,15 +13,16 @@ from ratings.api.auth import holds_key, key_that_can, own_format
 from ratings.api.fail_fast import FAIL_FAST
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.engine.vocabulary import Kind
-from ratings.errors import Fault, Refusal
-from ratings.formats import get_format
+from ratings.formats.registry import get_format
 from ratings.live.deferred import Chore, Work, defer
 from ratings.live.results import Reported, report_results
 from ratings.matches.history import PAGE_SIZE, match_history
 from ratings.matches.reading import MatchView, describe_match
 from ratings.matches.schema import Input, MatchReport, Text, Time
+from ratings.messages.message import Fault
+from ratings.messages.refusals import Refusal
 from ratings.models import Format
-from ratings.players import get_player
+from ratings.players.identities import get_player
 
 MAX_BATCH = 1000
 MAX_PAGE_SIZE = 200

@@ -9,7 +9,8 @@ from django.http import HttpRequest, HttpResponse
 from ninja.operation import Operation
 from pydantic import WithJsonSchema
 
-from ratings.errors import Fault, Refusal
+from ratings.messages.message import Fault
+from ratings.messages.refusals import Refusal
 
 View = Callable[..., HttpResponse]
 

@@ -7,7 +7,7 @@ from ratings.api.auth import actor_of, key_that_can, own_game
 from ratings.api.responses import PROBLEMS, respond
 from ratings.corrections import renaming
 from ratings.corrections.anonymising import erase_for_game
-from ratings.corrections.belonging import own_player
+from ratings.corrections.introductions import own_player
 from ratings.exporting.player import PlayerExport, all_about
 from ratings.matches.schema import Input, Text
 from ratings.models import Player

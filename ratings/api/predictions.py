@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.engine.vocabulary import Kind
-from ratings.formats import get_format
+from ratings.formats.registry import get_format
 from ratings.matches.schema import Input, Text
 from ratings.predicting.lineups import MOST_LINED_UP, even_lineup
 from ratings.predicting.predictions import MOST_PREDICTED, Prediction, predict

@@ -14,7 +14,8 @@ from django.http import HttpResponse
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ratings.errors import Fault, Refusal
+from ratings.messages.message import Fault
+from ratings.messages.refusals import Refusal
 
 #: The path that most endpoints share, under `/api/v1`.
 FORMAT = "/games/{game}/formats/{format}"
@@ -60,7 +61,9 @@ def problem(status: int, detail: str, faults: Sequence[Fault] = (), **extra: Any
         "title": HTTPStatus(status).phrase,
         "status": status,
         "detail": detail,
-        "errors": [{"field": f.field, "message": f.message} for f in faults[:MAX_FAULTS_SHOWN]],
+        "errors": [
+            {"field": f.field, "message": str(f.message)} for f in faults[:MAX_FAULTS_SHOWN]
+        ],
         **extra,
     }
     return respond(document, status, "application/problem+json")

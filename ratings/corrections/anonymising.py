@@ -11,13 +11,15 @@ from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.db.models import Model, Q, QuerySet
 
-from ratings.audit import audit
-from ratings.corrections.belonging import games_played_by, require_own
 from ratings.corrections.deleted_players import forget_listed_ids
+from ratings.corrections.introductions import games_played_by, require_own
 from ratings.corrections.redaction import ANONYMOUS_NAME, Redaction
 from ratings.engine.vocabulary import Kind
-from ratings.errors import Conflict
+from ratings.journal.audit import audit
+from ratings.journal.outbox import emit
+from ratings.journal.signals import player_anonymised
 from ratings.matches.opening import Cancellation, cancel_matches
+from ratings.messages.refusals import Conflict
 from ratings.models import (
     AuditEntry,
     Event,
@@ -31,9 +33,7 @@ from ratings.models import (
     Upload,
 )
 from ratings.models.players import ANONYMOUS_ID
-from ratings.outbox import emit
-from ratings.players import all_names_of, hold_identities
-from ratings.signals import player_anonymised
+from ratings.players.identities import all_names_of, hold_identities
 
 
 def queue_matches_of(player: Player) -> QuerySet[Match]:

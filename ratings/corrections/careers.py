@@ -5,8 +5,8 @@ from datetime import datetime
 
 from django.db.models import Min, QuerySet
 
-from ratings.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.engine.moments import Moment, to_moment
+from ratings.journal.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.models import Cause, Format, Participant
 
 

@@ -6,22 +6,23 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 
-from ratings.audit import audit
 from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.void_causes import cause_of, causes_of
-from ratings.dirty_marks import mark_dirty
 from ratings.engine.moments import to_datetime, to_moment
 from ratings.engine.records import Played
 from ratings.engine.sides import Seat, contradictions_in
 from ratings.engine.vocabulary import Kind
-from ratings.errors import Fault, Refusal
+from ratings.journal.audit import audit
+from ratings.journal.dirty_marks import mark_dirty
+from ratings.journal.signals import players_replaced
 from ratings.matches.schema import metadata_json
 from ratings.matches.storing import duration_faults, time_faults
+from ratings.messages.message import Fault
+from ratings.messages.refusals import Refusal
 from ratings.models import Cause, Match, Player
-from ratings.players import StoredPlayer, find_players, get_player
+from ratings.players.identities import StoredPlayer, find_players, get_player
 from ratings.settling.log import read_matches
 from ratings.settling.preview import WhatIf
-from ratings.signals import players_replaced
 
 #: What a fix can change for a participant, each with its name for a whole match.
 SEAT_FIELDS = {

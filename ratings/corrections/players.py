@@ -7,21 +7,21 @@ from django.db import transaction
 from django.db.models import Count
 
 from ratings import db
-from ratings.audit import audit
 from ratings.corrections.careers import first_match_of, mark_matches_of
 from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.starting import store_starts
 from ratings.corrections.voiding import matches_of
-from ratings.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.engine.records import Played, Start
-from ratings.errors import Conflict, Refusal
+from ratings.journal.audit import audit
+from ratings.journal.dirty_marks import NO_MATCHES, mark_dirty
+from ratings.journal.signals import players_merged
 from ratings.matches.opening import Cancellation, cancel_matches
+from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Cause, Format, Match, Participant, Player
 from ratings.models.players import SELF_REGISTERED
-from ratings.players import check_not_merged, hold_identities
+from ratings.players.identities import check_not_merged, hold_identities
 from ratings.settling.log import read_matches
 from ratings.settling.preview import WhatIf
-from ratings.signals import players_merged
 
 
 def formats_played_by(player: Player) -> list[Format]:

@@ -2,11 +2,12 @@ from datetime import datetime
 
 from django.db import transaction
 
-from ratings.audit import audit
-from ratings.errors import Conflict, validated
+from ratings.journal.audit import audit
 from ratings.matches.schema import Input, Text
+from ratings.messages.refusals import Conflict
+from ratings.messages.validation import validated
 from ratings.models import Player
-from ratings.players import check_not_merged, remember_names
+from ratings.players.identities import check_not_merged, remember_names
 
 RENAME = "rename player"
 

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.utils import timezone
 
-from ratings.audit import audit
 from ratings.corrections.impact import Impact, compare, impact_of
-from ratings.dirty_marks import mark_dirty
 from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
 from ratings.engine.rulebook import Era, Rulebook
 from ratings.engine.rules import Rules
-from ratings.errors import Refusal
+from ratings.formats.typed_rules import with_changes
+from ratings.journal.audit import audit
+from ratings.journal.dirty_marks import mark_dirty
+from ratings.messages.refusals import Refusal
 from ratings.models import Cause, Format
-from ratings.rule_settings import with_changes
 from ratings.settling.preview import WhatIf, play_both_ways
 
 

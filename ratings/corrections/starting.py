@@ -4,18 +4,19 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from ratings import db
-from ratings.audit import audit
 from ratings.corrections.careers import first_match_of, mark_matches_of
 from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.schema import StartingItem
-from ratings.dirty_marks import NO_MATCHES
 from ratings.engine.moments import to_moment
 from ratings.engine.records import Start
 from ratings.engine.rounding import nearest
 from ratings.engine.rules import Rules
-from ratings.errors import Fault, Refusal
+from ratings.journal.audit import audit
+from ratings.journal.dirty_marks import NO_MATCHES
+from ratings.messages.message import Fault
+from ratings.messages.refusals import Refusal
 from ratings.models import Cause, Format, Import, Player, StartingRating
-from ratings.players import Newcomer, StoredPlayer, find_or_create_players, find_players
+from ratings.players.identities import Newcomer, StoredPlayer, find_or_create_players, find_players
 from ratings.settling.preview import WhatIf
 from ratings.settling.stored import starts_of
 

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import QuerySet
 
-from ratings.audit import audit
 from ratings.corrections.careers import matches_of_all
 from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.void_causes import cause_of, causes_of, describe_causes
-from ratings.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.engine.moments import to_moment
 from ratings.engine.records import Played
-from ratings.errors import Conflict
+from ratings.journal.audit import audit
+from ratings.journal.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.matches.reading import get_match
+from ratings.messages.refusals import Conflict
 from ratings.models import Cause, Format, Import, Match, Player
 from ratings.settling.log import read_matches
 from ratings.settling.preview import WhatIf

@@ -1,7 +1,7 @@
 """Raw SQL, bulk writes and locks: everything that differs between SQLite and PostgreSQL."""
 
 from ratings.db.bulk import Bulk, fill, let_others_write, paced, refresh_statistics
-from ratings.db.impatience import update_unless_busy
+from ratings.db.lock_timeout import update_unless_busy
 from ratings.db.locks import lock
 from ratings.db.lookups import Among
 from ratings.db.rows import delete_rows, instance

@@ -5,11 +5,11 @@ from datetime import datetime
 from django.db import transaction
 
 from ratings.engine.moments import to_moment
+from ratings.jobs.sweeps import isolated
+from ratings.journal.outbox import emit
 from ratings.models import AnnouncedBadges, Cause, Event, Feed, Format, Scope
-from ratings.outbox import emit
 from ratings.settling.announcing import announce_correction, badge_rules, list_if_badges_changed
 from ratings.settling.settle import ladder_lock
-from ratings.sweeps import isolated
 
 
 def announce_started_seasons(now: datetime) -> None:

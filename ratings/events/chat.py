@@ -21,9 +21,9 @@ from ratings.events.posting import Answer, post
 from ratings.events.reading import EventView, describe_events
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
 from ratings.matches.scores import score_text_of
+from ratings.messages.words import listing
 from ratings.models import Delivery, Event, Player, Scope, Webhook
 from ratings.models.events import MAX_EVENTS_AT_ONCE
-from ratings.words import listing
 
 Type = Event.Type
 

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Min, QuerySet
 
 from ratings import db
-from ratings.errors import Refusal
+from ratings.messages.refusals import Refusal
 from ratings.models import Delivery, Event, Feed, Game, MovedPlayers, Webhook
 
 _EVENTS_PER_COMMIT = 5000

@@ -8,9 +8,9 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from ratings.errors import NotFound
 from ratings.events.standings import StandingView, standings_for
 from ratings.matches.reading import MatchView, describe_match, describe_matches
+from ratings.messages.refusals import NotFound
 from ratings.models import Event, Format, Player
 
 

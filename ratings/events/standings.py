@@ -13,8 +13,8 @@ from typing_extensions import TypedDict
 
 from ratings import db
 from ratings.engine.tiers import Badges
-from ratings.errors import NotFound
 from ratings.matches.reading import MatchView
+from ratings.messages.refusals import NotFound
 from ratings.models import Board, Event, MovedPlayers, Player, Scope, Standing
 from ratings.settling.announcing import PLAYERS_PER_ROW
 

@@ -5,7 +5,7 @@ from django.conf import settings
 from ratings.events.calendar import announce_new_badges, announce_started_seasons
 from ratings.events.feed import prune_events
 from ratings.events.webhooks import deliver_events
-from ratings.sweeps import sweep
+from ratings.jobs.sweeps import sweep
 
 
 @sweep()

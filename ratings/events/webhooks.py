@@ -16,8 +16,8 @@ from ratings.events import chat
 from ratings.events.feed import complete_feed, current_feed, events_between
 from ratings.events.posting import Answer, post
 from ratings.events.reading import describe_events
+from ratings.jobs.sweeps import isolated
 from ratings.models import Delivery, Event, Feed, Webhook
-from ratings.sweeps import isolated
 
 logger = logging.getLogger(__name__)
 

@@ -1,7 +1,7 @@
 from datetime import datetime
 
 from ratings.exporting.table_files import forget_table_files
-from ratings.sweeps import sweep
+from ratings.jobs.sweeps import sweep
 
 
 @sweep()

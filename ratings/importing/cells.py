@@ -10,8 +10,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from ratings.engine.rounding import nearest
 from ratings.engine.vocabulary import Kind
-from ratings.errors import Refusal, faults_in
 from ratings.matches.schema import RESERVED_IDS, Duration, Text
+from ratings.messages.refusals import Refusal
+from ratings.messages.validation import faults_in
 from ratings.models.fields import fold_name
 from ratings.models.players import MAX_ID_LENGTH
 
@@ -76,7 +77,7 @@ def read_text(text: str) -> str:
     try:
         return _text(text)
     except ValidationError as error:
-        raise ValueError(faults_in(error)[0].message) from None
+        raise ValueError(str(faults_in(error)[0].message)) from None
 
 
 def read_name(text: str) -> str:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ratings.errors import Refusal
 from ratings.importing.entries import Row
 from ratings.importing.headers import (
     KIND,
@@ -18,6 +17,7 @@ from ratings.importing.headers import (
     squash,
 )
 from ratings.importing.options import Options
+from ratings.messages.refusals import Refusal
 
 NO_COLUMN = "none"
 _COLUMNS_SHOWN = 60

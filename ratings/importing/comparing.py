@@ -17,7 +17,7 @@ from ratings.importing.versions import History, earlier_versions, has_times_of, 
 from ratings.matches.storing import unlike_the_log
 from ratings.models import Format, Match
 from ratings.models.fields import as_moment
-from ratings.players import StoredPlayer, find_players
+from ratings.players.identities import StoredPlayer, find_players
 
 if TYPE_CHECKING:
     from ratings.importing.plan import Plan

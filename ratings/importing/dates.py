@@ -10,9 +10,9 @@ from dateutil import parser
 
 from ratings.engine.memo import Memo
 from ratings.engine.moments import Moment, to_moment
-from ratings.errors import Refusal
 from ratings.importing.options import DATE_ORDERS
 from ratings.matches.schema import read_time
+from ratings.messages.refusals import Refusal
 
 _ISO_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
 _NUMERIC = re.compile(r"(?:[^\W\d]+,? )?(\d{1,4})([-/. ]) ?(\d\d?)\2 ?(\d{1,4})\.?")

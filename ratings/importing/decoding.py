@@ -9,7 +9,7 @@ from pathlib import Path
 
 import chardet
 
-from ratings.errors import Refusal
+from ratings.messages.refusals import Refusal
 
 MAX_LINE_LENGTH = 2**20
 

@@ -12,10 +12,10 @@ from ratings import db
 from ratings.engine.moments import BEGINNING, Moment
 from ratings.importing.entries import in_chunks
 from ratings.matches.checked import CheckedReport, Entrant
-from ratings.matches.roster import Roster
+from ratings.matches.named_players import Roster
 from ratings.models import Player
 from ratings.models.fields import as_moment
-from ratings.players import StoredPlayer, find_players
+from ratings.players.identities import StoredPlayer, find_players
 
 _LEVELS = db.Bulk(Player, "id ai_level")
 _ROLES = db.Bulk(Player, "id ai_level introduced_by_id described_at")

@@ -5,11 +5,11 @@ from collections import Counter
 from ratings.engine.moments import BEGINNING
 from ratings.engine.presets import PRESETS
 from ratings.engine.rulebook import Rulebook
-from ratings.errors import NotFound, Refusal
-from ratings.formats import check_slug, get_format, split_path
+from ratings.formats.registry import check_slug, get_format, split_path
+from ratings.formats.typed_rules import get_preset, with_changes
 from ratings.importing.entries import Reading
+from ratings.messages.refusals import NotFound, Refusal
 from ratings.models import Format, Game
-from ratings.rule_settings import get_preset, with_changes
 
 
 def format_or_draft(path: str, preset: str | None) -> Format:

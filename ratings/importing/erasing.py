@@ -8,11 +8,11 @@ from django.db import transaction
 from django.dispatch import receiver
 
 from ratings.corrections.redaction import Redaction
-from ratings.errors import Conflict
 from ratings.importing.limits import MB
 from ratings.importing.uploads import file_of
+from ratings.journal.signals import player_anonymised
+from ratings.messages.refusals import Conflict
 from ratings.models import Import, Upload
-from ratings.signals import player_anonymised
 
 #: Other writers wait while a file is searched.
 _MOST_SEARCHED = 4 * MB

@@ -9,14 +9,14 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ratings.errors import Refusal
 from ratings.importing.decoding import read_lines, read_text, unicode_of
 from ratings.importing.entries import Grid, Records, Row
 from ratings.importing.limits import MAX_FIELD_LENGTH, MAX_JSON_BYTES, check_size, not_read
 from ratings.importing.options import Options
 from ratings.importing.pgn import TAG, pgn_rows
 from ratings.importing.workbooks import sheets
-from ratings.json_input import NotJson, read_json
+from ratings.matches.json_input import NotJson, read_json
+from ratings.messages.refusals import Refusal
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

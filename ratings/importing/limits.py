@@ -2,7 +2,7 @@
 
 import csv
 
-from ratings.errors import Refusal
+from ratings.messages.refusals import Refusal
 
 MB = 2**20
 MAX_FILE_BYTES = 512 * MB

@@ -16,7 +16,7 @@ from ratings.importing.options import Answer
 from ratings.matches.checked import Entrant
 from ratings.models import Format, Import, Participant, Player, PlayerName
 from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED
-from ratings.players import StoredPlayer, find_players
+from ratings.players.identities import StoredPlayer, find_players
 
 #: With more names than this, chance alone makes many alike, and a list of them helps nobody.
 _MOST_NAMES_COMPARED = 20_000

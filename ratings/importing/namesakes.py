@@ -9,10 +9,10 @@ from collections.abc import Collection
 
 from django.db.models import Q
 
-from ratings.audit import THEMSELVES
 from ratings.corrections.renaming import RENAME
-from ratings.errors import Conflict
 from ratings.importing.options import Answer
+from ratings.journal.audit import THEMSELVES
+from ratings.messages.refusals import Conflict
 from ratings.models import AuditEntry, Player
 from ratings.models.names import searchable
 from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED

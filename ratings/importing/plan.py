@@ -7,7 +7,6 @@ from itertools import chain
 
 from ratings.engine.moments import Moment, to_moment
 from ratings.engine.rules import MAX_PARTICIPANTS
-from ratings.errors import Refusal
 from ratings.importing.comparing import Comparison, Stored, find_in_chunks, id_advice
 from ratings.importing.drafts import fit_to_file
 from ratings.importing.entries import BadRow, Entry, FiledStart, Reading, UntimedEntry
@@ -16,8 +15,9 @@ from ratings.importing.options import Options
 from ratings.importing.starts import new_starts
 from ratings.importing.twins import Twin
 from ratings.matches.storing import duration_faults, time_faults
+from ratings.messages.refusals import Refusal
 from ratings.models import Format
-from ratings.players import StoredPlayer
+from ratings.players.identities import StoredPlayer
 from ratings.settling.settle import settle
 
 

@@ -6,7 +6,6 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from ratings.corrections.careers import first_match_of
-from ratings.dirty_marks import NO_MATCHES
 from ratings.engine.eligibility import Conditions
 from ratings.engine.fold import Ladder, Outcome
 from ratings.engine.memo import Memo
@@ -14,6 +13,7 @@ from ratings.engine.moments import to_moment
 from ratings.engine.records import Played, Record
 from ratings.importing.entries import in_chunks
 from ratings.importing.plan import Plan
+from ratings.journal.dirty_marks import NO_MATCHES
 from ratings.models import Board, Player, Standing
 from ratings.settling.log import position_of
 from ratings.settling.preview import WhatIf, play_both_ways

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ratings.engine.rules import MAX_PARTICIPANTS
-from ratings.errors import Refusal
+from ratings.importing.api_shape import exported_records, is_export_header, is_record, read_records
 from ratings.importing.columns import Layout, UnknownColumns, find_layout
 from ratings.importing.entries import Grid, OnStage, Reading, Records, Row
 from ratings.importing.files import open_file
@@ -18,8 +18,8 @@ from ratings.importing.layouts.ratings import read_ratings
 from ratings.importing.layouts.two_sides import TwoSides
 from ratings.importing.limits import MAX_ROWS
 from ratings.importing.options import Options
-from ratings.importing.records import exported_records, is_export_header, is_record, read_records
 from ratings.importing.tables import TableReader
+from ratings.messages.refusals import Refusal
 
 T = TypeVar("T")
 

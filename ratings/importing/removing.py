@@ -17,8 +17,8 @@ from ratings import db
 from ratings.corrections.deleted_players import list_by_id
 from ratings.corrections.voiding import void_matches
 from ratings.importing.entries import in_chunks
+from ratings.journal.signals import unfinished_import_found
 from ratings.models import Format, Import, Match, Notice, Participant, Player, PlayerName, Verdict
-from ratings.signals import unfinished_import_found
 
 EXTERNAL_IDS = db.Bulk(Match, "id external_id")
 ROWS_AT_ONCE = 2000

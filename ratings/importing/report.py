@@ -18,8 +18,8 @@ from ratings.importing.plan import Plan
 from ratings.importing.preview import Preview
 from ratings.importing.twins import Twin
 from ratings.matches.reading import describe_matches
+from ratings.messages.words import plural, why_excluded
 from ratings.models import Import, Verdict
-from ratings.words import plural, why_excluded
 
 _SAMPLE_ROWS = 3
 _NAMES_SHOWN = 50

@@ -8,11 +8,12 @@ from ratings.corrections.schema import StartingItem
 from ratings.corrections.starting import set_starting_ratings, store_starts, unused_deviation
 from ratings.engine.moments import to_datetime
 from ratings.engine.records import Start
-from ratings.errors import Refusal, validated
 from ratings.importing.entries import BadRow, FiledStart, Reading
+from ratings.messages.refusals import Refusal
+from ratings.messages.validation import validated
+from ratings.messages.words import plural
 from ratings.models import Format, Import, Participant, Player, StartingRating
-from ratings.players import Newcomer, StoredPlayer, find_or_create_players, find_players
-from ratings.words import plural
+from ratings.players.identities import Newcomer, StoredPlayer, find_or_create_players, find_players
 
 
 def new_starts(

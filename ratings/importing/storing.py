@@ -11,25 +11,25 @@ from django.db import transaction
 from django.db.models import ProtectedError
 
 from ratings import db
-from ratings.audit import audit
 from ratings.corrections.voiding import void_matches
-from ratings.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.engine.moments import Moment, to_datetime, to_moment
-from ratings.errors import Refusal
-from ratings.formats import create_format
+from ratings.formats.registry import create_format
 from ratings.importing import removing
 from ratings.importing.descriptions import Descriptions
 from ratings.importing.entries import NO_ORIGIN, Entry, OnStage, Origin, in_chunks, no_progress
 from ratings.importing.names import remember_typed_names
+from ratings.importing.overlaps import as_runs, follow_new_keys, is_imported_already
 from ratings.importing.plan import Plan
 from ratings.importing.removing import EXTERNAL_IDS
-from ratings.importing.sharing import as_runs, follow_new_keys, is_imported_already
 from ratings.importing.starts import store_new_starts
 from ratings.importing.twins import remember_twins
+from ratings.journal.audit import audit
+from ratings.journal.dirty_marks import NO_MATCHES, mark_dirty
+from ratings.journal.outbox import emit
 from ratings.matches.storing import store_imported
+from ratings.messages.refusals import Refusal
 from ratings.models import Cause, Event, Format, Game, Import, Match, Participant, Player, Verdict
 from ratings.models.players import MAX_ID_LENGTH
-from ratings.outbox import emit
 from ratings.settling.settle import ladder_lock
 
 _ORIGINS = db.Bulk(Match, ["id", *Origin._fields])

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import IO, TypeAlias
 from xml.etree import ElementTree
 
-from ratings.errors import Refusal
 from ratings.importing import limits
 from ratings.importing.cells import SPREADSHEET_ERROR, UNCOMPUTED
+from ratings.messages.refusals import Refusal
 
 #: By line and column, the text to read in place of what the reader gives.
 Damage: TypeAlias = dict[int, dict[int, str]]

@@ -9,7 +9,6 @@ from itertools import islice
 from typing import Any
 
 from ratings.engine.memo import Memo
-from ratings.errors import Refusal
 from ratings.importing import cells
 from ratings.importing.columns import Layout
 from ratings.importing.dates import Calendar, read_clock
@@ -19,6 +18,7 @@ from ratings.importing.identity import OPENING_ROWS, make_ids
 from ratings.importing.options import DATE_ORDERS, Options
 from ratings.importing.ordering import put_in_order
 from ratings.matches.checked import NO_DETAILS, Details, Entrant
+from ratings.messages.refusals import Refusal
 
 #: A row's entrants, their shapes, and its score as text.
 Lineup = tuple[tuple[Entrant, ...], tuple[Shape, ...], str | None]

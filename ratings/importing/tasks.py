@@ -1,7 +1,7 @@
 from datetime import datetime
 
 from ratings.importing.uploads import forget_old_uploads, run_waiting_uploads
-from ratings.sweeps import sweep
+from ratings.jobs.sweeps import sweep
 
 
 @sweep()

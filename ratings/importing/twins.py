@@ -25,7 +25,7 @@ from ratings.importing.entries import Entry, in_chunks
 from ratings.importing.identity import is_made_id
 from ratings.models import Format, Import, Match, Participant, Player, TwinRow
 from ratings.models.fields import as_moment
-from ratings.players import StoredPlayer
+from ratings.players.identities import StoredPlayer
 
 #: With the `format`. The apps above answer with a list of `Known`: results that players have
 #: given, and that wait for an opponent or for staff.

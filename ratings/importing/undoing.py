@@ -6,22 +6,22 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import Min
 
-from ratings.audit import audit
 from ratings.corrections.careers import first_match_of
 from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.voiding import as_flipped
-from ratings.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.engine.moments import to_moment
-from ratings.errors import Conflict
+from ratings.importing.overlaps import hand_on, held_by_no_other
 from ratings.importing.removing import delete_unused_players, remove_matches, replaced_by
-from ratings.importing.sharing import hand_on, held_by_no_other
 from ratings.importing.starts import starts_without, take_back_starts
 from ratings.importing.storing import import_lock
 from ratings.importing.syncs import later_syncs
+from ratings.journal.audit import audit
+from ratings.journal.dirty_marks import NO_MATCHES, mark_dirty
+from ratings.messages.refusals import Conflict
+from ratings.messages.words import plural
 from ratings.models import Cause, Import
 from ratings.settling.preview import WhatIf
 from ratings.settling.settle import OnProgress, ladder_lock, settle_under_lock
-from ratings.words import plural
 
 
 class Undone(NamedTuple):

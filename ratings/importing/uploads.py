@@ -20,7 +20,6 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import OperationalError
 from django.db.models import F, QuerySet
 
-from ratings.errors import Conflict, Refusal
 from ratings.importing import report
 from ratings.importing.decoding import UnknownEncoding
 from ratings.importing.drafts import format_or_draft
@@ -32,6 +31,7 @@ from ratings.importing.preview import preview_plan
 from ratings.importing.reading import FileReader
 from ratings.importing.report import Section
 from ratings.importing.storing import import_lock, store_import
+from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Format, Import, Upload
 from ratings.models.imports import uploads_folder
 

@@ -11,10 +11,10 @@ from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from ratings.errors import Refusal
 from ratings.importing import limits
 from ratings.importing.entries import Grid, Row
 from ratings.importing.surveys import Damage, survey_of
+from ratings.messages.refusals import Refusal
 
 #: A spreadsheet keeps 15 digits of a number.
 _INEXACT = 1e15

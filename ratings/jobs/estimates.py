@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from ratings.dirty_marks import read_marks
 from ratings.engine.moments import FOREVER, to_moment
+from ratings.journal.dirty_marks import read_marks
 from ratings.models import Format, Match
 from ratings.settling import log
 from ratings.settling.settle import ladder_lock

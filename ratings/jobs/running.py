@@ -19,8 +19,8 @@ from django.utils.html import conditional_escape
 from ratings.corrections.redaction import Redaction
 from ratings.jobs.progress import forget_progress
 from ratings.jobs.requests import ask_again
+from ratings.journal.signals import player_anonymised
 from ratings.models import AuditEntry, Job
-from ratings.signals import player_anonymised
 
 logger = logging.getLogger(__name__)
 

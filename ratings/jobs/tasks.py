@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from ratings.jobs.running import forget_old_jobs, run_waiting_jobs
-from ratings.sweeps import sweep
+from ratings.jobs.sweeps import sweep
 
 
 @sweep(lock="jobs-that-change")

@@ -15,9 +15,9 @@ from rich.console import Console
 from rich.progress import Progress
 
 from ratings import db
-from ratings.errors import Refusal
-from ratings.formats import get_format, split_path
+from ratings.formats.registry import get_format, split_path
 from ratings.matches.schema import read_time
+from ratings.messages.refusals import Refusal
 from ratings.models import Format, SiteSettings
 from ratings.settling.settle import settle
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from ratings.corrections.impact import Impact
 from ratings.corrections.voiding import preview_void, select_matches, void_matches
 from ratings.management import base
-from ratings.players import get_player
+from ratings.players.identities import get_player
 
 
 class CorrectionCommand(base.Command):

@@ -10,7 +10,7 @@ from typing import Any
 from django.utils import timezone
 
 from ratings.engine.presets import PRESETS
-from ratings.errors import Refusal
+from ratings.formats.typed_rules import get_preset
 from ratings.importing import report
 from ratings.importing.drafts import format_or_draft
 from ratings.importing.entries import OnStage
@@ -20,8 +20,8 @@ from ratings.importing.preview import preview_plan
 from ratings.importing.reading import FileReader
 from ratings.importing.storing import import_lock, store_import
 from ratings.management import base
+from ratings.messages.refusals import Refusal
 from ratings.models import Format
-from ratings.rule_settings import get_preset
 
 
 class ImportCommand(base.Command):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from django.db.models import Case, Exists, OuterRef, QuerySet, When
 
 from ratings.engine.moments import to_datetime, to_moment
-from ratings.errors import Refusal
 from ratings.matches.reading import MatchView, describe_matches
+from ratings.messages.refusals import Refusal
 from ratings.models import Format, Participant, Player, Standing, Verdict
 
 PAGE_SIZE = 50

@@ -15,10 +15,10 @@ from django.dispatch import Signal
 from ratings import db
 from ratings.engine.moments import to_moment
 from ratings.engine.sides import contradictions_in
-from ratings.errors import Fault
+from ratings.journal.outbox import emit_for_matches
 from ratings.matches.checked import Entrant
+from ratings.messages.message import Fault
 from ratings.models import Event, Format, Match, Participant, Player
-from ratings.outbox import emit_for_matches
 
 _MATCHES = db.Bulk(Match, "id format_id external_id pool region status kind started_at")
 _SEATS = db.Bulk(Participant, "match_id seat player_id ai_level team format_id", 2)

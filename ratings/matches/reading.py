@@ -18,7 +18,7 @@ from ratings.engine.sides import Seat, Side, sides_of
 from ratings.engine.systems.elo import expected_score
 from ratings.engine.tiers import Badges
 from ratings.engine.vocabulary import DREW, LOST, WON, Result
-from ratings.errors import NotFound
+from ratings.messages.refusals import NotFound
 from ratings.models import Format, Match
 
 

@@ -6,16 +6,17 @@ from datetime import datetime
 from typing import NamedTuple
 
 from ratings import db
-from ratings.dirty_marks import mark_dirty
 from ratings.engine.moments import SECOND, Moment, to_moment
-from ratings.errors import Conflict, Fault, Refusal
-from ratings.lookups import MatchRow, find_matches
+from ratings.journal.dirty_marks import mark_dirty
 from ratings.matches.checked import CheckedReport, Details, Entrant
+from ratings.matches.named_players import Roster
 from ratings.matches.opening import as_paired, keep_venues, venues_of
-from ratings.matches.roster import Roster
 from ratings.matches.schema import MatchReport
+from ratings.messages.message import Fault
+from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Cause, Format, Import, Match, Participant
-from ratings.players import StoredPlayer, find_players
+from ratings.models.lookups import MatchRow, find_matches
+from ratings.players.identities import StoredPlayer, find_players
 
 #: How far a reporter's clock may be from ours.
 CLOCK_LEEWAY = 300 * SECOND

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef
 
 from ratings.engine.moments import to_moment
 from ratings.engine.records import Record
-from ratings.errors import Refusal
+from ratings.messages.refusals import Refusal
 from ratings.models import Format, Participant, Player, Standing
 from ratings.settling.stored import records_now, starts_of
 

@@ -6,11 +6,11 @@ from itertools import combinations
 from typing import NamedTuple
 
 from ratings.engine.rules import Rules
-from ratings.errors import Refusal
+from ratings.messages.refusals import Refusal
+from ratings.messages.words import plural
 from ratings.models import Format
 from ratings.predicting.contenders import Contender, contenders_in
 from ratings.predicting.predictions import shape_in_words
-from ratings.words import plural
 
 MOST_LINED_UP = 32
 #: Up to this many players, every split into three sides or more is tried.

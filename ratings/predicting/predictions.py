@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from ratings.engine.moments import to_moment
 from ratings.engine.rules import Rules
-from ratings.errors import Refusal
+from ratings.messages.refusals import Refusal
 from ratings.models import Format
 from ratings.predicting.contenders import Contender, contenders_in
 from ratings.predicting.trials import Trial

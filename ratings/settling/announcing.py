@@ -16,6 +16,7 @@ from ratings import db
 from ratings.engine.moments import to_moment
 from ratings.engine.records import ChangeFields, fields_of
 from ratings.engine.rules import Rules
+from ratings.journal.outbox import emit, emit_for_matches
 from ratings.models import (
     AnnouncedBadges,
     Board,
@@ -29,7 +30,6 @@ from ratings.models import (
     Standing,
 )
 from ratings.models.settling import ARRIVALS
-from ratings.outbox import emit, emit_for_matches
 from ratings.settling import stored
 from ratings.settling.log import Setup
 from ratings.settling.milestones import Step, announce_milestones

@@ -8,10 +8,10 @@ from operator import attrgetter
 from django.db.models import Count, F, Q, QuerySet
 
 from ratings import db
-from ratings.dirty_marks import Mark
 from ratings.engine.decay import decayed, next_decay
 from ratings.engine.moments import FOREVER, Moment
 from ratings.engine.records import Change, ChangeFields, Period, Record, VerdictFields, fields_of
+from ratings.journal.dirty_marks import Mark
 from ratings.models import Cause, RatingCount, Standing, TieCount
 from ratings.models.derived import PLACING, TIE_BLOCK
 from ratings.settling import log, stored

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ratings import db
-from ratings.dirty_marks import read_marks
 from ratings.engine.fold import Outcome
 from ratings.engine.forecasts import Forecasts
 from ratings.engine.moments import Moment
 from ratings.engine.records import Period, Played, Start
 from ratings.engine.rulebook import Rulebook
+from ratings.journal.dirty_marks import read_marks
 from ratings.models import Cause
 from ratings.settling import trace
 from ratings.settling.log import (

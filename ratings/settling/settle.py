@@ -15,7 +15,8 @@ from django.db import transaction
 from django.db.models import Sum
 
 from ratings import db
-from ratings.dirty_marks import (
+from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
+from ratings.journal.dirty_marks import (
     Mark,
     changed_matches,
     clear_marks,
@@ -23,7 +24,7 @@ from ratings.dirty_marks import (
     mark_dirty,
     read_marks,
 )
-from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
+from ratings.journal.signals import unfinished_import_found
 from ratings.models import (
     Cause,
     Format,
@@ -50,7 +51,6 @@ from ratings.settling.memory import sparing_pages_from_collection
 from ratings.settling.replay import Replay, Step
 from ratings.settling.rewrite import Rewrite
 from ratings.settling.rows import VerdictRow
-from ratings.signals import unfinished_import_found
 from ratings.tables.versions import new_version
 
 #: How long a request waits for another to finish rating.

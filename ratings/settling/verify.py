@@ -8,10 +8,10 @@ from itertools import chain
 from django.db.models import Exists, OuterRef
 
 from ratings import db
-from ratings.dirty_marks import changed_matches, mark_dirty, read_marks
 from ratings.engine.eligibility import Reason
 from ratings.engine.moments import BEGINNING, to_moment
 from ratings.engine.records import ChangeFields, VerdictFields, fields_of
+from ratings.journal.dirty_marks import changed_matches, mark_dirty, read_marks
 from ratings.models import Cause, Format, Match, Player, Scope
 from ratings.models.settling import ARRIVALS
 from ratings.settling.comparison import Comparison, miscounts

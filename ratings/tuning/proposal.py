@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import orjson
 
 from ratings.engine.rules import Rules
+from ratings.messages.words import plural
 from ratings.tuning.search import best_fit
 from ratings.tuning.trials import History, Score, score
-from ratings.words import plural
 
 FEWEST_MATCHES = 100
 #: In standard errors of the gain, match by match. Luck does this about one time in a hundred.

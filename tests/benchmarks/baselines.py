@@ -12,7 +12,7 @@ from ratings import db
 from ratings.engine.presets import TIERED
 from ratings.engine.systems.elo import rating_change
 from ratings.engine.vocabulary import LOST, WON
-from ratings.formats import create_format
+from ratings.formats.registry import create_format
 from ratings.models import Match, Participant, Player, RatingChange, Standing, Verdict
 
 _PARENTS = ["ratings_game", "ratings_format", "ratings_scope", "ratings_import"]

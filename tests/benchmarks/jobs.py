@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from ratings import db
 from ratings.engine.presets import TIERED
-from ratings.formats import create_format
+from ratings.formats.registry import create_format
 from ratings.models import DirtyMark, Standing
-from ratings.tasks import charge_decay
+from ratings.settling.tasks import charge_decay
 from seasons.closing import close_season
 from seasons.models import Season
 from tests.benchmarks import data, load

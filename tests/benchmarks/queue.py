@@ -8,7 +8,7 @@ from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
-from config.server.memory import collect_garbage_rarely
+from config.operations.garbage_collection import collect_garbage_rarely
 from matchmaking.queue.pairing import Policy, Seeker, pair_up
 from tests.benchmarks.figures import figure
 
@@ -44,7 +44,7 @@ def pass_seconds(format, tickets=10_000, with_regions=False, clock=time.perf_cou
     from matchmaking.queue.passes import run_pass
     from ratings import db
     from ratings.models import Player, Standing
-    from ratings.players import Newcomer, find_or_create_players
+    from ratings.players.identities import Newcomer, find_or_create_players
     from tests.benchmarks.teams import draw_latencies, draw_party
 
     dice, now = random.Random(1), timezone.now()

@@ -7,9 +7,9 @@ from itertools import count, islice
 from statistics import fmean
 from typing import NamedTuple
 
-from matchmaking.queue.balancing import Shape
 from matchmaking.queue.grouping import Party, group_up
 from matchmaking.queue.regions import within_reach
+from ratings.engine.balancing import Shape
 from tests.benchmarks.figures import figure
 from tests.benchmarks.queue import POLICY, RATES
 

@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import reverse
 
-from ratings.formats import get_format
+from ratings.formats.registry import get_format
 from ratings.matches.history import match_history
 from ratings.models import DirtyMark, Match, Player, SiteSettings
 from tests.benchmarks import data, load

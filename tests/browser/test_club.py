@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from config.operations.first_staff import first_staff_path
 from ratings.models import Format, Player
 from tests.browser.conftest import PASSWORD, PHONE
-from tests.club.helpers import configure, picture, share
 from tests.factories import play, record, report
+from tests.pages.club.helpers import configure, picture, share
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from ratings.importing.tasks import run_uploads
-from ratings.tasks import settle_ladders
+from ratings.settling.tasks import settle_ladders
 from tests.factories import UserFactory, make_format, ratings_of
 
 FILE = b"Datum;Sieger;Verlierer\n13.02.2024;Ann;Bob\n"

@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 
 from ratings.models import Player
 from tests.browser.conftest import PHONE
-from tests.club.helpers import configure, share
 from tests.factories import UserFactory, make_format, play, record, report
+from tests.pages.club.helpers import configure, share
 from tests.pages.helpers import BLITZ, start_at
 from tests.pages.site import build_club, build_site
 

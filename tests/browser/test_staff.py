@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from ratings.jobs.tasks import run_previews
-from ratings.tasks import settle_ladders
+from ratings.settling.tasks import settle_ladders
 from tests.factories import PlayerFactory, UserFactory, make_format, play, ratings_of
 
 

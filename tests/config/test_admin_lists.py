@@ -4,9 +4,9 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from ratings.corrections.voiding import void_matches
-from ratings.keys import create_api_key
 from ratings.models import Delivery, Import, Player, Webhook
 from ratings.settling.settle import settle
+from ratings.site.api_keys import create_api_key
 from seasons.schedule import create_season
 from tests.admin_actions import list_url
 from tests.factories import START, UserFactory, day, make_format, record, report

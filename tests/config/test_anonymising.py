@@ -5,7 +5,7 @@ from django.contrib.sessions.models import Session
 
 from matchmaking.models import Ticket
 from ratings.corrections.anonymising import anonymise_player
-from ratings.errors import Conflict
+from ratings.messages.refusals import Conflict
 from ratings.models import AuditEntry, Event, Player
 from seasons.closing import amend_season, close_season
 from seasons.schedule import create_season

@@ -4,13 +4,13 @@ import pytest
 
 from matchmaking.queue.passes import run_pass
 from matchmaking.queue.tickets import current_ticket
-from matchmaking.reporting.claims import close_due_reports, report_own_match
+from matchmaking.reporting.reports import close_due_reports, report_own_match
 from matchmaking.tasks import pair_queues
 from ratings.corrections.anonymising import anonymise_player
-from ratings.errors import Conflict
 from ratings.matches.storing import store_results
+from ratings.messages.refusals import Conflict
 from ratings.models import Format
-from ratings.tasks import charge_decay, settle_ladders
+from ratings.settling.tasks import charge_decay, settle_ladders
 from seasons.models import Snapshot
 from seasons.schedule import create_season
 from seasons.tasks import turn_seasons

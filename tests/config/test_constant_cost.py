@@ -4,7 +4,7 @@ from unittest import mock
 
 from django.utils import timezone
 
-from ratings.players import get_player
+from ratings.players.identities import get_player
 from seasons.schedule import create_season
 from tests.factories import UserFactory, day, match_json, record, report
 from tests.work import work_done_by

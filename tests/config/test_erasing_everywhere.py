@@ -10,13 +10,13 @@ from django.utils import timezone
 
 from config.operations.backups import write_backup
 from matchmaking.models import PlayerReport
-from matchmaking.reporting.claims import close_due_reports
 from matchmaking.reporting.recording import PlayedGame, record_game
+from matchmaking.reporting.reports import close_due_reports
 from ratings.corrections.anonymising import anonymise_player
-from ratings.errors import Conflict
 from ratings.events.feed import prune_events
 from ratings.importing.tasks import run_uploads
 from ratings.importing.uploads import confirm_upload, start_upload
+from ratings.messages.refusals import Conflict
 from ratings.models import Job, Match, Player, Upload
 from ratings.settling.settle import settle
 from ratings.settling.verify import verify_ratings

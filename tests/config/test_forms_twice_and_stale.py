@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from matchmaking.conduct.restrictions import follow_strikes, grant_amnesty
 from matchmaking.models import Amnesty, OpenMatch, PlayerReport, Queue, Restriction, Ticket
-from matchmaking.reporting.claims import dispute_report, report_own_match
-from ratings.keys import create_api_key
+from matchmaking.reporting.reports import dispute_report, report_own_match
 from ratings.models import ApiKey, AuditEntry, Format, Match, Player
+from ratings.site.api_keys import create_api_key
 from seasons.models import Season
 from seasons.schedule import create_season
 from tests.admin_actions import choose, list_url, preview_and_apply

@@ -7,8 +7,8 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.handlers import Sink
 from django.core.mail import EmailMessage
 
-from config.server.environment import mail_settings
-from ratings.accounts.mail_delivery import Outcome, deliver, mail_failure
+from config.environment import mail_settings
+from ratings.site.mail_delivery import Outcome, deliver, mail_failure
 
 
 @pytest.mark.parametrize(

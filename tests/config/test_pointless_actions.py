@@ -8,8 +8,8 @@ from matchmaking.conduct.bans import ban_player, lift_ban
 from matchmaking.conduct.restrictions import follow_strikes, pardon
 from matchmaking.models import Abandonment, Ban, Queue, Restriction
 from ratings.corrections.anonymising import anonymise_player
-from ratings.keys import create_api_key
 from ratings.models import ApiKey, Import, Match, Participant, Player, RecordRequest
+from ratings.site.api_keys import create_api_key
 from seasons.models import Season
 from seasons.tasks import turn_seasons
 from tests.admin_actions import choose, list_url

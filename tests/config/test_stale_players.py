@@ -5,7 +5,7 @@ from django.contrib import admin
 
 from ratings.corrections.anonymising import anonymise_player
 from ratings.corrections.players import hide_player
-from ratings.errors import Conflict
+from ratings.messages.refusals import Conflict
 from ratings.models import AuditEntry, Player
 from tests.admin_actions import choose, list_url
 from tests.factories import play

@@ -13,9 +13,9 @@ from django.urls import get_resolver
 from django.utils import timezone
 
 from matchmaking.queue.tickets import join_queue
-from ratings.keys import create_api_key, revoke_api_keys
 from ratings.models import SiteSettings
 from ratings.models.games import PERMISSIONS
+from ratings.site.api_keys import create_api_key, revoke_api_keys
 from tests.admin_actions import list_url
 from tests.every_row import every_row
 from tests.factories import PlayerFactory, UserFactory, make_format, play

@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from matchmaking.conduct.restrictions import follow_strikes, grant_amnesty
 from matchmaking.conduct.strikes import abandonments
 from matchmaking.models import Amnesty, PlayerReport, QueueSettings, Restriction, Ticket
-from matchmaking.reporting.claims import report_own_match
+from matchmaking.reporting.reports import report_own_match
 from ratings.models import AuditEntry, Match
 from tests.factories import UserFactory, make_format, play
 from tests.matchmaking.helpers import (

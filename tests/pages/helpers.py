@@ -11,7 +11,7 @@ from ratings.corrections.schema import StartingItem
 from ratings.corrections.starting import set_starting_ratings
 from ratings.corrections.voiding import void_matches
 from ratings.matches.schema import MatchReport
-from ratings.players import get_player
+from ratings.players.identities import get_player
 from ratings.settling.settle import settle
 from seasons.schedule import create_season
 from tests.factories import match_json

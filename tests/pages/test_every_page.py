@@ -7,9 +7,9 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pages.parts.ids import IdConverter
+from pages.layout.ids import IdConverter
 from ratings.models import Match
-from ratings.players import get_player
+from ratings.players.identities import get_player
 from tests.factories import make_format, play
 from tests.pages.helpers import BLITZ, links, signed_in_as, text
 from tests.pages.site import build_club, build_site
@@ -115,7 +115,7 @@ def test_refusals_and_faults_have_pages_of_our_own(blitz, monkeypatch):
     play(blitz)
     forbidden = signed_in_as("ann").get("/admin/", follow=True)
     expired = Client(enforce_csrf_checks=True).post("/accounts/login/")
-    monkeypatch.delattr("pages.home.scopes_of")
+    monkeypatch.delattr("pages.tables.home.scopes_of")
     broken = Client(raise_request_exception=False).get("/")
     for response, status, title in [
         (forbidden, 403, "You may not do that"),

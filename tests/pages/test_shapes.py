@@ -6,7 +6,7 @@ from math import log
 
 import pytest
 
-from pages.parts.workings import printed_terms
+from pages.matches.arithmetic import printed_terms
 from seasons.closing import close_season
 from tests.factories import make_format, play, record, report
 from tests.pages.helpers import (

@@ -1,5 +1,5 @@
 from ratings.corrections.players import hide_player, merge_players
-from ratings.players import get_player
+from ratings.players.identities import get_player
 from ratings.settling.settle import settle
 from seasons.schedule import create_season
 from seasons.tables import choose_table

@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError
 
 from ratings.corrections.fixing import Fix, fix_match
-from ratings.errors import Refusal
+from ratings.messages.refusals import Refusal
 from ratings.settling.settle import settle
 from seasons.closing import amend_season, preview_amendments
 from seasons.models import Freshness, Season, Snapshot

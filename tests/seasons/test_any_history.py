@@ -28,8 +28,7 @@ from ratings.corrections.starting import set_starting_ratings
 from ratings.corrections.voiding import matches_of, preview_void, void_matches
 from ratings.engine.presets import ARENA, CLUB, COMMUNITY, SKILL, TIERED
 from ratings.engine.rules import Rules
-from ratings.errors import Conflict, Refusal
-from ratings.formats import create_format
+from ratings.formats.registry import create_format
 from ratings.importing.entries import no_progress
 from ratings.importing.options import Options
 from ratings.importing.plan import make_plan
@@ -38,6 +37,7 @@ from ratings.importing.storing import store_import
 from ratings.importing.undoing import undo_import
 from ratings.matches.schema import MatchReport
 from ratings.matches.storing import store_results
+from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Notice, Player, Standing
 from ratings.settling.settle import settle, settle_if_quick
 from ratings.settling.trace import Trace

@@ -1,7 +1,7 @@
 import pytest
 
-from ratings.errors import Refusal
 from ratings.events.calendar import announce_started_seasons
+from ratings.messages.refusals import Refusal
 from ratings.models import AuditEntry, Event
 from ratings.settling.verify import verify_ratings
 from seasons.closing import close_ended_seasons, close_season

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from pages.parts.finishes import finishes_of
-from ratings.errors import Refusal
+from pages.players.past_seasons import finishes_of
+from ratings.messages.refusals import Refusal
 from ratings.models import Board
-from ratings.players import get_player
+from ratings.players.identities import get_player
 from ratings.tables.live import LiveTable
 from seasons.closing import amend_season
 from seasons.models import Snapshot, SnapshotRow

@@ -7,7 +7,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from ratings.errors import Refusal
+from ratings.messages.refusals import Refusal
 from ratings.models import (
     AuditEntry,
     Format,

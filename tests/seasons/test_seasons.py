@@ -7,14 +7,14 @@ import pytest
 from ratings.corrections.players import hide_player, merge_players
 from ratings.corrections.rules import change_rules
 from ratings.corrections.voiding import void_matches
-from ratings.errors import Refusal
 from ratings.matches.reading import describe_match
 from ratings.matches.storing import store_results
+from ratings.messages.refusals import Refusal
 from ratings.models import Event, Notice, Standing
-from ratings.players import get_player
+from ratings.players.identities import get_player
 from ratings.settling.settle import settle
+from ratings.settling.tasks import charge_decay
 from ratings.settling.verify import verify_ratings
-from ratings.tasks import charge_decay
 from seasons.closing import amend_season, close_due_seasons, close_season
 from seasons.models import Season, Snapshot
 from seasons.schedule import update_season

@@ -10,7 +10,7 @@ from tests.system.site import game_server
 DOUBLES = {"game": "pong", "format_": "doubles"}
 SET_UP = """
 from django.core.management import call_command
-from ratings.keys import create_api_key
+from ratings.site.api_keys import create_api_key
 from ratings.models.games import PERMISSIONS
 from seasons.schedule import create_season
 from tests.factories import day, make_format

@@ -92,7 +92,7 @@ Webhook.objects.create(game=Game.objects.get(), name="Stuck", url={receiver.url!
 from django.utils import timezone
 from ratings.engine.moments import BEGINNING
 from ratings.models import Cause, Format
-from ratings.dirty_marks import mark_dirty
+from ratings.journal.dirty_marks import mark_dirty
 mark_dirty(Format.objects.get().pk, BEGINNING, Cause.REPAIR, timezone.now())
 """)
         wait_for(lambda: site.query("SELECT 1 FROM pg_locks WHERE NOT granted"), "the replay")

@@ -21,7 +21,7 @@ from tests.system.site import CHECKOUT, Site, game_server
 
 GAMES = ["chess", "crowd", "first", "second", "retry", "timeout", "ladder", "killed"]
 SET_UP = f"""
-from ratings.keys import create_api_key
+from ratings.site.api_keys import create_api_key
 from tests.factories import make_format
 for game in {GAMES}:
     print(create_api_key(game=make_format(game + "/blitz").game)[1])

@@ -3,8 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from config.operations.backups import write_backup
-from ratings.errors import Refusal
 from ratings.management import base
+from ratings.messages.refusals import Refusal
 
 
 class Command(base.Command):

@@ -7,12 +7,12 @@ from django.conf import settings
 from django.db import connection
 
 from config.demo.history import ensure_demo_history
+from config.listening import add_address_arguments
 from config.operations.first_staff import first_staff_path
-from config.server.address import add_address_arguments
 from config.server.embedded import start_embedded_celery
 from config.server.web_server import run_web_server
-from ratings.errors import Refusal
 from ratings.management import base
+from ratings.messages.refusals import Refusal
 
 
 class Command(base.Command):

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ratings.errors import Refusal
 from ratings.importing import cells, outcomes
 from ratings.importing.tables import BadCell, Lineup, TableReader, blaming
+from ratings.messages.refusals import Refusal
 
 
 class Field(TableReader):

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from functools import cached_property
 
 from ratings.engine.memo import Memo
-from ratings.errors import Refusal
 from ratings.importing import cells, outcomes
 from ratings.importing.entries import NO_SHAPE, FiledStart, Shape
 from ratings.importing.headers import ENTRY_NUMBERS, squash
 from ratings.importing.outcomes import DRAWN, FIRST_WON, SECOND_WON, Ending
 from ratings.importing.tables import BadCell, Lineup, TableReader, blaming
 from ratings.matches.checked import Entrant
+from ratings.messages.refusals import Refusal
 
 _TEAMS = ("1", "2")
 

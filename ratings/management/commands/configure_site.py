@@ -4,11 +4,11 @@ from typing import Any
 
 from django.utils import timezone
 
-from ratings.accounts.branding import MAX_LOGO_BYTES
-from ratings.accounts.site import configure_site
-from ratings.errors import Refusal
 from ratings.management import base
+from ratings.messages.refusals import Refusal
 from ratings.models import SiteSettings
+from ratings.site.branding import MAX_LOGO_BYTES
+from ratings.site.site_settings import configure_site
 
 _KEYS = ("name", "visibility", "colour", "logo", "sign_up_open", "time_zone")
 _SWITCH = {"yes": True, "true": True, "no": False, "false": False}

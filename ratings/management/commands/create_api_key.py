@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from ratings.formats import get_game
-from ratings.keys import create_api_key
+from ratings.formats.registry import get_game
 from ratings.management import base
 from ratings.models.games import PERMISSIONS, USUAL_PERMISSIONS
+from ratings.site.api_keys import create_api_key
 
 
 class Command(base.Command):

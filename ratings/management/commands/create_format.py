@@ -4,9 +4,9 @@ from typing import Any
 from django.utils import timezone
 
 from ratings.engine.presets import PRESETS
-from ratings.formats import create_format, split_path
+from ratings.formats.registry import create_format, split_path
+from ratings.formats.typed_rules import get_preset, with_settings
 from ratings.management import base
-from ratings.rule_settings import get_preset, with_settings
 
 
 class Command(base.Command):

@@ -6,10 +6,10 @@ from django.utils import timezone
 from ratings.corrections.fixing import SEAT_FIELDS, fix_match, preview_fix
 from ratings.corrections.schema import MatchChanges
 from ratings.corrections.voiding import finished_match
-from ratings.errors import validated
-from ratings.json_input import NotJson, read_json
 from ratings.management import base
 from ratings.management.correcting import CorrectionCommand
+from ratings.matches.json_input import NotJson, read_json
+from ratings.messages.validation import validated
 
 
 class Command(CorrectionCommand):

@@ -5,9 +5,10 @@ from django.utils import timezone
 
 from ratings.corrections.schema import StartingItem
 from ratings.corrections.starting import preview_starting_ratings, set_starting_ratings
-from ratings.errors import Refusal, validated
 from ratings.management import base
 from ratings.management.correcting import CorrectionCommand
+from ratings.messages.refusals import Refusal
+from ratings.messages.validation import validated
 
 
 class Command(CorrectionCommand):

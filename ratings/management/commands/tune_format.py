@@ -7,8 +7,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from ratings.corrections.rules import change_rules
-from ratings.errors import Conflict, Refusal
 from ratings.management import base
+from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Format
 from ratings.tuning.formats import tune_format
 from ratings.tuning.proposal import Proposal, Tuning

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.utils import timezone
 
-from ratings.errors import Refusal
 from ratings.importing.undoing import undo_import
 from ratings.management import base
+from ratings.messages.refusals import Refusal
 from ratings.models import Import
 
 _LISTED = 20

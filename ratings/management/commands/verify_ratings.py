@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandError
 from django.utils import timezone
 
-from ratings.audit import audit
+from ratings.journal.audit import audit
 from ratings.management import base
 from ratings.models import Format
 from ratings.settling.verify import repair_ratings, verify_ratings

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.utils import timezone
 
-from ratings.errors import Refusal
-from ratings.formats import get_game
+from ratings.formats.registry import get_game
 from ratings.management import base
+from ratings.messages.refusals import Refusal
 from seasons.closing import amend_season, preview_amendments
 from seasons.schedule import get_season
 

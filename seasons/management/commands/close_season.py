@@ -3,7 +3,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from ratings.formats import get_game
+from ratings.formats.registry import get_game
 from ratings.management import base
 from seasons.closing import close_ended_seasons, close_season, early_closing_warning, ended_seasons
 from seasons.schedule import get_season

@@ -13,11 +13,11 @@ from django.utils import timezone
 from ratings.accounts.links import create_claim_link, use_sign_in_link
 from ratings.accounts.players import ensure_player
 from ratings.corrections.anonymising import anonymise_player
-from ratings.errors import NotFound, Refusal
-from ratings.keys import create_api_key, revoke_api_keys
 from ratings.matches.opening import Cancellation, Lineup, cancel_matches, open_matches
+from ratings.messages.refusals import NotFound, Refusal
 from ratings.models import ApiKey, LinkAccount, Match, Player, PlayerLink, SiteSettings
-from ratings.players import get_player
+from ratings.players.identities import get_player
+from ratings.site.api_keys import create_api_key, revoke_api_keys
 from tests.concurrency import all_at_once
 from tests.factories import UserFactory, make_format, play
 

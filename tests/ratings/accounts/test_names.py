@@ -4,7 +4,7 @@ from django.test import Client
 
 from ratings.accounts.names import NAME_IS_TAKEN
 from ratings.accounts.players import ensure_player
-from ratings.audit import THEMSELVES
+from ratings.journal.audit import THEMSELVES
 from ratings.models import Player, RecordRequest
 from tests.factories import PlayerFactory, UserFactory
 

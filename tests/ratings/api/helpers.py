@@ -1,7 +1,7 @@
 from django.test import Client
 
-from ratings.keys import create_api_key
 from ratings.models.games import PERMISSIONS
+from ratings.site.api_keys import create_api_key
 
 G = "/api/v1/games/chess"
 F = f"{G}/formats/blitz"

@@ -5,9 +5,9 @@ from django.contrib.auth.models import Permission
 from django.core.management import CommandError
 
 from ratings.api.document import EXAMPLES
-from ratings.keys import create_api_key, find_api_key
 from ratings.models import ApiKey, AuditEntry
 from ratings.models.games import PERMISSIONS
+from ratings.site.api_keys import create_api_key, find_api_key
 from tests.commands import run
 from tests.factories import UserFactory, day, play
 from tests.ratings.api.helpers import F, G, fault, holding

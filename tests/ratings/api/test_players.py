@@ -5,7 +5,7 @@ from matchmaking.queue.tickets import join_queue
 from ratings.events.feed import prune_events
 from ratings.exporting.player import all_about
 from ratings.models import Player
-from ratings.players import get_player
+from ratings.players.identities import get_player
 from seasons.closing import close_season
 from tests.every_row import every_row
 from tests.factories import UserFactory, day, make_format, match_json, play

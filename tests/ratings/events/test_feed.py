@@ -7,8 +7,8 @@ from django.test.utils import CaptureQueriesContext
 from ratings.events import feed
 from ratings.events.feed import current_feed, prune_events, read_feed
 from ratings.events.tasks import prune_feeds
+from ratings.journal.outbox import emit
 from ratings.models import Event, Match, Player, Webhook
-from ratings.outbox import emit
 from tests.concurrency import all_at_once
 from tests.factories import day, make_format, play, record, report
 

@@ -10,7 +10,7 @@ from ratings.importing import storing, uploads
 from ratings.importing.tasks import prune_uploads, run_uploads
 from ratings.importing.undoing import preview_undo
 from ratings.models import Import, Match, Upload
-from ratings.tasks import settle_ladders
+from ratings.settling.tasks import settle_ladders
 from tests.factories import UserFactory, day, play, ratings_of
 
 IMPORTS = "/admin/ratings/import/"

@@ -1,7 +1,7 @@
 import pytest
 import time_machine
 
-from ratings.errors import Refusal
+from ratings.messages.refusals import Refusal
 
 
 def table(*dates):

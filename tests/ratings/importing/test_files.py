@@ -11,8 +11,8 @@ from odf.opendocument import OpenDocumentSpreadsheet
 from odf.table import Table, TableCell, TableRow
 from odf.text import P
 
-from ratings.errors import Refusal
 from ratings.importing import decoding, files, limits
+from ratings.messages.refusals import Refusal
 from tests.factories import day, match_json
 
 TABLE = "Date,Winner,Loser\n2024-01-02,José Núñez,Zoë\n2024-01-03,Zoë,Søren\n"

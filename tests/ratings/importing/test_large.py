@@ -8,12 +8,12 @@ from django.core.management import CommandError
 from django.utils import timezone
 
 from ratings.accounts.players import ensure_player
-from ratings.formats import get_format
+from ratings.formats.registry import get_format
 from ratings.importing import removing, storing
 from ratings.live.results import report_results
 from ratings.matches.storing import store_results
 from ratings.models import Game, Import, Match, Player
-from ratings.tasks import settle_ladders
+from ratings.settling.tasks import settle_ladders
 from seasons.closing import close_season
 from seasons.models import Season
 from tests.commands import run

@@ -1,6 +1,6 @@
 import pytest
 
-from ratings.errors import Refusal
+from ratings.messages.refusals import Refusal
 
 WIN, LOSS, DRAW = (f"2024-01-02 Ann {result} Bob" for result in ("win", "loss", "draw"))
 

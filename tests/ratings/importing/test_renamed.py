@@ -4,11 +4,11 @@ import pytest
 from django.core.management import CommandError
 from django.utils import timezone
 
-from ratings import search
-from ratings.accounts.own_record import rename_self
+from ratings.accounts.own_player import rename_self
 from ratings.corrections.anonymising import anonymise_player
 from ratings.corrections.renaming import rename_player
 from ratings.models import Import, Match, Player, PlayerName
+from ratings.players import search
 from tests.commands import run
 from tests.factories import PlayerFactory, UserFactory, make_format, play
 from tests.matchmaking.helpers import merge, player

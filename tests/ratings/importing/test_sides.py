@@ -3,7 +3,7 @@
 import pytest
 
 from ratings.engine.sides import sides_of
-from ratings.errors import Refusal
+from ratings.messages.refusals import Refusal
 from ratings.models import Format, Player
 from tests.factories import ratings_of
 

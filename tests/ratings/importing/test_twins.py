@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from matchmaking.reporting.claims import confirm_report, dispute_report, report_own_match
+from matchmaking.reporting.reports import confirm_report, dispute_report, report_own_match
 from ratings.corrections.anonymising import anonymise_player
 from ratings.importing import removing
 from ratings.matches.schema import MatchReport

@@ -19,7 +19,7 @@ from datetime import timedelta
 from django.utils import timezone
 from matchmaking.models import QueueSettings
 from ratings.events.webhooks import add_webhook
-from ratings.keys import create_api_key
+from ratings.site.api_keys import create_api_key
 from ratings.models import Webhook
 from seasons.closing import CLOSING_DELAY
 from seasons.schedule import create_season

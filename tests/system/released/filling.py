@@ -17,6 +17,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
+from ratings.keys import create_api_key
 
 from config.demo import history
 from matchmaking.models import QueueSettings
@@ -28,7 +29,6 @@ from ratings.corrections.rules import change_rules
 from ratings.events.webhooks import add_webhook
 from ratings.formats import get_format
 from ratings.importing.uploads import confirm_upload, run_waiting_uploads, start_upload
-from ratings.keys import create_api_key
 from ratings.models import Delivery, Format, Game, Heartbeat, Participant, Webhook
 from ratings.players import get_player
 

@@ -13,18 +13,18 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.utils import timezone
 from filling import UNHURRIED, browser_of, duel, held, pair, press, queue, report, send, signed
+from matchmaking.reporting.claims import dispute_report
 from PIL import Image
+from ratings.accounts.sharing import share
+from ratings.accounts.site import configure_site
 
 from matchmaking.challenges.offers import answer_challenge, offer_challenge
 from matchmaking.conduct.bans import ban_player, lift_ban
 from matchmaking.conduct.restrictions import grant_amnesty, pardon
 from matchmaking.models import Inbox, PartyMember, QueueSettings
-from matchmaking.reporting.claims import dispute_report
 from matchmaking.reporting.recording import PlayedGame, record_game
 from matchmaking.tasks import pair_queues
 from ratings.accounts.record_requests import ask_for_record
-from ratings.accounts.sharing import share
-from ratings.accounts.site import configure_site
 from ratings.corrections.anonymising import anonymise_player
 from ratings.events.tasks import announce_calendar
 from ratings.formats import get_format

@@ -1,0 +1,98 @@
+"""Limits on every request's rate and size. They cost a valid key one query a minute."""
+
+import time
+from collections import Counter
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth import get_user
+from django.contrib.sessions.backends.db import SessionStore
+from django.http import HttpRequest, HttpResponse
+
+from config.middleware.failures import (
+    DATABASE_DOWN,
+    GetResponse,
+    database_is_down,
+    is_api,
+    turn_away,
+)
+from ratings.site.api_keys import find_api_key
+from ratings.site.client_address import client_address
+
+#: Well over the largest file to import, so that the form can say what is wrong with one.
+MAX_STAFF_BODY_BYTES = 2**30
+
+_WINDOW_SECONDS = 60
+_KEY_MEMORY_SECONDS = 60
+_LOOPBACK = ("127.0.0.1", "::1")
+
+
+class RateLimitMiddleware:
+    """Counts requests in this process, a minute at a time: by key if valid, else by address."""
+
+    def __init__(self, get_response: GetResponse) -> None:
+        self.get_response = get_response
+        self._valid_until: dict[str, float] = {}  # only for counting: views check keys afresh
+        self._window = 0
+        self._requests: Counter[str] = Counter()
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        window, elapsed = divmod(int(time.time()), _WINDOW_SECONDS)
+        if window != self._window:
+            self._window, self._requests = window, Counter()
+        try:
+            key = self._valid_key(request)
+        except DATABASE_DOWN as error:
+            return database_is_down(request, error)
+        caller = key or client_address(request)
+        limit = settings.SERVER_RATE_LIMIT if key or caller in _LOOPBACK else settings.RATE_LIMIT
+        self._requests[caller] += 1  # threads may lose a count, which is not worth a lock
+        if limit and self._requests[caller] > limit:
+            who = "key" if key else "address"
+            message = f"This {who} has made over {limit:,} requests in a minute."
+            return turn_away(request, 429, message, _WINDOW_SECONDS - elapsed)
+        return self.get_response(request)
+
+    def _valid_key(self, request: HttpRequest) -> str | None:
+        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        if scheme.lower() != "bearer" or not is_api(request):
+            return None
+        if self._valid_until.get(secret, 0) <= time.monotonic():
+            if not find_api_key(secret):
+                return None
+            self._valid_until[secret] = time.monotonic() + _KEY_MEMORY_SECONDS
+        return secret
+
+
+class SizeLimitMiddleware:
+    """Refuses a large body unread. Django's own limit leaves out files, which only staff send."""
+
+    def __init__(self, get_response: GetResponse) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        return self.get_response(request)
+
+    # Not in `__call__`: by now the user is known, and the CSRF check has yet to read the body.
+    def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
+        refusal = refuse_large_body(request)
+        if refusal and request.user.is_staff:
+            return refuse_large_body(request, MAX_STAFF_BODY_BYTES)
+        return refusal
+
+
+def refuse_large_body(request: HttpRequest, limit: int | None = None) -> HttpResponse | None:
+    length = request.META.get("CONTENT_LENGTH")
+    limit = limit or settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    if length and int(length) > limit:
+        return turn_away(request, 413, f"The body is over {limit // 2**20:,} MiB.")
+    return None
+
+
+def is_from_staff(request: HttpRequest) -> bool:
+    """For a request that has yet to meet the middleware."""
+    request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
+    try:
+        return get_user(request).is_staff
+    except DATABASE_DOWN:
+        return False

@@ -1,0 +1,1 @@
+"""The HTTP doors to the queue and to bans."""

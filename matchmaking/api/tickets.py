@@ -1,0 +1,186 @@
+from typing import Annotated
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from ninja import Query, Router
+from pydantic import BaseModel, Field
+from typing_extensions import TypedDict
+
+from matchmaking.models import Answer, Mode, Ticket
+from matchmaking.queue.open_matches import cancel_match
+from matchmaking.queue.reading import OpenMatches, TicketView, describe_ticket, list_open
+from matchmaking.queue.ready_check import answer_check
+from matchmaking.queue.tickets import (
+    MAX_AVOIDED,
+    MAX_REGIONS,
+    current_ticket,
+    join_queue,
+    leave_queue,
+)
+from ratings.api.auth import key_that_can, own_format, require_game
+from ratings.api.matches import MAX_PAGE_SIZE
+from ratings.api.parameters import NumberInPath
+from ratings.api.responses import FORMAT, PROBLEMS, respond
+from ratings.engine.rules import MAX_PARTICIPANTS
+from ratings.matches.history import PAGE_SIZE
+from ratings.matches.reading import MatchView, describe_match
+from ratings.matches.schema import Input, Text
+from ratings.messages.refusals import NotFound, Refusal
+from ratings.players.identities import get_player
+
+router = Router(tags=["Queue"], auth=key_that_can("queue"))
+
+
+class TicketRequest(Input):
+    player: Text = Field(description="Your own ID for the player.")
+    name: Text | None = Field(None, description="The display name. A new one replaces the old.")
+    mode: Mode = Mode.RANKED
+    pool: Text | None = Field(None, description="Only tickets of the same pool are paired.")
+    avoid: list[Text] = Field([], max_length=MAX_AVOIDED, description="Players never to meet.")
+    party: list[Text] = Field([], max_length=MAX_PARTICIPANTS, description="The other members.")
+    regions: dict[Text, Annotated[int, Field(ge=0, le=60_000)]] = Field(
+        {}, max_length=MAX_REGIONS, description="The latency to each, in milliseconds."
+    )
+    ai_level: int | None = Field(None, ge=0, le=1000, description="Makes a new player an AI.")
+
+
+class WhoAnswers(Input):
+    player: Text | None = Field(None, description="One member. Without it, the whole party.")
+
+
+class WhoseTicket(BaseModel):
+    player: Text
+    mode: Mode | None = None
+
+
+class OpenMatchesQuery(BaseModel):
+    cursor: int = Field(0, ge=0, lt=2**63, description="The `next_cursor` of the answer before.")
+    limit: int = Field(PAGE_SIZE, ge=1, le=MAX_PAGE_SIZE)
+
+
+class Cancellation(Input):
+    requeue: bool | Annotated[list[Text], Field(max_length=MAX_PARTICIPANTS)] = Field(
+        False, description="Put back everyone, or those listed, with the time they had waited."
+    )
+
+
+class Cancelled(TypedDict):
+    match: MatchView
+    tickets: list[TicketView]
+
+
+@router.post(
+    f"{FORMAT}/tickets",
+    response={frozenset({200, 201}): TicketView, **PROBLEMS},
+    operation_id="join_queue",
+)
+def join(request: HttpRequest, game: str, format: str, asked: TicketRequest) -> HttpResponse:
+    """Put a player, or a party, in the queue.
+
+    201: a new ticket. 200: the one already held, so retries are safe. 403: a `ban`, or
+    `restricted_until`. 409: a player has another `ticket` or an open `match`, or it is `paused`.
+    """
+    now = timezone.now()
+    ticket, is_new = join_queue(
+        format=own_format(request, game, format), now=now, **asked.model_dump(exclude_none=True)
+    )
+    return respond(describe_ticket(ticket, now), 201 if is_new else 200)
+
+
+@router.get(
+    f"{FORMAT}/tickets/current", response={200: TicketView, **PROBLEMS}, operation_id="find_ticket"
+)
+def find_ticket(
+    request: HttpRequest, game: str, format: str, whose: Annotated[WhoseTicket, Query()]
+) -> HttpResponse:
+    """The player's ticket that waits or whose match is open, and failing that their latest."""
+    ticket = current_ticket(own_format(request, game, format), get_player(whose.player), whose.mode)
+    if not ticket:
+        raise NotFound(f"{whose.player!r} has no ticket in this format.", field="player")
+    return respond(describe_ticket(ticket, timezone.now()))
+
+
+@router.get("/tickets/{id}", response={200: TicketView, **PROBLEMS}, operation_id="show_ticket")
+def show_ticket(request: HttpRequest, id: NumberInPath) -> HttpResponse:
+    return respond(describe_ticket(_own_ticket(request, id), timezone.now()))
+
+
+@router.delete(
+    "/tickets/{id}", response={200: TicketView, **PROBLEMS}, operation_id="cancel_ticket"
+)
+def cancel_ticket(request: HttpRequest, id: NumberInPath) -> HttpResponse:
+    """Leave the queue. A ticket that was just matched stays so, and answers with its match."""
+    now = timezone.now()
+    return respond(describe_ticket(leave_queue(_own_ticket(request, id), now=now), now))
+
+
+@router.post(
+    "/tickets/{id}/accept", response={200: TicketView, **PROBLEMS}, operation_id="accept_ticket"
+)
+def accept_ticket(
+    request: HttpRequest,
+    id: NumberInPath,
+    who: WhoAnswers = WhoAnswers(),  # noqa: B008
+) -> HttpResponse:
+    """Accept a `proposed` match. A late or repeated answer changes nothing: check `status`."""
+    return _answer(_own_ticket(request, id), Answer.ACCEPTED, who.player)
+
+
+@router.post(
+    "/tickets/{id}/decline", response={200: TicketView, **PROBLEMS}, operation_id="decline_ticket"
+)
+def decline_ticket(
+    request: HttpRequest,
+    id: NumberInPath,
+    who: WhoAnswers = WhoAnswers(),  # noqa: B008
+) -> HttpResponse:
+    """Decline a `proposed` match, which ends the ticket. The others go back to waiting."""
+    return _answer(_own_ticket(request, id), Answer.DECLINED, who.player)
+
+
+@router.get(
+    f"{FORMAT}/open-matches",
+    response={200: OpenMatches, **PROBLEMS},
+    operation_id="list_open_matches",
+)
+def list_open_matches(
+    request: HttpRequest, game: str, format: str, query: Annotated[OpenMatchesQuery, Query()]
+) -> HttpResponse:
+    """Queue matches without a result, the oldest first. Finish one by reporting its `id`."""
+    found = own_format(request, game, format)
+    return respond(list_open(found, after=query.cursor, limit=query.limit))
+
+
+@router.post(
+    f"{FORMAT}/open-matches/{{id}}/cancel",
+    response={200: Cancelled, **PROBLEMS},
+    operation_id="cancel_open_match",
+)
+def cancel_open_match(
+    request: HttpRequest,
+    game: str,
+    format: str,
+    id: str,
+    asked: Cancellation = Cancellation(),  # noqa: B008
+) -> HttpResponse:
+    """Cancel a match, with no rating change and no blame. 409: it already has a result."""
+    found, now = own_format(request, game, format), timezone.now()
+    tickets = cancel_match(format=found, match_id=id, requeue=asked.requeue, now=now)
+    return respond(
+        {"match": describe_match(found, id), "tickets": [describe_ticket(t, now) for t in tickets]}
+    )
+
+
+def _answer(ticket: Ticket, answer: Answer, player: str | None) -> HttpResponse:
+    now, player_id = timezone.now(), get_player(player).pk if player else None
+    if player_id and not ticket.rows.filter(player=player_id).exists():
+        raise Refusal(f"{player!r} is not on this ticket.", field="player")
+    return respond(describe_ticket(answer_check(ticket, answer, now=now, player_id=player_id), now))
+
+
+def _own_ticket(request: HttpRequest, id: str) -> Ticket:
+    if id.isdecimal() and len(id) < 19:
+        for ticket in Ticket.objects.filter(pk=int(id)).select_related("format", "player"):
+            require_game(request, ticket.game_id)
+            return ticket
+    raise NotFound(f"There is no ticket {id!r}. An ended ticket is kept for a day.", field="id")

@@ -1,0 +1,116 @@
+"""Sending an inbox's new items to the players who asked for that."""
+
+from datetime import datetime
+from functools import reduce
+from operator import or_
+
+from allauth.account.models import EmailAddress
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.cache import cache
+from django.core.mail import EmailMessage
+from django.core.signing import BadSignature, Signer
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.urls import reverse
+from django.utils import dateformat, timezone
+
+from matchmaking.inbox.items import Item, awaiting, sources
+from matchmaking.inbox.lines import Line, line_for
+from matchmaking.models import Inbox
+from ratings.jobs.sweeps import isolated
+from ratings.messages.refusals import Conflict
+from ratings.models.site_lease import current_site
+from ratings.site.mail_delivery import Outcome, deliver
+from ratings.site.mail_headers import sender, with_site_name
+
+_REMEMBERED = 200  # keys, beyond those of the items that still wait
+_REFUSAL_PAUSE_SECONDS = 15 * 60
+_UNSUBSCRIBE_SALT = "unsubscribe"
+# No player's words go into a header.
+_SUBJECTS = {
+    "report": "A result awaits your answer",
+    "challenge": "You have a challenge",
+    "answer": "Your challenge was answered",
+    "decision": "Your match was decided",
+    "correction": "Your rating was corrected",
+}
+
+
+def verified_addresses(user: User | OuterRef) -> QuerySet:
+    """The first is the one that gets the mail."""
+    addresses = EmailAddress.objects.filter(user=user, verified=True)
+    return addresses.order_by("-primary", "pk").values_list("email", flat=True)
+
+
+def choose_mail(*, user: User, wanted: bool) -> None:
+    if wanted and not settings.SENDS_EMAIL:
+        raise Conflict("This site sends no email.")
+    if wanted and not verified_addresses(user).exists():
+        raise Conflict("Confirm an email address first.")
+    Inbox.objects.update_or_create(user=user, defaults={"wants_mail": wanted})
+
+
+def inbox_to_unsubscribe(token: str) -> Inbox | None:
+    """None for a false link, or once the account is gone."""
+    try:
+        return Inbox.objects.filter(pk=int(Signer(salt=_UNSUBSCRIBE_SALT).unsign(token))).first()
+    except BadSignature:
+        return None
+
+
+def _unsubscribe_url(inbox: Inbox) -> str:
+    token = Signer(salt=_UNSUBSCRIBE_SALT).sign(str(inbox.pk))
+    return settings.SITE_URL + reverse("unsubscribe", args=[token])
+
+
+def mail_inboxes(now: datetime) -> None:
+    """One email for each player with new items. While nothing awaits anyone, it is one query."""
+    if not settings.SENDS_EMAIL:
+        return
+    theirs = (rows.filter(recipient=OuterRef("user__player")) for rows in sources(now).values())
+    inboxes = (
+        Inbox.objects.filter(wants_mail=True, user__is_active=True)
+        .filter(reduce(or_, (Q(Exists(rows)) for rows in theirs)))
+        .annotate(address=Subquery(verified_addresses(OuterRef("user"))[:1]))
+        .filter(address__isnull=False)
+    )
+    for inbox in inboxes.select_related("user__player"):
+        with isolated(inbox):
+            if _mail_inbox(inbox, inbox.address, now) == Outcome.CANNOT_SEND:
+                return
+
+
+def _mail_inbox(inbox: Inbox, address: str, now: datetime) -> Outcome | None:
+    player = inbox.user.player
+    # A ready check is over before an email could arrive.
+    lines = [(i, line_for(i, player)) for i in awaiting(player, now) if i.kind in _SUBJECTS]
+    new = [(item, line) for item, line in lines if line.key not in inbox.mailed]
+    pause = f"inbox-mail-refused-{inbox.pk}"
+    if not new or cache.get(pause):
+        return None
+    outcome = deliver(_message(new, address, _unsubscribe_url(inbox)))
+    if outcome == Outcome.REFUSED:
+        cache.set(pause, True, _REFUSAL_PAUSE_SECONDS)
+    elif outcome in (Outcome.SENT, Outcome.BAD_MAILBOX):
+        keys = [line.key for _, line in lines]
+        earlier = [key for key in inbox.mailed if key not in keys]
+        Inbox.objects.filter(pk=inbox.pk).update(mailed=earlier[-_REMEMBERED:] + keys)
+    return outcome
+
+
+def _message(new: list[tuple[Item, Line]], address: str, unsubscribe_url: str) -> EmailMessage:
+    subject = _SUBJECTS[new[0][0].kind] + (f", and {len(new) - 1} more" if new[1:] else "")
+    footer = f"You asked {current_site().name} for these emails. To stop them:\n{unsubscribe_url}\n"
+    body = "\n\n".join([*(_paragraph(item, line) for item, line in new), footer])
+    headers = {"Auto-Submitted": "auto-generated", "List-Unsubscribe": f"<{unsubscribe_url}>"}
+    if unsubscribe_url.startswith("https:"):  # RFC 8058 allows one click only over HTTPS
+        headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
+    return EmailMessage(with_site_name(subject), body, sender(), [address], headers=headers)
+
+
+def _paragraph(item: Item, line: Line) -> str:
+    text = f"{line.who} {line.text}".strip()
+    if item.due_at:
+        due = dateformat.format(timezone.localtime(item.due_at), r"j F \a\t H:i T")
+        text += f" {line.deadline} on {due}."
+    return f"{text}\n{line.action}: {settings.SITE_URL}{line.url}" if line.url else text

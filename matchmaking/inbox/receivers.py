@@ -1,0 +1,22 @@
+"""An inbox's memory in an erasure and a player's export."""
+
+from typing import Any
+
+from django.dispatch import receiver
+
+from matchmaking.models import Inbox
+from ratings.exporting.player import Records, listed, player_exported
+from ratings.journal.signals import player_anonymised
+from ratings.models import Player
+
+
+@receiver(player_anonymised)
+def delete_inbox(**_: Any) -> None:
+    """By now their account is closed, and belongs to no player."""
+    Inbox.objects.filter(user__is_active=False, user__player=None).delete()
+
+
+@receiver(player_exported)
+def export_inbox(player: Player, **_: Any) -> Records:
+    own = Inbox.objects.filter(user__player=player)
+    return {"inbox": listed(own, "wants_mail corrections_read_until")}

@@ -1,1 +1,0 @@
-"""Telling players what their inbox holds, on a page or by email."""

@@ -1,0 +1,67 @@
+"""The choice of Current Season, All Time or a past season, which lives in the address."""
+
+from datetime import datetime
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from django.db.models import Exists, Manager, OuterRef, QuerySet
+from django.http import HttpRequest
+
+from pages.layout.navigation import Link
+from ratings.models import Format, Scope
+from seasons.models import Snapshot
+from seasons.tables import CURRENT
+
+# A page number or a cursor would mean nothing in another scope.
+_KEPT = ("ai", "excluded", "q")
+
+
+class ScopePicker(NamedTuple):
+    main: list[Link]
+    past: list[Link]
+    scope: Scope  # a season has `is_closed`
+    is_running: bool
+    is_between: bool  # the current season was asked for, and there is none
+
+    @property
+    def query(self) -> str:
+        """Keeps a link in this scope."""
+        return (
+            f"?season={CURRENT if self.is_running else self.scope.slug}" if self.scope.slug else ""
+        )
+
+    @property
+    def is_past(self) -> bool:
+        return any(link.is_current for link in self.past)
+
+
+def with_closing(scopes: Manager[Scope]) -> QuerySet[Scope]:
+    """Each gets `is_closed`: whether its table is a snapshot, which other pages may differ from."""
+    return scopes.annotate(is_closed=Exists(Snapshot.objects.filter(scope=OuterRef("pk"))))
+
+
+def scope_picker(request: HttpRequest, format: Format, chosen: Scope, now: datetime) -> ScopePicker:
+    kept = {name: request.GET[name] for name in _KEPT if name in request.GET}
+
+    def link(label: str, season: str, is_current: bool) -> Link:
+        query = urlencode(kept | {"season": season} if season else kept)
+        return Link(label, f"?{query}", is_current)
+
+    main, past, is_running = [link("All Time", "", chosen.is_all_time)], [], False
+    for scope in with_closing(format.scopes).filter(starts_at__lte=now).order_by("-starts_at"):
+        chosen = scope if scope == chosen else chosen
+        if scope.ends_at and scope.ends_at > now:
+            is_running = scope == chosen
+            main.insert(0, link("Current Season", CURRENT, is_running))
+        else:
+            past.append(link(scope.name, scope.slug, scope == chosen))
+    is_between = request.GET.get("season") == CURRENT and not is_running
+    return ScopePicker(main, past, chosen, is_running, is_between)
+
+
+def season_asked(request: HttpRequest, format: Format, now: datetime) -> str | None:
+    """Between seasons, a saved link to the current one shows the last, or else all time."""
+    if (season := request.GET.get("season")) != CURRENT:
+        return season
+    begun = format.scopes.filter(starts_at__lte=now).order_by("-starts_at")
+    return begun.values_list("slug", flat=True).first()

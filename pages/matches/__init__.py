@@ -1,0 +1,1 @@
+"""The page of one match, and the lists of them."""

@@ -1,0 +1,166 @@
+"""Each player's sum in a match, with enough decimals to check by hand."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import ROUND_HALF_UP, Decimal
+from math import log, sqrt
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from pages.matches.explanations import outcome_in_words, why_frozen, why_k
+from pages.matches.lines import figures_in
+from ratings.engine.moments import Moment
+from ratings.engine.records import Record
+from ratings.engine.rounding import nearest
+from ratings.engine.rules import Rules
+from ratings.engine.systems import system_of
+from ratings.engine.systems.base import damping, strengths_of, totals_of
+from ratings.engine.systems.glicko import Glicko
+from ratings.engine.vocabulary import Result
+from ratings.matches.reading import MatchView, ParticipantView, sides_in
+from ratings.models import Format, Player, RatingChange, Scope
+from ratings.models.fields import as_moment
+from ratings.settling.stored import starts_of
+
+_FEWEST_DECIMALS, _MOST_DECIMALS = 4, 12
+#: An expectation is stored to a millionth.
+_STORED_WITHIN = 1e-6
+_FINEST = 10.0**_MOST_DECIMALS
+
+#: By a player's ID and a scope's: their deviation and last match, going into this one.
+Doubts = dict[tuple[str, int], Record]
+
+
+class Working(NamedTuple):
+    """One player's sum in one scope."""
+
+    name: str
+    before: int
+    strength: float  # their side's
+    opposition: list[float]  # each other side's
+    advantage: int
+    is_team: bool
+    expected: float
+    outcome: str
+    k: int
+    why_k: str
+    printed_score: str
+    printed_expected: str
+    earned: int  # before the floor
+    change: int
+    after: int
+    # Under Glicko.
+    deviation_before: float | None
+    printed_g: str
+    printed_deviation: str  # the new one
+
+    @property
+    def gap(self) -> float:
+        return abs(self.strength - self.opposition[0])
+
+
+def workings(
+    match: MatchView, rules: Rules, at: Moment, scope: Scope, doubts: Doubts
+) -> Iterator[Working]:
+    """The best side's first, under the rules that judged the match."""
+    everyone, season = match["participants"], not scope.is_all_time
+    figures = [figures_in(one, season=season) for one in everyone]
+    if not all(figures):
+        return
+    records = []
+    for one, own in zip(everyone, figures, strict=True):
+        doubt = doubts.get((one["player"], scope.pk)) or Record(0)
+        records.append(replace(doubt, rating=own["before"], played=own["played"] - 1))
+    system, sides = system_of(rules), [side for side, _ in sides_in(match)]
+    totals, variances = totals_of(records, sides), system.variances(records, at)
+    if isinstance(system, Glicko):
+        stakes = system.stakes(records, sides, totals, at, per_point=_FINEST)
+    else:
+        stakes = system.stakes(records, sides, totals, at)
+    weight = 3 * (len(sides) - 1) / (len(sides) + 1) * log(10) / rules.divisor
+    strengths = strengths_of(totals, sides, rules.advantage)
+    for index, side in enumerate(sides):
+        ours = sum(variances[seat] for seat in side.seats)
+        theirs = (sum(variances) - ours) / (len(sides) - 1)
+        for seat in side.seats:
+            one, own, (exact_k, exact, fine) = everyone[seat], figures[seat], stakes[seat]
+            # They differ only while a correction is being replayed.
+            expected = exact if abs(exact - own["expected"]) <= _STORED_WITHIN else own["expected"]
+            share, k, is_glicko = one["share"] or 0, own["k"], own["deviation"] is not None
+            earned = nearest(k * (share - expected))
+            others = (ours - variances[seat] + theirs) / len(side.seats) ** 2
+            factors = "", ""
+            if is_glicko:
+                g = damping(others, rules.divisor)
+                # Under a beginner limit, or during a replay, only the stored figure is known.
+                factors = f"{g:.6f}", f"{own['deviation']:.2f}"
+                if fine and exact_k == k:
+                    factors = printed_factors(k, weight / len(side.seats), g, fine / _FINEST)
+            yield Working(
+                one["name"],
+                own["before"],
+                strengths[index],
+                [*strengths[:index], *strengths[index + 1 :]],
+                rules.advantage if side.has_advantage else 0,
+                len(side.seats) > 1,
+                expected,
+                outcome_in_words(one, side, len(sides)),
+                k,
+                why_k(rules, records[seat]) if k else _why_frozen(rules, everyone, records),
+                *printed_terms(k, share, expected),
+                earned,
+                own["change"],
+                own["after"],
+                sqrt(variances[seat]) if is_glicko else None,
+                *factors,
+            )
+
+
+def printed_terms(k: int, share: float, expected: float) -> tuple[str, str]:
+    """The score and the expectation, in the fewest decimals that give the true change."""
+    earned = nearest(k * (share - expected))
+    for decimals in range(_FEWEST_DECIMALS, _MOST_DECIMALS + 1):
+        score, chance = round(Decimal(share), decimals), round(Decimal(expected), decimals)
+        if (k * (score - chance)).to_integral_value(ROUND_HALF_UP) == earned:
+            break
+    return f"{score.normalize():f}", f"{chance.normalize():f}"
+
+
+def printed_factors(k: int, weight: float, g: float, deviation: float) -> tuple[str, str]:
+    """Glicko's g and new deviation, in the fewest decimals that give the true K."""
+    for decimals in range(2, _MOST_DECIMALS + 1):
+        factors = f"{g:.{max(6, decimals)}f}", f"{deviation:.{decimals}f}"
+        if max(1, nearest(weight * float(factors[0]) * float(factors[1]) ** 2)) == k:
+            break
+    return factors
+
+
+def _why_frozen(rules: Rules, both: Sequence[ParticipantView], records: Sequence[Record]) -> str:
+    winner = int(both[1]["result"] == Result.WIN)
+    return why_frozen(rules, records[winner].rating, both[1 - winner]["ai_level"])
+
+
+def doubts_before(
+    format: Format, match: MatchView, rules: Rules, scopes: Sequence[Scope]
+) -> Doubts:
+    """What Glicko knew of each player beforehand. `scopes` has all time first."""
+    if rules.system != "glicko":
+        return {}
+    everyone = {one["player"]: one for one in match["participants"]}
+    ids = dict(Player.objects.filter(external_id__among=everyone).values_list("pk", "external_id"))
+    doubts = {
+        (ids[pk], format.all_time_id): Record(start.rating, deviation=start.deviation)
+        for pk, start in starts_of(format.pk, ids).items()
+    }
+    for scope in scopes:
+        if not scope.is_all_time and rules.season_carry == 1:
+            doubts |= {(p, scope.pk): record for (p, _), record in doubts.items()}
+        previous = Q(pk__in=[])
+        for pk, player in ids.items():
+            if own := figures_in(everyone[player], season=not scope.is_all_time):
+                previous |= Q(player=pk, scope=scope, played=own["played"] - 1)
+        changes = RatingChange.objects.filter(previous)
+        for pk, deviation, at in changes.values_list("player", "deviation", as_moment("ended_at")):
+            doubts[ids[pk], scope.pk] = Record(0, last_played=at, deviation=deviation)
+    return doubts

@@ -1,0 +1,148 @@
+"""Matches as lines of a list, with one scope's figures."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from pages.layout.markup import number, place
+from pages.layout.namesakes import tell_apart
+from ratings.engine.sides import Side
+from ratings.engine.vocabulary import HALF_POINTS, Result
+from ratings.matches.reading import MatchView, ParticipantView, sides_in
+from ratings.matches.scores import score_text_of
+from ratings.messages.words import why_excluded
+from ratings.models import Scope
+
+#: Of a side, or of the field, a line names this many.
+NAMED = 3
+_SCORES = ("0", "½", "1")
+
+
+class LinePlayer(NamedTuple):
+    player: str
+    name: str
+    result: str | None
+    ai_level: int | None
+    before: int | None
+    after: int | None
+    change: int | None
+    played: int | None
+
+
+class Line(NamedTuple):
+    id: str
+    ended_at: datetime | None
+    ours: list[LinePlayer]
+    more_ours: int
+    theirs: list[LinePlayer]  # from all the other sides, the best first
+    more_theirs: int
+    sides: int
+    side: Side  # ours
+    result: str  # a score, or such as "beat" or "=1st of 5"
+    shown_score: str  # with ours first, if one was reported
+    event: str | None
+    note: str  # why no rating moved
+    combined_rating: int | None
+    is_decay: bool = False  # a history mixes these with lines of decay
+
+    @property
+    def first(self) -> LinePlayer:
+        return self.ours[0]
+
+    @property
+    def second(self) -> LinePlayer | None:
+        return self.theirs[0] if self.theirs else None
+
+
+def figures_in(side: ParticipantView, *, season: bool) -> Any:
+    """A side's arithmetic in its season or in all time, or None if there is none."""
+    figures = side["season"] if season else side
+    return figures if figures and figures["before"] is not None else None
+
+
+def side_score(members: Sequence[ParticipantView]) -> str | None:
+    """The one score that its members give. Where they differ, the scores are their own."""
+    scores = {member["score"] for member in members if member["score"] is not None}
+    return number(scores.pop()) if len(scores) == 1 else None
+
+
+def score_of(match: MatchView, sides: Sequence[Sequence[ParticipantView]]) -> str:
+    """The sides' own scores. Without them a duel has the usual 1–0, and teams have none."""
+    if len(sides) != 2 or match["ended_at"] is None:
+        return "vs"
+    if len(match["participants"]) > 2:
+        return _given_score(sides) or "vs"
+    results = (max(HALF_POINTS[str(member["result"])] for member in side) for side in sides)
+    return _given_score(sides) or "–".join(_SCORES[result] for result in results)
+
+
+def has_places(match: MatchView) -> bool:
+    """Nobody came first in a match that is still on, or that everyone left."""
+    return any(one["result"] not in (None, Result.ABANDONED) for one in match["participants"])
+
+
+def _result(match: MatchView, ours: Side, teams: Sequence[Sequence[ParticipantView]]) -> str:
+    if len(teams) > 2:
+        return f"{place(ours)} of {len(teams)}" if has_places(match) else "No winner"
+    score = score_of(match, teams)
+    if score == "vs" and len(teams) == 2 and has_places(match):
+        return "drew" if ours.tied_with else "beat" if ours.place == 1 else "lost to"
+    return score
+
+
+def _given_score(sides: Sequence[Sequence[ParticipantView]]) -> str:
+    scores = [score for side in sides if (score := side_score(side))]
+    return "–".join(scores) if len(scores) == len(sides) == 2 else ""
+
+
+def lines_of(
+    matches: Sequence[MatchView], scope: Scope, viewpoint: str | None = None
+) -> list[Line]:
+    """The player whose ID is `viewpoint` comes first, or else the winners."""
+    tell_apart(one for match in matches for one in match["participants"])
+    return [_line(match, not scope.is_all_time, viewpoint) for match in matches]
+
+
+def _line(match: MatchView, season: bool, viewpoint: str | None) -> Line:
+    sides = sorted(sides_in(match), key=lambda side: all(m["player"] != viewpoint for m in side[1]))
+    teams = [members for _, members in sides]
+    side = sides[0][0]
+    # A list of matches names together all who shared first place in a race.
+    is_shared = viewpoint is None and len(sides) > 2 and has_places(match)
+    leading = 1 + side.tied_with if is_shared else 1
+    ours = [member for team in teams[:leading] for member in team]
+    ours.sort(key=lambda member: member["player"] != viewpoint)
+    theirs = [member for team in teams[leading:] for member in team]
+    return Line(
+        match["id"],
+        match["ended_at"],
+        ours=[_side(member, season) for member in ours[:NAMED]],
+        more_ours=len(ours[NAMED:]),
+        theirs=[_side(member, season) for member in theirs[:NAMED]],
+        more_theirs=len(theirs[NAMED:]),
+        sides=len(sides),
+        side=side,
+        result=_result(match, side, teams),
+        shown_score=_given_score(teams) or score_text_of(match, side),
+        event=match["event"],
+        note=_note(match, figures_in(ours[0], season=season)),
+        combined_rating=match["combined_rating"],
+    )
+
+
+def exclusion_note(reasons: Sequence[str], kind: str) -> str:
+    return f"Excluded: {why_excluded(reasons, kind)}"
+
+
+def _side(side: ParticipantView, season: bool) -> LinePlayer:
+    figures = figures_in(side, season=season) or {}
+    numbers = map(figures.get, ("before", "after", "change", "played"))
+    return LinePlayer(side["player"], side["name"], side["result"], side["ai_level"], *numbers)
+
+
+def _note(match: MatchView, figures: Any) -> str:
+    if match["counted"] is None:
+        return "Not yet rated"
+    if match["reasons"]:
+        return exclusion_note(match["reasons"], match["kind"])
+    return "Beginner limit" if figures and figures["beginner_limit"] else ""

@@ -1,0 +1,88 @@
+"""Match: who played, and the arithmetic."""
+
+from typing import Any, NamedTuple
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.utils.http import urlencode
+from django.views.decorators.http import require_safe
+
+from matchmaking.reporting.reports import disputable_reports
+from pages.layout.namesakes import tell_apart
+from pages.layout.scopes import with_closing
+from pages.matches.arithmetic import doubts_before, workings
+from pages.matches.explanations import exclusions
+from pages.matches.lines import figures_in, has_places, score_of, side_score
+from ratings.accounts.players import viewing_player
+from ratings.engine.moments import to_moment
+from ratings.engine.sides import Side
+from ratings.engine.tiers import Badges, Division
+from ratings.formats.registry import get_format
+from ratings.matches.reading import MatchView, ParticipantView, describe_match, sides_in
+from ratings.matches.scores import score_text_of
+from ratings.models import Format, Player
+from seasons.tables import CURRENT
+
+
+class Member(NamedTuple):
+    who: ParticipantView
+    figures: Any  # in the scope that the page headlines
+    division: Division | None
+
+
+class Team(NamedTuple):
+    side: Side
+    name: str | None
+    score: str | None
+    members: list[Member]
+
+
+@require_safe
+def show_match(request: HttpRequest, game: str, format: str, match: str) -> HttpResponse:
+    found = get_format(game, format)
+    view = describe_match(found, match)
+    tell_apart(view["participants"])
+    when = view["ended_at"] or timezone.now()
+    at = to_moment(when)
+    rules, badges = found.rulebook.at(at), Badges(found.rules)
+    season, asked = view["participants"][0]["season"], request.GET.get("season", "")
+    slug = season["slug"] if season else ""
+    in_season = bool(slug) and asked in (slug, CURRENT)
+    sums = []
+    if view["counted"]:
+        scopes = list(with_closing(found.scopes).filter(slug__in=["", slug]).order_by("slug"))
+        doubts = doubts_before(found, view, rules, scopes)
+        sums = [(scope, list(workings(view, rules, at, scope, doubts))) for scope in scopes]
+
+    def member(who: ParticipantView) -> Member:
+        own = figures_in(who, season=in_season)
+        return Member(who, own, badges.earned(own["after"], own["played"]) if own else None)
+
+    sides = sides_in(view)
+    teams = [
+        Team(side, members[0]["team"], side_score(members), list(map(member, members)))
+        for side, members in sides
+    ]
+    context = {
+        "format": found,
+        "match": view,
+        "teams": teams,
+        "score": score_of(view, [members for _, members in sides]),
+        "score_text": score_text_of(view, sides[0][0]),
+        "has_places": has_places(view),
+        "rules": rules,
+        "rules_query": "" if rules == found.rules else f"?{urlencode({'at': when.isoformat()})}",
+        "in_scope": f"?{urlencode({'season': asked})}" if in_season else "",
+        "sums": sums[::-1] if in_season else sums,
+        "may_dispute": _may_dispute(viewing_player(request), found, view),
+        "exclusions": exclusions(view, rules),
+    }
+    return render(request, "pages/matches/page.html", context)
+
+
+def _may_dispute(viewer: Player | None, format: Format, match: MatchView) -> bool:
+    players = [who["player"] for who in match["participants"]]
+    if not viewer or viewer.external_id not in players or match["voided"]:
+        return False
+    return disputable_reports(format, timezone.now()).filter(match=match["id"]).exists()

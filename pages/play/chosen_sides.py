@@ -1,0 +1,145 @@
+"""Who played, as the Record page's address holds it. Each tap on a name is a plain link."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+from django.http import QueryDict
+from django.utils.http import urlencode
+
+from matchmaking.reporting.people import nameable_players, players_to_offer
+from pages.layout.namesakes import distinct_names
+from pages.play.stakes import is_past_pair_limit
+from ratings.engine.rules import MAX_PARTICIPANTS, Span
+from ratings.engine.vocabulary import Kind
+from ratings.models import Format, Player
+from ratings.predicting.predictions import MOST_PREDICTED, Stakes, stakes_by_player
+
+
+def sheet_fields(sides: Sequence[Sequence[Player]], size: int) -> list[tuple[str, Any]]:
+    seats = [(f"side{n}", player.external_id) for n, side in enumerate(sides) for player in side]
+    return [("sides", len(sides)), ("size", size), *seats]
+
+
+def sheet_query(sides: Sequence[Sequence[Player]], size: int) -> str:
+    return "?" + urlencode(sheet_fields(sides, size))
+
+
+def _within(span: Span, typed: str, most: int) -> int:
+    number = int(typed) if typed.isdecimal() and len(typed) < 5 else 0
+    return max(span.least, min(number, span.most, most))
+
+
+class Sheet:
+    def __init__(
+        self, format: Format, player: Player, is_keeper: bool, query: QueryDict, now: datetime
+    ) -> None:
+        self.format, self.player, self.is_keeper, self.now = format, player, is_keeper, now
+        self.search, rules = query.get("q", "").strip(), format.rules
+        largest = MAX_PARTICIPANTS // rules.sides.least
+        self.size = _within(rules.team_size, query.get("size", ""), largest)
+        count = _within(rules.sides, query.get("sides", ""), MAX_PARTICIPANTS // self.size)
+        named = [query.getlist(f"side{n}")[: self.size] for n in range(count)]
+        named[1] += query.getlist("against")[:1]
+        if not (is_keeper and "sides" in query):
+            named[0].insert(0, player.external_id)
+        self.sides = self._seated(named)
+        numbers = {str(n): n for n in range(count)} if rules.advantage else {}
+        self.advantage = numbers.get(query.get("advantage", ""))
+
+    def _seated(self, named: list[list[str]]) -> list[list[Player]]:
+        """An old ID finds the player whom it was merged into. Nobody gets a second seat."""
+        rows = Player.objects.filter(external_id__among=[i for i in chain(*named) if "\0" not in i])
+        keys = {row.external_id: row.merged_into_id or row.pk for row in rows}
+        free = nameable_players(self.player).in_bulk(keys.values())
+        return [
+            [player for id in ids if (player := free.pop(keys.get(id, 0), None))][: self.size]
+            for ids in named
+        ]
+
+    @property
+    def players(self) -> list[Player]:
+        return list(chain(*self.sides))
+
+    @property
+    def fields(self) -> list[tuple[str, Any]]:
+        return sheet_fields(self.sides, self.size)
+
+    @property
+    def has_shapes(self) -> bool:
+        rules = self.format.rules
+        return any(span.least < span.most for span in (rules.sides, rules.team_size))
+
+    @cached_property
+    def filling(self) -> int | None:
+        """The side that the next name joins, or None once all are full."""
+        return next((n for n, side in enumerate(self.sides) if len(side) < self.size), None)
+
+    @property
+    def question(self) -> str:
+        if self.player not in self.sides[0]:
+            return f"Who played on side {(self.filling or 0) + 1}?"
+        return "Who played against you?" if self.filling else "Who played with you?"
+
+    @property
+    def offered(self) -> list[tuple[str, str]]:
+        """Names, each with the query that seats its player."""
+        players = players_to_offer(self.format, self.player, self.players, self.search)
+        names = distinct_names({one.external_id: one.name for one in [*players, *self.players]})
+        return [(names[player.external_id], self.query_with(player)) for player in players]
+
+    def query_with(self, player: Player) -> str:
+        sides = [[*s, player] if n == self.filling else s for n, s in enumerate(self.sides)]
+        return sheet_query(sides, self.size)
+
+    @property
+    def side_names(self) -> list[str]:
+        return [" & ".join(self._names[one.external_id] for one in side) for side in self.sides]
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return distinct_names({player.external_id: player.name for player in self.players})
+
+    @property
+    def rows(self) -> list[list[dict[str, Any]]]:
+        return [[self._row(player) for player in side] for side in self.sides]
+
+    def _row(self, player: Player) -> dict[str, Any]:
+        others = [[other for other in side if other != player] for side in self.sides]
+        is_fixed = player == self.player and not self.is_keeper
+        return {
+            "name": self._names[player.external_id],
+            "stakes": self.stakes.get(player.external_id),
+            "without": "" if is_fixed else sheet_query(others, self.size),
+        }
+
+    @cached_property
+    def why_uncounted(self) -> str:
+        rules = self.format.rules
+        if Kind.CUSTOM not in rules.counted_kinds:
+            return "This ladder's rules leave out recorded games."
+        keys = [player.pk for player in self.players]
+        limit = rules.pair_limit
+        if limit and self.filling is None and is_past_pair_limit(self.format, keys, self.now):
+            return f"These players have had the {limit.matches} that count in {limit.hours} hours."
+        if self._predicted and all(one["win"] is None for one in self._predicted.values()):
+            return "This ladder's rules leave out a game between these players."
+        return ""
+
+    @property
+    def stakes(self) -> dict[str, Stakes]:
+        return {} if self.why_uncounted else self._predicted
+
+    @cached_property
+    def _predicted(self) -> dict[str, Stakes]:
+        if self.filling is not None or len(self.players) > MOST_PREDICTED:
+            return {}
+        return stakes_by_player(
+            format=self.format,
+            sides=[[player.external_id for player in side] for side in self.sides],
+            now=self.now,
+            advantage=self.advantage,
+            kind=Kind.CUSTOM.value,
+        )

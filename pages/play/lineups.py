@@ -1,0 +1,89 @@
+"""Line-ups: pick the people present, and get the fairest teams and their chances."""
+
+from datetime import datetime
+from itertools import chain
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from pages.layout.addresses import whole_number
+from pages.layout.namesakes import distinct_names
+from ratings.accounts.players import viewing_player
+from ratings.engine.moments import to_moment
+from ratings.formats.registry import get_format
+from ratings.matches.reading import latest_match_ids
+from ratings.messages.refusals import Refusal
+from ratings.models import Format, Participant, Player
+from ratings.players.search import search_players
+from ratings.predicting.lineups import MOST_LINED_UP, even_round
+from ratings.predicting.predictions import forecast, predict, shape_in_words
+from ratings.predicting.trials import Trial
+
+_OFFERED = 36
+_FOUND = 12
+_RECENT_MATCHES = 60
+
+
+@require_safe
+def show_lineups(request: HttpRequest, game: str, format: str) -> HttpResponse:
+    found, search = get_format(game, format), request.GET.get("q", "").strip()
+    # One too many is enough for the refusal.
+    asked = [one for one in request.GET.getlist("player") if "\0" not in one][: MOST_LINED_UP + 1]
+    known = Player.objects.filter(external_id__among=asked).select_related("merged_into")
+    by_id = {player.external_id: player.merged_into or player for player in known}
+    present = list(dict.fromkeys(by_id[one] for one in asked if one in by_id))
+    matching = Player.objects.filter(pk__in=search_players(search, _FOUND), hidden=False)
+    offered = dict.fromkeys(chain(present, matching, _regulars(found, viewing_player(request))))
+    names = distinct_names({player.external_id: player.name for player in offered})
+    context = {
+        "format": found,
+        "shape": shape_in_words(found.rules),
+        "search": search,
+        "nobody_matches": search and not matching,
+        "offered": [(p.external_id, names[p.external_id], p in present) for p in offered],
+    }
+    if present and "find" not in request.GET:
+        try:
+            context |= _matches(request, found, present, names, timezone.now())
+        except Refusal as refusal:
+            context["refusal"] = str(refusal)
+    return render(request, "pages/play/lineups.html", context)
+
+
+def _regulars(format: Format, viewer: Player | None) -> list[Player]:
+    """The viewer, then by name those who played last or, on a new ladder, were given a rating."""
+    seats = Participant.objects.filter(match__in=latest_match_ids([format], _RECENT_MATCHES))
+    latest = dict.fromkeys(seats.order_by("-match_id").values_list("player", flat=True))
+    seeded = format.starting_ratings.values_list("player", flat=True)[:_OFFERED]
+    keys = list(dict.fromkeys([*latest, *seeded]))[:_OFFERED]
+    players = Player.objects.filter(pk__in=keys, hidden=False).order_by("folded_name")
+    return [viewer, *players] if viewer else list(players)
+
+
+def _matches(
+    request: HttpRequest,
+    format: Format,
+    present: list[Player],
+    names: dict[str, str],
+    now: datetime,
+) -> dict[str, Any]:
+    players, chosen = [player.external_id for player in present], request.GET.getlist("side")
+    waiting = []
+    if is_own_choice := len(chosen) == len(players):
+        seats = list(zip(players, chosen, strict=True))
+        labels = sorted(set(chosen), key=lambda label: (len(label), label))
+        sides = [[player for player, side in seats if side == label] for label in labels]
+        advantage = whole_number(request, "advantage")
+        matches = [predict(format=format, sides=sides, now=now, advantage=advantage)]
+    else:
+        lineups, left_out = even_round(format=format, players=players)
+        matches = [forecast(Trial(format.rules, teams, to_moment(now))) for teams in lineups]
+        waiting = [names[one.player] for one in left_out]
+    for match in matches:
+        for side in match["sides"]:
+            for stakes in side["players"]:
+                stakes["name"] = names[stakes["player"]]
+    return {"matches": matches, "waiting": waiting, "is_own_choice": is_own_choice}

@@ -1,0 +1,236 @@
+"""Where one visitor stands with a format's queue, for the Play page."""
+
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any
+
+from django.utils.http import urlencode
+
+from matchmaking.conduct.bans import ban_on
+from matchmaking.conduct.strikes import conduct_in
+from matchmaking.models import Ban, PartyMember, PlayerReport, QueueSettings, ReportedSeat, Ticket
+from matchmaking.queue.admission import may_use_play
+from matchmaking.queue.parties import members_of, party_of
+from matchmaking.queue.reading import describe_ticket
+from matchmaking.queue.ready_check import must_wait_until
+from matchmaking.queue.tickets import current_ticket
+from matchmaking.reporting.endings import sides_from
+from matchmaking.reporting.reports import seats_calling_off
+from matchmaking.reporting.wording import ending_in_words
+from pages.play.stakes import is_past_pair_limit, records_of, stakes_in
+from ratings.engine.records import Record
+from ratings.engine.tiers import Badges
+from ratings.engine.vocabulary import Kind
+from ratings.matches.reading import ParticipantView
+from ratings.models import Format, Match, Participant, Player
+
+#: How long the page goes on saying what became of a ticket that found no match.
+_NEWS_FOR = timedelta(minutes=10)
+
+
+class Lobby:
+    """What the page shows one visitor. A poll reads only the little that it needs."""
+
+    def __init__(
+        self, format: Format, player: Player | None, now: datetime, token: str = ""
+    ) -> None:
+        """`token` is from the invitation link that they followed."""
+        self.format, self.player, self.now, self.token = format, player, now, token
+        self.settings = QueueSettings.of(format)
+        self.shape = self.settings.shape_under(format.rules)
+        self.held = current_ticket(format, player) if player else None
+        self.ticket = describe_ticket(self.held, now) if self.held else None
+        self.match = self.ticket["match"] if self.ticket else None
+
+    @cached_property
+    def stage(self) -> str:
+        if self.held and self.held.status in (Ticket.Status.WAITING, Ticket.Status.PROPOSED):
+            return self.held.status
+        if not self.match or self.match["status"] != Match.Status.OPEN:
+            return "idle"
+        if not self.report:
+            return "playing"
+        return "answering" if self.reported[self._seat].is_awaited else "reported"
+
+    @cached_property
+    def state(self) -> str:
+        """All but the stage that a poll reloads the page for. It is empty when all is usual."""
+        unusual = {
+            "paused": self.settings.paused,
+            "closed": self.may_choose and (self.ban or self.waits_until),
+            "restricted": self.may_choose and self.is_restricted,
+            "accepted": self.stage == "proposed" and self.held and self.held.answer,
+            "disputed": self.report and self.report.status == PlayerReport.Status.DISPUTED,
+            "call-off": self.stage != "idle" and self.calling_off,
+        }
+        party = [str(member.pk) for member in self.party]
+        return ".".join([*(name for name, holds in unusual.items() if holds), *party])
+
+    @property
+    def poll(self) -> str:
+        return "?" + urlencode({"stage": self.stage, "state": self.state})
+
+    @property
+    def may_choose(self) -> bool:
+        """Whoever has reported their match is free."""
+        return self.stage in ("idle", "reported")
+
+    @cached_property
+    def party(self) -> list[PartyMember]:
+        return party_of(self.format, self.player) if self.player else []
+
+    @cached_property
+    def invitation(self) -> list[PartyMember]:
+        invited = members_of(self.format, self.token) if self.token else []
+        return [] if invited == self.party else invited
+
+    @property
+    def may_search(self) -> bool:
+        return not self.party or self.party[0].player == self.player
+
+    @cached_property
+    def is_known(self) -> bool:
+        if not self.player:
+            return self.format.rules.run_by == "members"
+        return may_use_play(self.format, self.player)
+
+    @cached_property
+    def ban(self) -> Ban | None:
+        return ban_on(self.format.game_id, self.player.pk, self.now) if self.player else None
+
+    @cached_property
+    def waits_until(self) -> datetime | None:
+        return must_wait_until(self.format, self.player.pk, self.now) if self.player else None
+
+    @property
+    def seconds_to_accept(self) -> int:
+        accept_by = (self.held.accept_by if self.held else None) or self.now
+        return max(0, round((accept_by - self.now).total_seconds()))
+
+    @cached_property
+    def report(self) -> PlayerReport | None:
+        reports = PlayerReport.objects.filter(format=self.format)
+        return reports.filter(match=self.match["id"]).first() if self.match else None
+
+    @cached_property
+    def reported(self) -> list[ReportedSeat]:
+        return list(self.report.seats.select_related("player")) if self.report else []
+
+    @property
+    def reporter(self) -> Player | None:
+        return self.report.reporter if self.report else None
+
+    @property
+    def reported_result(self) -> str:
+        return self.reported[self._seat].result
+
+    @property
+    def reported_ending(self) -> str:
+        return ending_in_words(self.reported)
+
+    @property
+    def awaited(self) -> str:
+        return " or ".join(seat.player.name for seat in self.reported if seat.is_awaited)
+
+    @cached_property
+    def calling_off(self) -> set[int]:
+        return seats_calling_off(self.format, self.match["id"]) if self.match else set()
+
+    @property
+    def has_called_off(self) -> bool:
+        return any(member["seat"] in self.calling_off for member in self.sides[0]["members"])
+
+    @property
+    def own_side(self) -> ParticipantView:
+        return self._participants[self._seat]
+
+    @cached_property
+    def sides(self) -> list[dict[str, Any]]:
+        """The visitor's own comes first. `number` is each one's order in the match."""
+        seats = [
+            {"seat": seat, **participant, **self._standing(record)}
+            for seat, (participant, record) in enumerate(
+                zip(self._participants, self._records, strict=True)
+            )
+        ]
+        sides = sides_from([participant["team"] for participant in self._participants])
+        return [
+            {
+                "number": number,
+                "name": " & ".join(self._participants[seat]["name"] for seat in side),
+                "members": [seats[seat] for seat in side],
+            }
+            for number, side in sorted(enumerate(sides), key=lambda s: self._seat not in s[1])
+        ]
+
+    @property
+    def opponents(self) -> str:
+        return ", ".join(side["name"] for side in self.sides[1:])
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self.held and self.held.ended_at and self.now - self.held.ended_at < _NEWS_FOR)
+
+    @cached_property
+    def is_restricted(self) -> bool:
+        conduct = self.player and conduct_in(self.format.game_id, self.player.pk, self.now)
+        return bool(conduct and conduct.restricted_until)
+
+    @property
+    def counts_casual(self) -> bool:
+        return Kind.CASUAL in self.format.rules.counted_kinds
+
+    @property
+    def waiting_count(self) -> int:
+        return Ticket.objects.waiting().filter(format=self.format).count()
+
+    @property
+    def search_range(self) -> tuple[int, int] | None:
+        if not self.ticket or self.ticket["overdue"]:
+            return None
+        rating, tolerance = self.ticket["rating"], self.ticket["tolerance"]
+        return max(self.format.rules.floor, rating - tolerance), rating + tolerance
+
+    @cached_property
+    def own(self) -> dict[str, Any]:
+        if not self.player:
+            return self._standing(Record(self.format.rules.start_rating))
+        return self._standing(records_of(self.format, [self.player.pk])[0])
+
+    @cached_property
+    def is_past_pair_limit(self) -> bool:
+        return is_past_pair_limit(self.format, self._players, self.now)
+
+    @property
+    def stakes(self) -> dict[str, Any] | None:
+        """What each result would do to the all-time rating, if the match can count."""
+        if not self.match or self.is_past_pair_limit:
+            return None
+        return stakes_in(self.format, self.match, self._records, self._seat, self.now)
+
+    @property
+    def _participants(self) -> list[ParticipantView]:
+        return self.match["participants"] if self.match else []
+
+    @cached_property
+    def _players(self) -> list[int]:
+        match = self.format.matches.filter(external_id=self.held.match if self.held else "")
+        seats = Participant.objects.filter(match__in=match).order_by("seat")
+        return list(seats.values_list("player", flat=True))
+
+    @cached_property
+    def _records(self) -> list[Record]:
+        return records_of(self.format, self._players)
+
+    @cached_property
+    def _seat(self) -> int:
+        return (
+            self._players.index(self.player.pk)
+            if self.player and self.player.pk in self._players
+            else 0
+        )
+
+    def _standing(self, record: Record) -> dict[str, Any]:
+        badges = Badges(self.format.rules)
+        division = badges.earned(record.rating, record.played) if record.played else None
+        return {"rating": record.rating, "division": division}

@@ -1,0 +1,139 @@
+"""The Play page: join or leave the queue, meet the others, and report the match."""
+
+from datetime import datetime
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+from django_htmx.http import HttpResponseClientRefresh
+
+from matchmaking.inbox.items import dismiss_news
+from matchmaking.models import Answer, Mode
+from matchmaking.queue import parties
+from matchmaking.queue.ready_check import answer_check
+from matchmaking.queue.tickets import current_ticket, keep_alive, leave_queue
+from matchmaking.reporting.endings import ending_by_places, sides_from
+from matchmaking.reporting.reports import (
+    MAX_OBJECTION_LENGTH,
+    call_off,
+    confirm_report,
+    dispute_report,
+    report_own_match,
+    take_back,
+)
+from pages.play.lobby import Lobby
+from pages.play.recorded_games import recorded_games
+from ratings.accounts.players import ensure_player, viewing_player
+from ratings.formats.registry import get_format
+from ratings.matches.reading import describe_match
+from ratings.messages.refusals import Refusal
+from ratings.models import Format, Player
+
+_NO_SUCH_BUTTON = "Use one of the buttons on this page."
+
+
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def play(request: HttpRequest, game: str, format: str) -> HttpResponse:
+    found, now = get_format(game, format), timezone.now()
+    if request.method == "POST":
+        return _act(request, found, now)
+    lobby = Lobby(found, viewing_player(request), now, request.GET.get("party", ""))
+    if lobby.held:
+        keep_alive(lobby.held, now=now)
+    if lobby.party and lobby.player:
+        parties.note_presence(found, lobby.player, now)
+    context: dict[str, Any] = {
+        "format": found,
+        "lobby": lobby,
+        "max_objection": MAX_OBJECTION_LENGTH,
+    }
+    if "stage" not in request.GET:
+        context["address"] = request.build_absolute_uri(request.path)
+        context["games"] = recorded_games(found, lobby.player, now)
+        return render(request, "pages/play/page.html", context)
+    # A poll. Only the numbers are ever swapped, so focus and half-typed words stay put.
+    if (request.GET["stage"], request.GET.get("state", "")) != (lobby.stage, lobby.state):
+        return HttpResponseClientRefresh()
+    if lobby.stage == "waiting":
+        return render(request, "pages/play/search.html", context)
+    if lobby.stage == "proposed":
+        return render(request, "pages/play/countdown.html", context)
+    return HttpResponse(status=204)
+
+
+def _act(request: HttpRequest, format: Format, now: datetime) -> HttpResponse:
+    if not request.user.is_authenticated:
+        return redirect_to_login(request.path)
+    player, posted = ensure_player(request.user), request.POST
+    try:
+        if "match" in posted:
+            _act_on_match(posted, format, player, now)
+        else:
+            _act_on_queue(posted, format, player, now)
+    except Refusal as refusal:
+        busy_in = refusal.extra.get("format", format.slug)
+        if busy_in != format.slug and not parties.party_of(format, player):
+            messages.warning(request, "You are already queued or playing here.")
+            return redirect("play", format.game.slug, busy_in)
+        messages.error(request, str(refusal))
+    back = posted.get("next", "")
+    is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
+    return redirect(back if is_ours and back.isprintable() else request.path)
+
+
+def _act_on_queue(posted: QueryDict, format: Format, player: Player, now: datetime) -> None:
+    about: dict[str, Any] = {"format": format, "player": player, "now": now}
+    if (mode := posted.get("join", "")) in Mode.values:
+        parties.queue_from_page(mode=mode, **about)
+    elif "leave" in posted:
+        if ticket := current_ticket(format, player):
+            leave_queue(ticket, now=now)
+    elif (answer := posted.get("answer", "")) in (Answer.ACCEPTED, Answer.DECLINED):
+        if ticket := current_ticket(format, player):
+            answer_check(ticket, Answer(answer), player_id=player.pk, now=now)
+    elif "start_party" in posted:
+        parties.start_party(**about)
+    elif token := posted.get("join_party"):
+        parties.join_party(token=token, **about)
+    elif "leave_party" in posted:
+        parties.leave_party(**about)
+    elif member := posted.get("remove"):
+        parties.remove_member(format=format, leader=player, member=member, now=now)
+    else:
+        raise Refusal(_NO_SUCH_BUTTON)
+
+
+def _act_on_match(posted: QueryDict, format: Format, player: Player, now: datetime) -> None:
+    about: dict[str, Any] = {"format": format, "match_id": posted["match"], "player": player}
+    leavers = set(map(_number, posted.getlist("left")))
+    if claim := posted.get("claim"):
+        report_own_match(claim=claim, leavers=leavers, now=now, **about)
+    elif "places" in posted:
+        participants = describe_match(format, about["match_id"])["participants"]
+        sides = sides_from([participant["team"] for participant in participants])
+        places = [_number(posted.get(f"place-{number}", "")) for number in range(len(sides))]
+        report_own_match(claim=ending_by_places(sides, places, leavers), now=now, **about)
+    elif "confirm" in posted:
+        confirm_report(now=now, **about)
+    elif "dispute" in posted:
+        dispute_report(objection=posted.get("objection", ""), now=now, **about)
+    elif "call_off" in posted:
+        call_off(now=now, **about)
+    elif "take_back" in posted:
+        take_back(now=now, **about)
+    elif "dismiss" in posted:
+        dismiss_news(**about)
+    else:
+        raise Refusal(_NO_SUCH_BUTTON)
+
+
+def _number(typed: str) -> int:
+    """Anything else becomes -1, which is neither a seat nor a place."""
+    return int(typed) if typed.isdecimal() and len(typed) < 5 else -1

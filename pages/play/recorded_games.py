@@ -1,0 +1,88 @@
+"""Recorded games as their players see them, on the Record and Play pages."""
+
+from datetime import datetime
+from operator import attrgetter
+from typing import Any
+
+from django.db.models import Q
+
+from matchmaking.models import PlayerReport, ReportedSeat
+from matchmaking.reporting.reports import DISPUTABLE_FOR
+from matchmaking.reporting.wording import ending_in_words, named_sides
+from pages.play.chosen_sides import sheet_query
+from ratings.engine.sides import Seat, sides_of
+from ratings.matches.reading import describe_matches
+from ratings.matches.scores import score_text_for
+from ratings.models import Format, Player
+
+Status = PlayerReport.Status
+
+_MOST_SHOWN = 10
+
+
+def recorded_games(
+    format: Format, player: Player | None, now: datetime, just: str = "", every: bool = False
+) -> list[dict[str, Any]]:
+    """The match `just` recorded, then those that await the player or are news to them.
+
+    With `every`, the rest of their latest follow.
+    """
+    if not player:
+        return []
+    seats = ReportedSeat.objects.filter(player=player)
+    reports = PlayerReport.objects.filter(format=format).order_by("-pk")
+    recorded = reports.filter(recorded_by__isnull=False).exclude(status=Status.SUPERSEDED)
+    # The lobby asks about a queue match's report, unless that stood at once.
+    asks = Q(is_awaited=True, report__status=Status.PENDING, report__recorded_by__isnull=False)
+    asks |= Q(has_news=True, report__status=Status.STANDING)
+    groups = [reports.filter(pk__in=seats.filter(asks).values("report"))]
+    if just and "\0" not in just:
+        groups.insert(0, reports.filter(match=just).exclude(status=Status.SUPERSEDED))
+    if every:
+        # Asked apart, so that each reads only this player's rows.
+        played = recorded.filter(pk__in=seats.values("report"))
+        kept = recorded.filter(recorded_by=player, seat=None)
+        groups += [rows.filter(reported_at__gt=now - DISPUTABLE_FOR) for rows in (played, kept)]
+    found = [r for group in groups for r in group.prefetch_related("seats__player")[:_MOST_SHOWN]]
+    if not (shown := list(dict.fromkeys(found))):
+        return []
+    keys = format.matches.filter(external_id__in=[report.match for report in shown])
+    matches = {m["id"]: m for m in describe_matches(format, [match.pk for match in keys])}
+    return [
+        summary_of(report) | _part_in(report, player, now) | {"match": matches[report.match]}
+        for report in shown
+        if report.match in matches
+    ]
+
+
+def summary_of(report: PlayerReport) -> dict[str, Any]:
+    seats = list(report.seats.all())
+    endings = [Seat(seat.result, team=str(seat.side), place=seat.place) for seat in seats]
+    # The score follows the ending, which names the best side first.
+    finish = sorted(sides_of(endings), key=attrgetter("place"))
+    scores = [seats[side.seats[0]].score for side in finish]
+    points = "–".join("?" if score is None else f"{score:.15g}" for score in scores)
+    return {
+        "report": report,
+        "title": " vs ".join(name for name, _ in named_sides(seats)),
+        "ending": ending_in_words(seats),
+        "score": score_text_for(report.score_text, endings, finish[0])
+        or (points if set(scores) != {None} else ""),
+        "awaited": " or ".join(seat.player.name for seat in seats if seat.is_awaited),
+    }
+
+
+def _part_in(report: PlayerReport, player: Player, now: datetime) -> dict[str, Any]:
+    seats = list(report.seats.all())
+    own = next((seat for seat in seats if seat.player == player), None)
+    sides = [[seats[n].player for n in members] for _, members in named_sides(seats)]
+    sides.sort(key=lambda side: player not in side)
+    is_pending, is_reporter = report.status == Status.PENDING, own and own.seat == report.seat
+    stands = report.status == Status.STANDING and now - report.reported_at < DISPUTABLE_FOR
+    return {
+        "own": own,
+        "is_urgent": own and (own.has_news or (is_pending and own.is_awaited)),
+        "may_take_back": is_pending and is_reporter and report.recorded_by_id,
+        "may_dispute": own and (stands or (is_pending and not is_reporter)),
+        "again": sheet_query(sides, len(sides[0])),
+    }

@@ -1,0 +1,1 @@
+"""My Ratings, profiles and notices."""

@@ -1,0 +1,106 @@
+"""Whom a player has lately played with and against, and where they finished."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from pages.layout.namesakes import distinct_names
+from pages.players import career
+from ratings.engine.rulebook import Rulebook
+from ratings.engine.rules import MAX_PARTICIPANTS
+from ratings.engine.sides import Seat, sides_of
+from ratings.engine.vocabulary import DREW, LOST, WON
+from ratings.models import Participant, Player, Standing
+
+_SHOWN = 8
+#: The larger a format's matches, the fewer of them are read.
+_MOST_SEATS = 4000
+
+
+class Tally(NamedTuple):
+    player: str
+    name: str
+    wins: int
+    losses: int
+    draws: int
+    points: int
+
+
+class Company(NamedTuple):
+    rivals: list[Tally]  # the most met
+    partners: list[Tally]  # those with whom most was gained
+    average_place: float | None  # among three sides or more
+    matches: int  # how far back it looks
+
+
+class Meeting(NamedTuple):
+    match: int
+    player: int
+    is_partner: bool
+    half_points: int
+
+
+def company_of(standing: Standing, rulebook: Rulebook) -> Company:
+    matches = matches_recalled(rulebook)
+    recent = career.changes_of(standing).filter(played__gt=standing.played - matches)
+    fields = "match", "opponent", "half_points", "rating_before", "rating_after", "place"
+    changes = list(recent.values_list(*fields, named=True))
+    meetings = meetings_in(standing.player_id, changes)
+
+    gains = {c.match: c.rating_after - c.rating_before for c in changes}
+    results: dict[tuple[bool, int], Counter[int]] = defaultdict(Counter)
+    points: Counter[tuple[bool, int]] = Counter()
+    for match, player, is_partner, half_points in meetings:
+        results[is_partner, player][half_points] += 1
+        points[is_partner, player] += gains[match]
+    most_met = sorted(results, key=lambda key: (-results[key].total(), key))
+    rivals = [key for key in most_met if not key[0]][:_SHOWN]
+    partners = sorted((key for key in most_met if key[0]), key=lambda key: -points[key])[:_SHOWN]
+    players = Player.objects.in_bulk([player for _, player in rivals + partners])
+    names = distinct_names({who.external_id: who.name for who in players.values()})
+
+    def tally(key: tuple[bool, int]) -> Tally:
+        player, own = players[key[1]].external_id, results[key]
+        return Tally(player, names[player], own[WON], own[LOST], own[DREW], points[key])
+
+    places = [c.place for c in changes if c.place]
+    average_place = fmean(places) if places else None
+    return Company(list(map(tally, rivals)), list(map(tally, partners)), average_place, matches)
+
+
+def matches_recalled(rulebook: Rulebook) -> int:
+    """How far back a record against someone looks."""
+    largest = max(era.rules.sides.most * era.rules.team_size.most for era in rulebook.eras)
+    return min(career.RIVALRY_MATCHES, _MOST_SEATS // min(largest, MAX_PARTICIPANTS))
+
+
+def meetings_in(player_id: int, changes: Sequence[Any]) -> list[Meeting]:
+    """From the player's rating changes, each with its `match`, `opponent` and `half_points`."""
+    duels = [Meeting(c.match, c.opponent, False, c.half_points) for c in changes if c.opponent]
+    return [*duels, *_in_crowds(player_id, [c.match for c in changes if not c.opponent])]
+
+
+def _in_crowds(player_id: int, match_ids: list[int]) -> Iterator[Meeting]:
+    """A rival is beaten by finishing ahead of them. With a partner, the side's result counts."""
+    if not match_ids:
+        return
+    everyone = Participant.objects.filter(match__among=match_ids).order_by("match_id", "seat")
+    rows = everyone.values_list("match", "player", *Seat._fields)
+    for match, group in groupby(rows, itemgetter(0)):
+        players, seats = zip(*((row[1], Seat._make(row[2:])) for row in group), strict=True)
+        if player_id not in players:  # merged away, and about to be rated again
+            continue
+        own, sides = players.index(player_id), sides_of(seats)
+        ours = next(side for side in sides if own in side.seats)
+        for side in sides:
+            if side is ours:
+                result = ours.outcome_for(seats[own])
+            elif seats[own].has_left or side.place < ours.place:
+                result = LOST
+            else:
+                result = DREW if side.place == ours.place else WON
+            for seat in set(side.seats) - {own}:
+                yield Meeting(match, players[seat], side is ours, result)

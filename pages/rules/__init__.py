@@ -1,0 +1,1 @@
+"""A format's Rules page."""

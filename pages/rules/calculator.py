@@ -1,0 +1,102 @@
+"""The Rules page's calculator, which asks only what the format's rules make matter."""
+
+from typing import Any
+
+from django import forms
+
+from pages.layout.markup import ordinal
+from ratings.engine.records import Record
+from ratings.engine.rounding import nearest
+from ratings.engine.rules import MAX_PARTICIPANTS, Rules
+from ratings.engine.vocabulary import Result
+from ratings.predicting.contenders import Contender
+from ratings.predicting.trials import Trial
+
+_MOST_PLACES = 9
+
+
+def _rating(label: str, required: bool = True) -> forms.IntegerField:
+    return forms.IntegerField(label=label, min_value=0, max_value=100_000, required=required)
+
+
+def _deviation(label: str) -> forms.FloatField:
+    return forms.FloatField(label=label, min_value=1, max_value=1000, required=False)
+
+
+class Calculator(forms.Form):
+    rating = _rating("Your rating")
+    played = forms.IntegerField(label="Your counted matches", min_value=0, max_value=10**7)
+    deviation = _deviation("Your deviation")
+    teammates = _rating("Your teammates' mean rating", required=False)
+    opponent = _rating("Opponent's rating")
+    opponent_deviation = _deviation("Everyone else's deviation")
+    level = forms.IntegerField(
+        label="Opponent's level, if an AI", min_value=0, max_value=1000, required=False
+    )
+    advantage = forms.TypedChoiceField(
+        label="Advantage",
+        choices=[("", "Nobody's"), (0, "Yours"), (1, "An opponent's")],
+        coerce=int,
+        empty_value=None,
+        required=False,
+    )
+
+    def __init__(self, data: dict[str, Any], rules: Rules) -> None:
+        super().__init__(data, label_suffix="")
+        self.rules = rules
+        is_glicko = rules.system == "glicko"
+        matters = {
+            "played": not is_glicko,
+            "deviation": is_glicko,
+            "opponent_deviation": is_glicko,
+            "teammates": rules.team_size.most > 1,
+            "level": rules.working_beginner_limits,
+            "advantage": rules.advantage,
+        }
+        self.fields = {name: f for name, f in self.fields.items() if matters.get(name, True)}
+        if not rules.is_one_against_one:
+            self.fields["opponent"].label = "Your opponents' mean rating"
+        for name, label in ("sides", "Sides"), ("team_size", "Players on a side"):
+            least, most = getattr(rules, name)
+            if least < most:
+                self.fields[name] = forms.IntegerField(
+                    label=label, min_value=least, max_value=most, required=False
+                )
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        given["sides"] = given.get("sides") or self.rules.sides.least
+        given["team_size"] = given.get("team_size") or self.rules.team_size.least
+        if given["sides"] * given["team_size"] > MAX_PARTICIPANTS:
+            raise forms.ValidationError(f"A match has at most {MAX_PARTICIPANTS} players.")
+
+    def answer(self) -> dict[str, Any] | None:
+        """Each change is None if that ending would not count."""
+        if not self.is_valid():
+            return None
+        trial = self._trial()
+        (k, expected, _), last = trial.terms()[0], len(trial.sides)
+        changes: dict[str, int | None]
+        if last == 2:
+            changes = {
+                Result.WIN: trial.changes_with(0, 1)[0],
+                Result.DRAW: trial.changes_in_a_draw()[0],
+                Result.LOSS: trial.changes_with(0, 2)[0],
+            }
+        else:
+            places = {1 + (last - 1) * n // (_MOST_PLACES - 1) for n in range(_MOST_PLACES)}
+            changes = {ordinal(p): trial.changes_with(0, p)[0] for p in sorted(places)}
+        return {"expected": expected, "k": k, "changes": changes}
+
+    def _trial(self) -> Trial:
+        given, size = self.cleaned_data, self.cleaned_data["team_size"]
+        own, others = (
+            nearest(100 * deviation) if (deviation := given.get(name)) else None
+            for name in ("deviation", "opponent_deviation")
+        )
+        you = Contender(Record(given["rating"], given.get("played", 0), deviation=own))
+        mates = given["rating"] if given.get("teammates") is None else given["teammates"]
+        mate = Contender(Record(mates, deviation=others))
+        rival = Contender(Record(given["opponent"], deviation=others), given.get("level"))
+        sides = [[you, *[mate] * (size - 1)], *[[rival] * size] * (given["sides"] - 1)]
+        return Trial(self.rules, sides, 0, given.get("advantage"))

@@ -1,0 +1,1 @@
+"""The home page, the League Table and AI Ratings."""

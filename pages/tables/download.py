@@ -1,0 +1,39 @@
+"""The League Table as CSV."""
+
+from functools import partial
+
+from django.http import FileResponse, HttpRequest, HttpResponseBase
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from pages.layout.addresses import whole_number
+from ratings.exporting.table_files import table_file
+from ratings.formats.registry import get_format
+from ratings.live.deferred import Chore, Work, defer
+from seasons.tables import choose_table
+
+
+@require_safe
+def download_table(request: HttpRequest, game: str, format: str) -> HttpResponseBase:
+    found, ai = get_format(game, format), request.GET.get("ai") == "1"
+    season, revision = request.GET.get("season"), whole_number(request, "revision")
+    choose = partial(choose_table, now=timezone.now(), season=season, ai=ai, revision=revision)
+    _, scope, snapshot, _ = choose(found)
+    board = "-ai" if ai else ""
+    key = f"{scope.pk}-{snapshot.pk if snapshot else 'live'}{board}"
+
+    def answer_all(names: list[str]) -> list[FileResponse]:
+        latest = get_format(game, format)  # read after all have asked, so that it is stale for none
+        with table_file(choose(latest).table, key=key, version=latest.tables_version) as path:
+            return [
+                FileResponse(
+                    path.open("rb"),
+                    as_attachment=True,
+                    filename=name,
+                    content_type="text/csv; charset=utf-8",
+                )
+                for name in names
+            ]
+
+    name = f"{game}-{format}-{scope.slug or 'all-time'}{board}.csv"
+    return defer(request, Work(Chore.FILES, key, name, answer_all))

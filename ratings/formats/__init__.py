@@ -1,0 +1,1 @@
+"""Games, their formats, and rules as an operator types them."""

@@ -1,0 +1,1 @@
+"""What a change writes in its own transaction, so that others learn of it."""

@@ -1,0 +1,1 @@
+"""What the product says to its users, as data that each door puts into words."""

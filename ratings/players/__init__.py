@@ -1,0 +1,1 @@
+"""Finding players by ID or by name, and creating them."""

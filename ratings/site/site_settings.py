@@ -1,0 +1,82 @@
+"""Changing the site's own settings."""
+
+from datetime import datetime
+from functools import cache
+from typing import Any
+from zoneinfo import available_timezones
+
+from django.conf import settings
+from django.db import transaction
+
+from ratings.journal.audit import audit
+from ratings.matches.schema import has_control_characters
+from ratings.messages.refusals import Refusal
+from ratings.models import SiteSettings
+from ratings.models.site_lease import end_leases
+from ratings.site.api_keys import digest_of
+from ratings.site.branding import read_colour, read_logo
+
+MAX_NAME_LENGTH = 60
+
+
+@transaction.atomic
+def configure_site(
+    *,
+    actor: str,
+    now: datetime,
+    name: str | None = None,
+    visibility: str | None = None,
+    colour: str | None = None,
+    logo: bytes | None = None,
+    sign_up_open: bool | None = None,
+    time_zone: str | None = None,
+) -> None:
+    """None leaves a setting as it is. An empty `colour` or `logo` brings back the usual one."""
+    wanted: dict[str, Any] = {"sign_up_open": sign_up_open}
+    if name is not None:
+        wanted["name"] = _read_name(name)
+    if visibility is not None:
+        wanted["visibility"] = _read_visibility(visibility)
+    if time_zone is not None:
+        wanted["time_zone"] = _read_time_zone(time_zone)
+    if colour is not None:
+        wanted["colour"] = colour and read_colour(colour)
+    png = read_logo(logo) if logo else ""
+    if logo is not None:
+        wanted["logo_version"] = png and digest_of(png)[:16]
+    site, _ = SiteSettings.objects.select_for_update().get_or_create(pk=1)
+    if changes := {k: new for k, new in wanted.items() if new not in (None, getattr(site, k))}:
+        image = {"logo_png": png} if "logo_version" in changes else {}
+        SiteSettings.objects.filter(pk=1).update(**changes, **image)
+        audit("configure site", actor=actor, reason="The site's settings.", now=now, **changes)
+        end_leases()
+
+
+def _read_name(name: str) -> str:
+    if not 0 < len(name.strip()) <= MAX_NAME_LENGTH or has_control_characters(name):
+        message = f"The site's name is 1 to {MAX_NAME_LENGTH} characters, on one line."
+        raise Refusal(message, field="name")
+    return name.strip()
+
+
+def _read_visibility(visibility: str) -> str:
+    if visibility not in SiteSettings.Visibility.values:
+        raise Refusal(
+            f"The visibility is public or members, not {visibility!r}.", field="visibility"
+        )
+    return visibility
+
+
+@cache
+def time_zones() -> list[str]:
+    return sorted(available_timezones() - {"Factory", "localtime"})  # which are no places
+
+
+def _read_time_zone(name: str) -> str:
+    if settings.TIME_ZONE_IS_SET:
+        message = f"TIME_ZONE is set to {settings.TIME_ZONE}, and overrides this. Unset it first."
+        raise Refusal(message, field="time_zone")
+    if known := next((zone for zone in time_zones() if zone.lower() == name.lower()), None):
+        return known
+    message = f"There is no time zone {name!r}. Name one like Europe/Berlin or UTC."
+    raise Refusal(message, field="time_zone")

@@ -1,0 +1,94 @@
+"""Real transactions, side by side. These passes take no lock, so only the claim guards them."""
+
+from collections import Counter
+from functools import partial
+
+import pytest
+
+from matchmaking.models import Ticket
+from matchmaking.queue.open_matches import cancel_match, time_out_matches
+from matchmaking.queue.passes import run_pass
+from matchmaking.reporting.reports import confirm_report, report_own_match
+from ratings.matches.storing import store_results
+from ratings.messages.refusals import Conflict
+from ratings.models import Match, Participant
+from tests.concurrency import all_at_once
+from tests.factories import make_format, report
+from tests.matchmaking.helpers import (
+    NOW,
+    join,
+    later,
+    let_members_report,
+    make_match,
+    player,
+    results_of,
+    status_of,
+)
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def or_conflict(call, *arguments, **keywords):
+    def attempt():
+        try:
+            return call(*arguments, **keywords)
+        except Conflict as conflict:
+            return conflict
+
+    return attempt
+
+
+def test_joins_at_once_share_one_ticket(blitz):
+    tickets = all_at_once(*[partial(join, blitz, "ann")] * 4)
+    assert {ticket.pk for ticket in tickets} == {Ticket.objects.get().pk}
+
+
+def test_passes_at_once_in_two_games_match_each_player_once(blitz):
+    go = make_format("go/9x9")
+    for number in range(20):
+        join(blitz, str(number))
+        join(go, str(19 - number))
+    all_at_once(*[partial(run_pass, format, NOW) for format in (blitz, go) * 2])
+    assert Counter(Counter(Participant.objects.values_list("player")).values()) == {1: 20}
+    assert not Ticket.objects.waiting().exists()
+
+
+def test_a_join_repeated_during_a_pass_leaves_no_ticket_beside_the_match(blitz):
+    for round in range(8):
+        names = [f"a{round}", f"b{round}"]
+        for name in names:
+            join(blitz, name)
+        all_at_once(partial(run_pass, blitz, NOW), *[or_conflict(join, blitz, n) for n in names])
+    assert (Match.objects.count(), Ticket.objects.waiting().count()) == (8, 0)
+
+
+def test_a_result_is_kept_once_whatever_it_crosses_with(blitz):
+    for round in range(5):
+        names = [f"a{round}", f"b{round}"]
+        match_id = make_match(blitz, *names)
+        finish = partial(
+            store_results, format=blitz, reports=[report(*names, id=match_id)], now=NOW
+        )
+        first, second, *_ = all_at_once(
+            finish,
+            finish,
+            or_conflict(cancel_match, format=blitz, match_id=match_id, now=NOW),
+            partial(time_out_matches, later(hours=6)),
+        )
+        assert (len(first.created) + len(second.created), status_of(match_id)) == (1, "finished")
+    assert Participant.objects.count() == 10
+
+
+def test_of_a_confirmation_and_a_servers_other_result_exactly_one_is_taken(blitz):
+    let_members_report(blitz)
+    for round in range(5):
+        one, other = f"a{round}", f"b{round}"
+        about = {"format": blitz, "match_id": make_match(blitz, one, other), "now": NOW}
+        report_own_match(player=player(one), claim="won", **about)
+        servers = [report(other, one, id=about["match_id"])]
+        confirmed, stored = all_at_once(
+            or_conflict(confirm_report, player=player(other), **about),
+            or_conflict(store_results, format=blitz, reports=servers, now=NOW),
+        )
+        assert isinstance(confirmed, Conflict) != isinstance(stored, Conflict)
+        assert results_of(about["match_id"])[one] == ("loss" if confirmed else "win")

@@ -1,0 +1,224 @@
+"""Admin's long steps as jobs, held to the same promises as its short ones."""
+
+from datetime import timedelta
+from functools import partial
+
+import pytest
+from django.contrib.auth.models import Group
+from django.db import transaction
+from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
+
+from ratings.corrections.anonymising import anonymise_player
+from ratings.jobs import patience as waiting
+from ratings.jobs.patience import OutOfPatience, patience
+from ratings.jobs.progress import note_progress
+from ratings.jobs.running import MAX_ATTEMPTS
+from ratings.jobs.tasks import prune_jobs, run_changes, run_previews
+from ratings.models import AuditEntry, Game, Import, Job, Match
+from ratings.players.identities import get_player
+from ratings.settling.tasks import settle_ladders
+from seasons import admin as seasons_admin
+from seasons.closing import close_due_seasons
+from seasons.models import Season, Snapshot
+from tests.admin_actions import choose, list_url
+from tests.commands import run
+from tests.factories import UserFactory, day, play, ratings_of
+from tests.seasons.helpers import SIGNED, add_season
+
+ONE_RENDERING = {"csrfmiddlewaretoken": "x" * 64}
+
+
+class Killed(BaseException):
+    """Like a signal, it passes every handler."""
+
+
+def die(*args, **kwargs):
+    raise Killed
+
+
+def kill_worker_in(function):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(function, die)
+        with pytest.raises(Killed):
+            run_changes()
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(waiting, "PATIENCE_SECONDS", -1)
+
+
+@pytest.fixture
+def void(admin_client, blitz):
+    return partial(choose, admin_client, "void", Match.objects.get(external_id=play(blitz)))
+
+
+def finish(client, page):
+    """Let the workers run, and reload the job's page."""
+    assert "Waiting for a worker" in page.text
+    run_previews()
+    run_changes()
+    return client.get(page.request["PATH_INFO"], follow=True)
+
+
+def applying(post, previewed, **more):
+    seals = {name: previewed.context[name] for name in ("opened", "seal")}
+    return post(step="apply", reason="Why", **seals, **more)
+
+
+def test_a_short_step_answers_at_once(void):
+    assert "Matches voided: 1" in applying(void, void()).text
+    assert not Job.objects.exists()
+
+
+def test_a_long_preview_and_its_change_are_jobs(admin_client, blitz, void, impatient):
+    previewed = finish(admin_client, void())
+    assert "2 ratings would move" in previewed.text
+    assert f'action="{list_url(Match)}"' in previewed.text
+    pending = applying(void, previewed)
+    assert not Match.objects.get().voided
+    assert "Matches voided: 1" in finish(admin_client, pending).text
+    assert ratings_of(blitz) == {}
+    assert AuditEntry.objects.get().actor == "admin"
+
+
+def test_a_form_sent_twice_makes_one_job(admin_client, void, impatient):
+    void()
+    previewed = finish(admin_client, void())
+    for _ in range(2):
+        pending = applying(void, previewed, **ONE_RENDERING)
+    finish(admin_client, pending)
+    applying(void, previewed, **ONE_RENDERING)
+    assert list(Job.objects.order_by("pk").values_list("is_change", flat=True)) == [False, True]
+
+
+def test_a_job_applies_only_what_was_shown(admin_client, blitz, impatient):
+    play(blitz)
+    post = partial(choose, admin_client, "void_all", get_player("ann"))
+    pending = applying(post, finish(admin_client, post()))
+    play(blitz)
+    assert "changed since you opened it" in finish(admin_client, pending).text
+    assert not Match.objects.filter(voided=True).exists()
+
+
+def test_a_preview_that_is_collected_too_late_offers_nothing(admin_client, blitz, impatient):
+    play(blitz)
+    pending = choose(admin_client, "void_all", get_player("ann"))
+    run_previews()
+    play(blitz)
+    page = finish(admin_client, pending)
+    assert "changed since its preview" in page.text
+    assert not page.context["can_apply"]
+
+
+@pytest.mark.parametrize("dies_in", ["corrections.voiding.audit", "admin.matches.rerate"])
+def test_a_change_outlives_its_worker_and_is_made_once(
+    admin_client, blitz, void, impatient, dies_in
+):
+    pending = applying(void, finish(admin_client, void()))
+    kill_worker_in(f"ratings.{dies_in}")
+    assert "Running" in admin_client.get(pending.request["PATH_INFO"]).text
+    assert 'class="success"' in finish(admin_client, pending).text
+    settle_ladders()
+    assert (AuditEntry.objects.count(), ratings_of(blitz)) == (1, {})
+
+
+def test_a_job_that_kills_every_worker_is_given_up(admin_client, void, impatient, monkeypatch):
+    pending = void()
+    monkeypatch.setattr("ratings.admin.matches.preview_void", die)
+    for _ in range(MAX_ATTEMPTS):
+        with pytest.raises(Killed):
+            run_previews()
+    assert "stopped each time" in finish(admin_client, pending).text
+
+
+def test_a_job_is_its_owner_s_and_has_only_their_rights(admin_client, blitz, impatient):
+    moderator, client = UserFactory(is_staff=True), Client()
+    moderator.groups.add(Group.objects.get(name="Moderator"))
+    client.force_login(moderator)
+    post = partial(choose, client, "void", Match.objects.get(external_id=play(blitz)))
+    pending = applying(post, finish(client, post()))
+    assert "job is gone" in admin_client.post(pending.request["PATH_INFO"], follow=True).text
+    moderator.groups.clear()
+    assert "Nothing was changed" in finish(client, pending).text
+    assert not Match.objects.get().voided
+
+
+def test_a_job_shows_progress_and_can_be_cancelled_until_it_begins(admin_client, void, impatient):
+    url = void().request["PATH_INFO"]
+    note_progress(Job.objects.get(), 2, 5)
+    Job.objects.update(attempts=1)
+    page = admin_client.post(url)
+    assert "Running: 40%" in page.text
+    assert "no longer be cancelled" in page.text
+    run_previews()
+    assert "is cancelled" in admin_client.post(void().request["PATH_INFO"], follow=True).text
+    assert Job.objects.count() == 1
+
+
+def test_jobs_are_forgotten_after_a_day_or_an_erasure(admin_client, void, impatient):
+    finish(admin_client, void())
+    prune_jobs(timezone.now() + timedelta(hours=23))
+    assert Job.objects.exists()
+    prune_jobs(timezone.now() + timedelta(hours=25))
+    assert not Job.objects.exists()
+    finish(admin_client, void())
+    anonymise_player(player=get_player("ann"), now=timezone.now(), **SIGNED)
+    assert not Job.objects.exists()
+
+
+def test_a_change_is_stopped_only_while_that_undoes_it(transactional_db, impatient):
+    @transaction.atomic
+    def write_then_read():
+        Game.objects.create(slug="undone")
+        Game.objects.count()
+
+    with pytest.raises(OutOfPatience), patience(is_change=True):
+        write_then_read()
+    with patience(is_change=True):
+        for slug in "first", "second":
+            with transaction.atomic():
+                Game.objects.create(slug=slug)
+        assert Game.objects.count() == 2
+
+
+def test_a_large_season_is_closed_and_amended_by_jobs(admin_client, blitz, monkeypatch):
+    monkeypatch.setattr(seasons_admin, "_QUICK_LINES", 1)
+    spring = add_season(blitz)
+    play(blitz, at=day(11))
+    close = partial(choose, admin_client, "close", spring)
+    assert "Closed Spring" in finish(admin_client, applying(close, close())).text
+    play(blitz, at=day(12))
+    amend = partial(choose, admin_client, "amend", spring)
+    previewed = finish(admin_client, amend())
+    pending = applying(amend, previewed)
+    play(blitz, at=day(13))
+    previewed = finish(admin_client, pending)
+    assert "differs from your preview" in previewed.text
+    assert "are published" in finish(admin_client, applying(amend, previewed)).text
+    assert Snapshot.objects.count() == 2
+
+
+def test_closing_several_seasons_goes_on_after_a_dead_worker(admin_client, blitz, monkeypatch):
+    monkeypatch.setattr(seasons_admin, "_QUICK_LINES", -1)
+    keys = [add_season(blitz, f"s{n}", n, n + 1, now=day(99)).pk for n in range(3)]
+    close = partial(choose, admin_client, "close", Season(), _selected_action=keys)
+    pending = applying(close, close())
+    kill_worker_in("seasons.closing.take_snapshot")
+    finish(admin_client, pending)
+    close_due_seasons(timezone.now())
+    assert Snapshot.objects.count() == AuditEntry.objects.filter(action="close season").count() == 3
+
+
+def test_a_large_import_is_undone_by_a_job(admin_client, blitz, tmp_path, monkeypatch):
+    (file := tmp_path / "r.csv").write_text("date,winner,loser\n2024-01-01,a,b\n2024-01-02,b,c\n")
+    run("import_matches", "chess/blitz", file)
+    monkeypatch.setattr("ratings.settling.log.PAGE_SIZE", 1)
+    url = reverse("admin:ratings_import_undo", args=[Import.objects.get().pk])
+    previewed = finish(admin_client, admin_client.get(url, follow=True))
+    assert "3 ratings would move" in previewed.text
+    pending = applying(lambda **form: admin_client.post(url, form, follow=True), previewed)
+    assert "Removed 2 matches" in finish(admin_client, pending).text
+    run("verify_ratings")
