@@ -12,6 +12,8 @@ from django.conf import settings
 from django.db import connections
 from django.db.backends.utils import CursorWrapper
 
+from ratings.db.nul import with_null_for_nul
+
 Row = tuple[Any, ...]
 _UNION_TERMS = 400  # SQLite takes at most 500
 _held: ContextVar[list | None] = ContextVar("held", default=None)
@@ -30,7 +32,10 @@ FOR_KEY_SHARE = "FOR KEY SHARE" if IS_POSTGRES else ""
 
 
 def listed(values: Iterable[int] | Iterable[str]) -> str:
-    return orjson.dumps(list(values)).decode()
+    items = list(values)
+    text = orjson.dumps(items).decode()
+    # JSON escapes NUL, which would hide it from `guard_against_nul`.
+    return orjson.dumps(with_null_for_nul(items)).decode() if r"\u0000" in text else text
 
 
 def _cursor() -> CursorWrapper:

@@ -5,6 +5,7 @@ from typing import Any
 from django.db import connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 
+from ratings.db.nul import guard_against_nul
 from ratings.db.poolers import check_own_session
 
 # Our queries are written to walk indexes. Left to its statistics, PostgreSQL would not always:
@@ -22,6 +23,9 @@ _PREPARED_STATEMENTS = 500
 
 
 def tune_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    if guard_against_nul not in connection.execute_wrappers:  # They outlive a reconnection.
+        # It goes first, because a temporary wrapper removes the last one when it ends.
+        connection.execute_wrappers.insert(0, guard_against_nul)
     link = connection.connection
     with connection.wrap_database_errors:
         if connection.vendor == "postgresql":
