@@ -1,33 +1,34 @@
-"""A report in words, for staff and players alike."""
+"""A report's seats, put into the words of `ratings.matches.wording`."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from django.utils.translation import gettext as _
+
 from matchmaking.models import ReportedSeat
-from ratings.engine.vocabulary import Result
+from ratings.engine.sides import Seat
+from ratings.matches import wording
 
 
 def named_sides(seats: Iterable[ReportedSeat]) -> list[tuple[str, list[int]]]:
-    """Each side's names, and its seats."""
+    """Each side's name, and the numbers of its seats."""
     sides = defaultdict(list)
     for seat in seats:
         sides[seat.side].append(seat)
     return [
-        (" & ".join(seat.player.name for seat in side), [seat.seat for seat in side])
+        (wording.side_name(seat.player.name for seat in side), [seat.seat for seat in side])
         for side in sides.values()
     ]
 
 
+def engine_seats(seats: Iterable[ReportedSeat]) -> list[Seat]:
+    return [Seat(seat.result, team=str(seat.side), place=seat.place) for seat in seats]
+
+
 def ending_in_words(seats: Sequence[ReportedSeat]) -> str:
-    stayed = [seat for seat in seats if seat.result != Result.ABANDONED]
-    parts = []
-    for name, members in named_sides(sorted(stayed, key=lambda seat: seat.place or 0)):
-        first = seats[members[0]]
-        if first.place:
-            parts.append(f"{first.place}. {name}")
-        elif first.result == Result.WIN:
-            parts.append(f"{name} won")
-    if not parts and stayed:
-        parts.append("it was a draw")
-    left = [f"{seat.player.name} left the match" for seat in seats if seat not in stayed]
-    return ", ".join(parts + left)
+    return wording.ending_in_words([seat.player.name for seat in seats], engine_seats(seats))
+
+
+def awaited_in_words(seats: Iterable[ReportedSeat]) -> str:
+    """The players of whom any one can confirm the report."""
+    return f" {_('or')} ".join(seat.player.name for seat in seats if seat.is_awaited)
