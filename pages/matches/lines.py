@@ -10,6 +10,7 @@ from ratings.engine.sides import Side
 from ratings.engine.vocabulary import HALF_POINTS, Result
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
 from ratings.matches.scores import score_text_of
+from ratings.matches.wording import result_between
 from ratings.messages.words import why_excluded
 from ratings.models import Scope
 
@@ -86,7 +87,7 @@ def _result(match: MatchView, ours: Side, teams: Sequence[Sequence[ParticipantVi
         return f"{place(ours)} of {len(teams)}" if has_places(match) else "No winner"
     score = score_of(match, teams)
     if score == "vs" and len(teams) == 2 and has_places(match):
-        return "drew" if ours.tied_with else "beat" if ours.place == 1 else "lost to"
+        return result_between(ours)
     return score
 
 

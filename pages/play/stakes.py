@@ -1,4 +1,4 @@
-"""What an open match would do to one player's all-time rating, by the engine's own scoring."""
+"""What an open match would do to one player's all-time rating, and whether it can count."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -12,11 +12,12 @@ from ratings.engine.records import Record
 from ratings.matches.reading import MatchView
 from ratings.models import Format, Participant
 from ratings.predicting.contenders import Contender, known_records
+from ratings.predicting.stakes import TrialStakes
 from ratings.predicting.trials import Trial
 
 
 def records_of(format: Format, players: Sequence[int]) -> list[Record]:
-    """As they would enter a match now."""
+    """The all-time records with which these players would enter a match now."""
     known = known_records(format, players)
     return [known.get(player) or Record(format.rules.start_rating) for player in players]
 
@@ -28,17 +29,14 @@ def stakes_in(
     participants = match["participants"]
     sides = sides_from([participant["team"] for participant in participants])
     teams = [[Contender(records[n], participants[n]["ai_level"]) for n in side] for side in sides]
-    trial = Trial(format.rules, teams, to_moment(now), kind=match["kind"])
-    ours = next(number for number, side in enumerate(sides) if seat in side)
+    stakes = TrialStakes(Trial(format.rules, teams, to_moment(now), kind=match["kind"]))
     own = [n for side in sides for n in side].index(seat)
-    first, last = (trial.changes_with(ours, place)[own] for place in (1, len(sides)))
-    if first is None:
+    changes = stakes.by_result(own)
+    if changes["win"] is None:
         return None
-    changes = {"first": first, "last": last}
-    if len(sides) == 2:
-        changes = {"win": first, "draw": trial.changes_in_a_draw()[own], "loss": last}
-    _, expected, _ = trial.terms()[own]
-    return {"changes": changes, "expected": expected}
+    if len(sides) > 2:
+        changes = {"first": changes["win"], "last": changes["loss"]}
+    return {"changes": changes, "expected": stakes.expected(own)}
 
 
 def is_past_pair_limit(format: Format, players: Sequence[int], now: datetime) -> bool:

@@ -8,8 +8,8 @@ from pages.layout.markup import ordinal
 from ratings.engine.records import Record
 from ratings.engine.rounding import nearest
 from ratings.engine.rules import MAX_PARTICIPANTS, Rules
-from ratings.engine.vocabulary import Result
 from ratings.predicting.contenders import Contender
+from ratings.predicting.stakes import TrialStakes
 from ratings.predicting.trials import Trial
 
 _MOST_PLACES = 9
@@ -74,19 +74,13 @@ class Calculator(forms.Form):
         """Each change is None if that ending would not count."""
         if not self.is_valid():
             return None
-        trial = self._trial()
-        (k, expected, _), last = trial.terms()[0], len(trial.sides)
-        changes: dict[str, int | None]
-        if last == 2:
-            changes = {
-                Result.WIN: trial.changes_with(0, 1)[0],
-                Result.DRAW: trial.changes_in_a_draw()[0],
-                Result.LOSS: trial.changes_with(0, 2)[0],
-            }
+        stakes = TrialStakes(self._trial())
+        if (last := stakes.last_place) == 2:
+            changes = stakes.by_result(0)
         else:
             places = {1 + (last - 1) * n // (_MOST_PLACES - 1) for n in range(_MOST_PLACES)}
-            changes = {ordinal(p): trial.changes_with(0, p)[0] for p in sorted(places)}
-        return {"expected": expected, "k": k, "changes": changes}
+            changes = {ordinal(place): stakes.in_place(0, place) for place in sorted(places)}
+        return {"expected": stakes.expected(0), "k": stakes.k(0), "changes": changes}
 
     def _trial(self) -> Trial:
         given, size = self.cleaned_data, self.cleaned_data["team_size"]

@@ -13,6 +13,7 @@ from ratings.engine.records import Record
 from ratings.engine.vocabulary import DREW, LOST, WON
 from ratings.models import Board, Player, RatingChange, Scope, Standing
 from ratings.predicting.contenders import Contender, record_of
+from ratings.predicting.stakes import TrialStakes
 from ratings.predicting.trials import Trial
 
 _NEAREST = 6
@@ -43,7 +44,7 @@ def nearest_ais(
     def sparring(scope: Scope, standing: Standing) -> Sparring:
         ai, own = standing.player, results[scope.pk, standing.player_id]
         sides = [[Contender(records[scope])], [Contender(record_of(standing), ai.ai_level)]]
-        gain = Trial(scope.format.rules, sides, at).changes_with(0, 1)[0]
+        gain = TrialStakes(Trial(scope.format.rules, sides, at)).in_place(seat=0, place=1)
         return Sparring(ai, standing.rating, own[WON], own[LOST], own[DREW], gain)
 
     return {

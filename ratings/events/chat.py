@@ -21,6 +21,7 @@ from ratings.events.posting import Answer, post
 from ratings.events.reading import EventView, describe_events
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
 from ratings.matches.scores import score_text_of
+from ratings.matches.wording import everyone_left, result_in_words
 from ratings.messages.words import listing
 from ratings.models import Delivery, Event, Player, Scope, Webhook
 from ratings.models.events import MAX_EVENTS_AT_ONCE
@@ -184,17 +185,12 @@ class _Wording:
         everyone = match["participants"]
         if all(one["result"] == Result.ABANDONED for one in everyone):
             names = _first_of([self._quote(one["name"]) for one in everyone], 2 * named)
-            verb = {1: "left", 2: "both left"}.get(len(everyone), "all left")
-            return f"{names} {verb}"
+            return everyone_left(names, len(everyone))
         sides = [
-            (side.place, _first_of([self._player(one) for one in members], named))
+            (side, _first_of([self._player(one) for one in members], named))
             for side, members in sides_in(match)
         ]
-        if len(sides) == 2:
-            (first, winners), (second, losers) = sides
-            return f"{winners} {'drew with' if first == second else 'beat'} {losers}"
-        places = [f"{place}. {names}" for place, names in sides[:named]]
-        return ", ".join(places + ([f"and {len(sides) - named} more"] if sides[named:] else []))
+        return result_in_words(sides, named)
 
     def _player(self, one: ParticipantView) -> str:
         notes = ["left"] if one["result"] == Result.ABANDONED else []
