@@ -24,7 +24,7 @@ def claim_on_return(request: HttpRequest, sociallogin: Any) -> None:
 
 @transaction.atomic
 def claim_player(user: User, account: Any) -> None:
-    """It takes nobody's player, and joins no two records: those are for staff to merge."""
+    """It never takes another account's player. If both players have matches, staff merge them."""
     if account.provider not in settings.CLAIMING_PROVIDERS or not user.is_active:
         return
     own = Player.objects.filter(user=user).first()

@@ -1,7 +1,7 @@
 """Forms that work once and sign someone in, made safe to send twice.
 
-A browser drops the answer to the first click, and with it the session's cookie. So the first
-leaves a receipt, and the second is signed in from that.
+On a double click, a browser drops the answer to the first request, and with it the session's
+cookie. So the first request leaves a receipt in the cache, and the second is signed in from that.
 """
 
 from collections.abc import Callable
@@ -24,7 +24,7 @@ View = Callable[..., HttpResponse]
 def survives_double_click(view: View) -> View:
     @wraps(view)
     def once(request: HttpRequest, **kwargs: Any) -> HttpResponse:
-        if onward := _lead_on(request):
+        if onward := _redirect_again(request):
             return onward
         if request.method != "POST":
             return view(request, **kwargs)
@@ -39,17 +39,17 @@ def survives_double_click(view: View) -> View:
 
 def refuse_unless_repeated(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Signing in changes the CSRF token, so a click that follows the answer has a stale one."""
-    return _lead_on(request) or csrf_failure(request, reason)
+    return _redirect_again(request) or csrf_failure(request, reason)
 
 
-def _lead_on(request: HttpRequest) -> HttpResponse | None:
-    """Where this page led, if it is the one that signed this session in."""
+def _redirect_again(request: HttpRequest) -> HttpResponse | None:
+    """The redirect that this page gave before, if it is the page that signed this session in."""
     url = request.session.get(_digest(request.get_full_path()))
     return HttpResponseRedirect(url) if url and request.user.is_authenticated else None
 
 
 def _lock_name(request: HttpRequest) -> str:
-    """Two people who want one username take turns too. Locks can be files, so there are few."""
+    """Requests for one username share a lock. A lock can be a file, so there are only 256."""
     wanted = request.POST.get("username", "").strip().lower() or request.path
     return f"entry-{_digest(wanted)[:2]}"
 

@@ -1,3 +1,5 @@
+"""The forms for signing up, and those of the account page."""
+
 from collections import Counter
 from typing import Any
 
@@ -7,21 +9,35 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from ratings.accounts.links import unclaimed_players
-from ratings.accounts.names import NAME_IS_TAKEN, is_taken
+from ratings.accounts.names import is_taken, name_is_taken
 from ratings.accounts.players import ensure_player
 from ratings.accounts.record_requests import ask_for_record, find_unclaimed
 from ratings.formats.registry import MAX_NAME_LENGTH
+from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
 from ratings.models import Player
 from ratings.models.names import searchable
 from ratings.models.players import MAX_ID_LENGTH
 
 _MOST_LISTED = 200
+_CHOOSE_YOUR_NAME = _(
+    "Played here before? Choose your name on the ladder. "
+    "That record becomes yours when staff approve."
+)
+_TYPE_YOUR_NAME = _(
+    "Played here before? Type your name on the ladder. "
+    "That record becomes yours when staff approve."
+)
+_NAME_MAY_BE_THEIRS = _(
+    "Another player has that name. Add an initial, or ask staff. "
+    "If it is you, say so under “This is me”."
+)
 
 
-class RecordField(forms.CharField):
+class UnclaimedPlayerField(forms.CharField):
     """A player without an account: chosen from a list in a club, and typed on a large ladder."""
 
     def __init__(self) -> None:
@@ -29,12 +45,11 @@ class RecordField(forms.CharField):
         self.has_players = bool(players)
         is_listed = len(players) <= _MOST_LISTED
         super().__init__(
-            label="This is me",
+            label=_("This is me"),
             required=False,
             max_length=MAX_ID_LENGTH,
             widget=forms.Select(choices=_choices(players)) if is_listed else None,
-            help_text=f"Played here before? {'Choose' if is_listed else 'Type'} your name on the "
-            "ladder. That record becomes yours when staff approve.",
+            help_text=_CHOOSE_YOUR_NAME if is_listed else _TYPE_YOUR_NAME,
         )
 
     def clean(self, value: Any) -> Player | None:
@@ -42,12 +57,12 @@ class RecordField(forms.CharField):
         try:
             return find_unclaimed(text) if text else None
         except Refusal as refusal:
-            raise forms.ValidationError(str(refusal)) from None
+            raise forms.ValidationError(FormDoor().word(refusal.message)) from None
 
 
 def _choices(players: list[Player]) -> list[tuple[str, str]]:
     bearers = Counter(player.folded_name for player in players)
-    return [("", "I am new here")] + [
+    return [("", str(_("I am new here")))] + [
         (p.external_id, p.name if bearers[p.folded_name] == 1 else p.name_and_id)
         for p in sorted(players, key=lambda p: p.folded_name)
     ]
@@ -56,16 +71,16 @@ def _choices(players: list[Player]) -> list[tuple[str, str]]:
 class PlayerSignupForm(SignupForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if (record := RecordField()).has_players:
-            self.fields["record"] = record
+        if (field := UnclaimedPlayerField()).has_players:
+            self.fields["record"] = field
 
     def clean(self) -> dict[str, Any]:
-        """The username becomes their name, which may be in use only by the record they ask for."""
+        """The username becomes their name, which may be in use only by the player they claim."""
         data = super().clean()
-        name, record = data.get("username"), data.get("record")
-        if name and is_taken(name) and not (record and record.folded_name == searchable(name)):
-            advice = " If it is you, say so under “This is me”." if "record" in self.fields else ""
-            self.add_error("username", NAME_IS_TAKEN + advice)
+        name, claimed = data.get("username"), data.get("record")
+        if name and is_taken(name) and not (claimed and claimed.folded_name == searchable(name)):
+            can_claim = "record" in self.fields
+            self.add_error("username", _NAME_MAY_BE_THEIRS if can_claim else str(name_is_taken()))
         return data
 
     @transaction.atomic
@@ -73,24 +88,26 @@ class PlayerSignupForm(SignupForm):
         """The account and its player, or neither."""
         user = super().save(request)
         ensure_player(user)
-        if record := self.cleaned_data.get("record"):
-            ask_for_record(user=user, player=record, now=timezone.now())
+        if claimed := self.cleaned_data.get("record"):
+            ask_for_record(user=user, player=claimed, now=timezone.now())
         return user
 
 
-class RecordForm(forms.Form):
+class ThisIsMeForm(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["record"] = RecordField()
+        self.fields["record"] = UnclaimedPlayerField()
 
 
 class NameForm(forms.Form):
     name = forms.CharField(
-        max_length=MAX_NAME_LENGTH, help_text="Every table shows it. Your username stays the same."
+        label=_("Name"),
+        max_length=MAX_NAME_LENGTH,
+        help_text=_("Every table shows it. Your username stays the same."),
     )
 
 
 class EraseForm(forms.Form):
     understood = forms.BooleanField(
-        label="I understand that this cannot be undone", label_suffix=""
+        label=_("I understand that this cannot be undone"), label_suffix=""
     )

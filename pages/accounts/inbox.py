@@ -12,6 +12,7 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
@@ -22,6 +23,7 @@ from matchmaking.inbox.lines import line_for
 from matchmaking.inbox.mail import choose_mail, inbox_to_unsubscribe, verified_addresses
 from matchmaking.models import Inbox
 from ratings.accounts.players import ensure_player, viewing_player
+from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
 
 
@@ -41,7 +43,7 @@ def show_inbox(request: HttpRequest) -> HttpResponse:
         try:
             _act(request.POST, user, now)
         except Refusal as refusal:
-            messages.error(request, str(refusal))
+            messages.error(request, FormDoor().word(refusal.message))
         back = request.POST.get("next", "")
         is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
         return redirect(back if is_ours and back.isprintable() else request.path)
@@ -83,4 +85,4 @@ def _act(posted: QueryDict, user: User, now: datetime) -> None:
     elif challenge := pressed.get("challenge"):
         dismiss_answer(player=ensure_player(user), challenge_id=challenge, status=pressed["status"])
     else:
-        raise Refusal("Use one of the buttons on this page.")
+        raise Refusal("no_inbox_button", _("Use one of the buttons on this page."))

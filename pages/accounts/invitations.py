@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
@@ -23,7 +24,9 @@ _SESSION_KEY = "invitation"
 def follow_invitation(request: HttpRequest, token: str) -> HttpResponse:
     link = find_shared_link(Purpose.INVITATION, token, timezone.now())
     if link is None:
-        raise NotFound("This invitation has expired or been revoked. Ask for a new one.")
+        raise NotFound(
+            "dead_invitation", _("This invitation has expired or been revoked. Ask for a new one.")
+        )
     ladder = link.format.get_absolute_url()
     if request.user.is_authenticated:
         return redirect(ladder)

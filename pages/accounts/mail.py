@@ -1,4 +1,4 @@
-"""Mail is sent beside the request, whose delay or failure would show who has an account."""
+"""Account mail goes out on another thread, or a slow answer would show who has an account."""
 
 import logging
 from concurrent.futures import ThreadPoolExecutor

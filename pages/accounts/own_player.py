@@ -1,4 +1,4 @@
-"""The account page's doors to a player's own record."""
+"""The pages where a member claims, renames, downloads or erases their own player."""
 
 from typing import cast
 
@@ -13,15 +13,17 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from pages.accounts.forms import EraseForm, NameForm, RecordForm
+from pages.accounts.forms import EraseForm, NameForm, ThisIsMeForm
 from ratings.accounts.own_player import own_data, rename_self
 from ratings.accounts.players import ensure_player, viewing_player
 from ratings.accounts.record_requests import ask_for_record
 from ratings.corrections.anonymising import anonymise_player, queue_matches_of
 from ratings.journal.audit import THEMSELVES
+from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Conflict, Forbidden, Refusal
 from ratings.models import RecordRequest
 from ratings.models.players import SELF_REGISTERED
@@ -31,7 +33,9 @@ from ratings.models.players import SELF_REGISTERED
 def ask(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
     asked = RecordRequest.objects.filter(user=user).first()
-    form = RecordForm(request.POST or None, initial={"record": asked and asked.player.external_id})
+    form = ThisIsMeForm(
+        request.POST or None, initial={"record": asked and asked.player.external_id}
+    )
     if not form.is_valid():
         return render(request, "account/this_is_me.html", {"form": form})
     ask_for_record(user=user, player=form.cleaned_data["record"], now=timezone.now())
@@ -48,7 +52,7 @@ def rename(request: HttpRequest) -> HttpResponse:
             rename_self(player=player, name=form.cleaned_data["name"], now=timezone.now())
             return redirect("account")
         except Refusal as refusal:
-            form.add_error("name", str(refusal))
+            form.add_error("name", FormDoor(form).word(refusal.message))
     return render(request, "account/rename.html", {"form": form})
 
 
@@ -68,16 +72,19 @@ def download(request: HttpRequest) -> HttpResponse:
 def erase(request: HttpRequest) -> HttpResponse:
     own = viewing_player(request)
     if settings.DEMO and own and not own.external_id.startswith(SELF_REGISTERED):
-        raise Forbidden("All of the demo's visitors share this player, so nobody can erase them.")
+        raise Forbidden(
+            "demo_player",
+            _("All of the demo's visitors share this player, so nobody can erase them."),
+        )
     form = EraseForm(request.POST or None)
     if not form.is_valid():
         return render(request, "account/erase.html", {"form": form})
     with transaction.atomic():
         player = ensure_player(cast(User, request.user))
         if queue_matches_of(player).exists():
-            raise Conflict("You are in a match. Finish it first.")
+            raise Conflict("erasing_during_a_match", _("You are in a match. Finish it first."))
         reason = "Their own choice."
         anonymise_player(player=player, actor=THEMSELVES, reason=reason, now=timezone.now())
     logout(request)
-    messages.success(request, "Your name and account are erased.")
+    messages.success(request, _("Your name and account are erased."))
     return redirect("account_login")

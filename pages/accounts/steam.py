@@ -13,6 +13,7 @@ from allauth.socialaccount.providers.steam.provider import STEAM_OPENID_URL
 from allauth.socialaccount.providers.steam.views import steam_callback, steam_login
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
+from django.utils.translation import gettext as _
 from openid import fetchers
 from requests.adapters import HTTPAdapter
 
@@ -37,7 +38,9 @@ class _SteamFetcher(fetchers.HTTPFetcher):
                 method = "POST" if body else "GET"
                 got = session.request(method, url, data=body, headers=form | (headers or {}))
             except ValueError:  # an address that is unreadable, or has no transport
-                raise Forbidden("This sign-in did not come from Steam.") from None
+                raise Forbidden(
+                    "not_from_steam", _("This sign-in did not come from Steam.")
+                ) from None
         # The library first offers to share a secret, and does without if that fails in any way.
         is_needed = "openid.mode=associate" not in (body or "")
         if is_needed and (got.status_code == 429 or got.status_code >= 500):
@@ -51,10 +54,12 @@ def _explains_failures(view: Callable[[HttpRequest], HttpResponse]) -> Callable[
         try:
             return view(request)
         except requests.RequestException as error:
-            # Not the error's own words: they quote the address, which holds the API key.
+            # The error's own words are not logged: they quote an address that holds the API key.
             cause = getattr(error.response, "status_code", type(error).__name__)
             logger.warning("A request to Steam failed: %s", cause)
-            raise SteamIsDown("Steam is not answering. Try again in a few minutes.") from None
+            raise SteamIsDown(
+                "steam_is_down", _("Steam is not answering. Try again in a few minutes.")
+            ) from None
 
     return explaining
 

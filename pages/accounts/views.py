@@ -1,3 +1,5 @@
+"""The account page, and the pages that sign-in links and claim links open."""
+
 from allauth.account.forms import SignupForm
 from allauth.account.utils import complete_signup, get_next_redirect_url
 from allauth.account.views import password_reset
@@ -14,9 +16,9 @@ from pages.accounts.double_clicks import survives_double_click
 from ratings.accounts.backends import sign_in_without_password
 from ratings.accounts.links import (
     Purpose,
-    claim_record,
     find_link,
     unclaimed_players,
+    use_claim_link,
     use_sign_in_link,
 )
 from ratings.accounts.players import viewing_player
@@ -65,7 +67,7 @@ def follow_claim_link(request: HttpRequest, token: str) -> HttpResponse:
     context = {"player": find_link(Purpose.CLAIM, token, now).player}
     if isinstance(request.user, User):
         if is_sent:
-            claim_record(token=token, user=request.user, now=now)
+            use_claim_link(token=token, user=request.user, now=now)
             return redirect("me")
         return render(request, "account/claim.html", context)
     form = SignupForm(request.POST if is_sent else None)
@@ -73,5 +75,5 @@ def follow_claim_link(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, "account/claim.html", context | {"form": form})
     with transaction.atomic():
         user = form.save(request)
-        claim_record(token=token, user=user, now=now)
+        use_claim_link(token=token, user=user, now=now)
     return complete_signup(request, user, settings.ACCOUNT_EMAIL_VERIFICATION, None)

@@ -42,7 +42,7 @@ class Latest(NamedTuple):
 
 
 def _display(purpose: Purpose) -> Callable[[View], View]:
-    """Any site may frame it, as it has nothing to press. A private one takes this ladder's link."""
+    """Any website may frame the page, as it has no buttons. A private site asks for its link."""
 
     def decorate(view: View) -> View:
         @login_not_required
@@ -57,7 +57,7 @@ def _display(purpose: Purpose) -> Callable[[View], View]:
             link = find_shared_link(purpose, request.GET.get("link", ""), timezone.now())
             if link and link.format.path == f"{game}/{format}":
                 return view(request, link.format)
-            if "HX-Request" in request.headers:  # or the last table would stay on the wall
+            if "HX-Request" in request.headers:  # A reload takes the last table off the wall.
                 return HttpResponseClientRefresh()
             return render(request, "club/closed.html", status=403)
 
@@ -89,7 +89,9 @@ def _table(request: HttpRequest, format: Format, usual_rows: int) -> dict[str, A
     except NotFound:
         if season != CURRENT:
             raise
-        choice = choose_table(format, now=now, ai=ai)  # nobody is there to change the address
+        choice = choose_table(
+            format, now=now, ai=ai
+        )  # An unattended screen shows all time while no season runs.
     limit = min(max(whole_number(request, "rows") or usual_rows, 1), PAGE_SIZE)
     rows, choice.scope.format = choice.table.rows(0, limit), format
     grow_deviations({choice.scope: rows}, now)

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
 from pages.layout.addresses import whole_number
@@ -17,6 +18,11 @@ from ratings.models.site_lease import current_site
 from ratings.site.ladder_links import Purpose, live_links, revoke, share
 
 CLAIM_LINKS_A_PAGE = 1000
+_REVOKED = {
+    Purpose.INVITATION.value: _("The invitation link no longer works."),
+    Purpose.SCREEN.value: _("The screen link no longer works."),
+    Purpose.EMBED.value: _("The embed link no longer works."),
+}
 
 
 @login_required
@@ -32,7 +38,7 @@ def share_ladder(request: HttpRequest, game: str, format: str) -> HttpResponse:
         for link in links.values():
             if link.token == request.POST.get("revoke"):
                 revoke(link, actor=actor, now=now)
-                messages.success(request, f"The {link.purpose} link no longer works.")
+                messages.success(request, _REVOKED[link.purpose])
         return redirect(request.path)
     paths = {purpose: link.path for purpose, link in links.items()}
     if not current_site().is_private:

@@ -6,6 +6,7 @@ from django.contrib.auth import login
 from django.contrib.auth.backends import BaseBackend
 from django.contrib.auth.models import User
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
 from ratings.messages.refusals import Forbidden
 
@@ -20,7 +21,11 @@ class LinkBackend(BaseBackend):
 
 def check_linkable(user: User) -> None:
     if not _is_ordinary(user):
-        raise Forbidden("A link cannot sign in a staff or disabled account.", field="player")
+        raise Forbidden(
+            "account_not_linkable",
+            _("A link cannot sign in a staff or disabled account."),
+            field="player",
+        )
 
 
 def sign_in_without_password(request: HttpRequest, user: User) -> None:

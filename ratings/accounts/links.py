@@ -1,4 +1,4 @@
-"""Single-use links: a game's server signs its player in, and staff let one claim a record."""
+"""Single-use links: a game's server signs its player in, and staff let a member claim theirs."""
 
 import secrets
 from datetime import datetime, timedelta
@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
 from ratings.accounts.backends import check_linkable
 from ratings.accounts.players import ensure_account
@@ -23,14 +24,14 @@ Purpose = PlayerLink.Purpose
 
 LIFETIMES = {Purpose.SIGN_IN: timedelta(minutes=5), Purpose.CLAIM: timedelta(days=7)}
 
-_DEAD = "This link has been used or has expired. Ask for a new one."
-_TRUST = "A superuser can trust this key with all who play its game."
-
 
 def create_sign_in_link(*, key: ApiKey, player: Player, now: datetime) -> str:
     if not key.can_sign_in_players:
-        message = "This key may not sign players in. Staff can allow it in admin."
-        raise Forbidden(message, field="Authorization")
+        raise Forbidden(
+            "key_cannot_sign_in",
+            "This key may not sign players in. Staff can allow it in admin.",
+            field="Authorization",
+        )
     _check_may_sign_in(key, player)
     return _create(Purpose.SIGN_IN, player, now, key)
 
@@ -38,17 +39,32 @@ def create_sign_in_link(*, key: ApiKey, player: Player, now: datetime) -> str:
 def _check_may_sign_in(key: ApiKey, player: Player) -> None:
     # Any server can name any ID in a match, so a match alone must not hand it an account.
     if player.external_id.startswith(SELF_REGISTERED):
-        raise Forbidden("This player signed up on the site, not through a game.", field="player")
+        raise Forbidden(
+            "player_signed_up",
+            "This player signed up on the site, not through a game.",
+            field="player",
+        )
     if not player.participations.filter(format__in=key.game.formats.all()).exists():
-        raise Forbidden("This player has no match in this game.", field="player")
+        raise Forbidden(
+            "player_has_no_match", "This player has no match in this game.", field="player"
+        )
     if not key.is_trusted and player.introduced_by_id != key.game_id:
-        raise Forbidden(f"This game did not introduce this player. {_TRUST}", field="player")
+        raise Forbidden(
+            "key_not_trusted_with_player",
+            "This game did not introduce this player. "
+            "A superuser can trust this key with all who play its game.",
+            field="player",
+        )
     _check_may_have_account(player)
     if player.user:
         check_linkable(player.user)
         if not key.is_trusted and not LinkAccount.objects.filter(user=player.user).exists():
-            message = f"This player's account was not made by a sign-in link. {_TRUST}"
-            raise Forbidden(message, field="player")
+            raise Forbidden(
+                "key_not_trusted_with_account",
+                "This player's account was not made by a sign-in link. "
+                "A superuser can trust this key with all who play its game.",
+                field="player",
+            )
 
 
 @transaction.atomic
@@ -90,7 +106,7 @@ def find_link(purpose: Purpose, token: str, now: datetime) -> PlayerLink:
         player__merged_into=None,
     ).first()
     if link is None:
-        raise NotFound(_DEAD)
+        raise _dead_link()
     return link
 
 
@@ -98,7 +114,7 @@ def find_link(purpose: Purpose, token: str, now: datetime) -> PlayerLink:
 def use_sign_in_link(*, token: str, now: datetime) -> User:
     link = _use(Purpose.SIGN_IN, token, now)
     if link.key is None:
-        raise NotFound(_DEAD)
+        raise _dead_link()
     # Since the link was made, the player may have gained an account, or the key lost its trust.
     _check_may_sign_in(link.key, link.player)
     user = ensure_account(link.player)
@@ -108,7 +124,7 @@ def use_sign_in_link(*, token: str, now: datetime) -> User:
 
 
 @transaction.atomic
-def claim_record(*, token: str, user: User, now: datetime) -> None:
+def use_claim_link(*, token: str, user: User, now: datetime) -> None:
     player = _use(Purpose.CLAIM, token, now).player
     check_claimable(player)
     own = Player.objects.select_for_update().filter(user=user).first()
@@ -119,12 +135,22 @@ def claim_record(*, token: str, user: User, now: datetime) -> None:
         reason = "A new account claimed this record."
         merge_players(source=own, into=player, actor="claim link", reason=reason, now=now)
     else:
-        raise Conflict("Your account already has a record. Ask staff to merge the two.")
+        raise already_has_a_player()
     close_claims(player, user)
 
 
+def already_has_a_player() -> Conflict:
+    return Conflict(
+        "account_has_a_player", _("Your account already has a record. Ask staff to merge the two.")
+    )
+
+
+def _dead_link() -> NotFound:
+    return NotFound("dead_link", _("This link has been used or has expired. Ask for a new one."))
+
+
 def close_claims(player: Player, user: User) -> None:
-    """The record has its owner, so no other link to it works, and they ask for no other."""
+    """Once an account has its player, end the player's claim links and the account's request."""
     player.links.filter(purpose=Purpose.CLAIM).delete()
     RecordRequest.objects.filter(user=user).delete()
 
@@ -146,9 +172,8 @@ def _use(purpose: Purpose, token: str, now: datetime) -> PlayerLink:
     link = find_link(purpose, token, now)
     link.player = Player.objects.select_for_update(no_key=True).get(pk=link.player_id)
     # Of two requests that found the link, only one deletes it.
-    deleted, _ = link.delete()
-    if not deleted:
-        raise NotFound(_DEAD)
+    if not link.delete()[0]:
+        raise _dead_link()
     return link
 
 
@@ -158,13 +183,23 @@ def _has_played(player: Player) -> bool:
 
 def _check_may_have_account(player: Player) -> None:
     if player.is_ai:
-        raise Refusal("This player is an AI, and cannot have an account.", field="player")
+        raise Refusal(
+            "ai_has_no_account",
+            _("This player is an AI, and cannot have an account."),
+            field="player",
+        )
     if player.is_erased:
-        raise Conflict("This player was erased, and cannot have an account.", field="player")
+        raise Conflict(
+            "erased_has_no_account",
+            _("This player was erased, and cannot have an account."),
+            field="player",
+        )
 
 
 def check_claimable(player: Player) -> None:
     _check_may_have_account(player)
     check_not_merged(player)
     if player.user_id:
-        raise Conflict(f"{player.name} already has an account.")
+        raise Conflict(
+            "player_has_an_account", _("{name} already has an account."), name=player.name
+        )

@@ -7,13 +7,15 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from ratings.corrections.redaction import ANONYMOUS_NAME
+from ratings.messages.message import Message
 from ratings.models import Player
 from ratings.models.names import searchable
 
-USERNAME_RULE = "Letters, digits, single spaces and @ . + - _ ' only."
-NAME_IS_TAKEN = "Another player has that name. Add an initial, or ask staff."
+USERNAME_RULE = gettext_lazy("Letters, digits, single spaces and @ . + - _ ' only.")
 
 _USERNAME = re.compile(r"[\w.@+'’-]+( [\w.@+'’-]+)*")
 # How the audit log names those who act without an account.
@@ -30,13 +32,19 @@ def _validate(username: str) -> None:
     if not _USERNAME.fullmatch(username):
         raise ValidationError(USERNAME_RULE, code="invalid")
     if _AUDIT_ACTOR.fullmatch(username):
-        raise ValidationError("That name is reserved.", code="invalid")
+        raise ValidationError(_("That name is reserved."), code="invalid")
 
 
 def is_taken(name: str) -> bool:
     folded = searchable(name)
     bearers = Player.objects.filter(folded_name=folded, merged_into=None)
     return folded == searchable(ANONYMOUS_NAME) or bearers.exists()
+
+
+def name_is_taken() -> Message:
+    return Message(
+        "name_is_taken", _("Another player has that name. Add an initial, or ask staff.")
+    )
 
 
 def free_name(name: str) -> str:

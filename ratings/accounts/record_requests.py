@@ -7,8 +7,14 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
 from django.dispatch import receiver
+from django.utils.translation import gettext as _
 
-from ratings.accounts.links import check_claimable, close_claims, unclaimed_players
+from ratings.accounts.links import (
+    already_has_a_player,
+    check_claimable,
+    close_claims,
+    unclaimed_players,
+)
 from ratings.accounts.players import ensure_player
 from ratings.corrections.players import merge_players
 from ratings.journal.audit import audit
@@ -20,7 +26,7 @@ from ratings.models.players import SELF_REGISTERED
 
 
 def may_ask(own: Player | None) -> bool:
-    """Someone who has a server's or a file's record already needs staff to merge another."""
+    """Only an account whose player came from signing up can claim another. Staff merge the rest."""
     return own is None or own.external_id.startswith(SELF_REGISTERED)
 
 
@@ -29,9 +35,17 @@ def find_unclaimed(text: str) -> Player:
     players = unclaimed_players()
     found = players.filter(external_id=text)[:1] or players.filter(folded_name=searchable(text))[:2]
     if not found:
-        raise Refusal("No player without an account has that name or ID.", field="record")
+        raise Refusal(
+            "no_unclaimed_player",
+            _("No player without an account has that name or ID."),
+            field="record",
+        )
     if len(found) > 1:
-        raise Refusal("Several players have that name. Give the ID instead.", field="record")
+        raise Refusal(
+            "several_unclaimed_players",
+            _("Several players have that name. Give the ID instead."),
+            field="record",
+        )
     return found[0]
 
 
@@ -42,7 +56,7 @@ def ask_for_record(*, user: User, player: Player | None, now: datetime) -> None:
         return
     check_claimable(player)
     if not may_ask(Player.objects.filter(user=user).first()):
-        raise Conflict("Your account already has a record. Ask staff to merge the two.")
+        raise already_has_a_player()
     RecordRequest.objects.update_or_create(
         user=user, defaults={"player": player, "created_at": now}
     )
@@ -50,7 +64,7 @@ def ask_for_record(*, user: User, player: Player | None, now: datetime) -> None:
 
 @transaction.atomic
 def approve_request(asked: RecordRequest, *, actor: str, reason: str, now: datetime) -> Player:
-    """The record gets their account, and whatever they have played since they signed up."""
+    """The claimed player gets their account, and whatever they have played since they signed up."""
     _take(asked)
     player = Player.objects.select_for_update().get(pk=asked.player_id)
     check_claimable(player)
@@ -67,18 +81,17 @@ def decline_request(asked: RecordRequest, *, actor: str, reason: str, now: datet
 
 
 def _take(asked: RecordRequest) -> None:
-    deleted, _ = RecordRequest.objects.filter(pk=asked.pk, player=asked.player_id).delete()
-    if not deleted:
-        raise Conflict("This request has been answered, changed or withdrawn.")
+    if not RecordRequest.objects.filter(pk=asked.pk, player=asked.player_id).delete()[0]:
+        raise Conflict("request_is_gone", "This request has been answered, changed or withdrawn.")
 
 
 @receiver(players_merged)
-def follow_merge(player: Player, **_: Any) -> None:
+def follow_merge(player: Player, **others: Any) -> None:
     RecordRequest.objects.filter(player__merged_into=player).update(player=player)
     RecordRequest.objects.filter(player=player, user__player=player).delete()
 
 
 @receiver(player_anonymised)
-def forget_requests(player: Player, **_: Any) -> None:
-    """Theirs too: by now their account is disabled, and no longer linked to them."""
+def forget_requests(player: Player, **others: Any) -> None:
+    """The erased member's own request is found by its account, which is disabled by now."""
     RecordRequest.objects.filter(Q(player=player) | Q(user__is_active=False)).delete()

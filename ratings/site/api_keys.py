@@ -36,8 +36,13 @@ def create_api_key(
 ) -> tuple[ApiKey, str]:
     """A new key, and its secret, which cannot be had again."""
     if unknown := sorted(set(can) - PERMISSIONS.keys()):
-        known = ", ".join(PERMISSIONS)
-        raise Refusal(f"{unknown[0]!r} is not a permission. Choose from {known}.", field="can")
+        raise Refusal(
+            "no_such_permission",
+            "{given!r} is not a permission. Choose from {known}.",
+            given=unknown[0],
+            known=", ".join(PERMISSIONS),
+            field="can",
+        )
     allowed = {*can, "sign-in"} if can_sign_in_players else can
     secret = f"lh_{secrets.token_urlsafe(32)}"
     key = ApiKey.objects.create(
@@ -53,7 +58,7 @@ def create_api_key(
 
 
 def audit_key(action: str, key: ApiKey, *, actor: str) -> None:
-    """Record what a key may do from now on."""
+    """Put what a key may do from now on into the audit log."""
     audit(
         action,
         actor=actor,
@@ -77,7 +82,8 @@ def _note_use(key: ApiKey, now: datetime) -> None:
     if key.last_used_at is None or now - key.last_used_at >= _USE_NOTED_EVERY:
         # Of the requests that find it due together, only the first matches the row.
         due = ApiKey.objects.filter(pk=key.pk, last_used_at=key.last_used_at)
-        db.update_unless_busy(due, last_used_at=now)  # a read must not wait; a later one notes it
+        # A read must not wait for a writer. If this is skipped, a later request notes the use.
+        db.update_unless_busy(due, last_used_at=now)
 
 
 @transaction.atomic

@@ -34,16 +34,28 @@ def read_logo(content: bytes) -> str:
     from PIL import Image, ImageOps  # here, since few processes ever need it
 
     if len(content) > MAX_LOGO_BYTES:
-        raise Refusal(f"The logo is over {MAX_LOGO_BYTES // 2**20} MiB.", field="logo")
+        raise Refusal(
+            "logo_too_large",
+            "The logo is over {most} MiB.",
+            most=MAX_LOGO_BYTES // 2**20,
+            field="logo",
+        )
     try:
         with Image.open(BytesIO(content), formats=["PNG", "JPEG", "WEBP", "GIF"]) as image:
             if image.width * image.height > _MAX_LOGO_PIXELS:
                 raise Image.DecompressionBombError
             logo = _in_rgba(ImageOps.exif_transpose(image))
     except Image.DecompressionBombError:
-        raise Refusal(f"The logo has over {_MAX_LOGO_PIXELS:,} pixels.", field="logo") from None
+        raise Refusal(
+            "logo_has_too_many_pixels",
+            "The logo has over {most:,} pixels.",
+            most=_MAX_LOGO_PIXELS,
+            field="logo",
+        ) from None
     except (OSError, SyntaxError, ValueError):
-        raise Refusal("The logo is not a whole PNG, JPEG, WebP or GIF.", field="logo") from None
+        raise Refusal(
+            "not_a_logo", "The logo is not a whole PNG, JPEG, WebP or GIF.", field="logo"
+        ) from None
     logo.thumbnail(_LOGO_BOX)
     logo.info.clear()
     logo.save(png := BytesIO(), "PNG")
@@ -66,7 +78,12 @@ def _in_rgba(image: "Image") -> "Image":
 
 def read_colour(text: str) -> str:
     if not (found := re.fullmatch(r"#?([0-9a-f]{3}|[0-9a-f]{6})", text.strip().lower())):
-        raise Refusal(f"Write the colour like #0b7a5c, not {text!r}.", field="colour")
+        raise Refusal(
+            "not_a_colour",
+            "Write the colour like #0b7a5c, not {given!r}.",
+            given=text,
+            field="colour",
+        )
     return "#" + (found[1] if len(found[1]) == 6 else "".join(2 * digit for digit in found[1]))
 
 

@@ -9,7 +9,7 @@ from django.http.request import split_domain_port
 
 
 def client_address(request: HttpRequest) -> str:
-    """Each proxy appends its caller to `X-Forwarded-For`. What comes before ours is hearsay."""
+    """Each proxy appends its caller to `X-Forwarded-For`. Earlier entries can be forged."""
     if proxies := settings.TRUSTED_PROXIES:
         callers = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")
         if len(callers) >= proxies and (caller := _plain(callers[-proxies])):
@@ -19,7 +19,7 @@ def client_address(request: HttpRequest) -> str:
 
 @lru_cache(maxsize=4096)
 def _plain(written: str) -> str | None:
-    """One spelling with no port. For IPv6 it is the /64, since a household has all of one."""
+    """The address without its port. For IPv6 it is the /64, since a household has all of one."""
     host, _ = split_domain_port(written.strip())
     try:
         address = ip_address(host.strip("[]") or written.strip())

@@ -54,29 +54,44 @@ def configure_site(
 
 def _read_name(name: str) -> str:
     if not 0 < len(name.strip()) <= MAX_NAME_LENGTH or has_control_characters(name):
-        message = f"The site's name is 1 to {MAX_NAME_LENGTH} characters, on one line."
-        raise Refusal(message, field="name")
+        raise Refusal(
+            "bad_site_name",
+            "The site's name is 1 to {most} characters, on one line.",
+            most=MAX_NAME_LENGTH,
+            field="name",
+        )
     return name.strip()
 
 
 def _read_visibility(visibility: str) -> str:
     if visibility not in SiteSettings.Visibility.values:
         raise Refusal(
-            f"The visibility is public or members, not {visibility!r}.", field="visibility"
+            "bad_visibility",
+            "The visibility is public or members, not {given!r}.",
+            given=visibility,
+            field="visibility",
         )
     return visibility
 
 
 @cache
 def time_zones() -> list[str]:
-    return sorted(available_timezones() - {"Factory", "localtime"})  # which are no places
+    return sorted(available_timezones() - {"Factory", "localtime"})  # Neither is a place.
 
 
 def _read_time_zone(name: str) -> str:
     if settings.TIME_ZONE_IS_SET:
-        message = f"TIME_ZONE is set to {settings.TIME_ZONE}, and overrides this. Unset it first."
-        raise Refusal(message, field="time_zone")
+        raise Refusal(
+            "time_zone_is_overridden",
+            "TIME_ZONE is set to {zone}, and overrides this. Unset it first.",
+            zone=settings.TIME_ZONE,
+            field="time_zone",
+        )
     if known := next((zone for zone in time_zones() if zone.lower() == name.lower()), None):
         return known
-    message = f"There is no time zone {name!r}. Name one like Europe/Berlin or UTC."
-    raise Refusal(message, field="time_zone")
+    raise Refusal(
+        "no_such_time_zone",
+        "There is no time zone {given!r}. Name one like Europe/Berlin or UTC.",
+        given=name,
+        field="time_zone",
+    )

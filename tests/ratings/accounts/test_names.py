@@ -2,7 +2,6 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from ratings.accounts.names import NAME_IS_TAKEN
 from ratings.accounts.players import ensure_player
 from ratings.journal.audit import THEMSELVES
 from ratings.models import Player, RecordRequest
@@ -29,7 +28,7 @@ def test_a_name_with_a_space_signs_up_signs_in_and_can_be_edited(client, admin_c
 @pytest.mark.parametrize("name", ["José", "jose", "Anonymous", "ANONYMOUS"])
 def test_a_name_in_use_is_refused(name):
     PlayerFactory(external_id="j", name="José")
-    assert NAME_IS_TAKEN in sign_up(name).text
+    assert "Another player has that name. Add an initial, or ask staff." in sign_up(name).text
     assert not User.objects.exists()
 
 
@@ -40,7 +39,10 @@ def test_a_name_that_could_pass_for_another_is_refused(name):
 
 def test_whoever_asks_for_a_record_may_use_its_name_and_is_told_apart_meanwhile():
     PlayerFactory(external_id="a", name="Ann"), PlayerFactory(external_id="b", name="Bob")
-    assert NAME_IS_TAKEN in sign_up("Ann", record="b").text
+    assert (
+        "Another player has that name. Add an initial, or ask staff."
+        in sign_up("Ann", record="b").text
+    )
     sign_up("Ann", record="a")
     assert RecordRequest.objects.get().user.username == "Ann"
     assert Player.objects.get(user__username="Ann").name == "Ann 2"
