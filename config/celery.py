@@ -34,7 +34,6 @@ SWEEP_SECONDS = {
     "matchmaking.tasks.prune_tickets": 600,
     "matchmaking.tasks.end_challenges": 60,
     "matchmaking.tasks.send_inboxes": 60,
-    "ratings.importing.tasks.run_uploads": 1,
     "ratings.importing.tasks.prune_uploads": 3600,
     "ratings.jobs.tasks.run_changes": 1,
     "ratings.jobs.tasks.run_previews": 1,

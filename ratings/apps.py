@@ -17,6 +17,7 @@ class RatingsConfig(AppConfig):
     ]
 
     def ready(self) -> None:
+        import ratings.corrections.erasing_jobs
         import ratings.importing.erasing
         import ratings.importing.removing  # noqa: F401
         from ratings.accounts.names import allow_spaces_in_usernames

@@ -1,4 +1,5 @@
 import math
+import sys
 
 import pytest
 from django.db import connection
@@ -6,6 +7,7 @@ from django.test import Client
 from hypothesis import HealthCheck, settings
 
 from config.operations.garbage_collection import collect_garbage_rarely
+from ratings.jobs import running, waiting
 from ratings.models import AuditEntry, SiteSettings, site_lease
 from ratings.site.api_keys import create_api_key
 from tests.factories import make_format
@@ -41,6 +43,17 @@ def django_db_setup(django_db_setup, django_db_blocker):
 def _new_site(monkeypatch):
     """A test starts with a new site's settings, whose lease cannot end while it counts queries."""
     monkeypatch.setattr(site_lease, "_lease", site_lease.Lease(SiteSettings(pk=1), math.inf))
+
+
+@pytest.fixture(autouse=True)
+def _jobs_run_in_the_test(monkeypatch):
+    """No other thread can see a test's transaction. A job that crashes fails the test."""
+
+    def fail(*args):
+        raise sys.exc_info()[1]
+
+    monkeypatch.setattr(waiting, "start_here", running.run_job)
+    monkeypatch.setattr(running.logger, "exception", fail)
 
 
 @pytest.fixture

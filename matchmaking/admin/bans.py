@@ -1,3 +1,6 @@
+"""Banning players, and lifting bans."""
+
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -11,11 +14,16 @@ from django.utils.html import format_html
 from matchmaking.admin.base import ActionAdmin
 from matchmaking.conduct import bans
 from matchmaking.models import Ban
-from ratings.admin.confirm import ReasonForm, confirm, signed_by
+from ratings.admin.changes import Change, Signature, Stored, When
+from ratings.admin.confirm import ReasonForm, confirm, confirm_change, signed_by
 from ratings.admin.fields import PlayerField, TimeField
+from ratings.admin.player_changes import subject_of
 from ratings.corrections.impact import Impact
 from ratings.messages.words import plural
-from ratings.models import Game
+from ratings.models import Game, Player
+
+#: What staff also need, to hide a cheater and void their matches.
+_TO_REMOVE = ["ratings.hide_player", "ratings.correct_match"]
 
 
 class BanForm(ReasonForm):
@@ -30,6 +38,39 @@ class CheaterForm(BanForm):
         required=False,
         help_text="Voids those in the game chosen, or in all. Hiding is always for the whole site.",
     )
+
+
+class BanPlayer(Change):
+    name = "ban player"
+    player: Stored[Player]
+    game: Stored[Game] | None
+    until: When | None
+    is_cheater: bool = False
+
+    def subject(self) -> object:
+        return subject_of(self.player)
+
+    def preview(self, now: datetime) -> str:
+        who, where, also = self.player.name_and_id, self.game or "the whole site", ""
+        if self.is_cheater:
+            count = sum(map(len, bans.matches_within(self.player, self.game).values()))
+            also = f" They will be hidden, and {plural(count, 'match')} will be void."
+            if waiting := bans.unanswered_within(self.player, self.game).count():
+                also += f" {plural(waiting, 'unanswered report')} will be cancelled."
+        return format_html("<p>{} will be banned from {}.{}</p>", who, where, also)
+
+    def impacts(self, now: datetime) -> list[Impact]:
+        if not self.is_cheater:
+            return []
+        return bans.preview_removal(player=self.player, game=self.game, now=now)
+
+    def apply(self, signed: Signature) -> str:
+        terms: dict[str, Any] = {"player": self.player, "game": self.game, "until": self.until}
+        if self.is_cheater:
+            voided = bans.remove_cheater(**terms, **signed)
+            return f"Banned and hid {self.player}, and voided {plural(voided, 'match')}."
+        bans.ban_player(**terms, **signed)
+        return f"Banned {self.player}."
 
 
 @admin.register(Ban)
@@ -67,40 +108,13 @@ class BanAdmin(ActionAdmin):
     def add_view(self, request: HttpRequest, *args: Any, **more: Any) -> HttpResponse:
         if not self.has_add_permission(request):
             raise PermissionDenied
-
-        def preview(data: dict[str, Any]) -> str:
-            who, where = data["player"].name_and_id, data["game"] or "the whole site"
-            also = ""
-            if data.get("is_cheater"):
-                count = sum(map(len, bans.matches_within(data["player"], data["game"]).values()))
-                also = f" They will be hidden, and {plural(count, 'match')} will be void."
-                if waiting := bans.unanswered_within(data["player"], data["game"]).count():
-                    also += f" {plural(waiting, 'unanswered report')} will be cancelled."
-            return format_html("<p>{} will be banned from {}.{}</p>", who, where, also)
-
-        def impacts(data: dict[str, Any]) -> list[Impact]:
-            if not data.get("is_cheater"):
-                return []
-            return bans.preview_removal(
-                player=data["player"], game=data["game"], now=timezone.now()
-            )
-
-        def apply(data: dict[str, Any]) -> str:
-            terms = {name: data[name] for name in ("player", "game", "until")}
-            if data.get("is_cheater"):
-                voided = bans.remove_cheater(**terms, **signed_by(request, data))
-                return f"Banned and hid {data['player']}, and voided {plural(voided, 'match')}."
-            bans.ban_player(**terms, **signed_by(request, data))
-            return f"Banned {data['player']}."
-
-        may_remove = request.user.has_perms(["ratings.hide_player", "ratings.correct_match"])
-        return confirm(
+        may_remove = request.user.has_perms(_TO_REMOVE)
+        return confirm_change(
             self,
             request,
             title="Ban a player",
             intro="They cannot queue in either mode or report a result. They see the reason.",
             form=CheaterForm if may_remove else BanForm,
-            preview=preview,
-            impacts=impacts,
-            apply=apply,
+            change=BanPlayer.model_validate,
+            permissions=["matchmaking.ban_player", *(_TO_REMOVE if may_remove else [])],
         )

@@ -56,7 +56,7 @@ class RestrictionAdmin(ActionAdmin):
 
 @admin.register(Abandonment)
 class AbandonmentAdmin(ActionAdmin):
-    """Those recent enough to matter."""
+    """It lists only the abandonments that are recent enough to count as strikes."""
 
     action_permission = "pardon"
     list_display = ["left_by", "format", "ended_at", "external_id"]

@@ -1,3 +1,5 @@
+"""Players' reports, and the form with which staff resolve a dispute."""
+
 from typing import Any
 
 from django import forms

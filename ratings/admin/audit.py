@@ -1,3 +1,5 @@
+"""The audit log, with each entry's details in words."""
+
 from typing import Any
 
 from django.contrib import admin

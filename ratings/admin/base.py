@@ -13,8 +13,10 @@ from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from ratings.admin.display import show_refusal
 from ratings.admin.fields import Picker
-from ratings.admin.resubmission import SentTwice, check_unchanged, claim_submission, digest
+from ratings.admin.resubmission import SentTwice, check_unchanged, digest, note_submission
+from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
 
 MAX_LISTED = 10_000
@@ -29,18 +31,18 @@ class _CappedPaginator(Paginator):
 
 
 def refusals(**checks: Callable[[], object]) -> dict[str, str]:
-    """What each check that refuses says, by its name."""
+    """Run the checks, and return the words of each refusal under the name of its check."""
     said = {}
     for name, check in checks.items():
         try:
             check()
         except Refusal as refusal:
-            said[name] = str(refusal)
+            said[name] = FormDoor().word(refusal.message)
     return said
 
 
 class StaffAdmin(admin.ModelAdmin):
-    """Costs the same however large its table grows. Nothing is deleted unless a subclass allows."""
+    """A list whose cost does not grow with its table. It deletes nothing by default."""
 
     paginator = _CappedPaginator
     list_per_page = 50
@@ -56,7 +58,7 @@ class StaffAdmin(admin.ModelAdmin):
         form_url: str = "",
         extra_context: dict[str, Any] | None = None,
     ) -> HttpResponse:
-        """A form that was left open writes nothing back, and a refusal is a message."""
+        """Refuse a form that is outdated or sent twice, and show any refusal as a message."""
         stored = self.get_object(request, object_id) if object_id else None
         editable = self.get_form(request, stored, change=True).base_fields if stored else {}
         opened = digest(model_to_dict(stored, list(editable))) if stored else ""
@@ -65,10 +67,10 @@ class StaffAdmin(admin.ModelAdmin):
             check_unchanged(request, opened)
             return super().changeform_view(request, object_id, form_url, context)
         except SentTwice as repeat:
-            messages.info(request, f"{repeat} {self.if_sent_twice}")
+            messages.info(request, f"{FormDoor().word(repeat.message)} {self.if_sent_twice}")
             return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist")
         except Refusal as refusal:
-            messages.error(request, str(refusal))
+            show_refusal(request, refusal)
             return redirect(request.get_full_path())
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
@@ -77,7 +79,7 @@ class StaffAdmin(admin.ModelAdmin):
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
 
     def save_form(self, request: HttpRequest, form: Any, change: bool) -> Any:
-        claim_submission(request)  # in the form's transaction, so a failure gives it back
+        note_submission(request)  # If saving fails, the rollback forgets this too.
         return super().save_form(request, form, change)
 
     def render_change_form(
@@ -90,7 +92,7 @@ class StaffAdmin(admin.ModelAdmin):
         return super().render_change_form(request, context, *args, **kwargs)
 
     def pointless_actions(self, obj: Any) -> dict[str, str]:
-        """Those that could only be refused, or would do nothing to it, each with the reason."""
+        """The actions that would be refused or do nothing for this object, with the reasons."""
         return {}
 
     def response_action(self, request: HttpRequest, queryset: QuerySet) -> Any:
@@ -107,7 +109,7 @@ class StaffAdmin(admin.ModelAdmin):
     def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
         listing = super().get_changelist_instance(request)
         if not listing.query and not listing.has_active_filters:
-            listing.full_result_count = listing.result_count  # or it offers to "Show all"
+            listing.full_result_count = listing.result_count  # Otherwise Django offers "Show all".
         return listing
 
     def get_search_results(

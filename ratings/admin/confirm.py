@@ -1,36 +1,42 @@
-"""The page between choosing an action and applying it: a form, a preview and a reason."""
+"""The page between choosing an action and applying it: a form, perhaps a preview, and a reason."""
 
 from collections.abc import Callable, Iterable
+from datetime import timedelta
 from functools import wraps
 from typing import Any
 
 from django import forms
+from django.apps import apps
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.loader import render_to_string
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import conditional_escape
 from django.utils.safestring import mark_safe
 
-from ratings.admin.display import impacts_html
+from ratings.admin.changes import Change, Signature
+from ratings.admin.display import show_refusal
 from ratings.admin.resubmission import (
     SentTwice,
     check_unchanged,
-    claim_submission,
     digest,
-    release_submission,
+    forget_submission,
+    note_submission,
+    submission_key,
 )
-from ratings.corrections.impact import Impact
-from ratings.jobs.requests import Outcome, job_of, jobs_for, now_or_as_job, page_of
+from ratings.jobs import waiting
 from ratings.journal.audit import MAX_REASON_LENGTH
+from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
+from ratings.models import Job
 
 # What admin posts to run an action, and must be posted again to come back to it.
 _ACTION_FIELDS = ("action", "select_across", ACTION_CHECKBOX_NAME)
-_INTERRUPTED = "The change is stored. Its worker was restarted, and any rating left will follow."
 
 
 class ReasonForm(forms.Form):
@@ -47,123 +53,208 @@ def confirm(
     model_admin: admin.ModelAdmin,
     request: HttpRequest,
     *,
-    title: str,
     apply: Callable[[dict[str, Any]], str],
-    form: Callable[..., forms.Form] = ReasonForm,
-    preview: Callable[[dict[str, Any]], str] | None = None,
-    impacts: Callable[[dict[str, Any]], Iterable[Impact]] | None = None,
-    intro: str = "",
-    subject: object = None,
-    is_slow: bool = False,
-    resume: Callable[[dict[str, Any]], str] | None = None,
+    **options: Any,
 ) -> HttpResponse:
-    """Serve an admin action or view. Each callback takes the form's cleaned data, and may refuse.
+    """Serve an action that is always quick. `options` are those of a `_Confirmation`.
 
-    `apply` returns the message to show afterwards. It runs only while all that was shown still
-    holds: the form's first values, the `subject`, what was typed, and `preview`, which is safe
-    HTML. `impacts` are shown too, but may drift, or a busy ladder could never be corrected.
-
-    A step that takes long becomes a job. Say that it `is_slow` if `apply` commits first and works
-    afterwards. Should a worker die once `apply` has committed its audit entry, the next one calls
-    `resume` instead, where the sweeps would not finish the rest.
+    `apply` takes the form's cleaned data, and refuses or returns the message to show afterwards.
     """
-    opts, step, job = model_admin.opts, request.POST.get("step"), job_of(request)
-    the_list = reverse(f"admin:{opts.app_label}_{opts.model_name}_changelist")
-    page = form(None)
-    initial = {
-        name: page[name].initial for name, f in page.fields.items() if not callable(f.initial)
-    }
-    opened = digest(title, initial, subject)
-    has_preview, is_claimed = bool(preview or impacts), False
+    confirmation = _Confirmation(model_admin, request, has_preview=False, **options)
 
-    def take_step() -> Outcome:
-        data = page.cleaned_data if step else {}
-        shown = preview(data) if preview else ""
-        seal = digest(opened, _typed(request, page), shown)
-        if step == "apply" and (not has_preview or request.POST.get("seal") == seal):
-            messages.success(request, apply(data))
-            return {"redirect": the_list}
-        shown += impacts_html(impacts(data)) if impacts else ""
-        if step == "apply":
-            messages.warning(request, "This differs from your preview. Check it, and apply again.")
-        return {"preview": shown, "seal": seal, "opened": opened}
+    def act(data: dict[str, Any]) -> HttpResponse:
+        if not confirmation.is_applying:
+            return confirmation.show()
+        messages.success(request, apply(data))
+        return redirect(confirmation.list_url)
 
-    def unless_refused() -> Outcome:
-        try:
-            return take_step()
-        except Refusal as refusal:
-            messages.error(request, str(refusal))
-            return {}
+    return confirmation.serve(act)
 
-    def show(outcome: Outcome) -> HttpResponse:
-        if outcome.get("opened", opened) != opened:  # a job's preview, looked at too late
-            messages.warning(request, "This has changed since its preview. Preview it again.")
-            outcome = {}
-        seal = outcome.get("seal", "")
-        page.order_fields([*_choices(page), "reason"])
-        context = {
-            **model_admin.admin_site.each_context(request),
-            "opts": opts,
-            "title": title,
-            "intro": intro,
-            "form": page,
-            "media": model_admin.media + page.media,
-            "passed_on": [(name, v) for name in _ACTION_FIELDS for v in request.POST.getlist(name)],
-            "preview": mark_safe(outcome.get("preview", "")),
-            "can_preview": has_preview and (bool(_choices(page)) or not seal),
-            "can_apply": bool(seal) or not has_preview,
-            "opened": opened,
-            "seal": seal,
+
+def confirm_change(
+    model_admin: admin.ModelAdmin,
+    request: HttpRequest,
+    *,
+    change: Callable[[dict[str, Any]], Change],
+    permissions: Iterable[str],
+    has_preview: bool = True,
+    **options: Any,
+) -> HttpResponse:
+    """Serve an action whose steps are jobs. `change` makes it from the form's cleaned data.
+
+    The caller has checked the `permissions`, and each job checks them again when it starts.
+    """
+    if earlier := earlier_job(request):
+        return page_of(earlier)
+    confirmation = _Confirmation(model_admin, request, has_preview=has_preview, **options)
+
+    def act(data: dict[str, Any]) -> HttpResponse:
+        is_applying = confirmation.is_applying
+        if not (is_applying or has_preview):
+            return confirmation.show()
+        chosen = change(data)
+        arguments = {
+            "change": chosen.model_dump(mode="json"),
+            "subject": digest(chosen.subject()),
+            "form": digest(confirmation.opened, confirmation.typed()),
+            "seal": request.POST.get("seal", "") if has_preview else None,
+            "reason": data.get("reason", ""),
         }
-        return TemplateResponse(request, "admin/confirm.html", context)
-
-    if job and job.has_acted and not job.finished_at:
-        page = form(request.POST)
-        said = resume(page.cleaned_data) if resume and page.is_valid() else _INTERRUPTED
-        messages.success(request, said)
-        job.outcome = {"redirect": the_list}
-        return HttpResponse()
-    try:
-        if step == "apply" and not job:
-            claim_submission(request)
-            is_claimed = True
-        check_unchanged(request, opened)
-        page = form(request.POST) if step else page
-        if reason := page.fields.get("reason"):
-            reason.required = step == "apply"
-        if not page.is_valid() and (step or _choices(page)):
-            only_lacks_reason = step == "apply" and set(page.errors) == {"reason"}
-            return show({"seal": request.POST.get("seal", "")} if only_lacks_reason else {})
-        response = now_or_as_job(
-            request,
-            title=title,
-            work=unless_refused,
-            show=show,
-            is_change=step == "apply",
-            is_slow=is_slow and (step == "apply" or has_preview),
+        job = (chosen.applying if is_applying else chosen.previewing).enqueue(
+            arguments,
+            actor=request.user,
+            permissions=permissions,
+            is_long=chosen.is_long(is_applying=is_applying),
+            title=confirmation.title,
+            key=submission_key(request),
+            page=confirmation.page(),
         )
-        is_claimed &= isinstance(response, TemplateResponse)  # or it acted, or a job will
-        return response
-    except SentTwice as repeat:
-        if first := jobs_for(request).last():
-            return page_of(first)
-        messages.info(request, str(repeat))
-        return redirect(the_list)
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
-        return show({})
-    finally:
-        if is_claimed:
-            release_submission(request)
+        finished = waiting.wait_briefly(job)
+        return show_outcome(request, finished) if finished else page_of(job)
+
+    return confirmation.serve(act)
 
 
-def _choices(form: forms.Form) -> tuple[str, ...]:
-    return tuple(name for name in form.fields if name != "reason")
+def show_outcome(request: HttpRequest, job: Job) -> HttpResponse:
+    """Answer with what the finished job of a `Change` came to."""
+    outcome = job.outcome or {}
+    if job.error:
+        say_why_it_failed(request, job)
+    for level, html in outcome.get("messages", []):
+        messages.add_message(request, level, mark_safe(html))
+    if not job.page:  # An erasure has cleared it.
+        if "preview" in outcome:
+            messages.warning(request, f"“{job.title}” can no longer be shown. Preview it again.")
+        return redirect("admin:index")
+    if outcome.get("is_applied") or job.error:
+        return redirect(job.page["list_url"])
+    return _render(request, job.page, outcome.get("preview", ""), outcome.get("seal", ""))
 
 
-def _typed(request: HttpRequest, form: forms.Form) -> list:
-    """A field's widget may post several names that start with its own."""
-    return sorted(item for item in request.POST.lists() if item[0].startswith(_choices(form)))
+def say_why_it_failed(request: HttpRequest, job: Job) -> None:
+    stored = "The audit log shows what was stored." if job.has_acted else "Nothing was changed."
+    messages.error(request, f"“{job.title}” could not be finished. {job.error} {stored}")
+
+
+def earlier_job(request: HttpRequest) -> Job | None:
+    """The job that this same request started before, and had to leave to its own page."""
+    waited_for = timezone.now() - timedelta(seconds=waiting.WAIT_SECONDS)
+    left = Job.objects.filter(Q(is_long=True) | Q(created_at__lte=waited_for))
+    same = left.filter(user=request.user.pk, key=submission_key(request))
+    return same.filter(Q(is_change=True) | Q(finished_at=None)).last()
+
+
+def page_of(job: Job) -> HttpResponse:
+    return redirect("admin:ratings_job_change", job.pk)
+
+
+class _Confirmation:
+    """One request to a confirmation page, which guards against a stale or repeated form."""
+
+    def __init__(
+        self,
+        model_admin: admin.ModelAdmin,
+        request: HttpRequest,
+        *,
+        title: str,
+        has_preview: bool,
+        form: Callable[..., forms.Form] = ReasonForm,
+        intro: str = "",
+        subject: object = None,
+    ) -> None:
+        """The form is refused if its title, first values or `subject` change while it is open."""
+        self.model_admin, self.request, self.make_form = model_admin, request, form
+        self.title, self.intro, self.has_preview = title, intro, has_preview
+        self.step = request.POST.get("step")
+        self.is_applying = self.step == "apply"
+        opts = model_admin.opts
+        self.list_url = reverse(f"admin:{opts.app_label}_{opts.model_name}_changelist")
+        self.form = form(None)
+        initial = {one.name: one.initial for one in self.form if not callable(one.field.initial)}
+        self.opened = digest(title, initial, subject)
+
+    def serve(self, act: Callable[[dict[str, Any]], HttpResponse]) -> HttpResponse:
+        """Call `act` with the cleaned data once there is nothing left to fill in but the reason."""
+        if not self.is_applying:
+            return self._check_and(act)
+        try:
+            note_submission(self.request)
+        except SentTwice as repeat:
+            messages.info(self.request, FormDoor().word(repeat.message))
+            return redirect(self.list_url)
+        response = None
+        try:
+            return (response := self._check_and(act))
+        finally:
+            if not response or response.status_code == 200:  # It was not taken, so it may be again.
+                forget_submission(self.request)
+
+    def _check_and(self, act: Callable[[dict[str, Any]], HttpResponse]) -> HttpResponse:
+        try:
+            check_unchanged(self.request, self.opened)
+            if not self.step:
+                return self.show() if self._choices() else act({})
+            self.form = self.make_form(self.request.POST)
+            if reason := self.form.fields.get("reason"):
+                reason.required = self.is_applying
+            if self.form.is_valid():
+                return act(self.form.cleaned_data)
+            only_lacks_reason = self.is_applying and set(self.form.errors) == {"reason"}
+            return self.show(self.request.POST.get("seal", "") if only_lacks_reason else "")
+        except Refusal as refusal:
+            show_refusal(self.request, refusal, self.form)
+            return self.show()
+
+    def show(self, seal: str = "") -> HttpResponse:
+        return _render(self.request, self.page(), "", seal, form=self.form)
+
+    def page(self) -> dict[str, Any]:
+        """All of the page but the preview, as JSON, so that a job can keep it for later."""
+        form, posted = self.form, self.request.POST
+        form.order_fields([*self._choices(), "reason"])
+        template = getattr(form, "staff_template", "admin/fields.html")
+        return {
+            "model": self.model_admin.opts.label,
+            "title": self.title,
+            "url": self.request.get_full_path(),
+            "list_url": self.list_url,
+            "passed_on": [(name, v) for name in _ACTION_FIELDS for v in posted.getlist(name)],
+            "opened": self.opened,
+            "has_preview": self.has_preview,
+            "has_choices": bool(self._choices()),
+            "labels": FormDoor(form).labels,
+            "html": {
+                "intro": conditional_escape(self.intro),
+                "media": str(self.model_admin.media + form.media),
+                "fields": render_to_string(template, {"form": form, "fields": form}),
+            },
+        }
+
+    def typed(self) -> list:
+        """A field's widget may post several names that start with its own."""
+        return sorted(
+            item for item in self.request.POST.lists() if item[0].startswith(self._choices())
+        )
+
+    def _choices(self) -> tuple[str, ...]:
+        return tuple(name for name in self.form.fields if name != "reason")
+
+
+def _render(
+    request: HttpRequest, page: dict[str, Any], preview: str, seal: str, **more: Any
+) -> HttpResponse:
+    context = {
+        **admin.site.each_context(request),
+        **page,
+        **{name: mark_safe(html) for name, html in page["html"].items()},
+        **more,
+        "opts": apps.get_model(page["model"])._meta,
+        "preview": mark_safe(preview),
+        "seal": seal,
+        "can_preview": page["has_preview"] and (page["has_choices"] or not seal),
+        "can_apply": bool(seal) or not page["has_preview"],
+    }
+    return TemplateResponse(request, "admin/confirm.html", context)
 
 
 def show_once(
@@ -192,6 +283,5 @@ def one_at_a_time(action: Callable[..., HttpResponse | None]) -> Callable[..., H
     return run
 
 
-def signed_by(request: HttpRequest, data: dict[str, Any]) -> dict[str, Any]:
-    """The arguments that every audited change takes: who, why and when."""
-    return {"actor": request.user.get_username(), "reason": data["reason"], "now": timezone.now()}
+def signed_by(request: HttpRequest, data: dict[str, Any]) -> Signature:
+    return Signature(actor=request.user.get_username(), reason=data["reason"], now=timezone.now())

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import Model
+from django.forms import BaseForm
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -12,6 +13,8 @@ from django.utils import timezone
 from django.utils.html import format_html
 
 from ratings.corrections.impact import Impact
+from ratings.messages.doors import FormDoor
+from ratings.messages.refusals import Refusal
 from ratings.models import Format
 from ratings.settling.settle import settle_if_quick
 
@@ -21,6 +24,10 @@ class FormatFilter(admin.RelatedFieldListFilter):
 
     def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list:
         return [(format.pk, str(format)) for format in Format.objects.select_related("game")]
+
+
+def show_refusal(request: HttpRequest, refusal: Refusal, form: BaseForm | None = None) -> None:
+    messages.error(request, FormDoor(form).word(refusal.message))
 
 
 def link_to(obj: Model) -> str:

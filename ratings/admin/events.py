@@ -1,3 +1,5 @@
+"""Webhooks and their deliveries."""
+
 from typing import Any
 
 from django import forms

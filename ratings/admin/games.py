@@ -1,3 +1,5 @@
+"""Games and their formats."""
+
 from typing import Any
 
 from django import forms
@@ -125,5 +127,7 @@ class FormatAdmin(StaffAdmin):
     def tune_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         if not self.has_change_permission(request):
             raise PermissionDenied
-        page = offer_page if "set" in request.GET else tuning_page
-        return page(self, request, get_object_or_404(Format, pk=pk))
+        format = get_object_or_404(Format, pk=pk)
+        if "set" in request.GET:
+            return offer_page(self, request, format)
+        return tuning_page(request, format)

@@ -1,6 +1,8 @@
 """Importing a file, undoing an import, and downloading a format's matches."""
 
 from dataclasses import replace
+from datetime import datetime
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -17,9 +19,13 @@ from django.utils.html import format_html
 from django.utils.http import content_disposition_header
 
 from ratings.admin.base import ReadOnlyAdmin
-from ratings.admin.confirm import confirm, signed_by
+from ratings.admin.changes import Change, Signature, Stored
+from ratings.admin.confirm import confirm_change
+from ratings.admin.display import show_refusal
+from ratings.admin.estimates import is_long_to_rate
 from ratings.admin.import_forms import OptionsForm, UploadForm
-from ratings.admin.resubmission import claim_submission
+from ratings.admin.resubmission import note_submission
+from ratings.corrections.impact import Impact
 from ratings.exporting.matches import matches_csv, matches_jsonl
 from ratings.exporting.text import csv_for_browser, in_blocks
 from ratings.importing import uploads
@@ -29,9 +35,9 @@ from ratings.importing.report import exclusions_of
 from ratings.importing.storing import import_lock
 from ratings.importing.syncs import later_syncs
 from ratings.importing.undoing import preview_undo, undo_import
-from ratings.jobs.estimates import is_long_to_rate
-from ratings.jobs.requests import progress_for
+from ratings.jobs.progress import Progress, note_progress, progress_of
 from ratings.journal.dirty_marks import recalculation_percent
+from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
 from ratings.messages.words import plural
 from ratings.models import Format, Import, Upload
@@ -46,6 +52,27 @@ _REFRESH_SECONDS = "2"
 def _require(request: HttpRequest, permission: str) -> None:
     if not request.user.has_perm(f"ratings.{permission}"):
         raise PermissionDenied
+
+
+class UndoImport(Change):
+    name = "undo import"
+    imported: Stored[Import]
+
+    def subject(self) -> int:
+        return held_by_no_other(self.imported).count()
+
+    def impacts(self, now: datetime) -> list[Impact]:
+        return [preview_undo(record=self.imported, now=now)]
+
+    def is_long(self, *, is_applying: bool) -> bool:
+        first = self.imported.matches.aggregate(first=Min("ended_at"))["first"]
+        with import_lock(wait_seconds=0) as is_free:
+            return not is_free or is_long_to_rate([self.imported.format], since=first)
+
+    def apply(self, signed: Signature) -> str:
+        progress = partial(note_progress, self._job)
+        undone = undo_import(record=self.imported, progress=progress, **signed)
+        return f"Undid {self.imported.file_name}. {undone}"
 
 
 @admin.register(Import)
@@ -87,12 +114,12 @@ class ImportAdmin(ReadOnlyAdmin):
         return own + super().get_urls()
 
     @admin.display(description="undo")
-    def undo(self, record: Import) -> str:
-        if record.undone_at:
-            return f"Undone on {timezone.localtime(record.undone_at):%d %b %Y}"
-        if later := getattr(record, "synced_by", None):
+    def undo(self, imported: Import) -> str:
+        if imported.undone_at:
+            return f"Undone on {timezone.localtime(imported.undone_at):%d %b %Y}"
+        if later := getattr(imported, "synced_by", None):
             return f"Undo import {later} first"
-        url = reverse("admin:ratings_import_undo", args=[record.pk])
+        url = reverse("admin:ratings_import_undo", args=[imported.pk])
         return format_html('<a href="{}">Undo</a>', url)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
@@ -110,13 +137,13 @@ class ImportAdmin(ReadOnlyAdmin):
         )
         if form.is_valid():
             try:
-                claim_submission(request)
+                note_submission(request)
                 upload = uploads.start_upload(
-                    **form.cleaned_data, actor=request.user.get_username(), now=timezone.now()
+                    **form.cleaned_data, actor=request.user, now=timezone.now()
                 )
                 return redirect("admin:ratings_import_upload", upload.pk)
             except Refusal as refusal:
-                form.add_error("file", str(refusal))
+                form.add_error("file", FormDoor(form).word(refusal.message))
         has_formats = may_add_format or Format.objects.exists()
         return self._page(request, "add", "Import results", form=form, has_formats=has_formats)
 
@@ -130,17 +157,18 @@ class ImportAdmin(ReadOnlyAdmin):
             try:
                 return self._take_step(request, upload, form)
             except Refusal as refusal:
-                messages.error(request, str(refusal))
+                show_refusal(request, refusal, form)
                 return redirect(request.path)
 
         sections = upload.report.get("sections", [])
-        progress = uploads.progress_of(upload) if upload.is_with_worker else None
-        if record := upload.result:
-            if record.format.dirty_marks.filter(created_at__lte=record.created_at).exists():
-                percent = recalculation_percent(record.format, timezone.now()) or 0
-                progress = {"stage": "Rating", "done": percent, "total": 100}
+        job = uploads.job_of(upload) if upload.is_with_worker else None
+        progress = progress_of(job) if job else None
+        if imported := upload.result:
+            if imported.format.dirty_marks.filter(created_at__lte=imported.created_at).exists():
+                percent = recalculation_percent(imported.format, timezone.now()) or 0
+                progress = Progress(percent, 100, "Rating")
             else:
-                sections += exclusions_of(record)
+                sections += exclusions_of(imported)
         is_busy = upload.is_with_worker or progress is not None
         response = self._page(
             request,
@@ -163,43 +191,33 @@ class ImportAdmin(ReadOnlyAdmin):
             return redirect("admin:ratings_import_changelist")
         # Only what was previewed is imported, so a changed option is previewed first.
         if step == f"confirm-{upload.revision}" and form.options() == Options(**upload.options):
-            uploads.confirm_upload(upload=upload, actor=request.user.get_username(), now=now)
+            uploads.confirm_upload(upload=upload, actor=request.user, now=now)
         else:
             options = form.options()
             if step.startswith("encoding-"):
                 options = replace(options, encoding=step.removeprefix("encoding-")[:40])
-            uploads.check_again(upload=upload, options=options, now=now)
+            uploads.check_again(upload=upload, options=options, actor=request.user, now=now)
         return redirect(request.path)
 
     def undo_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         _require(request, "delete_import")
-        record = get_object_or_404(Import, pk=pk)
-        doomed = held_by_no_other(record).count()
-
-        def apply(data: dict[str, Any]) -> str:
-            undone = undo_import(
-                record=record, progress=progress_for(request), **signed_by(request, data)
-            )
-            return f"Undid {record.file_name}. {undone}"
-
+        imported = get_object_or_404(Import, pk=pk)
+        undo = UndoImport(imported=imported)
+        doomed = undo.subject()
         intro = (
             f"This deletes {plural(doomed, 'match')} that no other import holds from "
-            f"{record.format}, takes back its starting ratings, restores any match that it "
+            f"{imported.format}, takes back its starting ratings, restores any match that it "
             "voided, and recalculates the ratings. "
             "The file can be imported again afterwards."
         )
-        first = record.matches.aggregate(first=Min("ended_at"))["first"]
-        with import_lock(wait_seconds=0) as is_free:
-            is_slow = not is_free or is_long_to_rate([record.format], since=first)
-        return confirm(
+        return confirm_change(
             self,
             request,
-            title=f"Undo {record.file_name}",
-            apply=apply,
-            impacts=lambda _: [preview_undo(record=record, now=timezone.now())],
+            title=f"Undo {imported.file_name}",
             intro=intro,
-            is_slow=is_slow,
             subject=doomed,
+            change=lambda _: undo,
+            permissions=["ratings.delete_import"],
         )
 
     def exports_view(self, request: HttpRequest) -> HttpResponse:

@@ -1,3 +1,5 @@
+"""Making and revoking API keys."""
+
 from typing import Any
 
 from django.contrib import admin

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import UTC
 from typing import Any
 
 from django import forms
@@ -17,6 +18,7 @@ from ratings.admin.slips import slips_in
 from ratings.corrections.fixing import DETAIL_FIELDS, SEAT_FIELDS, Fix
 from ratings.engine.moments import to_moment
 from ratings.matches.schema import MatchReport, read_time
+from ratings.messages.doors import FormDoor
 from ratings.messages.message import Fault
 from ratings.messages.validation import faults_in
 from ratings.models import Format, Match, Player
@@ -63,7 +65,10 @@ class _EntryForm(MatchLayout):
                 match | {"id": data["match_id"], "participants": participants}
             )
         except ValidationError as error:
-            raise forms.ValidationError(list(map(_in_words, faults_in(error)))) from None
+            door = FormDoor(self, {"id": "Match ID"})
+            raise forms.ValidationError(
+                [_in_words(fault, door) for fault in faults_in(error)]
+            ) from None
         rules = data["format"].rulebook.at(to_moment(data["ended_at"] or timezone.now()))
         self.ask_about(slips_in([(player, values.get("team")) for player, values in seats], rules))
 
@@ -74,14 +79,14 @@ def carried_over(data: dict[str, Any]) -> dict[str, str]:
     return {"format": str(data["format"].pk), "ended_at": when.isoformat() if when else ""}
 
 
-def _in_words(fault: Fault) -> str:
+def _in_words(fault: Fault, door: FormDoor) -> str:
     """A fault in a participant's field names them, so their index would only confuse."""
     match fault.path:
         case ("participants", int(), field):
-            return f"The {field} {fault.message}."
+            return f"The {field} {door.word(fault.message)}."
         case ("participants",):
-            return f"{capfirst(str(fault.message))}."
-    return str(fault)
+            return f"{capfirst(door.word(fault.message))}."
+    return door.word(fault)
 
 
 class ResultForm(_EntryForm):
@@ -178,7 +183,7 @@ class FixForm(MatchLayout, ReasonForm):
         # Only what was edited: the widget drops fractions of a second, and others may fix it too.
         edited = {name: data[name] for name in self.changed_data if name in data}
         data["fix"] = Fix(
-            ended_at=edited.get("ended_at"),
+            ended_at=edited["ended_at"].astimezone(UTC) if "ended_at" in edited else None,
             duration=edited.get("duration"),
             clears_duration="duration" in edited and edited["duration"] is None,
             players={

@@ -1,4 +1,5 @@
-from collections.abc import Iterator
+"""Finding and entering matches, and the actions that correct them."""
+
 from functools import partial
 from typing import Any
 from urllib.parse import urlencode
@@ -10,25 +11,21 @@ from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
 from ratings.admin.base import MAX_LISTED, ReadOnlyAdmin
-from ratings.admin.confirm import confirm, one_at_a_time, signed_by
+from ratings.admin.confirm import confirm, confirm_change, one_at_a_time, signed_by
 from ratings.admin.display import FormatFilter, grid, rerate
+from ratings.admin.match_changes import FixMatch, VoidMatches
 from ratings.admin.match_display import outcome_in_words, participants_table, sides_in_words
 from ratings.admin.match_forms import FixForm, ResultForm, SidesForm, carried_over
-from ratings.corrections.fixing import fix_match, preview_fix
-from ratings.corrections.impact import Impact
 from ratings.corrections.void_causes import ON_ITS_OWN, causes_of, describe_causes
-from ratings.corrections.voiding import preview_void, void_matches
 from ratings.engine.rules import MAX_PARTICIPANTS
 from ratings.journal.audit import audit
 from ratings.matches.reading import describe_match
 from ratings.matches.storing import store_results
-from ratings.messages.refusals import Conflict
 from ratings.messages.words import why_excluded
-from ratings.models import AuditEntry, Format, Match, Participant, Player
+from ratings.models import AuditEntry, Format, Match, Participant
 from ratings.players.search import search_players
 
 _PLAYERS_SEARCHED = 5
@@ -147,75 +144,50 @@ class MatchAdmin(ReadOnlyAdmin):
 
     @admin.action(description="Void", permissions=["correct"])
     def void(self, request: HttpRequest, matches: QuerySet[Match]) -> HttpResponse:
-        return confirm_void(self, request, dict(_by_format(matches)), voided=True)
+        return confirm_void(self, request, VoidMatches(by_format=_by_format(matches), voided=True))
 
     @admin.action(description="Restore", permissions=["correct"])
     def restore(self, request: HttpRequest, matches: QuerySet[Match]) -> HttpResponse:
-        return confirm_void(self, request, dict(_by_format(matches)), voided=False)
+        return confirm_void(self, request, VoidMatches(by_format=_by_format(matches), voided=False))
 
     @admin.action(description="Fix the players, result or details", permissions=["correct"])
     @one_at_a_time
     def fix(self, request: HttpRequest, match: Match) -> HttpResponse:
-        def impacts(data: dict[str, Any]) -> list[Impact]:
-            if not match.ended_at:
-                raise Conflict("This match has no result to fix.")
-            return [preview_fix(match=match, fix=data["fix"], now=timezone.now())]
-
-        def apply(data: dict[str, Any]) -> str:
-            changed = fix_match(match=match, fix=data["fix"], **signed_by(request, data))
-            return f"Fixed. {rerate([match.format])}" if changed else "Nothing was changed."
-
-        form = partial(FixForm, match=match)
-        title = f"Fix match {match}"
-        return confirm(self, request, title=title, form=form, impacts=impacts, apply=apply)
+        return confirm_change(
+            self,
+            request,
+            title=f"Fix match {match}",
+            form=partial(FixForm, match=match),
+            change=lambda data: FixMatch(match=match, fix=data["fix"]),
+            permissions=["ratings.correct_match"],
+        )
 
 
-def _by_format(matches: QuerySet[Match]) -> Iterator[tuple[Format, list[int]]]:
+def _by_format(matches: QuerySet[Match]) -> list[tuple[Format, list[int]]]:
     finished = matches.filter(ended_at__isnull=False).order_by()
-    for format in Format.objects.filter(pk__in=finished.values("format")):
-        yield format, list(finished.filter(format=format).values_list("pk", flat=True))
+    return [
+        (format, list(finished.filter(format=format).values_list("pk", flat=True)))
+        for format in Format.objects.filter(pk__in=finished.values("format"))
+    ]
 
 
 def confirm_void(
-    model_admin: admin.ModelAdmin,
-    request: HttpRequest,
-    chosen: dict[Format, list[int]],
-    *,
-    voided: bool,
-    player: Player | None = None,
+    model_admin: admin.ModelAdmin, request: HttpRequest, void: VoidMatches
 ) -> HttpResponse:
-    verb, done = ("Void", "voided") if voided else ("Restore", "restored")
-
-    cause: dict[str, Any] = {"voided": voided, "because_of": player}
-
-    def impacts(data: dict[str, Any]) -> Iterator[Impact]:
-        for format, ids in chosen.items():
-            yield preview_void(format=format, match_ids=ids, **cause, now=timezone.now())
-
-    def apply(data: dict[str, Any]) -> str:
-        options = cause | signed_by(request, data)
-        with transaction.atomic():
-            each = [void_matches(format=f, match_ids=ids, **options) for f, ids in chosen.items()]
-        changed, notes = sum(one.changed for one in each), "".join(map(str, each))
-        return f"Matches {done}: {changed:,}.{notes} {rerate(chosen)}"
-
-    count = sum(map(len, chosen.values()))
-    title = f"{verb} {count:,} match{'' if count == 1 else 'es'}{f' of {player}' if player else ''}"
-    first_few = [pk for ids in chosen.values() for pk in ids[:_MATCHES_SHOWN]][:_MATCHES_SHOWN]
-    shown = Match.objects.filter(pk__in=first_few).prefetch_related("participants__player")
+    keys = [pk for _, some in void.by_format for pk in some]
+    verb, whose = "Void" if void.voided else "Restore", f" of {void.player}" if void.player else ""
+    shown = Match.objects.filter(pk__in=keys[:_MATCHES_SHOWN]).prefetch_related(
+        "participants__player"
+    )
     rows = ((m, sides_in_words(m), m.ended_at, _why_void(m)) for m in shown)
-    intro = grid(["Match", "Players", "Ended", "Void"], rows)
-    every_id = sorted(pk for ids in chosen.values() for pk in ids)
-    causes = Match.objects.filter(pk__among=every_id, voided=True).order_by("pk")
-    subject = every_id, list(causes.values_list("pk", "void_causes"))
-    return confirm(
+    return confirm_change(
         model_admin,
         request,
-        title=title,
-        intro=intro,
-        subject=subject,
-        impacts=impacts,
-        apply=apply,
+        title=f"{verb} {len(keys):,} match{'' if len(keys) == 1 else 'es'}{whose}",
+        intro=grid(["Match", "Players", "Ended", "Void"], rows),
+        subject=void.subject(),
+        change=lambda _: void,
+        permissions=["ratings.correct_match"],
     )
 
 

@@ -1,8 +1,10 @@
+"""Finding and editing players, and the actions on them."""
+
 from functools import partial
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpRequest, HttpResponse
@@ -11,27 +13,28 @@ from pydantic import TypeAdapter, ValidationError
 
 from ratings.accounts.links import check_claimable, create_claim_link
 from ratings.admin.base import StaffAdmin, refusals
-from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, show_once, signed_by
-from ratings.admin.display import grid, link_to, rerate
+from ratings.admin.confirm import (
+    ReasonForm,
+    confirm_change,
+    one_at_a_time,
+    show_once,
+    signed_by,
+)
+from ratings.admin.display import grid, link_to, show_refusal
 from ratings.admin.fields import PlayerField
+from ratings.admin.match_changes import VoidMatches, all_matches_of
 from ratings.admin.matches import confirm_void
-from ratings.admin.resubmission import claim_submission
-from ratings.corrections.anonymising import anonymise_player, check_erasable
-from ratings.corrections.impact import Impact
+from ratings.admin.player_changes import AnonymisePlayer, CorrectKind, HidePlayer, MergePlayers
+from ratings.admin.resubmission import note_submission
+from ratings.corrections.anonymising import check_erasable
 from ratings.corrections.players import (
     check_kind,
-    correct_kind,
-    formats_played_by,
-    hide_player,
-    merge_players,
-    preview_kind,
-    preview_merge,
 )
 from ratings.corrections.renaming import RENAME
 from ratings.corrections.void_causes import cause_of
-from ratings.corrections.voiding import matches_of
 from ratings.journal.audit import audit
 from ratings.matches.schema import Text
+from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
 from ratings.messages.validation import faults_in
 from ratings.models import Player
@@ -49,7 +52,7 @@ class PlayerForm(forms.ModelForm):
             try:
                 TypeAdapter(Text).validate_python(data[name])
             except ValidationError as error:
-                self.add_error(name, str(faults_in(error)[0].message))
+                self.add_error(name, FormDoor(self).word(faults_in(error)[0].message))
         if self.instance.is_ai and "ai_level" in data and data["ai_level"] is None:
             self.add_error("ai_level", "To make an AI a human, use “Correct their kind”.")
         if (owner := data.get("owner")) and owner.is_ai:
@@ -136,7 +139,7 @@ class PlayerAdmin(StaffAdmin):
             for player in queryset.filter(pk__in=request.POST.getlist(ACTION_CHECKBOX_NAME)):
                 check_not_merged(player)
         except Refusal as refusal:
-            self.message_user(request, str(refusal), messages.ERROR)
+            show_refusal(request, refusal)
             return None
         return super().response_action(request, queryset)
 
@@ -181,8 +184,8 @@ class PlayerAdmin(StaffAdmin):
         return self._set_void(request, player, voided=False)
 
     def _set_void(self, request: HttpRequest, player: Player, voided: bool) -> HttpResponse:
-        chosen = {format: matches_of(player, format) for format in formats_played_by(player)}
-        return confirm_void(self, request, chosen, voided=voided, player=player)
+        void = VoidMatches(by_format=all_matches_of(player), voided=voided, player=player)
+        return confirm_void(self, request, void)
 
     @admin.action(description="Hide from the tables", permissions=["hide"])
     @one_at_a_time
@@ -195,73 +198,51 @@ class PlayerAdmin(StaffAdmin):
         return self._set_hidden(request, player, hidden=False)
 
     def _set_hidden(self, request: HttpRequest, player: Player, hidden: bool) -> HttpResponse:
-        def apply(data: dict[str, Any]) -> str:
-            hide_player(player=player, hidden=hidden, **signed_by(request, data))
-            return f"Done. {rerate(formats_played_by(player))}"
-
-        return confirm(
+        return confirm_change(
             self,
             request,
             title=f"{'Hide' if hidden else 'Show'} {player}",
             intro="Their matches count either way. The ranks of those below them move by one.",
-            impacts=lambda data: [],
-            apply=apply,
+            change=lambda _: HidePlayer(player=player, hidden=hidden),
+            permissions=["ratings.hide_player"],
         )
 
     @admin.action(description="Merge into another player", permissions=["change"])
     @one_at_a_time
     def merge(self, request: HttpRequest, source: Player) -> HttpResponse:
-        def impacts(data: dict[str, Any]) -> list[Impact]:
-            return preview_merge(source=source, into=data["into"], now=timezone.now())
-
-        def apply(data: dict[str, Any]) -> str:
-            merge_players(source=source, into=data["into"], **signed_by(request, data))
-            return f"Merged into {data['into']}. {rerate(formats_played_by(data['into']))}"
-
-        return confirm(
+        return confirm_change(
             self,
             request,
             title=f"Merge {source.name_and_id}",
             intro="Matches between the two become self-play. A merge cannot be undone.",
             form=MergeForm,
-            impacts=impacts,
-            apply=apply,
+            change=lambda data: MergePlayers(source=source, into=data["into"]),
+            permissions=["ratings.change_player"],
         )
 
     @admin.action(description="Correct their kind", permissions=["change"])
     @one_at_a_time
     def change_kind(self, request: HttpRequest, player: Player) -> HttpResponse:
-        def impacts(data: dict[str, Any]) -> list[Impact]:
-            return preview_kind(player=player, ai_level=data["ai_level"], now=timezone.now())
-
-        def apply(data: dict[str, Any]) -> str:
-            correct_kind(player=player, ai_level=data["ai_level"], **signed_by(request, data))
-            return f"Done. {rerate(formats_played_by(player))}"
-
-        return confirm(
+        return confirm_change(
             self,
             request,
             title=f"Make {player.name_and_id} {'a human' if player.is_ai else 'an AI'}",
             intro="All their matches, in every game, are judged as if they had always been one.",
             form=partial(KindForm, initial={"ai_level": None if player.is_ai else 1}),
-            impacts=impacts,
-            apply=apply,
+            change=lambda data: CorrectKind(player=player, ai_level=data["ai_level"]),
+            permissions=["ratings.change_player"],
         )
 
     @admin.action(description="Anonymise", permissions=["change"])
     @one_at_a_time
     def anonymise(self, request: HttpRequest, player: Player) -> HttpResponse:
-        def apply(data: dict[str, Any]) -> str:
-            anonymise_player(player=player, **signed_by(request, data))
-            return "The player is anonymous."
-
-        return confirm(
+        return confirm_change(
             self,
             request,
             title=f"Anonymise {player}",
             intro="Their ID and name are replaced for good, and any account is wiped and disabled.",
-            impacts=lambda data: [],
-            apply=apply,
+            change=lambda _: AnonymisePlayer(player=player),
+            permissions=["ratings.change_player"],
         )
 
     @admin.action(description="Make a link to claim this record", permissions=["change"])
@@ -269,10 +250,10 @@ class PlayerAdmin(StaffAdmin):
     def claim_link(self, request: HttpRequest, player: Player) -> HttpResponse | None:
         signature = signed_by(request, {"reason": "For the player to claim their record."})
         try:
-            claim_submission(request)
+            note_submission(request)
             link = create_claim_link(player, signature["now"])
         except Refusal as refusal:
-            self.message_user(request, str(refusal), messages.ERROR)
+            show_refusal(request, refusal)
             return None
         audit("make claim link", player=player, **signature)
         note = "Send it to the player. It works once, within a week, and is not shown again."

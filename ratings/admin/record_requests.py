@@ -1,17 +1,33 @@
+"""Approving or declining an account's request to claim a player."""
+
+from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
 
 from ratings.accounts.links import check_claimable
 from ratings.accounts.record_requests import approve_request, decline_request
 from ratings.admin.base import ReadOnlyAdmin, refusals
-from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, signed_by
+from ratings.admin.changes import Change, Signature, Stored
+from ratings.admin.confirm import ReasonForm, confirm, confirm_change, one_at_a_time, signed_by
 from ratings.admin.display import rerate
 from ratings.corrections.impact import Impact
 from ratings.corrections.players import formats_played_by, preview_merge
 from ratings.models import Player, RecordRequest
+
+
+class ApproveClaim(Change):
+    name = "approve claim"
+    asked: Stored[RecordRequest]
+
+    def impacts(self, now: datetime) -> list[Impact]:
+        own = Player.objects.filter(user=self.asked.user).first()
+        return preview_merge(source=own, into=self.asked.player, now=now) if own else []
+
+    def apply(self, signed: Signature) -> str:
+        player = approve_request(self.asked, **signed)
+        return f"{self.asked.user} is now {player}. {rerate(formats_played_by(player))}"
 
 
 @admin.register(RecordRequest)
@@ -38,23 +54,15 @@ class RecordRequestAdmin(ReadOnlyAdmin):
     @admin.action(description="Approve", permissions=["decide"])
     @one_at_a_time
     def approve(self, request: HttpRequest, asked: RecordRequest) -> HttpResponse:
-        def impacts(data: dict[str, Any]) -> list[Impact]:
-            own = Player.objects.filter(user=asked.user).first()
-            return preview_merge(source=own, into=asked.player, now=timezone.now()) if own else []
-
-        def apply(data: dict[str, Any]) -> str:
-            player = approve_request(asked, **signed_by(request, data))
-            return f"{asked.user} is now {player}. {rerate(formats_played_by(player))}"
-
-        return confirm(
+        return confirm_change(
             self,
             request,
             title=f"Approve {asked}",
             intro="The record gets their account, and what they have played with it. "
             "This cannot be undone, so be sure who is asking.",
             form=lambda data: ReasonForm(data, initial={"reason": "It is their record."}),
-            impacts=impacts,
-            apply=apply,
+            change=lambda _: ApproveClaim(asked=asked),
+            permissions=["ratings.change_player"],
         )
 
     @admin.action(description="Decline", permissions=["decide"])

@@ -1,65 +1,81 @@
 """Confirming a change of rules, whether staff typed it or tuning found it."""
 
-from collections.abc import Callable
 from datetime import datetime
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
 from django.utils.html import format_html
 
-from ratings.admin.confirm import confirm, signed_by
+from ratings.admin.changes import Change, Signature, Stored, When
+from ratings.admin.confirm import confirm_change
 from ratings.admin.display import grid, in_words
 from ratings.corrections.impact import Impact
 from ratings.corrections.rules import change_rules, differences, preview_rules
-from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
+from ratings.engine.moments import BEGINNING, to_datetime, to_moment
 from ratings.messages.refusals import Refusal
 from ratings.models import Format
 
-#: From a form's data and the time: the edited values, and their start or None for the beginning.
-Choice = Callable[[dict[str, Any], datetime], tuple[dict[str, Any], datetime | None]]
+#: A preview replays the whole history twice, which for more matches than this takes seconds.
+_QUICK_MATCHES = 50_000
 
 
-def confirm_rules(
-    model_admin: admin.ModelAdmin, request: HttpRequest, format: Format, chosen: Choice, **page: Any
-) -> HttpResponse:
-    now = timezone.now()
+class ChangeRules(Change):
+    name = "change rules"
+    format: Stored[Format]
+    values: dict[str, Any]
+    #: None is the beginning, and "now" is the moment at which the change is applied.
+    since: When | Literal["now"] | None = None
 
-    def start_of(moment: Moment) -> datetime | str:
+    def subject(self) -> object:
+        return self.format.rule_history
+
+    def preview(self, now: datetime) -> str:
         names = {BEGINNING: "The beginning", to_moment(now): "Now"}
-        return names.get(moment) or to_datetime(moment)
-
-    def preview(data: dict[str, Any]) -> str:
         rows = [
-            (start_of(change.starts), key, in_words(change.before[key]), in_words(value))
-            for change in differences(format.rulebook, *chosen(data, now))
-            for key, value in change.after.items()
+            (
+                names.get(era.starts) or to_datetime(era.starts),
+                key,
+                in_words(era.before[key]),
+                in_words(value),
+            )
+            for era in differences(self.format.rulebook, self.values, self._since(now))
+            for key, value in era.after.items()
         ]
         if not rows:
-            raise Refusal("That changes nothing. Edit a value that should differ from that date.")
+            raise Refusal(
+                "changes_no_rule",
+                "That changes nothing. Edit a value that should differ from that date.",
+            )
         table = grid(["From", "Rule", "Was", "Becomes"], rows)
         return format_html('<section class="preview"><h2>What changes</h2>{}</section>', table)
 
-    def impacts(data: dict[str, Any]) -> list[Impact]:
-        values, since = chosen(data, now)
-        return [preview_rules(format=format, values=values, since=since, now=now)]
+    def impacts(self, now: datetime) -> list[Impact]:
+        since = self._since(now)
+        return [preview_rules(format=self.format, values=self.values, since=since, now=now)]
 
-    def apply(data: dict[str, Any]) -> str:
-        values, since = chosen(data, now)
-        signature: dict[str, Any] = signed_by(request, data) | {"now": now}
-        change_rules(format=format, values=values, since=since, **signature)
+    def is_long(self, *, is_applying: bool) -> bool:
+        return not is_applying and self.format.matches.order_by()[_QUICK_MATCHES:].exists()
+
+    def apply(self, signed: Signature) -> str:
+        since = self._since(signed["now"])
+        change_rules(format=self.format, values=self.values, since=since, **signed)
         return "The rules are changed, and the ratings are being recalculated."
 
-    return confirm(
+    def _since(self, now: datetime) -> datetime | None:
+        return now if self.since == "now" else self.since
+
+
+def confirm_rules(
+    model_admin: admin.ModelAdmin, request: HttpRequest, format: Format, **options: Any
+) -> HttpResponse:
+    return confirm_change(
         model_admin,
         request,
-        preview=preview,
-        impacts=impacts,
         subject=format.rule_history,
-        apply=apply,
-        **page,
+        permissions=["ratings.change_format"],
+        **options,
     )
 
 

@@ -1,7 +1,6 @@
 """A ruleset as a form. The engine's own validation decides what is allowed."""
 
 from collections.abc import Mapping
-from datetime import datetime
 from itertools import zip_longest
 from typing import Any
 
@@ -16,6 +15,7 @@ from ratings.corrections.rules import edited, moment_of
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
 from ratings.formats.typed_rules import check_effect, with_changes
+from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
 from ratings.models.matches import KIND_CHOICES
 
@@ -145,10 +145,6 @@ class RulesForm(ReasonForm):
             "pair_limit_hours": limit.hours if limit else 24,
         }
 
-    @staticmethod
-    def since(data: dict[str, Any], now: datetime) -> datetime | None:
-        return now if data["applies"] == "now" else data["date"]
-
     def clean(self) -> None:
         data = self.cleaned_data
         if self.errors.keys() - {"reason"}:
@@ -174,9 +170,13 @@ class RulesForm(ReasonForm):
             rules = with_changes(self._base, values)
             data["values"] = rules.unlike(self._base)
             typed = [key for key in rules.unlike(self._shown) if key in data["values"]]
-            eras = self._rulebook.eras_from(moment_of(self.since(data, timezone.now())))
+            since = timezone.now() if data["applies"] == "now" else data["date"]
+            eras = self._rulebook.eras_from(moment_of(since))
             check_effect(typed, [edited(era, data["values"]) for era in eras])
         except Refusal as refusal:
             for path, message in refusal.faults:
                 where = [f"row {p + 1}" if isinstance(p, int) else p for p in path[1:]]
-                self.add_error(str(path[0]) if path else None, ": ".join([*where, message]))
+                self.add_error(
+                    str(path[0]) if path else None,
+                    ": ".join([*where, FormDoor(self).word(message)]),
+                )

@@ -1,6 +1,5 @@
 """The page on which staff edit a format's rules, and the values that it can open with."""
 
-from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -10,7 +9,7 @@ from django.urls import reverse
 from django.utils import dateformat, timezone
 from django.utils.html import format_html, format_html_join
 
-from ratings.admin.rule_changes import confirm_rules
+from ratings.admin.rule_changes import ChangeRules, confirm_rules
 from ratings.admin.rules_form import RulesForm
 from ratings.engine.moments import BEGINNING, Moment, to_datetime
 from ratings.engine.presets import ARENA, NARROW_ARENA, PRESETS
@@ -20,8 +19,9 @@ _WIDER = {"start_deviation": ARENA.start_deviation, "min_deviation": ARENA.min_d
 
 
 def rules_page(model_admin: admin.ModelAdmin, request: HttpRequest, format: Format) -> HttpResponse:
-    def chosen(data: dict[str, Any], now: datetime) -> tuple[dict[str, Any], datetime | None]:
-        return data["values"], RulesForm.since(data, now)
+    def change(data: dict[str, Any]) -> ChangeRules:
+        since = "now" if data["applies"] == "now" else data["date"]
+        return ChangeRules(format=format, values=data["values"], since=since)
 
     eras = {str(era.starts): era for era in format.rulebook.eras}
     era = eras.get(request.GET.get("era", ""))
@@ -44,7 +44,7 @@ def rules_page(model_admin: admin.ModelAdmin, request: HttpRequest, format: Form
         model_admin,
         request,
         format,
-        chosen,
+        change=change,
         title=f"Change the rules of {format}",
         intro=format_html_join("", "<p>{}</p>", ((part,) for part in parts if part)),
         form=partial(RulesForm, rulebook=format.rulebook, base=base, shown=shown),

@@ -10,16 +10,18 @@ from ratings.admin.slips import Question, question_about
 from ratings.corrections.fixing import DETAIL_FIELDS, SEAT_FIELDS
 from ratings.matches.json_input import NotJson, read_json
 from ratings.matches.schema import MAX_DURATION_SECONDS, Metadata, Place, Text
+from ratings.messages.doors import FormDoor
 from ratings.messages.validation import faults_in
 from ratings.models.matches import RESULT_CHOICES
 
 
 def _checked(kind: Any, value: Any) -> Any:
-    """By the rules that the API has for it."""
+    """Validate the value as the API does."""
     try:
         return TypeAdapter(kind).validate_python(value)
     except ValidationError as error:
-        raise forms.ValidationError(f"This {faults_in(error)[0].message}.") from None
+        problem = FormDoor().word(faults_in(error)[0].message)
+        raise forms.ValidationError(f"This {problem}.") from None
 
 
 def _text(**options: Any) -> forms.CharField:

@@ -1,3 +1,5 @@
+"""The one page of settings for the whole site."""
+
 from typing import Any
 
 from django import forms
@@ -12,6 +14,7 @@ from django.utils.html import format_html
 
 from ratings.admin.base import StaffAdmin
 from ratings.admin.display import grid
+from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
 from ratings.models import SiteSettings
 from ratings.site.branding import MAX_LOGO_BYTES, read_colour, read_logo
@@ -29,7 +32,7 @@ class TimeZoneField(forms.ChoiceField):
         )
 
     def clean(self, value: Any) -> str | None:
-        return super().clean(value) or None  # which leaves it as it is
+        return super().clean(value) or None  # None keeps the present zone.
 
 
 class SiteForm(forms.ModelForm):
@@ -50,7 +53,7 @@ class SiteForm(forms.ModelForm):
                 if data.get(field):
                     read(data[field])  # type: ignore[operator]
             except Refusal as refusal:
-                self.add_error(field, str(refusal))
+                self.add_error(field, FormDoor(self).word(refusal.message))
 
 
 @admin.register(SiteSettings)

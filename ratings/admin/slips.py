@@ -1,4 +1,4 @@
-"""What the log would accept in a typed match, but staff seldom mean. They are asked first."""
+"""Likely mistakes in a typed match. The log would accept them, so staff are asked first."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence

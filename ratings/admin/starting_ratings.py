@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -11,21 +12,23 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
 
 from ratings.admin.base import ReadOnlyAdmin
-from ratings.admin.confirm import ReasonForm, confirm, signed_by
+from ratings.admin.changes import Change, Signature, Stored
+from ratings.admin.confirm import ReasonForm, confirm_change
 from ratings.admin.display import FormatFilter, grid, rerate, start_in_words
 from ratings.admin.fields import PlayerField
+from ratings.admin.player_changes import subject_of
 from ratings.corrections.impact import Impact
 from ratings.corrections.schema import StartingItem
 from ratings.corrections.starting import preview_starting_ratings, set_starting_ratings
 from ratings.messages.refusals import Refusal
 from ratings.messages.validation import validated
 from ratings.messages.words import plural
-from ratings.models import Format, StartingRating
+from ratings.models import Format, Player, StartingRating
 from ratings.players.search import search_players
 
+_PERMISSION = "ratings.change_startingrating"
 _FOUND, _SHOWN = 200, 10
 _INTRO = (
     "It stands for their all-time rating until their first counted match. "
@@ -53,6 +56,76 @@ class NewStartForm(ValuesForm):
     field_order = ["format", "player"]
 
 
+class SetStartingRating(Change):
+    name = "set starting rating"
+    format: Stored[Format]
+    player: Stored[Player]
+    rating: int
+    deviation: float | None = None
+
+    def subject(self) -> object:
+        return subject_of(self.player)
+
+    def preview(self, now: datetime) -> str:
+        old = self.format.starting_ratings.filter(player=self.player).first()
+        before = old and start_in_words(old.rating, old.deviation)
+        after = start_in_words(self.rating, self.deviation and self.deviation * 100)
+        return grid(
+            ["Player", "Starts from", "Would start from"],
+            [(self.player.name_and_id, before, after)],
+        )
+
+    def impacts(self, now: datetime) -> list[Impact]:
+        return [preview_starting_ratings(format=self.format, items=[self._item()], now=now)]
+
+    def apply(self, signed: Signature) -> str:
+        if not set_starting_ratings(format=self.format, items=[self._item()], **signed):
+            return "That is their starting rating already."
+        return f"The starting rating is set. {rerate([self.format])}"
+
+    def _item(self) -> StartingItem:
+        values = {"rating": self.rating, "deviation": self.deviation}
+        item = validated(StartingItem, values | {"player": self.player.external_id})
+        if self.rating < (floor := self.format.rules.floor):
+            raise Refusal(
+                "start_under_floor",
+                "The rating must not be under the floor of {floor}.",
+                floor=floor,
+            )
+        return item
+
+
+class RemoveStartingRatings(Change):
+    name = "remove starting ratings"
+    keys: list[int]
+
+    def subject(self) -> object:
+        return list(self._starts().values_list("pk", "rating", "deviation"))
+
+    def impacts(self, now: datetime) -> Iterator[Impact]:
+        for format, items in self._removals().items():
+            yield preview_starting_ratings(format=format, items=items, now=now)
+
+    def apply(self, signed: Signature) -> str:
+        removals = self._removals()
+        with transaction.atomic():
+            removed = sum(
+                set_starting_ratings(format=format, items=items, **signed)
+                for format, items in removals.items()
+            )
+        return f"Removed {plural(removed, 'starting rating')}. {rerate(removals)}"
+
+    def _starts(self) -> QuerySet[StartingRating]:
+        return StartingRating.objects.filter(pk__among=self.keys).order_by("pk")
+
+    def _removals(self) -> dict[Format, list[StartingItem]]:
+        removals = defaultdict(list)
+        for start in self._starts().select_related("player", "format__game"):
+            item = validated(StartingItem, {"player": start.player.external_id, "rating": None})
+            removals[start.format].append(item)
+        return removals
+
+
 @admin.register(StartingRating)
 class StartingRatingAdmin(ReadOnlyAdmin):
     list_display = ["player", "format", "starts_from", "imported_by"]
@@ -72,7 +145,7 @@ class StartingRatingAdmin(ReadOnlyAdmin):
         return start_in_words(start.rating, start.deviation)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm("ratings.change_startingrating")
+        return request.user.has_perm(_PERMISSION)
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if not self.has_add_permission(request):
@@ -91,71 +164,27 @@ class StartingRatingAdmin(ReadOnlyAdmin):
     def _confirm_setting(
         self, request: HttpRequest, title: str, form: Any, **fixed: Any
     ) -> HttpResponse:
-        def change(data: dict[str, Any]) -> dict[str, Any]:
-            data = data | fixed
-            values = {name: data.get(name) for name in ("rating", "deviation")}
-            item = validated(StartingItem, values | {"player": data["player"].external_id})
-            if data["rating"] < (floor := data["format"].rules.floor):
-                raise Refusal(f"The rating must not be under the floor of {floor}.")
-            return {"format": data["format"], "items": [item]}
-
-        def preview(data: dict[str, Any]) -> str:
-            data = data | fixed
-            old = data["format"].starting_ratings.filter(player=data["player"]).first()
-            new = start_in_words(data["rating"], data.get("deviation") and data["deviation"] * 100)
-            row = data["player"].name_and_id, old and self.starts_from(old), new
-            return grid(["Player", "Starts from", "Would start from"], [row])
-
-        def impacts(data: dict[str, Any]) -> list[Impact]:
-            wanted = change(data)
-            try:
-                return [preview_starting_ratings(**wanted, now=timezone.now())]
-            except Refusal as refusal:  # there is one item, so its index says nothing
-                raise Refusal.of(f._replace(path=f.path[-1:]) for f in refusal.faults) from None
-
-        def apply(data: dict[str, Any]) -> str:
-            if not set_starting_ratings(**change(data), **signed_by(request, data)):
-                return "That is their starting rating already."
-            return f"The starting rating is set. {rerate([(data | fixed)['format']])}"
-
-        return confirm(
+        return confirm_change(
             self,
             request,
             title=title,
             intro=_INTRO,
             form=form,
-            preview=preview,
-            impacts=impacts,
-            apply=apply,
+            change=lambda data: SetStartingRating.model_validate(data | fixed),
+            permissions=[_PERMISSION],
         )
 
     @admin.action(description="Remove", permissions=["add"])
     def remove(self, request: HttpRequest, chosen: QuerySet[StartingRating]) -> HttpResponse:
         starts = list(chosen.select_related("player", "format__game").order_by("pk"))
-        removals: dict[Format, list[StartingItem]] = defaultdict(list)
-        for start in starts:
-            item = validated(StartingItem, {"player": start.player.external_id, "rating": None})
-            removals[start.format].append(item)
-
-        def impacts(data: dict[str, Any]) -> Iterator[Impact]:
-            for format, items in removals.items():
-                yield preview_starting_ratings(format=format, items=items, now=timezone.now())
-
-        def apply(data: dict[str, Any]) -> str:
-            with transaction.atomic():
-                removed = sum(
-                    set_starting_ratings(format=format, items=items, **signed_by(request, data))
-                    for format, items in removals.items()
-                )
-            return f"Removed {plural(removed, 'starting rating')}. {rerate(removals)}"
-
+        removal = RemoveStartingRatings(keys=[start.pk for start in starts])
         rows = ((s.player.name_and_id, s.format, self.starts_from(s)) for s in starts[:_SHOWN])
-        return confirm(
+        return confirm_change(
             self,
             request,
             title=f"Remove {plural(len(starts), 'starting rating')}",
             intro=grid(["Player", "Format", "Starts from"], rows),
-            subject=[(start.pk, start.rating, start.deviation) for start in starts],
-            impacts=impacts,
-            apply=apply,
+            subject=removal.subject(),
+            change=lambda _: removal,
+            permissions=[_PERMISSION],
         )

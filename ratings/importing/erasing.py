@@ -9,7 +9,7 @@ from django.dispatch import receiver
 
 from ratings.corrections.redaction import Redaction
 from ratings.importing.limits import MB
-from ratings.importing.uploads import file_of
+from ratings.importing.uploads import cancel_import, file_of
 from ratings.journal.signals import player_anonymised
 from ratings.messages.refusals import Conflict
 from ratings.models import Import, Upload
@@ -24,7 +24,7 @@ def forget_player(redaction: Redaction, **_: Any) -> None:
     for upload in Upload.objects.exclude(status=Upload.Status.DONE).select_for_update():
         if not _may_name(upload, redaction):
             continue
-        if upload.status == Upload.Status.IMPORTING and upload.attempts:
+        if upload.status == Upload.Status.IMPORTING and not cancel_import(upload):
             raise Conflict("A file that may name them is being imported. Try again once it is in.")
         transaction.on_commit(partial(shutil.rmtree, upload.folder, ignore_errors=True))
         upload.delete()

@@ -1,12 +1,7 @@
 from datetime import datetime
 
-from ratings.importing.uploads import forget_old_uploads, run_waiting_uploads
+from ratings.importing.uploads import forget_old_uploads
 from ratings.jobs.sweeps import sweep
-
-
-@sweep()
-def run_uploads(now: datetime) -> None:
-    run_waiting_uploads(now)
 
 
 @sweep()

@@ -1,28 +1,25 @@
-"""Imports from admin. A worker checks the file, staff confirm, and a worker stores it.
+"""Imports from admin. One job checks the file, staff confirm, and another job stores it.
 
-The file waits in the data folder, which the web and the workers share. So does the progress,
-since nothing that an import writes to the database can be seen until it commits.
+The file waits in the data folder, which the web and the workers share.
 """
 
-import logging
 import shutil
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime, timedelta
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import orjson
 from django.core.files.uploadedfile import UploadedFile
-from django.db import OperationalError
-from django.db.models import F, QuerySet
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
 
 from ratings.importing import report
 from ratings.importing.decoding import UnknownEncoding
 from ratings.importing.drafts import format_or_draft
+from ratings.importing.entries import OnStage
 from ratings.importing.form_words import in_form_words
 from ratings.importing.limits import check_size
 from ratings.importing.options import Options
@@ -31,25 +28,25 @@ from ratings.importing.preview import preview_plan
 from ratings.importing.reading import FileReader
 from ratings.importing.report import Section
 from ratings.importing.storing import import_lock, store_import
+from ratings.jobs.functions import Actor, JobFunction, job_function, name_of
+from ratings.jobs.progress import note_progress
+from ratings.jobs.running import cancel_job
+from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Conflict, Refusal
-from ratings.models import Format, Import, Upload
+from ratings.models import Format, Import, Job, Upload
 from ratings.models.imports import uploads_folder
-
-logger = logging.getLogger(__name__)
 
 Status = Upload.Status
 
 KEPT_FOR = timedelta(hours=24)
 LINES_SHOWN = 1000
-#: A file that brings its worker down is not tried for ever.
-MAX_ATTEMPTS = 3
 
 
 def start_upload(
     *,
     format: Format | None,
     file: UploadedFile,
-    actor: str,
+    actor: Actor,
     now: datetime,
     new_format: str = "",
     preset: str = "",
@@ -63,49 +60,48 @@ def start_upload(
         preset=preset,
         file_name=file.name or "",
         options={"holds_ratings": holds_ratings},
-        actor=actor,
+        actor=name_of(actor),
         updated_at=now,
     )
     upload.folder.mkdir(parents=True)
     with file_of(upload).open("wb") as kept:
         shutil.copyfileobj(file, kept)
-    upload.save()
+    with transaction.atomic():
+        upload.save()
+        _enqueue(_check, upload, actor)
     return upload
 
 
-def check_again(*, upload: Upload, options: Options, now: datetime) -> None:
+@transaction.atomic
+def check_again(*, upload: Upload, options: Options, actor: Actor, now: datetime) -> None:
     waiting = _as_seen(upload).filter(status__in=[Status.READY, Status.REFUSED])
-    _hand_to_worker(
-        waiting, now, status=Status.CHECKING, options=asdict(options), revision=upload.revision + 1
-    )
+    upload.revision += 1
+    _update(waiting, now, status=Status.CHECKING, options=asdict(options), revision=upload.revision)
+    _enqueue(_check, upload, actor)
 
 
-def confirm_upload(*, upload: Upload, actor: str, now: datetime) -> None:
+@transaction.atomic
+def confirm_upload(*, upload: Upload, actor: Actor, now: datetime) -> None:
     previewed = _as_seen(upload).filter(status=Status.READY)
-    _hand_to_worker(previewed, now, status=Status.IMPORTING, actor=actor)
+    _update(previewed, now, status=Status.IMPORTING, actor=name_of(actor))
+    _enqueue(_import, upload, actor)
 
 
 def discard_upload(upload: Upload) -> None:
     if not _as_seen(upload).exclude(status=Status.IMPORTING).delete()[0]:
-        raise Conflict("The import has begun. Undo it once it is done.")
+        raise Conflict("import_begun", "The import has begun. Undo it once it is done.")
     shutil.rmtree(upload.folder, ignore_errors=True)
 
 
-def progress_of(upload: Upload) -> dict[str, Any] | None:
-    """The worker's stage, and how much is done of how much. None until it starts."""
-    try:
-        return orjson.loads((upload.folder / "progress").read_bytes())
-    except FileNotFoundError:
-        return None
+def cancel_import(upload: Upload) -> bool:
+    """False if a worker has begun to store the file."""
+    job = job_of(upload)
+    return job is None or cancel_job(job)
 
 
-def run_waiting_uploads(now: datetime) -> None:
-    """An upload that a dead worker left is still waiting, and has stored nothing."""
-    waiting = Upload.objects.filter(status__in=[Status.CHECKING, Status.IMPORTING])
-    if waiting.exists():
-        with import_lock(wait_seconds=0) as won:
-            if won and (upload := waiting.order_by("updated_at").first()):
-                _run(upload, now)
+def job_of(upload: Upload) -> Job | None:
+    """The one that is checking or storing it, or is waiting to."""
+    return Job.objects.filter(key=upload.pk.hex, finished_at=None).last()
 
 
 def forget_old_uploads(now: datetime) -> None:
@@ -125,27 +121,53 @@ def _as_seen(upload: Upload) -> QuerySet[Upload]:
     return Upload.objects.filter(pk=upload.pk, revision=upload.revision)
 
 
-def _hand_to_worker(upload: QuerySet[Upload], now: datetime, **changes: Any) -> None:
-    if not upload.update(attempts=0, updated_at=now, **changes):
-        raise Conflict("This upload has changed since you saw it.")
+def _update(upload: QuerySet[Upload], now: datetime, **changes: Any) -> None:
+    if not upload.update(updated_at=now, **changes):
+        raise Conflict("upload_outdated", "This upload has changed since you saw it.")
 
 
-def _note_progress(upload: Upload, stage: str, done: int, total: int) -> None:
-    with suppress(FileNotFoundError):  # the upload was discarded
-        draft = upload.folder / "progress.new"
-        draft.write_bytes(orjson.dumps({"stage": stage, "done": done, "total": total}))
-        draft.replace(upload.folder / "progress")
+def _enqueue(function: JobFunction, upload: Upload, actor: Actor) -> None:
+    """The job has no title, since the upload's own page shows its progress and its outcome."""
+    function.enqueue(
+        {"upload_id": upload.pk.hex, "revision": upload.revision},
+        actor=actor,
+        permissions=["ratings.add_import"],
+        is_long=True,
+        key=upload.pk.hex,
+    )
 
 
-def _run(upload: Upload, now: datetime) -> None:
-    if not _as_seen(upload).update(attempts=F("attempts") + 1):
-        return  # it has just been discarded
-    options, progress = Options(**upload.options), partial(_note_progress, upload)
+def _upload_of(job: Job) -> QuerySet[Upload]:
+    """Empty if it has been discarded, or if an earlier attempt finished the work."""
+    return Upload.objects.filter(
+        pk=job.arguments["upload_id"],
+        revision=job.arguments["revision"],
+        status=Status.IMPORTING if job.is_change else Status.CHECKING,
+    )
+
+
+def _run(job: Job, **_: Any) -> None:
+    with import_lock():
+        if upload := _upload_of(job).first():
+            _take(upload, lambda stage, done, total: note_progress(job, done, total, stage))
+
+
+def _give_up(job: Job) -> None:
+    failure = Section("The file could not be imported", [job.error], True)
+    for upload in _upload_of(job):
+        _upload_of(job).update(status=Status.REFUSED, report=upload.report | _as_json([failure]))
+
+
+_check = job_function("check upload", on_error=_give_up)(_run)
+_import = job_function("import upload", is_change=True, on_error=_give_up)(_run)
+
+
+def _take(upload: Upload, progress: OnStage) -> None:
+    """Store the file if it is confirmed and still sound. Otherwise leave a preview or a refusal."""
+    options, now = Options(**upload.options), timezone.now()
     reader = FileReader(file_of(upload), options, now, progress)
     status, encodings = Status.REFUSED, {}
     try:
-        if upload.attempts >= MAX_ATTEMPTS:
-            raise Refusal("The worker stopped each time that it took this file. Try a smaller one.")
         reading = reader.read()
         progress("Checking", 0, 0)
         plan = make_plan(
@@ -156,7 +178,7 @@ def _run(upload: Upload, now: datetime) -> None:
             now=now,
         )
         if upload.status == Status.IMPORTING and not plan.is_stopped:
-            _store(upload, plan, now)
+            _store(upload, plan, now, progress)
             return
         sections = [*report.problems(plan), report.how_it_was_read(plan)]
         if not plan.is_stopped:
@@ -165,24 +187,24 @@ def _run(upload: Upload, now: datetime) -> None:
             status = Status.READY
     except UnknownEncoding as refusal:
         encodings = refusal.readings
-        advice = "Choose the names that read rightly." if encodings else str(refusal)
+        advice = (
+            "Choose the names that read rightly." if encodings else FormDoor().word(refusal.message)
+        )
         sections = [Section("The file's encoding is unknown", [advice], True)]
     except Refusal as refusal:
-        sections = [Section("The file cannot be imported as it is", [str(refusal)], True)]
-    except OperationalError:
-        raise  # the next sweep tries again
-    except Exception:
-        logger.exception("Upload %s failed", upload.pk)
-        sections = [Section("Something went wrong", ["The server's log has the cause."], True)]
+        sections = [
+            Section(
+                "The file cannot be imported as it is", [FormDoor().word(refusal.message)], True
+            )
+        ]
     layout = reader.layout and asdict(reader.layout)
-    (upload.folder / "progress").unlink(missing_ok=True)
     _as_seen(upload).update(
         status=status,
         report={**_as_json(sections), "table": layout, "encodings": list(encodings.items())},
     )
 
 
-def _store(upload: Upload, plan: Plan, now: datetime) -> None:
+def _store(upload: Upload, plan: Plan, now: datetime, progress: OnStage) -> None:
     def finish(record: Import | None) -> None:
         summary = _as_json([report.totals(plan, is_done=True)])
         _as_seen(upload).update(
@@ -194,7 +216,6 @@ def _store(upload: Upload, plan: Plan, now: datetime) -> None:
             updated_at=now,
         )
 
-    progress = partial(_note_progress, upload)
     if not store_import(
         plan=plan, actor=upload.actor, now=now, progress=progress, before_commit=finish
     ):

@@ -1,4 +1,4 @@
-"""Two lanes, so that a change never waits for somebody's preview."""
+"""The workers' sweeps over jobs. There are two, so that a change never waits for a preview."""
 
 from datetime import datetime
 

@@ -63,7 +63,6 @@ class Upload(models.Model):
     report = models.JSONField(default=dict)
     # Counts the changes to `options`, so that only what was previewed can be confirmed.
     revision = models.PositiveIntegerField(default=0)
-    attempts = models.PositiveSmallIntegerField(default=0)
     updated_at = models.DateTimeField()
     result = models.ForeignKey(Import, models.PROTECT, null=True, related_name="+")
 

@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
-from ratings.importing.tasks import run_uploads
 from ratings.settling.tasks import settle_ladders
 from tests.factories import UserFactory, make_format, ratings_of
+from tests.jobs import run_jobs
 
 FILE = b"Datum;Sieger;Verlierer\n13.02.2024;Ann;Bob\n"
 
@@ -14,7 +14,7 @@ def test_staff_upload_map_and_import_a_file_without_javascript(new_page, sign_in
 
     def wait_for_the_worker(text):
         expect(page.get_by_text("Waiting for a worker")).to_be_visible()
-        run_uploads()
+        run_jobs()
         settle_ladders()
         expect(page.get_by_text(text)).to_be_visible(timeout=15_000)
 

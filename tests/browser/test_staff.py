@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from ratings.jobs.tasks import run_previews
 from ratings.settling.tasks import settle_ladders
 from tests.factories import PlayerFactory, UserFactory, make_format, play, ratings_of
+from tests.jobs import leave_jobs_to_workers
 
 
 def test_staff_enter_a_result_and_change_the_rules_through_a_preview(page, sign_in):
@@ -52,7 +53,7 @@ def test_staff_enter_a_race_and_wait_for_a_long_preview(
     page.get_by_role("button", name="Apply").click()
     expect(page.locator(".messagelist")).to_contain_text("cy 1000 → 1020")
 
-    monkeypatch.setattr("ratings.jobs.patience.PATIENCE_SECONDS", -1)
+    leave_jobs_to_workers(monkeypatch)
     page.goto(f"/admin/ratings/match/{format.matches.get().pk}/change/")
     page.get_by_role("button", name="Void").click()
     expect(page.locator(".job")).to_contain_text("Waiting for a worker")

@@ -12,15 +12,16 @@ from config.operations.backups import write_backup
 from matchmaking.models import PlayerReport
 from matchmaking.reporting.recording import PlayedGame, record_game
 from matchmaking.reporting.reports import close_due_reports
+from ratings.admin.tuning import tune
 from ratings.corrections.anonymising import anonymise_player
 from ratings.events.feed import prune_events
-from ratings.importing.tasks import run_uploads
 from ratings.importing.uploads import confirm_upload, start_upload
 from ratings.messages.refusals import Conflict
 from ratings.models import Job, Match, Player, Upload
 from ratings.settling.settle import settle
 from ratings.settling.verify import verify_ratings
 from tests.factories import PlayerFactory, UserFactory, day, make_format, play
+from tests.jobs import run_jobs
 from tests.matchmaking.helpers import STAFF, join, merge, player
 from tests.ratings.api.helpers import G, holding
 
@@ -42,7 +43,7 @@ def upload(format, winner, name="club.csv", encoding="utf-8"):
     content = f"Date,Winner,Loser\n2024-01-02,{winner},Bob\n".encode(encoding)
     file = SimpleUploadedFile(name, content)
     made = start_upload(format=format, file=file, actor="kim", now=timezone.now())
-    run_uploads()
+    run_jobs()
     return made
 
 
@@ -58,11 +59,12 @@ def tables_naming(words, path):
 def test_a_backup_holds_no_name_or_id_that_they_ever_had(blitz, tmp_path):
     server = holding(blitz.game)
     confirm_upload(upload=upload(blitz, "Thud Grault", "Thud Grault.csv"), actor="kim", now=day(0))
-    run_uploads()
+    run_jobs()
     for name in "Zoë Quux", "Wanda Plugh":
         play(blitz, {"player": STEAM, "name": name})
     server.patch(f"{G}/players/{STEAM}", {"name": "Xyzzy"}, "application/json")
     play(blitz, "old:zq", "bob")
+    alias = player("old:zq")
     merge("old:zq", STEAM)
     merge(Player.objects.get(name="Thud Grault").external_id, STEAM)
     metadata = {"referee": int(STEAM), "seen": ["old:zq", "by\nZoë Quux"], "Xyzzy": {STEAM: 1}}
@@ -71,15 +73,16 @@ def test_a_backup_holds_no_name_or_id_that_they_ever_had(blitz, tmp_path):
     play(make_format("go/nine"), "gus", "hal", event="Wanda Plugh-2025")
     join(blitz, "cy", pool="Xyzzy's room", avoid=["old:zq"])
     waiting = upload(blitz, "Wanda Plugh")
-    job = {"path": "/", "is_change": True, "created_at": day(0)}
-    Job.objects.create(title="Void Xyzzy", form="reason=Zo%C3%AB+Quux", query="q=old%3Azq", **job)
+    arguments = {"reason": "Zoë Quux", "change": {"players": ["old:zq"], "match": 1}}
+    tune.enqueue(arguments, actor="Xyzzy", title="Void Xyzzy", page={"intro": "Zo&#235; Quux"})
     assert len(tables_naming(EVER, tmp_path / "before.zip")) >= 8
 
     assert server.delete(f"{G}/players/{STEAM}").status_code == 200
 
     assert tables_naming(NAMES, tmp_path / "names.zip") == set()
     assert tables_naming(EVER, tmp_path / "ids.zip") == {"ratings_event.jsonl"}
-    assert Job.objects.values_list("form", "query").get() == ("reason=Anonymous", "q=Anonymous")
+    change = {"players": [Player.objects.get(pk=alias.pk).external_id], "match": 1}
+    assert Job.objects.get().arguments == {"reason": "Anonymous", "change": change}
     assert not waiting.folder.exists()
     settle(blitz, timezone.now())
     server.get(f"{G}/events")
@@ -112,8 +115,8 @@ def test_only_a_waiting_file_that_cannot_name_them_stays(blitz):
 
 def test_an_erasure_waits_for_a_file_that_a_worker_is_storing(blitz):
     play(blitz)
-    upload(blitz, "Ann")
-    Upload.objects.update(status=Upload.Status.IMPORTING, attempts=1)
+    confirm_upload(upload=upload(blitz, "Ann"), actor="kim", now=day(0))
+    Job.objects.update(attempts=1)
     with pytest.raises(Conflict, match="being imported"):
         erase("ann")
     assert player("ann").name == "ann"

@@ -30,6 +30,7 @@ SETTINGS = {
 REWRITTEN = {
     "0.1.0": {
         "ratings_import.replaced",
+        "ratings_upload.attempts",
         "ratings_verdict.reasons",
         "ratings_format.rule_history",
         "matchmaking_queuesettings.player_reporting",
@@ -37,10 +38,20 @@ REWRITTEN = {
         "matchmaking_playerreport.opponent_result",
         "matchmaking_ticket.last_opponent_id",
     },
-    "0.2.0": set(),
+    "0.2.0": {
+        *(f"ratings_job.{name}" for name in ("path", "query", "form", "messages")),
+        *(f"ratings_job.{name}" for name in ("outcome", "finished_at")),
+        "ratings_upload.attempts",
+    },
 }
 #: Migrations add rows to these.
-GROWING = {"auth_permission", "django_content_type", "auth_group_permissions", "ratings_feed"}
+GROWING = {
+    "ratings_job",
+    "auth_permission",
+    "django_content_type",
+    "auth_group_permissions",
+    "ratings_feed",
+}
 #: By release, the fields of answers and exports that are meant to have changed.
 CHANGED_FIELDS = {"0.1.0": {"reasons"}, "0.2.0": set()}
 
@@ -271,7 +282,11 @@ def finish_what_0_2_0_brought(users, old):
     users.await_match("table-football/doubles", "captain")
     users.await_match("table-football/doubles", "seeded")
 
-    wait_for(lambda: users.match("awaiting-job")["voided"], "the job", 30)
+    jobs = users.page("staff", "/admin/ratings/job/")
+    assert re.findall(r'field-state">([^<]+)', jobs) == ["Not applied", "Applied"]
+    waiting = re.findall(r"/admin/ratings/job/\d+/change/", jobs)[0]
+    assert "upgraded while it waited" in users.page("staff", waiting)
+    assert not users.match("awaiting-job")["voided"]
     interrupted = "go/interrupted", "matches"
     wait_for(lambda: not users.api(*interrupted).json()["items"], "the import's removal", 30)
 

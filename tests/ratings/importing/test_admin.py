@@ -7,11 +7,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from ratings.importing import storing, uploads
-from ratings.importing.tasks import prune_uploads, run_uploads
+from ratings.importing.tasks import prune_uploads
 from ratings.importing.undoing import preview_undo
 from ratings.models import Import, Match, Upload
 from ratings.settling.tasks import settle_ladders
 from tests.factories import UserFactory, day, play, ratings_of
+from tests.jobs import run_jobs
 
 IMPORTS = "/admin/ratings/import/"
 ONE = "Date,Winner,Loser\n2024-01-02,Ann,<b>Bob</b>\n"
@@ -25,7 +26,7 @@ def upload(admin_client, blitz):
         file = SimpleUploadedFile("club.csv", content.encode())
         url = admin_client.post(f"{IMPORTS}add/", {"format": blitz.pk, "file": file}).url
         assert "Refresh" in admin_client.get(url).headers
-        run_uploads()
+        run_jobs()
         return url
 
     return upload
@@ -35,7 +36,7 @@ def upload(admin_client, blitz):
 def step(admin_client):
     def step(url, step, **fields):
         admin_client.post(url, {"step": step, **fields})
-        run_uploads()
+        run_jobs()
         settle_ladders()
         return admin_client.get(url).text
 
@@ -94,10 +95,10 @@ def test_an_import_outlives_its_worker_but_not_for_ever(
         patch.setattr(storing, "emit", die)
         for _ in range(deaths):
             with pytest.raises(SystemExit):
-                run_uploads()
+                run_jobs()
     assert 'value="1" max="1"' in admin_client.get(url).text
     assert not Match.objects.exists()
-    run_uploads()
+    run_jobs()
     assert (Upload.objects.get().status, Match.objects.count()) == (status, matches)
 
 
@@ -181,7 +182,7 @@ def test_a_discarded_upload_s_page_says_so(admin_client, upload, step):
 def send(client, content, **fields):
     file = SimpleUploadedFile("club.csv", content)
     url = client.post(f"{IMPORTS}add/", {"file": file, **fields}).url
-    run_uploads()
+    run_jobs()
     return url
 
 

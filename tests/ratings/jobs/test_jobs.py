@@ -5,26 +5,29 @@ from functools import partial
 
 import pytest
 from django.contrib.auth.models import Group
-from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from ratings.admin.match_changes import FixMatch
+from ratings.admin.resubmission import digest
 from ratings.corrections.anonymising import anonymise_player
-from ratings.jobs import patience as waiting
-from ratings.jobs.patience import OutOfPatience, patience
+from ratings.corrections.fixing import Fix, fix_match
+from ratings.jobs import waiting
 from ratings.jobs.progress import note_progress
 from ratings.jobs.running import MAX_ATTEMPTS
 from ratings.jobs.tasks import prune_jobs, run_changes, run_previews
-from ratings.models import AuditEntry, Game, Import, Job, Match
+from ratings.jobs.waiting import start_here
+from ratings.models import AuditEntry, Import, Job, Match
 from ratings.players.identities import get_player
 from ratings.settling.tasks import settle_ladders
-from seasons import admin as seasons_admin
+from seasons.admin import changes as season_changes
 from seasons.closing import close_due_seasons
 from seasons.models import Season, Snapshot
 from tests.admin_actions import choose, list_url
 from tests.commands import run
 from tests.factories import UserFactory, day, play, ratings_of
+from tests.jobs import leave_jobs_to_workers
 from tests.seasons.helpers import SIGNED, add_season
 
 ONE_RENDERING = {"csrfmiddlewaretoken": "x" * 64}
@@ -46,8 +49,8 @@ def kill_worker_in(function):
 
 
 @pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(waiting, "PATIENCE_SECONDS", -1)
+def slow(monkeypatch):
+    leave_jobs_to_workers(monkeypatch)
 
 
 @pytest.fixture
@@ -73,7 +76,7 @@ def test_a_short_step_answers_at_once(void):
     assert not Job.objects.exists()
 
 
-def test_a_long_preview_and_its_change_are_jobs(admin_client, blitz, void, impatient):
+def test_a_long_preview_and_its_change_are_jobs(admin_client, blitz, void, slow):
     previewed = finish(admin_client, void())
     assert "2 ratings would move" in previewed.text
     assert f'action="{list_url(Match)}"' in previewed.text
@@ -84,7 +87,7 @@ def test_a_long_preview_and_its_change_are_jobs(admin_client, blitz, void, impat
     assert AuditEntry.objects.get().actor == "admin"
 
 
-def test_a_form_sent_twice_makes_one_job(admin_client, void, impatient):
+def test_a_form_sent_twice_makes_one_job(admin_client, void, slow):
     void()
     previewed = finish(admin_client, void())
     for _ in range(2):
@@ -94,7 +97,7 @@ def test_a_form_sent_twice_makes_one_job(admin_client, void, impatient):
     assert list(Job.objects.order_by("pk").values_list("is_change", flat=True)) == [False, True]
 
 
-def test_a_job_applies_only_what_was_shown(admin_client, blitz, impatient):
+def test_a_job_applies_only_what_was_shown(admin_client, blitz, slow):
     play(blitz)
     post = partial(choose, admin_client, "void_all", get_player("ann"))
     pending = applying(post, finish(admin_client, post()))
@@ -103,7 +106,7 @@ def test_a_job_applies_only_what_was_shown(admin_client, blitz, impatient):
     assert not Match.objects.filter(voided=True).exists()
 
 
-def test_a_preview_that_is_collected_too_late_offers_nothing(admin_client, blitz, impatient):
+def test_a_preview_that_is_collected_too_late_offers_nothing(admin_client, blitz, slow):
     play(blitz)
     pending = choose(admin_client, "void_all", get_player("ann"))
     run_previews()
@@ -113,10 +116,8 @@ def test_a_preview_that_is_collected_too_late_offers_nothing(admin_client, blitz
     assert not page.context["can_apply"]
 
 
-@pytest.mark.parametrize("dies_in", ["corrections.voiding.audit", "admin.matches.rerate"])
-def test_a_change_outlives_its_worker_and_is_made_once(
-    admin_client, blitz, void, impatient, dies_in
-):
+@pytest.mark.parametrize("dies_in", ["corrections.voiding.audit", "admin.match_changes.rerate"])
+def test_a_change_outlives_its_worker_and_is_made_once(admin_client, blitz, void, slow, dies_in):
     pending = applying(void, finish(admin_client, void()))
     kill_worker_in(f"ratings.{dies_in}")
     assert "Running" in admin_client.get(pending.request["PATH_INFO"]).text
@@ -125,16 +126,16 @@ def test_a_change_outlives_its_worker_and_is_made_once(
     assert (AuditEntry.objects.count(), ratings_of(blitz)) == (1, {})
 
 
-def test_a_job_that_kills_every_worker_is_given_up(admin_client, void, impatient, monkeypatch):
+def test_a_job_that_kills_every_worker_is_given_up(admin_client, void, slow, monkeypatch):
     pending = void()
-    monkeypatch.setattr("ratings.admin.matches.preview_void", die)
+    monkeypatch.setattr("ratings.admin.match_changes.preview_void", die)
     for _ in range(MAX_ATTEMPTS):
         with pytest.raises(Killed):
             run_previews()
     assert "stopped each time" in finish(admin_client, pending).text
 
 
-def test_a_job_is_its_owner_s_and_has_only_their_rights(admin_client, blitz, impatient):
+def test_a_job_is_its_owner_s_and_has_only_their_rights(admin_client, blitz, slow):
     moderator, client = UserFactory(is_staff=True), Client()
     moderator.groups.add(Group.objects.get(name="Moderator"))
     client.force_login(moderator)
@@ -146,7 +147,7 @@ def test_a_job_is_its_owner_s_and_has_only_their_rights(admin_client, blitz, imp
     assert not Match.objects.get().voided
 
 
-def test_a_job_shows_progress_and_can_be_cancelled_until_it_begins(admin_client, void, impatient):
+def test_a_job_shows_progress_and_can_be_cancelled_until_it_begins(admin_client, void, slow):
     url = void().request["PATH_INFO"]
     note_progress(Job.objects.get(), 2, 5)
     Job.objects.update(attempts=1)
@@ -158,7 +159,7 @@ def test_a_job_shows_progress_and_can_be_cancelled_until_it_begins(admin_client,
     assert Job.objects.count() == 1
 
 
-def test_jobs_are_forgotten_after_a_day_or_an_erasure(admin_client, void, impatient):
+def test_jobs_are_forgotten_after_a_day_or_an_erasure(admin_client, void, slow):
     finish(admin_client, void())
     prune_jobs(timezone.now() + timedelta(hours=23))
     assert Job.objects.exists()
@@ -169,23 +170,31 @@ def test_jobs_are_forgotten_after_a_day_or_an_erasure(admin_client, void, impati
     assert not Job.objects.exists()
 
 
-def test_a_change_is_stopped_only_while_that_undoes_it(transactional_db, impatient):
-    @transaction.atomic
-    def write_then_read():
-        Game.objects.create(slug="undone")
-        Game.objects.count()
+def test_a_web_process_runs_a_short_step_itself(transactional_db, blitz, void, monkeypatch):
+    monkeypatch.setattr(waiting, "start_here", start_here)
+    monkeypatch.setattr(waiting, "WAIT_SECONDS", 30)
+    assert "Matches voided: 1" in applying(void, void()).text
+    assert (ratings_of(blitz), Job.objects.count()) == ({}, 0)
 
-    with pytest.raises(OutOfPatience), patience(is_change=True):
-        write_then_read()
-    with patience(is_change=True):
-        for slug in "first", "second":
-            with transaction.atomic():
-                Game.objects.create(slug=slug)
-        assert Game.objects.count() == 2
+
+def test_a_slow_preview_comes_back_with_what_was_typed(admin_client, blitz, slow):
+    play(blitz)
+    merge = partial(choose, admin_client, "merge", get_player("ann"), into=get_player("bob").pk)
+    previewed = finish(admin_client, merge(step="preview", reason="<One> person"))
+    assert "&lt;One&gt; person</textarea>" in previewed.text
+    assert f'<option value="{get_player("bob").pk}" selected>' in previewed.text
+    assert "Merged into bob" in finish(admin_client, applying(merge, previewed)).text
+
+
+def test_an_erasure_clears_the_page_of_a_waiting_job_which_still_acts(admin_client, void, slow):
+    pending = applying(void, finish(admin_client, void()))
+    anonymise_player(player=get_player("ann"), now=timezone.now(), **SIGNED)
+    assert Job.objects.get().page is None
+    assert "Matches voided: 1" in finish(admin_client, pending).text
 
 
 def test_a_large_season_is_closed_and_amended_by_jobs(admin_client, blitz, monkeypatch):
-    monkeypatch.setattr(seasons_admin, "_QUICK_LINES", 1)
+    monkeypatch.setattr(season_changes, "_QUICK_LINES", 1)
     spring = add_season(blitz)
     play(blitz, at=day(11))
     close = partial(choose, admin_client, "close", spring)
@@ -202,7 +211,7 @@ def test_a_large_season_is_closed_and_amended_by_jobs(admin_client, blitz, monke
 
 
 def test_closing_several_seasons_goes_on_after_a_dead_worker(admin_client, blitz, monkeypatch):
-    monkeypatch.setattr(seasons_admin, "_QUICK_LINES", -1)
+    monkeypatch.setattr(season_changes, "_QUICK_LINES", -1)
     keys = [add_season(blitz, f"s{n}", n, n + 1, now=day(99)).pk for n in range(3)]
     close = partial(choose, admin_client, "close", Season(), _selected_action=keys)
     pending = applying(close, close())
@@ -222,3 +231,20 @@ def test_a_large_import_is_undone_by_a_job(admin_client, blitz, tmp_path, monkey
     pending = applying(lambda **form: admin_client.post(url, form, follow=True), previewed)
     assert "Removed 2 matches" in finish(admin_client, pending).text
     run("verify_ratings")
+
+
+def test_a_waiting_fix_does_not_overwrite_another(admin_client, blitz, slow):
+    match = Match.objects.get(external_id=play(blitz))
+    job = FixMatch.applying.enqueue(
+        arguments_for(FixMatch(match=match, fix=Fix(duration=500))), actor="kim", title="Fix"
+    )
+    fix_match(match=match, fix=Fix(duration=700), now=timezone.now(), **SIGNED)
+    run_changes()
+    job.refresh_from_db()
+    assert "changed since you opened it" in str(job.outcome)
+    assert Match.objects.get().duration == 700
+
+
+def arguments_for(change):
+    fields = {"change": change.model_dump(mode="json"), "subject": digest(change.subject())}
+    return fields | {"form": "", "seal": None, "reason": "Why"}

@@ -1,4 +1,4 @@
-"""Telling beforehand that a change which rates as it goes will be long."""
+"""Estimating whether rating will take so long that a job should go straight to a worker."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -11,7 +11,7 @@ from ratings.settling.settle import ladder_lock
 
 
 def is_long_to_rate(formats: Iterable[Format], since: datetime | None = None) -> bool:
-    """Whether any is busy, or has over a page of matches to rate, counting those from `since`."""
+    """Whether any format is busy, or has many matches that wait or that ended from `since`."""
     for format in formats:
         with ladder_lock(format, wait_seconds=0) as is_free:
             if not is_free:

@@ -7,6 +7,7 @@ from django import forms
 
 from ratings.admin.confirm import ReasonForm
 from ratings.admin.fields import TimeField
+from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Conflict, Refusal
 from seasons.schedule import check_season, lock_schedule, lock_season
 
@@ -45,7 +46,7 @@ class SeasonForm(forms.ModelForm):
                 setattr(season, name, value)
             check_season(season)
         except Refusal as refusal:
-            raise forms.ValidationError(str(refusal)) from None
+            raise forms.ValidationError(FormDoor(self).word(refusal.message)) from None
 
     def _was_shown(self, name: str) -> bool:
         return self.add_initial_prefix(name) in self.data
@@ -59,11 +60,18 @@ class SeasonForm(forms.ModelForm):
             if name == "repeat_months" and stored is None:
                 self._check_repetition_has_not_moved()
             if typed != stored:
-                label = self.fields[name].label
-                raise Conflict(f"{label} was changed after you opened this page. Open it again.")
+                raise Conflict(
+                    "field_outdated",
+                    "{label} was changed after you opened this page. Open it again.",
+                    label=self.fields[name].label,
+                )
         return typed
 
     def _check_repetition_has_not_moved(self) -> None:
         later = self.instance.game.seasons.filter(starts_at__gt=self.instance.starts_at)
         if heir := later.exclude(repeat_months=None).last():
-            raise Conflict(f"The repetition has passed on to {heir.name}. Change it there.")
+            raise Conflict(
+                "repetition_moved",
+                "The repetition has passed on to {season}. Change it there.",
+                season=heir.name,
+            )
