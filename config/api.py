@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
-from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.errors import AuthenticationError, HttpError, ValidationError, ValidationErrorContext
 from ninja.operation import Operation
 from ninja.parser import Parser
 
@@ -17,7 +17,7 @@ from ratings.api.fail_fast import refuse_wide_objects
 from ratings.api.parameters import refuse_unknown_parameters
 from ratings.api.responses import problem, refused
 from ratings.matches.json_input import NotJson, read_json
-from ratings.messages.message import Fault
+from ratings.messages.message import Fault, Message
 from ratings.messages.refusals import Refusal
 from ratings.messages.validation import message_for
 from seasons import api as seasons
@@ -44,6 +44,16 @@ class _Api(NinjaAPI):
 
     def get_openapi_operation_id(self, operation: Operation) -> str:
         return operation.view_func.__name__
+
+    def validation_error_from_error_contexts(
+        self, error_contexts: list[ValidationErrorContext]
+    ) -> ValidationError:
+        """Ninja turns a validator's exception into text, which would lose an `Invalid`'s code."""
+        error = super().validation_error_from_error_contexts(error_contexts)
+        originals = (one for c in error_contexts for one in c.pydantic_validation_error.errors())
+        for detail, original in zip(error.errors, originals, strict=True):
+            detail["ctx"] = original.get("ctx", {})
+        return error
 
 
 api = _Api(
@@ -85,7 +95,9 @@ def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
 
 @api.exception_handler(AuthenticationError)
 def _unauthorized(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
-    message = "Send `Authorization: Bearer KEY`, with a key that has not been revoked."
+    message = Message(
+        "key_required", "Send `Authorization: Bearer KEY`, with a key that has not been revoked."
+    )
     response = problem(401, message, [Fault(("Authorization",), message)])
     response["WWW-Authenticate"] = "Bearer"
     return response
@@ -95,12 +107,18 @@ def _unauthorized(request: HttpRequest, error: AuthenticationError) -> HttpRespo
 def _unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
     if isinstance(error.__cause__, Refusal):
         return _refused(request, error.__cause__)
-    status, message = error.status_code, str(error)
     if isinstance(error.__cause__, NotJson):
-        message = f"The body is not valid JSON: {error.__cause__}."
-    return problem(status, message, [Fault(("body",), message)])
+        message = Message(
+            "body_not_json", "The body is not valid JSON: {cause}.", cause=error.__cause__
+        )
+    else:
+        message = Message("unreadable_body", "{cause}", cause=error)
+    return problem(error.status_code, message, [Fault(("body",), message)])
 
 
 @csrf_exempt
 def no_such_endpoint(request: HttpRequest) -> HttpResponse:
-    return problem(404, "There is no such endpoint. They are listed at /api/v1/docs.")
+    message = Message(
+        "no_such_endpoint", "There is no such endpoint. They are listed at /api/v1/docs."
+    )
+    return problem(404, message)

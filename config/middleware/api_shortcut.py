@@ -12,6 +12,7 @@ from config.middleware.failures import (
     turn_away,
 )
 from config.middleware.limits import refuse_large_body
+from ratings.messages.message import Message
 
 # Most calls are to a few paths, and Django tries its patterns one by one.
 _resolve = lru_cache(maxsize=512)(resolve)
@@ -29,8 +30,9 @@ class ApiLaneMiddleware:
         try:
             request.get_host()
         except DisallowedHost:
-            message = (
-                "The site does not have this host name. Its staff can add it to ALLOWED_HOSTS."
+            message = Message(
+                "unknown_host",
+                "The site does not have this host name. Its staff can add it to ALLOWED_HOSTS.",
             )
             return turn_away(request, 400, message)
         view = request.resolver_match = _resolve(request.path_info)

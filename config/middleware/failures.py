@@ -1,16 +1,18 @@
-"""What no view words for itself: a refusal, a wrong method, a bug, a database that is down."""
+"""Answers for failures that no view handles: a refusal, a wrong method, a bug, a lost database."""
 
 import logging
 from collections.abc import Callable
-from http import HTTPStatus
 
 from django.core.handlers.exception import response_for_exception
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 
 from config.middleware.cors import open_to_scripts
 from ratings.api.responses import problem, refused
+from ratings.messages.doors import FormDoor
+from ratings.messages.message import Message
 from ratings.messages.refusals import Refusal
 
 logger = logging.getLogger(__name__)
@@ -26,16 +28,16 @@ def is_api(request: HttpRequest) -> bool:
 
 
 def turn_away(
-    request: HttpRequest, status: int, message: str, retry_seconds: int | None = None
+    request: HttpRequest, status: int, message: Message, retry_seconds: int | None = None
 ) -> HttpResponse:
     """An answer that needs no database: a problem document for a program, a line for a person."""
     if is_api(request):
         response = problem(status, message)
-        # These can come before we know whether the site is private, and tell nothing of a ladder.
+        # Any script may read these, even on a private site, since they tell nothing of a ladder.
         if status in (408, 429, 503):
             open_to_scripts(response)
     else:
-        response = HttpResponse(message, "text/plain; charset=utf-8", status)
+        response = HttpResponse(FormDoor().word(message), "text/plain; charset=utf-8", status)
     if retry_seconds:
         response["Retry-After"] = retry_seconds
     return response
@@ -70,28 +72,42 @@ def answer_failure(request: HttpRequest, error: Exception) -> HttpResponse:
 
 
 def too_busy(request: HttpRequest) -> HttpResponse:
-    return turn_away(request, 503, "The site is too busy. Try again in a moment.", RETRY_SECONDS)
+    message = Message("too_busy", _("The site is too busy. Try again in a moment."))
+    return turn_away(request, 503, message, RETRY_SECONDS)
 
 
 def database_is_down(request: HttpRequest, error: Exception) -> HttpResponse:
     logger.error("The database did not answer: %s", str(error).partition("\n")[0])
-    message = "The database is not answering. Try again in a moment."
+    message = Message("database_down", _("The database is not answering. Try again in a moment."))
     return turn_away(request, 503, message, RETRY_SECONDS)
 
 
 def _make_a_problem(request: HttpRequest, response: HttpResponse) -> None:
-    """Reword it in place, which keeps its other headers."""
+    """Turn an error from Django or Ninja into a problem document, and keep its other headers."""
     if response.get("Content-Type") == "application/problem+json":
         return
-    detail = f"{HTTPStatus(response.status_code).description}."
-    if allowed := response.get("Allow"):
-        detail = f"This endpoint takes {allowed}, not {request.method}."
-    document = problem(response.status_code, detail)
+    document = problem(response.status_code, _message_for(request, response))
     response.content = document.content
     response["Content-Type"] = document["Content-Type"]
     response["Content-Length"] = len(document.content)
 
 
+def _message_for(request: HttpRequest, response: HttpResponse) -> Message:
+    if allowed := response.get("Allow"):
+        return Message(
+            "method_not_allowed",
+            "This endpoint takes {allowed}, not {method}.",
+            allowed=allowed,
+            method=request.method,
+        )
+    if response.status_code >= 500:
+        return Message("server_error", "Something broke on our side. It has been logged.")
+    if response.status_code == 404:
+        return Message("nothing_here", "There is nothing at this address.")
+    return Message("bad_request", "The request could not be understood.")
+
+
 def refusal_page(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     template = "404.html" if refusal.status == 404 else "refused.html"
-    return render(request, template, {"cause": str(refusal)}, status=refusal.status)
+    cause = FormDoor().word(refusal.message)
+    return render(request, template, {"cause": cause}, status=refusal.status)

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.contrib.auth import get_user
 from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
 
 from config.middleware.failures import (
     DATABASE_DOWN,
@@ -16,6 +17,7 @@ from config.middleware.failures import (
     is_api,
     turn_away,
 )
+from ratings.messages.message import Message
 from ratings.site.api_keys import find_api_key
 from ratings.site.client_address import client_address
 
@@ -48,8 +50,7 @@ class RateLimitMiddleware:
         limit = settings.SERVER_RATE_LIMIT if key or caller in _LOOPBACK else settings.RATE_LIMIT
         self._requests[caller] += 1  # threads may lose a count, which is not worth a lock
         if limit and self._requests[caller] > limit:
-            who = "key" if key else "address"
-            message = f"This {who} has made over {limit:,} requests in a minute."
+            message = _over_the_rate(f"{limit:,}", has_key=bool(key))
             return turn_away(request, 429, message, _WINDOW_SECONDS - elapsed)
         return self.get_response(request)
 
@@ -64,6 +65,18 @@ class RateLimitMiddleware:
         return secret
 
 
+def _over_the_rate(limit: str, has_key: bool) -> Message:
+    if has_key:
+        return Message(
+            "key_rate_limit", "This key has made over {limit} requests in a minute.", limit=limit
+        )
+    return Message(
+        "address_rate_limit",
+        _("This address has made over {limit} requests in a minute."),
+        limit=limit,
+    )
+
+
 class SizeLimitMiddleware:
     """Refuses a large body unread. Django's own limit leaves out files, which only staff send."""
 
@@ -73,8 +86,8 @@ class SizeLimitMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         return self.get_response(request)
 
-    # Not in `__call__`: by now the user is known, and the CSRF check has yet to read the body.
-    def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
+    # This hook runs after the user is known, and before the CSRF check reads the body.
+    def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
         refusal = refuse_large_body(request)
         if refusal and request.user.is_staff:
             return refuse_large_body(request, MAX_STAFF_BODY_BYTES)
@@ -85,12 +98,14 @@ def refuse_large_body(request: HttpRequest, limit: int | None = None) -> HttpRes
     length = request.META.get("CONTENT_LENGTH")
     limit = limit or settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     if length and int(length) > limit:
-        return turn_away(request, 413, f"The body is over {limit // 2**20:,} MiB.")
+        mebibytes = f"{limit // 2**20:,}"
+        message = Message("body_too_large", _("The body is over {limit} MiB."), limit=mebibytes)
+        return turn_away(request, 413, message)
     return None
 
 
 def is_from_staff(request: HttpRequest) -> bool:
-    """For a request that has yet to meet the middleware."""
+    """Reads the session itself, so it works before the request has passed any middleware."""
     request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
     try:
         return get_user(request).is_staff

@@ -16,7 +16,8 @@ from config.middleware.failures import (
     turn_away,
 )
 from config.middleware.withholding import withhold_names
-from ratings.api.auth import game_key, key_of
+from ratings.api.auth import KEY_OF_ANOTHER_GAME, game_key, key_of
+from ratings.messages.message import Message
 from ratings.models import ApiKey
 from ratings.models.site_lease import current_site
 
@@ -26,7 +27,7 @@ _OPEN_PATHS = {"/healthz", "/metrics", "/api/v1/docs", "/api/v1/openapi.json"}
 
 
 class PrivacyMiddleware:
-    """It stands before the API's lane, so `__call__` meets the API and `process_view` the pages."""
+    """`__call__` guards the API, whose calls skip `process_view`. That hook guards the pages."""
 
     def __init__(self, get_response: GetResponse) -> None:
         self.get_response = get_response
@@ -58,7 +59,7 @@ class PrivacyMiddleware:
         return open_to_scripts(answer_preflight(request) or self.get_response(request))
 
     def _private(self, request: HttpRequest) -> HttpResponse:
-        """An endpoint that demands a key judges what it may do. For any other, it must read."""
+        """An endpoint with `auth` checks the key itself. Any other needs a key that may read."""
         response = None
         if request.method not in ("GET", "HEAD") and "HTTP_AUTHORIZATION" in request.META:
             # The view goes first, so that a result's key is looked up once. If it wanted no key,
@@ -68,18 +69,22 @@ class PrivacyMiddleware:
                 return withhold_names(response, key_of(request))
         key = game_key(request)
         if key is None:
-            message = "This site is private. Send `Authorization: Bearer KEY`, with the game's key."
+            message = Message(
+                "private_site",
+                "This site is private. Send `Authorization: Bearer KEY`, with the game's key.",
+            )
             refusal = turn_away(request, 401, message)
             refusal["WWW-Authenticate"] = "Bearer"
             return refusal
         game = resolve(request.path_info).kwargs.get("game")
         if game is not None and game != key.game.slug:
-            return turn_away(request, 403, "This key belongs to another game.")
+            return turn_away(request, 403, KEY_OF_ANOTHER_GAME)
         response = response or self.get_response(request)
         # A 403 tells nothing of a ladder, and names the permission that is really lacking.
         if _demanded_a_key(request) or key.can("read") or response.status_code == 403:
             return withhold_names(response, key)
-        return turn_away(request, 403, "This site is private, and this key may not read it.")
+        message = Message("key_may_not_read", "This site is private, and this key may not read it.")
+        return turn_away(request, 403, message)
 
 
 def _demanded_a_key(request: HttpRequest) -> bool:

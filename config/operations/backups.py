@@ -24,6 +24,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
 from ratings import db
+from ratings.messages.message import Named
 from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Game, Player
 from ratings.settling.settle import OnProgress
@@ -93,7 +94,7 @@ def _schema(tables: list[_Table]) -> dict[str, Any]:
 def write_backup(*, path: Path, progress: OnProgress) -> int:
     """Save the database as of one moment, while the site runs. Returns the number of rows."""
     if path.exists():
-        raise Conflict(f"{path} exists already.")
+        raise Conflict("backup_exists", "{path} exists already.", path=path)
     tables, total = _tables(), 0
     # The file gets its name only when it is whole.
     with TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
@@ -115,7 +116,11 @@ def write_backup(*, path: Path, progress: OnProgress) -> int:
 def restore_backup(*, path: Path, replace: bool, progress: OnProgress) -> int:
     """Make the database what the backup holds, or leave it as it was. Returns the row count."""
     if not replace and any(model.objects.exists() for model in (Game, Player, User)):
-        raise Conflict("This database is in use. To discard all that it holds, add --replace.")
+        raise Conflict(
+            "database_in_use",
+            "This database is in use. To discard all that it holds, add {replace}.",
+            replace=Named("replace"),
+        )
     try:
         with (
             ZipFile(path) as archive,
@@ -125,7 +130,11 @@ def restore_backup(*, path: Path, replace: bool, progress: OnProgress) -> int:
             manifest = orjson.loads(archive.read(_MANIFEST))
             theirs, ours = set(manifest["schema"]["migrations"]), set(_migrations())
             if theirs - ours:
-                raise Refusal(f"{path} is from a later version of Ladderhouse. Upgrade first.")
+                raise Refusal(
+                    "backup_too_new",
+                    "{path} is from a later version of Ladderhouse. Upgrade first.",
+                    path=path,
+                )
             tables = _tables() if theirs == ours else _earlier_tables(theirs)
             if manifest["schema"] != _schema(tables):
                 raise KeyError("its columns are not those of its version")
@@ -134,9 +143,19 @@ def restore_backup(*, path: Path, replace: bool, progress: OnProgress) -> int:
                 db.defer_constraints(False)
                 call_command("migrate", verbosity=0, skip_checks=True)
     except (BadZipFile, KeyError, orjson.JSONDecodeError, zlib.error) as error:
-        raise Refusal(f"{path} is damaged, or is not a Ladderhouse backup: {error}") from None
+        raise Refusal(
+            "backup_damaged",
+            "{path} is damaged, or is not a Ladderhouse backup: {cause}",
+            path=path,
+            cause=error,
+        ) from None
     except (DataError, IntegrityError) as error:
-        raise Refusal(f"The database refused a row of {path}: {error}") from None
+        raise Refusal(
+            "backup_row_refused",
+            "The database refused a row of {path}: {cause}",
+            path=path,
+            cause=error,
+        ) from None
     return manifest["rows"]
 
 

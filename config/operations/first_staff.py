@@ -18,6 +18,7 @@ from config.operations.first_run import LadderForm, SiteForm, set_up_site
 from pages.accounts.double_clicks import survives_double_click
 from ratings import db
 from ratings.accounts.names import USERNAME_RULE
+from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
 from ratings.models import SiteSettings
 
@@ -58,7 +59,8 @@ def create_first_staff(request: HttpRequest, token: str) -> HttpResponse:
                 answers = {"site": site.cleaned_data, "ladder": ladder.cleaned_data}
                 format = set_up_site(organiser=user, now=timezone.now(), **answers)
         except Refusal as refusal:
-            return render(request, "first_staff.html", {**context, "refusal": refusal})
+            cause = FormDoor(ladder).word(refusal.message)
+            return render(request, "first_staff.html", {**context, "refusal": cause})
     login(request, user, backend=settings.AUTHENTICATION_BACKENDS[0])
     return redirect(f"{format.get_absolute_url()}?welcome" if format else "admin:index")
 

@@ -14,6 +14,7 @@ from django.core.handlers.base import BaseHandler
 from django.core.handlers.wsgi import WSGIRequest
 from django.http import HttpResponseBase
 from django.urls import get_resolver
+from django.utils.translation import gettext as _
 
 from config.middleware.failures import too_busy, turn_away
 from config.middleware.limits import MAX_STAFF_BODY_BYTES, is_from_staff
@@ -33,6 +34,7 @@ from config.server.sending import Send, send_response
 from config.server.sockets import hang_up_on_those_who_stop_reading
 from ratings import db
 from ratings.live.deferred import Chore, Deferred
+from ratings.messages.message import Message
 
 _FORMAT = "/api/v1/games/[^/]+/formats/[^/]+"
 #: Their views read a few rows at most, and hand any other work on.
@@ -77,7 +79,8 @@ class Front:
             try:
                 await receive_body(receive, environ, limit)
             except TimeoutError:
-                return turn_away(WSGIRequest(environ), 408, "The body arrived too slowly.")
+                message = Message("body_too_slow", _("The body arrived too slowly."))
+                return turn_away(WSGIRequest(environ), 408, message)
         lane = self._lane_for(environ["REQUEST_METHOD"], environ["PATH_INFO"])
         if lane.is_full:
             return too_busy(WSGIRequest(environ))

@@ -1,10 +1,15 @@
+"""Finding a request's API key, and checking its game and its permissions."""
+
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
 from ratings.formats.registry import get_format, get_game
+from ratings.messages.message import Message
 from ratings.messages.refusals import Forbidden
 from ratings.models import ApiKey, Format, Game
 from ratings.site.api_keys import find_api_key
+
+KEY_OF_ANOTHER_GAME = Message("key_of_another_game", "This key belongs to another game.")
 
 
 class GameKey(HttpBearer):
@@ -15,8 +20,12 @@ class GameKey(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> ApiKey | None:
         key = find_api_key(token)
         if key and self.permission and not key.can(self.permission):
-            message = f"This key lacks the permission `{self.permission}`. Staff can allow it."
-            raise Forbidden(message, field="Authorization")
+            raise Forbidden(
+                "key_lacks_permission",
+                "This key lacks the permission `{permission}`. Staff can allow it.",
+                permission=self.permission,
+                field="Authorization",
+            )
         return key
 
 
@@ -40,7 +49,7 @@ def actor_of(request: HttpRequest) -> str:
 
 def require_game(request: HttpRequest, game_id: int) -> None:
     if key_of(request).game_id != game_id:
-        raise Forbidden("This key belongs to another game.", field="Authorization")
+        raise Forbidden.saying(KEY_OF_ANOTHER_GAME, field="Authorization")
 
 
 def own_game(request: HttpRequest, game: str) -> Game:

@@ -18,6 +18,7 @@ from ratings.corrections.starting import preview_starting_ratings, set_starting_
 from ratings.corrections.voiding import finished_match, preview_void, select_matches, void_matches
 from ratings.journal.audit import MAX_REASON_LENGTH
 from ratings.matches.schema import Input, Text
+from ratings.messages.message import Invalid, Named
 from ratings.models import Format
 from ratings.models.site_lease import current_site
 from ratings.players.identities import get_player
@@ -40,7 +41,12 @@ class Selection(Correction):
     @model_validator(mode="after")
     def _selects_one_way(self) -> Self:
         if (self.matches is None) == (self.player is None):
-            raise ValueError("give either `matches` or `player`")
+            raise Invalid(
+                "matches_or_player",
+                "give either `{matches}` or `{player}`",
+                matches=Named("matches"),
+                player=Named("player"),
+            )
         return self
 
 

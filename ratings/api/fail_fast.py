@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import ValidationError, ValidationInfo, ValidatorFunctionWrapHandler, WrapValidator
 
 from ratings.engine.rules import MAX_PARTICIPANTS
-from ratings.messages.message import Fault
+from ratings.messages.message import Fault, Message
 from ratings.messages.refusals import Refusal
 
 MAX_FAULTS = 1000
@@ -15,10 +15,12 @@ MAX_FIELDS = MAX_PARTICIPANTS
 _MAX_ITEMS = 1000
 
 
-def _unless_hopeless(item: Any, check: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
-    tally = {} if info.context is None else info.context  # ninja makes one for each body
+def _check_until_too_many_faults(
+    item: Any, check: ValidatorFunctionWrapHandler, info: ValidationInfo
+) -> Any:
+    tally = {} if info.context is None else info.context  # Ninja makes one for each body.
     if tally.get("faults", 0) >= MAX_FAULTS:
-        return item  # unchecked, in a list that is refused already
+        return item  # The list is refused already, so this item need not be checked.
     try:
         return check(item)
     except ValidationError as error:
@@ -27,14 +29,15 @@ def _unless_hopeless(item: Any, check: ValidatorFunctionWrapHandler, info: Valid
 
 
 #: Annotates a list's items. Once they have shown `MAX_FAULTS`, the rest go unread.
-FAIL_FAST = WrapValidator(_unless_hopeless)
+FAIL_FAST = WrapValidator(_check_until_too_many_faults)
 
 
 def refuse_wide_objects(value: Any, path: tuple[str | int, ...] = ()) -> None:
     """Each unknown field would be a fault of its own. Only metadata has fields of any name."""
     if isinstance(value, dict):
         if len(value) > MAX_FIELDS:
-            raise Refusal.of([Fault(path or ("body",), f"must have at most {MAX_FIELDS} fields")])
+            message = Message("too_many_fields", "must have at most {most} fields", most=MAX_FIELDS)
+            raise Refusal.of([Fault(path or ("body",), message)])
         for name, inner in value.items():
             if type(inner) in (dict, list) and name != "metadata":
                 refuse_wide_objects(inner, (*path, name))

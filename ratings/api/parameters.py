@@ -1,4 +1,4 @@
-"""A misspelt filter would answer with everything, which looks like a result. So it is refused."""
+"""Refusing unknown query parameters. Ignoring a misspelt filter would give a wrong answer."""
 
 import inspect
 from collections.abc import Callable, Iterator
@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from ninja.operation import Operation
 from pydantic import WithJsonSchema
 
-from ratings.messages.message import Fault
+from ratings.messages.message import Fault, Joined, Message
 from ratings.messages.refusals import Refusal
 
 View = Callable[..., HttpResponse]
@@ -24,14 +24,18 @@ def refuse_unknown_parameters(run: View) -> View:
     queries: list[Any] = [m for m in operation.models if m.__ninja_param_source__ == "query"]
     known = [name for query in queries for name in query.__ninja_flatten_map__]
     lists = {name for query in queries for name in query.__ninja_collection_fields__}
-    advice = f"use {', '.join(known)}" if known else "this endpoint takes none"
+    unknown = (
+        Message("unknown_parameter", "is not a known parameter: use {known}", known=Joined(known))
+        if known
+        else Message("takes_no_parameters", "is not a known parameter: this endpoint takes none")
+    )
 
     def faults(request: HttpRequest) -> Iterator[Fault]:
         for name, values in request.GET.lists():
             if name not in known:
-                yield Fault((name,), f"is not a known parameter: {advice}")
+                yield Fault((name,), unknown)
             elif len(values) > 1 and name not in lists:
-                yield Fault((name,), "must be given only once")
+                yield Fault((name,), Message("repeated_parameter", "must be given only once"))
 
     @wraps(run)
     def checked(request: HttpRequest, **path: Any) -> HttpResponse:

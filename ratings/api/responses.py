@@ -14,16 +14,19 @@ from django.http import HttpResponse
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ratings.messages.message import Fault
+from ratings.messages.message import Fault, Message
 from ratings.messages.refusals import Refusal
 
 #: The path that most endpoints share, under `/api/v1`.
 FORMAT = "/games/{game}/formats/{format}"
 MAX_FAULTS_SHOWN = 100
 
+Code = Annotated[str, Field(description="Names the cause. It stays the same when wording changes.")]
+
 
 class FieldError(TypedDict):
     field: str
+    code: Code
     message: str
 
 
@@ -33,6 +36,7 @@ class Problem(TypedDict):
     type: str
     title: str
     status: int
+    code: Code
     detail: str
     errors: NotRequired[list[FieldError]]
     ban: NotRequired[Annotated[int, Field(description="The ID of their ban.")]]
@@ -55,19 +59,26 @@ def respond(data: Any, status: int = 200, content_type: str = "application/json"
     )
 
 
-def problem(status: int, detail: str, faults: Sequence[Fault] = (), **extra: Any) -> HttpResponse:
+def problem(
+    status: int, message: Message, faults: Sequence[Fault] = (), **extra: Any
+) -> HttpResponse:
     document = {
         "type": "about:blank",
         "title": HTTPStatus(status).phrase,
         "status": status,
-        "detail": detail,
-        "errors": [
-            {"field": f.field, "message": str(f.message)} for f in faults[:MAX_FAULTS_SHOWN]
-        ],
+        "code": message.code,
+        "detail": str(message),
+        "errors": [_field_error(fault) for fault in faults[:MAX_FAULTS_SHOWN]],
         **extra,
     }
     return respond(document, status, "application/problem+json")
 
 
 def refused(refusal: Refusal) -> HttpResponse:
-    return problem(refusal.status, str(refusal), refusal.faults, **refusal.extra)
+    return problem(refusal.status, refusal.message, refusal.faults, **refusal.extra)
+
+
+def _field_error(fault: Fault) -> FieldError:
+    if isinstance(fault.message, str):  # INTERIM
+        fault = Fault(fault.path, Message("uncoded", "{text}", text=fault.message))  # INTERIM
+    return {"field": fault.field, "code": fault.message.code, "message": str(fault.message)}

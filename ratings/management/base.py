@@ -17,6 +17,7 @@ from rich.progress import Progress
 from ratings import db
 from ratings.formats.registry import get_format, split_path
 from ratings.matches.schema import read_time
+from ratings.messages.doors import CommandDoor
 from ratings.messages.refusals import Refusal
 from ratings.models import Format, SiteSettings
 from ratings.settling.settle import settle
@@ -25,7 +26,7 @@ from ratings.settling.settle import settle
 class Command(BaseCommand):
     """Data goes to `self.stdout`, and messages to `self.say`. A refusal shows no traceback."""
 
-    requires_system_checks = []  # they would load every URL, view and form first
+    requires_system_checks = []  # They would load every URL, view and form first.
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
@@ -34,10 +35,11 @@ class Command(BaseCommand):
                 times = {k: v.read() for k, v in options.items() if isinstance(v, _TypedTime)}
                 return super().execute(*args, **options | times)
         except Refusal as refusal:
-            raise CommandError(refusal) from None
+            door = CommandDoor(self.create_parser("ladderhouse", ""))
+            raise CommandError(door.word(refusal.message)) from None
         except OperationalError as error:
             raise CommandError(f"The database did not answer: {error}") from None
-        except BrokenPipeError:  # as under `| head`
+        except BrokenPipeError:  # The reader has left, as `| head` does.
             sys.stdout = None
             sys.exit(1)
 
@@ -85,7 +87,9 @@ class _TypedTime(NamedTuple):
         try:
             return read_time(self.text)
         except ValueError as error:
-            raise Refusal(f"{self.text!r} {error}") from None
+            raise Refusal(
+                "bad_time_argument", "{text!r} {fault}", text=self.text, fault=error
+            ) from None
 
 
 def time_argument(text: str) -> _TypedTime:
@@ -96,7 +100,9 @@ def prepare_database() -> None:
     """Create or upgrade the embedded database. PostgreSQL's operator runs `migrate` instead."""
     if not _is_migrated():
         if db.IS_POSTGRES:
-            raise Refusal("The database is not up to date. Run the `migrate` command first.")
+            raise Refusal(
+                "not_migrated", "The database is not up to date. Run the `migrate` command first."
+            )
         with db.lock("migrate"):
             call_command("migrate", verbosity=0, skip_checks=True)
 

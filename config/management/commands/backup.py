@@ -18,5 +18,10 @@ class Command(base.Command):
             with self.progress("Backing up") as progress:
                 rows = write_backup(path=path, progress=progress)
         except OSError as error:
-            raise Refusal(f"Cannot write {path}: {error.strerror}.") from None
+            raise Refusal(
+                "cannot_write_backup",
+                "Cannot write {path}: {cause}.",
+                path=path,
+                cause=error.strerror,
+            ) from None
         self.say(f"Saved {rows:,} rows to {path}.")

@@ -21,5 +21,10 @@ class Command(base.Command):
             with self.progress("Restoring") as progress:
                 rows = restore_backup(path=path, replace=replace, progress=progress)
         except OSError as error:
-            raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
+            raise Refusal(
+                "cannot_read_backup",
+                "Cannot read {path}: {cause}.",
+                path=path,
+                cause=error.strerror,
+            ) from None
         self.say(f"Restored {rows:,} rows from {path}.")

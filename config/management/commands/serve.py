@@ -12,6 +12,7 @@ from config.operations.first_staff import first_staff_path
 from config.server.embedded import start_embedded_celery
 from config.server.web_server import run_web_server
 from ratings.management import base
+from ratings.messages.message import Named
 from ratings.messages.refusals import Refusal
 
 
@@ -29,7 +30,9 @@ class Command(base.Command):
 
     def handle(self, host: str, port: int, workers: int, **_: Any) -> None:
         if workers < 1:
-            raise Refusal("--workers must be at least 1.")
+            raise Refusal(
+                "too_few_workers", "{option} must be at least 1.", option=Named("workers")
+            )
         address = _free_address(host, port)
         if settings.DEMO:
             ensure_demo_history(self.say)
@@ -55,10 +58,16 @@ class Command(base.Command):
 def _free_address(host: str, port: int) -> str:
     """Checked here, because the web server would silently share a port with a twin."""
     if not 0 < port < 2**16:
-        raise Refusal("--port must be from 1 to 65535.")
+        raise Refusal("no_such_port", "{option} must be from 1 to 65535.", option=Named("port"))
     try:
         family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         socket.create_server((host, port), family=family).close()
     except OSError as error:
-        raise Refusal(f"Cannot listen on {host}:{port}: {error}") from None
+        raise Refusal(
+            "cannot_listen",
+            "Cannot listen on {host}:{port}: {cause}",
+            host=host,
+            port=port,
+            cause=error,
+        ) from None
     return str(address[0])

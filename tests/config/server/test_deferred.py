@@ -44,7 +44,9 @@ def test_jobs_that_wait_together_share_one_call():
     assert share([201, 200, 202]) == ([201, 200, 202], 1)
 
 
-@pytest.mark.parametrize(("error", "status"), [(Refusal("No."), 422), (KeyError("a bug"), 500)])
+@pytest.mark.parametrize(
+    ("error", "status"), [(Refusal("no", "No."), 422), (KeyError("a bug"), 500)]
+)
 def test_one_bad_job_fails_alone_and_the_rest_still_share(error, status):
     assert share([201] * 40 + [error] + [201] * 23) == ([201] * 40 + [status] + [201] * 23, 13)
 

@@ -44,7 +44,11 @@ def test_a_few_faults_are_all_named(server):
 def test_only_metadata_may_have_very_many_fields(server):
     wide = {f"x{n}": 0 for n in range(257)}
     assert refusal(server, "matches/batch", {"matches": [match_json(**wide)]})["errors"] == [
-        {"field": "matches[0]", "message": "must have at most 256 fields"}
+        {
+            "field": "matches[0]",
+            "code": "too_many_fields",
+            "message": "must have at most 256 fields",
+        }
     ]
     answer = server.post(f"{FORMAT}/matches", match_json(metadata=wide), "application/json")
     assert answer.status_code == 201
