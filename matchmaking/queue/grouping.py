@@ -181,7 +181,6 @@ class _Queue:
             return
         if shape.players > _SMALL_MATCH:
             others = list(dict.fromkeys(self._closest_that_fill(anchor, others, shape) + others))
-        rooms = (shape.team_size,) * shape.sides
         # A search in depth. `trail` holds how things stood before each ticket was added.
         group, trail, place = [anchor], [], 0
         room, tolerance = shape.players - sizes[anchor], tolerances[anchor]
@@ -199,7 +198,7 @@ class _Queue:
                 if highest - lowest > narrowest:
                     continue
                 seated = tuple(sorted((*parties, size), reverse=True)) if size > 1 else parties
-                if size == 1 or can_seat(seated, rooms):
+                if size == 1 or can_seat(seated, shape):
                     trail.append((place, room, tolerance, parties, low, high))
                     group.append(other)
                     room, tolerance, parties = room - size, narrowest, seated

@@ -105,10 +105,8 @@ def _check(
 ) -> None:
     check_members_report(format)
     players, ended_at = game.players, game.ended_at or now
-    rules, sizes = format.rulebook.at(to_moment(ended_at)), set(map(len, game.sides))
-    if not (
-        len(sizes) == 1 and rules.sides.holds(len(game.sides)) and rules.team_size.holds(*sizes)
-    ):
+    rules = format.rulebook.at(to_moment(ended_at))
+    if not rules.allows_shape(list(map(len, game.sides))):
         raise Refusal(f"A game here has {shape_in_words(rules)}.", field="sides")
     if len(set(players)) < len(players):
         raise Refusal("A player is named twice.", field="sides")

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ratings.admin.resubmission import digest
-from ratings.engine.eligibility import Conditions, Reason, rule_on
 from ratings.engine.rules import Rules
-from ratings.engine.sides import Seat
-from ratings.engine.vocabulary import Kind
+from ratings.engine.sides import Seat, sides_of
 from ratings.messages.words import plural
 from ratings.models import Player
 from ratings.models.names import searchable
@@ -52,12 +50,11 @@ def _like_teams(members: Sequence[Member]) -> list[str]:
 
 
 def _wrong_shape(members: Sequence[Member], rules: Rules) -> list[str]:
-    seats = tuple(Seat("", team=team, place=1) for _, team in members)
-    ruling = rule_on(Conditions(Kind.RANKED, False, seats), rules)
-    if not ruling.reasons & (Reason.SHAPE | Reason.NOT_1V1):
+    sides = [len(side.seats) for side in sides_of([Seat("", team=team) for _, team in members])]
+    if rules.allows_shape(sides):
         return []
-    sizes = " or ".join(map(str, sorted({len(side.seats) for side in ruling.sides})))
+    sizes = " or ".join(map(str, sorted(set(sides))))
     return [
-        f"This match has {plural(len(ruling.sides), 'side')} of {sizes}. The format rates "
+        f"This match has {plural(len(sides), 'side')} of {sizes}. The format rates "
         f"{rules.sides} equal sides of {rules.team_size}, so it would not count."
     ]

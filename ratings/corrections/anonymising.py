@@ -37,7 +37,7 @@ from ratings.players.identities import all_names_of, hold_identities
 
 
 def queue_matches_of(player: Player) -> QuerySet[Match]:
-    """The open ones. A recorded game that awaits its answer needs no name or ID to be finished."""
+    """Their open matches, apart from recorded ones, which can finish without a name or an ID."""
     seats = player.participations.filter(ended_at=None)
     matches = Match.objects.filter(pk__in=seats.values("match"), status=Match.Status.OPEN)
     return matches.exclude(kind=Kind.CUSTOM)
@@ -45,15 +45,23 @@ def queue_matches_of(player: Player) -> QuerySet[Match]:
 
 @transaction.atomic
 def erase_for_game(*, player: Player, game: Game, actor: str, now: datetime) -> None:
-    """Anonymise a player on one game's word, which holds only for those who are its alone."""
+    """Anonymise a player at a game's request. It may erase only those who play no other game."""
     # The lock holds back any result that another game is about to store for them.
     hold_identities(player)
     require_own(player, game)
     if games_played_by(player) - {game.pk}:
-        raise Conflict("They also play another game, so only staff can erase them.", field="id")
+        raise Conflict(
+            "plays_another_game",
+            "They also play another game, so only staff can erase them.",
+            field="id",
+        )
     if player.user and player.user.has_usable_password():
-        raise Conflict("Their account has a password, so only staff can erase them.", field="id")
-    # Another game's tickets alone can open a match, which must not hold the player here.
+        raise Conflict(
+            "erasure_needs_staff",
+            "Their account has a password, so only staff can erase them.",
+            field="id",
+        )
+    # Another game can put them in a match with a mere ticket. That must not block the erasure.
     elsewhere = queue_matches_of(player).exclude(format__game=game)
     cancel_matches(elsewhere, Cancellation.ERASED, now)
     anonymise_player(player=player, actor=actor, reason="The game's server asked.", now=now)
@@ -104,9 +112,15 @@ def _redact_matches(redaction: Redaction, matches: QuerySet, seats: QuerySet) ->
 
 def check_erasable(player: Player) -> None:
     if queue_matches_of(player).exists():
-        raise Conflict("They are in a match, whose result will name them. Wait, or cancel it.")
+        raise Conflict(
+            "erasure_during_match",
+            "They are in a match, whose result will name them. Wait, or cancel it.",
+        )
     if User.objects.filter(Q(is_staff=True) | Q(is_superuser=True), player=player).exists():
-        raise Conflict("Their account is staff. Take that away, or unlink the account, first.")
+        raise Conflict(
+            "erasure_of_staff",
+            "Their account is staff. Take that away, or unlink the account, first.",
+        )
 
 
 def _announce(player: Player, identities: list[Player], now: datetime) -> None:
@@ -117,7 +131,7 @@ def _announce(player: Player, identities: list[Player], now: datetime) -> None:
 
 
 def _scrub_account(user: User) -> list[str]:
-    """Leave a disabled account that says nothing, and return what it said."""
+    """Disable the account, clear its names and addresses, and return those for redaction."""
     addresses = user.emailaddress_set.all()  # type: ignore[attr-defined]
     connections = user.socialaccount_set.all()  # type: ignore[attr-defined]
     words = [user.username, user.email, user.get_full_name(), *(a.email for a in addresses)]

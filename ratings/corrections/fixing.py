@@ -17,10 +17,10 @@ from ratings.journal.dirty_marks import mark_dirty
 from ratings.journal.signals import players_replaced
 from ratings.matches.schema import metadata_json
 from ratings.matches.storing import duration_faults, time_faults
-from ratings.messages.message import Fault
+from ratings.messages.message import Fault, Message
 from ratings.messages.refusals import Refusal
 from ratings.models import Cause, Match, Player
-from ratings.players.identities import StoredPlayer, find_players, get_player
+from ratings.players.identities import StoredPlayer, find_players, get_player, no_such_player
 from ratings.settling.log import read_matches
 from ratings.settling.preview import WhatIf
 
@@ -36,7 +36,7 @@ DETAIL_FIELDS = ("score_text", "event", "metadata")
 
 
 class Fix(NamedTuple):
-    """The right values. What is None or left out stays; in a seat or a detail, None clears."""
+    """The right values. A field left as None is kept, but None in `seats` or `details` clears."""
 
     results: Sequence[str | None] | None = None  # in seat order
     ended_at: datetime | None = None
@@ -89,8 +89,12 @@ def replacements(match: Match, given: Mapping[str, str]) -> dict[int, str]:
     for wrong, right in given.items():
         seat, *others = _seats_of(match, wrong, "players")
         if others:
-            message = f"{wrong!r} is in this match more than once. Choose which to change in admin."
-            raise Refusal(message, field="players")
+            raise Refusal(
+                "player_in_several_seats",
+                "{player!r} is in this match more than once. Choose which to change in admin.",
+                player=wrong,
+                field="players",
+            )
         players[seat] = right
     return players
 
@@ -98,7 +102,12 @@ def replacements(match: Match, given: Mapping[str, str]) -> dict[int, str]:
 def _seats_of(match: Match, external_id: str, field: str) -> list[int]:
     theirs = match.participants.filter(player=get_player(external_id))
     if not (seats := list(theirs.values_list("seat", flat=True))):
-        raise Refusal(f"{external_id!r} did not play in this match.", field=field)
+        raise Refusal(
+            "did_not_play",
+            "{player!r} did not play in this match.",
+            player=external_id,
+            field=field,
+        )
     return seats
 
 
@@ -119,14 +128,14 @@ def fix_match(*, match: Match, fix: Fix, actor: str, reason: str, now: datetime)
     for seat, values in enumerate(zip(*map(new.values_of, SEAT_FIELDS), strict=True)):
         fields = dict(zip(SEAT_FIELDS, values, strict=True))
         match.participants.filter(seat=seat).update(ended_at=ended_at, **fields)
-    if is_recast := new.played.players != old.played.players:
+    if has_new_players := new.played.players != old.played.players:
         _store_players(match, old, new)
     if new.played != old.played:
         since = min(old.played.ended_at, new.played.ended_at)
         mark_dirty(match.format_id, since, Cause.FIX, now, match_ids=[match.pk])
     edited = [name for name in DETAIL_FIELDS if new.details[name] != old.details[name]]
     before, after = old.summary(), new.summary() | ({"edited": edited} if edited else {})
-    if is_recast:
+    if has_new_players:
         before["players"], after["players"] = old.played.players, new.played.players
     audit(
         "fix match",
@@ -154,7 +163,7 @@ def _store_players(match: Match, old: _Version, new: _Version) -> None:
 
 
 def start_before(match: Match, old_end: datetime, new_end: datetime) -> datetime | None:
-    """A recorded game's start was worked out from its end, so it moves back with that."""
+    """A recorded match's start was worked out from its end, so it moves back with that."""
     if match.kind == Kind.CUSTOM and match.started_at and new_end < match.started_at:
         return match.started_at - (old_end - new_end)
     return match.started_at
@@ -171,7 +180,7 @@ def _find_players(fix: Fix) -> dict[int, StoredPlayer]:
     found = find_players(fix.players.values()) if fix.players else {}
     for external_id in fix.players.values():
         if external_id not in found:
-            raise Refusal(f"There is no player {external_id!r}.", field="players")
+            raise Refusal.saying(no_such_player(external_id), field="players")
     return {seat: found[external_id] for seat, external_id in fix.players.items()}
 
 
@@ -206,10 +215,17 @@ def _with_players(version: _Version, players: Mapping[int, StoredPlayer]) -> _Ve
         keys[seat], seats[seat] = player.id, seats[seat]._replace(ai_level=player.ai_level)
     for player in players.values():
         if keys.count(player.id) > 1:
-            raise Refusal(f"{player.name} would be in this match twice.", field="players")
+            raise Refusal(
+                "would_play_twice",
+                "{name} would be in this match twice.",
+                name=player.name,
+                field="players",
+            )
     arrivals = Player.objects.filter(pk__in=set(keys) - set(old.players))
     if any(player.is_erased for player in arrivals):
-        raise Refusal("An erased player cannot be given a match.", field="players")
+        raise Refusal(
+            "erased_player_in_fix", "An erased player cannot be given a match.", field="players"
+        )
     # A void of all of someone's matches no longer covers one that they did not play.
     gone = Player.objects.filter(pk__in=set(old.players) - set(keys))
     causes = version.void_causes - {cause_of(one) for who in gone for one in who.identities}
@@ -230,7 +246,7 @@ def _reseated(match: Match, old: Sequence[Seat], fix: Fix) -> tuple[Seat, ...]:
         whose = match.participants.filter(seat=wrong.seat or 0).values_list(
             "player__external_id", flat=True
         )
-        message = wrong.message if wrong.seat is None else f"for {whose[0]!r} {wrong.message}"
+        message = wrong.message if wrong.seat is None else wrong.about(whose[0])
         raise Refusal.of([Fault((SEAT_FIELDS[wrong.field],), message)])
     return tuple(seats)
 
@@ -240,7 +256,7 @@ def _retimed(match: Match, old: Played, fix: Fix, now: datetime) -> Played:
     duration = old.duration if fix.duration is None else fix.duration
     if fix.clears_duration:
         duration = None
-    faults: list[tuple[str, str]] = []
+    faults: list[tuple[str, Message]] = []
     if ended_at != old.ended_at:
         start = start_before(match, to_datetime(old.ended_at), to_datetime(ended_at))
         faults += time_faults(to_moment(start) if start else None, ended_at, to_moment(now))

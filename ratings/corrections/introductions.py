@@ -8,7 +8,7 @@ from django.db.models.functions import Coalesce
 
 from ratings.messages.refusals import Forbidden, NotFound
 from ratings.models import Format, Game, Player
-from ratings.players.identities import get_player
+from ratings.players.identities import get_player, no_such_player
 
 
 def games_of(player: Player) -> set[int]:
@@ -45,11 +45,13 @@ def of_other_games(external_ids: Collection[str], game_id: int) -> set[str]:
 
 
 def player_in(game: Game, external_id: str, *, is_private: bool) -> Player:
-    """A ticket or a starting rating, which any key can give, opens nothing on a private site."""
+    """The player, if the game knows them.
+
+    Any key can give any ID a ticket or a starting rating, so a private site ignores those."""
     player = get_player(external_id, "id")
     games = games_played_by if is_private else games_of
     if player.introduced_by_id != game.pk and game.pk not in games(player):
-        raise NotFound(f"There is no player {external_id!r}.", field="id")
+        raise NotFound.saying(no_such_player(external_id), field="id")
     return player
 
 
@@ -62,4 +64,8 @@ def own_player(game: Game, external_id: str) -> Player:
 def require_own(player: Player, game: Game) -> None:
     # Any server can name any ID in a match, so a match alone gives a game no say.
     if player.introduced_by_id != game.pk:
-        raise Forbidden("This game did not introduce this player. Ask staff.", field="id")
+        raise Forbidden(
+            "not_this_games_player",
+            "This game did not introduce this player. Ask staff.",
+            field="id",
+        )

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Count
+from django.utils.translation import gettext as _
 
 from ratings import db
 from ratings.corrections.careers import first_match_of, mark_matches_of
@@ -54,7 +55,7 @@ def _merge(source: Player, into: Player, actor: str, reason: str, now: datetime)
         into.introduced_by_id = source.introduced_by_id
     into.save(update_fields=["user", "introduced_by"])
     into.aliases.update(hidden=into.hidden)
-    # Had the two been paired, neither could answer the other's report.
+    # An open match between the two is cancelled, as nobody is left to confirm its report.
     playing = into.participations.filter(ended_at=None).values("match")
     against_self = playing.annotate(seats=Count("*")).filter(seats__gt=1).values("match")
     cancel_matches(Match.objects.filter(pk__in=against_self), Cancellation.MERGED, now)
@@ -96,15 +97,22 @@ def preview_merge(*, source: Player, into: Player, now: datetime) -> list[Impact
 
 def _check_merge(source: Player, into: Player) -> None:
     if source.pk == into.pk:
-        raise Refusal("Choose two different players.")
+        raise Refusal("merge_with_self", _("Choose two different players."))
     if source.merged_into_id or into.merged_into_id:
-        raise Conflict("One of these players has already been merged into another.")
+        raise Conflict(
+            "merge_of_merged", _("One of these players has already been merged into another.")
+        )
     if source.is_erased or into.is_erased:
-        raise Conflict("An erased player cannot be merged: it would say again who they were.")
+        raise Conflict(
+            "merge_of_erased",
+            _("An erased player cannot be merged: it would say again who they were."),
+        )
     if source.is_ai != into.is_ai:
-        raise Refusal("A human and an AI cannot be merged.")
+        raise Refusal("merge_of_human_and_ai", _("A human and an AI cannot be merged."))
     if source.user_id and into.user_id:
-        raise Conflict("Both players have an account. Unlink one of them first.")
+        raise Conflict(
+            "merge_of_two_accounts", _("Both players have an account. Unlink one of them first.")
+        )
 
 
 @transaction.atomic
@@ -162,7 +170,13 @@ def preview_kind(*, player: Player, ai_level: int | None, now: datetime) -> list
 
 def check_kind(player: Player, ai_level: int | None) -> None:
     check_not_merged(player)
-    if player.is_ai == (ai_level is not None):
-        raise Conflict(f"{player.name} is already {'an AI' if player.is_ai else 'a human'}.")
+    if player.is_ai and ai_level is not None:
+        raise Conflict("already_an_ai", "{name} is already an AI.", name=player.name)
+    if not player.is_ai and ai_level is None:
+        raise Conflict("already_a_human", "{name} is already a human.", name=player.name)
     if player.user_id or player.ais.exists():
-        raise Conflict(f"{player.name} has an account or owns an AI, as only a human can.")
+        raise Conflict(
+            "must_stay_human",
+            "{name} has an account or owns an AI, as only a human can.",
+            name=player.name,
+        )

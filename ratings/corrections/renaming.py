@@ -1,3 +1,5 @@
+"""Renaming a player at their game's request."""
+
 from datetime import datetime
 
 from django.db import transaction
@@ -23,7 +25,9 @@ def rename_player(*, player: Player, name: str, actor: str, now: datetime) -> No
     player.refresh_from_db(from_queryset=Player.objects.select_for_update(no_key=True))
     check_not_merged(player)
     if player.keeps_name and name != player.name:
-        raise Conflict("This name was fixed by staff, or by an erasure.", field="name")
+        raise Conflict(
+            "name_is_fixed", "This name was fixed by staff, or by an erasure.", field="name"
+        )
     if name != player.name:
         audit(RENAME, actor=actor, reason="The game's server asked.", now=now, player=player)
     remember_names([(player.pk, player.name, name)])

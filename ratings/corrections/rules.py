@@ -69,10 +69,18 @@ def edited(era: Era, values: Mapping[str, Any]) -> Rules:
     try:
         return with_changes(era.rules, values)
     except Refusal as refusal:
-        when = "at the beginning"
-        if era.starts > BEGINNING:
-            when = f"on {timezone.localtime(to_datetime(era.starts)):%d %b %Y}"
-        raise Refusal(f"With the other rules in force {when}: {refusal}") from None
+        if era.starts == BEGINNING:
+            raise Refusal(
+                "clashes_with_first_rules",
+                "With the other rules in force at the beginning: {cause}",
+                cause=refusal.message,
+            ) from None
+        raise Refusal(
+            "clashes_with_dated_rules",
+            "With the other rules in force on {date}: {cause}",
+            date=f"{timezone.localtime(to_datetime(era.starts)):%d %b %Y}",
+            cause=refusal.message,
+        ) from None
 
 
 def preview_rules(
@@ -107,14 +115,19 @@ def _new_rulebook(
 ) -> Rulebook:
     rulebook = format.rulebook.changed(moment_of(since), lambda era: edited(era, values))
     if len({era.rules.system for era in rulebook.eras}) > 1:
-        raise Refusal("The rating system can change only from the beginning.", field="since")
+        raise Refusal(
+            "system_change_is_dated",
+            "The rating system can change only from the beginning.",
+            field="since",
+        )
     backdates_decay = any(
         change.starts <= to_moment(now) and change.after.get("decay_enabled")
         for change in differences(format.rulebook, values, since)
     )
     if backdates_decay and format.matches.filter(ended_at__isnull=False).exists():
-        message = (
-            "This format is in play, so decay must start at a future date that players can see."
+        raise Refusal(
+            "decay_backdated",
+            "This format is in play, so decay must start at a future date that players can see.",
+            field="since",
         )
-        raise Refusal(message, field="since")
     return rulebook

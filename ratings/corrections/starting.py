@@ -11,9 +11,10 @@ from ratings.engine.moments import to_moment
 from ratings.engine.records import Start
 from ratings.engine.rounding import nearest
 from ratings.engine.rules import Rules
+from ratings.formats.typed_rules import unused_under_elo
 from ratings.journal.audit import audit
 from ratings.journal.dirty_marks import NO_MATCHES
-from ratings.messages.message import Fault
+from ratings.messages.message import Fault, Message, Named
 from ratings.messages.refusals import Refusal
 from ratings.models import Cause, Format, Import, Player, StartingRating
 from ratings.players.identities import Newcomer, StoredPlayer, find_or_create_players, find_players
@@ -97,10 +98,11 @@ def _changed_starts(
     *,
     is_typed: bool,
 ) -> dict[int, Start | None]:
-    """Of those players who exist. It refuses a bad item by its index."""
+    """The starts that would change, of players who exist. A bad item is refused by its index."""
     floor, faults = format.rules.floor, []
     stored = starts_of(format.pk, [player.id for player in players.values()])
     said: dict[int | str, Start | None] = {}
+    why: Message | None
     for index, item in enumerate(items):
         player = players.get(item.player)
         deviation = nearest(item.deviation * 100) if item.deviation else None
@@ -108,32 +110,46 @@ def _changed_starts(
         old = stored.get(player.id) if player else None
         is_new_deviation = is_typed and deviation != (old and old.deviation)
         if start and start.rating < floor:
-            faults.append(Fault((index, "rating"), f"must not be under the floor of {floor}"))
+            why = Message(
+                "rating_under_floor", "must not be under the floor of {floor}", floor=floor
+            )
+            faults.append(Fault((index, "rating"), why))
         elif start and is_new_deviation and (why := _why_unused(format, player, start, now)):
             faults.append(Fault((index, "deviation"), why))
         elif player and item.ai_level is not None and player.ai_level is None:
-            faults.append(Fault((index, "ai_level"), f"{item.player!r} is a human"))
+            why = Message("ai_level_for_human", "{player!r} is a human", player=item.player)
+            faults.append(Fault((index, "ai_level"), why))
         elif said.setdefault(player.id if player else item.player, start) != start:
-            faults.append(Fault((index, "player"), f"{item.player!r} is given two ratings"))
+            why = Message(
+                "two_starting_ratings", "{player!r} is given two ratings", player=item.player
+            )
+            faults.append(Fault((index, "player"), why))
     if faults:
         raise Refusal.of(faults)
     starts = {pk: start for pk, start in said.items() if isinstance(pk, int)}
     return {pk: start for pk, start in starts.items() if start != stored.get(pk)}
 
 
-def _why_unused(format: Format, player: StoredPlayer | None, start: Start, now: datetime) -> str:
+def _why_unused(
+    format: Format, player: StoredPlayer | None, start: Start, now: datetime
+) -> Message | None:
     """A deviation is used under the rules of the player's first match, or else today's."""
     if not any(unused_deviation(era.rules, start) for era in format.rulebook.eras):
-        return ""
+        return None
     first = first_match_of(format, [player.id]) if player else NO_MATCHES
     rules = format.rulebook.at(to_moment(now) if first == NO_MATCHES else first)
     return unused_deviation(rules, start)
 
 
-def unused_deviation(rules: Rules, start: Start) -> str:
+def unused_deviation(rules: Rules, start: Start) -> Message | None:
     """Why these rules would ignore its deviation, if they would."""
     if start.deviation and rules.system == "elo":
-        return "has no effect under Elo"
+        return unused_under_elo()
     if start.deviation and start.deviation > nearest(rules.start_deviation * 100):
-        return f"has no effect above the ladder's start_deviation of {rules.start_deviation:g}"
-    return ""
+        return Message(
+            "deviation_over_start",
+            "has no effect above the ladder's {rule} of {most:g}",
+            rule=Named("start_deviation"),
+            most=rules.start_deviation,
+        )
+    return None

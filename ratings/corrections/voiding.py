@@ -25,7 +25,12 @@ from ratings.settling.preview import WhatIf
 def finished_match(format: Format, external_id: str) -> Match:
     match = get_match(format, external_id)
     if match.status != Match.Status.FINISHED:
-        raise Conflict(f"The match {external_id!r} has no result to correct.", field="id")
+        raise Conflict(
+            "no_result_to_correct",
+            "The match {match!r} has no result to correct.",
+            match=external_id,
+            field="id",
+        )
     return match
 
 
@@ -55,7 +60,7 @@ class Voiding(NamedTuple):
         return lifted + kept
 
 
-class _Step(NamedTuple):
+class _CauseChange(NamedTuple):
     """One match's causes, before and after."""
 
     pk: int
@@ -84,21 +89,21 @@ def void_matches(
 
     A restore `because_of` a player or an import lifts only that cause. One without lifts them all.
     """
-    every_step = _steps(
+    every_change = _cause_changes(
         Match.objects.select_for_update(no_key=True), format, match_ids, voided, because_of
     )
-    steps = [step for step in every_step if step.new != step.old]
+    changes = [change for change in every_change if change.new != change.old]
     by_causes = defaultdict(list)
-    for step in steps:
-        by_causes[step.new].append(step.pk)
+    for change in changes:
+        by_causes[change.new].append(change.pk)
     for causes, keys in by_causes.items():
         matches = Match.objects.filter(pk__among=keys)
         matches.update(voided=bool(causes), void_causes=sorted(causes) or None)
     cause = Cause.VOID if voided else Cause.RESTORE
-    if flipped := {step.pk: step.ended_at for step in steps if step.flips}:
+    if flipped := {change.pk: change.ended_at for change in changes if change.flips}:
         mark_dirty(format.pk, to_moment(min(flipped.values())), cause, now, match_ids=flipped)
-    lifted = {cause for step in steps for cause in step.old - step.new}
-    if steps:
+    lifted = {cause for change in changes for cause in change.old - change.new}
+    if changes:
         details: dict[str, Any] = {"lifted": sorted(lifted)} if lifted else {}
         audit(
             f"{cause} matches",
@@ -107,10 +112,12 @@ def void_matches(
             now=now,
             format=format,
             player=because_of if isinstance(because_of, Player) else None,
-            matches=[step.external_id for step in sorted(steps, key=lambda s: (s.ended_at, s.pk))],
+            matches=[
+                change.external_id for change in sorted(changes, key=lambda s: (s.ended_at, s.pk))
+            ],
             **details,
         )
-    still_void = 0 if voided else sum(bool(step.new) for step in every_step)
+    still_void = 0 if voided else sum(bool(change.new) for change in every_change)
     return Voiding(len(flipped), describe_causes(lifted), still_void)
 
 
@@ -131,28 +138,28 @@ def as_flipped(
     format: Format, match_ids: Collection[int], voided: bool, because_of: Player | Import | None
 ) -> list[Played]:
     """The matches that would stop or begin to count, as they would be."""
-    steps = _steps(Match.objects.all(), format, match_ids, voided, because_of)
-    return [match.under(voided=voided) for match in read_matches(s.pk for s in steps if s.flips)]
+    changes = _cause_changes(Match.objects.all(), format, match_ids, voided, because_of)
+    return [match.under(voided=voided) for match in read_matches(s.pk for s in changes if s.flips)]
 
 
-def _steps(
+def _cause_changes(
     matches: QuerySet[Match],
     format: Format,
     match_ids: Collection[int],
     voided: bool,
     because_of: Player | Import | None,
-) -> list[_Step]:
+) -> list[_CauseChange]:
     own = {cause_of(because_of)}
     if isinstance(because_of, Player) and not voided:
         own.update(map(cause_of, because_of.aliases.all()))
     # By key alone, so that no planner reads the whole format instead.
     chosen = matches.filter(pk__among=match_ids).order_by("pk")
-    steps = []
+    changes = []
     for match in chosen.values_list(
         "pk", "format", "external_id", "ended_at", "voided", "void_causes", named=True
     ):
         if match.format == format.pk and match.ended_at:
             old = causes_of(match.voided, match.void_causes)
             new = old | own if voided else old - own if because_of else frozenset()
-            steps.append(_Step(match.pk, match.external_id, match.ended_at, old, new))
-    return steps
+            changes.append(_CauseChange(match.pk, match.external_id, match.ended_at, old, new))
+    return changes

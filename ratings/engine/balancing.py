@@ -3,10 +3,16 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 #: Enough for every way to deal three sides of three, or four of two.
 _LAYOUTS_TRIED = 300
+
+
+#: The sizes of some parties, the largest first.
+Sizes: TypeAlias = tuple[int, ...]
+#: The parties of each side, by index.
+Layout: TypeAlias = tuple[tuple[int, ...], ...]
 
 
 class Shape(NamedTuple):
@@ -18,23 +24,24 @@ class Shape(NamedTuple):
         return self.sides * self.team_size
 
 
-@lru_cache(maxsize=4096)
-def can_seat(parties: tuple[int, ...], rooms: tuple[int, ...]) -> bool:
-    """Whether parties of these sizes, the largest first, fit on sides with this much room."""
+@lru_cache(maxsize=16384)
+def can_seat(parties: Sizes, shape: Shape) -> bool:
+    """Whether parties of these sizes fit on the sides, perhaps with seats to spare."""
+    if sum(parties) > shape.players:
+        return False
     if not parties or parties[0] == 1:
-        return len(parties) <= sum(rooms)
-    size = parties[0]
-    return any(
-        can_seat(parties[1:], tuple(sorted([*rooms[:side], room - size, *rooms[side + 1 :]])))
-        for room, side in {room: side for side, room in enumerate(rooms) if room >= size}.items()
-    )
+        return True
+    return next(_first_sides(parties, shape), None) is not None
 
 
-def even_sides(sizes: Sequence[int], totals: Sequence[int], shape: Shape) -> list[list[int]]:
+def even_sides(
+    sizes: Sequence[int], totals: Sequence[int], shape: Shape, *, tries_every_layout: bool = False
+) -> list[list[int]]:
     """The parties of each side, by index. `totals` are the sums of their members' ratings.
 
-    Exact for two sides, and for more while the layouts are few. Past that, no two sides could be
-    dealt more evenly between themselves.
+    The gap from the strongest side to the weakest is the least possible for two sides, for sides
+    of two, and whenever every layout was tried. Otherwise the best layout that was tried is
+    improved until no two sides could be dealt more evenly between themselves.
     """
     parties = range(len(sizes))
     if len(sizes) == shape.sides:
@@ -47,9 +54,11 @@ def even_sides(sizes: Sequence[int], totals: Sequence[int], shape: Shape) -> lis
         return max(strengths) - min(strengths)
 
     order = sorted(parties, key=sizes.__getitem__, reverse=True)
-    layouts = _layouts(tuple(sizes[party] for party in order), shape)
+    most = None if tries_every_layout else _LAYOUTS_TRIED
+    layouts = _layouts(tuple(sizes[party] for party in order), shape, most)
     sides = min(([[order[n] for n in side] for side in layout] for layout in layouts), key=spread)
-    is_improving = len(layouts) == _LAYOUTS_TRIED
+    # Each improvement lowers the sum of the squared strengths, so the loop ends.
+    is_improving = len(layouts) == most
     while is_improving:
         is_improving = False
         for one, other in combinations(range(shape.sides), 2):
@@ -60,7 +69,11 @@ def even_sides(sizes: Sequence[int], totals: Sequence[int], shape: Shape) -> lis
 
 
 def _halve(parties: Sequence[int], sizes: Sequence[int], totals: Sequence[int]) -> list[list[int]]:
-    """Subset sum. Bit s of `sums[i][n]` says that the first i parties hold n players worth s."""
+    """The two most even sides of equal size, found by solving subset sum with bit sets.
+
+    Bit s of `sums[i][n]` is set if some of the first i parties have n players, whose ratings
+    above `base` add up to s.
+    """
     base = min([totals[party] // sizes[party] for party in parties])
     worths = [totals[party] - base * sizes[party] for party in parties]
     room = sum([sizes[party] for party in parties]) // 2
@@ -84,18 +97,49 @@ def _halve(parties: Sequence[int], sizes: Sequence[int], totals: Sequence[int]) 
 
 
 @lru_cache(maxsize=256)
-def _layouts(sizes: tuple[int, ...], shape: Shape) -> list[list[list[int]]]:
-    def deal(party: int, sides: list[list[int]], rooms: list[int]) -> Iterator[list[list[int]]]:
-        if party == len(sizes):
-            yield sides
-            return
-        for side, room in enumerate(rooms):
-            left = [*rooms[:side], room - sizes[party], *rooms[side + 1 :]]
-            if left[side] >= 0 and can_seat(sizes[party + 1 :], tuple(sorted(left))):
-                dealt = [*sides[:side], [*sides[side], party], *sides[side + 1 :]]
-                yield from deal(party + 1, dealt, left)
-            if not sides[side]:  # the empty sides are all alike
-                break
+def _layouts(sizes: Sizes, shape: Shape, most: int | None) -> list[Layout]:
+    """Up to `most` ways to fill the sides. None differs from another only in the sides' order."""
 
-    empty: list[list[int]] = [[] for _ in range(shape.sides)]
-    return list(islice(deal(0, empty, [shape.team_size] * shape.sides), _LAYOUTS_TRIED))
+    def choices(parties: Sequence[int], wanted: Sizes) -> Iterator[tuple[int, ...]]:
+        if not wanted:
+            yield ()
+            return
+        alike, count = [n for n in parties if sizes[n] == wanted[0]], wanted.count(wanted[0])
+        for chosen in combinations(alike, count):
+            for others in choices(parties, wanted[count:]):
+                yield chosen + others
+
+    def deal(parties: Sequence[int], sides: int) -> Iterator[Layout]:
+        if sides == 1:
+            yield (tuple(parties),)
+            return
+        first, *others = parties
+        for wanted in _first_sides(tuple(sizes[n] for n in parties), Shape(sides, shape.team_size)):
+            for teammates in choices(others, wanted):
+                for rest in deal([n for n in others if n not in teammates], sides - 1):
+                    yield ((first, *teammates), *rest)
+
+    return list(islice(deal(range(len(sizes)), shape.sides), most))
+
+
+def _first_sides(parties: Sizes, shape: Shape) -> Iterator[Sizes]:
+    """Each set of sizes that can join the largest party and leave the rest a way to be seated.
+
+    Parties of one size are interchangeable, so the search is over how many of each size are left.
+    """
+    if (room := shape.team_size - parties[0]) >= 0:
+        other_sides = Shape(shape.sides - 1, shape.team_size)
+        for taken, left in _fitting(parties[1:], room):
+            if can_seat(left, other_sides):
+                yield taken
+
+
+def _fitting(parties: Sizes, room: int) -> Iterator[tuple[Sizes, Sizes]]:
+    """Each way to take at most `room` players, with the parties that it leaves."""
+    if not parties:
+        yield (), ()
+        return
+    size, alike = parties[0], parties.count(parties[0])
+    for count in range(min(alike, room // size), -1, -1):
+        for taken, left in _fitting(parties[alike:], room - count * size):
+            yield parties[:count] + taken, parties[count:alike] + left

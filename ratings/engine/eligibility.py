@@ -33,7 +33,7 @@ def reason_names(reasons: int) -> tuple[str, ...]:
 
 
 class Conditions(NamedTuple):
-    """All of a match but who and when. A million matches share a handful of these."""
+    """A match without its players and times. Many share one, so a ruling on it is reused."""
 
     kind: str
     voided: bool
@@ -57,8 +57,7 @@ class Ruling:
 def rule_on(conditions: Conditions, rules: Rules) -> Ruling:
     kind, voided, seats = conditions
     sides = sides_of(seats)
-    sizes = {len(side.seats) for side in sides}
-    fits = len(sizes) == 1 and rules.sides.holds(len(sides)) and rules.team_size.holds(min(sizes))
+    fits = rules.allows_shape([len(side.seats) for side in sides])
     all_left = all(seat.has_left for seat in seats)
     all_tied = sides[0].tied_with == len(sides) - 1 if sides[1:] else seats[0].result == Result.DRAW
     applies = {
@@ -96,7 +95,7 @@ class Meetings:
         self._kept = 0
 
     def admit(self, players: tuple[int, ...], moment: Moment, limit: PairLimit | None) -> bool:
-        """Record a meeting, unless they have used up their limit. Meetings come in order."""
+        """Count a meeting and return True, unless it is over the limit. Call it in time order."""
         times = self._times.setdefault(tuple(sorted(players)), [])
         if (
             limit

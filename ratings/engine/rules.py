@@ -1,6 +1,7 @@
 """A ruleset: validated data that says how one format is rated."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from itertools import pairwise
 from typing import Annotated, Any, Literal, NamedTuple, Self
@@ -17,6 +18,7 @@ from pydantic import (
 
 from ratings.engine.rounding import round_half_away
 from ratings.engine.vocabulary import Kind
+from ratings.messages.message import Invalid, Named
 
 MAX_PARTICIPANTS = 256
 
@@ -43,16 +45,19 @@ def _span_from(least: int) -> PlainValidator:
             span = Span(int(ends[0]), int(ends[-1]))
             if least <= span.least <= span.most <= MAX_PARTICIPANTS:
                 return span
-        raise ValueError(
-            f"must be a number from {least} to {MAX_PARTICIPANTS}, or a range like [2, 8]"
+        raise Invalid(
+            "not_a_number_or_range",
+            "must be a number from {least} to {most}, or a range like [2, 8]",
+            least=least,
+            most=MAX_PARTICIPANTS,
         )
 
     return PlainValidator(read, json_schema_input_type=int | list[int])
 
 
 _AS_WRITTEN = PlainSerializer(lambda s: s.least if s.least == s.most else list(s), int | list[int])
-_WHOLE_IF_IT_CAN = PlainSerializer(lambda n: int(n) if n == int(n) else n, int | float)
-Deviation = Annotated[float, Field(ge=1, le=1000), _WHOLE_IF_IT_CAN]
+_AS_INT_IF_WHOLE = PlainSerializer(lambda n: int(n) if n == int(n) else n, int | float)
+Deviation = Annotated[float, Field(ge=1, le=1000), _AS_INT_IF_WHOLE]
 
 
 class _Frozen(BaseModel):
@@ -107,7 +112,7 @@ class Rules(_Frozen):
     advantage: Annotated[int, Field(ge=-1000, le=1000)] = 0
     start_deviation: Deviation = 200.0
     min_deviation: Deviation = 45.0
-    drift: Annotated[float, Field(ge=0, le=1000), _WHOLE_IF_IT_CAN] = 3.0
+    drift: Annotated[float, Field(ge=0, le=1000), _AS_INT_IF_WHOLE] = 3.0
     rank_during_placement: bool = True
     run_by: Literal["server", "members"] = "server"  # who reports; no rating depends on it
 
@@ -120,27 +125,55 @@ class Rules(_Frozen):
     @classmethod
     def _every_player_has_a_k(cls, steps: tuple[KStep, ...]) -> tuple[KStep, ...]:
         if not steps[-1].is_unconditional or any(step.is_unconditional for step in steps[:-1]):
-            raise ValueError("every step but the last needs a limit, and the last must have none")
+            raise Invalid(
+                "k_steps_need_limits",
+                "every step but the last needs a limit, and the last must have none",
+            )
         return steps
 
     @field_validator("tiers")
     @classmethod
     def _tiers_ascend(cls, tiers: tuple[Tier, ...]) -> tuple[Tier, ...]:
         if len(tiers) == 1:
-            raise ValueError("give at least two tiers, or none")
+            raise Invalid("only_one_tier", "give at least two tiers, or none")
         if any(higher.from_rating - lower.from_rating < 3 for lower, higher in pairwise(tiers)):
-            raise ValueError("each tier must start at least 3 points above the one before")
+            raise Invalid(
+                "tiers_too_close", "each tier must start at least 3 points above the one before"
+            )
         return tiers
 
     @model_validator(mode="after")
     def _values_agree(self) -> Self:
         if self.start_deviation < self.min_deviation:
-            raise ValueError("start_deviation must not be under min_deviation")
+            raise Invalid(
+                "start_deviation_too_low",
+                "{start} must not be under {least}",
+                start=Named("start_deviation"),
+                least=Named("min_deviation"),
+            )
         if self.sides.least * self.team_size.least > MAX_PARTICIPANTS:
-            raise ValueError(f"sides and team_size must allow {MAX_PARTICIPANTS} players or fewer")
+            raise Invalid(
+                "shape_too_large",
+                "{sides} and {team_size} must allow {most} players or fewer",
+                sides=Named("sides"),
+                team_size=Named("team_size"),
+                most=MAX_PARTICIPANTS,
+            )
         if self.start_rating < self.floor:
-            raise ValueError("start_rating must not be under floor")
+            raise Invalid(
+                "start_rating_under_floor",
+                "{start} must not be under {floor}",
+                start=Named("start_rating"),
+                floor=Named("floor"),
+            )
         return self
+
+    def allows_shape(self, side_sizes: Sequence[int]) -> bool:
+        """Whether sides with so many players each make a match that these rules rate."""
+        sizes = set(side_sizes)
+        return (
+            len(sizes) == 1 and self.sides.holds(len(side_sizes)) and self.team_size.holds(*sizes)
+        )
 
     @property
     def is_one_against_one(self) -> bool:
@@ -149,7 +182,7 @@ class Rules(_Frozen):
     @property
     def allows_duels(self) -> bool:
         """Whether one against one is among its shapes."""
-        return self.sides.holds(2) and self.team_size.holds(1)
+        return self.allows_shape([1, 1])
 
     @property
     def working_beginner_limits(self) -> dict[int, int]:

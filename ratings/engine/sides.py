@@ -7,6 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from ratings.engine.vocabulary import DREW, HALF_POINTS, LOST, WON, Result, is_duel_ending
+from ratings.messages.message import Message
 
 
 class Seat(NamedTuple):
@@ -46,7 +47,13 @@ class Contradiction(NamedTuple):
 
     seat: int | None
     field: str
-    message: str
+    message: Message
+
+    def about(self, player: str) -> Message:
+        """The message, with the ID of the player in that seat."""
+        return Message(
+            "seat_contradicts_ending", "for {player!r} {cause}", player=player, cause=self.message
+        )
 
 
 def sides_of(seats: Sequence[Seat]) -> list[Side]:
@@ -79,21 +86,29 @@ def _finish(seats: Sequence[Seat], team: Sequence[int]) -> float:
 
 
 def contradictions_in(seats: Sequence[Seat]) -> Iterator[Contradiction]:
-    """Take the first: each check relies on those before it."""
+    """What is inconsistent in an ending. Use only the first: later checks assume earlier ones."""
     stayed = {index: seat for index, seat in enumerate(seats) if not seat.has_left}
     has_places = any(seat.place is not None for seat in stayed.values())
     for index, seat in stayed.items():
         if has_places and seat.place is None:
-            yield Contradiction(index, "place", "is required, as others in this match have places")
+            message = Message("place_required", "is required, as others in this match have places")
+            yield Contradiction(index, "place", message)
         elif not has_places and not seat.result:
-            yield Contradiction(index, "result", "is required, unless everyone has a place")
+            message = Message("result_required", "is required, unless everyone has a place")
+            yield Contradiction(index, "result", message)
     teams = _teams(seats)
     for team in teams:
         for field in "place", "result":
             said = [(i, value) for i in team if i in stayed and (value := getattr(seats[i], field))]
             for (_, one), (index, other) in pairwise(said):
                 if one != other:
-                    yield Contradiction(index, field, f"is {other}, but a teammate's is {one}")
+                    message = Message(
+                        "teammates_disagree",
+                        "is {own}, but a teammate's is {theirs}",
+                        own=other,
+                        theirs=one,
+                    )
+                    yield Contradiction(index, field, message)
     if has_places:
         yield from _results_against_places(stayed)
     elif len(teams) == 2:
@@ -101,8 +116,13 @@ def contradictions_in(seats: Sequence[Seat]) -> Iterator[Contradiction]:
             next((seats[i].result for i in team if i in stayed), Result.ABANDONED) for team in teams
         )
         if not is_duel_ending(first, second):
-            endings = "win/loss, draw/draw, win/abandoned or abandoned/abandoned"
-            message = f"the results {first}/{second} do not agree: two sides end {endings}"
+            message = Message(
+                "results_disagree",
+                "the results {first}/{second} do not agree: two sides end "
+                "win/loss, draw/draw, win/abandoned or abandoned/abandoned",
+                first=first,
+                second=second,
+            )
             yield Contradiction(None, "result", message)
 
 
@@ -112,7 +132,12 @@ def _results_against_places(stayed: dict[int, Seat]) -> Iterator[Contradiction]:
     for (place, finish, ahead), (_, next_finish, index) in pairwise(placed):
         if next_finish < finish:
             own, theirs = stayed[index], stayed[ahead]
-            message = (
-                f"is {own.result} in place {own.place}, behind a {theirs.result} in place {place}"
+            message = Message(
+                "result_contradicts_place",
+                "is {result} in place {place}, behind a {their_result} in place {their_place}",
+                result=own.result,
+                place=own.place,
+                their_result=theirs.result,
+                their_place=place,
             )
             yield Contradiction(index, "result", message)

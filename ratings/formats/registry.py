@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 
 from django.db import transaction
+from django.utils.translation import gettext
 
 from ratings.engine.moments import BEGINNING
 from ratings.engine.rulebook import Rulebook
@@ -25,13 +26,23 @@ def is_slug(text: str) -> bool:
 
 def check_slug(slug: str, field: str) -> None:
     if not is_slug(slug):
-        message = f"{slug!r} is not a valid {field}: use 1 to 50 letters, digits, - or _."
-        raise Refusal(message, field=field)
+        raise Refusal(
+            "bad_slug",
+            "{slug!r} is not a valid {kind}: use 1 to 50 letters, digits, - or _.",
+            slug=slug,
+            kind=field,
+            field=field,
+        )
 
 
 def check_name(name: str) -> None:
     if len(name) > MAX_NAME_LENGTH or has_control_characters(name):
-        raise Refusal(f"A name is up to {MAX_NAME_LENGTH} characters, on one line.", field="name")
+        raise Refusal(
+            "bad_name",
+            gettext("A name is up to {most} characters, on one line."),
+            most=MAX_NAME_LENGTH,
+            field="name",
+        )
 
 
 def title_of(slug: str) -> str:
@@ -41,20 +52,29 @@ def title_of(slug: str) -> str:
 def split_path(path: str) -> tuple[str, str]:
     game, slash, format = path.partition("/")
     if not slash:
-        raise Refusal(f"Name the format as GAME/FORMAT, such as chess/blitz, not {path!r}.")
+        raise Refusal(
+            "bad_format_path",
+            "Name the format as GAME/FORMAT, such as chess/blitz, not {path!r}.",
+            path=path,
+        )
     return game, format
 
 
 def get_game(slug: str) -> Game:
     if is_slug(slug) and (game := Game.objects.filter(slug=slug).first()):
         return game
-    raise NotFound(f"There is no game {slug!r}.", field="game")
+    raise NotFound("no_such_game", gettext("There is no game {game!r}."), game=slug, field="game")
 
 
 def get_format(game: str, slug: str) -> Format:
     if is_slug(game) and is_slug(slug) and (format := find_format(game, slug)):
         return format
-    raise NotFound(f"There is no format {f'{game}/{slug}'!r}.", field="format")
+    raise NotFound(
+        "no_such_format",
+        gettext("There is no format {format!r}."),
+        format=f"{game}/{slug}",
+        field="format",
+    )
 
 
 @transaction.atomic
@@ -67,7 +87,12 @@ def create_format(*, game: str, slug: str, rules: Rules, now: datetime, name: st
     games = Game.objects.select_for_update(no_key=True)
     owner, _ = games.get_or_create(slug=game, defaults={"name": title_of(game)})
     if owner.formats.filter(slug=slug).exists():
-        raise Conflict(f"The format {game}/{slug} already exists.", field="format")
+        raise Conflict(
+            "format_exists",
+            "The format {format} already exists.",
+            format=f"{game}/{slug}",
+            field="format",
+        )
     format = Format(game=owner, slug=slug, name=name or title_of(slug))
     format.set_rulebook(Rulebook([(BEGINNING, rules)]))
     format.save()

@@ -130,7 +130,7 @@ def _time_faults(plan: Plan, now: Moment) -> Iterator[BadRow]:
             faults += duration_faults(plan.format, ended_at, entry.duration)
         for column, cause in faults:
             is_date = column == "ended_at" and plan.reading.has_typed_names
-            yield BadRow(entry.line, "date" if is_date else column, cause)
+            yield BadRow(entry.line, "date" if is_date else column, str(cause))
 
 
 def _refuse_without_durations(plan: Plan, faults: list[BadRow]) -> None:
@@ -161,4 +161,4 @@ def _role_faults(plan: Plan) -> Iterator[BadRow]:
             if not cause and entrant.owner and is_ai.setdefault(entrant.owner, False):
                 cause = f"{entrant.owner!r} is an AI, and an owner must be a human"
             if cause:
-                yield BadRow(entry.line, f"participants[{seat}]", cause)
+                yield BadRow(entry.line, f"participants[{seat}]", str(cause))

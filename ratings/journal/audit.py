@@ -7,7 +7,7 @@ from ratings.messages.refusals import Refusal
 from ratings.models import AuditEntry, Format, Player
 
 MAX_REASON_LENGTH = 1000
-#: The actor of what players do to their own records. A name here would outlive its erasure.
+#: The actor of what players do to their own profiles. A name here would outlive its erasure.
 THEMSELVES = "the player"
 
 
@@ -21,10 +21,15 @@ def audit(
     player: Player | None = None,
     **details: Any,
 ) -> AuditEntry:
-    """Record an action. Call it in the action's own transaction: it refuses an empty reason."""
+    """Log an action. Call it in the action's own transaction: it refuses an empty reason."""
     reason = reason.strip()
-    if not reason or len(reason) > MAX_REASON_LENGTH or "\0" in reason:
-        raise Refusal(f"Give a reason of 1 to {MAX_REASON_LENGTH:,} characters.", field="reason")
+    if not reason or len(reason) > MAX_REASON_LENGTH:
+        raise Refusal(
+            "reason_required",
+            "Give a reason of 1 to {most:,} characters.",
+            most=MAX_REASON_LENGTH,
+            field="reason",
+        )
     return AuditEntry.objects.create(
         created_at=now,
         actor=actor,

@@ -4,9 +4,11 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Case, Exists, OuterRef, QuerySet, When
+from django.utils.translation import gettext as _
 
 from ratings.engine.moments import to_datetime, to_moment
 from ratings.matches.reading import MatchView, describe_matches
+from ratings.messages.message import Named
 from ratings.messages.refusals import Refusal
 from ratings.models import Format, Participant, Player, Standing, Verdict
 
@@ -35,7 +37,9 @@ def match_history(
     # Each source has an index in this order for its own filter.
     rows: QuerySet
     if opponent and not player:
-        raise Refusal("Give `player` too.", field="opponent")
+        raise Refusal(
+            "opponent_needs_player", "Give {player} too.", player=Named("player"), field="opponent"
+        )
     if player:
         rows = _meetings(format, player, opponent) if opponent else _seats_of(format, player)
         key, filters = "match_id", {"match__kind": kind, "match__verdict__counted": counted}
@@ -63,7 +67,9 @@ def match_history(
     page = list(dict.fromkeys(found[:limit]))  # a self-play names its player twice
     next_cursor = f"{to_moment(page[-1][0])}_{page[-1][1]}" if len(found) > limit else None
     return HistoryPage(
-        describe_matches(format, [match_id for _, match_id in page], with_metadata=with_metadata),
+        describe_matches(
+            format, [match_id for _end, match_id in page], with_metadata=with_metadata
+        ),
         next_cursor,
     )
 
@@ -92,4 +98,6 @@ def _read_cursor(cursor: str) -> tuple[datetime, int]:
         moment, match_id = map(int, cursor.split("_"))
         return to_datetime(moment), max(0, min(match_id, 2**63 - 1))
     except (ValueError, OverflowError):
-        raise Refusal("This is not a cursor that a page gave out.", field="cursor") from None
+        raise Refusal(
+            "bad_history_cursor", _("This is not a cursor that a page gave out."), field="cursor"
+        ) from None

@@ -6,12 +6,13 @@ from django.db.models import Max
 
 from ratings.engine.moments import BEGINNING, Moment, to_datetime, to_moment
 from ratings.matches.checked import CheckedReport, Entrant
-from ratings.messages.message import Fault
+from ratings.messages.message import Fault, Message
 from ratings.models import Format, Participant, Player
 from ratings.players.identities import (
     Newcomer,
     StoredPlayer,
     find_or_create_players,
+    owner_is_ai,
     update_players,
 )
 
@@ -52,11 +53,11 @@ class Roster:
                     field, message = fault
                     yield Fault((index, "participants", seat, field), message)
 
-    def _fault(self, entrant: Entrant, is_ai: bool) -> tuple[str, str] | None:
+    def _fault(self, entrant: Entrant, is_ai: bool) -> tuple[str, Message] | None:
         if clash := self.players[entrant.player].kind_clash(entrant.player, is_ai, self._game_id):
             return "owner" if entrant.owner and entrant.ai_level is None else "ai_level", clash
         if entrant.owner and self.players[entrant.owner].ai_level is not None:
-            return "owner", f"{entrant.owner!r} is an AI, and an owner must be a human"
+            return "owner", owner_is_ai(entrant.owner)
         return None
 
     def seat(self, entrant: Entrant, ended_at: Moment) -> StoredPlayer:

@@ -17,7 +17,7 @@ from ratings.engine.moments import to_moment
 from ratings.engine.sides import contradictions_in
 from ratings.journal.outbox import emit_for_matches
 from ratings.matches.checked import Entrant
-from ratings.messages.message import Fault
+from ratings.messages.message import Fault, Message
 from ratings.models import Event, Format, Match, Participant, Player
 
 _MATCHES = db.Bulk(Match, "id format_id external_id pool region status kind started_at")
@@ -118,10 +118,14 @@ def as_paired(
     seats = list(Participant.objects.filter(match=match_key).values_list("player", "team"))
     path, teams = (index, "participants"), dict(seats)
     if sorted(players) != sorted(player for player, _ in seats):
-        return entrants, [Fault(path, "must be the players who were paired")]
+        return entrants, [
+            Fault(path, Message("not_the_paired_players", "must be the players who were paired"))
+        ]
     named = {(e.team, teams[p] or p) for e, p in zip(entrants, players, strict=True) if e.team}
     if not len(named) == len({theirs for theirs, _ in named}) == len({ours for _, ours in named}):
-        return entrants, [Fault(path, "must be in the teams that the queue made")]
+        return entrants, [
+            Fault(path, Message("not_the_paired_teams", "must be in the teams that the queue made"))
+        ]
     if not any(teams.values()):
         return entrants, []
     kept = [e._replace(team=teams[p]) for e, p in zip(entrants, players, strict=True)]

@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import orjson
+from django.utils.translation import gettext
 from typing_extensions import TypedDict
 
 from ratings import db
@@ -128,18 +129,15 @@ _seat_of = fields_of(_Row, *Seat._fields)
 
 
 def get_match(format: Format, external_id: str) -> Match:
-    if "\0" not in external_id and (
-        match := format.matches.filter(external_id=external_id).first()
-    ):
+    if match := format.matches.filter(external_id=external_id).first():
         return match
     raise _no_such_match(format, external_id)
 
 
 def describe_match(format: Format, external_id: str, *, with_metadata: bool = False) -> MatchView:
-    if "\0" not in external_id:
-        where = "m.format_id = %s AND m.external_id = %s"
-        for match in _describe(format, with_metadata, where, format.pk, external_id).values():
-            return match
+    where = "m.format_id = %s AND m.external_id = %s"
+    for match in _describe(format, with_metadata, where, format.pk, external_id).values():
+        return match
     raise _no_such_match(format, external_id)
 
 
@@ -160,7 +158,13 @@ def latest_match_ids(formats: Sequence[Format], limit: int) -> list[int]:
 
 
 def _no_such_match(format: Format, external_id: str) -> NotFound:
-    return NotFound(f"{format.path} has no match {external_id!r}.", field="id")
+    return NotFound(
+        "no_such_match",
+        gettext("{format} has no match {match!r}."),
+        format=format.path,
+        match=external_id,
+        field="id",
+    )
 
 
 def seats_in(match: MatchView) -> list[Seat]:

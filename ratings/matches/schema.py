@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import orjson
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -22,6 +23,7 @@ from ratings.engine.rules import MAX_PARTICIPANTS
 from ratings.engine.sides import Contradiction, Seat, contradictions_in
 from ratings.engine.vocabulary import Kind, Result
 from ratings.matches.checked import CheckedReport, Details, Entrant
+from ratings.messages.message import Invalid
 from ratings.models.players import MAX_ID_LENGTH
 
 MAX_METADATA_BYTES = 4096
@@ -30,22 +32,21 @@ YEARS = range(1000, 9000)
 # A day wider, since an export writes in UTC what may have been given in any zone.
 _EARLIEST, _LATEST = datetime(999, 12, 31, tzinfo=UTC), datetime(YEARS.stop, 1, 1, tzinfo=UTC)
 
-_NUMBER_TOO_LARGE = "must have no number past 64 bits: send it as text"
 
 # A URL could not reach a match with one of these IDs.
 RESERVED_IDS = {"batch", ".", ".."}
 
 
 def has_control_characters(text: str) -> bool:
-    """Unlike `isprintable`, it lets no-break spaces and joined emoji be."""
+    """Unlike `isprintable`, it accepts no-break spaces and the joiners inside emoji."""
     return not text.isprintable() and any(unicodedata.category(c) in ("Cc", "Cs") for c in text)
 
 
 def _plain_text(text: str) -> str:
     if has_control_characters(text):
-        raise ValueError("must not contain control characters")
+        raise Invalid("control_characters", _("must not contain control characters"))
     if text.isspace():
-        raise ValueError("must not be blank")
+        raise Invalid("only_spaces", _("must not be blank"))
     return text
 
 
@@ -54,10 +55,17 @@ def read_time(value: Any) -> datetime:
     try:
         when = value if isinstance(value, datetime) else datetime.fromisoformat(value)
     except (TypeError, ValueError):
-        raise ValueError("must be a date or time like 2025-03-02 or 2025-03-02T18:30:00Z") from None
+        raise Invalid(
+            "not_iso_time", "must be a date or time like 2025-03-02 or 2025-03-02T18:30:00Z"
+        ) from None
     when = when if when.tzinfo else when.replace(tzinfo=timezone.get_current_timezone())
     if not _EARLIEST <= when < _LATEST:
-        raise ValueError(f"must be in a year from {YEARS[0]} to {YEARS[-1]}")
+        raise Invalid(
+            "year_out_of_range",
+            "must be in a year from {first} to {last}",
+            first=YEARS[0],
+            last=YEARS[-1],
+        )
     return when
 
 
@@ -67,16 +75,25 @@ def metadata_json(metadata: dict[str, Any] | None) -> str | None:
     )
 
 
+def _number_too_large() -> Invalid:
+    return Invalid("metadata_number_too_large", "must have no number past 64 bits: send it as text")
+
+
 def _small_json(metadata: dict[str, Any]) -> dict[str, Any]:
     try:
         written = orjson.dumps(metadata)
     except orjson.JSONEncodeError:
-        raise ValueError(_NUMBER_TOO_LARGE) from None
+        raise _number_too_large() from None
     if (size := len(written)) > MAX_METADATA_BYTES:
-        raise ValueError(f"must be at most {MAX_METADATA_BYTES:,} bytes of JSON, not {size:,}")
+        raise Invalid(
+            "metadata_too_large",
+            "must be at most {most:,} bytes of JSON, not {size:,}",
+            most=MAX_METADATA_BYTES,
+            size=size,
+        )
     # A number such as 1e999 is read as infinity, which orjson writes as null.
     if b"null" in written and orjson.loads(written) != metadata:
-        raise ValueError(_NUMBER_TOO_LARGE)
+        raise _number_too_large()
     return metadata
 
 
@@ -135,7 +152,7 @@ class MatchReport(Input):
     @classmethod
     def _is_not_reserved(cls, match_id: str) -> str:
         if match_id in RESERVED_IDS:
-            raise ValueError(f"{match_id!r} is reserved")
+            raise Invalid("match_id_reserved", "{match!r} is reserved", match=match_id)
         return match_id
 
     @field_validator("participants")
@@ -144,8 +161,8 @@ class MatchReport(Input):
         ending = tuple([(p.result or "", 1, None, p.team, p.place) for p in participants])
         if wrong := _first_contradiction(ending):
             if wrong.seat is None:
-                raise ValueError(wrong.message)
-            error = ValueError(f"for {participants[wrong.seat].player!r} {wrong.message}")
+                raise Invalid.saying(wrong.message)
+            error = Invalid.saying(wrong.about(participants[wrong.seat].player))
             fault: Any = {"type": "value_error", "loc": (wrong.seat, wrong.field), "input": None}
             raise ValidationError.from_exception_data("", [fault | {"ctx": {"error": error}}])
         return participants

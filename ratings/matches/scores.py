@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from django.utils.translation import gettext
+
 from ratings.engine.sides import Seat, Side, sides_of
 from ratings.matches.reading import MatchView, seats_in
 
@@ -18,11 +20,11 @@ def score_text_of(match: MatchView, first: Side) -> str:
 
 
 def score_text_for(text: str, seats: Sequence[Seat], first: Side) -> str:
-    """With the figures of `first` in front or, where the text leaves that in doubt, labelled."""
+    """The score with the figures of `first` in front. If whose they are is unclear, as typed."""
     if not any(map(str.isdigit, text)):
         return text
     if (written_first := _side_written_first(text, seats)) is None:
-        return f"reported as {text}"
+        return gettext("reported as {score}").format(score=text)
     return text if written_first.seats == first.seats else _PAIR.sub(r"\3\2\1", text)
 
 
@@ -39,7 +41,7 @@ def _side_written_first(text: str, seats: Sequence[Seat]) -> Side | None:
     result = _sign(sides[1].place - sides[0].place)
     if lead == result:
         return sides[0]
-    # The higher figure wins a set, but a single score may be of a game that the lowest wins.
+    # The higher figure wins a set, but a single score may be like golf's, where the lowest wins.
     return sides[1] if sets[1:] and lead == -result else None
 
 

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from django.utils.translation import gettext as _
+
 from ratings import db
 from ratings.engine.moments import SECOND, Moment, to_moment
 from ratings.journal.dirty_marks import mark_dirty
@@ -12,7 +14,7 @@ from ratings.matches.checked import CheckedReport, Details, Entrant
 from ratings.matches.named_players import Roster
 from ratings.matches.opening import as_paired, keep_venues, venues_of
 from ratings.matches.schema import MatchReport
-from ratings.messages.message import Fault
+from ratings.messages.message import Fault, Message
 from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Cause, Format, Import, Match, Participant
 from ratings.models.lookups import MatchRow, find_matches
@@ -73,7 +75,7 @@ def _store(
 ) -> Receipt:
     existing = find_matches(format.pk, [report.id for report in reports])
     fingerprints = [report.fingerprint() for report in reports]
-    new, conflicts = _sort_out(reports, fingerprints, existing)
+    new, conflicts = _new_and_conflicting(reports, fingerprints, existing)
     match_ids = {external_id: match.id for external_id, match in existing.items()}
     if import_id is None and (imported := [m.id for m in existing.values() if m.imported_by_id]):
         # It is about to be acknowledged, and so must not go if its import is undone or interrupted.
@@ -82,13 +84,13 @@ def _store(
         return Receipt([match_ids[report.id] for report in reports], (), None)
 
     arrival = to_moment(now)
-    roster = Roster(new, format.game_id, import_id is not None)
-    faults = list(roster.faults(paired=existing))
+    named = Roster(new, format.game_id, import_id is not None)
+    faults = list(named.faults(paired=existing))
     matches, participants, finished, ends = [], [], {}, []
     for (index, report), match_id in zip(new.items(), MATCHES.new_ids(len(new)), strict=True):
         ended_at = arrival if report.ended_at is None else report.ended_at
         kind, started_at, duration = report.kind, None, report.duration
-        players = [roster.seat(entrant, ended_at) for entrant in report.entrants]
+        players = [named.seat(entrant, ended_at) for entrant in report.entrants]
         entrants: Sequence[Entrant] = report.entrants
         if opened := existing.get(report.id):
             finished[opened.id] = match_id
@@ -126,11 +128,12 @@ def _store(
             )
 
     venues = venues_of(finished)
-    # The claim comes first: whoever loses the race for an open match has read stale players.
+    # This comes before the refusal. If another transaction has just finished an open match, the
+    # faults above came from stale rows, and removing it raises `LostRace` so that we try again.
     _remove_open_matches(list(finished))
     if faults or conflicts:
         raise (Refusal if faults else Conflict).of(sorted(faults + conflicts, key=_report_index))
-    roster.save_changes()
+    named.save_changes()
     with db.together():
         MATCHES.insert(matches)
         PARTICIPANTS.insert(participants)
@@ -143,25 +146,32 @@ def _store(
 
 def time_faults(
     started_at: Moment | None, ended_at: Moment, now: Moment
-) -> Iterator[tuple[str, str]]:
+) -> Iterator[tuple[str, Message]]:
     if ended_at > now + CLOCK_LEEWAY:
-        yield "ended_at", "is more than five minutes in the future"
+        yield "ended_at", Message("in_the_future", _("is more than five minutes in the future"))
     if started_at is not None and ended_at < started_at - CLOCK_LEEWAY:
-        yield "ended_at", "is before the queue made this match"
+        yield "ended_at", Message("before_match_was_made", _("is before the queue made this match"))
 
 
 def duration_faults(
     format: Format, ended_at: Moment, duration: float | None
-) -> Iterator[tuple[str, str]]:
+) -> Iterator[tuple[str, Message]]:
     if duration is None and (minimum := format.rulebook.at(ended_at).min_duration):
-        yield "duration", f"is required, as this format has a minimum of {minimum} seconds"
+        yield (
+            "duration",
+            Message(
+                "duration_required",
+                "is required, as this format has a minimum of {minimum} seconds",
+                minimum=minimum,
+            ),
+        )
 
 
 def _report_index(fault: Fault) -> int:
     return int(fault.path[0])
 
 
-def _sort_out(
+def _new_and_conflicting(
     reports: Sequence[CheckedReport],
     fingerprints: Sequence[int],
     existing: Mapping[str, MatchRow],
@@ -182,14 +192,22 @@ def _sort_out(
         elif first_seen[report.id] != fingerprint:
             clashing.append(index)
     clashing += unlike_the_log(reports, doubtful)
-    message = "a match {!r} was already reported with other content"
-    return new, [Fault((index, "id"), message.format(reports[index].id)) for index in clashing]
+    return new, [Fault((index, "id"), _already_reported(reports[index].id)) for index in clashing]
+
+
+def _already_reported(match_id: str) -> Message:
+    return Message(
+        "match_id_reused",
+        "a match {match!r} was already reported with other content",
+        match=match_id,
+    )
 
 
 def unlike_the_log(reports: Sequence[CheckedReport], doubtful: Mapping[int, int]) -> Iterator[int]:
-    """Of reports unlike the first, those that are also unlike the match as it stands now.
+    """The indexes of the `doubtful` reports that contradict their match as it is stored now.
 
-    An export spells out defaults and includes corrections, and is a repeat all the same.
+    A report is doubtful when its fingerprint differs from the stored one. It may still be a repeat:
+    an export, for one, spells out defaults and includes corrections.
     """
     if not doubtful:
         return

@@ -7,7 +7,7 @@ by another name. So a sentence never spells out a field or an option. It holds a
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 #: The way to one value of the input, such as `("participants", 0, "player")`.
 Path: TypeAlias = tuple[str | int, ...]
@@ -70,6 +70,10 @@ class Invalid(ValueError):  # noqa: N818
 
     def __str__(self) -> str:
         return str(self.message)
+
+    @classmethod
+    def saying(cls, message: Message) -> Self:
+        return cls(message.code, message.sentence, **message.values)
 
 
 class Door:

@@ -4,9 +4,11 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from ratings import db
 from ratings.engine.moments import Moment
+from ratings.messages.message import Message, Named
 from ratings.messages.refusals import Conflict, NotFound
 from ratings.models import Player, PlayerName
 from ratings.models.lookups import find_player_key, hold_players
@@ -30,14 +32,19 @@ class StoredPlayer(NamedTuple):
     def renamed(self, name: str | None) -> "StoredPlayer":
         return self._replace(name=name) if name and not (self.is_alias or self.keeps_name) else self
 
-    def kind_clash(self, external_id: str, is_ai: bool, game_id: int | None) -> str | None:
-        """Why a game cannot take them for a human, or for an AI. Its own AIs need no level."""
+    def kind_clash(self, external_id: str, is_ai: bool, game_id: int | None) -> Message | None:
+        """Why a game may not name this player as a human, or as an AI, if it may not.
+
+        A game may name its own AIs without giving their level."""
         if is_ai and self.ai_level is None:
-            return f"{external_id!r} is a human, and cannot become an AI"
+            return human_cannot_become_ai(external_id)
         if not is_ai and self.ai_level is not None and self.game_id not in (None, game_id):
-            return (
-                f"{external_id!r} is an AI that another game introduced. Give its ai_level if you "
-                "mean that AI; otherwise use another ID, or ask staff to correct its kind"
+            return Message(
+                "ai_of_another_game",
+                "{player!r} is an AI that another game introduced. Give its {ai_level} if you "
+                "mean that AI; otherwise use another ID, or ask staff to correct its kind",
+                player=external_id,
+                ai_level=Named("ai_level"),
             )
         return None
 
@@ -48,6 +55,24 @@ class Newcomer(NamedTuple):
     game_id: int | None = None
 
 
+def human_cannot_become_ai(external_id: str) -> Message:
+    return Message(
+        "human_cannot_become_ai",
+        "{player!r} is a human, and cannot become an AI",
+        player=external_id,
+    )
+
+
+def owner_is_ai(external_id: str) -> Message:
+    return Message(
+        "owner_is_ai", "{owner!r} is an AI, and an owner must be a human", owner=external_id
+    )
+
+
+def no_such_player(external_id: str) -> Message:
+    return Message("no_such_player", _("There is no player {player!r}."), player=external_id)
+
+
 def get_player(external_id: str, field: str = "player") -> Player:
     """The player with this ID, or the one they were merged into."""
     return Player.objects.get(pk=player_key(external_id, field))
@@ -55,7 +80,11 @@ def get_player(external_id: str, field: str = "player") -> Player:
 
 def check_not_merged(player: Player) -> None:
     if player.merged_into_id:
-        raise Conflict(f"{player.name} has been merged into another player, so nothing was done.")
+        raise Conflict(
+            "player_was_merged",
+            _("{name} has been merged into another player, so nothing was done."),
+            name=player.name,
+        )
 
 
 def hold_identities(player: Player) -> list[Player]:
@@ -69,8 +98,8 @@ def hold_identities(player: Player) -> list[Player]:
 
 def player_key(external_id: str, field: str = "player") -> int:
     """The primary key of `get_player`, for the hot paths that need no more."""
-    if "\0" in external_id or not (key := find_player_key(external_id)):
-        raise NotFound(f"There is no player {external_id!r}.", field=field)
+    if not (key := find_player_key(external_id)):
+        raise NotFound.saying(no_such_player(external_id), field=field)
     return key
 
 
@@ -126,8 +155,10 @@ def find_or_create_players(wanted: Mapping[str, Newcomer]) -> dict[str, StoredPl
 def _introduce(player: StoredPlayer, game_id: int) -> StoredPlayer:
     """Someone whom staff added, or who only owned an AI, belongs to their first game."""
     ours = Q(external_id__startswith=SELF_REGISTERED) | Q(external_id__startswith=ANONYMOUS_ID)
-    unclaimed = Player.objects.filter(pk=player.id, introduced_by=None).exclude(ours)
-    return player._replace(game_id=game_id) if unclaimed.update(introduced_by=game_id) else player
+    without_game = Player.objects.filter(pk=player.id, introduced_by=None).exclude(ours)
+    return (
+        player._replace(game_id=game_id) if without_game.update(introduced_by=game_id) else player
+    )
 
 
 def update_players(

@@ -13,7 +13,8 @@ from ratings.models import Player
 from ratings.models.names import searchable
 from ratings.models.players import MAX_ID_LENGTH
 
-# So many of the closest names are looked up in a table before the table is read instead.
+# A search within a table first tries this many of the site's closest names. If too few of those
+# are in the table, it reads the table's own rows.
 _CANDIDATES = 2000
 
 
@@ -27,7 +28,7 @@ class Listing(NamedTuple):
 def search_players(text: str, limit: int, listing: Listing | None = None) -> list[int]:
     """Player IDs, the closest names first. With a listing, only those whom it lists."""
     words = sorted(set(searchable(text).split()), key=len, reverse=True)
-    if not words or "\0" in text or len(text) > MAX_ID_LENGTH:
+    if not words or len(text) > MAX_ID_LENGTH:
         return []
     players = Player.objects.values_list(_survivor(""), flat=True)
     named = players.filter(_has_all("", words))
@@ -36,7 +37,7 @@ def search_players(text: str, limit: int, listing: Listing | None = None) -> lis
     if listing:
         listed = listing.among(found)
         found = [player_id for player_id in found if player_id in listed]
-        # Few of so many names are listed, so the table is small beside the site.
+        # The table lists few of the candidates, so it is probably small enough to read.
         if len(found) < limit and len(closest) == _CANDIDATES:
             found += _search_rows(listing.rows, words)[:limit]
     return list(dict.fromkeys(found))[:limit]

@@ -29,12 +29,25 @@ def contenders_in(format: Format, players: Sequence[str], field: str) -> list[Co
     for given in players:
         who = known.get(given) or Player(external_id=given, name=given)
         if twin := contenders.get(who.external_id):
-            also = "" if twin.player == given else f", also as {twin.player!r}"
-            raise Refusal(f"{given!r} is named twice{also}.", field=field)
+            raise _named_twice(given, twin.player, field)
         record = records.get(who.pk) or Record(format.rules.start_rating)
         name = given if who.pk in strangers else who.name
         contenders[who.external_id] = Contender(record, who.ai_level, given, name)
     return list(contenders.values())
+
+
+def _named_twice(player: str, earlier: str, field: str) -> Refusal:
+    if player == earlier:
+        return Refusal(
+            "contender_named_twice", "{player!r} is named twice.", player=player, field=field
+        )
+    return Refusal(
+        "contender_named_by_two_ids",
+        "{player!r} is named twice, also as {other!r}.",
+        player=player,
+        other=earlier,
+        field=field,
+    )
 
 
 def known_records(format: Format, players: Sequence[int]) -> dict[int, Record]:

@@ -5,10 +5,11 @@ from datetime import datetime
 from itertools import chain, count, islice
 from statistics import fmean
 
+from django.utils.translation import gettext as _
 from typing_extensions import TypedDict
 
 from ratings.engine.moments import to_moment
-from ratings.engine.rules import Rules
+from ratings.engine.rules import Rules, Span
 from ratings.messages.refusals import Refusal
 from ratings.models import Format
 from ratings.predicting.contenders import Contender, contenders_in
@@ -62,13 +63,27 @@ def predict(
 ) -> Prediction:
     """`sides` holds players' IDs, and `advantage` is the index of the side that has it."""
     if sum(map(len, sides)) > MOST_PREDICTED:
-        raise Refusal(f"A prediction takes at most {MOST_PREDICTED} players.", field="sides")
+        raise Refusal(
+            "too_many_to_predict",
+            _("A prediction takes at most {most} players."),
+            most=MOST_PREDICTED,
+            field="sides",
+        )
     if advantage is not None and not 0 <= advantage < len(sides):
-        message = f"The advantage must be a side's index, from 0 to {len(sides) - 1}."
-        raise Refusal(message, field="advantage")
-    rules, sizes = format.rulebook.at(to_moment(now)), set(map(len, sides))
-    if not (len(sizes) == 1 and rules.sides.holds(len(sides)) and rules.team_size.holds(*sizes)):
-        raise Refusal(f"A match here has {shape_in_words(rules)}.", field="sides")
+        raise Refusal(
+            "advantage_not_a_side",
+            "The advantage must be a side's index, from 0 to {last}.",
+            last=len(sides) - 1,
+            field="advantage",
+        )
+    rules = format.rulebook.at(to_moment(now))
+    if not rules.allows_shape(list(map(len, sides))):
+        raise Refusal(
+            "wrong_shape_to_predict",
+            _("A match here has {shape}."),
+            shape=shape_in_words(rules),
+            field="sides",
+        )
     everyone = iter(contenders_in(format, list(chain(*sides)), "sides"))
     teams = [list(islice(everyone, len(side))) for side in sides]
     return forecast(Trial(rules, teams, to_moment(now), advantage, kind))
@@ -95,7 +110,7 @@ def forecast(trial: Trial) -> Prediction:
 
     def stakes(member: Contender, side: int, seat: int) -> Stakes:
         places = [endings[(place - side) % size][seat] for place in range(size)]
-        k, expected, _ = terms[seat]
+        k, expected, _deviation = terms[seat]
         return {
             "player": member.player,
             "name": member.name,
@@ -127,7 +142,17 @@ def forecast(trial: Trial) -> Prediction:
 
 
 def shape_in_words(rules: Rules) -> str:
+    """Such as "2 to 8 sides of one player"."""
     if rules.team_size.most == 1:
-        return f"{rules.sides} sides of one player"
-    equal = "" if rules.team_size.least == rules.team_size.most else "equal "
-    return f"{rules.sides} {equal}sides of {rules.team_size} players"
+        phrase = _("{sides} sides of one player")
+    elif rules.team_size.least == rules.team_size.most:
+        phrase = _("{sides} sides of {size} players")
+    else:
+        phrase = _("{sides} equal sides of {size} players")
+    return phrase.format(sides=_span_in_words(rules.sides), size=_span_in_words(rules.team_size))
+
+
+def _span_in_words(span: Span) -> str:
+    if span.least == span.most:
+        return str(span.least)
+    return _("{least} to {most}").format(least=span.least, most=span.most)

@@ -91,8 +91,6 @@ class LiveTable(Table):
 
     def around_id(self, external_id: str, version: int) -> list[TableRow]:
         """`around`, by the game's own ID, in one query. Call it in `version`'s `db.snapshot`."""
-        if "\0" in external_id:
-            return []
         # Without `+ 0` SQLite seeks by the rating alone, and walks the whole tie.
         start = """AND (rating, player_id)
                    <= ((SELECT rating FROM top), (SELECT player_id + 0 FROM top))"""

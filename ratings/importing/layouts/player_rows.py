@@ -130,7 +130,7 @@ class PlayerRows(TableReader):
             who = "" if wrong.seat is None else f"the {wrong.field} of its row {wrong.seat + 1} "
             advice = (
                 ". If each plays alone, add --column team=none"
-                if "teammate" in wrong.message
+                if wrong.message.code == "teammates_disagree"
                 else ""
             )
             return (), f"starts a match in which {who}{wrong.message}{advice}"

@@ -4,7 +4,9 @@ from typing import Any
 
 from django.utils import timezone
 
+from ratings.formats.typed_rules import split_setting
 from ratings.management import base
+from ratings.messages.message import Named
 from ratings.messages.refusals import Refusal
 from ratings.models import SiteSettings
 from ratings.site.branding import MAX_LOGO_BYTES
@@ -41,16 +43,18 @@ class Command(base.Command):
 
 
 def _read(setting: str) -> tuple[str, Any]:
-    key, equals, text = (part.strip() for part in setting.partition("="))
-    if not equals or key not in _KEYS:
-        keys = ", ".join(_KEYS)
-        raise Refusal(f"Cannot set {setting!r}. Write KEY=VALUE, where KEY is one of {keys}.")
+    key, text = split_setting(setting, _KEYS)
     is_none = text.lower() in ("", "none")
     if key == "logo":
         return key, b"" if is_none else _read_file(Path(text))
     if key == "sign_up_open":
         if text.lower() not in _SWITCH:
-            raise Refusal(f"sign_up_open is yes or no, not {text!r}.")
+            raise Refusal(
+                "setting_not_yes_or_no",
+                "{setting} is yes or no, not {text!r}.",
+                setting=Named(key),
+                text=text,
+            )
         return key, _SWITCH[text.lower()]
     return key, "" if key == "colour" and is_none else text
 
@@ -60,7 +64,9 @@ def _read_file(path: Path) -> bytes:
         with path.open("rb") as file:
             content = file.read(MAX_LOGO_BYTES + 1)
     except OSError as error:
-        raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
+        raise Refusal(
+            "logo_unreadable", "Cannot read {path}: {cause}.", path=path, cause=error.strerror
+        ) from None
     if not content:
-        raise Refusal(f"{path} is empty.")
+        raise Refusal("logo_file_empty", "{path} is empty.", path=path)
     return content

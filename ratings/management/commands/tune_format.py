@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from ratings.corrections.rules import change_rules
 from ratings.management import base
+from ratings.messages.message import Named
 from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Format
 from ratings.tuning.formats import tune_format
@@ -25,7 +26,12 @@ class Command(base.Command):
 
     def handle(self, path: str, json: bool, apply: bool, reason: str, **options: Any) -> None:
         if apply and not reason.strip():
-            raise Refusal("--apply needs --reason TEXT, for the audit log.")
+            raise Refusal(
+                "apply_needs_reason",
+                "{apply} needs {reason} TEXT, for the audit log.",
+                apply=Named("apply"),
+                reason=Named("reason"),
+            )
         format = base.format_at(path)
         with self.progress(f"Tuning {format.path}") as progress:
             tuning = tune_format(format, progress)
@@ -44,7 +50,10 @@ class Command(base.Command):
         with transaction.atomic():
             stored = Format.objects.select_for_update(no_key=True).get(pk=format.pk)
             if stored.rule_history != format.rule_history:
-                raise Conflict("The rules were changed during the search. Tune them again.")
+                raise Conflict(
+                    "rules_changed_while_tuning",
+                    "The rules were changed during the search. Tune them again.",
+                )
             change_rules(
                 format=stored,
                 values=best.changes,
