@@ -1,4 +1,4 @@
-"""Reading a page's address."""
+"""Reading the parameters in a page's query string."""
 
 from datetime import datetime
 
@@ -8,7 +8,7 @@ from ratings.matches.schema import read_time
 
 
 def whole_number(request: HttpRequest, name: str) -> int | None:
-    """A parameter of the address. Nonsense is the same as none."""
+    """None if the parameter is missing or is not a whole number."""
     try:
         return int(request.GET[name])
     except (KeyError, ValueError):

@@ -6,8 +6,11 @@ from datetime import datetime
 from itertools import count, zip_longest
 from typing import NamedTuple
 
+from django.utils.translation import gettext
+
 from pages.layout.markup import short_date, tier_classes
 from ratings.engine.tiers import Badges, Division
+from ratings.messages.words import grouped
 
 _MOST_BARS = 36
 _MOST_TICKS = 5
@@ -45,7 +48,7 @@ class Band(NamedTuple):
 
 
 class Point(NamedTuple):
-    played: float  # decay falls between two matches
+    played: float  # how many matches; a fraction places decay between two of them
     rating: int
     when: datetime
     deviation: int | None = None  # in hundredths
@@ -84,7 +87,9 @@ def histogram(
         division = badges.earned(low + step // 2, badges.placement_matches)
         height = round(max(1.5, 100 * players / tallest), 2)
         classes = tier_classes(division.level) if division else ""
-        title = f"{low} to {low + step - 1}: {players:,}"
+        title = gettext("{low} to {high}: {players}").format(
+            low=low, high=low + step - 1, players=grouped(players)
+        )
         bars.append(Bar(across(low), round(100 - height, 2), height, classes, title))
     return Histogram(
         bars,

@@ -1,4 +1,8 @@
-"""Deviations as they are today. The stored one is that of the player's last match."""
+"""Deviations as they are today.
+
+A deviation grows while its player is idle, but the stored one dates from their last match. So pages
+work out the growth when they show it.
+"""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -12,7 +16,7 @@ from ratings.tables.base import TableRow
 
 
 def deviation_today(record: Record, scope: Scope, now: datetime) -> int | None:
-    """In hundredths: what a match now would start from. A past season has no next match."""
+    """In hundredths, as a match now would use it. It stops growing when its season is over."""
     if record.deviation is None or _is_over(scope, now):
         return record.deviation
     [variance] = Glicko(scope.format.rules).variances([record], to_moment(now))

@@ -25,5 +25,5 @@ class IdConverter:
 
 
 def segment(external_id: str) -> str:
-    """As `reverse` writes it, for the rows of a table, where that would cost too much."""
+    """The ID as `reverse` would write it. Calling `reverse` for each row of a table is slow."""
     return quote(IdConverter.to_url(external_id), safe=RFC3986_SUBDELIMS + ":@")

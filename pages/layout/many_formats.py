@@ -1,4 +1,4 @@
-"""Many formats on one page, in as few queries as one."""
+"""The current scopes of many formats, read in one query for the pages that list formats."""
 
 from collections.abc import Iterable
 from datetime import datetime

@@ -1,16 +1,27 @@
-"""The small pieces of markup that every row of a table repeats, and so must cost little."""
+"""Small pieces of text and markup. Every row of a table repeats them, so they must be quick."""
 
 from datetime import datetime, timedelta
 from functools import lru_cache
 
+from django.contrib.humanize.templatetags import humanize
 from django.templatetags.static import static
-from django.utils import timezone
+from django.utils import dateformat, timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.translation import get_language, ngettext, pgettext_lazy
+from django.utils.translation import gettext as _
 
 from ratings.engine.rounding import nearest
 from ratings.engine.sides import Side
+from ratings.messages.words import duration, grouped, result_name
+from ratings.models import Scope
 
+_LETTERS = {
+    "win": pgettext_lazy("short for a win", "W"),
+    "loss": pgettext_lazy("short for a loss", "L"),
+    "draw": pgettext_lazy("short for a draw", "D"),
+    "abandoned": pgettext_lazy("short for abandoned", "A"),
+}
 _SHAPES = 7  # in badges.svg, each with a colour in the stylesheet
 _MINUTE, _HOUR, _DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 
@@ -39,34 +50,60 @@ def badge(level: int) -> SafeString:
     )
 
 
-@lru_cache
 def result_mark(result: str) -> SafeString:
+    return _result_mark(result, get_language())
+
+
+@lru_cache
+def _result_mark(result: str, language: str | None) -> SafeString:
+    """`language` only keeps each language's marks apart in the cache."""
     return format_html(
-        '<span class="result {0}" role="img" aria-label="{0}" title="{0}">{1}</span>',
+        '<span class="result {0}" role="img" aria-label="{1}" title="{1}">{2}</span>',
         result,
-        result[0].upper(),
+        result_name(result),
+        _LETTERS[result],
     )
 
 
+def scope_name(scope: Scope) -> str:
+    """Staff name the seasons, but "All Time" is the site's own phrase, so it is translated."""
+    return _("All Time") if scope.is_all_time else scope.name
+
+
 def short_date(when: datetime) -> str:
+    return dateformat.format(timezone.localtime(when).date(), "j M Y")
+
+
+def date_at_time(when: datetime, date_format: str = "j F Y") -> str:
     local = timezone.localtime(when)
-    return f"{local.day} {local:%b %Y}"
+    return _("{date} at {time}").format(
+        date=dateformat.format(local, date_format), time=dateformat.format(local, "H:i T")
+    )
 
 
 def ago(when: datetime) -> str:
     age = timezone.now() - when
     if age < _MINUTE:
-        return "just now"
+        return _("just now")
     if age < _HOUR:
-        return f"{age // _MINUTE} min ago"
-    return f"{age // _HOUR} h ago" if age < _DAY else short_date(when)
+        return _("{minutes} min ago").format(minutes=age // _MINUTE)
+    return _("{hours} h ago").format(hours=age // _HOUR) if age < _DAY else short_date(when)
 
 
 def time_left(until: datetime) -> str:
     left = max(_MINUTE, until - timezone.now())
     if left >= 2 * _DAY:
-        return f"{left.days:,} days"
-    return f"{left // _HOUR} h" if left >= _HOUR else f"{left // _MINUTE} min"
+        return ngettext("{days} day", "{days} days", left.days).format(days=grouped(left.days))
+    unit = _HOUR if left >= _HOUR else _MINUTE
+    return duration((left // unit * unit).total_seconds())
+
+
+def and_more(names: str, more: int) -> str:
+    """A list of names that was cut short, with the number left out."""
+    if not more:
+        return names
+    sentence = ngettext("{names} and {count} more", "{names} and {count} more", more)
+    return format_html(sentence, names=names, count=more)
 
 
 def top_percent(rank: int, total: int) -> str:
@@ -78,8 +115,7 @@ def top_percent(rank: int, total: int) -> str:
 
 
 def ordinal(place: int) -> str:
-    endings = {} if place % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
-    return f"{place}{endings.get(place % 10, 'th')}"
+    return str(humanize.ordinal(place))
 
 
 def place(side: Side) -> str:
@@ -88,24 +124,23 @@ def place(side: Side) -> str:
 
 
 def number(value: float) -> str:
-    """A score as it was given, without a float's tail."""
+    """A score as it was given, such as 3 rather than 3.0."""
     return f"{value:.15g}".replace("-", "−")
 
 
 def rank(place: int | None) -> str:
-    return str(place) if place else _absent("unranked")
+    return str(place) if place else _absent(_("unranked"))
 
 
 def stake(amount: int | None) -> SafeString:
-    return _absent("does not count") if amount is None else change(amount)
+    return _absent(_("does not count")) if amount is None else change(amount)
 
 
 def deviation(points: float | None) -> str:
     if points is None:
         return ""
-    return format_html(
-        '<span class="deviation" title="Deviation {}">±{}</span>', points, nearest(points)
-    )
+    title = _("Deviation {points}").format(points=points)
+    return format_html('<span class="deviation" title="{}">±{}</span>', title, nearest(points))
 
 
 def _absent(why: str) -> SafeString:

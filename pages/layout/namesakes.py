@@ -10,7 +10,7 @@ _SHORT_ID = 8
 
 
 def distinct_names(names: Mapping[str, str]) -> dict[str, str]:
-    """By ID. A name that is shared gains the ID, or the end of a long one."""
+    """The name to show for each ID. A shared name gains the ID, or the end of a long ID."""
     holders = defaultdict(list)
     for player, name in names.items():
         holders[fold_name(name)].append(player)

@@ -4,18 +4,19 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from django.urls import reverse
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from ratings.models import Format
 
 _TABS = {
-    "table": "League Table",
-    "last": "Last",
-    "top": "Top",
-    "play": "Play",
-    "record": "Record",
-    "challenges": "Challenges",
-    "lineups": "Line-ups",
-    "rules": "Rules",
+    "table": gettext_lazy("League Table"),
+    "last": pgettext_lazy("tab of the latest matches", "Last"),
+    "top": pgettext_lazy("tab of the best matches", "Top"),
+    "play": pgettext_lazy("tab for finding a match", "Play"),
+    "record": pgettext_lazy("tab for entering a result", "Record"),
+    "challenges": gettext_lazy("Challenges"),
+    "lineups": gettext_lazy("Line-ups"),
+    "rules": gettext_lazy("Rules"),
 }
 
 
@@ -32,7 +33,7 @@ def format_url(page: str, format: Format, season: str = "") -> str:
 
 def tab_links(format: Format, here: str, season: str) -> list[Link]:
     return [
-        Link(label, format_url(page, format, season), page == here)
+        Link(str(label), format_url(page, format, season), page == here)
         for page, label in _TABS.items()
         if page not in ("record", "challenges") or format.rules.run_by == "members"
     ]

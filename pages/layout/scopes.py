@@ -1,4 +1,4 @@
-"""The choice of Current Season, All Time or a past season, which lives in the address."""
+"""The choice of Current Season, All Time or a past season, which is kept in the URL."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -6,13 +6,14 @@ from urllib.parse import urlencode
 
 from django.db.models import Exists, Manager, OuterRef, QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
 from pages.layout.navigation import Link
 from ratings.models import Format, Scope
 from seasons.models import Snapshot
 from seasons.tables import CURRENT
 
-# A page number or a cursor would mean nothing in another scope.
+# The parameters that survive a change of scope. A page number or a cursor would not make sense.
 _KEPT = ("ai", "excluded", "q")
 
 
@@ -25,7 +26,7 @@ class ScopePicker(NamedTuple):
 
     @property
     def query(self) -> str:
-        """Keeps a link in this scope."""
+        """The query string that keeps a link in this scope."""
         return (
             f"?season={CURRENT if self.is_running else self.scope.slug}" if self.scope.slug else ""
         )
@@ -36,7 +37,7 @@ class ScopePicker(NamedTuple):
 
 
 def with_closing(scopes: Manager[Scope]) -> QuerySet[Scope]:
-    """Each gets `is_closed`: whether its table is a snapshot, which other pages may differ from."""
+    """Adds `is_closed` to each scope: whether its final standings are kept as a snapshot."""
     return scopes.annotate(is_closed=Exists(Snapshot.objects.filter(scope=OuterRef("pk"))))
 
 
@@ -47,12 +48,12 @@ def scope_picker(request: HttpRequest, format: Format, chosen: Scope, now: datet
         query = urlencode(kept | {"season": season} if season else kept)
         return Link(label, f"?{query}", is_current)
 
-    main, past, is_running = [link("All Time", "", chosen.is_all_time)], [], False
+    main, past, is_running = [link(_("All Time"), "", chosen.is_all_time)], [], False
     for scope in with_closing(format.scopes).filter(starts_at__lte=now).order_by("-starts_at"):
         chosen = scope if scope == chosen else chosen
         if scope.ends_at and scope.ends_at > now:
             is_running = scope == chosen
-            main.insert(0, link("Current Season", CURRENT, is_running))
+            main.insert(0, link(_("Current Season"), CURRENT, is_running))
         else:
             past.append(link(scope.name, scope.slug, scope == chosen))
     is_between = request.GET.get("season") == CURRENT and not is_running

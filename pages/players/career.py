@@ -1,4 +1,7 @@
-"""A player's course through one scope, read by match number so that its length costs nothing."""
+"""How a player's rating moved in one scope: the graph's points, and the decay between matches.
+
+Rating changes are looked up by match number, so a long career is as quick to read as a short one.
+"""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -46,7 +49,7 @@ def rating_points(
     first_deviation: int | None = None,
     last_deviation: int | None = None,
 ) -> list[Point]:
-    """The rating entered with, that after evenly spaced matches, and idleness up to `until`."""
+    """The first rating, the rating after evenly spaced matches, and any change while idle since."""
     span = matches_in(standing) - 1
     numbers = {standing.played - span * n // GRAPH_POINTS for n in range(GRAPH_POINTS + 1)}
     rows = list(
@@ -67,7 +70,7 @@ def rating_points(
 
 
 def decay_before(rulebook: Rulebook, standing: Standing, numbers: Sequence[int]) -> list[DecayLine]:
-    """What was charged in the wait before each of a run of counted matches."""
+    """The decay before each of these counted matches, which have consecutive `numbers`."""
     if not numbers:
         return []
     run_of_matches = changes_of(standing).filter(played__range=(min(numbers) - 1, max(numbers)))
@@ -80,7 +83,7 @@ def decay_before(rulebook: Rulebook, standing: Standing, numbers: Sequence[int])
 
 
 def decay_since(rulebook: Rulebook, standing: Standing, season_ends: datetime) -> list[DecayLine]:
-    """What has been charged since the latest match: every day before the one next due."""
+    """The decay since the latest match, up to the day that is next due."""
     due = standing.decay_due_at
     until = to_moment(due) - 1 if due else to_moment(season_ends)
     last_played = to_moment(standing.last_played_at)

@@ -1,4 +1,7 @@
-"""A player's notices: one for each cause, with every scope that it moved."""
+"""The corrections to a player's ratings.
+
+A correction leaves a `Notice` in each scope that it moved. Pages show those together, as one.
+"""
 
 from collections import defaultdict
 from datetime import datetime
@@ -26,7 +29,7 @@ class Correction(NamedTuple):
 
 
 def corrections_of(player: Player, format: Format | None = None) -> list[Correction]:
-    """The newest first. They are gathered and pruned, so there are never many."""
+    """The newest first. Similar notices are combined and old ones deleted, so they are few."""
     notices = player.notices.select_related("scope__format__game").order_by("-created_at", "-pk")
     occasions = defaultdict(list)
     for notice in notices.filter(scope__format=format) if format else notices:
@@ -37,7 +40,8 @@ def corrections_of(player: Player, format: Format | None = None) -> list[Correct
 
 def _correction(player: Player, parts: list[Notice]) -> Correction:
     latest, format = parts[0], parts[0].scope.format
-    # Gathered late results know only the last one's matches, so they lead to the whole history.
+    # A notice that combines several late results has only the last one's `since`. That would hide
+    # the earlier matches, so such a notice links to the whole history.
     since = min((p.since for p in parts if p.since and p.times == 1), default=None)
     url = reverse(
         "profile",

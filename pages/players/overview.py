@@ -11,8 +11,8 @@ from django.views.decorators.http import require_safe
 
 from pages.layout.many_formats import FormatScopes, scopes_of
 from pages.players.notices import corrections_of
-from pages.players.past_seasons import Finish, finishes_of
-from pages.players.standings import Place, places_of, recent_form, starts_by_format
+from pages.players.past_seasons import SeasonFinish, finishes_of
+from pages.players.standings import RankedStanding, places_of, recent_form, starts_by_format
 from ratings.accounts.players import viewing_player
 from ratings.engine.vocabulary import Result
 from ratings.models import Format, Player
@@ -23,12 +23,12 @@ _CORRECTIONS = 5
 _CORRECTIONS_STAY = timedelta(days=30)  # on this page
 
 
-class Card(NamedTuple):
+class FormatRatings(NamedTuple):
     ladder: FormatScopes
-    season: Place | None
-    all_time: Place
+    season: RankedStanding | None
+    all_time: RankedStanding
     form: list[Result]
-    finishes: list[Finish]
+    finishes: list[SeasonFinish]
 
 
 @require_safe
@@ -61,7 +61,7 @@ def _ratings_of(player: Player | None) -> dict[str, Any]:
         if all_time := places.get((player.pk, ladder.all_time.pk)):
             season = places.get((player.pk, ladder.season.pk)) if ladder.season else None
             past = finishes[ladder.format.pk][:_PAST_SEASONS]
-            cards.append(Card(ladder, season, all_time, form[ladder.all_time.pk], past))
+            cards.append(FormatRatings(ladder, season, all_time, form[ladder.all_time.pk], past))
         else:
             start = starts.get((player.pk, ladder.format.pk))
             unplayed.append(

@@ -16,17 +16,17 @@ from seasons.hiding import gaps_in, shown_identities
 from seasons.models import Snapshot, SnapshotRow
 
 
-class Finish(NamedTuple):
-    """Ranks are as the table shows them. A row's player may be one who was since merged."""
+class SeasonFinish(NamedTuple):
+    """A player's final standing in a season, perhaps under a name that was since merged away."""
 
     scope: Scope
     row: SnapshotRow | None  # in the latest snapshot, which may have dropped the player
     progress: TierProgress | None
-    originals: list[SnapshotRow]  # several, if an amendment has joined merged players' lines
+    originals: list[SnapshotRow]  # several, if an amendment has joined merged players' rows
     is_amended: bool
 
 
-def finishes_of(player: Player, scope: Scope | None = None) -> dict[int, list[Finish]]:
+def finishes_of(player: Player, scope: Scope | None = None) -> dict[int, list[SeasonFinish]]:
     """By the format's ID, the latest season first. Merged players may have two in a season."""
     revisions = Snapshot.objects.filter(scope=OuterRef("snapshot__scope")).order_by("-revision")
     rows = (
@@ -41,7 +41,7 @@ def finishes_of(player: Player, scope: Scope | None = None) -> dict[int, list[Fi
     for row in wanted:
         row.rank = gaps[row.snapshot_id, row.board].shown_rank(row.rank)
 
-    finishes: dict[int, list[Finish]] = defaultdict(list)
+    finishes: dict[int, list[SeasonFinish]] = defaultdict(list)
     for season, found in groupby(wanted, attrgetter("snapshot.scope")):
         own_first = sorted(found, key=lambda row: row.player_id != player.pk)
         latest = own_first[0].latest
@@ -49,17 +49,17 @@ def finishes_of(player: Player, scope: Scope | None = None) -> dict[int, list[Fi
     return finishes
 
 
-def _finishes_in(season: Scope, rows: Sequence[SnapshotRow], latest: int) -> Iterator[Finish]:
+def _finishes_in(season: Scope, rows: Sequence[SnapshotRow], latest: int) -> Iterator[SeasonFinish]:
     final = [row for row in rows if row.snapshot.revision == latest]
     first = [row for row in rows if row.snapshot.revision == 1]
     if not final:
-        yield Finish(season, None, None, first, is_amended=True)
-    # An original line that the amendment dropped goes with the first line that is left.
+        yield SeasonFinish(season, None, None, first, is_amended=True)
+    # If the amendment dropped an original row, it is shown beside the first row that remains.
     listed = {row.player_id for row in final}
     dropped = [was for was in first if was.player_id not in listed]
     for row in final:
         originals = [was for was in first if was.player_id == row.player_id] + dropped
         badges = Badges(Rules.model_validate(row.snapshot.rules))
         progress = progress_of(badges, row.rating, row.played)
-        yield Finish(season, row, progress, originals, is_amended=latest > 1)
+        yield SeasonFinish(season, row, progress, originals, is_amended=latest > 1)
         dropped = []

@@ -17,7 +17,7 @@ from pages.players import career
 from pages.players.notices import corrections_of
 from pages.players.past_seasons import finishes_of
 from pages.players.standings import entering_season, places_of
-from pages.players.teammates import company_of
+from pages.players.teammates import rivals_and_partners
 from ratings.engine.rounding import nearest, round_half_away
 from ratings.engine.tiers import Badges
 from ratings.formats.registry import get_format
@@ -76,13 +76,14 @@ def show_profile(request: HttpRequest, game: str, format: str, player: str) -> H
         )
         context |= {
             "played": played,
+            "losing_streak": max(0, -standing.streak),
             "win_rate": standing.wins / played,
             "average_opponent": round_half_away(standing.opponent_total, played),
             "graph": points and rating_graph(points, Badges(found.rules).divisions),
             "is_sampled": played > career.GRAPH_POINTS + 1,
             "peak": max([standing.peak, *(point.rating for point in points[:1])]),
-            "company": company_of(standing, found.rulebook),
-            "history": _explained(lines, found, scope, standing, is_newest=not cursor),
+            "company": rivals_and_partners(standing, found.rulebook),
+            "history": _with_entry_and_decay(lines, found, scope, standing, is_newest=not cursor),
         }
     elif not picker.is_past:
         [(record, *_)] = contenders_in(found, [player], "player")
@@ -92,10 +93,13 @@ def show_profile(request: HttpRequest, game: str, format: str, player: str) -> H
     return render(request, "pages/players/profile.html", context)
 
 
-def _explained(
+def _with_entry_and_decay(
     lines: list[Line], format: Format, scope: Scope, standing: Standing, is_newest: bool
 ) -> Sequence[Line | career.DecayLine | career.EntryLine]:
-    """A season's entry and decay go on the page of the match after them, so each is shown once."""
+    """Adds the lines of a season's history that are not matches.
+
+    Each goes on the same page as the match after it, so that it is shown exactly once.
+    """
     if not scope.ends_at:
         return lines
     history: list[Line | career.DecayLine | career.EntryLine] = [*lines]

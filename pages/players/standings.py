@@ -1,4 +1,4 @@
-"""Where players stand in live scopes, and how far they have to go."""
+"""Players' live ranks, their progress to the next division, and their recent form."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -36,7 +36,7 @@ class TierProgress(NamedTuple):
         return self.length - self.done
 
 
-class Place(NamedTuple):
+class RankedStanding(NamedTuple):
     scope: Scope
     standing: Standing
     rank: int | None  # none for a hidden player, or one who is not ranked in placement
@@ -77,7 +77,7 @@ def progress_of(badges: Badges, rating: int, played: int) -> TierProgress:
 
 def places_of(
     players: Collection[Player], scopes: Collection[Scope]
-) -> dict[tuple[int, int], Place]:
+) -> dict[tuple[int, int], RankedStanding]:
     """By player's and scope's ID."""
     by_id = {scope.pk: scope for scope in scopes}
     standings = Standing.objects.filter(scope__in=by_id, player__in=players).annotate(
@@ -87,7 +87,7 @@ def places_of(
     for standing in standings:
         standing.player = by_key[standing.player_id]
         scope = by_id[standing.scope_id]
-        places[standing.player_id, scope.pk] = Place(
+        places[standing.player_id, scope.pk] = RankedStanding(
             scope,
             standing,
             rank=standing.rank if standing.board in PLACING else None,

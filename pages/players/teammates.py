@@ -16,7 +16,7 @@ from ratings.engine.vocabulary import DREW, LOST, WON
 from ratings.models import Participant, Player, Standing
 
 _SHOWN = 8
-#: The larger a format's matches, the fewer of them are read.
+#: The most participants to read for one page. So the larger the matches, the fewer are read.
 _MOST_SEATS = 4000
 
 
@@ -29,7 +29,7 @@ class Tally(NamedTuple):
     points: int
 
 
-class Company(NamedTuple):
+class RivalsAndPartners(NamedTuple):
     rivals: list[Tally]  # the most met
     partners: list[Tally]  # those with whom most was gained
     average_place: float | None  # among three sides or more
@@ -43,7 +43,7 @@ class Meeting(NamedTuple):
     half_points: int
 
 
-def company_of(standing: Standing, rulebook: Rulebook) -> Company:
+def rivals_and_partners(standing: Standing, rulebook: Rulebook) -> RivalsAndPartners:
     matches = matches_recalled(rulebook)
     recent = career.changes_of(standing).filter(played__gt=standing.played - matches)
     fields = "match", "opponent", "half_points", "rating_before", "rating_after", "place"
@@ -68,11 +68,13 @@ def company_of(standing: Standing, rulebook: Rulebook) -> Company:
 
     places = [c.place for c in changes if c.place]
     average_place = fmean(places) if places else None
-    return Company(list(map(tally, rivals)), list(map(tally, partners)), average_place, matches)
+    return RivalsAndPartners(
+        list(map(tally, rivals)), list(map(tally, partners)), average_place, matches
+    )
 
 
 def matches_recalled(rulebook: Rulebook) -> int:
-    """How far back a record against someone looks."""
+    """How many of a player's latest matches go into their tallies with others."""
     largest = max(era.rules.sides.most * era.rules.team_size.most for era in rulebook.eras)
     return min(career.RIVALRY_MATCHES, _MOST_SEATS // min(largest, MAX_PARTICIPANTS))
 
@@ -80,10 +82,13 @@ def matches_recalled(rulebook: Rulebook) -> int:
 def meetings_in(player_id: int, changes: Sequence[Any]) -> list[Meeting]:
     """From the player's rating changes, each with its `match`, `opponent` and `half_points`."""
     duels = [Meeting(c.match, c.opponent, False, c.half_points) for c in changes if c.opponent]
-    return [*duels, *_in_crowds(player_id, [c.match for c in changes if not c.opponent])]
+    return [
+        *duels,
+        *_meetings_in_larger_matches(player_id, [c.match for c in changes if not c.opponent]),
+    ]
 
 
-def _in_crowds(player_id: int, match_ids: list[int]) -> Iterator[Meeting]:
+def _meetings_in_larger_matches(player_id: int, match_ids: list[int]) -> Iterator[Meeting]:
     """A rival is beaten by finishing ahead of them. With a partner, the side's result counts."""
     if not match_ids:
         return

@@ -1,41 +1,46 @@
-"""The Rules page's calculator, which asks only what the format's rules make matter."""
+"""The Rules page's calculator, which asks only for what matters under the format's rules."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django import forms
+from django.utils.translation import gettext_lazy as _
 
 from pages.layout.markup import ordinal
 from ratings.engine.records import Record
 from ratings.engine.rounding import nearest
 from ratings.engine.rules import MAX_PARTICIPANTS, Rules
+from ratings.messages.words import result_name
 from ratings.predicting.contenders import Contender
 from ratings.predicting.stakes import TrialStakes
 from ratings.predicting.trials import Trial
 
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
 _MOST_PLACES = 9
 
 
-def _rating(label: str, required: bool = True) -> forms.IntegerField:
+def _rating(label: "StrOrPromise", required: bool = True) -> forms.IntegerField:
     return forms.IntegerField(label=label, min_value=0, max_value=100_000, required=required)
 
 
-def _deviation(label: str) -> forms.FloatField:
+def _deviation(label: "StrOrPromise") -> forms.FloatField:
     return forms.FloatField(label=label, min_value=1, max_value=1000, required=False)
 
 
 class Calculator(forms.Form):
-    rating = _rating("Your rating")
-    played = forms.IntegerField(label="Your counted matches", min_value=0, max_value=10**7)
-    deviation = _deviation("Your deviation")
-    teammates = _rating("Your teammates' mean rating", required=False)
-    opponent = _rating("Opponent's rating")
-    opponent_deviation = _deviation("Everyone else's deviation")
+    rating = _rating(_("Your rating"))
+    played = forms.IntegerField(label=_("Your counted matches"), min_value=0, max_value=10**7)
+    deviation = _deviation(_("Your deviation"))
+    teammates = _rating(_("Your teammates' mean rating"), required=False)
+    opponent = _rating(_("Opponent's rating"))
+    opponent_deviation = _deviation(_("Everyone else's deviation"))
     level = forms.IntegerField(
-        label="Opponent's level, if an AI", min_value=0, max_value=1000, required=False
+        label=_("Opponent's level, if an AI"), min_value=0, max_value=1000, required=False
     )
     advantage = forms.TypedChoiceField(
-        label="Advantage",
-        choices=[("", "Nobody's"), (0, "Yours"), (1, "An opponent's")],
+        label=_("Advantage"),
+        choices=[("", _("Nobody's")), (0, _("Yours")), (1, _("An opponent's"))],
         coerce=int,
         empty_value=None,
         required=False,
@@ -55,8 +60,8 @@ class Calculator(forms.Form):
         }
         self.fields = {name: f for name, f in self.fields.items() if matters.get(name, True)}
         if not rules.is_one_against_one:
-            self.fields["opponent"].label = "Your opponents' mean rating"
-        for name, label in ("sides", "Sides"), ("team_size", "Players on a side"):
+            self.fields["opponent"].label = _("Your opponents' mean rating")
+        for name, label in ("sides", _("Sides")), ("team_size", _("Players on a side")):
             least, most = getattr(rules, name)
             if least < most:
                 self.fields[name] = forms.IntegerField(
@@ -68,15 +73,20 @@ class Calculator(forms.Form):
         given["sides"] = given.get("sides") or self.rules.sides.least
         given["team_size"] = given.get("team_size") or self.rules.team_size.least
         if given["sides"] * given["team_size"] > MAX_PARTICIPANTS:
-            raise forms.ValidationError(f"A match has at most {MAX_PARTICIPANTS} players.")
+            raise forms.ValidationError(
+                _("A match has at most {most} players.").format(most=MAX_PARTICIPANTS),
+                code="too_many_players",
+            )
 
     def answer(self) -> dict[str, Any] | None:
-        """Each change is None if that ending would not count."""
+        """Each change is None if that result would not count."""
         if not self.is_valid():
             return None
         stakes = TrialStakes(self._trial())
         if (last := stakes.last_place) == 2:
-            changes = stakes.by_result(0)
+            changes = {
+                result_name(result): change for result, change in stakes.by_result(0).items()
+            }
         else:
             places = {1 + (last - 1) * n // (_MOST_PLACES - 1) for n in range(_MOST_PLACES)}
             changes = {ordinal(place): stakes.in_place(0, place) for place in sorted(places)}

@@ -61,7 +61,7 @@ def show_rules(request: HttpRequest, game: str, format: str) -> HttpResponse:
 
 
 def _defaults(own: Record, rules: Rules, now: datetime) -> dict[str, Any]:
-    """A match among the player's equals."""
+    """The calculator's first values: a match against others of the player's own rating."""
     [variance] = system_of(rules).variances([own], to_moment(now))
     deviation = f"{round(sqrt(variance), 2):g}"
     return {

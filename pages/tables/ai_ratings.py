@@ -10,8 +10,8 @@ from django.views.decorators.http import require_safe
 from pages.layout.deviations import grow_deviations
 from pages.layout.many_formats import FormatScopes, scopes_of
 from pages.layout.namesakes import tell_apart
-from pages.players.standings import Place, entering_season, places_of, starts_by_format
-from pages.tables.nearby_ais import Sparring, nearest_ais
+from pages.players.standings import RankedStanding, entering_season, places_of, starts_by_format
+from pages.tables.nearby_ais import NearbyAi, nearest_ais
 from ratings.accounts.players import viewing_player
 from ratings.engine.moments import to_moment
 from ratings.engine.records import Record
@@ -23,18 +23,18 @@ from ratings.tables.stacked import leaders_of
 _LEADERS = 10
 MOST_OWN_AIS = 50
 
-Places = dict[tuple[int, int], Place]
+Places = dict[tuple[int, int], RankedStanding]
 Starts = dict[tuple[int, int], Record]
 
 
 class AiLadder(NamedTuple):
     format: Format
     scope: Scope
-    own: list[tuple[Player, int, Place | None]]
+    own: list[tuple[Player, int, RankedStanding | None]]
     leaders: list[TableRow]
     limits: list[tuple[int, int]]  # each level, and the rating above which wins stop counting
     your_rating: int | None
-    near: list[Sparring]
+    near: list[NearbyAi]
 
 
 @require_safe

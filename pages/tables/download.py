@@ -23,7 +23,8 @@ def download_table(request: HttpRequest, game: str, format: str) -> HttpResponse
     key = f"{scope.pk}-{snapshot.pk if snapshot else 'live'}{board}"
 
     def answer_all(names: list[str]) -> list[FileResponse]:
-        latest = get_format(game, format)  # read after all have asked, so that it is stale for none
+        # Several requests share this file. Reading the format again makes it current for them all.
+        latest = get_format(game, format)
         with table_file(choose(latest).table, key=key, version=latest.tables_version) as path:
             return [
                 FileResponse(

@@ -9,15 +9,19 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_safe
 
 from pages.layout.deviations import grow_deviations
 from pages.layout.many_formats import scopes_of
+from pages.layout.markup import and_more
 from pages.layout.namesakes import distinct_names, tell_apart
 from pages.matches.lines import NAMED, exclusion_note
 from ratings.engine.sides import Seat, Side, sides_of
 from ratings.matches.reading import latest_match_ids
-from ratings.messages.words import listing, plural
+from ratings.messages.words import listing, series
 from ratings.models import Board, Format, Match, Participant, Scope
 from ratings.tables.base import TableRow
 from ratings.tables.stacked import leaders_of
@@ -27,7 +31,7 @@ _LEADERS = 5
 _RECENT_MATCHES = 10
 
 
-class Card(NamedTuple):
+class FormatLeaders(NamedTuple):
     format: Format
     season: Scope | None
     scope: Scope  # whose leaders are shown
@@ -35,12 +39,10 @@ class Card(NamedTuple):
     ai: bool  # only AIs are listed
 
 
-class Recent(NamedTuple):
+class RecentMatch(NamedTuple):
     format: Format
     match: Match
-    first: str  # the best side
-    verb: str
-    rest: str
+    headline: str
     note: str
 
 
@@ -59,7 +61,9 @@ def home(request: HttpRequest) -> HttpResponse:
     for format, all_time, season in ladders:
         scope = season if season and leaders[season.pk] else all_time
         tell_apart(leaders[scope.pk])
-        cards.append(Card(format, season, scope, leaders[scope.pk], bool(ais.get(scope.pk))))
+        cards.append(
+            FormatLeaders(format, season, scope, leaders[scope.pk], bool(ais.get(scope.pk)))
+        )
     grow_deviations({card.scope: card.leaders for card in cards}, now)
     context = {
         "formats": formats,
@@ -71,7 +75,7 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "pages/tables/home.html", context)
 
 
-def _recent_matches(formats: Sequence[Format]) -> list[Recent]:
+def _recent_matches(formats: Sequence[Format]) -> list[RecentMatch]:
     match_ids = latest_match_ids(formats, _RECENT_MATCHES)
     seats = (
         Participant.objects.filter(match__in=match_ids)
@@ -88,27 +92,59 @@ def _recent_matches(formats: Sequence[Format]) -> list[Recent]:
 
 def _recent(
     format: Format, match: Match, seats: list[Participant], names: dict[str, str]
-) -> Recent:
+) -> RecentMatch:
     def named(side: Side) -> str:
         members = [names[seats[seat].player.external_id] for seat in side.seats]
-        more = [f"{len(members) - NAMED} more"] if members[NAMED:] else []
-        return listing(members[:NAMED] + more)
+        more = len(members[NAMED:])
+        shown = and_more(series(members[:NAMED]), more) if more else listing(members)
+        return format_html('<span class="name">{}</span>', shown)
 
-    endings = [Seat(seat.result, team=seat.team, place=seat.place) for seat in seats]
-    best, *others = sorted(sides_of(endings), key=attrgetter("place"))
-    field = (
-        f"a match of {plural(len(others) + 1, 'team')}"
-        if best.seats[1:]
-        else f"a match of {len(seats)}"
-    )
-    if not others or all(ending.has_left for ending in endings):
-        verb = "met" if len(others) == 1 else "was in"
-    elif len(others) == 1:
-        verb = "drew with" if best.tied_with else "beat"
+    ending = [Seat(seat.result, team=seat.team, place=seat.place) for seat in seats]
+    sides = sorted(sides_of(ending), key=attrgetter("place"))
+    best, is_decided = sides[0], len(sides) > 1 and not all(seat.has_left for seat in ending)
+    if len(sides) == 2:
+        sentence = _two_sides(best, is_decided)
+        headline = format_html(sentence, first=named(best), second=named(sides[1]))
     else:
-        verb = "shared first place in" if best.tied_with else "won"
+        count = len(sides) if best.seats[1:] else len(seats)
+        headline = format_html(_many_sides(best, is_decided, count), first=named(best), count=count)
     verdict = getattr(match, "verdict", None)
     note = exclusion_note(verdict.reason_names, match.kind) if verdict and verdict.reasons else ""
-    return Recent(
-        format, match, named(best), verb, named(others[0]) if len(others) == 1 else field, note
-    )
+    return RecentMatch(format, match, headline, note)
+
+
+def _two_sides(best: Side, is_decided: bool) -> str:
+    if not is_decided:
+        return _("{first} met {second}")
+    return _("{first} drew with {second}") if best.tied_with else _("{first} beat {second}")
+
+
+def _many_sides(best: Side, is_decided: bool, count: int) -> str:
+    is_team = len(best.seats) > 1
+    if is_team and not is_decided:
+        return ngettext(
+            "{first} was in a match of {count} team",
+            "{first} was in a match of {count} teams",
+            count,
+        )
+    if not is_decided:
+        return ngettext(
+            "{first} was in a match of {count}", "{first} was in a match of {count}", count
+        )
+    if is_team and best.tied_with:
+        return ngettext(
+            "{first} shared first place in a match of {count} team",
+            "{first} shared first place in a match of {count} teams",
+            count,
+        )
+    if best.tied_with:
+        return ngettext(
+            "{first} shared first place in a match of {count}",
+            "{first} shared first place in a match of {count}",
+            count,
+        )
+    if is_team:
+        return ngettext(
+            "{first} won a match of {count} team", "{first} won a match of {count} teams", count
+        )
+    return ngettext("{first} won a match of {count}", "{first} won a match of {count}", count)

@@ -7,6 +7,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
+from django.utils.translation import get_language
 from django.views.decorators.http import require_safe
 
 from pages.layout.addresses import whole_number
@@ -15,7 +16,7 @@ from pages.layout.deviations import grow_deviations
 from pages.layout.namesakes import tell_apart
 from pages.layout.scopes import scope_picker, season_asked
 from pages.tables.page_cache import shared_page
-from pages.tables.rows import Layout
+from pages.tables.rows import RowLayout
 from pages.tables.search import rows_matching
 from ratings.accounts.players import viewing_player
 from ratings.formats.registry import get_format
@@ -24,9 +25,9 @@ from ratings.models.lookups import find_player_key
 from ratings.tables.base import PAGE_SIZE, Table, TableRow
 from seasons.tables import Choice, SnapshotTable, choose_table
 
-#: A table of up to so many players prints whole from its first page.
+#: Printing the first page prints the whole table, if it has at most this many players.
 PRINTS_WHOLE = 200
-#: A longer one has a view for printing, with so many on a page.
+#: A longer table has a print view, with this many players on a page.
 PRINTED_PAGE_SIZE = 1000
 
 
@@ -58,14 +59,15 @@ def _table_page(request: HttpRequest, found: Format, now: datetime) -> HttpRespo
 
     viewer = viewing_player(request)
     position = table.position_of(viewer.pk) if viewer else None
-    # After a merge a snapshot may list the viewer twice. `position_of` prefers their own line too.
+    # After a merge a snapshot may list the viewer twice. `position_of` prefers their own row too.
     yours = {row["player"]: row for row in table.rows_of([viewer.pk])} if viewer else {}
     you = yours.get(viewer.external_id, next(iter(yours.values()))) if viewer and yours else None
     is_amended = choice.snapshot is not None and choice.snapshot.revision > 1
     picker = scope_picker(request, found, choice.scope, now)
-    layout = Layout(
+    layout = RowLayout(
         found.get_absolute_url(),
         picker.query,
+        get_language(),
         ai,
         has_marks=bool(table.badges.divisions) or any(row["placement"] for row in rows),
         has_deviations=any(row["deviation"] for row in rows),
@@ -109,7 +111,7 @@ def _table_page(request: HttpRequest, found: Format, now: datetime) -> HttpRespo
 def _shown_table(
     request: HttpRequest, format: Format, now: datetime, has_ais: bool
 ) -> tuple[Choice, bool]:
-    """And whether it lists the AIs, as it does unasked where there is nobody else."""
+    """The table, and whether it is the AIs'. Theirs is the default if no human is listed."""
     season, revision = season_asked(request, format, now), whole_number(request, "revision")
     choose = partial(choose_table, format, now=now, season=season, revision=revision)
     choice = choose(ai=_wants_ais(request))

@@ -1,4 +1,4 @@
-"""The AIs nearest to a player's rating, with the record against each and what a win brings."""
+"""The AIs nearest to a player's rating, with the tally against each and what a win brings."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ from ratings.predicting.trials import Trial
 _NEAREST = 6
 
 
-class Sparring(NamedTuple):
+class NearbyAi(NamedTuple):
     ai: Player
     rating: int
     wins: int
@@ -30,7 +30,7 @@ class Sparring(NamedTuple):
 
 def nearest_ais(
     player: Player, records: Mapping[Scope, Record], at: Moment
-) -> dict[int, list[Sparring]]:
+) -> dict[int, list[NearbyAi]]:
     """By the scope's ID, the strongest first, in as many queries for many formats as for one.
 
     Give one scope of each format.
@@ -41,15 +41,15 @@ def nearest_ais(
     by_key = {(s.scope_id, s.player_id): s for s in standings.select_related("player")}
     results = _results(player, records)
 
-    def sparring(scope: Scope, standing: Standing) -> Sparring:
+    def nearby(scope: Scope, standing: Standing) -> NearbyAi:
         ai, own = standing.player, results[scope.pk, standing.player_id]
         sides = [[Contender(records[scope])], [Contender(record_of(standing), ai.ai_level)]]
         gain = TrialStakes(Trial(scope.format.rules, sides, at)).in_place(seat=0, place=1)
-        return Sparring(ai, standing.rating, own[WON], own[LOST], own[DREW], gain)
+        return NearbyAi(ai, standing.rating, own[WON], own[LOST], own[DREW], gain)
 
     return {
         scope.pk: sorted(
-            (sparring(scope, s) for ai in nearest[scope.pk] if (s := by_key.get((scope.pk, ai)))),
+            (nearby(scope, s) for ai in nearest[scope.pk] if (s := by_key.get((scope.pk, ai)))),
             key=lambda one: -one.rating,
         )
         for scope in records
@@ -73,7 +73,7 @@ def _nearest(records: Mapping[Scope, Record]) -> dict[int, list[int]]:
 def _results(
     player: Player, records: Mapping[Scope, Record]
 ) -> defaultdict[tuple[int, int], Counter[int]]:
-    """By the scope's ID and the rival's, as the profile's head to head counts them."""
+    """The player's results by scope and rival, counted as the profile's Head to head does."""
     recent = Q(pk__in=[])
     for scope, record in records.items():
         oldest = record.played - matches_recalled(scope.format.rulebook)

@@ -21,7 +21,7 @@ def _live(scope_id: int, board: Board) -> Listing:
     standings, boards = Standing.objects.filter(scope=scope_id), [board, PLACING[board]]
 
     def among(player_ids: list[int]) -> set[int]:
-        # `+ 0` keeps the planner on these players' keys, and off the whole board's index.
+        # `+ 0` makes the database look up these few players, rather than scan the board's index.
         own = standings.alias(own=F("board") + 0).filter(own__in=boards, player__among=player_ids)
         return set(own.values_list("player", flat=True))
 

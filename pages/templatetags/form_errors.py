@@ -22,7 +22,8 @@ def form_errors(context: Context) -> dict[str, Any]:
         for field in form.visible_fields()
         if field.errors
     ]
-    # A form shows these above its fields, which is the top of the page only if it is alone.
+    # A form shows its general errors above its fields. If the page has several forms, that may be
+    # out of sight, so they are repeated at the top.
     general = [error for form in forms for error in form.non_field_errors()] if forms[1:] else []
     return {"fields": wrong, "general": general}
 

@@ -10,7 +10,7 @@ from ratings.accounts.players import viewing_player
 register = template.Library()
 
 _SHOWN = 3
-#: The kinds that a page shows by itself: in its own format, if it has one.
+#: The kinds of item that each page already shows. A format's page shows only that format's.
 _ALREADY_ON = {
     "play": {"ready_check", "report"},
     "challenges": {"challenge"},
@@ -20,7 +20,7 @@ _ALREADY_ON = {
 
 @register.inclusion_tag("pages/accounts/inbox_items.html", takes_context=True)
 def inbox(context: template.Context) -> dict[str, Any]:
-    """The first few things that await the visitor, but for those that the page itself shows."""
+    """The first few things that await the visitor, except those that the page already shows."""
     request: Any = context.get("request")
     if not hasattr(request, "user") or not (player := viewing_player(request)):
         return {}

@@ -1,4 +1,4 @@
-"""The parts that the players' pages share."""
+"""The filters and tags that the public pages share."""
 
 from collections.abc import Collection
 from typing import Any
@@ -17,8 +17,10 @@ from ratings.models import DirtyMark, Format
 register = template.Library()
 
 register.filter("ago", markup.ago)
+register.filter("and_more", markup.and_more)
 register.filter("badge", markup.badge)
 register.filter("change", markup.change)
+register.filter("date_at_time", markup.date_at_time)
 register.filter("deviation", markup.deviation)
 register.filter("duration", duration)
 register.filter("number", markup.number)
@@ -27,6 +29,7 @@ register.filter("place", markup.place)
 register.filter("rank", markup.rank)
 register.filter("result_mark", markup.result_mark)
 register.filter("row_markup", row_markup)
+register.filter("scope_name", markup.scope_name)
 register.filter("segment", ids.segment)
 register.filter("short_date", markup.short_date)
 register.filter("signed", markup.signed)
@@ -39,6 +42,12 @@ register.filter("top_percent", markup.top_percent)
 @register.filter
 def percent(share: float) -> str:
     return f"{share:.1%}".replace(".0%", "%")
+
+
+@register.simple_block_tag
+def capture(content: str) -> str:
+    """`{% capture as name %}` keeps markup, such as a list of links, for a translated sentence."""
+    return content
 
 
 @register.inclusion_tag("pages/layout/format_hero.html", takes_context=True)
