@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
-from pages.matches.explanations import outcome_in_words, why_frozen, why_k
+from pages.matches.explanations import why_expected, why_frozen, why_k, why_scored
 from pages.matches.lines import figures_in
 from ratings.engine.moments import Moment
 from ratings.engine.records import Record
@@ -37,11 +37,8 @@ class Working(NamedTuple):
 
     name: str
     before: int
-    strength: float  # their side's
-    opposition: list[float]  # each other side's
-    advantage: int
-    is_team: bool
     expected: float
+    why_expected: str
     outcome: str
     k: int
     why_k: str
@@ -55,15 +52,11 @@ class Working(NamedTuple):
     printed_g: str
     printed_deviation: str  # the new one
 
-    @property
-    def gap(self) -> float:
-        return abs(self.strength - self.opposition[0])
-
 
 def workings(
     match: MatchView, rules: Rules, at: Moment, scope: Scope, doubts: Doubts
 ) -> Iterator[Working]:
-    """The best side's first, under the rules that judged the match."""
+    """Each player's sum, under the rules that judged the match. It is empty if none is stored."""
     everyone, season = match["participants"], not scope.is_all_time
     figures = [figures_in(one, season=season) for one in everyone]
     if not all(figures):
@@ -83,9 +76,12 @@ def workings(
     for index, side in enumerate(sides):
         ours = sum(variances[seat] for seat in side.seats)
         theirs = (sum(variances) - ours) / (len(sides) - 1)
+        opposition = [*strengths[:index], *strengths[index + 1 :]]
+        advantage = rules.advantage if side.has_advantage else 0
         for seat in side.seats:
             one, own, (exact_k, exact, fine) = everyone[seat], figures[seat], stakes[seat]
-            # They differ only while a correction is being replayed.
+            # The stored expectation is rounded, so show the exact one. While a correction is
+            # being replayed they can disagree, and then the stored one explains the change.
             expected = exact if abs(exact - own["expected"]) <= _STORED_WITHIN else own["expected"]
             share, k, is_glicko = one["share"] or 0, own["k"], own["deviation"] is not None
             earned = nearest(k * (share - expected))
@@ -100,12 +96,9 @@ def workings(
             yield Working(
                 one["name"],
                 own["before"],
-                strengths[index],
-                [*strengths[:index], *strengths[index + 1 :]],
-                rules.advantage if side.has_advantage else 0,
-                len(side.seats) > 1,
                 expected,
-                outcome_in_words(one, side, len(sides)),
+                why_expected(strengths[index], opposition, advantage, len(side.seats) > 1),
+                why_scored(one, side, len(sides)),
                 k,
                 why_k(rules, records[seat]) if k else _why_frozen(rules, everyone, records),
                 *printed_terms(k, share, expected),
@@ -115,6 +108,15 @@ def workings(
                 sqrt(variances[seat]) if is_glicko else None,
                 *factors,
             )
+
+
+def formula_parts(rules: Rules, sides: int, team_size: int) -> dict[str, str]:
+    """The factors that the page's formulas have only under Glicko, or for some shapes."""
+    return {
+        "g": "g × " if rules.system == "glicko" else "",
+        "for_sides": f"3 × {sides - 1} ÷ {sides + 1} × " if sides > 2 else "",
+        "for_team": f" ÷ {team_size}" if team_size > 1 else "",
+    }
 
 
 def printed_terms(k: int, share: float, expected: float) -> tuple[str, str]:

@@ -1,62 +1,164 @@
 """Why a match moved ratings as it did, or why it did not count, in its own numbers."""
 
-from pages.layout.markup import ordinal
+from collections.abc import Sequence
+from math import ceil
+
+from django.template.defaultfilters import floatformat
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from pages.layout.markup import ordinal, signed
 from ratings.engine.records import Record
-from ratings.engine.rules import Rules
+from ratings.engine.rules import PairLimit, Rules
 from ratings.engine.sides import Side
 from ratings.engine.vocabulary import Result
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
-from ratings.messages.words import duration, listing, plural
+from ratings.messages.words import duration, grouped, kind_name, listing, series
 from ratings.predicting.predictions import shape_in_words
 
-_OUTCOMES: dict[str, str] = {
-    Result.WIN: "won",
-    Result.LOSS: "lost",
-    Result.DRAW: "drew",
-    Result.ABANDONED: "abandoned the match",
-}
+_MOST_RATINGS_LISTED = 11
 
 
-def outcome_in_words(one: ParticipantView, side: Side, sides: int) -> str:
-    if sides == 2 or one["result"] == Result.ABANDONED:
-        return _OUTCOMES[str(one["result"])]
-    behind = sides - side.place - side.tied_with
-    level = f" and level with {side.tied_with}" if side.tied_with else ""
-    return f"came {ordinal(side.place)}: ahead of {behind}{level} of the {sides - 1} other sides"
+def why_scored(one: ParticipantView, side: Side, sides: int) -> str:
+    """How one player finished, which gives their score in the sum."""
+    others = sides - 1
+    if one["result"] == Result.ABANDONED:
+        sentence = _("{name} abandoned the match.")
+    elif sides > 2 and side.tied_with:
+        sentence = ngettext(
+            "{name} came {place}: ahead of {beaten} and level with {tied} "
+            "of the {others} other side.",
+            "{name} came {place}: ahead of {beaten} and level with {tied} "
+            "of the {others} other sides.",
+            others,
+        )
+    elif sides > 2:
+        sentence = ngettext(
+            "{name} came {place}: ahead of {beaten} of the {others} other side.",
+            "{name} came {place}: ahead of {beaten} of the {others} other sides.",
+            others,
+        )
+    elif one["result"] == Result.DRAW:
+        sentence = _("{name} drew.")
+    else:
+        sentence = _("{name} won.") if one["result"] == Result.WIN else _("{name} lost.")
+    return format_html(
+        sentence,
+        name=format_html("<bdi>{}</bdi>", one["name"]),
+        place=ordinal(side.place),
+        beaten=sides - side.place - side.tied_with,
+        tied=side.tied_with,
+        others=others,
+    )
+
+
+def why_expected(ours: float, theirs: Sequence[float], advantage: int, is_team: bool) -> str:
+    """Compares a side's strength, which includes its advantage, with each other side's."""
+    if is_team and advantage:
+        own = _("The team's mean is {rating}, with {advantage} for the advantage,")
+    elif advantage:
+        own = _("Rated {rating}, with {advantage} for the advantage,")
+    else:
+        own = _("The team's mean is {rating}") if is_team else _("Rated {rating}")
+    gap = abs(ours - theirs[0])
+    # A plural form needs a whole number, and a fraction of a point is never singular.
+    points = 1 if gap == 1 else max(2, ceil(gap))
+    if len(theirs) > _MOST_RATINGS_LISTED:
+        sentence = ngettext(
+            "{own} against {count} other side: the mean of those chances.",
+            "{own} against {count} other sides: the mean of those chances.",
+            len(theirs),
+        )
+    elif len(theirs) > 1:
+        sentence = _("{own} against {theirs}: the mean of those chances.")
+    elif not gap:
+        sentence = _("{own} against {theirs}: an even match.")
+    elif ours > theirs[0]:
+        sentence = ngettext(
+            "{own} against {theirs}: {gap} point ahead.",
+            "{own} against {theirs}: {gap} points ahead.",
+            points,
+        )
+    else:
+        sentence = ngettext(
+            "{own} against {theirs}: {gap} point behind.",
+            "{own} against {theirs}: {gap} points behind.",
+            points,
+        )
+    return sentence.format(
+        own=own.format(rating=floatformat(ours, -2), advantage=signed(advantage)),
+        theirs=series([floatformat(rating, -2) for rating in theirs[:_MOST_RATINGS_LISTED]]),
+        count=len(theirs),
+        gap=floatformat(gap, -2),
+    )
 
 
 def why_k(rules: Rules, record: Record) -> str:
     """Names the limits that the player is under, and those that ruled out the earlier steps."""
     if rules.system == "glicko":
-        return "It follows from g and the new deviation: the less sure a rating, the more it moves."
+        return _(
+            "It follows from g and the new deviation: the less sure a rating, the more it moves."
+        )
     played, rating = record.played, record.rating
     chosen = rules.k_step(played, rating)
-    passed = rules.k_schedule[: rules.k_schedule.index(chosen)]
-    matches = [
-        f"at least {s.under_matches}" for s in passed if 0 < (s.under_matches or 0) <= played
-    ]
-    ratings = [f"at least {s.under_rating}" for s in passed if 0 < (s.under_rating or 0) <= rating]
-    matches = matches[-1:] + [f"fewer than {n}" for n in [chosen.under_matches] if n]
-    ratings = ratings[-1:] + [f"under {n}" for n in [chosen.under_rating] if n]
-    conditions, facts = [], []
-    if matches:
-        noun = "match" if matches[-1].endswith(" 1") else "matches"
-        conditions.append(f"with {listing(matches)} counted {noun}")
-        facts.append(f"had {played:,}")
-    if ratings:
-        conditions.append(f"rated {listing(ratings)}")
-        facts.append(f"was rated {rating}")
-    if not conditions:
-        return "It is the same for everyone."
-    return f"The K for a player {', '.join(conditions)}. This one {listing(facts)}."
+    skipped = rules.k_schedule[: rules.k_schedule.index(chosen)][::-1]
+    least_played = next((n for s in skipped if (n := s.under_matches) and 0 < n <= played), None)
+    least_rating = next((n for s in skipped if (n := s.under_rating) and 0 < n <= rating), None)
+    matches = _range_of_matches(least_played, chosen.under_matches)
+    ratings = _range_of_ratings(least_rating, chosen.under_rating)
+    if matches and ratings:
+        sentence = _(
+            "The K for a player with {matches}, rated {ratings}. "
+            "This one had {played} and was rated {rating}."
+        )
+    elif matches:
+        sentence = _("The K for a player with {matches}. This one had {played}.")
+    elif ratings:
+        sentence = _("The K for a player rated {ratings}. This one was rated {rating}.")
+    else:
+        return _("It is the same for everyone.")
+    return sentence.format(matches=matches, ratings=ratings, played=grouped(played), rating=rating)
+
+
+def _range_of_matches(least: int | None, under: int | None) -> str:
+    if least and under:
+        words = ngettext(
+            "at least {least} and fewer than {under} counted match",
+            "at least {least} and fewer than {under} counted matches",
+            under,
+        )
+    elif least:
+        words = ngettext(
+            "at least {least} counted match", "at least {least} counted matches", least
+        )
+    elif under:
+        words = ngettext(
+            "fewer than {under} counted match", "fewer than {under} counted matches", under
+        )
+    else:
+        return ""
+    return words.format(least=least, under=under)
+
+
+def _range_of_ratings(least: int | None, under: int | None) -> str:
+    if least and under:
+        return _("at least {least} and under {under}").format(least=least, under=under)
+    if least:
+        return _("at least {least}").format(least=least)
+    return _("under {under}").format(under=under) if under else ""
 
 
 def why_frozen(rules: Rules, winner_rating: int, level: int | None) -> str:
-    limit = rules.beginner_limits.get(level or 0, "the limit")
-    return (
-        f"Beginner limit: the winner was rated {winner_rating}, and above {limit} a win over a "
-        f"level {level} AI moves neither rating. It still counts as a match and a win."
-    )
+    limit = rules.beginner_limits.get(level or 0, _("the limit"))
+    return _(
+        "Beginner limit: the winner was rated {rating}, and above {limit} a win over a "
+        "level {level} AI moves neither rating. It still counts as a match and a win."
+    ).format(rating=winner_rating, limit=limit, level=level)
+
+
+def period_of(limit: PairLimit) -> str:
+    return ngettext("{hours} hour", "{hours} hours", limit.hours).format(hours=grouped(limit.hours))
 
 
 def exclusions(match: MatchView, rules: Rules) -> list[str]:
@@ -64,38 +166,70 @@ def exclusions(match: MatchView, rules: Rules) -> list[str]:
 
 
 def _exclusion(reason: str, match: MatchView, rules: Rules) -> str:
-    sides = match["participants"]
+    players = len(match["participants"])
     match reason:
         case "void":
-            return "It was voided by staff or by the game's server."
-        case "not_1v1" if len(sides) != 2:
-            return f"It had {plural(len(sides), 'participant')}, and only 1v1 matches count."
+            return _("It was voided by staff or by the game's server.")
+        case "not_1v1" if players != 2:
+            return ngettext(
+                "It had {count} participant, and only 1v1 matches count.",
+                "It had {count} participants, and only 1v1 matches count.",
+                players,
+            ).format(count=players)
         case "not_1v1" | "shape":
-            sizes = [len(members) for _, members in sides_in(match)]
-            of = listing([str(size) for size in sorted(set(sizes))])
-            had = f"{plural(len(sizes), 'side')} of {of}"
-            return f"It had {had}, and a match must have {shape_in_words(rules)}."
-        case "self_play" if len(sides) == 2:
-            return "The same player was on both sides."
+            return _wrong_shape(match, rules)
+        case "self_play" if players == 2:
+            return _("The same player was on both sides.")
         case "self_play":
-            return "The same player took part twice."
+            return _("The same player took part twice.")
         case "kind":
-            kinds = listing(rules.counted_kinds)
-            return f"It was a {match['kind']} match, and only {kinds} matches count."
+            return _("It was a {kind} match, and only {kinds} matches count.").format(
+                kind=kind_name(match["kind"]), kinds=listing([*map(kind_name, rules.counted_kinds)])
+            )
         case "ai":
-            return "An AI took part, and this format does not rate matches with AIs."
+            return _("An AI took part, and this format does not rate matches with AIs.")
         case "draw":
-            return "It was a draw, and this format does not count draws."
+            return _("It was a draw, and this format does not count draws.")
         case "both_abandoned":
-            return "Both players left." if len(sides) == 2 else "Everyone left."
+            return _("Both players left.") if players == 2 else _("Everyone left.")
         case "handicap" if rules.required_handicap is not None:
-            handicaps = listing([f"{side['handicap']:g}" for side in sides])
-            return f"The handicaps were {handicaps}, and each must be {rules.required_handicap:g}."
+            return _("The handicaps were {handicaps}, and each must be {required}.").format(
+                handicaps=listing([f"{one['handicap']:g}" for one in match["participants"]]),
+                required=f"{rules.required_handicap:g}",
+            )
         case "too_short" if rules.min_duration:
-            lasted, least = duration(match["duration"] or 0), duration(rules.min_duration)
-            return f"It lasted {lasted}, and a match must last at least {least}."
-        case "farming" if limit := rules.pair_limit:
-            met = plural(limit.matches, "counted match")
-            who = "two" if len(sides) == 2 else "players"
-            return f"These {who} already had {met} in the {plural(limit.hours, 'hour')} before it."
-    return "It broke a rule that has just been lifted, and is about to be judged again."
+            return _("It lasted {lasted}, and a match must last at least {least}.").format(
+                lasted=duration(match["duration"] or 0), least=duration(rules.min_duration)
+            )
+        case "farming" if rules.pair_limit:
+            return _met_too_often(rules.pair_limit, players)
+    return _("It broke a rule that has just been lifted, and is about to be judged again.")
+
+
+def _wrong_shape(match: MatchView, rules: Rules) -> str:
+    sizes = [len(side.seats) for side, _members in sides_in(match)]
+    return ngettext(
+        "It had {count} side of {sizes}, and a match must have {shape}.",
+        "It had {count} sides of {sizes}, and a match must have {shape}.",
+        len(sizes),
+    ).format(
+        count=len(sizes),
+        sizes=listing([str(size) for size in sorted(set(sizes))]),
+        shape=shape_in_words(rules),
+    )
+
+
+def _met_too_often(limit: PairLimit, players: int) -> str:
+    if players == 2:
+        sentence = ngettext(
+            "These two already had {count} counted match in the {period} before it.",
+            "These two already had {count} counted matches in the {period} before it.",
+            limit.matches,
+        )
+    else:
+        sentence = ngettext(
+            "These players already had {count} counted match in the {period} before it.",
+            "These players already had {count} counted matches in the {period} before it.",
+            limit.matches,
+        )
+    return sentence.format(count=grouped(limit.matches), period=period_of(limit))

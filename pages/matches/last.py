@@ -1,4 +1,4 @@
-"""Last: a format's newest matches."""
+"""The Last page: a format's newest matches."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from django.utils.translation import gettext as _
+
 from pages.layout.markup import number, place
 from pages.layout.namesakes import tell_apart
 from ratings.engine.sides import Side
@@ -14,7 +16,7 @@ from ratings.matches.wording import result_between
 from ratings.messages.words import why_excluded
 from ratings.models import Scope
 
-#: Of a side, or of the field, a line names this many.
+#: The most players that a line names in each of its two columns.
 NAMED = 3
 _SCORES = ("0", "½", "1")
 
@@ -55,14 +57,14 @@ class Line(NamedTuple):
         return self.theirs[0] if self.theirs else None
 
 
-def figures_in(side: ParticipantView, *, season: bool) -> Any:
-    """A side's arithmetic in its season or in all time, or None if there is none."""
-    figures = side["season"] if season else side
+def figures_in(player: ParticipantView, *, season: bool) -> Any:
+    """A player's arithmetic in its season or in all time, or None if there is none."""
+    figures = player["season"] if season else player
     return figures if figures and figures["before"] is not None else None
 
 
 def side_score(members: Sequence[ParticipantView]) -> str | None:
-    """The one score that its members give. Where they differ, the scores are their own."""
+    """The score that a side's members share. If theirs differ, the side has none."""
     scores = {member["score"] for member in members if member["score"] is not None}
     return number(scores.pop()) if len(scores) == 1 else None
 
@@ -70,9 +72,9 @@ def side_score(members: Sequence[ParticipantView]) -> str | None:
 def score_of(match: MatchView, sides: Sequence[Sequence[ParticipantView]]) -> str:
     """The sides' own scores. Without them a duel has the usual 1–0, and teams have none."""
     if len(sides) != 2 or match["ended_at"] is None:
-        return "vs"
+        return ""
     if len(match["participants"]) > 2:
-        return _given_score(sides) or "vs"
+        return _given_score(sides)
     results = (max(HALF_POINTS[str(member["result"])] for member in side) for side in sides)
     return _given_score(sides) or "–".join(_SCORES[result] for result in results)
 
@@ -84,11 +86,12 @@ def has_places(match: MatchView) -> bool:
 
 def _result(match: MatchView, ours: Side, teams: Sequence[Sequence[ParticipantView]]) -> str:
     if len(teams) > 2:
-        return f"{place(ours)} of {len(teams)}" if has_places(match) else "No winner"
-    score = score_of(match, teams)
-    if score == "vs" and len(teams) == 2 and has_places(match):
-        return result_between(ours)
-    return score
+        if not has_places(match):
+            return _("No winner")
+        return _("{place} of {sides}").format(place=place(ours), sides=len(teams))
+    if score := score_of(match, teams):
+        return score
+    return result_between(ours) if len(teams) == 2 and has_places(match) else _("vs")
 
 
 def _given_score(sides: Sequence[Sequence[ParticipantView]]) -> str:
@@ -106,7 +109,7 @@ def lines_of(
 
 def _line(match: MatchView, season: bool, viewpoint: str | None) -> Line:
     sides = sorted(sides_in(match), key=lambda side: all(m["player"] != viewpoint for m in side[1]))
-    teams = [members for _, members in sides]
+    teams = [members for _side, members in sides]
     side = sides[0][0]
     # A list of matches names together all who shared first place in a race.
     is_shared = viewpoint is None and len(sides) > 2 and has_places(match)
@@ -117,9 +120,9 @@ def _line(match: MatchView, season: bool, viewpoint: str | None) -> Line:
     return Line(
         match["id"],
         match["ended_at"],
-        ours=[_side(member, season) for member in ours[:NAMED]],
+        ours=[_line_player(member, season) for member in ours[:NAMED]],
         more_ours=len(ours[NAMED:]),
-        theirs=[_side(member, season) for member in theirs[:NAMED]],
+        theirs=[_line_player(member, season) for member in theirs[:NAMED]],
         more_theirs=len(theirs[NAMED:]),
         sides=len(sides),
         side=side,
@@ -132,18 +135,18 @@ def _line(match: MatchView, season: bool, viewpoint: str | None) -> Line:
 
 
 def exclusion_note(reasons: Sequence[str], kind: str) -> str:
-    return f"Excluded: {why_excluded(reasons, kind)}"
+    return _("Excluded: {reasons}").format(reasons=why_excluded(reasons, kind))
 
 
-def _side(side: ParticipantView, season: bool) -> LinePlayer:
-    figures = figures_in(side, season=season) or {}
+def _line_player(one: ParticipantView, season: bool) -> LinePlayer:
+    figures = figures_in(one, season=season) or {}
     numbers = map(figures.get, ("before", "after", "change", "played"))
-    return LinePlayer(side["player"], side["name"], side["result"], side["ai_level"], *numbers)
+    return LinePlayer(one["player"], one["name"], one["result"], one["ai_level"], *numbers)
 
 
 def _note(match: MatchView, figures: Any) -> str:
     if match["counted"] is None:
-        return "Not yet rated"
+        return _("Not yet rated")
     if match["reasons"]:
         return exclusion_note(match["reasons"], match["kind"])
-    return "Beginner limit" if figures and figures["beginner_limit"] else ""
+    return _("Beginner limit") if figures and figures["beginner_limit"] else ""

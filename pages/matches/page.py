@@ -1,4 +1,4 @@
-"""Match: who played, and the arithmetic."""
+"""The page of one match: who played, and the arithmetic behind each change of rating."""
 
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from matchmaking.reporting.reports import disputable_reports
 from pages.layout.namesakes import tell_apart
 from pages.layout.scopes import with_closing
-from pages.matches.arithmetic import doubts_before, workings
+from pages.matches.arithmetic import doubts_before, formula_parts, workings
 from pages.matches.explanations import exclusions
 from pages.matches.lines import figures_in, has_places, score_of, side_score
 from ratings.accounts.players import viewing_player
@@ -21,6 +21,7 @@ from ratings.engine.tiers import Badges, Division
 from ratings.formats.registry import get_format
 from ratings.matches.reading import MatchView, ParticipantView, describe_match, sides_in
 from ratings.matches.scores import score_text_of
+from ratings.messages.words import kind_name
 from ratings.models import Format, Player
 from seasons.tables import CURRENT
 
@@ -64,6 +65,7 @@ def show_match(request: HttpRequest, game: str, format: str, match: str) -> Http
         Team(side, members[0]["team"], side_score(members), list(map(member, members)))
         for side, members in sides
     ]
+    rules_query = "" if rules == found.rules else f"?{urlencode({'at': when.isoformat()})}"
     context = {
         "format": found,
         "match": view,
@@ -72,7 +74,9 @@ def show_match(request: HttpRequest, game: str, format: str, match: str) -> Http
         "score_text": score_text_of(view, sides[0][0]),
         "has_places": has_places(view),
         "rules": rules,
-        "rules_query": "" if rules == found.rules else f"?{urlencode({'at': when.isoformat()})}",
+        "rules_url": f"{found.get_absolute_url()}rules/{rules_query}",
+        "formulas": formula_parts(rules, len(teams), len(teams[0].members)),
+        "kind": kind_name(view["kind"]),
         "in_scope": f"?{urlencode({'season': asked})}" if in_season else "",
         "sums": sums[::-1] if in_season else sums,
         "may_dispute": _may_dispute(viewing_player(request), found, view),

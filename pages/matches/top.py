@@ -1,4 +1,4 @@
-"""Top: the matches with the highest combined rating."""
+"""The Top page: the matches with the highest combined rating."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render

@@ -1,4 +1,4 @@
-"""The Challenges page: a player's own, and whom to challenge next."""
+"""The Challenges page: a player's open and past challenges, and whom to challenge next."""
 
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -17,8 +17,10 @@ from matchmaking.challenges.reading import closed_challenges, open_challenges, t
 from matchmaking.inbox.lines import record_url
 from matchmaking.models import Challenge
 from pages.layout.namesakes import distinct_names
+from pages.play.buttons import no_button_pressed
 from ratings.accounts.players import ensure_player, viewing_player
 from ratings.formats.registry import get_format
+from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Forbidden, Refusal
 from ratings.models import Format, Player
 from ratings.players.identities import get_player
@@ -29,9 +31,9 @@ _CLOSED_SHOWN = 8
 _ANSWERS = {"accept": Status.ACCEPTED, "decline": Status.DECLINED, "withdraw": Status.WITHDRAWN}
 
 
-class Row(NamedTuple):
+class ChallengeRow(NamedTuple):
     challenge: Challenge
-    is_own: bool  # they offered it
+    is_own: bool  # whether the viewer offered it
     opponent: Player
     name: str
     record_url: str
@@ -47,7 +49,7 @@ def challenges(request: HttpRequest, game: str, format: str) -> HttpResponse:
         try:
             _act(request.POST, found, ensure_player(user), now)
         except Refusal as refusal:
-            messages.error(request, str(refusal))
+            messages.error(request, FormDoor().word(refusal.message))
         return redirect(request.path)
     context: dict[str, Any] = {"format": found, "days": offers.LASTS.days, "lately": LATELY.days}
     if not takes_challenges(found):
@@ -61,7 +63,7 @@ def _lists(format: Format, player: Player, search: str, now: datetime) -> dict[s
     try:
         offers.check_may_challenge(format, player, now)
     except Forbidden as refusal:
-        return {"refusal": str(refusal)}
+        return {"refusal": FormDoor().word(refusal.message)}
     under_way = list(open_challenges(format, player, now).order_by("expires_at", "pk"))
     closed = list(closed_challenges(format, player)[:_CLOSED_SHOWN])
     engaged = {challenge.opponent_of(player).pk for challenge in under_way}
@@ -72,9 +74,11 @@ def _lists(format: Format, player: Player, search: str, now: datetime) -> dict[s
     shown = [c.opponent_of(player) for c in under_way + closed] + [o.player for o in opponents]
     names = distinct_names({one.external_id: one.name for one in shown})
 
-    def row(challenge: Challenge) -> Row:
+    def row(challenge: Challenge) -> ChallengeRow:
         other, is_own = challenge.opponent_of(player), challenge.challenger_id == player.pk
-        return Row(challenge, is_own, other, names[other.external_id], record_url(format, other))
+        return ChallengeRow(
+            challenge, is_own, other, names[other.external_id], record_url(format, other)
+        )
 
     return {
         "under_way": list(map(row, under_way)),
@@ -94,5 +98,6 @@ def _act(posted: QueryDict, format: Format, player: Player, now: datetime) -> No
         if (key := posted.get(button, "")).isdecimal() and len(key) < 19:
             offers.answer_challenge(challenge_id=int(key), answer=answer, **about)
             return
-    if "join" not in posted:  # which only needed the player to be made
-        raise Refusal("Use one of the buttons on this page.")
+    # "Join" only needs the account to have a player, and the view has made one by now.
+    if "join" not in posted:
+        raise no_button_pressed()

@@ -8,12 +8,16 @@ from typing import Any
 
 from django.http import QueryDict
 from django.utils.http import urlencode
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from matchmaking.reporting.people import nameable_players, players_to_offer
 from pages.layout.namesakes import distinct_names
+from pages.matches.explanations import period_of
 from pages.play.stakes import is_past_pair_limit
 from ratings.engine.rules import MAX_PARTICIPANTS, Span
 from ratings.engine.vocabulary import Kind
+from ratings.matches.wording import side_name
 from ratings.models import Format, Player
 from ratings.predicting.predictions import MOST_PREDICTED, Stakes, stakes_by_player
 
@@ -33,6 +37,8 @@ def _within(span: Span, typed: str, most: int) -> int:
 
 
 class Sheet:
+    """The sides chosen so far, read from the query string and kept within the format's rules."""
+
     def __init__(
         self, format: Format, player: Player, is_keeper: bool, query: QueryDict, now: datetime
     ) -> None:
@@ -51,7 +57,7 @@ class Sheet:
 
     def _seated(self, named: list[list[str]]) -> list[list[Player]]:
         """An old ID finds the player whom it was merged into. Nobody gets a second seat."""
-        rows = Player.objects.filter(external_id__among=[i for i in chain(*named) if "\0" not in i])
+        rows = Player.objects.filter(external_id__among=list(chain(*named)))
         keys = {row.external_id: row.merged_into_id or row.pk for row in rows}
         free = nameable_players(self.player).in_bulk(keys.values())
         return [
@@ -80,8 +86,8 @@ class Sheet:
     @property
     def question(self) -> str:
         if self.player not in self.sides[0]:
-            return f"Who played on side {(self.filling or 0) + 1}?"
-        return "Who played against you?" if self.filling else "Who played with you?"
+            return _("Who played on side {number}?").format(number=(self.filling or 0) + 1)
+        return _("Who played against you?") if self.filling else _("Who played with you?")
 
     @property
     def offered(self) -> list[tuple[str, str]]:
@@ -96,7 +102,7 @@ class Sheet:
 
     @property
     def side_names(self) -> list[str]:
-        return [" & ".join(self._names[one.external_id] for one in side) for side in self.sides]
+        return [side_name(self._names[one.external_id] for one in side) for side in self.sides]
 
     @cached_property
     def _names(self) -> dict[str, str]:
@@ -119,13 +125,17 @@ class Sheet:
     def why_uncounted(self) -> str:
         rules = self.format.rules
         if Kind.CUSTOM not in rules.counted_kinds:
-            return "This ladder's rules leave out recorded games."
+            return _("This ladder's rules leave out recorded games.")
         keys = [player.pk for player in self.players]
         limit = rules.pair_limit
         if limit and self.filling is None and is_past_pair_limit(self.format, keys, self.now):
-            return f"These players have had the {limit.matches} that count in {limit.hours} hours."
+            return ngettext(
+                "These players have had the {count} that counts in {period}.",
+                "These players have had the {count} that count in {period}.",
+                limit.matches,
+            ).format(count=limit.matches, period=period_of(limit))
         if self._predicted and all(one["win"] is None for one in self._predicted.values()):
-            return "This ladder's rules leave out a game between these players."
+            return _("This ladder's rules leave out a game between these players.")
         return ""
 
     @property

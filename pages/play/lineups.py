@@ -15,6 +15,7 @@ from ratings.accounts.players import viewing_player
 from ratings.engine.moments import to_moment
 from ratings.formats.registry import get_format
 from ratings.matches.reading import latest_match_ids
+from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
 from ratings.models import Format, Participant, Player
 from ratings.players.search import search_players
@@ -30,8 +31,8 @@ _RECENT_MATCHES = 60
 @require_safe
 def show_lineups(request: HttpRequest, game: str, format: str) -> HttpResponse:
     found, search = get_format(game, format), request.GET.get("q", "").strip()
-    # One too many is enough for the refusal.
-    asked = [one for one in request.GET.getlist("player") if "\0" not in one][: MOST_LINED_UP + 1]
+    # Read at most one player over the limit, which is enough to have the line-up refused.
+    asked = request.GET.getlist("player")[: MOST_LINED_UP + 1]
     known = Player.objects.filter(external_id__among=asked).select_related("merged_into")
     by_id = {player.external_id: player.merged_into or player for player in known}
     present = list(dict.fromkeys(by_id[one] for one in asked if one in by_id))
@@ -49,7 +50,7 @@ def show_lineups(request: HttpRequest, game: str, format: str) -> HttpResponse:
         try:
             context |= _matches(request, found, present, names, timezone.now())
         except Refusal as refusal:
-            context["refusal"] = str(refusal)
+            context["refusal"] = FormDoor().word(refusal.message)
     return render(request, "pages/play/lineups.html", context)
 
 

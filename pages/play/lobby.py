@@ -16,12 +16,15 @@ from matchmaking.queue.ready_check import must_wait_until
 from matchmaking.queue.tickets import current_ticket
 from matchmaking.reporting.endings import sides_from
 from matchmaking.reporting.reports import seats_calling_off
-from matchmaking.reporting.wording import ending_in_words
+from matchmaking.reporting.wording import awaited_in_words, ending_in_words
+from pages.matches.explanations import period_of
 from pages.play.stakes import is_past_pair_limit, records_of, stakes_in
 from ratings.engine.records import Record
 from ratings.engine.tiers import Badges
 from ratings.engine.vocabulary import Kind
 from ratings.matches.reading import ParticipantView
+from ratings.matches.wording import side_name
+from ratings.messages.words import kind_name, series
 from ratings.models import Format, Match, Participant, Player
 
 #: How long the page goes on saying what became of a ticket that found no match.
@@ -54,7 +57,7 @@ class Lobby:
 
     @cached_property
     def state(self) -> str:
-        """All but the stage that a poll reloads the page for. It is empty when all is usual."""
+        """What else, beside the stage, makes a poll reload the page when it changes."""
         unusual = {
             "paused": self.settings.paused,
             "closed": self.may_choose and (self.ban or self.waits_until),
@@ -67,12 +70,21 @@ class Lobby:
         return ".".join([*(name for name, holds in unusual.items() if holds), *party])
 
     @property
+    def mode(self) -> str:
+        """The name of the kind of match that they are queued for."""
+        return kind_name(self.ticket["mode"]) if self.ticket else ""
+
+    @property
+    def kind(self) -> str:
+        return kind_name(self.match["kind"]) if self.match else ""
+
+    @property
     def poll(self) -> str:
         return "?" + urlencode({"stage": self.stage, "state": self.state})
 
     @property
     def may_choose(self) -> bool:
-        """Whoever has reported their match is free."""
+        """Whether they may queue. A player who has reported need not wait for the answer."""
         return self.stage in ("idle", "reported")
 
     @cached_property
@@ -130,7 +142,7 @@ class Lobby:
 
     @property
     def awaited(self) -> str:
-        return " or ".join(seat.player.name for seat in self.reported if seat.is_awaited)
+        return awaited_in_words(self.reported)
 
     @cached_property
     def calling_off(self) -> set[int]:
@@ -141,7 +153,7 @@ class Lobby:
         return any(member["seat"] in self.calling_off for member in self.sides[0]["members"])
 
     @property
-    def own_side(self) -> ParticipantView:
+    def own_seat(self) -> ParticipantView:
         return self._participants[self._seat]
 
     @cached_property
@@ -157,7 +169,7 @@ class Lobby:
         return [
             {
                 "number": number,
-                "name": " & ".join(self._participants[seat]["name"] for seat in side),
+                "name": side_name(self._participants[seat]["name"] for seat in side),
                 "members": [seats[seat] for seat in side],
             }
             for number, side in sorted(enumerate(sides), key=lambda s: self._seat not in s[1])
@@ -165,7 +177,7 @@ class Lobby:
 
     @property
     def opponents(self) -> str:
-        return ", ".join(side["name"] for side in self.sides[1:])
+        return series([side["name"] for side in self.sides[1:]])
 
     @property
     def has_news(self) -> bool:
@@ -200,6 +212,11 @@ class Lobby:
     @cached_property
     def is_past_pair_limit(self) -> bool:
         return is_past_pair_limit(self.format, self._players, self.now)
+
+    @property
+    def pair_limit_period(self) -> str:
+        limit = self.format.rules.pair_limit
+        return period_of(limit) if limit else ""
 
     @property
     def stakes(self) -> dict[str, Any] | None:

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRefresh
@@ -27,15 +28,15 @@ from matchmaking.reporting.reports import (
     report_own_match,
     take_back,
 )
+from pages.play.buttons import no_button_pressed
 from pages.play.lobby import Lobby
-from pages.play.recorded_games import recorded_games
+from pages.play.recorded_matches import recorded_matches
 from ratings.accounts.players import ensure_player, viewing_player
 from ratings.formats.registry import get_format
 from ratings.matches.reading import describe_match
+from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
 from ratings.models import Format, Player
-
-_NO_SUCH_BUTTON = "Use one of the buttons on this page."
 
 
 @never_cache
@@ -56,9 +57,10 @@ def play(request: HttpRequest, game: str, format: str) -> HttpResponse:
     }
     if "stage" not in request.GET:
         context["address"] = request.build_absolute_uri(request.path)
-        context["games"] = recorded_games(found, lobby.player, now)
+        context["recorded_matches"] = recorded_matches(found, lobby.player, now)
         return render(request, "pages/play/page.html", context)
-    # A poll. Only the numbers are ever swapped, so focus and half-typed words stay put.
+    # The rest answers the page's poll. Unless the stage or state has changed, only the numbers
+    # are replaced, so that the focus and any half-typed words are kept.
     if (request.GET["stage"], request.GET.get("state", "")) != (lobby.stage, lobby.state):
         return HttpResponseClientRefresh()
     if lobby.stage == "waiting":
@@ -80,9 +82,9 @@ def _act(request: HttpRequest, format: Format, now: datetime) -> HttpResponse:
     except Refusal as refusal:
         busy_in = refusal.extra.get("format", format.slug)
         if busy_in != format.slug and not parties.party_of(format, player):
-            messages.warning(request, "You are already queued or playing here.")
+            messages.warning(request, _("You are already queued or playing here."))
             return redirect("play", format.game.slug, busy_in)
-        messages.error(request, str(refusal))
+        messages.error(request, FormDoor().word(refusal.message))
     back = posted.get("next", "")
     is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
     return redirect(back if is_ours and back.isprintable() else request.path)
@@ -107,7 +109,7 @@ def _act_on_queue(posted: QueryDict, format: Format, player: Player, now: dateti
     elif member := posted.get("remove"):
         parties.remove_member(format=format, leader=player, member=member, now=now)
     else:
-        raise Refusal(_NO_SUCH_BUTTON)
+        raise no_button_pressed()
 
 
 def _act_on_match(posted: QueryDict, format: Format, player: Player, now: datetime) -> None:
@@ -131,9 +133,9 @@ def _act_on_match(posted: QueryDict, format: Format, player: Player, now: dateti
     elif "dismiss" in posted:
         dismiss_news(**about)
     else:
-        raise Refusal(_NO_SUCH_BUTTON)
+        raise no_button_pressed()
 
 
 def _number(typed: str) -> int:
-    """Anything else becomes -1, which is neither a seat nor a place."""
+    """Text that is not a small whole number becomes -1, which is neither a seat nor a place."""
     return int(typed) if typed.isdecimal() and len(typed) < 5 else -1

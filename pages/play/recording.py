@@ -12,6 +12,8 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.http import urlencode
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
@@ -22,21 +24,25 @@ from matchmaking.reporting.endings import CLAIMS
 from matchmaking.reporting.recording import PerhapsRecorded, PlayedGame, record_game
 from matchmaking.reporting.reports import MAX_OBJECTION_LENGTH
 from pages.play.chosen_sides import Sheet
-from pages.play.recorded_games import recorded_games, summary_of
+from pages.play.recorded_matches import recorded_matches, summary_of
 from ratings.accounts.players import ensure_player
 from ratings.formats.registry import get_format
-from ratings.matches.schema import read_time
+from ratings.matches.schema import YEARS, read_time
+from ratings.messages.doors import FormDoor
+from ratings.messages.message import Fault, Joined, Message
 from ratings.messages.refusals import Refusal
 from ratings.models.players import MAX_ID_LENGTH
 
 
 class ResultForm(forms.Form):
-    """Two sides are settled by a button, as the first side's `claim`. More get places."""
+    """With two sides, a button says how the first side did. With more, each gets a place."""
 
     token = forms.CharField(widget=forms.HiddenInput, initial=secrets.token_hex, max_length=64)
-    score_text = forms.CharField(label="Score in words", max_length=MAX_ID_LENGTH, required=False)
+    score_text = forms.CharField(
+        label=gettext_lazy("Score in words"), max_length=MAX_ID_LENGTH, required=False
+    )
     ended_at = forms.DateTimeField(
-        label="When it ended",
+        label=gettext_lazy("When it ended"),
         required=False,
         widget=forms.DateTimeInput({"type": "datetime-local"}),
     )
@@ -45,33 +51,43 @@ class ResultForm(forms.Form):
         super().__init__(data, label_suffix="")
         self.sheet, count = sheet, len(sheet.sides)
         for n, name in enumerate(sheet.side_names):
-            self.fields[f"score{n}"] = forms.FloatField(label=f"Score of {name}", required=False)
+            self.fields[f"score{n}"] = forms.FloatField(
+                label=_("Score of {name}").format(name=name), required=False
+            )
             if count > 2:
                 self.fields[f"place{n}"] = forms.IntegerField(
-                    label=f"Place of {name}", min_value=1, max_value=count, initial=n + 1
+                    label=_("Place of {name}").format(name=name),
+                    min_value=1,
+                    max_value=count,
+                    initial=n + 1,
                 )
         if count == 2:
             self.fields["claim"] = forms.ChoiceField(
-                label="Who won", choices=[(claim, claim) for claim in CLAIMS]
+                label=_("Who won"), choices=[(claim, claim) for claim in CLAIMS]
             )
         if sheet.format.rules.min_duration:
             self.fields["minutes"] = forms.IntegerField(
-                label="Minutes played", min_value=0, max_value=100_000
+                label=_("Minutes played"), min_value=0, max_value=100_000
             )
 
     def clean_ended_at(self) -> datetime | None:
         try:
             return self.cleaned_data["ended_at"] and read_time(self.cleaned_data["ended_at"])
-        except ValueError as error:
-            raise forms.ValidationError(f"It {error}.") from None
+        except ValueError:
+            sentence = _("It must be in a year from {first} to {last}.")
+            raise forms.ValidationError(sentence.format(first=YEARS[0], last=YEARS[-1])) from None
 
     def figures(self) -> list[forms.BoundField]:
         return [field for field in self if isinstance(field.field, forms.IntegerField)]
 
-    def game(self) -> PlayedGame:
+    def played_match(self) -> PlayedGame:
         if not self.is_valid():
-            wrong = [f"{field.label}: {error}" for field in self for error in field.errors]
-            raise Refusal(" ".join(wrong))
+            faults = [
+                Fault((field.name,), Message("record_form_error", "{error}", error=error))
+                for field in self
+                for error in field.errors
+            ]
+            raise Refusal("record_form_errors", "{faults}", faults=Joined(faults, " "))
         data, numbers = self.cleaned_data, range(len(self.sheet.sides))
         return PlayedGame(
             sides=self.sheet.sides,
@@ -107,15 +123,15 @@ def record(request: HttpRequest, game: str, format: str) -> HttpResponse:
             context |= {"twin": summary_of(doubt.report), "typed": typed}
             return render(request, "pages/play/recording/twin.html", context)
         except Refusal as refusal:
-            messages.error(request, str(refusal))
+            messages.error(request, FormDoor(form).word(refusal.message))
     just, is_blank = request.GET.get("recorded", ""), not request.GET.keys() - {"recorded"}
-    games = recorded_games(found, player, now, just, every=True) if is_blank else []
-    first = [one for one in games if one["is_urgent"] or one["report"].match == just]
+    shown = recorded_matches(found, player, now, just, every=True) if is_blank else []
+    first = [one for one in shown if one["is_urgent"] or one["report"].match == just]
     context |= {
         "sheet": sheet,
         "form": form,
-        "games": first,
-        "earlier": [one for one in games if one not in first],
+        "recorded_matches": first,
+        "earlier": [one for one in shown if one not in first],
         "ban": ban_on(found.game_id, player.pk, now),
         "settings": QueueSettings.of(found),
         "max_objection": MAX_OBJECTION_LENGTH,
@@ -125,7 +141,7 @@ def record(request: HttpRequest, game: str, format: str) -> HttpResponse:
 
 
 def _act(request: HttpRequest, user: User, sheet: Sheet, form: ResultForm, now: datetime) -> str:
-    """Returns the query to go on to."""
+    """Does what the form asks, and returns the query string of the page to show next."""
     posted = request.POST
     if "guest" in posted:
         guest = people.add_guest(format=sheet.format, user=user, name=posted["guest"], now=now)
@@ -133,14 +149,15 @@ def _act(request: HttpRequest, user: User, sheet: Sheet, form: ResultForm, now: 
     if username := posted.get("appoint") or posted.get("unappoint"):
         appointed = "appoint" in posted
         people.appoint_scorekeeper(user=user, username=username, appointed=appointed, now=now)
-        messages.success(request, f"{username} is {'now' if appointed else 'not'} a scorekeeper.")
+        said = _("{name} is now a scorekeeper.") if appointed else _("{name} is not a scorekeeper.")
+        messages.success(request, said.format(name=username))
         return ""
     if not form.is_bound or sheet.filling is not None:
-        raise Refusal("Choose everyone who played, then say how it ended.")
+        raise Refusal("sides_not_chosen", _("Choose everyone who played, then say how it ended."))
     match_id = record_game(
         format=sheet.format,
         user=user,
-        game=form.game(),
+        game=form.played_match(),
         token=posted["token"],
         now=now,
         same_as=posted.get("same_as", ""),

@@ -1,4 +1,4 @@
-"""Recorded games as their players see them, on the Record and Play pages."""
+"""Recorded matches as their players see them, on the Record and Play pages."""
 
 from datetime import datetime
 from operator import attrgetter
@@ -8,11 +8,17 @@ from django.db.models import Q
 
 from matchmaking.models import PlayerReport, ReportedSeat
 from matchmaking.reporting.reports import DISPUTABLE_FOR
-from matchmaking.reporting.wording import ending_in_words, named_sides
+from matchmaking.reporting.wording import (
+    awaited_in_words,
+    ending_in_words,
+    engine_seats,
+    named_sides,
+)
 from pages.play.chosen_sides import sheet_query
-from ratings.engine.sides import Seat, sides_of
+from ratings.engine.sides import sides_of
 from ratings.matches.reading import describe_matches
 from ratings.matches.scores import score_text_for
+from ratings.matches.wording import versus
 from ratings.models import Format, Player
 
 Status = PlayerReport.Status
@@ -20,7 +26,7 @@ Status = PlayerReport.Status
 _MOST_SHOWN = 10
 
 
-def recorded_games(
+def recorded_matches(
     format: Format, player: Player | None, now: datetime, just: str = "", every: bool = False
 ) -> list[dict[str, Any]]:
     """The match `just` recorded, then those that await the player or are news to them.
@@ -32,14 +38,14 @@ def recorded_games(
     seats = ReportedSeat.objects.filter(player=player)
     reports = PlayerReport.objects.filter(format=format).order_by("-pk")
     recorded = reports.filter(recorded_by__isnull=False).exclude(status=Status.SUPERSEDED)
-    # The lobby asks about a queue match's report, unless that stood at once.
+    # A pending report on a match from the queue is left out, since the lobby shows it.
     asks = Q(is_awaited=True, report__status=Status.PENDING, report__recorded_by__isnull=False)
     asks |= Q(has_news=True, report__status=Status.STANDING)
     groups = [reports.filter(pk__in=seats.filter(asks).values("report"))]
-    if just and "\0" not in just:
+    if just:
         groups.insert(0, reports.filter(match=just).exclude(status=Status.SUPERSEDED))
     if every:
-        # Asked apart, so that each reads only this player's rows.
+        # These are two queries, so that each reads only this player's rows.
         played = recorded.filter(pk__in=seats.values("report"))
         kept = recorded.filter(recorded_by=player, seat=None)
         groups += [rows.filter(reported_at__gt=now - DISPUTABLE_FOR) for rows in (played, kept)]
@@ -57,18 +63,18 @@ def recorded_games(
 
 def summary_of(report: PlayerReport) -> dict[str, Any]:
     seats = list(report.seats.all())
-    endings = [Seat(seat.result, team=str(seat.side), place=seat.place) for seat in seats]
+    endings = engine_seats(seats)
     # The score follows the ending, which names the best side first.
     finish = sorted(sides_of(endings), key=attrgetter("place"))
     scores = [seats[side.seats[0]].score for side in finish]
     points = "–".join("?" if score is None else f"{score:.15g}" for score in scores)
     return {
         "report": report,
-        "title": " vs ".join(name for name, _ in named_sides(seats)),
+        "title": versus([name for name, _ in named_sides(seats)]),
         "ending": ending_in_words(seats),
         "score": score_text_for(report.score_text, endings, finish[0])
         or (points if set(scores) != {None} else ""),
-        "awaited": " or ".join(seat.player.name for seat in seats if seat.is_awaited),
+        "awaited": awaited_in_words(seats),
     }
 
 
