@@ -9,8 +9,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError, Valida
 from ninja.operation import Operation
 from ninja.parser import Parser
 
-from matchmaking.api import bans
-from matchmaking.api import tickets as matchmaking
+from matchmaking.api import bans, open_matches, tickets
 from ratings.api import accounts, corrections, events, games, matches, players, predictions
 from ratings.api.document import polish
 from ratings.api.fail_fast import refuse_wide_objects
@@ -70,7 +69,8 @@ api.add_router("", players.router)
 api.add_router("", matches.router)
 api.add_router("", corrections.router)
 api.add_router("", events.router)
-api.add_router("", matchmaking.router)
+api.add_router("", tickets.router)
+api.add_router("", open_matches.router)
 api.add_router("", bans.router)
 api.add_router("", accounts.router)
 api.add_router("", predictions.router)

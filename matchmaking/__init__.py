@@ -1,1 +1,1 @@
-"""The ranked queue, and restrictions for players who abandon."""
+"""Arranging matches and agreeing on their results: the queue, challenges, reports and conduct."""

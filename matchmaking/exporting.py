@@ -1,3 +1,5 @@
+"""What matchmaking adds to the export of a player's own data."""
+
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet

@@ -1,4 +1,4 @@
-"""What follows here from a merge, an erasure, a closed account, a cancelled match or an import."""
+"""Keeps matchmaking in step with merges, erasures, closed accounts, cancellations and imports."""
 
 from datetime import datetime
 from typing import Any
@@ -21,7 +21,7 @@ from ratings.models import Format, Player
 
 @receiver(players_merged)
 def follow_merge(player: Player, now: datetime, **_: Any) -> None:
-    """The survivor may have gained a ban or an open match, which a ticket would hide."""
+    """Move bans and reports to the survivor, and end any ticket that they may no longer hold."""
     Ticket.objects.filter(player__merged_into=player).end(EndReason.MERGED, now)
     PartyMember.objects.filter(player__merged_into=player).delete()
     for model in Ban, ReportedSeat:

@@ -1,3 +1,5 @@
+"""Matchmaking's sweeps."""
+
 from datetime import datetime
 
 from matchmaking.challenges.offers import close_challenges, prune_challenges
@@ -16,9 +18,10 @@ from ratings.jobs.sweeps import isolated, sweep
 
 @sweep()
 def pair_queues(now: datetime) -> None:
-    """The queue's tick: one query while nobody waits, and two while nobody can be matched."""
+    """Make matches. It costs one query while nobody waits, and two while nobody can be matched."""
     for format, has_checks in formats_due(now):
-        # One pass at a time wastes no work, and commits matches in the order of their cursor.
+        # With one pass at a time, matches commit in the order of their keys. So a server that
+        # pages through the open matches by key misses none.
         with isolated(format), db.lock(f"queue-{format.pk}", wait_seconds=0) as won:
             if won and has_checks:
                 conclude_checks(format, now)

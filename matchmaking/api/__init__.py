@@ -1,1 +1,1 @@
-"""The HTTP doors to the queue and to bans."""
+"""The API of the queue, of open matches and of bans."""

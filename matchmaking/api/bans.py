@@ -86,7 +86,7 @@ def end_ban(request: HttpRequest, game: str, ban_id: NumberInPath) -> HttpRespon
         reason = "Lifted by the game's server."
         lift_ban(ban, actor=actor_of(request), reason=reason, now=timezone.now())
         return respond(_describe(ban))
-    raise NotFound(f"This game has no ban {ban_id!r}.", field="ban_id")
+    raise NotFound("no_such_ban", "This game has no ban {id!r}.", id=ban_id, field="ban_id")
 
 
 def _describe(ban: Ban) -> BanView:

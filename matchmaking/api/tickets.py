@@ -1,14 +1,14 @@
+"""Joining and leaving the queue, and answering a ready check, for a game's server."""
+
 from typing import Annotated
 
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from ninja import Query, Router
 from pydantic import BaseModel, Field
-from typing_extensions import TypedDict
 
 from matchmaking.models import Answer, Mode, Ticket
-from matchmaking.queue.open_matches import cancel_match
-from matchmaking.queue.reading import OpenMatches, TicketView, describe_ticket, list_open
+from matchmaking.queue.reading import TicketView, describe_ticket
 from matchmaking.queue.ready_check import answer_check
 from matchmaking.queue.tickets import (
     MAX_AVOIDED,
@@ -18,12 +18,9 @@ from matchmaking.queue.tickets import (
     leave_queue,
 )
 from ratings.api.auth import key_that_can, own_format, require_game
-from ratings.api.matches import MAX_PAGE_SIZE
 from ratings.api.parameters import NumberInPath
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.engine.rules import MAX_PARTICIPANTS
-from ratings.matches.history import PAGE_SIZE
-from ratings.matches.reading import MatchView, describe_match
 from ratings.matches.schema import Input, Text
 from ratings.messages.refusals import NotFound, Refusal
 from ratings.players.identities import get_player
@@ -53,22 +50,6 @@ class WhoseTicket(BaseModel):
     mode: Mode | None = None
 
 
-class OpenMatchesQuery(BaseModel):
-    cursor: int = Field(0, ge=0, lt=2**63, description="The `next_cursor` of the answer before.")
-    limit: int = Field(PAGE_SIZE, ge=1, le=MAX_PAGE_SIZE)
-
-
-class Cancellation(Input):
-    requeue: bool | Annotated[list[Text], Field(max_length=MAX_PARTICIPANTS)] = Field(
-        False, description="Put back everyone, or those listed, with the time they had waited."
-    )
-
-
-class Cancelled(TypedDict):
-    match: MatchView
-    tickets: list[TicketView]
-
-
 @router.post(
     f"{FORMAT}/tickets",
     response={frozenset({200, 201}): TicketView, **PROBLEMS},
@@ -96,7 +77,12 @@ def find_ticket(
     """The player's ticket that waits or whose match is open, and failing that their latest."""
     ticket = current_ticket(own_format(request, game, format), get_player(whose.player), whose.mode)
     if not ticket:
-        raise NotFound(f"{whose.player!r} has no ticket in this format.", field="player")
+        raise NotFound(
+            "player_has_no_ticket",
+            "{player!r} has no ticket in this format.",
+            player=whose.player,
+            field="player",
+        )
     return respond(describe_ticket(ticket, timezone.now()))
 
 
@@ -138,43 +124,12 @@ def decline_ticket(
     return _answer(_own_ticket(request, id), Answer.DECLINED, who.player)
 
 
-@router.get(
-    f"{FORMAT}/open-matches",
-    response={200: OpenMatches, **PROBLEMS},
-    operation_id="list_open_matches",
-)
-def list_open_matches(
-    request: HttpRequest, game: str, format: str, query: Annotated[OpenMatchesQuery, Query()]
-) -> HttpResponse:
-    """Queue matches without a result, the oldest first. Finish one by reporting its `id`."""
-    found = own_format(request, game, format)
-    return respond(list_open(found, after=query.cursor, limit=query.limit))
-
-
-@router.post(
-    f"{FORMAT}/open-matches/{{id}}/cancel",
-    response={200: Cancelled, **PROBLEMS},
-    operation_id="cancel_open_match",
-)
-def cancel_open_match(
-    request: HttpRequest,
-    game: str,
-    format: str,
-    id: str,
-    asked: Cancellation = Cancellation(),  # noqa: B008
-) -> HttpResponse:
-    """Cancel a match, with no rating change and no blame. 409: it already has a result."""
-    found, now = own_format(request, game, format), timezone.now()
-    tickets = cancel_match(format=found, match_id=id, requeue=asked.requeue, now=now)
-    return respond(
-        {"match": describe_match(found, id), "tickets": [describe_ticket(t, now) for t in tickets]}
-    )
-
-
 def _answer(ticket: Ticket, answer: Answer, player: str | None) -> HttpResponse:
     now, player_id = timezone.now(), get_player(player).pk if player else None
     if player_id and not ticket.rows.filter(player=player_id).exists():
-        raise Refusal(f"{player!r} is not on this ticket.", field="player")
+        raise Refusal(
+            "not_on_ticket", "{player!r} is not on this ticket.", player=player, field="player"
+        )
     return respond(describe_ticket(answer_check(ticket, answer, now=now, player_id=player_id), now))
 
 
@@ -183,4 +138,9 @@ def _own_ticket(request: HttpRequest, id: str) -> Ticket:
         for ticket in Ticket.objects.filter(pk=int(id)).select_related("format", "player"):
             require_game(request, ticket.game_id)
             return ticket
-    raise NotFound(f"There is no ticket {id!r}. An ended ticket is kept for a day.", field="id")
+    raise NotFound(
+        "no_such_ticket",
+        "There is no ticket {id!r}. An ended ticket is kept for a day.",
+        id=id,
+        field="id",
+    )

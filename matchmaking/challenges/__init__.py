@@ -1,1 +1,1 @@
-"""Members asking each other for a game."""
+"""Members asking each other for a match."""

@@ -4,6 +4,8 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Q
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from matchmaking.challenges.reading import (
     available_players,
@@ -28,13 +30,20 @@ _DAY = timedelta(days=1)
 
 def check_takes_challenges(format: Format) -> None:
     if not takes_challenges(format):
-        raise Conflict(f"{format} has no challenges, since a server runs its matches.")
+        raise Conflict(
+            "format_has_no_challenges",
+            _("{format} has no challenges, since a server runs its matches."),
+            format=str(format),
+        )
 
 
 def check_may_challenge(format: Format, player: Player, now: datetime) -> None:
     check_not_banned(format.game_id, player.pk, player.name, now)
     if not available_players(format, now).filter(pk=player.pk).exists():
-        raise Forbidden("You are hidden from the tables, so you cannot use challenges.")
+        raise Forbidden(
+            "hidden_cannot_challenge",
+            _("You are hidden from the tables, so you cannot use challenges."),
+        )
 
 
 @transaction.atomic
@@ -44,14 +53,18 @@ def offer_challenge(
     """Two players have one challenge at a time, and challenging back accepts it."""
     check_takes_challenges(format)
     if player.pk == opponent.pk:
-        raise Refusal("You cannot challenge yourself.", field="opponent")
-    # The lock holds the limits, and keeps both from being merged or erased meanwhile.
+        raise Refusal("challenged_self", _("You cannot challenge yourself."), field="opponent")
+    # The lock stops two offers at once from passing the limits, and delays a merge or an erasure.
     both = Player.objects.filter(pk__in=[player.pk, opponent.pk])
     list(both.select_for_update(no_key=True).order_by("pk"))
     check_may_challenge(format, player, now)
     if not available_players(format, now).filter(pk=opponent.pk).exists():
-        message = f"{opponent.name} has no account, or cannot play here at present."
-        raise Refusal(message, field="opponent")
+        raise Refusal(
+            "opponent_unavailable",
+            _("{name} has no account, or cannot play here at present."),
+            name=opponent.name,
+            field="opponent",
+        )
     own = list(open_challenges(format, player, now))
     for challenge in own:
         if challenge.challenger_id == opponent.pk:
@@ -59,7 +72,8 @@ def offer_challenge(
         if challenge.challenged_id == opponent.pk:
             return challenge
     _check_limits(format, player, opponent, own, now)
-    # Or a played one could return beside the new one, if its report came to nothing.
+    # A challenge counts as played once its match is reported. Close it now, or it would reopen
+    # beside the new one if that report were taken back.
     close_challenges(now, involving(player))
     return Challenge.objects.create(
         format=format,
@@ -74,15 +88,44 @@ def _check_limits(
     format: Format, player: Player, opponent: Player, own: list[Challenge], now: datetime
 ) -> None:
     if sum(challenge.challenger_id == player.pk for challenge in own) >= MOST_OFFERED:
-        raise Conflict(f"You have {MOST_OFFERED} challenges open. Play or withdraw one first.")
+        raise Conflict(
+            "too_many_challenges_offered",
+            ngettext(
+                "You have {count} challenge open. Play or withdraw one first.",
+                "You have {count} challenges open. Play or withdraw one first.",
+                MOST_OFFERED,
+            ),
+            count=MOST_OFFERED,
+        )
     if open_challenges(format, opponent, now).filter(challenged=opponent).count() >= MOST_RECEIVED:
-        raise Conflict(f"{opponent.name} has {MOST_RECEIVED} challenges open. Try again later.")
+        raise Conflict(
+            "too_many_challenges_received",
+            ngettext(
+                "{name} has {count} challenge open. Try again later.",
+                "{name} has {count} challenges open. Try again later.",
+                MOST_RECEIVED,
+            ),
+            name=opponent.name,
+            count=MOST_RECEIVED,
+        )
     today = Challenge.objects.filter(challenger=player, offered_at__gt=now - _DAY)
     if today.count() >= MOST_A_DAY:
-        raise Conflict(f"You can offer {MOST_A_DAY} challenges in 24 hours.")
+        raise Conflict(
+            "too_many_challenges_today",
+            ngettext(
+                "You can offer {count} challenge in 24 hours.",
+                "You can offer {count} challenges in 24 hours.",
+                MOST_A_DAY,
+            ),
+            count=MOST_A_DAY,
+        )
     refused = (Status.DECLINED, Status.WITHDRAWN)
     if today.filter(format=format, challenged=opponent, status__in=refused).exists():
-        raise Conflict(f"You challenged {opponent.name} in the last 24 hours. Try tomorrow.")
+        raise Conflict(
+            "challenged_lately",
+            _("You challenged {name} in the last 24 hours. Try tomorrow."),
+            name=opponent.name,
+        )
 
 
 @transaction.atomic
@@ -94,9 +137,9 @@ def answer_challenge(
     role = "challenger" if answer == Status.WITHDRAWN else "challenged"
     theirs = Challenge.objects.filter(Q((role, player)), format=format, pk=challenge_id)
     if not (challenge := theirs.select_for_update().first()):
-        raise NotFound("You have no such challenge.")
+        raise NotFound("no_such_challenge", _("You have no such challenge."))
     if challenge.status != answer and not open_challenges(format, player, now).contains(challenge):
-        raise Conflict("That challenge is no longer open.")
+        raise _no_longer_open()
     return _answer(challenge, answer, now)
 
 
@@ -108,8 +151,12 @@ def _answer(challenge: Challenge, answer: Challenge.Status, now: datetime) -> Ch
         if not under_way.update(
             status=answer, has_news=challenge.has_news, expires_at=challenge.expires_at
         ):
-            raise Conflict("That challenge is no longer open.")
+            raise _no_longer_open()
     return challenge
+
+
+def _no_longer_open() -> Conflict:
+    return Conflict("challenge_not_open", _("That challenge is no longer open."))
 
 
 def dismiss_answer(*, player: Player, challenge_id: int, status: str) -> None:
@@ -121,7 +168,7 @@ def dismiss_answer(*, player: Player, challenge_id: int, status: str) -> None:
 
 
 def close_challenges(now: datetime, *only: Q) -> None:
-    """Write down which were played or have expired. With none, it writes nothing."""
+    """Mark the challenges that were played or have expired. If there are none, write nothing."""
     under_way = Challenge.objects.filter(*only, status__in=Challenge.UNDER_WAY)
     for status, is_due in (Status.PLAYED, is_played()), (Status.EXPIRED, Q(expires_at__lte=now)):
         if due := list(under_way.filter(is_due).values_list("pk", flat=True)):

@@ -24,7 +24,7 @@ class Opponent(NamedTuple):
 def suggest_opponents(
     format: Format, player: Player, now: datetime, besides: Collection[int] = ()
 ) -> list[Opponent]:
-    """The closest in rating whom they have not met lately. Newcomers fill any room left."""
+    """The players closest in rating, less recent opponents. New accounts fill any room left."""
     own = _ratings(format, [player.pk])[player.pk]
     neighbours: set[int] = set()
     for board in Board.HUMANS, Board.PLACING_HUMANS:
@@ -62,6 +62,6 @@ def _opponents(format: Format, keys: Collection[int], now: datetime) -> list[Opp
 def _ratings(format: Format, keys: Collection[int]) -> dict[int, int]:
     ratings = dict.fromkeys(keys, format.rules.start_rating)
     for rows in format.starting_ratings.all(), Standing.objects.filter(scope=format.all_time_id):
-        # Whole rows, or SQLite would read the scope through the index that covers the rating.
+        # Fetch whole rows. Asked for the rating alone, SQLite scans the scope's rating index.
         ratings |= {row.player_id: row.rating for row in rows.filter(player__among=keys)}
     return ratings

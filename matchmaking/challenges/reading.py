@@ -1,4 +1,4 @@
-"""Which challenges stand. It is judged at each read, so no page waits for a sweep."""
+"""Which challenges are open. That is worked out at each read, so no page waits for a sweep."""
 
 from datetime import datetime
 from typing import Any
@@ -46,7 +46,7 @@ def seats_against(player: Any, format: Any, since: Any) -> QuerySet[Any]:
 
 
 def is_played() -> Q:
-    """Whether a challenge's two have met since it was offered, if only by one's word so far."""
+    """Whether the two players have met since the offer. An unconfirmed report counts."""
     one, other, format, since = map(OuterRef, ("challenger", "challenged", "format", "offered_at"))
     reported = (
         ReportedSeat.objects.filter(

@@ -1,1 +1,1 @@
-"""Strikes for leaving, and what they cost."""
+"""Strikes for leaving matches, the restrictions that they bring, and bans."""

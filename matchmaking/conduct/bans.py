@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
 
 from matchmaking.models import Ban, EndReason, PlayerReport, Ticket
 from ratings.corrections.impact import Impact
@@ -23,17 +24,26 @@ def bans_in_force(now: datetime) -> QuerySet[Ban]:
 
 
 def ban_on(game_id: int, player_id: int, now: datetime) -> Ban | None:
-    """The one that lasts longest."""
+    """Of the player's bans that cover this game, the one that lasts longest."""
     bans = bans_in_force(now).filter(Q(game=None) | Q(game=game_id), player=player_id)
     return max(bans, key=lambda ban: (ban.until is None, ban.until or now), default=None)
 
 
 def check_not_banned(game_id: int, player_id: int, who: str, now: datetime) -> None:
-    if ban := ban_on(game_id, player_id, now):
-        end = f" until {ban.until:%Y-%m-%d %H:%M:%S} UTC" if ban.until else ""
-        raise Forbidden(
-            f"{who} is banned{end}.", field="player", ban=ban.pk, banned_until=ban.until
-        )
+    """`who` is what the refusal calls the player."""
+    if not (ban := ban_on(game_id, player_id, now)):
+        return
+    extra = {"ban": ban.pk, "banned_until": ban.until}
+    if not ban.until:
+        raise Forbidden("banned", _("{name} is banned."), name=who, field="player", extra=extra)
+    raise Forbidden(
+        "banned_until",
+        _("{name} is banned until {time} UTC."),
+        name=who,
+        time=f"{ban.until:%Y-%m-%d %H:%M:%S}",
+        field="player",
+        extra=extra,
+    )
 
 
 @transaction.atomic
@@ -48,18 +58,18 @@ def ban_player(
 ) -> tuple[Ban, bool]:
     """The ban, and whether it is new. With no `game` it is for the whole site."""
     if until and until <= now:
-        raise Refusal("A ban must end in the future.", field="until")
-    # The lock waits for a ticket that they are being given, so that it is cancelled too.
+        raise Refusal("ban_ends_in_the_past", "A ban must end in the future.", field="until")
+    # If the player is joining a queue right now, wait for that, so that the ticket is ended too.
     player = Player.objects.select_for_update().get(pk=player.pk)
     player = player.merged_into or player
     terms = {"player": player, "game": game, "until": until, "reason": reason.strip()}
-    if "\0" not in reason and (same := bans_in_force(now).filter(**terms).first()):
+    if same := bans_in_force(now).filter(**terms).first():
         return same, False
     audit("ban", actor=actor, reason=reason, now=now, player=player, **_details(game, until))
     ban = Ban.objects.create(created_at=now, **terms)
     games = [game.pk] if game else sorted(games_of(player))
     Ticket.objects.filter(player=player, game__in=games).end(EndReason.BANNED, now)
-    data: dict[str, Any] = {"ban": ban.pk, "until": _written(until), "whole_site": game is None}
+    data: dict[str, Any] = {"ban": ban.pk, "until": _iso_time(until), "whole_site": game is None}
     for game_id in games:
         emit(Event.Type.PLAYER_BANNED, game_id=game_id, player_id=player.pk, now=now, **data)
     return ban, True
@@ -102,7 +112,7 @@ def matches_within(player: Player, game: Game | None) -> dict[Format, list[int]]
 
 
 def unanswered_within(player: Player, game: Game | None) -> QuerySet[Match]:
-    """Their matches whose reports would yet stand by themselves."""
+    """The player's open matches with a pending report, which will stand if nobody answers it."""
     pending = PlayerReport.objects.filter(
         format=OuterRef("format"), match=OuterRef("external_id"), status=PlayerReport.Status.PENDING
     )
@@ -112,8 +122,8 @@ def unanswered_within(player: Player, game: Game | None) -> QuerySet[Match]:
 
 
 def _details(game: Game | None, until: datetime | None) -> dict[str, Any]:
-    return {"game": game.slug if game else None, "until": _written(until)}
+    return {"game": game.slug if game else None, "until": _iso_time(until)}
 
 
-def _written(time: datetime | None) -> str | None:
+def _iso_time(time: datetime | None) -> str | None:
     return time.isoformat().replace("+00:00", "Z") if time else None

@@ -17,5 +17,5 @@ def penalty(strikes: int) -> timedelta:
 
 
 def strike_numbers(times: Sequence[datetime]) -> list[int]:
-    """For each strike, in order of time, how many it makes within `MEMORY`."""
+    """For each strike, oldest first, the number of strikes in the `MEMORY` that ends with it."""
     return [index + 1 - bisect_right(times, time - MEMORY) for index, time in enumerate(times)]

@@ -1,3 +1,5 @@
+"""Pardons and restrictions when staff put another player in a match's seat."""
+
 from collections.abc import Mapping
 from typing import Any
 

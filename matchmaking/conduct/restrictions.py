@@ -1,4 +1,4 @@
-"""Keeping restrictions in step with the log's strikes, and staff's ways to relent."""
+"""Keeping restrictions in step with strikes, and how staff lift or pardon them."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -79,9 +79,9 @@ def _issue(strike: Strike, player_id: int, game_id: int, now: datetime) -> None:
 def lift_restrictions(
     restrictions: Iterable[Restriction], *, actor: str, reason: str, now: datetime
 ) -> int:
-    """Reopen the queue to these players, whatever else closes it in that game. Strikes remain."""
+    """Lift these restrictions, and the same players' others in that game. Strikes remain."""
     chosen = [row.pk for row in restrictions]
-    follow_strikes(now)  # so that none is missed for being too new
+    follow_strikes(now)  # The newest strikes may have no restriction stored yet.
     active = Restriction.objects.filter(status=Status.ACTIVE)
     lifted = 0
     with transaction.atomic():
@@ -117,7 +117,9 @@ def grant_amnesty(
 ) -> Amnesty:
     """Pardon whoever left a match that ended in this period, both ends included."""
     if ends_at <= starts_at:
-        raise Refusal("The period must end after it starts.", field="ends_at")
+        raise Refusal(
+            "amnesty_ends_before_start", "The period must end after it starts.", field="ends_at"
+        )
     with transaction.atomic():
         amnesty = Amnesty.objects.create(game=game, starts_at=starts_at, ends_at=ends_at)
         audit("amnesty", actor=actor, reason=reason, now=now, **_terms(amnesty))

@@ -1,4 +1,8 @@
-"""Strikes, read from the match log each time, so that voids, corrections and merges all tell."""
+"""A strike is a ranked match that a player left.
+
+Strikes are not stored. They are read from the match log, so they follow voids, corrections and
+merges.
+"""
 
 from collections import defaultdict
 from datetime import datetime, timedelta
@@ -22,7 +26,7 @@ class Strike(NamedTuple):
     seat: int
     at: datetime  # the match's end, or when a player's report of it was decided
     is_lifted: bool
-    number: int  # how many it makes within a week
+    number: int  # 1 for the first strike within a week, 2 for the second, and so on
 
     @property
     def closes_until(self) -> datetime:
@@ -93,7 +97,7 @@ def read_strikes(whose: Q, now: datetime) -> dict[tuple[int, int], list[Strike]]
         .values_list("player", "format__game", "format", "match__external_id", "seat", "struck_at")
         .annotate(is_lifted=Exists(lifts))
     )
-    # By match, since leaving both sides of a self-play is one strike.
+    # Keyed by match: a player who holds two seats after a merge gets one strike for leaving both.
     found: dict[tuple[int, int], dict[tuple[int, str], tuple]] = defaultdict(dict)
     for player_id, game_id, format_id, match, seat, at, is_lifted in rows:
         found[player_id, game_id][format_id, match] = (format_id, match, seat, at, is_lifted)
@@ -108,7 +112,7 @@ def _numbered(rows: list[tuple]) -> list[Strike]:
 def conduct_by_game(player_id: int, now: datetime) -> dict[int, Conduct]:
     """The games in which the player has a strike from the last week."""
     if not _left_lately(now).filter(player=player_id).exists():
-        return {}  # as for most players, and the full query takes five times as long to build
+        return {}  # This is the usual case, and the full query takes five times as long to build.
     return {
         game_id: Conduct(
             strikes=recent,

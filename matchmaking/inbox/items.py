@@ -33,7 +33,7 @@ class Item(NamedTuple):
 
 
 def sources(now: datetime) -> dict[str, QuerySet]:
-    """The rows that may await someone, each with its `recipient`."""
+    """By name, a query for each kind of row that may await someone, with its `recipient`."""
     still_open = Match.objects.filter(
         format=OuterRef("report__format"),
         external_id=OuterRef("report__match"),
@@ -102,9 +102,8 @@ def _challenges(player: Player, now: datetime) -> Iterator[Item]:
 
 
 def dismiss_news(*, format: Format, match_id: str, player: Player) -> None:
-    if "\0" not in match_id:
-        reports = PlayerReport.objects.filter(format=format, match=match_id)
-        ReportedSeat.objects.filter(player=player, report__in=reports).update(has_news=False)
+    reports = PlayerReport.objects.filter(format=format, match=match_id)
+    ReportedSeat.objects.filter(player=player, report__in=reports).update(has_news=False)
 
 
 def dismiss_corrections(*, user: User, until: datetime, now: datetime) -> None:

@@ -4,19 +4,33 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 
 from matchmaking.inbox.items import Item
 from matchmaking.models import Challenge, PlayerReport
 from ratings.models import Format, Notice, Player
 
 
-class Line(NamedTuple):
+class InboxLine(NamedTuple):
     key: str  # the same for as long as the item says nothing new
-    text: str
+    sentence: str  # translated, with a placeholder for each of the `names`
+    names: dict[str, str]
     action: str = ""
     url: str = ""
-    who: str = ""  # a player's name, which comes before the text
-    deadline: str = ""  # what happens when the item is due
+
+    @property
+    def text(self) -> str:
+        return self.sentence.format_map(self.names)
+
+    @property
+    def html(self) -> SafeString:
+        """`<bdi>` keeps a name that is written right to left from reordering the sentence."""
+        names = dict(self.names)
+        if "player" in names:
+            names["player"] = format_html("<bdi>{}</bdi>", names["player"])
+        return format_html(self.sentence, **names)
 
 
 def record_url(format: Format, opponent: Player) -> str:
@@ -24,62 +38,68 @@ def record_url(format: Format, opponent: Player) -> str:
     return f"{page}?{urlencode({'against': opponent.external_id})}"
 
 
-def line_for(item: Item, player: Player) -> Line:
+def line_for(item: Item, player: Player) -> InboxLine:
     format = item.format
-    play = reverse("play", args=[format.game.slug, format.slug])
     if item.notice:
         return _correction(item.notice, format, player)
     if item.challenge:
         return _challenge(item.challenge, format)
     if not item.report:
-        return Line("ready", f"A match is ready in {format}.", "Accept it now", play)
-    if item.is_news and item.report.status == PlayerReport.Status.STANDING:
-        text = f"A game of yours in {format} was recorded."
-        return Line(f"report {item.report.pk} standing", text, "See or dispute it", play)
-    if item.is_news:
-        return _decision(item.report, format)
-    return Line(
-        f"report {item.report.pk}",
-        f"Your match in {format} has been reported.",
-        "Confirm or dispute it",
-        play,
-        deadline="Without your answer, that stands",
-    )
-
-
-def _decision(report: PlayerReport, format: Format) -> Line:
-    key = f"report {report.pk} {report.status}"
-    if report.status == PlayerReport.Status.UNANSWERED:
-        text = f"A report of your match in {format} stood without your answer."
-    elif report.status == PlayerReport.Status.SUPERSEDED:
-        text = f"The game's server settled your disputed match in {format}."
-    elif report.decided_at:
-        text = f"Staff gave your disputed match in {format} a result."
+        key, sentence, action = "ready", _("A match is ready in {format}."), _("Accept it now")
+    elif not item.is_news:
+        key = f"report {item.report.pk}"
+        sentence = _("Your match in {format} has been reported.")
+        action = _("Confirm or dispute it")
+    elif item.report.status == PlayerReport.Status.STANDING:
+        key = f"report {item.report.pk} standing"
+        sentence = _("A game of yours in {format} was recorded.")
+        action = _("See or dispute it")
     else:
-        text = f"Staff left your disputed match in {format} cancelled, with no rating change."
-        return Line(key, text)
+        return _decision(item.report, format)
+    play = reverse("play", args=[format.game.slug, format.slug])
+    return InboxLine(key, sentence, {"format": str(format)}, action, play)
+
+
+def _decision(report: PlayerReport, format: Format) -> InboxLine:
+    key, names = f"report {report.pk} {report.status}", {"format": str(format)}
+    if report.status == PlayerReport.Status.UNANSWERED:
+        sentence = _("A report of your match in {format} stood without your answer.")
+    elif report.status == PlayerReport.Status.SUPERSEDED:
+        sentence = _("The game's server settled your disputed match in {format}.")
+    elif report.decided_at:
+        sentence = _("Staff gave your disputed match in {format} a result.")
+    else:
+        sentence = _("Staff left your disputed match in {format} cancelled, with no rating change.")
+        return InboxLine(key, sentence, names)
     url = reverse("match", args=[format.game.slug, format.slug, report.match])
-    return Line(key, text, "See how it ended", url)
+    return InboxLine(key, sentence, names, _("See how it ended"), url)
 
 
-def _challenge(challenge: Challenge, format: Format) -> Line:
-    key, other = f"challenge {challenge.pk} {challenge.status}", challenge.challenged
-    page = reverse("challenges", args=[format.game.slug, format.slug])
+def _challenge(challenge: Challenge, format: Format) -> InboxLine:
+    url = reverse("challenges", args=[format.game.slug, format.slug])
     if challenge.status == Challenge.Status.OFFERED:
-        text, who = f"challenges you in {format}.", challenge.challenger.name
-        return Line(key, text, "Accept or decline", page, who, "The offer ends")
-    text = f"{challenge.status} your challenge in {format}."
-    if challenge.status == Challenge.Status.ACCEPTED:
-        return Line(key, text, "Record the game", record_url(format, other), other.name)
-    return Line(key, text, "Find another opponent", page, other.name)
+        other, sentence = challenge.challenger, _("{player} challenges you in {format}.")
+        action = _("Accept or decline")
+    elif challenge.status == Challenge.Status.ACCEPTED:
+        other, sentence = challenge.challenged, _("{player} accepted your challenge in {format}.")
+        action, url = _("Record the game"), record_url(format, other)
+    else:
+        other, sentence = challenge.challenged, _("{player} declined your challenge in {format}.")
+        action = _("Find another opponent")
+    names = {"player": other.name, "format": str(format)}
+    return InboxLine(f"challenge {challenge.pk} {challenge.status}", sentence, names, action, url)
 
 
-def _correction(notice: Notice, format: Format, player: Player) -> Line:
+def _correction(notice: Notice, format: Format, player: Player) -> InboxLine:
     occasion = notice.occasion or notice.created_at
-    scope = "" if notice.scope.is_all_time else f"{notice.scope.name} "
-    return Line(
+    if notice.scope.is_all_time:
+        sentence = _("Your rating in {format} moved because {cause}.")
+    else:
+        sentence = _("Your {season} rating in {format} moved because {cause}.")
+    return InboxLine(
         f"correction {format.pk} {occasion.isoformat()} {notice.causes}",
-        f"Your {scope}rating in {format} moved because {notice.explanation}.",
-        "See your corrections",
+        sentence,
+        {"season": notice.scope.name, "format": str(format), "cause": notice.explanation},
+        _("See your corrections"),
         reverse("corrections", args=[player.external_id]),
     )

@@ -13,9 +13,11 @@ from django.core.signing import BadSignature, Signer
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.urls import reverse
 from django.utils import dateformat, timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
 
 from matchmaking.inbox.items import Item, awaiting, sources
-from matchmaking.inbox.lines import Line, line_for
+from matchmaking.inbox.lines import InboxLine, line_for
 from matchmaking.models import Inbox
 from ratings.jobs.sweeps import isolated
 from ratings.messages.refusals import Conflict
@@ -26,13 +28,13 @@ from ratings.site.mail_headers import sender, with_site_name
 _REMEMBERED = 200  # keys, beyond those of the items that still wait
 _REFUSAL_PAUSE_SECONDS = 15 * 60
 _UNSUBSCRIBE_SALT = "unsubscribe"
-# No player's words go into a header.
+# Subjects are fixed, so that nothing a player typed goes into a header.
 _SUBJECTS = {
-    "report": "A result awaits your answer",
-    "challenge": "You have a challenge",
-    "answer": "Your challenge was answered",
-    "decision": "Your match was decided",
-    "correction": "Your rating was corrected",
+    "report": gettext_lazy("A result awaits your answer"),
+    "challenge": gettext_lazy("You have a challenge"),
+    "answer": gettext_lazy("Your challenge was answered"),
+    "decision": gettext_lazy("Your match was decided"),
+    "correction": gettext_lazy("Your rating was corrected"),
 }
 
 
@@ -44,9 +46,9 @@ def verified_addresses(user: User | OuterRef) -> QuerySet:
 
 def choose_mail(*, user: User, wanted: bool) -> None:
     if wanted and not settings.SENDS_EMAIL:
-        raise Conflict("This site sends no email.")
+        raise Conflict("inbox_mail_unavailable", _("This site sends no email."))
     if wanted and not verified_addresses(user).exists():
-        raise Conflict("Confirm an email address first.")
+        raise Conflict("inbox_mail_needs_address", _("Confirm an email address first."))
     Inbox.objects.update_or_create(user=user, defaults={"wants_mail": wanted})
 
 
@@ -92,25 +94,36 @@ def _mail_inbox(inbox: Inbox, address: str, now: datetime) -> Outcome | None:
     if outcome == Outcome.REFUSED:
         cache.set(pause, True, _REFUSAL_PAUSE_SECONDS)
     elif outcome in (Outcome.SENT, Outcome.BAD_MAILBOX):
-        keys = [line.key for _, line in lines]
+        keys = [line.key for _item, line in lines]
         earlier = [key for key in inbox.mailed if key not in keys]
         Inbox.objects.filter(pk=inbox.pk).update(mailed=earlier[-_REMEMBERED:] + keys)
     return outcome
 
 
-def _message(new: list[tuple[Item, Line]], address: str, unsubscribe_url: str) -> EmailMessage:
-    subject = _SUBJECTS[new[0][0].kind] + (f", and {len(new) - 1} more" if new[1:] else "")
-    footer = f"You asked {current_site().name} for these emails. To stop them:\n{unsubscribe_url}\n"
-    body = "\n\n".join([*(_paragraph(item, line) for item, line in new), footer])
+def _message(new: list[tuple[Item, InboxLine]], address: str, unsubscribe_url: str) -> EmailMessage:
+    subject = str(_SUBJECTS[new[0][0].kind])
+    if more := len(new) - 1:
+        subject = ngettext(
+            "{subject}, and {count} more", "{subject}, and {count} more", more
+        ).format(subject=subject, count=more)
+    why = _("You asked {site} for these emails. To stop them:").format(site=current_site().name)
+    paragraphs = [_paragraph(item, line) for item, line in new]
+    body = "\n\n".join([*paragraphs, f"{why}\n{unsubscribe_url}\n"])
     headers = {"Auto-Submitted": "auto-generated", "List-Unsubscribe": f"<{unsubscribe_url}>"}
     if unsubscribe_url.startswith("https:"):  # RFC 8058 allows one click only over HTTPS
         headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
     return EmailMessage(with_site_name(subject), body, sender(), [address], headers=headers)
 
 
-def _paragraph(item: Item, line: Line) -> str:
-    text = f"{line.who} {line.text}".strip()
-    if item.due_at:
-        due = dateformat.format(timezone.localtime(item.due_at), r"j F \a\t H:i T")
-        text += f" {line.deadline} on {due}."
+def _paragraph(item: Item, line: InboxLine) -> str:
+    text = f"{line.text} {_deadline(item, item.due_at)}" if item.due_at else line.text
     return f"{text}\n{line.action}: {settings.SITE_URL}{line.url}" if line.url else text
+
+
+def _deadline(item: Item, due_at: datetime) -> str:
+    if item.challenge:
+        sentence = _("The offer ends on {day} at {time}.")
+    else:
+        sentence = _("Without your answer, that stands on {day} at {time}.")
+    due = timezone.localtime(due_at)
+    return sentence.format(day=dateformat.format(due, "j F"), time=dateformat.format(due, "H:i T"))

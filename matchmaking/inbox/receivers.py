@@ -1,4 +1,4 @@
-"""An inbox's memory in an erasure and a player's export."""
+"""An account's `Inbox` row in an erasure and in a player's export."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from ratings.models import Player
 
 @receiver(player_anonymised)
 def delete_inbox(**_: Any) -> None:
-    """By now their account is closed, and belongs to no player."""
+    """The erasure has already closed and detached the account, so that is how it is found."""
     Inbox.objects.filter(user__is_active=False, user__player=None).delete()
 
 

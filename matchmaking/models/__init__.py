@@ -1,4 +1,7 @@
-"""A match gets a new primary key with its result, so these refer to one by its `external_id`."""
+"""Matchmaking's tables.
+
+They refer to a match by its `external_id`, since a match gets a new primary key with its result.
+"""
 
 from matchmaking.models.challenges import Challenge
 from matchmaking.models.conduct import Abandonment, Amnesty, Ban, Pardon, Restriction

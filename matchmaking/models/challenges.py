@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import pgettext_lazy
 
 from ratings.models import Format, Player
 from ratings.models.fields import MomentField
@@ -8,12 +9,12 @@ class Challenge(models.Model):
     """One member's wish to play another. It binds neither, and moves no rating."""
 
     class Status(models.TextChoices):
-        OFFERED = "offered"
-        ACCEPTED = "accepted"
-        DECLINED = "declined"
-        WITHDRAWN = "withdrawn"
-        EXPIRED = "expired"
-        PLAYED = "played"
+        OFFERED = "offered", pgettext_lazy("challenge", "Offered")
+        ACCEPTED = "accepted", pgettext_lazy("challenge", "Accepted")
+        DECLINED = "declined", pgettext_lazy("challenge", "Declined")
+        WITHDRAWN = "withdrawn", pgettext_lazy("challenge", "Withdrawn")
+        EXPIRED = "expired", pgettext_lazy("challenge", "Expired")
+        PLAYED = "played", pgettext_lazy("challenge", "Played")
 
     UNDER_WAY = (Status.OFFERED, Status.ACCEPTED)
 

@@ -1,6 +1,6 @@
-"""What staff and the workers add to the log's abandonments.
+"""Pardons, amnesties, restrictions and bans.
 
-Each is tied to a seat in a match, not to a player, so that it holds through a merge.
+A pardon or a restriction is keyed by a seat in a match, so that it holds through a merge.
 """
 
 from django.db import models
@@ -49,7 +49,10 @@ class Amnesty(models.Model):
 
 
 class Restriction(models.Model):
-    """The record of what one strike cost. Joining asks the log, and asks this only for a lift."""
+    """What one strike cost, stored for staff to see and to lift.
+
+    Whether a player may queue is worked out from the match log. Only a lift is read from here.
+    """
 
     class Status(models.TextChoices):
         ACTIVE = "active"
@@ -81,7 +84,7 @@ class Restriction(models.Model):
 
 
 class Ban(models.Model):
-    """Unlike the rest, it is tied to a player, and a merge passes it on."""
+    """Closes a game, or the whole site, to a player. A merge passes it to the survivor."""
 
     player = models.ForeignKey(Player, models.CASCADE, related_name="bans")
     game = models.ForeignKey(Game, models.CASCADE, null=True, related_name="+")  # none: the site

@@ -21,7 +21,7 @@ class PlayerReport(models.Model):
     format = models.ForeignKey(Format, models.CASCADE, related_name="+", db_index=False)
     match = models.CharField(max_length=MAX_ID_LENGTH)
     seat = models.PositiveSmallIntegerField(null=True)  # the reporter's, if they played
-    # Only for a game that the queue did not make.
+    # Set only for a match that the queue did not make.
     recorded_by = models.ForeignKey(Player, models.SET_NULL, null=True, related_name="+")
     score_text = models.CharField("score", max_length=MAX_ID_LENGTH, blank=True)
     reported_at = MomentField()

@@ -2,6 +2,7 @@ from collections.abc import Collection
 from datetime import datetime
 
 from django.db import models
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from ratings import db
 from ratings.models import Format, Game, Player
@@ -11,32 +12,32 @@ from ratings.models.players import MAX_ID_LENGTH
 
 
 class Mode(models.TextChoices):
-    """The values are the kinds of the matches made."""
+    """Which queue a ticket is in. Its value becomes the `kind` of the match that is made."""
 
-    RANKED = "ranked"
-    CASUAL = "casual"
+    RANKED = "ranked", pgettext_lazy("queue", "Ranked")
+    CASUAL = "casual", pgettext_lazy("queue", "Casual")
 
 
 class EndReason(models.TextChoices):
     """Why a ticket ended."""
 
-    MATCHED = "matched", "An opponent was found."
-    LEFT = "left", "The search was cancelled."
-    MATCHED_ELSEWHERE = "matched_elsewhere", "A match was found in another queue."
-    RESTRICTED = "restricted", "The ranked queue closed, for leaving matches."
-    MERGED = "merged", "The player's record was merged into another."
-    REMOVED = "removed", "Staff cancelled the search."
-    BANNED = "banned", "A ban closed the queue."
-    DECLINED = "declined", "The match was declined."
-    PARTY_CHANGED = "party_changed", "The party changed."
-    TOO_LARGE = "too_large", "The party no longer fits on one side."
-    NOT_READY = "not_ready", "The match was not accepted in time."
-    TIMED_OUT = "timed_out", "No opponent was found in time."
-    PAGE_CLOSED = "page_closed", "The Play page was closed."
+    MATCHED = "matched", gettext_lazy("An opponent was found.")
+    LEFT = "left", gettext_lazy("The search was cancelled.")
+    MATCHED_ELSEWHERE = "matched_elsewhere", gettext_lazy("A match was found in another queue.")
+    RESTRICTED = "restricted", gettext_lazy("The ranked queue closed, for leaving matches.")
+    MERGED = "merged", gettext_lazy("The player's record was merged into another.")
+    REMOVED = "removed", gettext_lazy("Staff cancelled the search.")
+    BANNED = "banned", gettext_lazy("A ban closed the queue.")
+    DECLINED = "declined", gettext_lazy("The match was declined.")
+    PARTY_CHANGED = "party_changed", gettext_lazy("The party changed.")
+    TOO_LARGE = "too_large", gettext_lazy("The party no longer fits on one side.")
+    NOT_READY = "not_ready", gettext_lazy("The match was not accepted in time.")
+    TIMED_OUT = "timed_out", gettext_lazy("No opponent was found in time.")
+    PAGE_CLOSED = "page_closed", gettext_lazy("The Play page was closed.")
 
 
 class Answer(models.TextChoices):
-    """To a ready check."""
+    """A player's answer to a ready check."""
 
     ACCEPTED = "accepted"
     DECLINED = "declined"
@@ -58,7 +59,8 @@ class TicketQuerySet(models.QuerySet["Ticket"]):
 
         Returns the player and the status of each.
         """
-        hold_players("id", players)  # first, as a merge and a ban do
+        # Lock the players before their tickets, as a merge and a ban do, to avoid a deadlock.
+        hold_players("id", players)
         theirs = self.active().filter(player__among=players).select_for_update().order_by("pk")
         return {
             pk: (who, status) for pk, who, status in theirs.values_list("pk", "player", "status")
@@ -71,11 +73,11 @@ class TicketQuerySet(models.QuerySet["Ticket"]):
         leaders = list({leader or pk for pk, leader in self.active().values_list("pk", "leader")})
         if not leaders:
             return 0
-        active, ending = Ticket.objects.active(), {"status": status, "reason": reason}
+        active, changes = Ticket.objects.active(), {"status": status, "reason": reason}
 
         def end() -> int:
-            ended = active.filter(pk__among=leaders).update(ended_at=now, **ending)
-            active.filter(leader__among=leaders).update(ended_at=now, **ending)
+            ended = active.filter(pk__among=leaders).update(ended_at=now, **changes)
+            active.filter(leader__among=leaders).update(ended_at=now, **changes)
             return ended
 
         return db.atomic_with_retry(end)
@@ -161,7 +163,7 @@ class Ticket(models.Model):
 
     @property
     def rows(self) -> TicketQuerySet:
-        """Those of the whole party."""
+        """The rows of the whole party, one for each member."""
         leader = self.leader_id or self.pk
         return Ticket.objects.filter(models.Q(pk=leader) | models.Q(leader=leader))
 

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
 
 from matchmaking.conduct.bans import check_not_banned
 from matchmaking.conduct.strikes import conduct_in
@@ -16,19 +17,38 @@ def check_may_queue(format: Format, player_id: int, who: str, mode: str, now: da
     """`who` is what the refusal calls them."""
     check_not_banned(format.game_id, player_id, who, now)
     if match := unreported_matches_of(player_id, format.game_id).first():
-        message = f"{who} is still in the match {match.external_id} of {match.format.path}."
-        raise Conflict(message, field="player", match=match.external_id, format=match.format.slug)
+        raise Conflict(
+            "still_in_match",
+            _("{name} is still in the match {match} of {format}."),
+            name=who,
+            match=match.external_id,
+            format=match.format.path,
+            field="player",
+            extra={"match": match.external_id, "format": match.format.slug},
+        )
     if mode == Mode.RANKED and (
         until := conduct_in(format.game_id, player_id, now).restricted_until
     ):
-        message = (
-            f"{who} cannot join the ranked queue until {until:%Y-%m-%d %H:%M:%S} UTC, "
-            "for leaving matches. Casual play is open."
+        raise Forbidden(
+            "restricted_for_leaving",
+            _(
+                "{name} cannot join the ranked queue until {time} UTC, for leaving matches. "
+                "Casual play is open."
+            ),
+            name=who,
+            time=f"{until:%Y-%m-%d %H:%M:%S}",
+            field="player",
+            extra={"restricted_until": until},
         )
-        raise Forbidden(message, field="player", restricted_until=until)
     if until := must_wait_until(format, player_id, now):
-        message = f"{who} must wait until {until:%H:%M:%S} UTC, for declining matches."
-        raise Forbidden(message, field="player", restricted_until=until)
+        raise Forbidden(
+            "restricted_for_declining",
+            _("{name} must wait until {time} UTC, for declining matches."),
+            name=who,
+            time=f"{until:%H:%M:%S}",
+            field="player",
+            extra={"restricted_until": until},
+        )
 
 
 def open_matches_of(player_id: int, game_id: int) -> QuerySet[Match]:
@@ -38,7 +58,10 @@ def open_matches_of(player_id: int, game_id: int) -> QuerySet[Match]:
 
 
 def unreported_matches_of(player_id: int, game_id: int) -> QuerySet[Match]:
-    """The open queue matches that hold the player: a report that needs no more of them does not."""
+    """The open queue matches that keep the player from queueing again.
+
+    A match stops doing so once it has a report that does not await this player's answer.
+    """
     answered = ReportedSeat.objects.filter(
         report__format=OuterRef("format"),
         report__match=OuterRef("external_id"),
@@ -50,7 +73,7 @@ def unreported_matches_of(player_id: int, game_id: int) -> QuerySet[Match]:
 
 
 def may_use_play(format: Format, player: Player) -> bool:
-    """Where a server runs the games, only those whom it knows can be sent to one."""
+    """Where a server runs the matches, the Play page is only for players whom that server knows."""
     if format.rules.run_by == "members":
         return True
     game, identities = format.game_id, player.identities
@@ -64,5 +87,12 @@ def may_use_play(format: Format, player: Player) -> bool:
 
 def check_may_use_play(format: Format, player: Player) -> None:
     if not may_use_play(format, player):
-        message = f"{format.game} runs these matches on its own server, which does not know "
-        raise Forbidden(f"{message}{player.name} yet. Play from inside the game first.")
+        raise Forbidden(
+            "unknown_to_server",
+            _(
+                "{game} runs these matches on its own server, which does not know {name} yet. "
+                "Play from inside the game first."
+            ),
+            game=str(format.game),
+            name=player.name,
+        )

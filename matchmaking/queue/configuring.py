@@ -7,6 +7,7 @@ from django.db import transaction
 
 from matchmaking.models import QueueSettings
 from ratings.journal.audit import audit
+from ratings.messages.message import Named
 from ratings.messages.refusals import Refusal
 from ratings.models import Format
 
@@ -19,7 +20,13 @@ def configure_queue(
     for name in "sides", "team_size":
         span = getattr(format.rules, name)
         if values.get(name) is not None and not span.holds(values[name]):
-            raise Refusal(f"The rules have {name.replace('_', ' ')} at {span}.", field=name)
+            raise Refusal(
+                "queue_shape_outside_rules",
+                "The rules have {setting} at {span}.",
+                setting=Named(name),
+                span=str(span),
+                field=name,
+            )
     settings, _ = QueueSettings.objects.select_for_update().get_or_create(format_id=format.pk)
     if changes := {name: new for name, new in values.items() if getattr(settings, name) != new}:
         QueueSettings.objects.filter(pk=settings.pk).update(**changes)

@@ -1,4 +1,4 @@
-"""Which formats a pass could do anything for. Most queues are too short, most of the time."""
+"""Finds the formats that need a pass, since most queues are too short most of the time."""
 
 from collections import defaultdict
 from datetime import datetime
@@ -11,7 +11,7 @@ from ratings.models import Format
 
 
 def formats_due(now: datetime) -> list[tuple[Format, bool]]:
-    """Each with whether it has a ready check under way."""
+    """The formats with tickets to match or to expire, each with whether it has a ready check."""
     queues = defaultdict(list)
     for queue in (
         Ticket.objects.active()

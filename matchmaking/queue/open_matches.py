@@ -38,13 +38,20 @@ def cancel_match(
     match = get_match(format, match_id)
     was_open = cancel_matches(format.matches.filter(pk=match.pk), why, now)
     if not was_open and get_match(format, match_id).status == Match.Status.FINISHED:
-        raise Conflict(f"The match {match_id} already has a result.", field="id")
+        raise Conflict(
+            "too_late_to_cancel", "The match {id} already has a result.", id=match_id, field="id"
+        )
 
     players = set(match.participants.values_list("player", flat=True))
     if not isinstance(requeue, bool):
         named = find_players(requeue)
         if strangers := [id for id in requeue if id not in named or named[id].id not in players]:
-            raise Refusal(f"{strangers[0]!r} is not in this match.", field="requeue")
+            raise Refusal(
+                "requeued_stranger",
+                "{player!r} is not in this match.",
+                player=strangers[0],
+                field="requeue",
+            )
         players = {player.id for player in named.values()}
     if not requeue:
         return []
@@ -88,7 +95,7 @@ def cancel_for_staff(
 
 
 def time_out_matches(now: datetime) -> None:
-    """A match that a player has reported is left to run its course."""
+    """Cancel the matches that have been open too long, unless a player's report is pending."""
     reported = PlayerReport.objects.filter(status=PlayerReport.Status.PENDING).values("match")
     for format in Format.objects.filter(pk__in=all_open_matches().values("format")):
         timeout = timedelta(seconds=QueueSettings.of(format).match_timeout_seconds)

@@ -68,7 +68,7 @@ class _Queue:
         self.avoids = {seeker.player: seeker.avoid for seeker in seekers if seeker.avoid}
 
     def _packed(self, typecode: str, values: list) -> array:
-        """Side by side in order of rating, or a long queue would be slowed by cache misses."""
+        """The values in order of rating, packed so that a long queue causes few cache misses."""
         return array(typecode, map(array(typecode, values).__getitem__, self.indexes))
 
     def _pair(self, one: int, other: int) -> None:

@@ -4,6 +4,7 @@ import secrets
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from matchmaking.conduct.bans import check_not_banned
 from matchmaking.models import EndReason, PartyMember, QueueSettings, Ticket
@@ -15,7 +16,7 @@ from ratings.models import Format, Player
 
 def members_of(format: Format, token: str) -> list[PartyMember]:
     """The leader, who has been there longest, comes first."""
-    members = PartyMember.objects.filter(format=format, token=token.replace("\0", "?"))
+    members = PartyMember.objects.filter(format=format, token=token)
     return list(members.select_related("player").order_by("pk"))
 
 
@@ -34,10 +35,10 @@ def start_party(*, format: Format, player: Player, now: datetime) -> None:
 def join_party(*, format: Format, player: Player, token: str, now: datetime) -> None:
     """They leave any other party, and the searches of both end."""
     if members := members_of(format, token):
-        # Two who take the last place at once queue up on the leader's row.
+        # Lock the leader's row, so that two who join at once cannot both take the last place.
         PartyMember.objects.select_for_update().filter(pk=members[0].pk).first()
     if not (members := members_of(format, token)):
-        raise NotFound("This party has broken up. Ask for a new link.")
+        raise NotFound("party_broken_up", _("This party has broken up. Ask for a new link."))
     if all(member.player_id != player.pk for member in members):
         _check_may_join(format, player, len(members), now)
         leave_party(format=format, player=player, now=now)
@@ -59,7 +60,7 @@ def remove_member(*, format: Format, leader: Player, member: str, now: datetime)
     """The link changes too, or they could come straight back."""
     party = party_of(format, leader)
     if not party or party[0].player != leader:
-        raise Forbidden("Only a party's leader can remove a member.")
+        raise Forbidden("only_leader_removes", _("Only a party's leader can remove a member."))
     for found in party[1:]:
         if found.player.external_id == member:
             leave_party(format=format, player=found.player, now=now)
@@ -78,12 +79,20 @@ def queue_from_page(*, format: Format, player: Player, mode: str, now: datetime)
     check_may_use_play(format, player)
     party = party_of(format, player)
     if party and party[0].player != player:
-        raise Forbidden(f"{party[0].player.name} leads your party, and starts the search.")
-    _, seen_by = QueueSettings.of(format).stale_before(now)
+        raise Forbidden(
+            "only_leader_searches",
+            _("{name} leads your party, and starts the search."),
+            name=party[0].player.name,
+        )
+    _joined_by, seen_by = QueueSettings.of(format).stale_before(now)
     for member in party[1:]:
         check_may_use_play(format, member.player)
         if member.seen_at <= seen_by:
-            raise Conflict(f"{member.player.name} does not have this page open.")
+            raise Conflict(
+                "party_member_absent",
+                _("{name} does not have this page open."),
+                name=member.player.name,
+            )
     others = [member.player.external_id for member in party[1:]]
     who = player.external_id
     return join_queue(
@@ -99,4 +108,4 @@ def _check_may_join(format: Format, player: Player, present: int, now: datetime)
     check_may_use_play(format, player)
     check_not_banned(format.game_id, player.pk, player.name, now)
     if present >= (size := QueueSettings.of(format).shape_under(format.rules).team_size):
-        raise Conflict(f"There is no room: a side here has {size}.")
+        raise Conflict("party_full", _("There is no room: a side here has {size}."), size=size)

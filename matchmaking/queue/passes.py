@@ -1,6 +1,6 @@
-"""One pass over a format's queues: read the tickets, end the stale, match the rest, claim them.
+"""One pass over a format's queues: read the tickets, end the stale, match the rest, and commit.
 
-Reading and matching hold no locks. The claim is one transaction that looks at the tickets afresh,
+Reading and matching hold no locks. The commit is one transaction that reads the tickets afresh,
 so a pass that is killed leaves nothing behind, and two at once cannot match a player twice.
 """
 
@@ -66,7 +66,7 @@ def run_pass(format: Format, now: datetime) -> int:
                 pools[ticket[0].pool].append(ticket)
         drafts = [d for pool in pools.values() for d in _draft(pool, format, shape, now)]
         if drafts:
-            made += _claim(format, mode, drafts, now)
+            made += _commit(format, mode, drafts, now)
             busy.update([player for draft in drafts for player in draft.players])
     return made
 
@@ -94,7 +94,7 @@ def _read_waiting(format: Format) -> list[_Ticket]:
 def _end_the_stale(
     tickets: list[_Ticket], settings: QueueSettings, shape: Shape, now: datetime
 ) -> list[_Ticket]:
-    """Returns the others."""
+    """End the tickets that have expired or no longer fit a side, and return the others."""
     joined_by, seen_by = map(to_moment, settings.stale_before(now))
     stale, fresh = defaultdict(list), []
     for ticket in tickets:
@@ -157,10 +157,10 @@ def _as_parties(
     return parties
 
 
-def _claim(format: Format, mode: str, drafts: Sequence[Draft], now: datetime) -> int:
+def _commit(format: Format, mode: str, drafts: Sequence[Draft], now: datetime) -> int:
     """Go on with each match whose tickets all still wait. The others try again next pass."""
 
-    def claim() -> int:
+    def commit() -> int:
         players = [player for draft in drafts for player in draft.players]
         held = Ticket.objects.hold_for(players)
         asked = {player for player, status in held.values() if status != Ticket.Status.WAITING}
@@ -175,4 +175,4 @@ def _claim(format: Format, mode: str, drafts: Sequence[Draft], now: datetime) ->
             start_matches(format, mode, won, now)
         return len(won)
 
-    return db.atomic_with_retry(claim)
+    return db.atomic_with_retry(commit)

@@ -92,7 +92,7 @@ def _ready_check(rows: list[Ticket]) -> ReadyCheck | None:
 
 
 def list_open(format: Format, *, after: int, limit: int) -> OpenMatches:
-    """The oldest first. A recorded game that awaits its answer is not for a server to start."""
+    """The oldest first. Recorded matches are left out, since no server should start them."""
     matches = all_open_matches().filter(format=format, kind__in=Mode.values, pk__gt=after)
     keys = list(matches.order_by("pk").values_list("pk", flat=True)[:limit])
     return {"items": describe_matches(format, keys), "next_cursor": str(max(keys, default=after))}

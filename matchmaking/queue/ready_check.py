@@ -1,7 +1,7 @@
 """The ready check: a match is proposed, and opens once everyone has accepted.
 
-All of it is kept in the tickets' rows, and `_conclude` draws what follows from them. So a restart
-loses nothing, and it does not matter who looks first, or how often.
+All of it is kept in the tickets' rows, and `_conclude` works out the next step from them. So a
+restart loses nothing, and any process can conclude a check, any number of times.
 """
 
 import secrets
@@ -38,7 +38,7 @@ def answer_check(
 ) -> Ticket:
     """Answer for the whole party, or for one player. A late or second answer changes nothing."""
 
-    def record() -> None:
+    def store() -> None:
         _hold(ticket.proposal)
         asked = ticket.rows.proposed().filter(proposal=ticket.proposal, answer="")
         asked = asked.filter(player=player_id) if player_id else asked
@@ -47,7 +47,7 @@ def answer_check(
         _conclude(ticket.format, ticket.proposal, now)
 
     if ticket.status == Ticket.Status.PROPOSED:
-        db.atomic_with_retry(record)
+        db.atomic_with_retry(store)
     ticket.refresh_from_db()
     return ticket
 

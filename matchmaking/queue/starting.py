@@ -27,9 +27,9 @@ def start_matches(format: Format, mode: str, drafts: Sequence[Draft], now: datet
     """Call it in a transaction that holds the players' tickets."""
     lineups = [Lineup(d.players, d.team_size, d.pool or None, d.region) for d in drafts]
     ids = open_matches(format=format, kind=mode, lineups=lineups, now=now)
-    ending = (Ticket.Status.MATCHED.value, EndReason.MATCHED.value, to_moment(now))
-    rows = [(t, id, *ending) for d, id in zip(drafts, ids, strict=True) for t in d.tickets]
+    matched = (Ticket.Status.MATCHED.value, EndReason.MATCHED.value, to_moment(now))
+    rows = [(t, id, *matched) for d, id in zip(drafts, ids, strict=True) for t in d.tickets]
     _MATCHED.update(sorted(rows))
-    # Read afresh, which finds a ticket that was being made while we waited for the others.
+    # End the players' other tickets. A new query also finds any made while we waited for locks.
     players = [player for draft in drafts for player in draft.players]
     Ticket.objects.filter(player__among=players).end(EndReason.MATCHED_ELSEWHERE, now)

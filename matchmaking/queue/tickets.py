@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from matchmaking.models import Answer, CallOff, EndReason, Mode, QueueSettings, Ticket
 from matchmaking.queue.admission import check_may_queue, open_matches_of, unreported_matches_of
@@ -49,9 +50,20 @@ def join_queue(
     """
     settings, ids = QueueSettings.of(format), [player, *party]
     if len(ids) > (size := settings.shape_under(format.rules).team_size):
-        raise Refusal(f"A party of {len(ids)} does not fit on a side of {size}.", field="party")
+        raise Refusal(
+            "party_too_large",
+            _("A party of {members} does not fit on a side of {size}."),
+            members=len(ids),
+            size=size,
+            field="party",
+        )
     if party and (avoided := set(avoid) & set(party)):
-        raise Refusal(f"{min(avoided)!r} is both in the party and avoided.", field="avoid")
+        raise Refusal(
+            "party_member_avoided",
+            "{player!r} is both in the party and avoided.",
+            player=min(avoided),
+            field="avoid",
+        )
 
     def join() -> tuple[Ticket, bool]:
         members = _members(format, ids, name, ai_level)
@@ -62,7 +74,7 @@ def join_queue(
         called = [member.name for member in members] if from_browser else as_sent
         if held := _held_ticket(format, members, called, mode):
             return held, False
-        _describe(format, members[0], name, ai_level, now)
+        _update_name_and_level(format, members[0], name, ai_level, now)
         rows: list[Ticket] = []
         for member, who in zip(members, called, strict=True):
             row = Ticket.objects.create(
@@ -83,8 +95,13 @@ def join_queue(
             rows.append(row)
             check_may_queue(format, member.id, who, mode, now)
         if settings.paused:
-            message = f"Staff have paused the queue of {format.path}."
-            raise Conflict(message, field="format", paused=True)
+            raise Conflict(
+                "queue_paused",
+                _("Staff have paused the queue of {format}."),
+                format=format.path,
+                field="format",
+                extra={"paused": True},
+            )
         return rows[0], True
 
     return db.atomic_with_retry(join)
@@ -100,15 +117,23 @@ def _members(
         is_ai = id == player and ai_level is not None
         field = "ai_level" if is_ai else "player" if id == player else "party"
         if clash := member.kind_clash(id, is_ai, game_id):
-            raise Refusal(f"{clash}.", field=field)
+            raise Refusal("queued_as_wrong_kind", "{clash}.", clash=clash, field=field)
         if member.ai_level is not None and not format.rules.rate_ai:
-            raise Refusal(f"{id!r} is an AI, and {format.path} does not rate AIs.", field=field)
+            raise Refusal(
+                "ai_cannot_queue",
+                "{player!r} is an AI, and {format} does not rate AIs.",
+                player=id,
+                format=format.path,
+                field=field,
+            )
     if len({member.id for member in known.values()}) < len(ids):
-        raise Refusal("List each of the other members once.", field="party")
+        raise Refusal(
+            "party_member_repeated", "List each of the other members once.", field="party"
+        )
     return [known[id] for id in ids]
 
 
-def _describe(
+def _update_name_and_level(
     format: Format, player: StoredPlayer, name: str | None, ai_level: int | None, now: datetime
 ) -> None:
     if (name or ai_level is not None) and player.game_id == format.game_id:
@@ -130,9 +155,16 @@ def _held_ticket(
                 len(asking) == 1 or asking == set(held.rows.values_list("player", flat=True))
             ):
                 return held
-            message = f"{who} is already waiting in {held.format.path}, with ticket {held.pk}."
             field = "player" if member is members[0] else "party"
-            raise Conflict(message, field=field, ticket=held.pk, format=held.format.slug)
+            raise Conflict(
+                "already_waiting",
+                _("{name} is already waiting in {format}, with ticket {ticket}."),
+                name=who,
+                format=held.format.path,
+                ticket=held.pk,
+                field=field,
+                extra={"ticket": held.pk, "format": held.format.slug},
+            )
     return None
 
 
@@ -201,7 +233,7 @@ def remove_tickets(tickets: QuerySet[Ticket], *, actor: str, reason: str, now: d
 
 
 def prune_ended_tickets(now: datetime) -> None:
-    """A ticket whose match is still open stays, as its player may be put back."""
+    """Delete old tickets. One whose match is still open stays, as its player may be put back."""
     playing = Match.objects.filter(status=Match.Status.OPEN).values("external_id")
     CallOff.objects.exclude(match__in=playing).delete()
     old = Ticket.objects.filter(ended_at__lt=now - KEPT_FOR).exclude(match__in=playing)

@@ -1,4 +1,4 @@
-"""The results that players have given and the log does not hold yet, for an import to pass over."""
+"""Results that players have reported but that are not yet in the log. An import skips these."""
 
 from django.db.models import Exists, OuterRef
 

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, TypeAlias
 
+from django.utils.translation import gettext as _
+
 from ratings.engine.sides import Seat, sides_of
 from ratings.engine.vocabulary import Result
 from ratings.messages.refusals import Refusal
@@ -28,7 +30,7 @@ def sides_from(teams: Sequence[str | None]) -> Sides:
 
 
 def concedes(ending: Sequence[Finish], seat: int) -> bool:
-    """Whether this seat gives a 1v1 to the other."""
+    """Whether the ending is of a 1v1 that this seat's opponent won."""
     return len(ending) == 2 and ending[1 - seat].result == Result.WIN
 
 
@@ -36,9 +38,14 @@ def ending_by_claim(
     sides: Sides, seat: int, claim: str, leavers: Collection[int] = ()
 ) -> list[Finish]:
     if len(sides) != 2:
-        raise Refusal("Give each side its place.", field="places")
+        raise Refusal("places_needed", _("Give each side its place."), field="places")
     if claim not in CLAIMS:
-        raise Refusal(f"Say how the match ended: {', '.join(CLAIMS)}.", field="claim")
+        raise Refusal(
+            "unknown_outcome",
+            _("Say how the match ended: {choices}."),
+            choices=", ".join(CLAIMS),
+            field="claim",
+        )
     is_first = seat in sides[0]
     if claim == "opponent_left":
         leavers = {*leavers, *sides[is_first]}
@@ -50,7 +57,12 @@ def ending_by_places(
 ) -> list[Finish]:
     """Two sides get results. More get places, without gaps, so that equal endings compare equal."""
     if len(places) != len(sides) or not all(1 <= place <= len(sides) for place in places):
-        raise Refusal(f"Give each side a place from 1 to {len(sides)}.", field="places")
+        raise Refusal(
+            "place_out_of_range",
+            _("Give each side a place from 1 to {last}."),
+            last=len(sides),
+            field="places",
+        )
     stayed = [p for side, p in zip(sides, places, strict=True) if set(side) - set(leavers)]
     ending: dict[int, Finish] = {}
     for side, place in zip(sides, places, strict=True):

@@ -1,4 +1,4 @@
-"""Who can be named in a recorded game, and who records for others."""
+"""Who can be named in a recorded match, and who records for others."""
 
 import secrets
 from collections.abc import Collection
@@ -7,6 +7,7 @@ from datetime import datetime
 from django.contrib.auth.models import AnonymousUser, Permission, User
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
 
 from ratings import db
 from ratings.accounts.players import ensure_player
@@ -27,7 +28,7 @@ def keeps_score(user: User | AnonymousUser) -> bool:
 
 
 def nameable_players(recorder: Player) -> QuerySet[Player]:
-    """A hidden player can still record their own games."""
+    """A hidden player can still record their own matches."""
     humans = Player.objects.filter(Q(hidden=False) | Q(pk=recorder.pk), ai_level=None)
     return humans.filter(merged_into=None).exclude(external_id__startswith=ANONYMOUS_ID)
 
@@ -35,7 +36,7 @@ def nameable_players(recorder: Player) -> QuerySet[Player]:
 def players_to_offer(
     format: Format, recorder: Player, chosen: Collection[Player], search: str = ""
 ) -> list[Player]:
-    """Those found, or else whom the recorder met lately, the ladder's latest, and newcomers."""
+    """The search's results. Without one: recent opponents, recent players, then newcomers."""
     nameable = nameable_players(recorder).exclude(pk__among=[player.pk for player in chosen])
     if search:
         keys = search_players(search, 2 * MOST_OFFERED)
@@ -57,14 +58,23 @@ def _who_played(matches: list[int]) -> list[int]:
 def add_guest(*, format: Format, user: User, name: str, now: datetime) -> Player:
     """A player with no account. A name that is taken is refused, so that nobody gets two rows."""
     if not keeps_score(user):
-        raise Forbidden("Only staff and scorekeepers can add guests.")
+        raise Forbidden("cannot_add_guests", _("Only staff and scorekeepers can add guests."))
     name = " ".join(name.split())
     if not 0 < len(name) <= MAX_ID_LENGTH or has_control_characters(name):
-        raise Refusal(f"Give a name of 1 to {MAX_ID_LENGTH} characters of text.", field="name")
+        raise Refusal(
+            "bad_guest_name",
+            _("Give a name of 1 to {most} characters of text."),
+            most=MAX_ID_LENGTH,
+            field="name",
+        )
     with db.lock("guests"), transaction.atomic():
         if nameable_players(ensure_player(user)).filter(folded_name=searchable(name)).exists():
-            message = f"{name} is already a player. Choose them, or give the guest a fuller name."
-            raise Refusal(message, field="name")
+            raise Refusal(
+                "guest_name_taken",
+                _("{name} is already a player. Choose them, or give the guest a fuller name."),
+                name=name,
+                field="name",
+            )
         guest = Player.objects.create(external_id=f"guest:{secrets.token_hex(8)}", name=name)
         reason = "To record a game."
         audit("add guest", actor=user.username, reason=reason, now=now, format=format, player=guest)
@@ -83,10 +93,13 @@ def scorekeepers() -> QuerySet[User]:
 def appoint_scorekeeper(*, user: User, username: str, appointed: bool, now: datetime) -> None:
     """For every ladder of the site. With `appointed=False` it ends the appointment."""
     if not may_appoint(user):
-        raise Forbidden("Only staff who can change accounts appoint scorekeepers.")
+        raise Forbidden(
+            "cannot_appoint_scorekeepers",
+            _("Only staff who can change accounts appoint scorekeepers."),
+        )
     accounts = User.objects.filter(username__iexact=username.strip())
-    if "\0" in username or not (member := accounts.first()):
-        raise Refusal("No account has that username.", field="username")
+    if not (member := accounts.first()):
+        raise Refusal("no_account_to_appoint", _("No account has that username."), field="username")
     if scorekeepers().filter(pk=member.pk).exists() != appointed:
         granted = member.user_permissions
         (granted.add if appointed else granted.remove)(_permission())

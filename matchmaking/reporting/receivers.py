@@ -1,3 +1,5 @@
+"""Reports when staff put another player in a match's seat."""
+
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,7 +14,7 @@ Status = PlayerReport.Status
 
 @receiver(players_replaced)
 def reseat_report(match: Match, players: Mapping[int, int], **_: Any) -> None:
-    """Whoever is now in the match may answer its report, and is not taken to have spoken."""
+    """The new player may answer the report, and inherits nothing that the old player said."""
     reports = PlayerReport.objects.filter(format=match.format_id, match=match.external_id)
     if not (report := reports.select_for_update().first()):
         return

@@ -13,6 +13,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
 
 from matchmaking.conduct.bans import check_not_banned
 from matchmaking.models import CallOff, PlayerReport
@@ -39,13 +40,15 @@ from ratings.models import Format, Match, Player
 Status = PlayerReport.Status
 
 MAX_OBJECTION_LENGTH = 500
-#: How long a game that stood at once can be disputed.
+#: How long a match that stood at once can be disputed.
 DISPUTABLE_FOR = timedelta(days=7)
 
 
 def check_members_report(format: Format) -> None:
     if format.rules.run_by != "members":
-        raise Forbidden("In this format, results come from the game's server.")
+        raise Forbidden(
+            "results_come_from_server", _("In this format, results come from the game's server.")
+        )
 
 
 def report_own_match(
@@ -71,7 +74,7 @@ def report_own_match(
             match, seat = _open_seat(match, player)
             report = report_of(match)
         else:
-            report, seat = _standing(format, match_id, player, now)
+            report, seat = _disputable_report(format, match_id, player, now)
         played = match or get_match(format, match_id)
         if isinstance(claim, str):
             claim = ending_by_claim(sides_in(played), seat, claim, leavers)
@@ -79,7 +82,7 @@ def report_own_match(
             return file_report(played, seat, claim, ended_at or now, score_text, now)
         if ending_of(report) != list(claim):
             if report.seat == seat:
-                raise Conflict("You have already reported this match.")
+                raise Conflict("already_reported", _("You have already reported this match."))
             dispute(report, seat, "Reported another result.", now)
         elif match:
             agree(match, report, seat, now)
@@ -96,14 +99,18 @@ def confirm_report(*, format: Format, match_id: str, player: Player, now: dateti
 def dispute_report(
     *, format: Format, match_id: str, player: Player, objection: str, now: datetime
 ) -> None:
-    if len(objection) > MAX_OBJECTION_LENGTH or "\0" in objection:
-        message = f"Say what happened in at most {MAX_OBJECTION_LENGTH} characters of text."
-        raise Refusal(message, field="objection")
+    if len(objection) > MAX_OBJECTION_LENGTH:
+        raise Refusal(
+            "objection_too_long",
+            _("Say what happened in at most {most} characters of text."),
+            most=MAX_OBJECTION_LENGTH,
+            field="objection",
+        )
     with holding(format, match_id, now) as match:
         if match:
-            _, report, seat = _awaiting_answer(match, player)
+            match, report, seat = _awaiting_answer(match, player)
         else:
-            report, seat = _standing(format, match_id, player, now)
+            report, seat = _disputable_report(format, match_id, player, now)
         dispute(report, seat, objection.strip(), now)
 
 
@@ -124,11 +131,13 @@ def call_off(*, format: Format, match_id: str, player: Player, now: datetime) ->
 
 
 def take_back(*, format: Format, match_id: str, player: Player, now: datetime) -> None:
-    """Cancel a game that this player recorded, while it still waits for an answer."""
+    """Cancel a match that this player recorded, while it still waits for an answer."""
     with holding(format, match_id, now) as match:
         match, seat = _open_seat(match, player)
         if not ((report := report_of(match)) and report.recorded_by and report.seat == seat):
-            raise Forbidden("Only whoever recorded a game can take it back.")
+            raise Forbidden(
+                "only_recorder_takes_back", _("Only whoever recorded a game can take it back.")
+            )
         cancel_matches(Match.objects.filter(pk=match.pk), Cancellation.CALLED_OFF, now)
 
 
@@ -151,7 +160,10 @@ def resolve_dispute(
     with holding(format, match_id, now) as match:
         report.refresh_from_db(from_queryset=PlayerReport.objects.select_for_update())
         if not (match or report.decided_at) or report.status != Status.DISPUTED:
-            raise Conflict("This report is not in dispute, or its match has a result by now.")
+            raise Conflict(
+                "report_not_disputed",
+                "This report is not in dispute, or its match has a result by now.",
+            )
         played = match or get_match(format, match_id)
         if ending and ended_at:
             played.started_at = start_before(played, report.ended_at, ended_at)
@@ -203,7 +215,7 @@ def _overrule(
     duration: float | None,
     **signed: Any,
 ) -> None:
-    """Correct a game that stood at once."""
+    """Correct a match that stood at once."""
     report.decided_at = signed["now"] if ending else None  # a strike counts from the ruling
     report.save()
     if not ending:
@@ -218,27 +230,35 @@ def _overrule(
     fix_match(match=match, fix=fix, **signed)
 
 
-def _standing(
+def _disputable_report(
     format: Format, match_id: str, player: Player, now: datetime
 ) -> tuple[PlayerReport, int]:
     standing = disputable_reports(format, now).select_for_update()
-    if "\0" in match_id or not (report := standing.filter(match=match_id).first()):
-        raise Conflict("This match is no longer open.")
+    if not (report := standing.filter(match=match_id).first()):
+        raise _no_longer_open()
     if not (own := report.seats.filter(player=player).first()):
-        raise Forbidden("You did not play in this match.")
+        raise _did_not_play()
     return report, own.seat
 
 
 def _open_seat(match: Match | None, player: Player) -> tuple[Match, int]:
     if not match or match.status != Match.Status.OPEN:
-        raise Conflict("This match is no longer open.")
+        raise _no_longer_open()
     for seat in match.participants.filter(player=player):
         return match, seat.seat
-    raise Forbidden("You did not play in this match.")
+    raise _did_not_play()
 
 
 def _awaiting_answer(match: Match | None, player: Player) -> tuple[Match, PlayerReport, int]:
     match, seat = _open_seat(match, player)
     if not (report := report_of(match)) or report.seat == seat:
-        raise Conflict("Your opponent has not reported this match.")
+        raise Conflict("no_report_to_answer", _("Your opponent has not reported this match."))
     return match, report, seat
+
+
+def _no_longer_open() -> Conflict:
+    return Conflict("match_not_open", _("This match is no longer open."))
+
+
+def _did_not_play() -> Forbidden:
+    return Forbidden("did_not_play", _("You did not play in this match."))

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from matchmaking.models import PlayerReport, QueueSettings, ReportedSeat
 from matchmaking.reporting.endings import Finish, Sides, concedes, sides_from
@@ -27,7 +28,7 @@ def holding(format: Format, match_id: str, now: datetime) -> Iterator[Match | No
     """Lock the match, if it has no result yet. Afterwards, rate any that it was given."""
     with transaction.atomic():
         unfinished = format.matches.select_for_update().filter(ended_at=None)
-        yield None if "\0" in match_id else unfinished.filter(external_id=match_id).first()
+        yield unfinished.filter(external_id=match_id).first()
     settle_if_quick(format, now)
 
 
@@ -57,16 +58,14 @@ def file_report(
     recorded_by: Player | None = None,
     stands_at_once: bool = False,
 ) -> PlayerReport:
-    """With no `seat` it is a scorekeeper's word, which stands at once. So does a concession."""
+    """Store a new report. A scorekeeper's, which has no `seat`, or a concession stands at once."""
     wait = timedelta(seconds=QueueSettings.of(match.format).confirmation_seconds)
     report = PlayerReport(format=match.format, match=match.external_id, seat=seat)
     report.reported_at, report.stands_at, report.recorded_by = now, now + wait, recorded_by
     report.ended_at, report.score_text = ended_at, score_text
-    # What could not be stored later is refused now.
+    # Validate the result now, while its reporter can still put it right.
     _as_result(match, report, ending)
-    started = to_moment(match.started_at) if match.started_at else None
-    for field, message in time_faults(started, to_moment(ended_at), to_moment(now)):
-        raise Refusal(f"The end {message}.", field=field)
+    _check_end(match, ended_at, now)
     report.save()
     side_of = {n: side for side, seats in enumerate(sides_in(match)) for n in seats}
     ReportedSeat.objects.bulk_create(
@@ -89,6 +88,23 @@ def file_report(
     return report
 
 
+def _check_end(match: Match, ended_at: datetime, now: datetime) -> None:
+    started = to_moment(match.started_at) if match.started_at else None
+    if not any(time_faults(started, to_moment(ended_at), to_moment(now))):
+        return
+    if ended_at > now:
+        raise Refusal(
+            "reported_end_in_the_future",
+            _("The end is more than five minutes in the future."),
+            field="ended_at",
+        )
+    raise Refusal(
+        "reported_end_before_start",
+        _("The end is before the queue made this match."),
+        field="ended_at",
+    )
+
+
 def agree(match: Match, report: PlayerReport, seat: int, now: datetime) -> None:
     report.seats.filter(seat=seat).update(has_answered=True)
     stayed_beside = Q(side=report.seats.get(seat=seat).side) & ~Q(result=Result.ABANDONED.value)
@@ -101,7 +117,12 @@ def _as_result(
     match: Match, report: PlayerReport, ending: Sequence[Finish], duration: float | None = None
 ) -> MatchReport:
     if len(ending) != len(seats := _seats(match)):
-        raise Refusal(f"Say how it ended for each of the {len(seats)} players.", field="claim")
+        raise Refusal(
+            "ending_lacks_seats",
+            _("Say how it ended for each of the {count} players."),
+            count=len(seats),
+            field="claim",
+        )
     participants = [
         {"player": seat.player.external_id, "team": seat.team, "result": finish.result or None}
         | {"place": finish.place, "score": finish.score, "advantage": bool(seat.advantage)}
@@ -135,8 +156,8 @@ def dispute(report: PlayerReport, seat: int, objection: str, now: datetime) -> N
     report.save()
     report.seats.update(has_news=False)
     report.seats.filter(seat=seat).update(has_answered=True)
-    # Cancelled, so that all can play on while staff decide. It still takes a result.
-    # One that stood at once has its result, and keeps it: no loser can undo a game alone.
+    # An open match is cancelled, so that its players can queue again. Staff can still give it a
+    # result. A match that stood at once keeps its result, so that no loser can undo it alone.
     cancel_matches(
         report.format.matches.filter(external_id=report.match), Cancellation.DISPUTED, now
     )

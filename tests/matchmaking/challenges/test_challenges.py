@@ -219,7 +219,7 @@ def test_the_page_costs_no_more_for_more_members_or_challenges(club):
     def cost():
         client = signed_in_as("ann")
         with CaptureQueriesContext(connection) as queries:
-            client.get(PAGE)
+            assert client.get(PAGE).status_code == 200
         return len(queries)
 
     challenge(club, "bob", "ann")

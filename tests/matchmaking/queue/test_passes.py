@@ -25,18 +25,18 @@ WAITING, MATCHED = ("waiting", ""), ("matched", "matched")
 
 
 @pytest.fixture
-def before_the_claim(monkeypatch):
-    """Takes something to happen after a pass has paired its tickets, and before it claims them."""
+def before_the_commit(monkeypatch):
+    """Takes something to happen after a pass has paired its tickets, and before it commits them."""
 
     def arrange(interruption):
-        claim = passes._claim
+        commit = passes._commit
 
         def interrupted(*arguments):
             monkeypatch.undo()
             interruption()
-            return claim(*arguments)
+            return commit(*arguments)
 
-        monkeypatch.setattr(passes, "_claim", interrupted)
+        monkeypatch.setattr(passes, "_commit", interrupted)
 
     return arrange
 
@@ -125,9 +125,9 @@ def test_a_paused_queue_pairs_nobody_until_it_resumes(blitz):
     assert run_pass(blitz, NOW) == 1
 
 
-def test_one_who_leaves_mid_pass_costs_only_their_own_pair(blitz, before_the_claim):
+def test_one_who_leaves_mid_pass_costs_only_their_own_pair(blitz, before_the_commit):
     ann, bob, *others = [join(blitz, p, pool=str(n // 2)) for n, p in enumerate("abcd")]
-    before_the_claim(lambda: leave_queue(ann, now=NOW))
+    before_the_commit(lambda: leave_queue(ann, now=NOW))
     assert run_pass(blitz, NOW) == 1
     assert list(map(ending, [ann, bob, *others])) == [
         ("cancelled", "left"),
@@ -136,16 +136,16 @@ def test_one_who_leaves_mid_pass_costs_only_their_own_pair(blitz, before_the_cla
     ]
 
 
-def test_a_pass_that_was_overtaken_makes_no_second_match(blitz, before_the_claim):
+def test_a_pass_that_was_overtaken_makes_no_second_match(blitz, before_the_commit):
     join(blitz, "ann")
     join(blitz, "bob")
-    before_the_claim(lambda: run_pass(blitz, NOW))
+    before_the_commit(lambda: run_pass(blitz, NOW))
     assert (run_pass(blitz, NOW), Match.objects.count()) == (0, 1)
 
 
-def test_two_records_that_are_merged_mid_pass_do_not_play_each_other(blitz, before_the_claim):
+def test_two_players_that_are_merged_mid_pass_do_not_play_each_other(blitz, before_the_commit):
     old, new = join(blitz, "old"), join(blitz, "new")
-    before_the_claim(lambda: merge("old", into="new"))
+    before_the_commit(lambda: merge("old", into="new"))
     assert [run_pass(blitz, NOW), run_pass(blitz, NOW)] == [0, 0]
     assert (ending(old), ending(new)) == (("cancelled", "merged"), WAITING)
 
