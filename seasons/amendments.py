@@ -51,11 +51,11 @@ def amendment_of(scope: Scope) -> Amendment | None:
 
 
 def _revised(player: Player, published: SnapshotRow | None, live: Standing | None) -> Revised:
-    before, after = _line(published), _line(live)
+    before, after = _summary(published), _summary(live)
     if before == after:
         after += ", with other details, such as the average opponent"
     return Revised(player, before, after)
 
 
-def _line(row: SnapshotRow | Standing | None) -> str:
+def _summary(row: SnapshotRow | Standing | None) -> str:
     return f"{row.rating} ({row.wins}-{row.losses}-{row.draws})" if row else "unlisted"

@@ -1,3 +1,5 @@
+"""The API of standings, seasons and players' cards."""
+
 import time
 from datetime import datetime
 from functools import lru_cache, partial
@@ -20,6 +22,7 @@ from ratings.corrections.introductions import player_in
 from ratings.formats.registry import get_format, get_game
 from ratings.live.deferred import Chore, Work, defer
 from ratings.matches.schema import Text
+from ratings.messages.message import Named
 from ratings.messages.refusals import NotFound, Refusal
 from ratings.models import Format, Game, Player
 from ratings.models.site_lease import current_site
@@ -90,7 +93,13 @@ def show_standings(
 ) -> HttpResponseBase:
     """The League Table, 50 rows a page. A closed season shows its snapshot."""
     if query.player and (query.around or query.page > 1):
-        raise Refusal("It cannot be given with `around` or `page`.", field="player")
+        raise Refusal(
+            "players_with_paging",
+            "It cannot be given with `{around}` or `{page}`.",
+            around=Named("around"),
+            page=Named("page"),
+            field="player",
+        )
     if query.around or query.player:
         answer_all = partial(_answer_standings, game, format)
         return defer(request, Work(Chore.READS, ("standings", game, format), query, answer_all))
@@ -111,10 +120,10 @@ def _answer_standings(game: str, format: str, queries: list[StandingsQuery]) -> 
 
 @lru_cache(maxsize=256)
 def _shared_page(format: Format, query: StandingsQuery, version: int, second: int) -> Fragment:
-    """Everyone asks for the same few pages.
+    """A page of standings as JSON, cached because everyone asks for the same few.
 
-    The version is read with each request, so no rating is ever stale. The second is for what can
-    change without a rating: a name, or which season is current.
+    `version` and `second` only key the cache. The version changes with any rating, so none is ever
+    stale. The second limits how long other changes go unseen: a name, or which season is current.
     """
     return Fragment(orjson.dumps(_standings(format, query)))
 
@@ -129,8 +138,14 @@ def _standings(format: Format, query: StandingsQuery) -> Standings:
         return {"count": count, "revision": revision, "items": items}
     items = _around(format, table, query.around) if query.around else table.page(query.page)
     if query.around and not items:
-        raise NotFound(f"{query.around!r} is not in this table.", field="around")
+        raise _not_in_table(query.around, field="around")
     return {"count": table.count(), "revision": revision, "items": items}
+
+
+def _not_in_table(external_id: str, *, field: str) -> NotFound:
+    return NotFound(
+        "not_in_this_table", "{player!r} is not in this table.", player=external_id, field=field
+    )
 
 
 def _around(format: Format, table: Table, external_id: str) -> list[TableRow]:
@@ -180,10 +195,7 @@ def show_card(
 def _answer_cards(game: str, format: str, season: str | None, ids: list[str]) -> list[HttpResponse]:
     cards = cards_of(get_format(game, format), ids, season=season, now=timezone.now())
     return [
-        respond(cards[id])
-        if id in cards
-        else refused(NotFound(f"{id!r} is not in this table.", field="id"))
-        for id in ids
+        respond(cards[id]) if id in cards else refused(_not_in_table(id, field="id")) for id in ids
     ]
 
 

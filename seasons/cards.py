@@ -20,7 +20,6 @@ def cards_of(
 ) -> dict[str, Card]:
     """By the ID asked for. Those whom the table lacks are left out."""
     table, scope, snapshot, _ = choose_table(format, now=now, season=season)
-    external_ids = [external_id for external_id in external_ids if "\0" not in external_id]
     live = live_cards(format, table, scope.pk, external_ids)
     if not snapshot:
         return live

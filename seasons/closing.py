@@ -45,7 +45,7 @@ def close_due_seasons(now: datetime) -> None:
         with isolated(f"season {season.pk} ({season.slug})"):
             if is_result_pending(season.game_id, season.ends_at):
                 continue
-            with _standing_still(season, now) as scopes:
+            with _settled_and_locked(season, now) as scopes:
                 if not season.closed_at and season.ends_at <= now - CLOSING_DELAY:
                     _close(season, scopes, now)
 
@@ -55,17 +55,19 @@ def close_season(season: Season, *, now: datetime, actor: str, reason: str) -> N
     with transaction.atomic():
         lock_season(season)
         if season.closed_at:
-            raise Conflict(f"{season.name} is already closed.")
+            raise Conflict(
+                "season_already_closed", "{season} is already closed.", season=season.name
+            )
         if season.starts_at >= now:
-            raise Conflict(f"{season.name} has not begun.")
+            raise Conflict("season_not_begun", "{season} has not begun.", season=season.name)
         audit("close season", actor=actor, reason=reason, now=now, **season.subject)
         if season.ends_at > now:
             schedule_successor(season, now)  # by the planned dates, before they are cut short
             season.ends_at = now
             update_season(season, now=now)
-        # Should this process die, beat finishes the job.
+        # Should this process die, the sweep closes the season.
         Season.objects.filter(pk=season.pk).update(closes_itself=True)
-    with _standing_still(season, now) as scopes:
+    with _settled_and_locked(season, now) as scopes:
         if not season.closed_at and season.ends_at <= now:
             _close(season, scopes, now)
 
@@ -76,16 +78,20 @@ def close_ended_seasons(
     """Close those that are still open, oldest first, and return them. None is cut short."""
     waiting = sorted((s for s in seasons if not s.closed_at), key=attrgetter("ends_at"))
     if not waiting:
-        raise Conflict("No season is waiting to be closed.")
+        raise Conflict("no_season_to_close", "No season is waiting to be closed.")
     if (last := waiting[-1]).ends_at > now:
-        raise Conflict(f"{last.name} is not over. To end a season early, close it on its own.")
+        raise Conflict(
+            "season_not_over",
+            "{season} is not over. To end a season early, close it on its own.",
+            season=last.name,
+        )
     for season in waiting:
         close_season(season, now=now, actor=actor, reason=reason)
     return waiting
 
 
 def ended_seasons(game: Game, now: datetime) -> list[Season]:
-    """Those that are over and open, with any repeats that beat has yet to schedule."""
+    """Those that are over and open, with any repeats that the sweep has yet to schedule."""
     repeating = game.seasons.filter(repeat_months__isnull=False, starts_at__lte=now)
     while season := repeating.first():
         schedule_successor(season, now)
@@ -93,7 +99,7 @@ def ended_seasons(game: Game, now: datetime) -> list[Season]:
 
 
 def early_closing_warning(season: Season, now: datetime) -> str:
-    """What closing it now would leave, or nothing if that would not cut it short."""
+    """A warning of the gap that closing a running season leaves. It is empty for any other."""
     if season.closed_at or not season.starts_at < now < season.ends_at:
         return ""
     if not (starts_at := next_start(season)):
@@ -125,10 +131,13 @@ def amend_season(
 
     Given what was `previewed`, it publishes exactly that or nothing.
     """
-    with _standing_still(season, now) as scopes:
+    with _settled_and_locked(season, now) as scopes:
         amendments = _amendments(season, scopes)
         if previewed is not None and _digests(previewed) != _digests(amendments):
-            raise Conflict("The ratings have changed since the preview. Look at it again.")
+            raise Conflict(
+                "amendment_preview_stale",
+                "The ratings have changed since the preview. Look at it again.",
+            )
         audit("amend season", actor=actor, reason=reason, now=now, **season.subject)
         snapshots = [take_snapshot(season, a.scope, now, note=reason.strip()) for a in amendments]
         for scope in scopes:
@@ -147,10 +156,18 @@ def amend_season(
 
 def _amendments(season: Season, scopes: Iterable[Scope]) -> list[Amendment]:
     if not season.closed_at:
-        raise Conflict(f"{season.name} is not closed, so its table is still live.")
+        raise Conflict(
+            "season_not_closed",
+            "{season} is not closed, so its table is still live.",
+            season=season.name,
+        )
     amendments = list(filter(None, map(amendment_of, sorted(scopes, key=attrgetter("pk")))))
     if not amendments:
-        raise Conflict(f"The snapshots of {season.name} already agree with its ratings.")
+        raise Conflict(
+            "nothing_to_amend",
+            "The snapshots of {season} already agree with its ratings.",
+            season=season.name,
+        )
     return amendments
 
 
@@ -159,10 +176,10 @@ def _digests(amendments: Iterable[Amendment]) -> dict[int, str]:
 
 
 @contextmanager
-def _standing_still(season: Season, now: datetime) -> Iterator[list[Scope]]:
+def _settled_and_locked(season: Season, now: datetime) -> Iterator[list[Scope]]:
     """A transaction in which the season's results are all rated and nothing can move them.
 
-    The season is re-read inside it. Whoever is killed here leaves nothing behind.
+    The season is re-read inside it. A process that is killed inside it stores nothing.
     """
     with ladders_locked(season.game) as formats:
         for rounds in count(1):
@@ -172,7 +189,7 @@ def _standing_still(season: Season, now: datetime) -> Iterator[list[Scope]]:
                 lock_season(season)
                 waiting = DirtyMark.objects.filter(format__in=formats)
                 if rounds >= _ROUNDS:
-                    # Late results may never stop. From here on they are corrections to amend by.
+                    # Late results may never stop, so stop waiting. An amendment can add them.
                     waiting = waiting.filter(cause=Cause.SEASON)
                 if not waiting.filter(since__lt=to_moment(min(season.ends_at, now))).exists():
                     yield list(season.scopes.filter(format__in=formats).select_related("format"))

@@ -1,3 +1,5 @@
+"""A player's final standings, in the export of their own data."""
+
 from typing import Any
 
 from django.dispatch import receiver

@@ -1,4 +1,8 @@
-"""A snapshot stores everyone. Hidden players are taken out as it is read, and the rest close up."""
+"""Hidden players in final standings.
+
+A snapshot stores everyone, since a player can be hidden or shown later. Their rows are left out as
+it is read, and the positions and ranks below them move up.
+"""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -34,7 +38,7 @@ class Gaps:
 
 
 def gaps_in(snapshot_ids: Collection[int]) -> defaultdict[tuple[int, int], Gaps]:
-    """By snapshot and board. The cost depends on how many players are hidden, and on no others."""
+    """By snapshot and board. The cost grows only with the number of hidden players."""
     gaps: defaultdict[tuple[int, int], Gaps] = defaultdict(Gaps)
     hidden = Player.objects.filter(hidden=True).values_list("pk", flat=True)
     if not snapshot_ids or not hidden:
@@ -50,7 +54,7 @@ def gaps_in(snapshot_ids: Collection[int]) -> defaultdict[tuple[int, int], Gaps]
 
 
 def shown_identities(player_ids: Collection[int]) -> dict[int, int | None]:
-    """These players and those merged into them, unless hidden, each with whom they joined."""
+    """Map these players, and any merged into them, to `merged_into`. Hidden ones are left out."""
     shown = Player.objects.filter(hidden=False).values_list("pk", "merged_into")
     return dict(shown.filter(pk__in=player_ids).union(shown.filter(merged_into__in=player_ids)))
 

@@ -60,7 +60,7 @@ class Snapshot(models.Model):
     revision = models.PositiveSmallIntegerField()  # 1 is the original
     created_at = models.DateTimeField()
     note = models.TextField(blank=True, help_text="Why it was amended.")
-    rules = models.JSONField()  # those of its day, which its badges keep following
+    rules = models.JSONField()  # as they were at the closing, so that badges never change
     # By board: each rating held, ascending, with the number of players who hold it.
     distributions = models.JSONField(default=dict)
 

@@ -26,7 +26,7 @@ from ratings.settling.settle import ladder_lock
 from ratings.tables.orphans import forget_scope
 from ratings.tables.versions import new_version
 from seasons.models import Season, SnapshotRow
-from seasons.tables import CURRENT
+from seasons.tables import CURRENT, no_such_season
 
 MAX_REPEAT_MONTHS = 120
 
@@ -34,7 +34,7 @@ MAX_REPEAT_MONTHS = 120
 def get_season(game: Game, slug: str) -> Season:
     if is_slug(slug) and (season := game.seasons.filter(slug=slug).first()):
         return season
-    raise NotFound(f"{game.slug} has no season {slug!r}.", field="season")
+    raise no_such_season(game, slug)
 
 
 def lock_schedule(game_id: int) -> None:
@@ -68,7 +68,9 @@ def _stored(season: Season) -> Season:
 
 
 def _gone(season: Season) -> NotFound:
-    return NotFound(f"{season.name} has been deleted.", field="season")
+    return NotFound(
+        "season_deleted", "{season} has been deleted.", season=season.name, field="season"
+    )
 
 
 def check_season(season: Season) -> None:
@@ -76,27 +78,62 @@ def check_season(season: Season) -> None:
     check_slug(season.slug, "slug")
     check_name(season.name)
     if season.slug == CURRENT:
-        raise Refusal(f"The slug {CURRENT!r} is reserved for the running season.", field="slug")
+        raise Refusal(
+            "season_slug_reserved",
+            "The slug {slug!r} is reserved for the running season.",
+            slug=CURRENT,
+            field="slug",
+        )
     if not season.game.formats.exists():
-        raise Refusal(f"Give {season.game.name} a format first.", field="game")
+        raise Refusal(
+            "season_needs_format",
+            "Give {game} a format first.",
+            game=season.game.name,
+            field="game",
+        )
     _check_date(season.starts_at, "starts_at")
     _check_date(season.ends_at, "ends_at")
     if season.ends_at <= season.starts_at:
-        raise Refusal("A season must end after it starts.", field="ends_at")
+        raise Refusal(
+            "season_ends_before_start", "A season must end after it starts.", field="ends_at"
+        )
     others = season.game.seasons.exclude(pk=season.pk)
     if others.filter(slug=season.slug).exists():
-        raise Conflict(f"{season.game.slug} already has a season {season.slug!r}.", field="slug")
+        raise Conflict(
+            "season_slug_taken",
+            "{game} already has a season {slug!r}.",
+            game=season.game.slug,
+            slug=season.slug,
+            field="slug",
+        )
     if clash := others.filter(starts_at__lt=season.ends_at, ends_at__gt=season.starts_at).first():
-        dates = (timezone.localtime(when) for when in (clash.starts_at, clash.ends_at))
-        span = "{:%Y-%m-%d %H:%M} to {:%Y-%m-%d %H:%M}".format(*dates)
-        raise Conflict(f"It would overlap {clash.name} ({span}).", field="starts_at")
+        start, end = (
+            f"{timezone.localtime(when):%Y-%m-%d %H:%M}"
+            for when in (clash.starts_at, clash.ends_at)
+        )
+        raise Conflict(
+            "seasons_overlap",
+            "It would overlap {season} ({start} to {end}).",
+            season=clash.name,
+            start=start,
+            end=end,
+            field="starts_at",
+        )
     if (months := season.repeat_months) is not None:
         if not 1 <= months <= MAX_REPEAT_MONTHS:
-            message = f"A season repeats every 1 to {MAX_REPEAT_MONTHS} months."
-            raise Refusal(message, field="repeat_months")
+            raise Refusal(
+                "repeat_out_of_range",
+                "A season repeats every 1 to {most} months.",
+                most=MAX_REPEAT_MONTHS,
+                field="repeat_months",
+            )
         if _repeat_starts(season, months) < season.ends_at:
-            message = f"It lasts over {months} months, so its repeat would overlap it."
-            raise Refusal(message, field="repeat_months")
+            raise Refusal(
+                "repeat_overlaps",
+                "It lasts over {months} months, so its repeat would overlap it.",
+                months=months,
+                field="repeat_months",
+            )
         _months_later(season.ends_at, months)  # which refuses a repeat that ends too late
 
 
@@ -105,7 +142,9 @@ def _check_date(when: datetime, field: str) -> None:
     try:
         timezone.localtime(when.astimezone(UTC))
     except OverflowError:
-        raise Refusal("A season must lie within the years 1 to 9999.", field=field) from None
+        raise Refusal(
+            "season_outside_calendar", "A season must lie within the years 1 to 9999.", field=field
+        ) from None
 
 
 @transaction.atomic
@@ -157,7 +196,7 @@ def update_season(season: Season, *, now: datetime) -> None:
 
 @transaction.atomic
 def redate_season(season: Season, *, now: datetime, actor: str, reason: str) -> None:
-    """Store a season's edited dates, as a correction, and nothing else that it holds."""
+    """Store a season's edited dates, with an audit entry. Its other edits are discarded."""
     dates = season.starts_at, season.ends_at
     lock_season(season)
     if dates == (season.starts_at, season.ends_at):
@@ -190,22 +229,26 @@ def _first_difference(stored: Season, edited: Season) -> Moment | None:
     dates = [(stored.starts_at, edited.starts_at), (stored.ends_at, edited.ends_at)]
     moved = [min(pair) for pair in dates if pair[0] != pair[1]]
     if moved and stored.closed_at:
-        raise Conflict("A closed season keeps its dates.", field="ends_at")
+        raise Conflict("closed_season_redated", "A closed season keeps its dates.", field="ends_at")
     check_season(edited)
     return to_moment(min(moved)) if moved else None
 
 
 def check_deletable(season: Season) -> None:
-    """Final standings are a public record, so a closed season goes only if nobody is in it."""
+    """Final standings are published, so a closed season can be deleted only if it is empty."""
     if season.closed_at and (
         SnapshotRow.objects.filter(snapshot__in=list(season.snapshots.all())).exists()
         or players_in(season)
     ):
-        raise Conflict(f"{season.name} is closed and has standings, so it stays.")
+        raise Conflict(
+            "season_has_standings",
+            "{season} is closed and has standings, so it stays.",
+            season=season.name,
+        )
 
 
 def players_in(season: Season) -> int:
-    """The lines of its live tables, with those of hidden players."""
+    """How many rows its live tables have, counting those of hidden players."""
     scopes = [scope.pk for scope in season.scopes]
     return Standing.objects.filter(scope__in=scopes, board__isnull=False).count()
 
@@ -232,7 +275,7 @@ def _delete(season: Season) -> None:
         forget_scope(scope.pk)
         new_version(scope.format_id)
     season.scopes.delete()
-    # One that is made in its place must be announced too.
+    # Forget that its start was announced, so that a new season with this slug is announced too.
     Feed.objects.filter(game=season.game_id, started_season=season.slug).update(started_season="")
     Season.objects.filter(pk=season.pk).delete()
 
@@ -283,14 +326,14 @@ def schedule_successor(season: Season, now: datetime) -> None:
         repeat_months=months,
         now=now,
     )
-    # A season that beat was too late to create is still beat's to close.
+    # If the sweep ran so late that the successor is already over, it should still close itself.
     Season.objects.filter(pk=successor.pk).update(
         closes_itself=season.closes_itself or ends_at > now
     )
 
 
 def _repeat_starts(season: Season, months: int) -> datetime:
-    """Seasons that ran back to back before the site chose a zone go on doing so."""
+    """When the repeat begins. Seasons that run back to back in UTC do so in any time zone."""
     later = _months_later(season.starts_at, months)
     with timezone.override(UTC):
         is_seamless = _months_later(season.starts_at, months) == season.ends_at
@@ -301,7 +344,11 @@ def _months_later(when: datetime, months: int) -> datetime:
     try:
         later = timezone.localtime(when) + relativedelta(months=months)
     except (OverflowError, ValueError):
-        raise Refusal("Its repeat would run past the year 9999.", field="repeat_months") from None
+        raise Refusal(
+            "repeat_outside_calendar",
+            "Its repeat would run past the year 9999.",
+            field="repeat_months",
+        ) from None
     _check_date(later, "repeat_months")
     return later
 

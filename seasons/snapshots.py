@@ -66,7 +66,7 @@ def take_snapshot(season: Season, scope: Scope, now: datetime, note: str = "") -
 def differences(scope: Scope) -> Iterator[Any]:
     """The lines that only the latest snapshot has, then those that only the ratings have.
 
-    A hidden player whom the snapshot lacks is no difference, since early versions left them out.
+    A hidden player whom the snapshot lacks is no difference: snapshots from old releases omit them.
     """
     snapshot = scope.snapshots.defer("distributions").last()
     kept = _lines(SnapshotRow.objects.filter(snapshot=snapshot.pk if snapshot else 0), F("board"))

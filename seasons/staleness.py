@@ -1,7 +1,8 @@
-"""Knowing which final standings a correction has left behind, without comparing them on a page.
+"""Finds the final standings that a correction has outdated.
 
-A write to a format's tables puts in doubt the closed seasons that its dirty marks reach back to.
-Beat compares those with their snapshots, and pages read only its answer.
+Comparing a snapshot with the ratings is too slow for a page. So a write to a format's tables only
+marks as doubted the closed seasons that it may reach. A sweep compares those, and pages read its
+answer from `Freshness`.
 """
 
 from datetime import datetime
@@ -18,7 +19,7 @@ from seasons.snapshots import differences
 
 
 def doubt_snapshots(format_id: int, **_: Any) -> None:
-    """Every live result runs this, so it is one plain statement, which then changes nothing."""
+    """Every live result runs this, so it is one plain statement, which usually matches no row."""
     db.execute(
         """UPDATE seasons_freshness SET doubts = doubts + 1
            WHERE scope_id IN (SELECT s.id FROM ratings_scope s WHERE s.format_id = %s AND EXISTS (
@@ -30,9 +31,9 @@ def doubt_snapshots(format_id: int, **_: Any) -> None:
 
 
 def mark_fresh(season: Season, scope: Scope) -> None:
-    """Call it while the scope stands still, and agrees with its latest snapshot."""
+    """Call it while the scope's ratings are locked and agree with its latest snapshot."""
     Freshness.objects.get_or_create(scope=scope, season=season)
-    # The new number voids a comparison that is under way with an earlier snapshot.
+    # Raising `doubts` discards any comparison that is under way with an earlier snapshot.
     following = F("doubts") + 1
     Freshness.objects.filter(scope=scope).update(
         doubts=following, answered=following, is_stale=False
@@ -66,7 +67,7 @@ def is_stale() -> Exists:
 
 
 def _doubt_the_unknown() -> None:
-    """Formats that were added after their season closed, and snapshots from early versions."""
+    """Add the `Freshness` that a closed season lacks, as for a format added after it closed."""
     unknown = Scope.objects.filter(
         freshness=None,
         format__game__seasons__slug=F("slug"),

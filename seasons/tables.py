@@ -6,10 +6,12 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
+from django.utils.translation import gettext as _
+
 from ratings.engine.rules import Rules
 from ratings.formats.registry import is_slug
 from ratings.messages.refusals import NotFound
-from ratings.models import Board, Format, Scope
+from ratings.models import Board, Format, Game, Scope
 from ratings.tables.base import FIGURE_FIELDS, Table, TableRow
 from ratings.tables.stacked import live_table
 from seasons.hiding import Gaps, gaps_in, rows_in, shown_identities
@@ -26,7 +28,7 @@ class _Entry(NamedTuple):
 
 
 class SnapshotTable(Table):
-    """Names are today's, and so is who is hidden.
+    """A snapshot's table. It shows today's names, and leaves out whoever is hidden today.
 
     A player who has since been merged keeps their line, which is found as the survivor's too.
     """
@@ -104,18 +106,33 @@ class Choice(NamedTuple):
     snapshots: list[Snapshot]  # every revision, the original first
 
 
+def no_such_season(game: Game, slug: str) -> NotFound:
+    return NotFound(
+        "no_such_season",
+        _("{game} has no season {season!r}."),
+        game=game.slug,
+        season=slug,
+        field="season",
+    )
+
+
 def find_scope(format: Format, season: str | None, now: datetime) -> Scope:
     """All time for no `season`, the running one for `CURRENT`, or else the one with that slug."""
     if season == CURRENT:
         if scope := format.scopes.filter(starts_at__lte=now, ends_at__gt=now).first():
             return scope
-        raise NotFound(f"{format.game.slug} has no season running.", field="season")
+        raise NotFound(
+            "no_season_running",
+            _("{game} has no season running."),
+            game=format.game.slug,
+            field="season",
+        )
     if not season:
         return Scope(id=format.all_time_id, format_id=format.pk, name=Scope.ALL_TIME_NAME)
     if is_slug(season):
         for scope in format.scopes.filter(slug=season):
             return scope
-    raise NotFound(f"{format.game.slug} has no season {season!r}.", field="season")
+    raise no_such_season(format.game, season)
 
 
 def choose_table(
@@ -134,7 +151,13 @@ def choose_table(
     if shown:
         return Choice(SnapshotTable(shown[-1], board), scope, shown[-1], snapshots)
     if revision is not None:
-        raise NotFound(f"{scope.name} has no snapshot {revision}.", field="revision")
+        raise NotFound(
+            "no_such_snapshot",
+            _("{season} has no snapshot {revision}."),
+            season=scope.name,
+            revision=revision,
+            field="revision",
+        )
     return Choice(live_table(format, scope.pk, board), scope, None, [])
 
 

@@ -1,4 +1,4 @@
-"""Events that have no cause but the date."""
+"""Events that happen because a date has come: a season's start, or new badges."""
 
 from datetime import datetime
 
@@ -24,7 +24,7 @@ def announce_started_seasons(now: datetime) -> None:
 
 
 def announce_new_badges(now: datetime) -> None:
-    """For rules that were set for a date, which has now come."""
+    """Announce the badges of scheduled rules that have now come into force."""
     told = dict(AnnouncedBadges.objects.values_list("format", "rules"))
     for format in Format.objects.all():
         with isolated(format):

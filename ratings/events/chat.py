@@ -15,9 +15,11 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.utils.encoding import iri_to_uri
 from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext, pgettext
 
 from ratings.engine.vocabulary import Result
-from ratings.events.posting import Answer, post
+from ratings.events.posting import Reply, post
 from ratings.events.reading import EventView, describe_events
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
 from ratings.matches.scores import score_text_of
@@ -46,7 +48,7 @@ class _Service(NamedTuple):
     @property
     def room(self) -> int:
         """For a message's lines, leaving enough to count those that do not fit."""
-        return self.max_length - len("\n… and 1,000,000 more.")
+        return self.max_length - _length(_and_more(1_000_000))
 
 
 def _slack_body(text: str) -> dict[str, Any]:
@@ -96,9 +98,9 @@ def message(webhook: Webhook, events: Sequence[Event]) -> bytes | None:
     return orjson.dumps(service.body(_fitted(lines, service.room))) if lines else None
 
 
-def post_message(webhook: Webhook, delivery: Delivery, body: bytes | None) -> Answer:
+def post_message(webhook: Webhook, delivery: Delivery, body: bytes | None) -> Reply:
     if body is None:
-        return Answer(204, "Nothing to post")
+        return Reply(204, "Nothing to post")
     message_id = f"msg_{delivery.message_id.hex}"
     send = partial(post, secret=webhook.secret, message_id=message_id, body=body)
     if webhook.kind != Webhook.Kind.DISCORD:
@@ -116,7 +118,7 @@ def _asking_for_confirmation(url: str) -> str:
 
 
 def _length(line: str) -> int:
-    """With its line break. An emoji may count as two."""
+    """In UTF-16 units, so that an emoji may count as two, and with its line break."""
     return len(line.encode("utf-16-le")) // 2 + 1
 
 
@@ -124,9 +126,14 @@ def _how_many_fit(lengths: Iterable[int], room: int) -> int:
     return sum(total <= room for total in accumulate(lengths))
 
 
+def _and_more(count: int) -> str:
+    sentence = ngettext("… and {count} more.", "… and {count} more.", count)
+    return sentence.format(count=f"{count:,}")
+
+
 def _fitted(lines: list[str], room: int) -> str:
     count = _how_many_fit(map(_length, lines), room)
-    rest = [f"… and {len(lines) - count:,} more."] if lines[count:] else []
+    rest = [_and_more(len(lines) - count)] if lines[count:] else []
     return "\n".join(lines[:count] + rest)
 
 
@@ -150,12 +157,13 @@ class _Wording:
 
     def _promotion(self, event: EventView) -> Iterator[str]:
         name, tier = self._names[event["player"] or ""], event["data"]["tier"]
-        text = f"{self._quote(name)} reached {self._quote(tier)}"
+        names = {"player": self._quote(name), "tier": self._quote(tier)}
         for scope in self._scopes_of(event):
             if scope.is_all_time:
-                yield f"{text}."
+                yield _("{player} reached {tier}.").format(**names)
             elif scope.format.rules.season_carry < 1:  # or it would repeat the all-time one
-                yield f"{text} in {self._quote(scope.name)}."
+                season = self._quote(scope.name)
+                yield _("{player} reached {tier} in {season}.").format(season=season, **names)
 
     def _scopes_of(self, event: EventView) -> list[Scope]:
         season = event["data"]["season"] or Scope.ALL_TIME
@@ -163,7 +171,10 @@ class _Wording:
         return [scope for scope in named if event["format"] in (None, scope.format.slug)]
 
     def _quote(self, text: str) -> str:
-        """Without what could break the line or turn it round. Emoji keep their joiners."""
+        """Make typed text safe to post, and short.
+
+        Characters that break a line or reverse its direction go. Emoji keep their joiners.
+        """
         unseen = ("Cc", "Cf", "Zl", "Zp")
         text = "".join(c for c in text if c == "\u200d" or unicodedata.category(c) not in unseen)
         if len(text) > _MAX_NAME_LENGTH:
@@ -174,9 +185,11 @@ class _Wording:
         """It names as many players as fit in a message."""
         text = score_text_of(match, sides_in(match)[0][0])
         score = f", {self._quote(text)}" if text else ""
-        ending = f"{score}{'' if match['counted'] else ' (not rated)'}."
+        sentence = (
+            _("{ladder}: {result}.") if match["counted"] else _("{ladder}: {result} (not rated).")
+        )
         for named in range(_MAX_NAMED, 0, -1):
-            line = f"{ladder}: {self._result(match, named)}{ending}"
+            line = sentence.format(ladder=ladder, result=self._result(match, named) + score)
             if _length(line) <= self._service.room:
                 break
         return line
@@ -193,7 +206,11 @@ class _Wording:
         return result_in_words(sides, named)
 
     def _player(self, one: ParticipantView) -> str:
-        notes = ["left"] if one["result"] == Result.ABANDONED else []
+        notes = (
+            [pgettext("a player who left the match", "left")]
+            if one["result"] == Result.ABANDONED
+            else []
+        )
         if one["change"] is not None:
             notes += [str(one["after"]), f"{one['change']:+}"]
         return self._quote(one["name"]) + (f" ({', '.join(notes)})" if notes else "")
@@ -203,10 +220,12 @@ class _Wording:
             return
         season = self._quote(scopes[0].name)
         if event["type"] == Type.SEASON_STARTED:
-            yield f"The season {season} has begun."
+            yield _("The season {season} has begun.").format(season=season)
             return
-        is_amended = event["type"] == Type.SEASON_AMENDED
-        yield f"The season {season} {'was amended' if is_amended else 'is over'}."
+        if event["type"] == Type.SEASON_AMENDED:
+            yield _("The season {season} was amended.").format(season=season)
+        else:
+            yield _("The season {season} is over.").format(season=season)
         final_standings = import_string(settings.FINAL_STANDINGS)
         for scope in scopes:
             table = final_standings(scope, event["data"].get("revision", 1))
@@ -219,4 +238,8 @@ class _Wording:
 
 
 def _first_of(names: list[str], named: int) -> str:
-    return listing(names[:named] + ([f"{len(names) - named} more"] if names[named:] else []))
+    if (more := len(names) - named) <= 0:
+        return listing(names)
+    # Translators: The last item in a list of players, as in "Ann, Bob and 3 more".
+    rest = ngettext("{count} more", "{count} more", more).format(count=more)
+    return listing([*names[:named], rest])

@@ -1,4 +1,8 @@
-"""A limit on a whole HTTP exchange. The timeout of requests starts again with every byte."""
+"""A time limit on a whole HTTP exchange.
+
+The timeout of `requests` starts again with every byte, so a slow receiver could hold a thread for
+ever. Here a timer shuts the socket down at the deadline.
+"""
 
 import socket
 import time
@@ -35,8 +39,9 @@ class DeadlineAdapter(HTTPAdapter):
         return pool
 
     def _watch(self, connected: socket.socket) -> socket.socket:
-        twin = self._watches.enter_context(connected.dup())  # TLS takes the original over
-        timer = Timer(self._deadline - time.monotonic(), _hang_up, [twin])
+        # Watch a duplicate, because wrapping a socket in TLS detaches the original.
+        duplicate = self._watches.enter_context(connected.dup())
+        timer = Timer(self._deadline - time.monotonic(), _hang_up, [duplicate])
         timer.start()
         self._watches.callback(timer.join)
         self._watches.callback(timer.cancel)

@@ -21,7 +21,7 @@ class Gone(Refusal):
 
 
 def current_feed(game_id: int) -> Feed:
-    """The game's feed, after placing what has been committed since it was last read."""
+    """The game's feed, after giving positions to one batch of newly committed events."""
     feed, _ = Feed.objects.get_or_create(game_id=game_id)
     if not _unplaced(game_id).exists():
         feed.refresh_from_db()  # another reader may have just placed the last of them
@@ -44,7 +44,7 @@ def current_feed(game_id: int) -> Feed:
 
 
 def complete_feed(game_id: int) -> Feed:
-    """The same, however long the backlog. A request is better off with `current_feed`."""
+    """Like `current_feed`, but for the whole backlog, which may be too slow for a request."""
     feed = current_feed(game_id)
     for _ in range(_unplaced(game_id).count() // _EVENTS_PER_COMMIT + 1):
         db.let_others_write()
@@ -61,12 +61,20 @@ def read_feed(game_id: int, cursor: int | None, limit: int) -> tuple[list[Event]
     feed = current_feed(game_id)
     after = feed.pruned_through if cursor is None else cursor
     if after > feed.last_position:
-        raise Refusal(f"The feed ends at {feed.last_position}, before this cursor.", field="cursor")
+        raise Refusal(
+            "cursor_past_feed",
+            "The feed ends at {last}, before this cursor.",
+            last=feed.last_position,
+            field="cursor",
+        )
     last = min(after + limit, feed.last_position)
     events = list(events_between(game_id, after + 1, last))
     if cursor is not None and len(events) < last - after:
-        message = "Events after this cursor have been pruned. Leave it out to start at the oldest."
-        raise Gone(message, field="cursor")
+        raise Gone(
+            "events_pruned",
+            "Events after this cursor have been pruned. Leave it out to start at the oldest.",
+            field="cursor",
+        )
     return events, last
 
 

@@ -13,7 +13,7 @@ from ratings.events.deadline import DeadlineAdapter
 TIMEOUT_SECONDS = 15
 
 
-class Answer(NamedTuple):
+class Reply(NamedTuple):
     status: int | None
     summary: str  # for staff, so without the URL, which may hold a credential
     retry_seconds: float = 0  # the wait that the receiver asked for
@@ -30,12 +30,12 @@ class _Session(requests.Session):
             self.mount(scheme, DeadlineAdapter())
 
     def get_redirect_target(self, resp: requests.Response) -> None:
-        """With `allow_redirects` off, requests would still read a redirect's body and target."""
+        """Ignore redirects. With only `allow_redirects` off, their bodies would still be read."""
 
 
 def post(
     *, url: str, secret: str, message_id: str, body: bytes, user_agent: str = "Ladderhouse"
-) -> Answer:
+) -> Reply:
     """It does not touch the database, so any thread may call it."""
     sent_at = timezone.now()  # the real time: receivers refuse a stale signature
     headers = {
@@ -52,13 +52,13 @@ def post(
             session.post(url, body, headers=headers, timeout=TIMEOUT_SECONDS, stream=True) as got,
         ):
             asked = _seconds_until(got.headers.get("Retry-After", "").strip())
-            return Answer(got.status_code, f"HTTP {got.status_code}", asked)
+            return Reply(got.status_code, f"HTTP {got.status_code}", asked)
     except requests.Timeout:
-        return Answer(None, f"No answer in {TIMEOUT_SECONDS} seconds")
+        return Reply(None, f"No answer in {TIMEOUT_SECONDS} seconds")
     except requests.exceptions.SSLError:
-        return Answer(None, "The TLS handshake or certificate failed")
+        return Reply(None, "The TLS handshake or certificate failed")
     except (OSError, ValueError):
-        return Answer(None, "Could not connect")
+        return Reply(None, "Could not connect")
 
 
 def _seconds_until(retry_after: str) -> float:

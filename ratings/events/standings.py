@@ -1,6 +1,7 @@
-"""Where the players of an event stand as it is read.
+"""The ratings and tiers that go with an event.
 
-Being the latest figures, they can be copied in any order, however late or often the event comes.
+They are the players' figures at the time of reading, not at the time of the event. So a receiver
+can copy them safely, even from an event that comes late, twice or out of order.
 """
 
 from collections import defaultdict
@@ -58,13 +59,18 @@ def standings_for(
     return {event: [views[key] for key in some] for event, some in keys.items()}
 
 
-# Or a page that pruning or a deletion has just cut short would look whole.
+# Without one snapshot, pruning between the queries could cut a page short unnoticed.
 @db.snapshot()
 def moved_by(game_id: int, position: int, *, after: int = 0) -> MovedPage:
     """A page of those whom a `ratings.corrected` reached. `after` is the cursor of the last."""
     events = Event.objects.filter(game=game_id, type=Event.Type.RATINGS_CORRECTED)
     if not (event := events.filter(position=position).first()):
-        raise NotFound(f"The feed holds no `ratings.corrected` with the ID {position}.", field="id")
+        raise NotFound(
+            "no_such_correction_event",
+            "The feed holds no `ratings.corrected` with the ID {id}.",
+            id=position,
+            field="id",
+        )
     rows = MovedPlayers.objects.filter(event=event, pk__gt=after).order_by("pk")
     counts = dict(rows.values_list("pk", "count")[: PLAYERS_PER_ROW + 1])
     totals = zip(counts, accumulate(counts.values()), strict=True)

@@ -14,7 +14,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from ratings import db
 from ratings.events import chat
 from ratings.events.feed import complete_feed, current_feed, events_between
-from ratings.events.posting import Answer, post
+from ratings.events.posting import Reply, post
 from ratings.events.reading import describe_events
 from ratings.jobs.sweeps import isolated
 from ratings.models import Delivery, Event, Feed, Webhook
@@ -57,7 +57,7 @@ def deliver_events(now: datetime) -> None:
     if not _due(now).exists():
         return
     started = time.monotonic()
-    waiting: dict[Future[Answer], Delivery] = {}
+    waiting: dict[Future[Reply], Delivery] = {}
 
     def clock() -> datetime:
         return now + timedelta(seconds=time.monotonic() - started)
@@ -73,7 +73,7 @@ def deliver_events(now: datetime) -> None:
             if not waiting:
                 break
             for answered in wait(waiting, _REST.total_seconds(), FIRST_COMPLETED).done:
-                _record(waiting.pop(answered), answered.result(), clock())
+                _store_reply(waiting.pop(answered), answered.result(), clock())
         pool.shutdown()
 
 
@@ -112,7 +112,7 @@ def _next_delivery(webhook: Webhook, now: datetime) -> Delivery | None:
         return None
 
 
-def _send(pool: ThreadPoolExecutor, webhook: Webhook, delivery: Delivery) -> Future[Answer]:
+def _send(pool: ThreadPoolExecutor, webhook: Webhook, delivery: Delivery) -> Future[Reply]:
     events = list(_wanted(webhook, delivery.first_position, delivery.last_position))
     if webhook.kind:
         return pool.submit(chat.post_message, webhook, delivery, chat.message(webhook, events))
@@ -128,26 +128,26 @@ def _send(pool: ThreadPoolExecutor, webhook: Webhook, delivery: Delivery) -> Fut
 
 
 @transaction.atomic
-def _record(delivery: Delivery, answer: Answer, now: datetime) -> None:
+def _store_reply(delivery: Delivery, reply: Reply, now: datetime) -> None:
     # Read afresh: staff may have changed or deleted it during the request.
     webhook = Webhook.objects.select_for_update().filter(pk=delivery.webhook_id).first()
     if not webhook:
         return
     delivery.attempts += 1
-    delivery.answer = answer.summary
-    if answer.is_accepted:
+    delivery.answer = reply.summary
+    if reply.is_accepted:
         was_full = delivery.last_position - webhook.position >= webhook.batch_size
         delivery.delivered_at = now
         webhook.position, webhook.failing_since = delivery.last_position, None
         webhook.due_at = now if was_full else now + _REST
     else:
-        pause = _pause_seconds(delivery.attempts, answer)
+        pause = _pause_seconds(delivery.attempts, reply)
         webhook.due_at = now + timedelta(seconds=pause)
         webhook.failing_since = webhook.failing_since or now
-        if answer.status in _GONE[webhook.kind] or now - webhook.failing_since >= GIVE_UP_AFTER:
+        if reply.status in _GONE[webhook.kind] or now - webhook.failing_since >= GIVE_UP_AFTER:
             webhook.is_active = False
         outlook = f"Next attempt in {pause:.0f} s." if webhook.is_active else "It is switched off."
-        if webhook.kind and answer.status == HTTPStatus.BAD_REQUEST:
+        if webhook.kind and reply.status == HTTPStatus.BAD_REQUEST:
             # A channel that refuses one message, as for a word in a name, may take the next.
             delivery.answer += ", so it was passed over"
             delivery.delivered_at, webhook.position = now, delivery.last_position
@@ -158,7 +158,7 @@ def _record(delivery: Delivery, answer: Answer, now: datetime) -> None:
     webhook.save()
 
 
-def _pause_seconds(failures: int, answer: Answer) -> float:
+def _pause_seconds(failures: int, reply: Reply) -> float:
     usual = RETRY_SECONDS[min(failures, len(RETRY_SECONDS)) - 1]
-    asked = min(answer.retry_seconds, RETRY_SECONDS[-1])
+    asked = min(reply.retry_seconds, RETRY_SECONDS[-1])
     return max(usual, asked) * random.uniform(1, _JITTER)

@@ -91,8 +91,8 @@ def test_neither_live_results_nor_admin_s_pages_cause_a_comparison(admin_client,
     with mock.patch("seasons.staleness.differences") as compare:
         assert not is_stale()
         set_final(blitz, "loss", "win")
-        admin_client.get("/admin/")
-        admin_client.get(list_url(Season))
+        for url in "/admin/", list_url(Season):
+            assert admin_client.get(url).status_code == 200
     compare.assert_not_called()
 
 

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from ratings.formats.registry import get_game
 from ratings.management import base
+from ratings.messages.message import Named
 from ratings.messages.refusals import Refusal
 from seasons.closing import amend_season, preview_amendments
 from seasons.schedule import get_season
@@ -28,6 +29,11 @@ class Command(base.Command):
                     self.stdout.write(f"  {player.external_id}: {before} to {after}")
             return
         if not reason:
-            raise Refusal("Give a --reason, which players will see, or ask for a --dry-run.")
+            raise Refusal(
+                "amendment_needs_reason",
+                "Give a {reason}, which players will see, or ask for a {dry_run}.",
+                reason=Named("reason"),
+                dry_run=Named("dry_run"),
+            )
         for snapshot in amend_season(season, now=timezone.now(), actor=self.actor, reason=reason):
             self.say(f"Published {snapshot} for {snapshot.scope.format.path}.")

@@ -248,7 +248,8 @@ def test_a_superuser_adds_a_webhook_and_reads_its_secret(blitz, admin_client, re
 
 @pytest.mark.parametrize(("url", "is_taken"), [("http://lobby:9000/", True), ("lobby", False)])
 def test_a_webhooks_url_must_be_http(blitz, admin_client, url, is_taken):
-    admin_client.post(f"{WEBHOOKS}add/", form_for(blitz, url))
+    page = admin_client.post(f"{WEBHOOKS}add/", form_for(blitz, url))
+    assert is_taken or "url" in page.context["adminform"].form.errors
     assert Webhook.objects.exists() == is_taken
 
 

@@ -1,3 +1,5 @@
+"""Removes an erased player's name from the notes on amended snapshots."""
+
 from typing import Any
 
 from django.dispatch import receiver
