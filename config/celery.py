@@ -22,8 +22,8 @@ from config.operations.thread_switching import take_short_turns
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
 SWEEP_SECONDS = {
-    "config.tasks.tick": 5,
-    "config.tasks.prune_sessions": 24 * 3600,
+    "config.operations.tasks.tick": 5,
+    "config.operations.tasks.prune_sessions": 24 * 3600,
     "ratings.exporting.tasks.prune_table_files": 60,
     "ratings.events.tasks.announce_calendar": 10,
     "ratings.events.tasks.deliver_webhooks": 1,

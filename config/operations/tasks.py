@@ -6,11 +6,11 @@ from config.operations.health import record_tick
 from ratings.jobs.sweeps import sweep
 
 
-@sweep(name="config.tasks.tick")
+@sweep()
 def tick(now: datetime) -> None:
     record_tick(now)
 
 
-@sweep(name="config.tasks.prune_sessions")
+@sweep()
 def prune_sessions(now: datetime) -> None:
     call_command("clearsessions")

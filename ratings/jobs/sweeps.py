@@ -29,11 +29,8 @@ def isolated(subject: object) -> Iterator[None]:
         )
 
 
-def sweep(lock: str = "", name: str | None = None) -> Callable[[Callable[[datetime], object]], Any]:
-    """Make a task of a function of the time. While one run holds the `lock`, others do nothing.
-
-    Queued messages name their task, so one that has moved keeps its `name`.
-    """
+def sweep(lock: str = "") -> Callable[[Callable[[datetime], object]], Any]:
+    """Make a task of a function of the time. While one run holds the `lock`, others do nothing."""
 
     def as_task(work: Callable[[datetime], object]) -> Any:
         def run(now: datetime | None = None) -> None:
@@ -43,6 +40,6 @@ def sweep(lock: str = "", name: str | None = None) -> Callable[[Callable[[dateti
                         work(now or timezone.now())
 
         run.__name__, run.__module__ = work.__name__, work.__module__
-        return shared_task(name=name or f"{work.__module__}.{work.__name__}")(run)
+        return shared_task(name=f"{work.__module__}.{work.__name__}")(run)
 
     return as_task

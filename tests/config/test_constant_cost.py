@@ -1,5 +1,6 @@
 """No request reads more as the ladder grows. A query that lost its index fails here."""
 
+from functools import partial
 from unittest import mock
 
 from django.utils import timezone
@@ -25,10 +26,16 @@ def test_reads_and_live_results_cost_the_same_on_a_ladder_ten_times_the_size(bli
         pairs = [(f"w{n}", f"l{n}") if n % 3 else ("hero", "rival") for n in numbers]
         record(blitz, *(report(*pair, at=day(2)) for pair in pairs))
 
+    def cost(request, status):
+        answers = []
+        work = work_done_by(lambda: answers.append(request()))
+        assert answers[0].status_code == status, answers[0].request
+        return work
+
     def costs():
-        post = lambda: server.post(f"{API}/matches", match_json("hero", "w7"), "application/json")  # noqa: E731
-        reads = {url: work_done_by(lambda url=url: server.get(url)) for url in READS}
-        return reads | {"a live result": work_done_by(post)}
+        post = partial(server.post, f"{API}/matches", match_json("hero", "w7"), "application/json")
+        reads = {url: cost(partial(server.get, url), 200) for url in READS}
+        return reads | {"a live result": cost(post, 201)}
 
     create_season(
         game=blitz.game, slug="s", starts_at=day(0), ends_at=day(9999), now=timezone.now()

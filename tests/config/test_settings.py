@@ -45,7 +45,7 @@ def test_links_begin_with_where_serve_listens_unless_an_address_is_given(
     options, given, url, tmp_path
 ):
     serve = (
-        "import sys; from config.server import cli\n"
+        "import sys; from config import cli\n"
         f"sys.argv[1:] = {['serve', *options]}; cli.execute_from_command_line = list; cli.main()"
     )
     read = read_setting(

@@ -69,6 +69,15 @@ class Site:
         web.port, web.url = port, f"http://127.0.0.1:{port}"
         return web
 
+    def add_gunicorn(self):
+        """The same on a plain WSGI server."""
+        port = free_port()
+        options = ["--bind", f"127.0.0.1:{port}", "--threads", 4, "--no-control-socket"]
+        command = [sys.executable, "-m", "gunicorn", "config.wsgi", *options]
+        web = self._add(self.webs, "web", command, "Booting worker", PYTHONPATH=str(CHECKOUT))
+        web.port, web.url = port, f"http://127.0.0.1:{port}"
+        return web
+
     def add_worker(self):
         name = f"--hostname=worker{len(self.workers)}"
         return self._add_celery(self.workers, "worker", " ready.", name)

@@ -8,8 +8,8 @@ from django.db import connection
 
 from config.demo.history import ensure_demo_history
 from config.listening import add_address_arguments
+from config.operations.embedded_celery import start_embedded_celery
 from config.operations.first_staff import first_staff_path
-from config.server.embedded import start_embedded_celery
 from config.server.web_server import run_web_server
 from ratings.management import base
 from ratings.messages.message import Named
