@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 
 from matchmaking.admin.base import ActionAdmin
 from matchmaking.models import PlayerReport, ReportedSeat
-from matchmaking.reporting.endings import Finish, ending_by_places
+from matchmaking.reporting.endings import SeatEnding, ending_by_places
 from matchmaking.reporting.reports import resolve_dispute
 from matchmaking.reporting.wording import ending_in_words, named_sides
 from ratings.admin.confirm import ReasonForm, confirm, signed_by
@@ -72,11 +72,11 @@ class RulingForm(ReasonForm):
         )
 
 
-def _ending(report: PlayerReport, data: dict[str, Any]) -> list[Finish] | None:
+def _ending(report: PlayerReport, data: dict[str, Any]) -> list[SeatEnding] | None:
     if data["outcome"] == _NO_RESULT:
         return None
     if data["outcome"] != _BY_PLACES:
-        return list(map(Finish, data["outcome"].split("/")))
+        return list(map(SeatEnding, data["outcome"].split("/")))
     sides = [seats for _, seats in named_sides(report.seats.all())]
     places = [data[f"place_{number}"] or 0 for number in range(len(sides))]
     return ending_by_places(sides, places, data["leavers"])
@@ -100,7 +100,15 @@ class PlayerReportAdmin(ActionAdmin):
     """A disputed report opens as the form that resolves it."""
 
     action_permission = "resolve_dispute"
-    list_display = ["players", "format", "status", "claim", "objection", "reported_at", "match"]
+    list_display = [
+        "players",
+        "format",
+        "status",
+        "report_in_words",
+        "objection",
+        "reported_at",
+        "match",
+    ]
     list_display_links = ["players"]
     list_filter = ["status", ("format", FormatFilter)]
     search_fields = ["match__exact"]
@@ -112,7 +120,8 @@ class PlayerReportAdmin(ActionAdmin):
     def players(self, report: PlayerReport) -> str:
         return " vs ".join(name for name, _ in named_sides(report.seats.all()))
 
-    def claim(self, report: PlayerReport) -> str:
+    @admin.display(description="claim")
+    def report_in_words(self, report: PlayerReport) -> str:
         seats = list(report.seats.all())
         return f"{report.reporter} says: {ending_in_words(seats)}."
 
@@ -141,7 +150,7 @@ class PlayerReportAdmin(ActionAdmin):
             self,
             request,
             title=f"Resolve {self.players(report)} in {report.format}",
-            intro=f"{self.claim(report)} {objector} {objection}{_length_warning(report)}",
+            intro=f"{self.report_in_words(report)} {objector} {objection}{_length_warning(report)}",
             form=lambda data: RulingForm(data, report),
             apply=apply,
         )

@@ -3,10 +3,12 @@
 1. Overdue tickets, the oldest first, gather the closest present. Failing a full match, they take
    as many sides as they can get, down to the least that the rules allow.
 2. A party that fills a side gathers its neighbours above and below, inside everyone's tolerance.
-   No dealing can even its match out, so it needs opponents on both sides of its rating.
+   Its side cannot be rebalanced, so it needs opponents both above and below its rating.
 3. From the highest rating down, each ticket that is left gathers its neighbours below.
 
 In the last two steps, a ticket whose sides come out uneven tries a few other choices of neighbour.
+
+The ticket that a match is built around is called its anchor.
 
 Each region has a line for each size of party, so a trio finds the single player that it lacks
 however many trios stand between them. A ticket looks at a bounded number of others, and only
@@ -91,7 +93,7 @@ class _Queue:
                 self.lines[region][self.sizes[ticket]].append(ticket)
 
     def _in_order(self, typecode: str, values: list) -> list:
-        """By way of an array, or a long queue would be slowed by cache misses."""
+        """The values in order of rating. Copying through an array spares cache misses."""
         return list(map(array(typecode, values).__getitem__, self.indexes))
 
     def serve_the_overdue(self, shape: Shape, least_sides: int) -> Iterator[Sides]:
@@ -120,7 +122,10 @@ class _Queue:
         return self._deal(closest, Shape(sides, shape.team_size))[1]
 
     def _closest_group(self, anchor: int, region: int, shape: Shape) -> list[int] | None:
-        """An overdue ticket's match. A ticket that clashes either bars its rivals or is barred."""
+        """The closest tickets that make a match with an overdue one.
+
+        If one of them clashes with others, try without those others, and then without it.
+        """
         bars = [self.clashes.get(anchor, set())]
         for _ in range(_CLASHES_TRIED):
             if not bars:

@@ -1,4 +1,4 @@
-"""Recording a game that the queue did not make. From then on it is a report like any other."""
+"""Recording a match that the queue did not make. From then on it is a report like any other."""
 
 import hashlib
 from collections.abc import Container, Iterable, Sequence
@@ -9,10 +9,12 @@ from typing import NamedTuple
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from matchmaking.conduct.bans import check_not_banned
 from matchmaking.models import PlayerReport, QueueSettings, ReportedSeat
-from matchmaking.reporting.endings import Finish, ending_by_places
+from matchmaking.reporting.endings import SeatEnding, ending_by_places
 from matchmaking.reporting.people import keeps_score, nameable_players
 from matchmaking.reporting.reports import check_members_report, confirm_report, dispute_report
 from matchmaking.reporting.steps import file_report
@@ -31,11 +33,11 @@ Status = PlayerReport.Status
 
 #: Neither limit binds a scorekeeper.
 MOST_PER_HOUR, LONGEST_AGO = 20, timedelta(days=7)
-#: Two records of the same sides that end this close together may be of one game.
-_SAME_GAME_WITHIN = timedelta(hours=12)
+#: Two reports of the same sides that end this close together may be of one match.
+_SAME_MATCH_WITHIN = timedelta(hours=12)
 
 
-class PlayedGame(NamedTuple):
+class PlayedMatch(NamedTuple):
     sides: Sequence[Sequence[Player]]
     places: Sequence[int]  # by side, like the scores
     scores: Sequence[float | None] = ()
@@ -49,78 +51,102 @@ class PlayedGame(NamedTuple):
         return list(chain(*self.sides))
 
     @property
-    def ending(self) -> list[Finish]:
+    def ending(self) -> list[SeatEnding]:
         size = len(self.sides[0])
         seats = [range(n * size, (n + 1) * size) for n in range(len(self.sides))]
         return [
-            finish._replace(score=self.scores[seat // size] if self.scores else None)
-            for seat, finish in enumerate(ending_by_places(seats, self.places))
+            one._replace(score=self.scores[seat // size] if self.scores else None)
+            for seat, one in enumerate(ending_by_places(seats, self.places))
         ]
 
 
 class PerhapsRecorded(Conflict):
-    """Someone else's `report` may be of this very game. Ask, then send it again with the answer."""
+    """Someone else's `report` may be of the same match. Ask, then send it again with the answer."""
 
     def __init__(self, report: PlayerReport) -> None:
-        super().__init__("Someone else has recorded a game between these players.")
+        super().__init__(
+            "perhaps_recorded", _("Someone else has recorded a game between these players.")
+        )
         self.report = report
 
 
-def record_game(
+def record_match(
     *,
     format: Format,
     user: User,
-    game: PlayedGame,
+    played: PlayedMatch,
     token: str,
     now: datetime,
     same_as: str = "",
     other_than: Container[str] = (),
 ) -> str:
-    """Returns the match's ID. The same `token` and game a second time record nothing more.
+    """Returns the match's ID. Sending the same `token` and result again stores nothing more.
 
     `same_as` and `other_than` answer `PerhapsRecorded`, with the matches that it has named.
     Call it outside any transaction.
     """
     recorder, is_keeper = ensure_player(user), keeps_score(user)
-    _check(format, recorder, is_keeper, game, now)
-    said = (recorder.pk, token, [player.pk for player in game.players], game[1:])
+    _check(format, recorder, is_keeper, played, now)
+    said = (recorder.pk, token, [player.pk for player in played.players], played[1:])
     match_id = "r-" + hashlib.blake2b(repr(said).encode(), digest_size=12).hexdigest()
     if same_as:
-        return _second(format, recorder, game, same_as, now)
-    # Of two who record one game in the same moment, the second must see the first.
+        return _answer_earlier_report(format, recorder, played, same_as, now)
+    # Of two who record one match in the same moment, the second must see the first.
     with db.lock(f"record-{format.pk}"), transaction.atomic():
         if not format.matches.filter(external_id=match_id).exists():
-            for twin in _twins(format, recorder, game, now):
+            for twin in _twins(format, recorder, played, now):
                 if twin.match not in other_than:
                     raise PerhapsRecorded(twin)
             if not is_keeper:
                 _check_rate(recorder, now)
-            _file(format, match_id, recorder, game, now)
+            _file(format, match_id, recorder, played, now)
     settle_if_quick(format, now)
     return match_id
 
 
 def _check(
-    format: Format, recorder: Player, is_keeper: bool, game: PlayedGame, now: datetime
+    format: Format, recorder: Player, is_keeper: bool, played: PlayedMatch, now: datetime
 ) -> None:
     check_members_report(format)
-    players, ended_at = game.players, game.ended_at or now
+    players, ended_at = played.players, played.ended_at or now
     rules = format.rulebook.at(to_moment(ended_at))
-    if not rules.allows_shape(list(map(len, game.sides))):
-        raise Refusal(f"A game here has {shape_in_words(rules)}.", field="sides")
+    if not rules.allows_shape(list(map(len, played.sides))):
+        raise Refusal(
+            "recorded_wrong_shape",
+            _("A game here has {shape}."),
+            shape=shape_in_words(rules),
+            field="sides",
+        )
     if len(set(players)) < len(players):
-        raise Refusal("A player is named twice.", field="sides")
+        raise Refusal("recorded_player_twice", _("A player is named twice."), field="sides")
     if not is_keeper and recorder not in players:
-        raise Forbidden("You can record only the games that you played in.")
+        raise Forbidden(
+            "recorder_did_not_play", _("You can record only the games that you played in.")
+        )
     if not is_keeper and ended_at < now - LONGEST_AGO:
-        message = f"Ask staff to record a game from more than {LONGEST_AGO.days} days ago."
-        raise Refusal(message, field="ended_at")
-    if rules.min_duration and game.duration is None:
-        raise Refusal("Say how long the game lasted.", field="duration")
+        raise Refusal(
+            "too_old_to_record",
+            ngettext(
+                "Ask staff to record a game from more than {days} day ago.",
+                "Ask staff to record a game from more than {days} days ago.",
+                LONGEST_AGO.days,
+            ),
+            days=LONGEST_AGO.days,
+            field="ended_at",
+        )
+    if rules.min_duration and played.duration is None:
+        raise Refusal(
+            "recorded_without_duration", _("Say how long the game lasted."), field="duration"
+        )
     nameable = set(nameable_players(recorder).filter(pk__among=[p.pk for p in players]))
     for player in players:
         if player not in nameable:
-            raise Refusal(f"No game can be recorded for {player.name}.", field="sides")
+            raise Refusal(
+                "player_not_recordable",
+                _("No game can be recorded for {name}."),
+                name=player.name,
+                field="sides",
+            )
     for player in {recorder, *players}:
         check_not_banned(format.game_id, player.pk, player.name, now)
 
@@ -128,38 +154,48 @@ def _check(
 def _check_rate(recorder: Player, now: datetime) -> None:
     lately = PlayerReport.objects.filter(reported_at__gt=now - timedelta(hours=1))
     if lately.filter(recorded_by=recorder).count() >= MOST_PER_HOUR:
-        raise Forbidden(f"You can record {MOST_PER_HOUR} games in an hour. Try again later.")
+        raise Forbidden(
+            "recording_too_often",
+            ngettext(
+                "You can record {count} game in an hour. Try again later.",
+                "You can record {count} games in an hour. Try again later.",
+                MOST_PER_HOUR,
+            ),
+            count=MOST_PER_HOUR,
+        )
 
 
-def _file(format: Format, match_id: str, recorder: Player, game: PlayedGame, now: datetime) -> None:
-    players, ending, ended_at = game.players, game.ending, game.ended_at or now
+def _file(
+    format: Format, match_id: str, recorder: Player, played: PlayedMatch, now: datetime
+) -> None:
+    players, ending, ended_at = played.players, played.ending, played.ended_at or now
     match = open_played_match(
         format=format,
         kind=Kind.CUSTOM.value,
         match_id=match_id,
-        lineup=Lineup([player.pk for player in players], len(game.sides[0])),
-        started_at=None if game.duration is None else ended_at - game.duration,
+        lineup=Lineup([player.pk for player in players], len(played.sides[0])),
+        started_at=None if played.duration is None else ended_at - played.duration,
     )
-    if game.advantage is not None:
-        match.participants.filter(player__in=game.sides[game.advantage]).update(advantage=True)
+    if played.advantage is not None:
+        match.participants.filter(player__in=played.sides[played.advantage]).update(advantage=True)
     seat = players.index(recorder) if recorder in players else None
     at_once = QueueSettings.of(format).records_stand_at_once
-    file_report(match, seat, ending, ended_at, game.score_text, now, recorder, at_once)
+    file_report(match, seat, ending, ended_at, played.score_text, now, recorder, at_once)
 
 
-def _like(format: Format, game: PlayedGame, now: datetime) -> list[PlayerReport]:
+def _similar_reports(format: Format, played: PlayedMatch, now: datetime) -> list[PlayerReport]:
     """The reports of these same sides from about that time, the newest first."""
-    ended_at = game.ended_at or now
-    theirs = ReportedSeat.objects.filter(player=game.players[0]).values("report")
+    ended_at = played.ended_at or now
+    theirs = ReportedSeat.objects.filter(player=played.players[0]).values("report")
     reports = PlayerReport.objects.filter(
         pk__in=theirs,
         format=format,
-        ended_at__range=(ended_at - _SAME_GAME_WITHIN, ended_at + _SAME_GAME_WITHIN),
+        ended_at__range=(ended_at - _SAME_MATCH_WITHIN, ended_at + _SAME_MATCH_WITHIN),
     )
     void = format.matches.filter(external_id=OuterRef("match"), voided=True)
     left_unrated = Q(status=Status.SUPERSEDED) | Q(status=Status.RESOLVED, decided_at=None)
     reports = reports.filter(~left_unrated, ~Exists(void))
-    ours = {frozenset(player.pk for player in side) for side in game.sides}
+    ours = {frozenset(player.pk for player in side) for side in played.sides}
 
     def has_our_sides(report: PlayerReport) -> bool:
         seats = report.seats.all()
@@ -168,38 +204,47 @@ def _like(format: Format, game: PlayedGame, now: datetime) -> list[PlayerReport]
     return list(filter(has_our_sides, reports.prefetch_related("seats__player").order_by("-pk")))
 
 
-def _twins(format: Format, recorder: Player, game: PlayedGame, now: datetime) -> list[PlayerReport]:
-    """Those that the recorder may not know of, the likeliest first.
+def _twins(
+    format: Format, recorder: Player, played: PlayedMatch, now: datetime
+) -> list[PlayerReport]:
+    """Reports that may be of the same match and that the recorder has not seen, likeliest first.
 
-    Their own last record settled the older ones.
+    Those older than the recorder's own last report are left out: they were asked about then.
     """
-    newer = takewhile(lambda like: like.recorded_by_id != recorder.pk, _like(format, game, now))
+    newer = takewhile(
+        lambda similar: similar.recorded_by_id != recorder.pk, _similar_reports(format, played, now)
+    )
     unseen = [
         report
         for report in newer
         if not any(seat.has_answered and seat.player == recorder for seat in report.seats.all())
     ]
-    return sorted(unseen, key=lambda report: not _ends_as(game, report.seats.all()))
+    return sorted(unseen, key=lambda report: not _ends_as(played, report.seats.all()))
 
 
-def _ends_as(game: PlayedGame, seats: Iterable[ReportedSeat | Participant]) -> bool:
-    ours = {p.pk: finish[:2] for p, finish in zip(game.players, game.ending, strict=True)}
+def _ends_as(played: PlayedMatch, seats: Iterable[ReportedSeat | Participant]) -> bool:
+    ours = {p.pk: one[:2] for p, one in zip(played.players, played.ending, strict=True)}
     return ours == {seat.player_id: (seat.result, seat.place) for seat in seats}
 
 
-def _second(
-    format: Format, recorder: Player, game: PlayedGame, match_id: str, now: datetime
+def _answer_earlier_report(
+    format: Format, recorder: Player, played: PlayedMatch, match_id: str, now: datetime
 ) -> str:
-    """Take a second record of one game as an answer to the first."""
-    report = next((like for like in _like(format, game, now) if like.match == match_id), None)
+    """Two people recorded one match, so let the second confirm or dispute the first's report."""
+    report = next(
+        (similar for similar in _similar_reports(format, played, now) if similar.match == match_id),
+        None,
+    )
     if not report:
-        raise Conflict("That other record has been taken back. Send yours again.")
-    # Once it has its result, staff may have changed that.
-    played = get_match(format, match_id).participants.exclude(ended_at=None)
-    agrees = _ends_as(game, list(played) or report.seats.all())
+        raise Conflict(
+            "other_report_taken_back", _("That other record has been taken back. Send yours again.")
+        )
+    # Compare with the stored result if there is one, since staff may have corrected it.
+    stored = get_match(format, match_id).participants.exclude(ended_at=None)
+    agrees = _ends_as(played, list(stored) or report.seats.all())
     own = report.seats.filter(player=recorder)
     if (
-        recorder in game.players
+        recorder in played.players
         and not agrees
         and report.status in (Status.PENDING, Status.STANDING)
     ):
@@ -208,7 +253,10 @@ def _second(
             format=format, match_id=match_id, player=recorder, objection=objection, now=now
         )
     elif not agrees and report.status != Status.DISPUTED:
-        raise Conflict("That game is recorded with another result. Staff can correct it.")
+        raise Conflict(
+            "recorded_with_other_result",
+            _("That game is recorded with another result. Staff can correct it."),
+        )
     elif report.status == Status.PENDING and own.filter(has_answered=False).exists():
         confirm_report(format=format, match_id=match_id, player=recorder, now=now)
     own.update(has_answered=True, has_news=False)

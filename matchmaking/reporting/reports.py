@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 
 from matchmaking.conduct.bans import check_not_banned
 from matchmaking.models import CallOff, PlayerReport
-from matchmaking.reporting.endings import Finish, ending_by_claim
+from matchmaking.reporting.endings import SeatEnding, ending_by_outcome
 from matchmaking.reporting.steps import (
     agree,
     dispute,
@@ -56,7 +56,7 @@ def report_own_match(
     format: Format,
     match_id: str,
     player: Player,
-    claim: str | Sequence[Finish],
+    claim: str | Sequence[SeatEnding],
     now: datetime,
     leavers: Collection[int] = (),
     ended_at: datetime | None = None,
@@ -64,7 +64,7 @@ def report_own_match(
 ) -> PlayerReport:
     """If someone else has reported already, this confirms or disputes what they said.
 
-    The `claim` is a finish for each seat, or one of `CLAIMS` with the seats of any `leavers`.
+    The `claim` is a finish for each seat, or one of `OUTCOMES` with the seats of any `leavers`.
     """
     check_members_report(format)
     check_not_banned(format.game_id, player.pk, player.name, now)
@@ -77,7 +77,7 @@ def report_own_match(
             report, seat = _disputable_report(format, match_id, player, now)
         played = match or get_match(format, match_id)
         if isinstance(claim, str):
-            claim = ending_by_claim(sides_in(played), seat, claim, leavers)
+            claim = ending_by_outcome(sides_in(played), seat, claim, leavers)
         if not report:
             return file_report(played, seat, claim, ended_at or now, score_text, now)
         if ending_of(report) != list(claim):
@@ -148,7 +148,7 @@ def seats_calling_off(format: Format, match_id: str) -> set[int]:
 def resolve_dispute(
     report: PlayerReport,
     *,
-    ending: Sequence[Finish] | None,
+    ending: Sequence[SeatEnding] | None,
     actor: str,
     reason: str,
     now: datetime,
@@ -178,7 +178,7 @@ def resolve_dispute(
         elif ending:
             finish_match(match, report, ending, Status.RESOLVED, now, duration)
         report.seats.update(has_news=True)
-        results = [finish.result or finish.place for finish in ending] if ending else None
+        results = [one.result or one.place for one in ending] if ending else None
         details: dict[str, Any] = {"match": match_id, "results": results}
         if ended_at or duration is not None:
             details |= {"ended_at": report.ended_at.isoformat(), "duration": duration}
@@ -211,7 +211,7 @@ def is_report_pending(game_id: int, before: datetime) -> bool:
 def _overrule(
     match: Match,
     report: PlayerReport,
-    ending: Sequence[Finish] | None,
+    ending: Sequence[SeatEnding] | None,
     duration: float | None,
     **signed: Any,
 ) -> None:
@@ -224,7 +224,7 @@ def _overrule(
     if duration is None and match.started_at:
         duration = max(0, (report.ended_at - match.started_at).total_seconds())
     seats: dict[int, dict[str, Any]] = {
-        seat: {"result": finish.result, "place": finish.place} for seat, finish in enumerate(ending)
+        seat: {"result": one.result, "place": one.place} for seat, one in enumerate(ending)
     }
     fix = Fix(ended_at=report.ended_at, duration=duration, seats=seats)
     fix_match(match=match, fix=fix, **signed)

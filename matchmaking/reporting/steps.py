@@ -9,7 +9,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from matchmaking.models import PlayerReport, QueueSettings, ReportedSeat
-from matchmaking.reporting.endings import Finish, Sides, concedes, sides_from
+from matchmaking.reporting.endings import SeatEnding, Sides, concedes, sides_from
 from ratings.engine.moments import to_moment
 from ratings.engine.vocabulary import Result
 from ratings.matches.opening import Cancellation, cancel_matches
@@ -44,14 +44,14 @@ def report_of(match: Match) -> PlayerReport | None:
     return PlayerReport.objects.filter(format=match.format_id, match=match.external_id).first()
 
 
-def ending_of(report: PlayerReport) -> list[Finish]:
-    return list(map(Finish._make, report.seats.values_list(*Finish._fields)))
+def ending_of(report: PlayerReport) -> list[SeatEnding]:
+    return list(map(SeatEnding._make, report.seats.values_list(*SeatEnding._fields)))
 
 
 def file_report(
     match: Match,
     seat: int | None,
-    ending: Sequence[Finish],
+    ending: Sequence[SeatEnding],
     ended_at: datetime,
     score_text: str,
     now: datetime,
@@ -114,7 +114,7 @@ def agree(match: Match, report: PlayerReport, seat: int, now: datetime) -> None:
 
 
 def _as_result(
-    match: Match, report: PlayerReport, ending: Sequence[Finish], duration: float | None = None
+    match: Match, report: PlayerReport, ending: Sequence[SeatEnding], duration: float | None = None
 ) -> MatchReport:
     if len(ending) != len(seats := _seats(match)):
         raise Refusal(
@@ -124,9 +124,9 @@ def _as_result(
             field="claim",
         )
     participants = [
-        {"player": seat.player.external_id, "team": seat.team, "result": finish.result or None}
-        | {"place": finish.place, "score": finish.score, "advantage": bool(seat.advantage)}
-        for seat, finish in zip(seats, ending, strict=True)
+        {"player": seat.player.external_id, "team": seat.team, "result": end.result or None}
+        | {"place": end.place, "score": end.score, "advantage": bool(seat.advantage)}
+        for seat, end in zip(seats, ending, strict=True)
     ]
     result = {"id": match.external_id, "ended_at": report.ended_at, "duration": duration}
     return validated(
@@ -138,7 +138,7 @@ def _as_result(
 def finish_match(
     match: Match,
     report: PlayerReport,
-    ending: Sequence[Finish],
+    ending: Sequence[SeatEnding],
     status: Status,
     now: datetime,
     duration: float | None = None,

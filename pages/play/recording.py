@@ -20,8 +20,8 @@ from django.views.decorators.http import require_http_methods
 from matchmaking.conduct.bans import ban_on
 from matchmaking.models import QueueSettings
 from matchmaking.reporting import people
-from matchmaking.reporting.endings import CLAIMS
-from matchmaking.reporting.recording import PerhapsRecorded, PlayedGame, record_game
+from matchmaking.reporting.endings import OUTCOMES
+from matchmaking.reporting.recording import PerhapsRecorded, PlayedMatch, record_match
 from matchmaking.reporting.reports import MAX_OBJECTION_LENGTH
 from pages.play.chosen_sides import Sheet
 from pages.play.recorded_matches import recorded_matches, summary_of
@@ -63,7 +63,7 @@ class ResultForm(forms.Form):
                 )
         if count == 2:
             self.fields["claim"] = forms.ChoiceField(
-                label=_("Who won"), choices=[(claim, claim) for claim in CLAIMS]
+                label=_("Who won"), choices=[(outcome, outcome) for outcome in OUTCOMES]
             )
         if sheet.format.rules.min_duration:
             self.fields["minutes"] = forms.IntegerField(
@@ -80,7 +80,7 @@ class ResultForm(forms.Form):
     def figures(self) -> list[forms.BoundField]:
         return [field for field in self if isinstance(field.field, forms.IntegerField)]
 
-    def played_match(self) -> PlayedGame:
+    def played_match(self) -> PlayedMatch:
         if not self.is_valid():
             faults = [
                 Fault((field.name,), Message("record_form_error", "{error}", error=error))
@@ -89,9 +89,9 @@ class ResultForm(forms.Form):
             ]
             raise Refusal("record_form_errors", "{faults}", faults=Joined(faults, " "))
         data, numbers = self.cleaned_data, range(len(self.sheet.sides))
-        return PlayedGame(
+        return PlayedMatch(
             sides=self.sheet.sides,
-            places=CLAIMS[data["claim"]]
+            places=OUTCOMES[data["claim"]]
             if "claim" in data
             else [data[f"place{n}"] for n in numbers],
             scores=[data[f"score{n}"] for n in numbers],
@@ -154,10 +154,10 @@ def _act(request: HttpRequest, user: User, sheet: Sheet, form: ResultForm, now: 
         return ""
     if not form.is_bound or sheet.filling is not None:
         raise Refusal("sides_not_chosen", _("Choose everyone who played, then say how it ended."))
-    match_id = record_game(
+    match_id = record_match(
         format=sheet.format,
         user=user,
-        game=form.played_match(),
+        played=form.played_match(),
         token=posted["token"],
         now=now,
         same_as=posted.get("same_as", ""),

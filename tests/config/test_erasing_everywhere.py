@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from config.operations.backups import write_backup
 from matchmaking.models import PlayerReport
-from matchmaking.reporting.recording import PlayedGame, record_game
+from matchmaking.reporting.recording import PlayedMatch, record_match
 from matchmaking.reporting.reports import close_due_reports
 from ratings.admin.tuning import tune
 from ratings.corrections.anonymising import anonymise_player
@@ -127,8 +127,8 @@ def test_an_erasure_waits_for_a_file_that_a_worker_is_storing(blitz):
 def test_a_pending_record_neither_blocks_an_erasure_nor_undoes_it(client, who):
     pong, now = make_format("pong/open", "club"), timezone.now()
     ann, bob = (PlayerFactory(external_id=id, user=UserFactory()) for id in ("ann", "bob"))
-    game = PlayedGame([[ann], [bob]], [1, 2])
-    record_game(format=pong, user=ann.user, game=game, token="t", now=now)
+    played = PlayedMatch([[ann], [bob]], [1, 2])
+    record_match(format=pong, user=ann.user, played=played, token="t", now=now)
     assert PlayerReport.objects.get().status == "pending"
     erase(who)
     close_due_reports(now + timedelta(days=30))

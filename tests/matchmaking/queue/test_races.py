@@ -1,4 +1,4 @@
-"""Real transactions, side by side. These passes take no lock, so only the claim guards them."""
+"""Real transactions, side by side. These passes take no lock, so only their commit guards them."""
 
 from collections import Counter
 from functools import partial

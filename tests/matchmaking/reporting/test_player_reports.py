@@ -4,7 +4,7 @@ from matchmaking.inbox.items import awaiting
 from matchmaking.models import PlayerReport
 from matchmaking.overview import queue_counts
 from matchmaking.queue.open_matches import cancel_match
-from matchmaking.reporting.endings import Finish, ending_by_places
+from matchmaking.reporting.endings import SeatEnding, ending_by_places
 from matchmaking.reporting.reports import (
     confirm_report,
     dispute_report,
@@ -138,11 +138,13 @@ def test_a_dispute_frees_the_players_and_waits_for_staff(act, blitz, match_id, r
     close_stale_matches(later(days=3))
     assert (queue_counts(NOW).open_disputes, ratings_of(blitz)) == (1, {})
     resolve_dispute(
-        report, ending=results and list(map(Finish, results)), now=later(days=3), **STAFF
+        report, ending=results and list(map(SeatEnding, results)), now=later(days=3), **STAFF
     )
     assert (report_status(), status_of(match_id)) == ("resolved", status)
     with pytest.raises(Conflict):
-        resolve_dispute(report, ending=[Finish("win"), Finish("loss")], now=later(days=3), **STAFF)
+        resolve_dispute(
+            report, ending=[SeatEnding("win"), SeatEnding("loss")], now=later(days=3), **STAFF
+        )
 
 
 def test_a_servers_result_ends_a_dispute(act, blitz, match_id):
@@ -181,7 +183,9 @@ def test_a_leaver_who_concedes_is_restricted_from_the_ruling(act, blitz):
     abandon(blitz, "bob", at=later(-60))
     report = act(report_own_match, "bob", claim="lost")
     act(dispute_report, "ann", objection="He left.")
-    ending = [Finish("abandoned" if s.player.name == "bob" else "win") for s in report.seats.all()]
+    ending = [
+        SeatEnding("abandoned" if s.player.name == "bob" else "win") for s in report.seats.all()
+    ]
     resolve_dispute(report, ending=ending, now=later(hours=2), **STAFF)
     assert restricted_until(blitz, "bob", later(hours=2)) == later(hours=2, minutes=10)
 
@@ -191,7 +195,7 @@ def test_a_later_end_makes_a_conceded_match_long_enough(db):
     about = {"format": duel, "match_id": make_match(duel), "now": later(200)}
     report = report_own_match(player=player("bob"), claim="lost", **about)
     dispute_report(player=player("ann"), objection="We played on.", **about)
-    ending = [Finish("win"), Finish("loss")]
+    ending = [SeatEnding("win"), SeatEnding("loss")]
     resolve_dispute(report, ending=ending, ended_at=later(900), now=later(hours=2), **STAFF)
     assert ratings_of(duel) == {"ann": 1020, "bob": 980}
 

@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from matchmaking.reporting.recording import PerhapsRecorded, PlayedGame, record_game
+from matchmaking.reporting.recording import PerhapsRecorded, PlayedMatch, record_match
 from ratings.models import Match
 from tests.concurrency import all_at_once
 from tests.factories import PlayerFactory, UserFactory, make_format
@@ -13,11 +13,11 @@ from tests.matchmaking.helpers import NOW
 def test_two_players_who_each_send_one_game_twice_at_once_record_it_once():
     format = make_format(preset="club")
     ann, bob = (PlayerFactory(user=UserFactory()) for _ in range(2))
-    game = PlayedGame([[ann], [bob]], [1, 2])
+    played = PlayedMatch([[ann], [bob]], [1, 2])
 
     def send(player):
         try:
-            return record_game(format=format, user=player.user, game=game, token="t", now=NOW)
+            return record_match(format=format, user=player.user, played=played, token="t", now=NOW)
         except PerhapsRecorded:
             return "asked"
 

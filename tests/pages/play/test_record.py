@@ -11,7 +11,7 @@ from matchmaking.conduct.bans import ban_player, remove_cheater
 from matchmaking.models import PlayerReport
 from matchmaking.queue.reading import list_open
 from matchmaking.reporting import recording
-from matchmaking.reporting.endings import Finish
+from matchmaking.reporting.endings import SeatEnding
 from matchmaking.reporting.reports import close_due_reports, resolve_dispute
 from ratings.corrections.anonymising import anonymise_player
 from ratings.corrections.fixing import Fix, fix_match
@@ -100,7 +100,7 @@ def test_a_game_from_a_closed_season_is_rated_there_and_leaves_its_final_table(p
     assert (len(final), len(ranks(pong))) == (2, 4)
 
 
-@pytest.mark.parametrize("ending", [[Finish("loss"), Finish("win")], None])
+@pytest.mark.parametrize("ending", [[SeatEnding("loss"), SeatEnding("win")], None])
 def test_a_game_that_stood_at_once_counts_until_staff_decide_its_dispute(pong, ending):
     configure(pong, records_stand_at_once=True)
     send("ann")
@@ -164,7 +164,7 @@ def test_a_second_record_meets_the_first_as_staff_left_it(pong):
 def test_an_upheld_report_keeps_its_scores(pong):
     send("ann", score0="11", score1="9")
     answer("bob", "dispute")
-    upheld = [Finish("win"), Finish("loss")]
+    upheld = [SeatEnding("win"), SeatEnding("loss")]
     resolve_dispute(PlayerReport.objects.get(), ending=upheld, **staff_says())
     assert [seat.score for seat in Match.objects.get().participants.order_by("seat")] == [11, 9]
 
@@ -178,7 +178,7 @@ def test_staff_can_move_a_timed_game_to_an_earlier_day(db, way):
         fix_match(match=Match.objects.get(), fix=Fix(ended_at=yesterday), **staff_says())
     else:
         answer("bob", "dispute")
-        ruling = {"ending": [Finish("win"), Finish("loss")], "ended_at": yesterday}
+        ruling = {"ending": [SeatEnding("win"), SeatEnding("loss")], "ended_at": yesterday}
         resolve_dispute(PlayerReport.objects.get(), **ruling, **staff_says())
     match = Match.objects.get()
     assert (match.ended_at, match.duration) == (yesterday, 1800)
