@@ -6,16 +6,15 @@ from django import forms
 
 from ratings.admin.fields import DateField
 from ratings.engine.presets import PRESETS
-from ratings.importing.columns import NO_COLUMN
+from ratings.importing.admin_door import CHOICES, LABELS, AdminDoor
 from ratings.importing.drafts import format_or_draft
 from ratings.importing.headers import ROLES, SEVERAL, Columns
 from ratings.importing.limits import FILE_TYPES, MAX_FILE_BYTES, MB
-from ratings.importing.options import DATE_ORDERS, DURATION_CLOCKS, Options
+from ratings.importing.options import NO_COLUMN, Options, column_field
 from ratings.messages.refusals import Refusal
 from ratings.models import Format, Upload
 
 _FORMATS = Format.objects.select_related("game")
-_HOLDS_RATINGS = "The file holds starting ratings"
 _OF_RATINGS = ("player", "rating", "deviation")
 _CHANGES = {"": "Stop and list them", "sync": "Void them", "keep": "Keep them: it is another file"}
 
@@ -29,14 +28,14 @@ class UploadForm(forms.Form):
         help_text="Such as chess/club. It takes its sides and teams from the file.",
     )
     preset = forms.ChoiceField(
-        label="Its preset", required=False, choices={name: name for name in PRESETS}
+        label=LABELS["preset"], required=False, choices={name: name for name in PRESETS}
     )
     file = forms.FileField(
         max_length=255,
         help_text=f"{FILE_TYPES}, up to {MAX_FILE_BYTES // MB} MB. "
         "You will see a preview before anything is stored.",
     )
-    holds_ratings = forms.BooleanField(label=_HOLDS_RATINGS, required=False)
+    holds_ratings = forms.BooleanField(label=LABELS["holds_ratings"], required=False)
 
     def __init__(self, *args: Any, may_add_format: bool, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -52,50 +51,40 @@ class UploadForm(forms.Form):
             try:
                 format_or_draft(data["new_format"], data.get("preset"))
             except Refusal as refusal:
-                self.add_error("new_format", str(refusal))
+                self.add_error("new_format", AdminDoor().word(refusal.message))
 
 
 class OptionsForm(forms.Form):
     date_order = forms.ChoiceField(
-        choices=[
-            ("", "As found"),
-            *((k, f"{v.capitalize()} ({k})") for k, v in DATE_ORDERS.items()),
-        ],
+        choices={"": "As found", **CHOICES["date_order"]},
         help_text="For dates such as 01/02/2024.",
     )
     date = DateField(
-        label="Date of undated rows",
         widget=forms.DateInput({"type": "date"}),
     )
-    no_header = forms.BooleanField(label="The first row is a match")
+    no_header = forms.BooleanField()
     sheet = forms.CharField(max_length=100, help_text="If not the first with results.")
     encoding = forms.CharField(max_length=40, help_text="If it is not Unicode.")
     split = forms.CharField(
-        label="Between names",
         max_length=20,
         strip=False,
         help_text="If a cell has several, such as +.",
     )
     duration_clock = forms.ChoiceField(
-        label="Clock",
-        choices={"": "As found", **{k: f"{k} ({v})" for k, v in DURATION_CLOCKS.items()}},
+        choices={"": "As found", **CHOICES["duration_clock"]},
         help_text="For durations such as 12:30.",
     )
-    lowest_wins = forms.BooleanField(label="The lowest score wins")
+    lowest_wins = forms.BooleanField()
     ai_level = forms.IntegerField(
-        label="AI level", min_value=0, max_value=1000, help_text="Makes a table's players AIs."
+        min_value=0, max_value=1000, help_text="Makes a table's players AIs."
     )
-    starting_ratings = forms.BooleanField(
-        label="Start from the file's ratings", help_text="From columns such as White Elo."
-    )
-    holds_ratings = forms.BooleanField(label=_HOLDS_RATINGS)
+    starting_ratings = forms.BooleanField(help_text="From columns such as White Elo.")
+    holds_ratings = forms.BooleanField()
     members = forms.ChoiceField(
-        label="Members' names",
         choices={"": "Stop and ask", "same": "Mean those members", "different": "Are other people"},
         help_text="If a member has chosen a name that is in the file.",
     )
     same_day = forms.ChoiceField(
-        label="Same-day matches",
         choices={
             "": "Stop and ask",
             "same": "Are the same: pass over",
@@ -105,7 +94,6 @@ class OptionsForm(forms.Form):
     )
     skip_bad_rows = forms.BooleanField(help_text="Import the rest.")
     changes = forms.ChoiceField(
-        label="Rows since edited or removed",
         choices=_CHANGES,
         help_text="If this file was imported before.",
     )
@@ -113,17 +101,17 @@ class OptionsForm(forms.Form):
     def __init__(self, upload: Upload, data: Any = None) -> None:
         options = Options(**upload.options)
         changes = "sync" if options.sync else "keep" if options.keep_missing else ""
-        columns = {f"column_{role}": named for role, named in options.columns.items()}
+        columns = {column_field(role): named for role, named in options.columns.items()}
         super().__init__(data, initial={**upload.options, **columns, "changes": changes})
         self._settings = list(self.fields)
         if layout := upload.report.get("table"):
             self._add_columns(layout["headers"], layout["columns"], options)
-        for field in self.fields.values():
-            field.required = False
+        for name, field in self.fields.items():
+            field.label, field.required = LABELS[name], False
 
     def _add_columns(self, headers: list[str], found: Columns, options: Options) -> None:
         names = [f"{number}. {header[:40]}" for number, header in enumerate(headers[:200], 1)]
-        for role, label in ROLES.items():
+        for role in ROLES:
             if role not in _OF_RATINGS if options.holds_ratings else role in _OF_RATINGS[1:]:
                 continue
             automatic = "Not found"
@@ -134,7 +122,7 @@ class OptionsForm(forms.Form):
             numbered = [(str(number), name) for number, name in enumerate(names, 1)]
             choices = [("", automatic), (NO_COLUMN, "None"), *numbered]
             kind = forms.MultipleChoiceField if role in SEVERAL else forms.ChoiceField
-            self.fields[f"column_{role}"] = kind(label=label, choices=choices)
+            self.fields[column_field(role)] = kind(choices=choices)
 
     def groups(self) -> list[tuple[str, list[forms.BoundField]]]:
         columns = [field for field in self if field.name not in self._settings]
@@ -142,7 +130,7 @@ class OptionsForm(forms.Form):
 
     def options(self) -> Options:
         data = dict(self.cleaned_data)
-        chosen = {role: data.pop(f"column_{role}", "") for role in ROLES}
+        chosen = {role: data.pop(column_field(role), "") for role in ROLES}
         chosen |= {role: list(filter(None, chosen[role])) for role in SEVERAL}
         columns = {role: named for role, named in chosen.items() if named}
         changes, date = data.pop("changes"), data.pop("date")

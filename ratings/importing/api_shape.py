@@ -11,9 +11,9 @@ from ratings.engine.moments import to_moment
 from ratings.engine.rules import MAX_PARTICIPANTS, Deviation, Rating
 from ratings.exporting import matches as export
 from ratings.exporting.text import as_written
+from ratings.importing.bad_rows import BadRow, as_message
 from ratings.importing.entries import (
     NO_ORIGIN,
-    BadRow,
     Entry,
     FiledStart,
     Origin,
@@ -26,7 +26,10 @@ from ratings.importing.headers import squash
 from ratings.matches.checked import NO_DETAILS, Entrant
 from ratings.matches.json_input import NotJson, read_json
 from ratings.matches.schema import Input, MatchReport, ParticipantReport, Text, Time
+from ratings.messages.message import Invalid, Message
 from ratings.messages.validation import faults_in
+
+_NOT_AN_OBJECT = Message("row_not_an_object", "is not a JSON object")
 
 
 class _FiledStart(Input):
@@ -74,7 +77,7 @@ def read_records(records: Iterable[tuple[int, Any]]) -> Reading:
     shared = SharedEntrants()
     for line, record in records:
         if not isinstance(record, dict):
-            cause = str(record) if isinstance(record, ValueError) else "is not a JSON object"
+            cause = record.message if isinstance(record, Invalid) else _NOT_AN_OBJECT
             reading.bad_rows.append(BadRow(line, "", cause))
             continue
         try:
@@ -83,7 +86,9 @@ def read_records(records: Iterable[tuple[int, Any]]) -> Reading:
                 continue
             match = _FiledMatch.model_validate(record)
         except ValidationError as error:
-            reading.bad_rows += (BadRow(line, f.field, str(f.message)) for f in faults_in(error))
+            reading.bad_rows += (
+                BadRow(line, f.field, as_message(f.message)) for f in faults_in(error)
+            )
             continue
         report = match.checked()
         entrants = tuple([shared[entrant] for entrant in report.entrants])

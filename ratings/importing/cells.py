@@ -1,4 +1,4 @@
-"""What a cell says about a match. Each reader raises `ValueError` with the cause."""
+"""What a cell says about a match. A reader that cannot tell raises `Invalid`."""
 
 import re
 import sys
@@ -10,7 +10,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from ratings.engine.rounding import nearest
 from ratings.engine.vocabulary import Kind
+from ratings.importing.options import column_setting
 from ratings.matches.schema import RESERVED_IDS, Duration, Text
+from ratings.messages.message import Invalid, Setting
 from ratings.messages.refusals import Refusal
 from ratings.messages.validation import faults_in
 from ratings.models.fields import fold_name
@@ -42,6 +44,8 @@ _KINDS = {
     **dict.fromkeys(("friendly", "unranked", "unrated"), Kind.CASUAL),
 }
 _MAX_HANDICAP = 1000
+_KIND_NAMES = ", ".join(Kind)
+WITHOUT_IDS = column_setting("id")
 
 NUMBER = r"(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:e\+\d\d?)?"
 _NOBODY = re.compile(
@@ -63,10 +67,15 @@ def simplified(text: str) -> str:
     return re.sub(" ?([-:]) ?", r"\1", tidy(halved).translate(_TYPOGRAPHY)).lstrip("'")
 
 
-def unreadable(text: str, expected: str) -> ValueError:
-    if UNCOMPUTED in text:
-        return ValueError("has a formula without a saved value: open the workbook, and save it")
-    return ValueError(f"{text.strip()[:40]!r} is not {expected}")
+def excerpt(text: str) -> str:
+    """As much of a cell as a message quotes."""
+    return text.strip()[:40]
+
+
+def uncomputed() -> Invalid:
+    return Invalid(
+        "uncomputed_formula", "has a formula without a saved value: open the workbook, and save it"
+    )
 
 
 def as_number(text: str) -> float:
@@ -77,20 +86,20 @@ def read_text(text: str) -> str:
     try:
         return _text(text)
     except ValidationError as error:
-        raise ValueError(str(faults_in(error)[0].message)) from None
+        raise Invalid("cell_not_usable", "{cause}", cause=faults_in(error)[0].message) from None
 
 
 def read_name(text: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
     if "\n" in text.strip():
-        raise ValueError("has a name that runs over several lines")
+        raise Invalid("name_over_several_lines", "has a name that runs over several lines")
     _refuse_damage(name)
     return name and sys.intern(read_text(name))
 
 
 def read_id(text: str) -> str:
     if (match_id := text.strip()) in ("", *RESERVED_IDS):
-        raise ValueError("needs an ID, or --column id=none")
+        raise Invalid("row_without_id", "needs an ID, or {without_ids}", without_ids=WITHOUT_IDS)
     if "+" in match_id or match_id[0] == "#":
         _refuse_damage(match_id)
     return read_text(match_id)
@@ -98,13 +107,15 @@ def read_id(text: str) -> str:
 
 def _refuse_damage(text: str) -> None:
     if text == UNCOMPUTED:
-        raise unreadable(text, "")
+        raise uncomputed()
     if SPREADSHEET_ERROR.fullmatch(text):
-        raise ValueError(f"holds the spreadsheet error {text}")
+        raise Invalid("spreadsheet_error", "holds the spreadsheet error {cell}", cell=text)
     if re.fullmatch(r"\d([.,]\d+)?[Ee]\+\d\d", text):
-        raise ValueError(
-            f"{text} has lost digits, as a spreadsheet keeps only 15 of a number. "
-            "Format the column as text, and enter the IDs again"
+        raise Invalid(
+            "lost_digits",
+            "{cell} has lost digits, as a spreadsheet keeps only 15 of a number. "
+            "Format the column as text, and enter the IDs again",
+            cell=text,
         )
 
 
@@ -147,7 +158,7 @@ def read_score(text: str) -> float | None:
     if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+", plain):
         return float(plain.replace(",", ""))
     if not re.fullmatch(f"-?{NUMBER}", plain):
-        raise unreadable(text, "a score")
+        raise Invalid("cell_not_a_score", "{cell!r} is not a score", cell=excerpt(text))
     return as_number(plain)
 
 
@@ -165,7 +176,9 @@ def read_rating(text: str) -> int | None:
         re.fullmatch(r"[1-9]\.\d{3}", text.strip())
         or (rating := score_in("".join(text.split()))) is None
     ):
-        raise unreadable(text, "a rating such as 1500")
+        raise Invalid(
+            "cell_not_a_rating", "{cell!r} is not a rating such as 1500", cell=excerpt(text)
+        )
     return nearest(rating)
 
 
@@ -180,7 +193,12 @@ def read_kind(text: str) -> str:
     try:
         return Kind(_KINDS.get(word := tidy(text), word)).value
     except ValueError:
-        raise unreadable(text, f"a kind: {', '.join(Kind)}") from None
+        raise Invalid(
+            "cell_not_a_kind",
+            "{cell!r} is not a kind: {kinds}",
+            cell=excerpt(text),
+            kinds=_KIND_NAMES,
+        ) from None
 
 
 def refuse_doubtful_clocks(column: Iterable[tuple[int, str]]) -> None:
@@ -194,8 +212,15 @@ def refuse_doubtful_clocks(column: Iterable[tuple[int, str]]) -> None:
     if doubt:
         line, first, second = doubt
         raise Refusal(
-            f"The duration {first}:{second} on line {line} is ambiguous. Add --duration-clock "
-            f"mm:ss for {first} minutes or --duration-clock h:mm for {first} hours."
+            "ambiguous_duration",
+            "The duration {first}:{second} on line {line} is ambiguous. Add {as_minutes} "
+            "for {first} minutes or {as_hours} for {first} hours.",
+            first=first,
+            second=second,
+            line=line,
+            as_minutes=Setting("duration_clock", "mm:ss"),
+            as_hours=Setting("duration_clock", "h:mm"),
+            field="duration_clock",
         )
 
 
@@ -212,11 +237,17 @@ def read_duration(text: str, unit_seconds: int, clock: str = "") -> float | None
     elif amount := re.fullmatch(f"({NUMBER}) ?(?:(s|secs?|seconds?)|(m|mins?|minutes?))?", plain):
         seconds = as_number(amount[1]) * (1 if amount[2] else 60 if amount[3] else unit_seconds)
     else:
-        raise unreadable(text, "a duration such as 540 or 9:00")
+        raise Invalid(
+            "cell_not_a_duration",
+            "{cell!r} is not a duration such as 540 or 9:00",
+            cell=excerpt(text),
+        )
     try:
         return _duration(round(seconds, 6))
     except ValidationError:
-        raise unreadable(text, "a possible duration") from None
+        raise Invalid(
+            "cell_impossible_duration", "{cell!r} is not a possible duration", cell=excerpt(text)
+        ) from None
 
 
 def read_handicap(text: str) -> float:
@@ -224,5 +255,10 @@ def read_handicap(text: str) -> float:
     if plain in BLANKS:
         return 1.0
     if not re.fullmatch(NUMBER, plain) or as_number(plain) > _MAX_HANDICAP:
-        raise unreadable(text, f"a handicap from 0 to {_MAX_HANDICAP}")
+        raise Invalid(
+            "cell_not_a_handicap",
+            "{cell!r} is not a handicap from 0 to {most}",
+            cell=excerpt(text),
+            most=_MAX_HANDICAP,
+        )
     return as_number(plain)

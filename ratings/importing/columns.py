@@ -16,19 +16,21 @@ from ratings.importing.headers import (
     Recogniser,
     squash,
 )
-from ratings.importing.options import Options
+from ratings.importing.options import NO_COLUMN, Options, column_field, column_setting
+from ratings.messages.message import Joined, Message, Named
 from ratings.messages.refusals import Refusal
 
-NO_COLUMN = "none"
 _COLUMNS_SHOWN = 60
 
 
 class UnknownColumns(Refusal):
     """The columns do not say who played and who won. `layout` is as far as reading got."""
 
-    def __init__(self, message: str, layout: "Layout") -> None:
+    def __init__(self, problem: Message, layout: "Layout") -> None:
         found = layout.describe(range(len(layout.headers)))
-        super().__init__(f"{message} The columns are: {found}.")
+        super().__init__(
+            "unknown_columns", "{problem} The columns are: {found}.", problem=problem, found=found
+        )
         self.layout = layout
 
 
@@ -64,16 +66,44 @@ class Layout:
         shown = [f"{n + 1} {self.headers[n].strip()[:40]!r}" for n in indexes[:_COLUMNS_SHOWN]]
         return ", ".join(shown) + (", …" if indexes[_COLUMNS_SHOWN:] else "")
 
-    def notes(self) -> list[str]:
-        roles = ", ".join(f"{r}={self.label(r)!r}" for r in ROLES if r in self.columns)
-        header = f"header on line {self.header_line}" if any(self.headers) else "no header"
-        notes = [f"Columns ({header}): {roles}."]
+    def notes(self) -> list[Message]:
+        roles = Joined(
+            [
+                Message(
+                    "column_role",
+                    "{role}={title!r}",
+                    role=Named(column_field(role)),
+                    title=self.label(role),
+                )
+                for role in ROLES
+                if role in self.columns
+            ]
+        )
+        notes = [
+            Message(
+                "columns_by_header",
+                "Columns (header on line {line}): {roles}.",
+                line=self.header_line,
+                roles=roles,
+            )
+            if any(self.headers)
+            else Message("columns_without_header", "Columns (no header): {roles}.", roles=roles)
+        ]
         # Under a header, a column without one is only a spare separator.
         if ignored := [n for n in self.ignored if self.headers[n].strip() or not any(self.headers)]:
-            notes.append(f"Columns ignored: {self.describe(ignored)}.")
+            notes.append(
+                Message(
+                    "columns_ignored", "Columns ignored: {columns}.", columns=self.describe(ignored)
+                )
+            )
         if "kind" not in self.columns and self.spare(KIND):
             notes.append(
-                "Every match is taken as ranked. If a column says otherwise, add --column kind=N."
+                Message(
+                    "kinds_not_read",
+                    "Every match is taken as ranked. If a column says otherwise, add {example}.",
+                    example=column_setting("kind", "N"),
+                    option=Named(column_field("kind")),
+                )
             )
         return notes
 
@@ -82,7 +112,12 @@ def find_layout(top: Sequence[Row], options: Options) -> Layout:
     """The layout of a table whose first rows, none of them empty, are `top`."""
     for role in options.columns:
         if role not in ROLES:
-            raise Refusal(f"There is no column role {role!r}. Choose from {', '.join(ROLES)}.")
+            raise Refusal(
+                "no_such_column_role",
+                "There is no column role {role!r}. Choose from {roles}.",
+                role=role,
+                roles=Joined(list(ROLES)),
+            )
     if not options.no_header:
         for place, (line, cells) in enumerate(top):
             # A mapping by number fits any row, so it cannot tell a header from a title.
@@ -96,7 +131,9 @@ def find_layout(top: Sequence[Row], options: Options) -> Layout:
 
     layout = _guess_header(top)
     if unfound := _assign(layout, options, top[1:]):
-        raise UnknownColumns(f"There is no column {unfound!r}.", layout)
+        raise UnknownColumns(
+            Message("no_such_column", "There is no column {column!r}.", column=unfound), layout
+        )
     _refuse_more_players(layout, options)
     if not layout.shape:
         raise UnknownColumns(_what_is_missing(layout, options), layout)
@@ -107,21 +144,34 @@ def find_layout(top: Sequence[Row], options: Options) -> Layout:
     return layout
 
 
-def _what_is_missing(layout: Layout, options: Options) -> str:
+def _what_is_missing(layout: Layout, options: Options) -> Message:
     if options.holds_ratings:
-        return (
+        return Message(
+            "rating_columns_unknown",
             "Cannot tell which columns hold the players and their ratings. Name them by header or "
-            "number, as in --column player=1 --column rating=2."
+            "number, as in {example}.",
+            example=column_example(player=1, rating=2),
         )
     if _is_enough("ratings", Recogniser(layout.headers, {}, []).ratings()):
-        return "This is a table of ratings, not of matches. Read it with import_ratings."
-    return (
+        return Message(
+            "table_of_ratings",
+            "This is a table of ratings, not of matches. Read it with import_ratings.",
+            option=Named("holds_ratings"),
+        )
+    return Message(
+        "result_columns_unknown",
         "Cannot tell which columns hold the players and the result. Name them by header or number, "
-        "as in --column date=1 --column winner=2 --column loser=3; or as player1 and player2 with "
+        "as in {example}; or as player1 and player2 with "
         "score1 and score2, winner or result; or, with a row per player, as match, player and "
-        "place; or, under players' names, as points=2-5 or place=2-5. Add --no-header if the first "
-        "row is a match."
+        "place; or, under players' names, as points=2-5 or place=2-5. Add {no_header} if the first "
+        "row is a match.",
+        example=column_example(date=1, winner=2, loser=3),
+        no_header=Named("no_header"),
     )
+
+
+def column_example(**numbers: int) -> Joined:
+    return Joined([column_setting(role, number) for role, number in numbers.items()], " ")
 
 
 def _refuse_more_players(layout: Layout, options: Options) -> None:
@@ -132,14 +182,20 @@ def _refuse_more_players(layout: Layout, options: Options) -> None:
         squash(layout.headers[n]) for role in layout.sides for n in layout.columns.get(role, ())
     ]
     for index in layout.spare("|".join([MORE_PLAYERS, *filter(None, sides)])):
-        first, number = layout.sides[0], index + 1
-        raise UnknownColumns(
-            f"The column {layout.title(index)!r} suggests more than two players a match, as in "
-            f"doubles. Name every column of each side, as in --column {first}=2-3; "
-            "or of players who each play alone, as in --column players=2-5. If it holds no "
-            f"players, add --column ignore={number}.",
-            layout,
+        problem = Message(
+            "more_than_two_players",
+            "The column {title!r} suggests more than two players a match, as in "
+            "doubles. Name every column of each side, as in {as_sides}; "
+            "or of players who each play alone, as in {as_players}. If it holds no "
+            "players, add {ignoring}.",
+            title=layout.title(index),
+            as_sides=column_setting(layout.sides[0], "2-3"),
+            as_players=column_setting("players", "2-5"),
+            ignoring=column_setting("ignore", index + 1),
+            players=Named(column_field("players")),
+            ignore=Named(column_field("ignore")),
         )
+        raise UnknownColumns(problem, layout)
 
 
 def _looks_like_a_header(cells: list[str]) -> bool:
@@ -182,7 +238,12 @@ def _assign(layout: Layout, options: Options, sample: Sequence[Row]) -> str | No
                     return name
                 indexes += [index for index in found if index not in indexes]
         if len(indexes) > 1 and role not in SEVERAL:
-            raise Refusal(f"The role {role!r} takes one column, and was given {len(indexes)}.")
+            raise Refusal(
+                "role_takes_one_column",
+                "The role {role!r} takes one column, and was given {count}.",
+                role=role,
+                count=len(indexes),
+            )
 
     recogniser = Recogniser(headers, chosen, sample)
     shapes = ["two_sides", "field", "player_rows"]
@@ -208,7 +269,9 @@ def _assign(layout: Layout, options: Options, sample: Sequence[Row]) -> str | No
     layout.columns = tried[layout.shape or shapes[0]]
     sides = [index for role in SIDES for index in layout.columns.get(role, ())]
     if len(set(sides)) < len(sides):
-        raise UnknownColumns("One column cannot name two sides.", layout)
+        raise UnknownColumns(
+            Message("one_column_two_sides", "One column cannot name two sides."), layout
+        )
     return None
 
 

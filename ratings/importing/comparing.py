@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ratings.corrections.void_causes import is_set_aside
 from ratings.engine.moments import Moment
-from ratings.importing.entries import BadRow, Entry, Reading, in_chunks
+from ratings.importing.bad_rows import BadRow
+from ratings.importing.cells import WITHOUT_IDS
+from ratings.importing.entries import Entry, Reading, in_chunks
 from ratings.importing.identity import meeting_of
 from ratings.importing.names import follow_renames, keep_anonymous
 from ratings.importing.ordering import is_out_of_turn
 from ratings.importing.twins import TwinFinder, awaited_results, remembered_twins
 from ratings.importing.versions import History, earlier_versions, has_times_of, histories_of
 from ratings.matches.storing import unlike_the_log
+from ratings.messages.message import Message
 from ratings.models import Format, Match
 from ratings.models.fields import as_moment
 from ratings.players.identities import StoredPlayer, find_players
@@ -56,7 +59,7 @@ class Comparison:
         edited = self._edited(doubtful)
         self._count_edits(edited)
         self._find_twins()
-        # A row that was edited into another match has lost the one that it had.
+        # An edited row that now has a twin is no edit: its old match counts as missing.
         edited = [match for match in edited if match.external_id in self.unknown]
         versions = self._versions()
         import_ids = {earlier.pk for history in versions for earlier in history.imports}
@@ -66,9 +69,10 @@ class Comparison:
         plan.original_id = min((history.original_id for history in versions), default=None)
         plan.outdated = missing + [match for match in edited if match.import_id in import_ids]
 
-        cause = "{!r} is the ID of another match in this format" + id_advice(reading)
         taken = [self.entries.pop(m.external_id) for m in edited if m.import_id not in import_ids]
-        reading.reject([BadRow(entry.line, "id", cause.format(entry.id)) for entry in taken])
+        reading.reject(
+            [BadRow(entry.line, "id", _id_is_taken(entry.id, reading)) for entry in taken]
+        )
         misplaced = {} if plan.options.keep_missing else self._misplaced(import_ids)
         if misplaced:
             plan.outdated += misplaced.values()
@@ -78,7 +82,7 @@ class Comparison:
                 del self.entries[external_id]
 
     def _recognise_strangers(self, doubtful: list[Stored]) -> None:
-        """A name that nobody has may still be in the log's seats: erased, or renamed since."""
+        """An unknown name may belong to a player who has since been erased or renamed."""
         plan, reading = self.plan, self.plan.reading
         if not self.strangers:
             return
@@ -105,7 +109,7 @@ class Comparison:
         self._pass_over([(twin.entry, twin.match.external_id) for twin in plan.twins])
 
     def _pass_over(self, twins: list[tuple[Entry, str]]) -> None:
-        """Give each entry its twin's ID, and it is a repeat like any other."""
+        """Give each entry its twin's ID, so that it is treated as a row imported before."""
         if not twins:
             return
         chunks = in_chunks([match_id for _, match_id in twins])
@@ -234,7 +238,8 @@ class Comparison:
             return []
         imported = _stored(self.plan.format, imported_by__among=import_ids)
         missing = [match for match in imported if match.external_id not in self.entries]
-        # A void row stops nothing, but a sync adds its own cause: the other may yet be lifted.
+        # A missing match that is void already does not stop the import. A sync still voids it
+        # for its own cause, because the first cause may be lifted later.
         void = Match.objects.filter(pk__among=[match.pk for match in missing if match.voided])
         passed_over = {
             pk
@@ -255,5 +260,14 @@ def find_in_chunks(external_ids: set[str]) -> dict[str, StoredPlayer]:
     return {key: player for chunk in chunks for key, player in find_players(chunk).items()}
 
 
-def id_advice(reading: Reading) -> str:
-    return ". To ignore the IDs, add --column id=none" if reading.has_typed_names else ""
+def _id_is_taken(match_id: str, reading: Reading) -> Message:
+    if not reading.has_typed_names:
+        return Message(
+            "item_id_taken", "{id!r} is the ID of another match in this format", id=match_id
+        )
+    return Message(
+        "row_id_taken",
+        "{id!r} is the ID of another match in this format. To ignore the IDs, add {ignoring}",
+        id=match_id,
+        ignoring=WITHOUT_IDS,
+    )

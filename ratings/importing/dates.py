@@ -12,6 +12,7 @@ from ratings.engine.memo import Memo
 from ratings.engine.moments import Moment, to_moment
 from ratings.importing.options import DATE_ORDERS
 from ratings.matches.schema import read_time
+from ratings.messages.message import Invalid, Joined, Message, Named, Setting
 from ratings.messages.refusals import Refusal
 
 _ISO_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
@@ -30,6 +31,7 @@ _SPREADSHEET_SERIAL = re.compile(r"[2-6]\d{4}(\.\d+)?")
 _UNIX_TIME = re.compile(r"(\d{10})(?:\.?(\d{3})\d{0,6})?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 _UNLIKE_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
+_DATE_ORDER = Named("date_order")
 
 #: Yields each line of the file with its date as written.
 Column = Callable[[], Iterable[tuple[int, str]]]
@@ -57,15 +59,29 @@ class Calendar:
 
     def _read_day(self, text: str) -> datetime:
         if not text:
-            raise ValueError("has no date")
+            raise Invalid("cell_without_date", "has no date")
         try:
             return self._parse_day(text)
         except (ValueError, OverflowError):
-            doubtful = self.order and _is_in_doubt(_NUMERIC.fullmatch(text))
-            order = f" with the {DATE_ORDERS[self.order]}" if doubtful else ""
-            if len(text) == 6 and text.isdecimal() and not self._given_order:
-                order = " without --date-order ymd, dmy or mdy"
-            raise ValueError(f"{text[:40]!r} is not a date{order}") from None
+            raise self._not_a_date(text) from None
+
+    def _not_a_date(self, text: str) -> Invalid:
+        cell = text[:40]
+        if len(text) == 6 and text.isdecimal() and not self._given_order:
+            return Invalid(
+                "date_needs_order",
+                "{cell!r} is not a date without {option} ymd, dmy or mdy",
+                cell=cell,
+                option=_DATE_ORDER,
+            )
+        if self.order and _is_in_doubt(_NUMERIC.fullmatch(text)):
+            return Invalid(
+                "not_a_date_in_order",
+                "{cell!r} is not a date with the {order}",
+                cell=cell,
+                order=DATE_ORDERS[self.order],
+            )
+        return Invalid("cell_not_a_date", "{cell!r} is not a date", cell=cell)
 
     def _parse_day(self, text: str) -> datetime:
         if numbers := _NUMERIC.fullmatch(text):
@@ -119,9 +135,9 @@ class Calendar:
 
     def _decide_order(self) -> str:
         fitting = set(DATE_ORDERS)
-        doubts: list[tuple[str, dict[str, datetime]]] = []
+        doubts: list[tuple[Message, dict[str, datetime]]] = []
         seen = set()
-        narrowed_by = ""
+        narrowed_by = None
         for line, text in self._column():
             day = _split(text)[0]
             if day in seen:
@@ -130,22 +146,39 @@ class Calendar:
             numbers = _NUMERIC.fullmatch(day)
             if not (numbers and _is_in_doubt(numbers) and (readings := self._readings(numbers))):
                 continue
-            example = f"{day!r} on line {line}"
+            example = Message("date_on_line", "{date!r} on line {line}", date=day, line=line)
             if fitting.isdisjoint(readings):
                 raise Refusal(
-                    f"The dates are not all in one order: compare {narrowed_by} with {example}. "
-                    "Correct them, or choose --date-order dmy or --date-order mdy."
+                    "dates_in_two_orders",
+                    "The dates are not all in one order: compare {one} with {other}. "
+                    "Correct them, or choose {day_first} or {month_first}.",
+                    one=narrowed_by,
+                    other=example,
+                    day_first=Setting("date_order", "dmy"),
+                    month_first=Setting("date_order", "mdy"),
+                    field="date_order",
                 )
             if not fitting <= readings.keys():
                 fitting, narrowed_by = fitting & readings.keys(), example
             doubts.append((example, readings))
         for example, readings in doubts:
             if len({readings[order] for order in fitting}) > 1:
-                choices = " or ".join(
-                    f"--date-order {order} for {readings[order]:%d %B %Y}"
+                choices = [
+                    Message(
+                        "date_reading",
+                        "{order} for {day:%d %B %Y}",
+                        order=Setting("date_order", order),
+                        day=readings[order].date(),
+                    )
                     for order in sorted(fitting)
+                ]
+                raise Refusal(
+                    "ambiguous_dates",
+                    "The dates are ambiguous, such as {example}. Add {choices}.",
+                    example=example,
+                    choices=Joined(choices, " or "),
+                    field="date_order",
                 )
-                raise Refusal(f"The dates are ambiguous, such as {example}. Add {choices}.")
         return min(fitting)
 
 
@@ -175,6 +208,8 @@ def read_clock(text: str) -> time:
         zone = timezone(offset) if parts["utc"] or parts["sign"] else None
         return time(hour, minute, second, int((parts["fraction"] or "")[:6].ljust(6, "0")), zone)
     except ValueError:
-        raise ValueError(
-            f"{text[:40]!r} is not a time such as 18:30, 6:30 PM or 18:30+01:00"
+        raise Invalid(
+            "cell_not_a_time",
+            "{cell!r} is not a time such as 18:30, 6:30 PM or 18:30+01:00",
+            cell=text[:40],
         ) from None

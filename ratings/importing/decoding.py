@@ -9,6 +9,7 @@ from pathlib import Path
 
 import chardet
 
+from ratings.messages.message import Joined, Message, Setting
 from ratings.messages.refusals import Refusal
 
 MAX_LINE_LENGTH = 2**20
@@ -29,11 +30,33 @@ class UnknownEncoding(Refusal):
     """`readings` has a few of the file's names in each likely encoding."""
 
     def __init__(self, tried: str, readings: dict[str, str]) -> None:
-        choices = "".join(f"\n  --encoding {name}: {names}" for name, names in readings.items())
-        super().__init__(
-            f"The file is not text in {tried}. Save it as UTF-8, or name its encoding"
-            + (f". Which reads rightly?{choices}" if readings else ", as in --encoding cp1252.")
-        )
+        choices = [
+            Message(
+                "encoding_reading",
+                "{encoding}: {names}",
+                encoding=Setting("encoding", name),
+                names=names,
+            )
+            for name, names in readings.items()
+        ]
+        if choices:
+            super().__init__(
+                "ambiguous_encoding",
+                "The file is not text in {tried}. Save it as UTF-8, or name its encoding. "
+                "Which reads rightly?\n  {choices}",
+                tried=tried,
+                choices=Joined(choices, "\n  "),
+                field="encoding",
+            )
+        else:
+            super().__init__(
+                "unknown_encoding",
+                "The file is not text in {tried}. Save it as UTF-8, or name its encoding, "
+                "as in {example}.",
+                tried=tried,
+                example=Setting("encoding", "cp1252"),
+                field="encoding",
+            )
         self.readings = readings
 
 
@@ -54,7 +77,12 @@ def read_lines(path: Path, encoding: str) -> Iterator[str]:
         with path.open(encoding=encoding, newline="") as file:
             for number, line in enumerate(iter(partial(file.readline, MAX_LINE_LENGTH), ""), 1):
                 if len(line) == MAX_LINE_LENGTH:
-                    raise Refusal(f"Line {number} is longer than {MAX_LINE_LENGTH:,} characters.")
+                    raise Refusal(
+                        "line_too_long",
+                        "Line {line} is longer than {most:,} characters.",
+                        line=number,
+                        most=MAX_LINE_LENGTH,
+                    )
                 yield line.removeprefix("\ufeff")
     except UnicodeError:
         raise UnknownEncoding(encoding, _readings(path)) from None

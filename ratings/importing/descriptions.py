@@ -1,7 +1,7 @@
-"""What a large import changes about players whom the site already knew.
+"""Holds back what a large import changes about players whom the site already knew.
 
-Their names, owners, levels and game wait for its last transaction, since an interrupted import
-could not take them back.
+A large import is stored in many transactions, and if it is interrupted, its matches are deleted.
+A changed name, owner, AI level or game could not be taken back, so those wait for the last one.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -62,9 +62,9 @@ class Descriptions:
 
     @contextmanager
     def withheld(self, reports: Sequence[CheckedReport]) -> Iterator[None]:
-        """Store the reports inside it, in a transaction. Their players come out as they went in.
+        """Store the reports inside it, in a transaction. It then restores their players' levels.
 
-        A level cannot be taken out of a report, as its match records it.
+        A level cannot be taken out of a report, as its match stores it.
         """
         named = self._exposed and self._exposed & {e.player for r in reports for e in r.entrants}
         if not named:

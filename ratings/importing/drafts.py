@@ -8,6 +8,7 @@ from ratings.engine.rulebook import Rulebook
 from ratings.formats.registry import check_slug, get_format, split_path
 from ratings.formats.typed_rules import get_preset, with_changes
 from ratings.importing.entries import Reading
+from ratings.messages.message import Joined, Message, Named
 from ratings.messages.refusals import NotFound, Refusal
 from ratings.models import Format, Game
 
@@ -20,8 +21,13 @@ def format_or_draft(path: str, preset: str | None) -> Format:
         return get_format(game, slug)
     except NotFound as missing:
         if not rules:
-            presets = ", ".join(PRESETS)
-            raise Refusal(f"{missing} Create it with --preset and one of {presets}.") from None
+            raise Refusal(
+                "format_needs_preset",
+                "{missing} Create it with {preset} and one of {presets}.",
+                missing=missing.message,
+                preset=Named("preset"),
+                presets=Joined(list(PRESETS)),
+            ) from None
     check_slug(game, "game")
     check_slug(slug, "format")
     draft = Format(game=Game.objects.filter(slug=game).first() or Game(slug=game), slug=slug)
@@ -44,5 +50,12 @@ def fit_to_file(draft: Format, reading: Reading) -> None:
         sides, size = ([min(numbers), max(numbers)] for numbers in zip(*shapes, strict=True))
         rules = with_changes(draft.rules, {"sides": sides, "team_size": size})
         draft.set_rulebook(Rulebook([(BEGINNING, rules)]))
-        spans = (" to ".join(map(str, sorted(set(span)))) for span in (sides, size))
-        reading.notes.append("The new format is for {} sides of {}.".format(*spans))
+        sides_span, size_span = (Joined(sorted(set(span)), " to ") for span in (sides, size))
+        reading.notes.append(
+            Message(
+                "new_format_shape",
+                "The new format is for {sides} sides of {size}.",
+                sides=sides_span,
+                size=size_span,
+            )
+        )

@@ -8,7 +8,9 @@ from ratings.engine.memo import MOST_REMEMBERED
 from ratings.engine.moments import Moment
 from ratings.engine.records import Start
 from ratings.engine.rounding import nearest
+from ratings.importing.bad_rows import BadRow
 from ratings.matches.checked import CheckedReport, Entrant
+from ratings.messages.message import Message
 
 V = TypeVar("V")
 
@@ -27,15 +29,15 @@ _BEFORE_SHAPE = len(Entrant._fields) - len(NO_SHAPE)
 class Grid(NamedTuple):
     """Rows of cells. `rows` starts from the top on every call."""
 
-    description: str
+    description: Message
     rows: Callable[[], Iterator[Row]]
     is_workbook: bool = False
 
 
 class Records(NamedTuple):
-    """JSON values by line or place in their list. A broken line comes as its `ValueError`."""
+    """JSON values by line or place in their list. A broken line comes as an `Invalid`."""
 
-    description: str
+    description: Message
     values: Callable[[], Iterator[tuple[int, Any]]]
 
 
@@ -60,8 +62,10 @@ NO_ORIGIN = Origin()
 
 @dataclass(slots=True)
 class Entry(CheckedReport):
+    """A match that a file gives."""
+
     line: int
-    #: By seat, or empty. Apart from the entrants, both repeat often enough to be shared.
+    #: By seat, or empty. Kept apart from the entrants, so that rows can share either.
     shapes: tuple[Shape, ...] = ()
     origin: Origin = field(default=NO_ORIGIN, kw_only=True)
 
@@ -92,11 +96,13 @@ class Entry(CheckedReport):
 
 
 class FiledStart(NamedTuple):
+    """A starting rating that a file gives."""
+
     line: int
     entrant: Entrant
     rating: int
     deviation: float | None
-    #: The time of the match beside which it stands, if it stands beside one.
+    #: When the match ended, if the rating was read from a match's row.
     seen_at: Moment | None = None
 
     @property
@@ -120,15 +126,6 @@ class SharedEntrants(dict[tuple, Entrant]):
         return entrant
 
 
-class BadRow(NamedTuple):
-    line: int
-    column: str
-    cause: str
-
-    def __str__(self) -> str:
-        return f"line {self.line}{self.column and f', column {self.column}'}: {self.cause}"
-
-
 @dataclass
 class Reading:
     """What a file holds. Entries are in the order in which they are to arrive."""
@@ -141,8 +138,8 @@ class Reading:
     placeholders: dict[int, list[str]] = field(default_factory=dict)
     #: The IDs of the players whom an export says are hidden.
     hidden: set[str] = field(default_factory=set)
-    #: Sentences on how the file was understood.
-    notes: list[str] = field(default_factory=list)
+    #: How the file was understood.
+    notes: list[Message] = field(default_factory=list)
     #: Whether players are named as people type, rather than by exact ID.
     has_typed_names: bool = False
     #: Whether the IDs were made from the rows' content.

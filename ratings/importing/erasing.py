@@ -1,4 +1,4 @@
-"""What an erasure takes from uploads and imports."""
+"""Removes an erased player's names from uploads and imports."""
 
 import shutil
 from functools import partial
@@ -20,12 +20,15 @@ _MOST_SEARCHED = 4 * MB
 
 @receiver(player_anonymised)
 def forget_player(redaction: Redaction, **_: Any) -> None:
-    """A waiting file that may name the player goes whole, with its preview. Staff still have it."""
+    """Delete each waiting file that may name the player. Staff still have their own copy."""
     for upload in Upload.objects.exclude(status=Upload.Status.DONE).select_for_update():
         if not _may_name(upload, redaction):
             continue
         if upload.status == Upload.Status.IMPORTING and not cancel_import(upload):
-            raise Conflict("A file that may name them is being imported. Try again once it is in.")
+            raise Conflict(
+                "file_naming_player_is_importing",
+                "A file that may name them is being imported. Try again once it is in.",
+            )
         transaction.on_commit(partial(shutil.rmtree, upload.folder, ignore_errors=True))
         upload.delete()
     elsewhere = redaction.unambiguous()
@@ -43,7 +46,7 @@ def forget_player(redaction: Redaction, **_: Any) -> None:
 
 
 def _may_name(upload: Upload, redaction: Redaction) -> bool:
-    """Only a small file of plain UTF-8 can be shown not to."""
+    """It is assumed to, unless it is a small file of plain UTF-8 in which no name is found."""
     file = file_of(upload)
     try:
         if file.stat().st_size > _MOST_SEARCHED:

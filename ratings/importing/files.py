@@ -1,4 +1,4 @@
-"""Opening a file, whatever its name, as rows of text or as JSON records."""
+"""Opening a file, whatever its name, as rows of text or as JSON values."""
 
 import csv
 import re
@@ -16,6 +16,7 @@ from ratings.importing.options import Options
 from ratings.importing.pgn import TAG, pgn_rows
 from ratings.importing.workbooks import sheets
 from ratings.matches.json_input import NotJson, read_json
+from ratings.messages.message import Invalid, Joined, Message
 from ratings.messages.refusals import Refusal
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
@@ -41,12 +42,14 @@ def open_file(path: Path, options: Options) -> Iterator[Grid | Records]:
     """The file's content: of a workbook or of JSON, each sheet or list that could be meant."""
     try:
         if path.exists() and not path.is_file():
-            raise Refusal(f"{path} is not an ordinary file.")
+            raise Refusal("not_an_ordinary_file", "{path} is not an ordinary file.", path=path)
         check_size(path.stat().st_size)
         with path.open("rb") as file:
             start = file.read(64)
     except OSError as error:
-        raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
+        raise Refusal(
+            "import_file_unreadable", "Cannot read {path}: {why}.", path=path, why=error.strerror
+        ) from None
     if start.startswith(_WORKBOOK_SIGNATURES):
         return sheets(path, options.sheet)
     for signature, what in _NOT_READ.items():
@@ -60,19 +63,27 @@ def open_file(path: Path, options: Options) -> Iterator[Grid | Records]:
 def _text(path: Path, encoding: str, wanted: str) -> Iterator[Grid | Records]:
     start, lines = read_text(path, encoding, 2**18).lstrip(), partial(read_lines, path, encoding)
     if _JSON_LINES_START.match(start):
-        yield Records("JSON Lines", lambda: _json_lines(lines()))
+        yield Records(
+            Message("read_as_json_lines", "Read as JSON Lines."), lambda: _json_lines(lines())
+        )
     elif _JSON_START.match(start):
         yield from _json_lists(path, encoding, wanted)
     elif any(TAG.match(line) for line in start.splitlines()[:20]):
-        yield Grid("PGN", lambda: pgn_rows(lines()))
+        yield Grid(Message("read_as_pgn", "Read as PGN."), lambda: pgn_rows(lines()))
     elif start:
         sample = list(islice(lines(), _SAMPLE_LINES))
         separator = max(_SEPARATORS, key=partial(_regularity, sample))
         if not _regularity(sample, separator)[0]:
             raise Refusal(
-                "Found no separator. Put a comma, a semicolon, a tab or a bar between the columns."
+                "no_separator",
+                "Found no separator. Put a comma, a semicolon, a tab or a bar between the columns.",
             )
-        description = f"text in {encoding}, separated by {_SEPARATORS[separator]}"
+        description = Message(
+            "read_as_text",
+            "Read as text in {encoding}, separated by {separators}.",
+            encoding=encoding,
+            separators=_SEPARATORS[separator],
+        )
         yield Grid(description, lambda: _delimited(lines(), separator))
 
 
@@ -96,13 +107,20 @@ def _delimited(lines: Iterable[str], separator: str) -> Iterator[Row]:
     try:
         for cells in reader:
             if ended:  # the reader ran out of lines in the middle of a cell
-                raise Refusal(f"Line {line} opens a quotation mark that is never closed.")
+                raise Refusal(
+                    "unclosed_quotation",
+                    "Line {line} opens a quotation mark that is never closed.",
+                    line=line,
+                )
             yield line, cells
             line = reader.line_num + 1
     except csv.Error:
         raise Refusal(
-            f"Line {line} has a field longer than {MAX_FIELD_LENGTH:,} characters, "
-            "or a quotation mark that is never closed."
+            "long_field_or_unclosed_quotation",
+            "Line {line} has a field longer than {most:,} characters, "
+            "or a quotation mark that is never closed.",
+            line=line,
+            most=MAX_FIELD_LENGTH,
         ) from None
 
 
@@ -112,10 +130,9 @@ def _json_lines(lines: Iterable[str]) -> Iterator[tuple[int, Any]]:
             try:
                 yield number, read_json(line.rstrip())
             except NotJson as error:
-                yield (
-                    number,
-                    ValueError(f"is not JSON: {str(error).replace('line 1 column', 'character')}"),
-                )
+                # The parser saw one line, so its "line 1" would mislead.
+                why = str(error).replace("line 1 column", "character")
+                yield number, Invalid("line_not_json", "is not JSON: {why}", why=why)
 
 
 def _json_lists(path: Path, encoding: str, wanted: str) -> Iterator[Records]:
@@ -123,19 +140,32 @@ def _json_lists(path: Path, encoding: str, wanted: str) -> Iterator[Records]:
     try:
         document = read_json(read_text(path, encoding))
     except NotJson as error:
-        raise Refusal(f"The file is not valid JSON: {error}.") from None
+        raise Refusal(
+            "file_not_json", "The file is not valid JSON: {why}.", why=str(error)
+        ) from None
     lists: dict[str, list] = {}
     if isinstance(document, dict):
         _gather_lists(document, lists)
     if wanted and lists and wanted not in lists:
-        raise Refusal(f"There is no list {wanted!r}. Choose from {', '.join(lists)}.")
+        raise Refusal(
+            "no_such_json_list",
+            "There is no list {name!r}. Choose from {names}.",
+            name=wanted,
+            names=Joined(list(lists)),
+            field="sheet",
+        )
     for name, items in lists.items():
         if wanted in ("", name):
-            description = f"the JSON list {name!r}, each item counted as a line"
+            description = Message(
+                "read_as_json_list",
+                "Read as the JSON list {name!r}, each item counted as a line.",
+                name=name,
+            )
             yield Records(description, partial(enumerate, items, 1))
     if not lists:
         items = document if isinstance(document, list) else [document]
-        yield Records("JSON, each item counted as a line", partial(enumerate, items, 1))
+        description = Message("read_as_json", "Read as JSON, each item counted as a line.")
+        yield Records(description, partial(enumerate, items, 1))
 
 
 def _gather_lists(wrapper: dict, lists: dict[str, list], depth: int = 3) -> None:

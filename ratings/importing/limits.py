@@ -1,4 +1,4 @@
-"""What an import does not take."""
+"""The sizes and types of file that an import takes, and the refusals of the others."""
 
 import csv
 
@@ -16,8 +16,18 @@ FILE_TYPES = "CSV, TSV, xlsx, ods, PGN, JSON or JSON Lines"
 
 def check_size(size: int, limit: int = MAX_FILE_BYTES, what: str = "The file") -> None:
     if size > limit:
-        raise Refusal(f"{what} is larger than {limit // MB} MB. Split it into several files.")
+        raise Refusal(
+            "import_file_too_large",
+            "{what} is larger than {megabytes} MB. Split it into several files.",
+            what=what,
+            megabytes=limit // MB,
+        )
 
 
 def not_read(what: str) -> Refusal:
-    return Refusal(f"The file is {what}, which an import does not read. It takes {FILE_TYPES}.")
+    return Refusal(
+        "file_type_not_read",
+        "The file is {what}, which an import does not read. It takes {types}.",
+        what=what,
+        types=FILE_TYPES,
+    )

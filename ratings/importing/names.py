@@ -9,11 +9,13 @@ from itertools import islice
 from ratings import db
 from ratings.corrections.redaction import ANONYMOUS_NAME
 from ratings.engine.memo import Memo
+from ratings.importing.bad_rows import BadRow
 from ratings.importing.cells import tidy
-from ratings.importing.entries import BadRow, Entry, Reading, in_chunks
+from ratings.importing.entries import Entry, Reading, in_chunks
 from ratings.importing.namesakes import match_members, self_named_players
 from ratings.importing.options import Answer
 from ratings.matches.checked import Entrant
+from ratings.messages.message import Joined, Message
 from ratings.models import Format, Import, Participant, Player, PlayerName
 from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED
 from ratings.players.identities import StoredPlayer, find_players
@@ -44,15 +46,20 @@ def match_typed_names(format: Format, reading: Reading, members: Answer) -> dict
 
     _skip_placeholders(reading, {name for name in placeholders if bearers(tidy(name))})
     ids: dict[str, str] = {}
-    doubts: dict[str, str] = {}
+    doubts: dict[str, Message] = {}
     newcomers: dict[str, str] = {}
     for name in typed:
         if name in exact:
             continue
         candidates = bearers(key := tidy(name))
         if len(candidates) > 1:
-            listed = " or ".join(map(repr, candidates[:5]))
-            doubts[name] = f"{name!r} could be the player {listed}: write the ID exactly"
+            listed = Joined([repr(candidate) for candidate in candidates[:5]], " or ")
+            doubts[name] = Message(
+                "name_of_several_players",
+                "{name!r} could be the player {players}: write the ID exactly",
+                name=name,
+                players=listed,
+            )
         elif (player := candidates[0] if candidates else newcomers.setdefault(key, name)) != name:
             ids[name] = player
     ids |= match_members([name for name in typed if tidy(name) in newcomers], members)
@@ -162,7 +169,8 @@ def follow_renames(
 ) -> dict[str, str]:
     """The unknown names that the `stored` rows were imported under, with their players' IDs.
 
-    No name is on record if its import was undone while another kept the rows, or was made by 0.2.0.
+    A name is not remembered if its import was made by 0.2.0, or was undone while another import
+    kept the rows.
     """
     rows = [entry for entry in stored if any(e.player in strangers for e in entry.entrants)]
     ids: dict[str, str] = {}
@@ -187,7 +195,8 @@ def follow_renames(
                     for ending, pk, player in seats[entry.id]
                     if ending == result and pk not in known
                 }
-                # A made ID vouches for its row's names. Under any other they may have been edited.
+                # A made ID is a digest of the names, so it proves that they are unchanged.
+                # Under the file's own ID, the row may have been edited to name somebody else.
                 if len(fitting) > 1 or not reading.has_made_ids:
                     fitting = {pk: p for pk, p in fitting.items() if (pk, tidy(name)) in earlier}
                 if len(fitting) == 1:

@@ -1,7 +1,7 @@
 """Names in a file that members already go by.
 
 Anyone can sign up under a champion's name, or take it later, so a name alone gives a member
-nobody's results. But a second row of that name is seldom wanted either, so the import asks.
+nobody's results. But a second player of that name is seldom wanted either, so the import asks.
 """
 
 from collections import Counter
@@ -12,6 +12,7 @@ from django.db.models import Q
 from ratings.corrections.renaming import RENAME
 from ratings.importing.options import Answer
 from ratings.journal.audit import THEMSELVES
+from ratings.messages.message import Joined, Message, Named, Setting
 from ratings.messages.refusals import Conflict
 from ratings.models import AuditEntry, Player
 from ratings.models.names import searchable
@@ -21,7 +22,7 @@ _NAMES_SHOWN = 10
 
 
 class Namesakes(Conflict):
-    """The question. Ask it, and call again with the answer."""
+    """Asks whether the names mean the members. Call again with the answer."""
 
 
 def self_named_players() -> set[int]:
@@ -44,17 +45,28 @@ def match_members(new_names: Collection[str], answer: Answer) -> dict[str, str]:
     matched = {name: ids[key] for name, key in keys.items() if key in ids}
     if matched and not answer:
         raise Namesakes(
-            f"Members already go by {_listed(matched)}. Say whether the file means them, with "
-            "--members same or --members different.",
+            "members_have_these_names",
+            "Members already go by {listed}. Say whether the file means them, "
+            "with {same} or {different}.",
+            listed=_listed(matched),
+            names=sorted(matched),
+            option=Named("members"),
+            same=Setting("members", "same"),
+            different=Setting("members", "different"),
             field="members",
         )
     if shared := [name for name in matched if bearers[keys[name]] > 1]:
-        raise Conflict(f"Several members go by {_listed(shared)}: write the ID exactly.")
+        raise Conflict(
+            "name_of_several_members",
+            "Several members go by {listed}: write the ID exactly.",
+            listed=_listed(shared),
+            names=sorted(shared),
+        )
     return matched
 
 
-def _listed(names: Collection[str]) -> str:
-    shown = ", ".join(map(repr, sorted(names)[:_NAMES_SHOWN]))
-    return (
-        shown if len(names) <= _NAMES_SHOWN else f"{shown} and {len(names) - _NAMES_SHOWN:,} more"
-    )
+def _listed(names: Collection[str]) -> Joined | Message:
+    shown = Joined([repr(name) for name in sorted(names)[:_NAMES_SHOWN]])
+    if (more := len(names) - _NAMES_SHOWN) > 0:
+        return Message("names_and_more", "{names} and {more:,} more", names=shown, more=more)
+    return shown

@@ -3,7 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ratings.messages.message import Setting
+
 Answer = Literal["", "same", "different"]
+
+#: Given for a role, it says that no column plays that role.
+NO_COLUMN = "none"
 
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 DURATION_CLOCKS = {"mm:ss": "minutes and seconds", "h:mm": "hours and minutes"}
@@ -42,3 +47,12 @@ class Options:
     def columns_of(self, role: str) -> list[str]:
         named = self.columns[role]
         return [named] if isinstance(named, str) else named
+
+
+def column_field(role: str) -> str:
+    """What messages, and the form in admin, call the choice of this role's column."""
+    return f"column_{role}"
+
+
+def column_setting(role: str, column: str | int = NO_COLUMN) -> Setting:
+    return Setting(column_field(role), column)

@@ -9,6 +9,7 @@ from typing import Any
 from ratings.engine.memo import Memo
 from ratings.importing.entries import Entry, Reading
 from ratings.importing.headers import squash
+from ratings.messages.message import Message
 
 # A tournament's stages, in the order of play. Within one, a round's own number decides.
 _STAGES = (
@@ -30,7 +31,11 @@ def put_in_order(reading: Reading, turns: list[tuple]) -> None:
     if _is_newest_first(entries):
         entries.reverse()
         turns.reverse()
-        reading.notes.append("The newest row is first, so the file is read from the bottom.")
+        reading.notes.append(
+            Message(
+                "read_from_bottom", "The newest row is first, so the file is read from the bottom."
+            )
+        )
     sessions = defaultdict(list)
     for index in range(len(turns)):
         sessions[entries[index].ended_at, entries[index].details.event].append(index)
@@ -45,7 +50,12 @@ def put_in_order(reading: Reading, turns: list[tuple]) -> None:
             ):
                 entries[index] = rows[row]
     if reading.was_sorted:
-        reading.notes.append("The rows of one date are rated by their rounds and match numbers.")
+        reading.notes.append(
+            Message(
+                "rated_by_rounds",
+                "The rows of one date are rated by their rounds and match numbers.",
+            )
+        )
 
 
 def is_out_of_turn(keyed: Iterable[tuple[Entry, Any]]) -> bool:

@@ -1,4 +1,4 @@
-"""What a cell says about who won. Each reader raises `ValueError` with the cause."""
+"""What a cell says about who won. A reader that cannot tell raises `Invalid`."""
 
 import re
 from collections.abc import Sequence
@@ -9,10 +9,12 @@ from ratings.importing.cells import (
     NUMBER,
     UNPLAYED,
     as_number,
+    excerpt,
     says_no,
     simplified,
-    unreadable,
 )
+from ratings.importing.options import column_setting
+from ratings.messages.message import Invalid
 
 #: The results of the first side and the second.
 Ending = tuple[str, str]
@@ -22,6 +24,8 @@ DRAWN: Ending = (Result.DRAW.value, Result.DRAW.value)
 
 #: The place of one who did not finish.
 LEFT = -1
+
+_IGNORING = {role: column_setting(role) for role in ("result", "draw", "neutral")}
 
 _DRAWS = {"draw", "drawn", "drew", "tie", "tied", "d", "=", "1/2", "1/2-1/2", "remis"}
 _SIDES = {
@@ -91,14 +95,27 @@ def read_result(text: str) -> Ending | None:
         # An awarded score is to nil. Any other is where play stopped, and a leader may retire.
         is_nil = [not any(side) for side in zip(*scores, strict=True)]
         if not cut_short or cut_short["retired"] or sum(is_nil) != 1:
-            raise _undecided(text, "is a retirement or walkover that does not say who won")
+            raise Invalid(
+                "undecided_walkover",
+                "{cell!r} is a retirement or walkover that does not say who won: "
+                "write the winner's name, or draw",
+                cell=excerpt(text),
+            )
         return SECOND_WON if is_nil[0] else FIRST_WON
     if not scores:
-        raise unreadable(text, "a result such as 1-0, 1/2-1/2, 3:1, .5 or 6-1 3-6 7-5")
+        raise Invalid(
+            "cell_not_a_result",
+            "{cell!r} is not a result such as 1-0, 1/2-1/2, 3:1, .5 or 6-1 3-6 7-5",
+            cell=excerpt(text),
+        )
     sets = [higher_wins(*score) for score in scores]
     ending = higher_wins(sets.count(FIRST_WON), sets.count(SECOND_WON))
     if len(sets) > 1 and DRAWN in (ending, sets[-1]):
-        raise _undecided(text, "looks unfinished")
+        raise Invalid(
+            "unfinished_sets",
+            "{cell!r} looks unfinished: write the winner's name, or draw",
+            cell=excerpt(text),
+        )
     return ending
 
 
@@ -128,10 +145,6 @@ def scores_in(text: str) -> list[tuple[float, float]]:
     return []
 
 
-def _undecided(text: str, cause: str) -> ValueError:
-    return ValueError(f"{text.strip()[:40]!r} {cause}: write the winner's name, or draw")
-
-
 def read_winner(text: str) -> Ending | None:
     """A winner's cell that holds neither side's name."""
     plain = simplified(text)
@@ -140,7 +153,11 @@ def read_winner(text: str) -> Ending | None:
     by_place = {"1": FIRST_WON, "a": FIRST_WON, "2": SECOND_WON, "b": SECOND_WON}
     if ending := by_place.get(plain) or _side_named(plain):
         return ending
-    raise unreadable(text, "one of this row's players, p1, p2 or draw")
+    raise Invalid(
+        "cell_not_a_side",
+        "{cell!r} is not one of this row's players, p1, p2 or draw",
+        cell=excerpt(text),
+    )
 
 
 def _side_named(plain: str) -> Ending | None:
@@ -160,7 +177,12 @@ def read_remark(text: str) -> Ending | None:
             re.findall(r"[^\W\d]+", _CUT_SHORT.sub(" ", re.sub(_EXTRA_TIME, "", plain))),
         )
     ):
-        raise unreadable(text, "a score, a win or a draw. To ignore it, add --column result=none")
+        raise Invalid(
+            "cell_not_a_remark",
+            "{cell!r} is not a score, a win or a draw. To ignore it, add {ignoring}",
+            cell=excerpt(text),
+            ignoring=_IGNORING["result"],
+        )
     return FIRST_WON
 
 
@@ -174,7 +196,12 @@ def read_neutral(text: str) -> bool:
 
 def _read_yes(text: str, role: str) -> bool:
     if not (is_yes := simplified(text) in _YES) and not says_no(text):
-        raise unreadable(text, f"yes or no. To ignore it, add --column {role}=none")
+        raise Invalid(
+            "cell_not_yes_or_no",
+            "{cell!r} is not yes or no. To ignore it, add {ignoring}",
+            cell=excerpt(text),
+            ignoring=_IGNORING[role],
+        )
     return is_yes
 
 
@@ -188,7 +215,9 @@ def read_place(text: str) -> int | None:
         not (place := re.fullmatch(r"[=t#p]?-?0*([1-9]\d{0,4})(st|nd|rd|th|\.0?)?=?", plain))
         or plain[0] == "-"
     ):
-        raise unreadable(text, "a place such as 1, 2nd or DNF")
+        raise Invalid(
+            "cell_not_a_place", "{cell!r} is not a place such as 1, 2nd or DNF", cell=excerpt(text)
+        )
     return int(place[1])
 
 
@@ -201,7 +230,11 @@ def read_own_result(text: str) -> str:
         return Result.ABANDONED.value
     ending = FIRST_WON if plain in _YES else SECOND_WON if says_no(text) else _stated(plain)
     if not ending or plain in ("h", "a", *_SIDES):
-        raise unreadable(text, "win, loss, draw or abandoned")
+        raise Invalid(
+            "cell_not_an_own_result",
+            "{cell!r} is not win, loss, draw or abandoned",
+            cell=excerpt(text),
+        )
     return ending[0]
 
 

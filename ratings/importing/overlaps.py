@@ -1,7 +1,8 @@
-"""Matches that several imports' files hold. Such a match goes only with the last of them.
+"""Undoing an import must not delete a match that another import's file also holds.
 
-It belongs to the first. The others list its key in `shared`, as runs of a first and a last key,
-so a file that comes again each week with a million known rows costs a few numbers.
+Such a match belongs to the first import. The others list its key in `shared`, and inherit it when
+the first is undone. Keys are listed as runs, from a first key to a last, so a file that comes again
+each week with a million known rows costs a few numbers.
 """
 
 from collections.abc import Iterable, Mapping

@@ -1,4 +1,4 @@
-"""Chess games' tag pairs as a table. The moves are passed over."""
+"""Reads the tag pairs of a PGN file as a table. The moves are passed over."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,14 +11,14 @@ _COPIED = ("White", "Black", "Result", "Event", "Round", "WhiteElo", "BlackElo")
 
 def pgn_rows(lines: Iterable[str]) -> Iterator[Row]:
     yield 0, ["Date", "Time", *_COPIED]
-    for line, tags in _games(lines):
+    for line, tags in _tags_by_match(lines):
         when = [tags.get("Date") or tags.get("EventDate", ""), ""]
         if tags.get("UTCDate") and tags.get("UTCTime"):
             when = [tags["UTCDate"], f"{tags['UTCTime']}Z"]
         yield line, [*when, *(tags.get(name, "") for name in _COPIED)]
 
 
-def _games(lines: Iterable[str]) -> Iterator[tuple[int, dict[str, str]]]:
+def _tags_by_match(lines: Iterable[str]) -> Iterator[tuple[int, dict[str, str]]]:
     start, tags = 0, dict[str, str]()
     has_moves = is_in_comment = False
     for number, line in enumerate(lines, 1):

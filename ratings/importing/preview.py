@@ -1,4 +1,4 @@
-"""The ratings that a plan would lead to, from the real fold, with nothing stored."""
+"""The ratings that a plan would lead to, worked out by the engine with nothing stored."""
 
 from collections import Counter
 from datetime import datetime

@@ -19,6 +19,7 @@ from ratings.importing.layouts.two_sides import TwoSides
 from ratings.importing.limits import MAX_ROWS
 from ratings.importing.options import Options
 from ratings.importing.tables import TableReader
+from ratings.messages.message import Named
 from ratings.messages.refusals import Refusal
 
 T = TypeVar("T")
@@ -49,12 +50,14 @@ class FileReader:
                 unknown.append(refusal)
                 continue
             if reading.entries or reading.starts or reading.bad_rows or reading.fixtures:
-                reading.notes.insert(0, f"Read as {source.description}.")
+                reading.notes.insert(0, source.description)
                 return reading
         if unknown:
             self.layout = unknown[0].layout
             raise unknown[0]
-        raise Refusal(f"The file has no {'ratings' if self._options.holds_ratings else 'matches'}.")
+        if self._options.holds_ratings:
+            raise Refusal("file_without_ratings", "The file has no ratings.")
+        raise Refusal("file_without_matches", "The file has no matches.")
 
     def _grid(self, grid: Grid) -> Reading:
         top = list(islice((row for row in grid.rows() if "".join(row[1]).strip()), _TOP_ROWS))
@@ -72,7 +75,9 @@ class FileReader:
             return read_ratings(counted, layout, options)
         if options.starting_ratings and layout.shape != "two_sides":
             raise Refusal(
-                "Only a table of two sides has ratings to start from. Use import_ratings."
+                "no_ratings_to_start_from",
+                "Only a table of two sides has ratings to start from. Use import_ratings.",
+                option=Named("holds_ratings"),
             )
         return _READERS[layout.shape](counted, layout, options, self._now).read()
 
@@ -108,7 +113,11 @@ class FileReader:
             if not count % 10_000:
                 self._progress("Reading", count, 0)
             if count > MAX_ROWS:
-                raise Refusal(f"The file has more than {MAX_ROWS:,} rows. Split it into several.")
+                raise Refusal(
+                    "file_with_too_many_rows",
+                    "The file has more than {most:,} rows. Split it into several.",
+                    most=MAX_ROWS,
+                )
             yield item
 
 

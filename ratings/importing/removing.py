@@ -89,7 +89,8 @@ def _restore_replaced(record: Import, actor: str, reason: str, now: datetime) ->
 
 def delete_unused_players(record: Import) -> None:
     """Forget the players that it brought, or their misspelt names would greet the next import."""
-    # Again for the owners of the AIs that have just gone, or if one has just been named.
+    # Deleting an AI may leave its owner unused, and a deletion fails if a player has just been
+    # given a match. So look again until nobody is left.
     while unused := [pk for (pk,) in _unused_players(record)]:
         if record.undone_at:  # an interrupted import was never rated
             list_by_id(unused)

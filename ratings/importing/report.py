@@ -18,6 +18,8 @@ from ratings.importing.plan import Plan
 from ratings.importing.preview import Preview
 from ratings.importing.twins import Twin
 from ratings.matches.reading import describe_matches
+from ratings.messages.message import Door, Message, Named, Setting
+from ratings.messages.refusals import Refusal
 from ratings.messages.words import plural, why_excluded
 from ratings.models import Import, Verdict
 
@@ -33,7 +35,7 @@ class Section(NamedTuple):
     is_problem: bool = False
 
 
-def how_it_was_read(plan: Plan) -> Section:
+def how_it_was_read(plan: Plan, door: Door) -> Section:
     entries = plan.reading.entries
     sample = entries[:_SAMPLE_ROWS] + entries[_SAMPLE_ROWS:][-1:]
     starts = [
@@ -41,16 +43,17 @@ def how_it_was_read(plan: Plan) -> Section:
         for s in plan.starts[:_SAMPLE_ROWS]
     ]
     return Section(
-        "How the file was read", [*plan.reading.notes, *map(_entry_line, sample), *starts]
+        "How the file was read",
+        [*map(door.word, plan.reading.notes), *map(_entry_line, sample), *starts],
     )
 
 
-def problems(plan: Plan) -> Iterator[Section]:
+def problems(plan: Plan, door: Door) -> Iterator[Section]:
     if bad_rows := plan.reading.bad_rows:
         rows = plural(len({bad.line for bad in bad_rows}), "bad row")
-        lines = map(str, bad_rows)
+        lines = (bad.worded(door) for bad in bad_rows)
         if plan.is_stopped_by_bad_rows:
-            yield Section(f"{rows}. {_remedy(plan)}", lines, is_problem=True)
+            yield Section(f"{rows}. {door.word(_remedy(plan))}", lines, is_problem=True)
         else:
             yield Section(f"{rows} skipped", lines)
     if plan.outdated:
@@ -58,21 +61,35 @@ def problems(plan: Plan) -> Iterator[Section]:
         if plan.reading.was_sorted:
             title += ", or rated out of turn"
         if plan.is_stopped_by_changes:
-            title += ". Void them with --sync or, if this is another file, use --keep-missing"
+            advice = Message(
+                "void_or_keep",
+                "Void them with {sync} or, if this is another file, use {keep_missing}",
+                sync=Named("sync"),
+                keep_missing=Named("keep_missing"),
+                option=Named("changes"),
+            )
+            title += f". {door.word(advice)}"
         yield Section(title, _outdated_lines(plan), plan.is_stopped_by_changes)
     if same_day := plan.same_day:
         is_asked = plan.is_stopped_by_same_day
         title = f"{plural(len(same_day), 'row')} taken for what was entered on the same day"
         yield Section(
-            _same_day_question(plan) if is_asked else title, map(_twin_line, same_day), is_asked
+            door.word(_same_day_question(plan)) if is_asked else title,
+            map(_twin_line, same_day),
+            is_asked,
         )
 
 
-def _same_day_question(plan: Plan) -> str:
-    return (
-        f"{plural(len(plan.same_day), 'row')} with the day, players and outcome of a match that "
+def _same_day_question(plan: Plan) -> Message:
+    return Message(
+        "same_day_or_not",
+        "{rows} with the day, players and outcome of a match that "
         "was entered here, but another time. Say whether they are the same games, with "
-        "--same-day same or --same-day different"
+        "{same} or {different}",
+        rows=plural(len(plan.same_day), "row"),
+        option=Named("same_day"),
+        same=Setting("same_day", "same"),
+        different=Setting("same_day", "different"),
     )
 
 
@@ -81,19 +98,40 @@ def _twin_line(twin: Twin) -> str:
     return f"{_entry_line(twin.entry)} (match {twin.match.external_id} ended at {when:%H:%M:%S})"
 
 
-def why_stopped(plan: Plan) -> str:
-    """The gist of `problems`, for an error message."""
+def nothing_imported(plan: Plan) -> Refusal:
+    """The refusal of a plan that is stopped, with the gist of its `problems`."""
     if plan.is_stopped_by_bad_rows:
-        first, *others = plan.reading.bad_rows
-        more = f" (and {len(others):,} more)" if others else ""
-        return f"{first}{more}. {_remedy(plan)}"
+        first, others = plan.reading.bad_rows[0], len(plan.reading.bad_rows) - 1
+        cause = first.cause
+        if others:
+            cause = Message(
+                "bad_row_and_more", "{cause} (and {more:,} more)", cause=cause, more=others
+            )
+        return Refusal(
+            "bad_rows",
+            "Nothing was imported: {where}: {cause}. {remedy}.",
+            where=first.where,
+            cause=cause,
+            remedy=_remedy(plan),
+        )
     if not plan.is_stopped_by_changes:
-        return f"the file has {_same_day_question(plan)}"
-    rows = plural(len(plan.outdated), "row")
-    return f"the file has changed or lost {rows} imported earlier. Add --sync or --keep-missing"
+        return Refusal(
+            "same_day_unanswered",
+            "Nothing was imported: the file has {question}.",
+            question=_same_day_question(plan),
+            field="same_day",
+        )
+    return Refusal(
+        "file_has_changed",
+        "Nothing was imported: the file has changed or lost {rows} imported earlier. "
+        "Add {sync} or {keep_missing}.",
+        rows=plural(len(plan.outdated), "row"),
+        sync=Named("sync"),
+        keep_missing=Named("keep_missing"),
+    )
 
 
-def _remedy(plan: Plan) -> str:
+def _remedy(plan: Plan) -> Message:
     reading = plan.reading
     lines = {(bad.column, bad.line) for bad in reading.bad_rows}
     [(column, count)] = Counter(column for column, _ in lines).most_common(1)
@@ -101,9 +139,22 @@ def _remedy(plan: Plan) -> str:
         {filed.line for filed in reading.starts} - {n for _, n in lines}
     )
     if count > max(good, 1):
-        where = f"in the column {column}" if column else "alike"
-        return f"Most rows fail {where}, so correct the file or how it is read"
-    return f"Correct the file{', or take the rest with --skip-bad-rows' if good else ''}"
+        if not column:
+            return Message(
+                "most_rows_fail", "Most rows fail alike, so correct the file or how it is read"
+            )
+        return Message(
+            "most_rows_fail_in_column",
+            "Most rows fail in the column {column}, so correct the file or how it is read",
+            column=column,
+        )
+    if not good:
+        return Message("correct_the_file", "Correct the file")
+    return Message(
+        "correct_or_skip",
+        "Correct the file, or take the rest with {skip}",
+        skip=Named("skip_bad_rows"),
+    )
 
 
 def players(plan: Plan) -> Iterator[Section]:

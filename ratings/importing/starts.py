@@ -1,4 +1,4 @@
-"""Starting ratings that a file brings, and taking them back. One that staff set always stands."""
+"""Storing a file's starting ratings, and taking them back. None replaces one that staff set."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -8,7 +8,9 @@ from ratings.corrections.schema import StartingItem
 from ratings.corrections.starting import set_starting_ratings, store_starts, unused_deviation
 from ratings.engine.moments import to_datetime
 from ratings.engine.records import Start
-from ratings.importing.entries import BadRow, FiledStart, Reading
+from ratings.importing.bad_rows import BadRow
+from ratings.importing.entries import FiledStart, Reading
+from ratings.messages.message import Message
 from ratings.messages.refusals import Refusal
 from ratings.messages.validation import validated
 from ratings.messages.words import plural
@@ -40,10 +42,23 @@ def new_starts(
             else:
                 new.append(filed)
     if of_staff:
-        reading.notes.append(f"Kept as staff set them: {plural(of_staff, 'starting rating')}.")
+        reading.notes.append(
+            Message(
+                "starts_kept",
+                "Kept as staff set them: {ratings}.",
+                ratings=plural(of_staff, "starting rating"),
+            )
+        )
     rules = format.rules
     if unused := [why for filed in new if (why := unused_deviation(rules, filed.start))]:
-        reading.notes.append(f"A deviation {unused[0]}: {plural(len(unused), 'row')}.")
+        reading.notes.append(
+            Message(
+                "deviations_unused",
+                "A deviation {why}: {rows}.",
+                why=unused[0],
+                rows=plural(len(unused), "row"),
+            )
+        )
     return new
 
 
@@ -62,18 +77,34 @@ def _veterans(format: Format, reading: Reading, players: Mapping[str, StoredPlay
 
 def _fault(
     filed: FiledStart, first: FiledStart, format: Format, player: StoredPlayer | None
-) -> str:
+) -> Message | None:
     try:
         _item(filed)
     except Refusal as refusal:
-        return str(refusal)
+        return refusal.message
     if filed.rating < format.rules.floor:
-        return f"the rating {filed.rating} is under the floor of {format.rules.floor}"
+        return Message(
+            "row_rating_under_floor",
+            "the rating {rating} is under the floor of {floor}",
+            rating=filed.rating,
+            floor=format.rules.floor,
+        )
     if player and player.ai_level is None and filed.entrant.ai_level is not None:
-        return f"{filed.entrant.player!r} is a human, and cannot become an AI"
+        return human_as_ai(filed.entrant.player)
     if filed.start != first.start:
-        return f"{filed.entrant.player!r} has another rating on line {first.line}"
-    return ""
+        return Message(
+            "two_starting_ratings",
+            "{player!r} has another rating on line {line}",
+            player=filed.entrant.player,
+            line=first.line,
+        )
+    return None
+
+
+def human_as_ai(player: str) -> Message:
+    return Message(
+        "row_makes_human_an_ai", "{player!r} is a human, and cannot become an AI", player=player
+    )
 
 
 def _item(filed: FiledStart) -> StartingItem:
@@ -87,7 +118,7 @@ def _stored(format: Format, player_ids: list[int]) -> dict[int, StartingRating]:
 
 
 def store_new_starts(record: Import, starts: list[FiledStart], now: datetime) -> None:
-    """Call it inside the import's transaction, and save the record afterwards."""
+    """Call it inside the import's transaction, and save the import afterwards."""
     if not starts:
         return
     players = find_players([filed.entrant.player for filed in starts])

@@ -50,7 +50,7 @@ def store_import(
 ) -> Import | None:
     """Returns None if the file changes nothing. A format that is not yet saved is created."""
     if plan.is_stopped:
-        raise Refusal("Nothing was imported.")
+        raise Refusal("import_is_stopped", "Nothing was imported.")
     if (
         not plan.rows_to_store
         and not plan.starts
@@ -168,7 +168,12 @@ def _store(record: Import, entries: Sequence[Entry], descriptions: Descriptions)
     except Refusal as refusal:  # the log has changed since the plan was made
         fault = refusal.faults[0]
         line = entries[int(fault.path[0])].line
-        raise Refusal(f"Nothing was imported. Line {line}: {fault.message}.") from None
+        raise Refusal(
+            "row_no_longer_fits",
+            "Nothing was imported. Line {line}: {cause}.",
+            line=line,
+            cause=fault.message,
+        ) from None
 
 
 def _set_aside(plan: Plan, record: Import) -> list[tuple[str, str]]:

@@ -1,4 +1,8 @@
-"""What a workbook's own XML shows and its reader does not: formulas without values, stray cells."""
+"""Checks a workbook's XML for two things that the library which reads workbooks does not tell.
+
+A formula without a saved value would be read as empty or as 0. A stray cell far from the rest
+would make the sheet too large to load.
+"""
 
 import re
 import zipfile
@@ -56,8 +60,12 @@ def _refuse_stray_cell(sheet: str, filled: int, lowest: _Place, widest: _Place) 
     if height * width > max(_MOST_CELLS_UNCHECKED, _SPARSEST * filled):
         line, column = lowest if height > filled else widest
         raise Refusal(
-            f"The sheet {sheet!r} has a stray cell at {_letters_of(column)}{line}, far from the "
-            "rest. Delete it, or save the sheet as CSV."
+            "stray_cell",
+            "The sheet {sheet!r} has a stray cell at {column}{line}, far from the "
+            "rest. Delete it, or save the sheet as CSV.",
+            sheet=sheet,
+            column=_letters_of(column),
+            line=line,
         )
 
 
@@ -118,8 +126,11 @@ def _survey_ods(xml: IO[bytes]) -> Iterator[tuple[str, Damage]]:
                 if text := _ods_damage(cell):
                     if (line, column) != (first, start):
                         raise Refusal(
-                            f"The formulas from {_letters_of(start)}{first} on have failed, or "
-                            "have no saved value. Open the workbook, mend them and save it."
+                            "failed_formulas",
+                            "The formulas from {column}{line} on have failed, or "
+                            "have no saved value. Open the workbook, mend them and save it.",
+                            column=_letters_of(start),
+                            line=first,
                         )
                     damage[line][column] = text
                 if text or f"{_OFFICE}value-type" in cell.attrib:

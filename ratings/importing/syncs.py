@@ -1,3 +1,5 @@
+"""A sync changes an earlier import's matches, so it must be undone before that import is."""
+
 from typing import Any
 
 from django.db.models import QuerySet

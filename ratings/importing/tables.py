@@ -1,4 +1,4 @@
-"""What reading any table of results involves. Each of `layouts` adds who played, and who won."""
+"""Reads what every table of results has. A subclass in `layouts` reads who played and won."""
 
 import re
 import zlib
@@ -10,14 +10,16 @@ from typing import Any
 
 from ratings.engine.memo import Memo
 from ratings.importing import cells
+from ratings.importing.bad_rows import BadRow, cause_of
 from ratings.importing.columns import Layout
 from ratings.importing.dates import Calendar, read_clock
-from ratings.importing.entries import BadRow, Entry, Grid, Reading, Row, Shape, SharedEntrants
+from ratings.importing.entries import Entry, Grid, Reading, Row, Shape, SharedEntrants
 from ratings.importing.headers import ROLES, squash
 from ratings.importing.identity import OPENING_ROWS, make_ids
-from ratings.importing.options import DATE_ORDERS, Options
+from ratings.importing.options import DATE_ORDERS, Options, column_field, column_setting
 from ratings.importing.ordering import put_in_order
 from ratings.matches.checked import NO_DETAILS, Details, Entrant
+from ratings.messages.message import Invalid, Message, Named, Setting
 from ratings.messages.refusals import Refusal
 
 #: A row's entrants, their shapes, and its score as text.
@@ -25,12 +27,20 @@ Lineup = tuple[tuple[Entrant, ...], tuple[Shape, ...], str | None]
 
 _OTHERWISE_SEPARATED = re.compile(r"([,;\t|])\S.*\1\S")
 _SAMPLE_ROWS = 50
+_EXAMPLE_DATE = Setting("date", "2025-03-01")
+_DATE = Named("date")
+
+NO_NAME = Message("cell_without_name", "has no name")
+_TOO_WIDE = Message(
+    "row_too_wide", "has more cells than the header: is there a separator inside a name?"
+)
+_OTHER_SEPARATOR = Message("row_with_other_separator", "has another separator than the header")
 
 
 class BadCell(Exception):  # noqa: N818
     """`column` is a role, or a column's index."""
 
-    def __init__(self, column: str | int, cause: str) -> None:
+    def __init__(self, column: str | int, cause: Message) -> None:
         self.column, self.cause = column, cause
 
 
@@ -41,7 +51,8 @@ def blaming(column: str | int, read: Callable[[Any], Any]) -> Memo:
         try:
             return read(text)
         except ValueError as error:
-            raise BadCell(column, str(error)) from None
+            cause = cause_of(cells.uncomputed() if cells.UNCOMPUTED in text else error)
+            raise BadCell(column, cause) from None
 
     return Memo(blame)
 
@@ -55,8 +66,14 @@ class TableReader:
             self._take_time_as_date()
         if "date" not in has and not options.date:
             raise Refusal(
-                "Found no column of dates. Name it, as in --column date=1, or rate the rows in "
-                "their order on one day, as in --date 2025-03-01."
+                "no_date_column",
+                "Found no column of dates. Name it, as in {column_example}, or rate the rows in "
+                "their order on one day, as in {date_example}.",
+                column_example=column_setting("date", 1),
+                date_example=_EXAMPLE_DATE,
+                column=Named(column_field("date")),
+                option=_DATE,
+                field="date",
             )
         # Every row is given an empty last cell, which stands in for the columns that it lacks.
         self._at = dict.fromkeys(ROLES, -1) | {role: indexes[0] for role, indexes in has.items()}
@@ -102,14 +119,12 @@ class TableReader:
             row += [""] * max(1, width + 1 - len(row))
             try:
                 if (row[width] or len(row) > width + 1) and "".join(row[width:]).strip():
-                    cause = "has more cells than the header: is there a separator inside a name?"
-                    raise BadCell(width, cause)
+                    raise BadCell(width, _TOO_WIDE)
                 self._take(line, row)
             except BadCell as bad:
                 if not self._is_decoration(row):
                     is_whole = _OTHERWISE_SEPARATED.search(row[0]) and not any(row[1:])
-                    other = BadCell("", "has another separator than the header")
-                    self._refuse(line, row, other if is_whole else bad)
+                    self._refuse(line, row, BadCell("", _OTHER_SEPARATOR) if is_whole else bad)
                 elif "".join(row).strip():
                     passed_over.append(line)
         self._finish()
@@ -189,7 +204,12 @@ class TableReader:
     def _read_moment(self, written: tuple[str, str]) -> int:
         day, clock = written
         if len(day) < 11 and cells.is_undated(day) and not (day := self._options.date):
-            raise ValueError("has no date. Give such rows one, as in --date 2025-03-01")
+            raise Invalid(
+                "row_without_date",
+                "has no date. Give such rows one, as in {example}",
+                example=_EXAMPLE_DATE,
+                option=_DATE,
+            )
         return self._calendar.moment(day, clock)
 
     def _take_time_as_date(self) -> None:
@@ -210,7 +230,7 @@ class TableReader:
         try:
             return cells.read_id(text)
         except ValueError as error:
-            raise BadCell("id", str(error)) from None
+            raise BadCell("id", cause_of(error)) from None
 
     def _label(self, column: str | int) -> str:
         if isinstance(column, str):
@@ -218,14 +238,26 @@ class TableReader:
         is_known = column < len(self._layout.headers)
         return self._layout.title(column) if is_known else str(column + 1)
 
-    def _notes(self, passed_over: list[int]) -> Iterator[str]:
+    def _notes(self, passed_over: list[int]) -> Iterator[Message]:
         if self._options.date and "date" in self._layout.columns:
-            yield "The file has its own dates, so --date is only for rows that lack one."
+            yield Message(
+                "file_has_own_dates",
+                "The file has its own dates, so {option} is only for rows that lack one.",
+                option=_DATE,
+            )
         if self._calendar.order:
-            yield f"Dates have the {DATE_ORDERS[self._calendar.order]}."
+            yield Message(
+                "date_order_used",
+                "Dates have the {order}.",
+                order=DATE_ORDERS[self._calendar.order],
+            )
         if passed_over:
             lines = ", ".join(map(str, passed_over[:10])) + (", …" if passed_over[10:] else "")
-            yield f"Lines passed over as headings or totals: {lines}."
+            yield Message(
+                "lines_passed_over",
+                "Lines passed over as headings or totals: {lines}.",
+                lines=lines,
+            )
 
 
 def _details(written: tuple[str | None, str]) -> Details:

@@ -90,7 +90,7 @@ def awaited_results(format: Format) -> list[Known]:
 
 
 class TwinFinder:
-    """Pairs rows with matches, one to one, so that a second game of the same day still counts."""
+    """Pairs rows with matches, one to one, so that a second match of the same day still counts."""
 
     def __init__(
         self, format: Format, players: Mapping[str, StoredPlayer], has_made_ids: bool

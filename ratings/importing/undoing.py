@@ -41,7 +41,7 @@ def undo_import(
     """Delete its matches, restore any that it voided, and re-rate. Call it outside transactions."""
     with import_lock(), ladder_lock(record.format):
         with transaction.atomic():
-            _claim(record, now)
+            _mark_undone(record, now)
             kept = hand_on(record)
             first = record.matches.aggregate(first=Min("ended_at"))["first"]
             mark_dirty(record.format_id, to_moment(first) if first else NO_MATCHES, Cause.UNDO, now)
@@ -82,12 +82,18 @@ def preview_undo(*, record: Import, now: datetime) -> Impact:
     )
 
 
-def _claim(record: Import, now: datetime) -> None:
+def _mark_undone(record: Import, now: datetime) -> None:
     standing = record.format.imports.filter(undone_at=None)
     if not standing.filter(pk=record.pk).update(undone_at=now, is_unfinished=True):
-        raise Conflict(f"Import {record.pk} has already been undone.")
+        raise Conflict(
+            "import_already_undone", "Import {number} has already been undone.", number=record.pk
+        )
     original_id = record.original_id or record.pk
     # A later version's changes were made to this one's rows.
     if later := later_syncs(original_id, record.pk).first():
-        raise Conflict(f"Import {later.pk} has since synced this file. Undo that one first.")
+        raise Conflict(
+            "import_synced_since",
+            "Import {number} has since synced this file. Undo that one first.",
+            number=later.pk,
+        )
     record.undone_at = now

@@ -17,10 +17,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from ratings.importing import report
+from ratings.importing.admin_door import AdminDoor
 from ratings.importing.decoding import UnknownEncoding
 from ratings.importing.drafts import format_or_draft
 from ratings.importing.entries import OnStage
-from ratings.importing.form_words import in_form_words
 from ratings.importing.limits import check_size
 from ratings.importing.options import Options
 from ratings.importing.plan import Plan, make_plan
@@ -31,7 +31,6 @@ from ratings.importing.storing import import_lock, store_import
 from ratings.jobs.functions import Actor, JobFunction, job_function, name_of
 from ratings.jobs.progress import note_progress
 from ratings.jobs.running import cancel_job
-from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Format, Import, Job, Upload
 from ratings.models.imports import uploads_folder
@@ -166,7 +165,7 @@ def _take(upload: Upload, progress: OnStage) -> None:
     """Store the file if it is confirmed and still sound. Otherwise leave a preview or a refusal."""
     options, now = Options(**upload.options), timezone.now()
     reader = FileReader(file_of(upload), options, now, progress)
-    status, encodings = Status.REFUSED, {}
+    status, encodings, door = Status.REFUSED, {}, AdminDoor()
     try:
         reading = reader.read()
         progress("Checking", 0, 0)
@@ -180,22 +179,18 @@ def _take(upload: Upload, progress: OnStage) -> None:
         if upload.status == Status.IMPORTING and not plan.is_stopped:
             _store(upload, plan, now, progress)
             return
-        sections = [*report.problems(plan), report.how_it_was_read(plan)]
+        sections = [*report.problems(plan, door), report.how_it_was_read(plan, door)]
         if not plan.is_stopped:
             progress("Rating", 0, 0)
             sections += [*report.foreseen(plan, preview_plan(plan, now)), *report.players(plan)]
             status = Status.READY
     except UnknownEncoding as refusal:
         encodings = refusal.readings
-        advice = (
-            "Choose the names that read rightly." if encodings else FormDoor().word(refusal.message)
-        )
+        advice = "Choose the names that read rightly." if encodings else door.word(refusal.message)
         sections = [Section("The file's encoding is unknown", [advice], True)]
     except Refusal as refusal:
         sections = [
-            Section(
-                "The file cannot be imported as it is", [FormDoor().word(refusal.message)], True
-            )
+            Section("The file cannot be imported as it is", [door.word(refusal.message)], True)
         ]
     layout = reader.layout and asdict(reader.layout)
     _as_seen(upload).update(
@@ -226,8 +221,8 @@ def _store(upload: Upload, plan: Plan, now: datetime, progress: OnStage) -> None
 def _as_json(sections: Iterable[Section]) -> dict[str, Any]:
     shown = []
     for section in sections:
-        lines = list(map(in_form_words, islice(section.lines, LINES_SHOWN + 1)))
+        lines = list(islice(section.lines, LINES_SHOWN + 1))
         if len(lines) > LINES_SHOWN:
             lines[-1] = "… and more. The import_matches command lists them all."
-        shown.append(section._replace(title=in_form_words(section.title), lines=lines)._asdict())
+        shown.append(section._replace(lines=lines)._asdict())
     return {"sections": shown}

@@ -14,14 +14,11 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from ratings.importing import limits
 from ratings.importing.entries import Grid, Row
 from ratings.importing.surveys import Damage, survey_of
+from ratings.messages.message import Joined, Message
 from ratings.messages.refusals import Refusal
 
 #: A spreadsheet keeps 15 digits of a number.
 _INEXACT = 1e15
-_UNSURVEYED = (
-    " in a binary format, where a formula without a saved value cannot be told from an empty cell "
-    "or a 0. If a program wrote its formulas, save it as xlsx first"
-)
 
 
 def sheets(path: Path, wanted: str) -> Iterator[Grid]:
@@ -32,7 +29,13 @@ def sheets(path: Path, wanted: str) -> Iterator[Grid]:
             names = workbook.sheet_names
             chosen = [name for name in names if wanted.casefold() == name.casefold()]
             if wanted and not chosen:
-                raise Refusal(f"There is no sheet {wanted!r}. Choose from {', '.join(names)}.")
+                raise Refusal(
+                    "no_such_sheet",
+                    "There is no sheet {name!r}. Choose from {names}.",
+                    name=wanted,
+                    names=Joined(names),
+                    field="sheet",
+                )
             shown = [
                 s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible
             ]
@@ -40,10 +43,26 @@ def sheets(path: Path, wanted: str) -> Iterator[Grid]:
                 damage = survey(name) if survey else {}
                 sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
                 if sheet.start:
-                    description = f"the sheet {name!r} of a workbook{'' if survey else _UNSURVEYED}"
+                    description = _description(name, is_binary=not survey)
                     yield Grid(description, partial(_rows, sheet, damage), is_workbook=True)
     except (CalamineError, zipfile.BadZipFile, ElementTree.ParseError, KeyError) as error:
-        raise Refusal(f"The file is not a readable xlsx or ods workbook: {error}") from None
+        raise Refusal(
+            "workbook_unreadable",
+            "The file is not a readable xlsx or ods workbook: {why}",
+            why=str(error),
+        ) from None
+
+
+def _description(sheet: str, *, is_binary: bool) -> Message:
+    if not is_binary:
+        return Message("read_as_sheet", "Read as the sheet {sheet!r} of a workbook.", sheet=sheet)
+    return Message(
+        "read_as_binary_sheet",
+        "Read as the sheet {sheet!r} of a workbook in a binary format, where a formula without a "
+        "saved value cannot be told from an empty cell or a 0. If a program wrote its formulas, "
+        "save it as xlsx first.",
+        sheet=sheet,
+    )
 
 
 def _rows(sheet: Any, damage: Damage) -> Iterator[Row]:
@@ -57,7 +76,10 @@ def _rows(sheet: Any, damage: Damage) -> Iterator[Row]:
             cells[index] = text
         if max(map(len, cells), default=0) > limits.MAX_FIELD_LENGTH:
             raise Refusal(
-                f"Line {line} has a field longer than {limits.MAX_FIELD_LENGTH:,} characters."
+                "field_too_long_in_sheet",
+                "Line {line} has a field longer than {most:,} characters.",
+                line=line,
+                most=limits.MAX_FIELD_LENGTH,
             )
         yield line, cells
 

@@ -4,9 +4,11 @@ from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import fields
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from django.core.management import CommandError
 from django.utils import timezone
 
 from ratings.engine.presets import PRESETS
@@ -14,14 +16,31 @@ from ratings.formats.typed_rules import get_preset
 from ratings.importing import report
 from ratings.importing.drafts import format_or_draft
 from ratings.importing.entries import OnStage
-from ratings.importing.options import Options
+from ratings.importing.headers import ROLES
+from ratings.importing.options import Options, column_field
 from ratings.importing.plan import Plan, make_plan
 from ratings.importing.preview import preview_plan
 from ratings.importing.reading import FileReader
 from ratings.importing.storing import import_lock, store_import
 from ratings.management import base
+from ratings.messages.doors import CommandDoor
 from ratings.messages.refusals import Refusal
 from ratings.models import Format
+
+_ROLES_BY_FIELD = {column_field(role): role for role in ROLES}
+
+
+class ImportCommandDoor(CommandDoor):
+    """One flag, `--column`, chooses the columns of all the roles."""
+
+    def name(self, field: str) -> str:
+        return _ROLES_BY_FIELD.get(field) or super().name(field)
+
+    def setting(self, field: str, value: Any) -> str:
+        if role := _ROLES_BY_FIELD.get(field):
+            return super().setting("columns", f"{role}={value}")
+        is_mark = field == "split" and value != "none"  # A shell would act on a bare & or ;.
+        return super().setting(field, repr(value) if is_mark else value)
 
 
 class ImportCommand(base.Command):
@@ -61,6 +80,15 @@ class ImportCommand(base.Command):
         named = given["columns"]
         given["columns"] = {role: [c for r, c in named if r == role] for role, _ in named}
         options = Options(**{f.name: given[f.name] for f in fields(Options) if f.name in given})
+        self._door = ImportCommandDoor(self.create_parser("", ""))
+        try:
+            self._import(path, file, preset, dry_run, options)
+        except Refusal as refusal:
+            raise CommandError(self._door.word(refusal.message)) from None
+
+    def _import(
+        self, path: str, file: Path, preset: str | None, dry_run: bool, options: Options
+    ) -> None:
         if dry_run:
             plan = self._plan(self._format(path, preset), file, options)
             with self.progress("Rating"):
@@ -98,9 +126,9 @@ class ImportCommand(base.Command):
             plan = make_plan(
                 format=format, file_name=name, reading=reading, options=options, now=now
             )
-        self._show([report.how_it_was_read(plan), *report.problems(plan)])
+        self._show([report.how_it_was_read(plan, self._door), *report.problems(plan, self._door)])
         if plan.is_stopped:
-            raise Refusal(f"Nothing was imported: {report.why_stopped(plan)}.")
+            raise report.nothing_imported(plan)
         self._show(report.players(plan))
         return plan
 
@@ -122,8 +150,9 @@ class ImportCommand(base.Command):
     def _show(self, sections: Iterable[report.Section]) -> None:
         for section in sections:
             self.say(f"{section.title}{':' if section.lines else '.'}")
-            for line in section.lines:
-                self.say(f"  {line}")
+            lines = iter(section.lines)
+            while some := list(islice(lines, 1000)):  # There may be a million bad rows.
+                self.say("  " + "\n  ".join(some))
 
 
 def _level(text: str) -> int:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from ratings.importing import cells, outcomes
-from ratings.importing.tables import BadCell, Lineup, TableReader, blaming
+from ratings.importing.tables import NO_NAME, BadCell, Lineup, TableReader, blaming
+from ratings.messages.message import Message, Setting
 from ratings.messages.refusals import Refusal
 
 
@@ -19,13 +20,16 @@ class Field(TableReader):
             marks = cells.separators_in(self._sample("players") or self._sample("finishers"))
             if len(marks) != 1:
                 raise Refusal(
-                    "Cannot tell what separates the names in a cell. Give it, as in --split '+'."
+                    "name_separator_unknown",
+                    "Cannot tell what separates the names in a cell. Give it, as in {example}.",
+                    example=Setting("split", "+"),
+                    field="split",
                 )
             self._separator = marks[0]
 
     def _lineup(self, row: list[str]) -> Lineup | None:
         if self._is_decoration(row):
-            raise BadCell("", "is no match")
+            raise BadCell("", Message("row_is_no_match", "is no match"))
         if "finishers" in self._layout.columns:
             return self._by_column(row)
         return self._by_value(row) if self._values else self._by_winner(row)
@@ -38,7 +42,7 @@ class Field(TableReader):
         if not any(sides):
             return None
         if not sides[0]:
-            raise BadCell(self._players[0], "has no name")
+            raise BadCell(self._players[0], NO_NAME)
         return self._placed([(side, place, None) for place, side in enumerate(sides, 1) if side])
 
     def _by_value(self, row: list[str]) -> Lineup | None:
@@ -53,9 +57,16 @@ class Field(TableReader):
         for (names, index), column, value in zip(named, self._values, values, strict=True):
             side = self._names_in(names, [index], self._separator)
             if value is not None and not side:
-                raise BadCell(index, "has no name")
+                raise BadCell(index, NO_NAME)
             if value is None and side and self._players:
-                raise BadCell(column, f"has no {self._ranking}, but others have")
+                raise BadCell(
+                    column,
+                    Message(
+                        "cell_without_ranking",
+                        "has no {ranking}, but others have",
+                        ranking=self._ranking,
+                    ),
+                )
             if value is not None:
                 sides.append((side, value))
         if self._ranking == "place":
@@ -73,9 +84,12 @@ class Field(TableReader):
         winners = {self._tidied[name] for name in named}
         if not winners or not winners <= everyone:
             if not outcomes.says_draw(written):
-                raise BadCell(
-                    "winner", f"{written[:40]!r} is not one of this row's players, or draw"
+                cause = Message(
+                    "winner_not_in_row",
+                    "{cell!r} is not one of this row's players, or draw",
+                    cell=written[:40],
                 )
+                raise BadCell("winner", cause)
             winners = everyone
         return self._placed([([n], 1 if self._tidied[n] in winners else 2, None) for n in names])
 
@@ -87,5 +101,5 @@ class Field(TableReader):
             entrants += [self._entrant(name, "abandoned" if has_left else "") for name in names]
             shapes += [self._shared[shape]] * len(names)
         if len(sides) < 2:
-            raise BadCell("", "has only one player")
+            raise BadCell("", Message("row_with_one_player", "has only one player"))
         return tuple(entrants), self._shared[tuple(shapes)], None

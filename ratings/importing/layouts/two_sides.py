@@ -6,11 +6,13 @@ from functools import cached_property
 
 from ratings.engine.memo import Memo
 from ratings.importing import cells, outcomes
+from ratings.importing.columns import column_example
 from ratings.importing.entries import NO_SHAPE, FiledStart, Shape
 from ratings.importing.headers import ENTRY_NUMBERS, squash
 from ratings.importing.outcomes import DRAWN, FIRST_WON, SECOND_WON, Ending
-from ratings.importing.tables import BadCell, Lineup, TableReader, blaming
+from ratings.importing.tables import NO_NAME, BadCell, Lineup, TableReader, blaming
 from ratings.matches.checked import Entrant
+from ratings.messages.message import Message, Setting
 from ratings.messages.refusals import Refusal
 
 _TEAMS = ("1", "2")
@@ -45,18 +47,32 @@ class TwoSides(TableReader):
         self._shown = Memo(self._read_shown)
         if self._options.starting_ratings and not layout.columns.keys() >= {"rating1", "rating2"}:
             raise Refusal(
-                "Found no columns of ratings. Name them by header or number, as in "
-                "--column rating1=5 --column rating2=6."
+                "no_rating_columns",
+                "Found no columns of ratings. Name them by header or number, as in {example}.",
+                example=column_example(rating1=5, rating2=6),
             )
 
     def _find_separator(self) -> str:
         if split := self._options.split:
             return "" if split == "none" else split
         for mark in cells.separators_in(self._sample(self._roles[0]), "+&/"):
-            advice = f"If each cell names several players, add --split '{mark}'"
+            several = Setting("split", mark)
             if squash(self._layout.label(self._roles[0])).endswith("s"):
-                raise Refusal(f"{advice}. If it is one name, add --split none.")
-            self._reading.notes.append(f"{advice}.")
+                raise Refusal(
+                    "one_name_or_several",
+                    "If each cell names several players, add {several}. "
+                    "If it is one name, add {one}.",
+                    several=several,
+                    one=Setting("split", "none"),
+                    field="split",
+                )
+            self._reading.notes.append(
+                Message(
+                    "perhaps_several_names",
+                    "If each cell names several players, add {several}.",
+                    several=several,
+                )
+            )
         return ""
 
     def _take(self, line: int, row: list[str]) -> None:
@@ -96,10 +112,10 @@ class TwoSides(TableReader):
             ours, theirs = [first], [second]
         if not first or not second:
             if self._is_decoration(row) or not self._lacks_result(row) or not any(row[1:]):
-                raise BadCell(self._roles[bool(first)], "has no name")
+                raise BadCell(self._roles[bool(first)], NO_NAME)
             return None
         if (first, second) == self._side_headers:
-            raise BadCell(self._roles[0], "repeats the header")
+            raise BadCell(self._roles[0], Message("row_repeats_header", "repeats the header"))
         result = row[at["result"]]
         if self._sets:
             sets = (result, *(row[index] for index in self._sets))
@@ -128,7 +144,9 @@ class TwoSides(TableReader):
         if self._unplayed[ours[0]] and self._unplayed[theirs[0]]:
             return None
         if self._tidied[ours[0]] in ("draw", "tie") or self._tidied[theirs[0]] in ("draw", "tie"):
-            raise BadCell("winner", "does not say who played this draw")
+            raise BadCell(
+                "winner", Message("draw_without_players", "does not say who played this draw")
+            )
         if self._draws[row[self._at["draw"]]]:
             return DRAWN
         if not result or self._tidied[result] == self._tidied[ours[0]]:
@@ -147,7 +165,7 @@ class TwoSides(TableReader):
             if ending := ending or self._winners[winner]:
                 return ending
         if self._called_off[winner] or self._called_off[row[at["result"]]]:
-            return None  # whatever the scores say: a postponed game is often listed as 0-0
+            return None  # whatever the scores say: a postponed match is often listed as 0-0
         if self._draws[row[at["draw"]]]:
             return DRAWN
         scores = row[at["score1"]], row[at["score2"]]
@@ -168,7 +186,10 @@ class TwoSides(TableReader):
         if one is None and other is None:
             return None
         if one is None or other is None:
-            raise BadCell("score1" if one is None else "score2", "has no score, but its rival has")
+            raise BadCell(
+                "score1" if one is None else "score2",
+                Message("one_score_missing", "has no score, but its rival has"),
+            )
         return outcomes.higher_wins(*((other, one) if self._options.lowest_wins else (one, other)))
 
     def _named(
@@ -205,8 +226,12 @@ class TwoSides(TableReader):
                 sides = zip(keys, (FIRST_WON, SECOND_WON), strict=True)
                 readings |= {ending for key, ending in sides if row[key].strip() == number}
             if len(readings) != 1:
-                cause = "may be a side or a player's number: write the winner's name"
-                raise BadCell("winner", f"{number[:40]!r} {cause}")
+                cause = Message(
+                    "ambiguous_winner_number",
+                    "{cell!r} may be a side or a player's number: write the winner's name",
+                    cell=number[:40],
+                )
+                raise BadCell("winner", cause)
             return readings.pop()
 
         return ending

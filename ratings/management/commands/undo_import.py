@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from ratings.importing.undoing import undo_import
 from ratings.management import base
+from ratings.messages.message import Joined
 from ratings.messages.refusals import Refusal
 from ratings.models import Import
 
@@ -25,8 +26,12 @@ class Command(base.Command):
         if not record:
             standing = format.imports.filter(undone_at=None).order_by("-pk")[:_LISTED]
             if not standing:
-                raise Refusal(f"{path} has no import to undo.")
-            raise Refusal("\n".join(["Give the number of an import:", *map(_line, standing)]))
+                raise Refusal("no_import_to_undo", "{format} has no import to undo.", format=path)
+            raise Refusal(
+                "import_number_needed",
+                "Give the number of an import:\n{imports}",
+                imports=Joined([_line(each) for each in standing], "\n"),
+            )
         with self.progress(f"Rating {path}") as progress:
             undone = undo_import(
                 record=record,

@@ -141,7 +141,7 @@ def test_the_preview_of_an_undo_counts_what_a_sync_voided(blitz, load, header):
     [
         ("Datum;Sieger;Verlierer\n2024-01-02;Ann;Bob", "Choose them under “Columns”"),
         ("Winner,Loser\nAnn,Bob", "under “Date of undated rows”"),
-        ("Date,Winner,Loser\n01/02/2024,Ann,Bob", "Choose the date order dmy for"),
+        ("Date,Winner,Loser\n01/02/2024,Ann,Bob", "Set “Date order” to Day first (dmy) for"),
         ("ID,Date,Winner,Loser\n,2024-01-02,A,B\n1,2024-01-02,A,B", "set “Match ID” to None"),
         ("Date,Winner,Loser,Type\n2024-01-02,Ann,Bob,Cup", "choose it under “Kind”"),
     ],

@@ -2,6 +2,7 @@ import pytest
 import time_machine
 
 from ratings.messages.refusals import Refusal
+from tests.ratings.importing.wording import refused
 
 
 def table(*dates):
@@ -56,7 +57,7 @@ def test_one_telling_date_decides_the_order_of_the_whole_column(dates_in):
 
 @pytest.mark.parametrize("written", ["01/02/2024", "1.2.2024", "24-02-13"])
 def test_dates_that_fit_two_orders_are_refused_with_the_option(read, written):
-    with pytest.raises(Refusal, match=r"ambiguous.*line 2.*--date-order dmy"):
+    with refused(r"ambiguous.*line 2.*--date-order dmy"):
         read(table(written))
 
 
@@ -89,6 +90,6 @@ def test_a_partial_or_impossible_date_is_a_bad_row(read, written):
 
 
 def test_a_file_without_dates_needs_one_from_the_user(read, dates_in):
-    with pytest.raises(Refusal, match="--date 2025-03-01"):
+    with refused("--date 2025-03-01"):
         read("Winner,Loser\nAnn,Bob")
     assert dates_in("Winner,Loser\nAnn,Bob", date="2024-05-06") == ["2024-05-06"]

@@ -14,6 +14,7 @@ from odf.text import P
 from ratings.importing import decoding, files, limits
 from ratings.messages.refusals import Refusal
 from tests.factories import day, match_json
+from tests.ratings.importing.wording import refused, worded
 
 TABLE = "Date,Winner,Loser\n2024-01-02,José Núñez,Zoë\n2024-01-03,Zoë,Søren\n"
 MATCHES = ["2024-01-02 José Núñez win Zoë", "2024-01-03 Zoë win Søren"]
@@ -43,7 +44,7 @@ def test_any_usual_encoding_separator_and_line_end_reads_alike(
 def test_any_other_encoding_stops_with_the_names_in_each_reading(matches_in, plain_rows):
     filler = f"2024-01-01,Ann,Bob,{'a close game ' * 150}\n" * plain_rows
     content = TABLE.replace("Loser\n", f"Loser,Notes\n{filler}").encode("cp1252")
-    with pytest.raises(decoding.UnknownEncoding, match="--encoding") as stop:
+    with refused("--encoding", decoding.UnknownEncoding) as stop:
         matches_in(content)
     [right] = [name for name, names in stop.value.readings.items() if "Núñez, Zoë, Søren" in names]
     assert matches_in(content, encoding=right)[-2:] == MATCHES
@@ -58,7 +59,7 @@ def test_an_accent_on_the_edge_of_a_block_is_still_unicode(matches_in):
 def test_a_named_encoding_is_used_or_refused(matches_in):
     assert matches_in(TABLE.encode("mac-roman"), encoding="mac-roman") == MATCHES
     for wrong in ("utf-8", "nonsense"):
-        with pytest.raises(Refusal, match="--encoding"):
+        with refused("--encoding"):
             matches_in(TABLE.encode("cp1252"), encoding=wrong)
 
 
@@ -95,7 +96,7 @@ def test_the_first_sheet_with_results_is_read_unless_another_is_named(matches_in
 
 def test_an_error_in_a_workbook_is_a_bad_row_and_not_a_player(read):
     [bad] = read(xlsx(S=[["Date", "Winner", "Loser"], ["2024-03-01", "#N/A", "Bob"]])).bad_rows
-    assert "#N/A" in bad.cause
+    assert "#N/A" in worded(bad.cause)
 
 
 def edited(rows, edit):
@@ -117,14 +118,14 @@ def test_a_hidden_sheet_is_read_only_by_name_and_a_stray_cell_is_named(matches_i
 def test_lost_digits_and_formulas_without_values_are_bad_rows(read):
     rows = [["2024-03-01", 10**16 + 1, "Bob", 1], ["2024-03-01", "Ann", "Bob", "=1+0"], ["=A1"] * 4]
     reading = read(xlsx(S=[["Date", "P1", "P2", "Result"], *rows]))
-    assert ["saved value" in bad.cause for bad in reading.bad_rows] == [False, True, True]
-    assert "lost digits" in reading.bad_rows[0].cause
+    assert ["saved value" in worded(bad.cause) for bad in reading.bad_rows] == [False, True, True]
+    assert "lost digits" in worded(reading.bad_rows[0].cause)
 
 
 @pytest.mark.parametrize(("clock", "seconds"), [("mm:ss", 545), ("h:mm", 32_700)])
 def test_a_workbooks_clock_is_no_duration_until_the_user_says_which(read, clock, seconds):
     workbook = xlsx(S=[["Date", "Winner", "Loser", "Length"], ["2024-03-01", "A", "B", time(9, 5)]])
-    with pytest.raises(Refusal, match=f"--duration-clock {clock}"):
+    with refused(f"--duration-clock {clock}"):
         read(workbook)
     assert read(workbook, duration_clock=clock).entries[0].duration == seconds
 
@@ -187,7 +188,7 @@ def test_an_ods_formula_that_failed_or_has_no_value_is_a_bad_row(read):
     ]
     rows = (["2024-03-01", "Ann", "Bob", result] for result in results)
     reading = read(ods(["Date", "P1", "P2", "Result"], 2, *rows))
-    causes = [(bad.line, "saved value" in bad.cause) for bad in reading.bad_rows]
+    causes = [(bad.line, "saved value" in worded(bad.cause)) for bad in reading.bad_rows]
     assert causes == [(4, True), (5, True), (6, False), (7, False)]
     assert ([entry.line for entry in reading.entries], reading.fixtures) == ([8], 1)
     with pytest.raises(Refusal, match="formulas from B1 on"):
@@ -233,7 +234,7 @@ def xls(rows):
 def test_an_xls_workbook_is_read_with_a_word_on_its_formulas(read, matches_in):
     workbook = xls(line.split(",") for line in TABLE.splitlines())
     assert matches_in(workbook) == MATCHES
-    assert "a formula without a saved value" in read(workbook).notes[0]
+    assert "a formula without a saved value" in worded(read(workbook).notes[0])
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import pytest
 
 from ratings.messages.refusals import Refusal
+from tests.ratings.importing.wording import refused, worded
 
 WIN, LOSS, DRAW = (f"2024-01-02 Ann {result} Bob" for result in ("win", "loss", "draw"))
 
@@ -94,7 +95,7 @@ def test_a_duration_is_in_seconds_unless_something_says_minutes(read, header, ce
 
 
 def test_unknown_headers_are_listed_with_the_option_to_type(read):
-    with pytest.raises(Refusal, match=r"--column winner=2.*1 'Datum', 2 'Sieger', 3 'Verlierer'"):
+    with refused(r"--column winner=2.*1 'Datum', 2 'Sieger', 3 'Verlierer'"):
         read("Liga 2024\nDatum;Sieger;Verlierer\n2024-01-02;Ann;Bob")
 
 
@@ -142,7 +143,7 @@ def test_titles_headings_and_totals_are_passed_over_and_fixtures_counted(read):
     )
     assert [entry.line for entry in reading.entries] == [5, 8]
     assert (reading.fixtures, reading.bad_rows) == (2, [])
-    assert reading.notes[-1].endswith("4, 7, 11.")
+    assert worded(reading.notes[-1]).endswith("4, 7, 11.")
 
 
 def test_every_bad_row_is_given_with_its_line_and_column(read):
@@ -164,7 +165,7 @@ def test_every_bad_row_is_given_with_its_line_and_column(read):
 def test_an_outcome_that_cannot_be_read_is_not_guessed(read, column, cell):
     [bad] = read(f"Date,P1,P2,{column}\n2024-01-02,Ann,Bob,{cell}").bad_rows
     assert bad.column == column
-    assert repr(cell) in bad.cause
+    assert repr(cell) in worded(bad.cause)
 
 
 def test_a_file_sorted_newest_first_is_read_from_the_bottom(matches_in):
@@ -184,7 +185,7 @@ def test_a_file_sorted_newest_first_is_read_from_the_bottom(matches_in):
 )
 def test_a_match_without_a_stated_winner_is_a_bad_row(read, cells, cause):
     [bad] = read(f"Date,P1,P2,Result,Score 1,Score 2\n2024-01-02,Ann,Bob,{cells}").bad_rows
-    assert cause in bad.cause
+    assert cause in worded(bad.cause)
 
 
 def test_a_named_winner_or_an_awarded_score_settles_a_match_cut_short(matches_in):
@@ -213,7 +214,7 @@ def test_four_players_are_refused_until_every_one_has_a_side(read, players):
 
 def test_ignored_columns_are_listed_and_a_type_can_be_asked_for(read):
     table = "Date,Winner,Loser,Type,Venue,\n2024-01-02,A,B,League,,\n2024-01-02,A,B,Friendly,,"
-    notes = " ".join(read(table).notes)
+    notes = " ".join(map(worded, read(table).notes))
     assert "Columns ignored: 4 'Type', 5 'Venue'. Every match is taken as ranked" in notes
     for reading in (read(table, columns={"kind": "4"}), read(table.replace("League", "Ranked"))):
         assert [entry.kind for entry in reading.entries] == ["ranked", "casual"]

@@ -8,6 +8,7 @@ from ratings.corrections.players import merge_players
 from ratings.models import Player
 from tests.commands import run
 from tests.factories import ratings_of
+from tests.ratings.importing.wording import worded
 
 DAY = "2024-01-02"
 WIN, LOSS, DRAW = (f"{DAY} Ann {result} Bob" for result in ("win", "loss", "draw"))
@@ -30,7 +31,7 @@ def test_a_remark_beside_a_winner_is_understood(matches_in, column, cell, match)
 @pytest.mark.parametrize(("column", "cell"), [("result", "patt"), ("result", "Bob"), ("draw", "7")])
 def test_a_remark_that_is_not_understood_is_a_bad_row(read, matches_in, column, cell):
     table = f"Date,Winner,Loser,{column}\n{DAY},Ann,Bob,{cell}"
-    assert f"--column {column}=none" in read(table).bad_rows[0].cause
+    assert f"--column {column}=none" in worded(read(table).bad_rows[0].cause)
     assert matches_in(table, columns={column: "none"}) == [WIN]
 
 
@@ -52,7 +53,10 @@ def test_a_neutral_cell_is_yes_no_or_a_bad_row(read):
     table = "\n".join(["Date,Home,Away,Score,Neutral", *rows])
     reading = read(table)
     assert [entry.shapes[0][2] for entry in reading.entries] == [True, None, None]
-    assert ["--column neutral=none" in bad.cause for bad in reading.bad_rows] == [True, True]
+    assert ["--column neutral=none" in worded(bad.cause) for bad in reading.bad_rows] == [
+        True,
+        True,
+    ]
     assert len(read(table, columns={"neutral": "none"}).entries) == 5
     assert len(read(table.replace("Home,Away", "P1,P2")).entries) == 5
 

@@ -3,9 +3,9 @@
 import pytest
 
 from ratings.engine.sides import sides_of
-from ratings.messages.refusals import Refusal
 from ratings.models import Format, Player
 from tests.factories import ratings_of
+from tests.ratings.importing.wording import refused
 
 DAY = "2024-01-02"
 
@@ -50,7 +50,7 @@ def test_a_sides_name_is_split_only_when_asked(podiums):
     table = f"Date,Winner,Loser\n{DAY},Salt & Pepper,Fish & Chips"
     assert podiums(table) == ["1 Salt & Pepper, 2 Fish & Chips"]
     plural = table.replace("Winner,Loser", "Winners,Losers")
-    with pytest.raises(Refusal, match=r"--split '&'.*--split none"):
+    with refused(r"--split '&'.*--split none"):
         podiums(plural)
     assert podiums(plural, split="&") == ["1 Salt+Pepper, 2 Fish+Chips"]
     assert podiums(plural, split="none") == podiums(table)
