@@ -31,8 +31,8 @@ from ratings.exporting.text import csv_for_browser, in_blocks
 from ratings.importing import uploads
 from ratings.importing.options import Options
 from ratings.importing.overlaps import held_by_no_other
-from ratings.importing.report import exclusions_of
 from ratings.importing.storing import import_lock
+from ratings.importing.summary import exclusions_of
 from ratings.importing.syncs import later_syncs
 from ratings.importing.undoing import preview_undo, undo_import
 from ratings.jobs.progress import Progress, note_progress, progress_of
@@ -62,7 +62,7 @@ class UndoImport(Change):
         return held_by_no_other(self.imported).count()
 
     def impacts(self, now: datetime) -> list[Impact]:
-        return [preview_undo(record=self.imported, now=now)]
+        return [preview_undo(import_=self.imported, now=now)]
 
     def is_long(self, *, is_applying: bool) -> bool:
         first = self.imported.matches.aggregate(first=Min("ended_at"))["first"]
@@ -71,7 +71,7 @@ class UndoImport(Change):
 
     def apply(self, signed: Signature) -> str:
         progress = partial(note_progress, self._job)
-        undone = undo_import(record=self.imported, progress=progress, **signed)
+        undone = undo_import(import_=self.imported, progress=progress, **signed)
         return f"Undid {self.imported.file_name}. {undone}"
 
 

@@ -68,23 +68,23 @@ class _FiledMatch(MatchReport):
         return Origin(started_at, *(text and intern(text) for text in (self.pool, self.region)))
 
 
-def is_record(value: dict) -> bool:
+def is_api_item(value: dict) -> bool:
     return "participants" in value or value.keys() >= {"player", "starting_rating"}
 
 
-def read_records(records: Iterable[tuple[int, Any]]) -> Reading:
+def read_items(items: Iterable[tuple[int, Any]]) -> Reading:
     reading = Reading()
     shared = SharedEntrants()
-    for line, record in records:
-        if not isinstance(record, dict):
-            cause = record.message if isinstance(record, Invalid) else _NOT_AN_OBJECT
+    for line, item in items:
+        if not isinstance(item, dict):
+            cause = item.message if isinstance(item, Invalid) else _NOT_AN_OBJECT
             reading.bad_rows.append(BadRow(line, "", cause))
             continue
         try:
-            if "starting_rating" in record:
-                _FiledStart.model_validate(record).add_to(reading, line)
+            if "starting_rating" in item:
+                _FiledStart.model_validate(item).add_to(reading, line)
                 continue
-            match = _FiledMatch.model_validate(record)
+            match = _FiledMatch.model_validate(item)
         except ValidationError as error:
             reading.bad_rows += (
                 BadRow(line, f.field, as_message(f.message)) for f in faults_in(error)
@@ -120,8 +120,8 @@ def is_export_header(cells: list[str]) -> bool:
     return set(map(squash, telling)) <= set(map(squash, cells))
 
 
-def exported_records(header: Row, rows: Iterable[Row]) -> Iterator[tuple[int, Any]]:
-    """The rows of an exported CSV, as the records from which they were written."""
+def exported_items(header: Row, rows: Iterable[Row]) -> Iterator[tuple[int, Any]]:
+    """The rows of an exported CSV, as the items from which they were written."""
     header_line, names = header[0], [squash(name) for name in header[1]]
     seats = sum(name.startswith("player") for name in names)
 

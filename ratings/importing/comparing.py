@@ -15,7 +15,7 @@ from ratings.importing.identity import meeting_of
 from ratings.importing.names import follow_renames, keep_anonymous
 from ratings.importing.ordering import is_out_of_turn
 from ratings.importing.twins import TwinFinder, awaited_results, remembered_twins
-from ratings.importing.versions import History, earlier_versions, has_times_of, histories_of
+from ratings.importing.versions import FileHistory, earlier_versions, has_times_of, histories_of
 from ratings.matches.storing import unlike_the_log
 from ratings.messages.message import Message
 from ratings.models import Format, Match
@@ -206,7 +206,7 @@ class Comparison:
             ):
                 self.shared[earlier.pk] += 1
 
-    def _versions(self) -> list[History]:
+    def _versions(self) -> list[FileHistory]:
         plan, imports = self.plan, self.imports
         if plan.reading.has_made_ids and imports and self.entries:
             meetings = set(map(meeting_of, self.entries))

@@ -21,8 +21,8 @@ OnStage = Callable[[str, int, int], None]
 #: A line's number, and its cells.
 Row = tuple[int, list[str]]
 #: As `Entrant.shape`: a team, a place, an advantage and a score.
-Shape = tuple[str | None, int | None, bool | None, float | None]
-NO_SHAPE: Shape = (None, None, None, None)
+SeatShape = tuple[str | None, int | None, bool | None, float | None]
+NO_SHAPE: SeatShape = (None, None, None, None)
 _BEFORE_SHAPE = len(Entrant._fields) - len(NO_SHAPE)
 
 
@@ -34,7 +34,7 @@ class Grid(NamedTuple):
     is_workbook: bool = False
 
 
-class Records(NamedTuple):
+class JsonItems(NamedTuple):
     """JSON values by line or place in their list. A broken line comes as an `Invalid`."""
 
     description: Message
@@ -66,7 +66,7 @@ class Entry(CheckedReport):
 
     line: int
     #: By seat, or empty. Kept apart from the entrants, so that rows can share either.
-    shapes: tuple[Shape, ...] = ()
+    shapes: tuple[SeatShape, ...] = ()
     origin: Origin = field(default=NO_ORIGIN, kw_only=True)
 
     def whole(self) -> CheckedReport:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ratings.importing.decoding import read_lines, read_text, unicode_of
-from ratings.importing.entries import Grid, Records, Row
+from ratings.importing.entries import Grid, JsonItems, Row
 from ratings.importing.limits import MAX_FIELD_LENGTH, MAX_JSON_BYTES, check_size, not_read
 from ratings.importing.options import Options
 from ratings.importing.pgn import TAG, pgn_rows
@@ -38,7 +38,7 @@ _JSON_LINES_START = re.compile(r"\{[^\n]*[^\[\s]\s*\n\{")
 _SAMPLE_LINES = 200
 
 
-def open_file(path: Path, options: Options) -> Iterator[Grid | Records]:
+def open_file(path: Path, options: Options) -> Iterator[Grid | JsonItems]:
     """The file's content: of a workbook or of JSON, each sheet or list that could be meant."""
     try:
         if path.exists() and not path.is_file():
@@ -60,10 +60,10 @@ def open_file(path: Path, options: Options) -> Iterator[Grid | Records]:
     return _text(path, options.encoding or unicode_of(start), options.sheet)
 
 
-def _text(path: Path, encoding: str, wanted: str) -> Iterator[Grid | Records]:
+def _text(path: Path, encoding: str, wanted: str) -> Iterator[Grid | JsonItems]:
     start, lines = read_text(path, encoding, 2**18).lstrip(), partial(read_lines, path, encoding)
     if _JSON_LINES_START.match(start):
-        yield Records(
+        yield JsonItems(
             Message("read_as_json_lines", "Read as JSON Lines."), lambda: _json_lines(lines())
         )
     elif _JSON_START.match(start):
@@ -135,7 +135,7 @@ def _json_lines(lines: Iterable[str]) -> Iterator[tuple[int, Any]]:
                 yield number, Invalid("line_not_json", "is not JSON: {why}", why=why)
 
 
-def _json_lists(path: Path, encoding: str, wanted: str) -> Iterator[Records]:
+def _json_lists(path: Path, encoding: str, wanted: str) -> Iterator[JsonItems]:
     check_size(path.stat().st_size, MAX_JSON_BYTES, "A JSON file that is not JSON Lines")
     try:
         document = read_json(read_text(path, encoding))
@@ -161,11 +161,11 @@ def _json_lists(path: Path, encoding: str, wanted: str) -> Iterator[Records]:
                 "Read as the JSON list {name!r}, each item counted as a line.",
                 name=name,
             )
-            yield Records(description, partial(enumerate, items, 1))
+            yield JsonItems(description, partial(enumerate, items, 1))
     if not lists:
         items = document if isinstance(document, list) else [document]
         description = Message("read_as_json", "Read as JSON, each item counted as a line.")
-        yield Records(description, partial(enumerate, items, 1))
+        yield JsonItems(description, partial(enumerate, items, 1))
 
 
 def _gather_lists(wrapper: dict, lists: dict[str, list], depth: int = 3) -> None:

@@ -13,7 +13,7 @@ from ratings.importing.bad_rows import BadRow
 from ratings.importing.cells import tidy
 from ratings.importing.entries import Entry, Reading, in_chunks
 from ratings.importing.namesakes import match_members, self_named_players
-from ratings.importing.options import Answer
+from ratings.importing.options import SameOrDifferent
 from ratings.matches.checked import Entrant
 from ratings.messages.message import Joined, Message
 from ratings.models import Format, Import, Participant, Player, PlayerName
@@ -31,7 +31,7 @@ _IMPORTED_NAMES = db.Bulk(PlayerName, "player_id name imported_by_id")
 _Bearers = dict[str, dict[int, str]]
 
 
-def match_typed_names(format: Format, reading: Reading, members: Answer) -> dict[str, str]:
+def match_typed_names(format: Format, reading: Reading, members: SameOrDifferent) -> dict[str, str]:
     """Turn each name into a player's ID. A new player takes the file's first spelling.
 
     Returns the names for the format to remember, with their players' IDs.
@@ -82,11 +82,11 @@ def match_typed_names(format: Format, reading: Reading, members: Answer) -> dict
     }
 
 
-def remember_typed_names(record: Import, ids: Mapping[str, str]) -> None:
+def remember_typed_names(import_: Import, ids: Mapping[str, str]) -> None:
     """Call it inside a transaction. Whoever was erased since the plan was made is left out."""
     players = find_players(set(ids.values()))
     _IMPORTED_NAMES.insert(
-        [(players[key].id, name, record.pk) for name, key in ids.items() if key in players]
+        [(players[key].id, name, import_.pk) for name, key in ids.items() if key in players]
     )
 
 

@@ -10,7 +10,7 @@ from collections.abc import Collection
 from django.db.models import Q
 
 from ratings.corrections.renaming import RENAME
-from ratings.importing.options import Answer
+from ratings.importing.options import SameOrDifferent
 from ratings.journal.audit import THEMSELVES
 from ratings.messages.message import Joined, Message, Named, Setting
 from ratings.messages.refusals import Conflict
@@ -32,7 +32,7 @@ def self_named_players() -> set[int]:
     return {pk for pk, actor in last.items() if actor == THEMSELVES}
 
 
-def match_members(new_names: Collection[str], answer: Answer) -> dict[str, str]:
+def match_members(new_names: Collection[str], answer: SameOrDifferent) -> dict[str, str]:
     """Of the names that would become new players, those that mean a member, with that one's ID."""
     if answer == "different" or not new_names:
         return {}

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ratings.messages.message import Setting
 
-Answer = Literal["", "same", "different"]
+SameOrDifferent = Literal["", "same", "different"]
 
 #: Given for a role, it says that no column plays that role.
 NO_COLUMN = "none"
@@ -35,9 +35,9 @@ class Options:
     #: The file is a table of starting ratings, and has no matches.
     holds_ratings: bool = False
     #: Whether a name that a member goes by means that member.
-    members: Answer = ""
+    members: SameOrDifferent = ""
     #: Whether a row is the match that was entered with its day, players and outcome.
-    same_day: Answer = ""
+    same_day: SameOrDifferent = ""
     skip_bad_rows: bool = False
     #: Void the rows imported earlier that the file has since changed or lost.
     sync: bool = False

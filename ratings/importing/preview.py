@@ -31,12 +31,12 @@ class Leader(NamedTuple):
     rating: int
 
 
-class Preview(NamedTuple):
+class Forecast(NamedTuple):
     verdicts: Counter[int]  # how many new matches get each set of reasons
     leaders: list[Leader]
 
 
-def preview_plan(plan: Plan, now: datetime) -> Preview:
+def preview_plan(plan: Plan, now: datetime) -> Forecast:
     matches, newcomers, numbers = _as_played(plan, now)
     starts = {
         numbers[s.entrant.player]: s.start for s in plan.starts if s.entrant.player in numbers
@@ -51,7 +51,7 @@ def preview_plan(plan: Plan, now: datetime) -> Preview:
         ladder.starts = starts
         for chunk in in_chunks(sorted(matches, key=position_of)):
             count(ladder.play(chunk))
-        return Preview(verdicts, _leaders(ladder.records[0], {}, newcomers))
+        return Forecast(verdicts, _leaders(ladder.records[0], {}, newcomers))
 
     moments = [match.ended_at for match in matches] + [match.ended_at for match in plan.outdated]
     removed = frozenset(match.pk for match in plan.outdated)
@@ -64,7 +64,7 @@ def preview_plan(plan: Plan, now: datetime) -> Preview:
     standings = Standing.objects.filter(scope=scope_id, board=Board.HUMANS).order_by("-rating")
     top = standings.values_list("player", "rating")[: len(replayed) + LEADERS]
     untouched = {} if replay.is_from_nothing else {p: r for p, r in top if p not in replayed}
-    return Preview(verdicts, _leaders(records, untouched, newcomers))
+    return Forecast(verdicts, _leaders(records, untouched, newcomers))
 
 
 def _as_played(plan: Plan, now: datetime) -> tuple[list[Played], dict[int, str], dict[str, int]]:

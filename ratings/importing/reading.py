@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ratings.engine.rules import MAX_PARTICIPANTS
-from ratings.importing.api_shape import exported_records, is_export_header, is_record, read_records
+from ratings.importing.api_shape import exported_items, is_api_item, is_export_header, read_items
 from ratings.importing.columns import Layout, UnknownColumns, find_layout
-from ratings.importing.entries import Grid, OnStage, Reading, Records, Row
+from ratings.importing.entries import Grid, JsonItems, OnStage, Reading, Row
 from ratings.importing.files import open_file
 from ratings.importing.layouts.field import Field
 from ratings.importing.layouts.player_rows import PlayerRows
@@ -65,7 +65,7 @@ class FileReader:
             return Reading()
         for header in top:
             if is_export_header(header[1]):
-                return self._records(exported_records(header, self._counted(grid.rows)))
+                return self._items(exported_items(header, self._counted(grid.rows)))
         return self._table(grid, find_layout(top, self._options))
 
     def _table(self, grid: Grid, layout: Layout) -> Reading:
@@ -81,20 +81,20 @@ class FileReader:
             )
         return _READERS[layout.shape](counted, layout, options, self._now).read()
 
-    def _records(self, records: Iterator[tuple[int, Any]]) -> Reading:
-        reading = read_records(records)
+    def _items(self, items: Iterator[tuple[int, Any]]) -> Reading:
+        reading = read_items(items)
         if self._options.holds_ratings:
             reading.entries = []
         return reading
 
-    def _json(self, records: Records) -> Reading:
-        top = [value for _, value in islice(records.values(), _TOP_ROWS) if isinstance(value, dict)]
-        if not top or any(map(is_record, top)):
-            return self._records(self._counted(records.values))
+    def _json(self, items: JsonItems) -> Reading:
+        top = [value for _, value in islice(items.values(), _TOP_ROWS) if isinstance(value, dict)]
+        if not top or any(map(is_api_item, top)):
+            return self._items(self._counted(items.values))
 
         # Other objects are a table whose headers are their keys.
         def objects() -> Iterator[tuple[int, dict[str, str]]]:
-            values = self._counted(records.values)
+            values = self._counted(items.values)
             return ((n, dict(_cells_of(value))) for n, value in values if isinstance(value, dict))
 
         keys = list(dict.fromkeys(chain.from_iterable(cells for _, cells in objects())))
@@ -103,9 +103,9 @@ class FileReader:
             return ((line, [cells.get(key, "") for key in keys]) for line, cells in objects())
 
         layout = find_layout([(0, keys), *islice(rows(), _TOP_ROWS)], self._options)
-        reading = self._table(Grid(records.description, rows), layout)
-        broken = (record for record in records.values() if not isinstance(record[1], dict))
-        reading.bad_rows += read_records(broken).bad_rows
+        reading = self._table(Grid(items.description, rows), layout)
+        broken = (item for item in items.values() if not isinstance(item[1], dict))
+        reading.bad_rows += read_items(broken).bad_rows
         return reading
 
     def _counted(self, items: Callable[[], Iterator[T]]) -> Iterator[T]:
@@ -121,9 +121,9 @@ class FileReader:
             yield item
 
 
-def _cells_of(record: dict, prefix: str = "", depth: int = 3) -> Iterator[tuple[str, str]]:
+def _cells_of(item: dict, prefix: str = "", depth: int = 3) -> Iterator[tuple[str, str]]:
     """`{"score": {"ft": [2, 1]}}` is 2-1 under "score ft", and a list of names is a column each."""
-    for key, value in record.items():
+    for key, value in item.items():
         if (
             isinstance(value, list)
             and list(map(type, value)) == [int, int]

@@ -29,19 +29,19 @@ _TRACES = (Notice, PlayerName)
 @receiver(unfinished_import_found)
 def remove_unfinished_imports(format: Format, now: datetime, **_: Any) -> None:
     """Call it under the ladder's lock."""
-    for record in format.imports.filter(is_unfinished=True):
-        if not record.undone_at:
-            record.last_own_player = last_player()
-        remove_matches(record, record.actor, "The import was interrupted.", now)
-        if not record.undone_at:
-            delete_unused_players(record)
-            record.delete()
+    for import_ in format.imports.filter(is_unfinished=True):
+        if not import_.undone_at:
+            import_.last_own_player = last_player()
+        remove_matches(import_, import_.actor, "The import was interrupted.", now)
+        if not import_.undone_at:
+            delete_unused_players(import_)
+            import_.delete()
 
 
-def remove_matches(record: Import, actor: str, reason: str, now: datetime) -> None:
+def remove_matches(import_: Import, actor: str, reason: str, now: datetime) -> None:
     """Delete its matches, and restore those that it set aside. The dirty marks exist already."""
     for keys in db.paced(
-        in_chunks(list(record.matches.values_list("pk", flat=True)), ROWS_AT_ONCE)
+        in_chunks(list(import_.matches.values_list("pk", flat=True)), ROWS_AT_ONCE)
     ):
         with transaction.atomic():
             # Afresh, since a game's server may have reported one as its own meanwhile.
@@ -49,50 +49,50 @@ def remove_matches(record: Import, actor: str, reason: str, now: datetime) -> No
             own = [
                 pk
                 for pk, import_id in held.values_list("pk", "imported_by")
-                if import_id == record.pk
+                if import_id == import_.pk
             ]
             for model in Verdict, Participant:
                 db.delete_rows(model.objects.filter(match__among=own))
             db.delete_rows(Match.objects.filter(pk__among=own))
     with transaction.atomic():
-        _restore_replaced(record, actor, reason, now)
-        if record.undone_at:
-            Import.objects.filter(pk=record.pk).update(is_unfinished=False)
+        _restore_replaced(import_, actor, reason, now)
+        if import_.undone_at:
+            Import.objects.filter(pk=import_.pk).update(is_unfinished=False)
 
 
 def last_player() -> int:
     return Player.objects.aggregate(last=Max("pk"))["last"] or 0
 
 
-def replaced_by(record: Import) -> dict[int, str]:
+def replaced_by(import_: Import) -> dict[int, str]:
     """The matches that its `--sync` voided: each one's old ID, by its key."""
-    ids = [match_id for pair in record.replaced for match_id in pair]
-    others = record.format.matches.filter(external_id__among=ids).exclude(imported_by=record)
+    ids = [match_id for pair in import_.replaced for match_id in pair]
+    others = import_.format.matches.filter(external_id__among=ids).exclude(imported_by=import_)
     keys = dict(others.values_list("external_id", "pk"))
     # A match stays void if its row has come back since, and has its old ID again.
-    return {keys[new]: old for new, old in record.replaced if new in keys and old not in keys}
+    return {keys[new]: old for new, old in import_.replaced if new in keys and old not in keys}
 
 
-def _restore_replaced(record: Import, actor: str, reason: str, now: datetime) -> None:
-    restored = replaced_by(record)
+def _restore_replaced(import_: Import, actor: str, reason: str, now: datetime) -> None:
+    restored = replaced_by(import_)
     EXTERNAL_IDS.update(list(restored.items()))
     void_matches(
-        format=record.format,
+        format=import_.format,
         match_ids=restored.keys(),
         voided=False,
-        because_of=record,
+        because_of=import_,
         actor=actor,
         reason=reason,
         now=now,
     )
 
 
-def delete_unused_players(record: Import) -> None:
+def delete_unused_players(import_: Import) -> None:
     """Forget the players that it brought, or their misspelt names would greet the next import."""
     # Deleting an AI may leave its owner unused, and a deletion fails if a player has just been
     # given a match. So look again until nobody is left.
-    while unused := [pk for (pk,) in _unused_players(record)]:
-        if record.undone_at:  # an interrupted import was never rated
+    while unused := [pk for (pk,) in _unused_players(import_)]:
+        if import_.undone_at:  # an interrupted import was never rated
             list_by_id(unused)
         for keys in db.paced(in_chunks(unused, ROWS_AT_ONCE)):
             with suppress(IntegrityError), transaction.atomic():
@@ -101,9 +101,9 @@ def delete_unused_players(record: Import) -> None:
                 db.delete_rows(Player.objects.filter(pk__among=keys))
 
 
-def _unused_players(record: Import) -> QuerySet:
+def _unused_players(import_: Import) -> QuerySet:
     """The keys of the import's new players to whom nothing in any app refers."""
-    brought = (record.last_earlier_player + 1, record.last_own_player)
+    brought = (import_.last_earlier_player + 1, import_.last_own_player)
     references = [
         key.model._base_manager.filter(**{f"{key.name}__pk__range": brought}).values_list(key.name)
         for relation in Player._meta.get_fields(include_hidden=True)

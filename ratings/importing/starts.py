@@ -117,13 +117,13 @@ def _stored(format: Format, player_ids: list[int]) -> dict[int, StartingRating]:
     return {start.player_id: start for start in starts}
 
 
-def store_new_starts(record: Import, starts: list[FiledStart], now: datetime) -> None:
+def store_new_starts(import_: Import, starts: list[FiledStart], now: datetime) -> None:
     """Call it inside the import's transaction, and save the import afterwards."""
     if not starts:
         return
     players = find_players([filed.entrant.player for filed in starts])
-    stored = _stored(record.format, [player.id for player in players.values()])
-    record.replaced_starts = [
+    stored = _stored(import_.format, [player.id for player in players.values()])
+    import_.replaced_starts = [
         [pk, old.rating, old.deviation, old.imported_by_id] for pk, old in stored.items()
     ]
     # Staff may have set one since the plan was made.
@@ -131,12 +131,12 @@ def store_new_starts(record: Import, starts: list[FiledStart], now: datetime) ->
         key for key, p in players.items() if p.id in stored and not stored[p.id].imported_by_id
     }
     set_starting_ratings(
-        format=record.format,
+        format=import_.format,
         items=[_item(filed) for filed in starts if filed.entrant.player not in of_staff],
-        actor=record.actor,
-        reason=f"Imported {record.file_name}",
+        actor=import_.actor,
+        reason=f"Imported {import_.file_name}",
         now=now,
-        imported_by=record,
+        imported_by=import_,
     )
     for _, entrant, *_ in starts:
         if entrant.owner and entrant.ai_level is not None and entrant.player not in players:
@@ -145,24 +145,24 @@ def store_new_starts(record: Import, starts: list[FiledStart], now: datetime) ->
                 Player.objects.filter(external_id=entrant.player).update(owner=owner.id)
 
 
-def starts_without(record: Import) -> dict[int | None, dict[int, Start | None]]:
+def starts_without(import_: Import) -> dict[int | None, dict[int, Start | None]]:
     """What its players start from once it is undone, by the import that then says so."""
-    imports = record.format.imports.exclude(replaced_starts=[]).only("replaced_starts")
+    imports = import_.format.imports.exclude(replaced_starts=[]).only("replaced_starts")
     replaced = {(i.pk, pk): rest for i in imports for pk, *rest in i.replaced_starts}
-    standing = set(record.format.imports.filter(undone_at=None).values_list("pk", flat=True))
+    standing = set(import_.format.imports.filter(undone_at=None).values_list("pk", flat=True))
     starts: dict[int | None, dict[int, Start | None]] = defaultdict(dict)
-    for pk in record.format.starting_ratings.filter(imported_by=record).values_list(
+    for pk in import_.format.starting_ratings.filter(imported_by=import_).values_list(
         "player", flat=True
     ):
-        earlier = replaced.get((record.pk, pk))
+        earlier = replaced.get((import_.pk, pk))
         while earlier and earlier[-1] not in standing:
             earlier = replaced.get((earlier[-1], pk))
         starts[earlier[-1] if earlier else None][pk] = Start(*earlier[:2]) if earlier else None
     return starts
 
 
-def take_back_starts(record: Import, now: datetime) -> int:
-    by_import = starts_without(record)
+def take_back_starts(import_: Import, now: datetime) -> int:
+    by_import = starts_without(import_)
     for import_id, starts in by_import.items():
-        store_starts(record.format, starts, now, Import.objects.filter(pk=import_id or 0).first())
+        store_starts(import_.format, starts, now, Import.objects.filter(pk=import_id or 0).first())
     return sum(map(len, by_import.values()))

@@ -65,19 +65,19 @@ def store_import(
     format = plan.format if plan.format.pk else _create(plan.format, now)
     with ladder_lock(format):
         try:
-            record = _carry_out(plan, _begin(plan, format, actor, now), progress, before_commit)
+            import_ = _carry_out(plan, _begin(plan, format, actor, now), progress, before_commit)
         except (Exception, KeyboardInterrupt):
             removing.remove_unfinished_imports(format, now)
             if not plan.format.pk:
                 _take_back_format(format)
             raise
     db.refresh_statistics(Player, Match, Participant)
-    return record
+    return import_
 
 
 @transaction.atomic
 def _begin(plan: Plan, format: Format, actor: str, now: datetime) -> Import:
-    record = Import.objects.create(
+    import_ = Import.objects.create(
         format=format,
         file_name=plan.file_name,
         actor=actor,
@@ -89,48 +89,50 @@ def _begin(plan: Plan, format: Format, actor: str, now: datetime) -> Import:
         shared=as_runs(plan.shared),
         last_earlier_player=removing.last_player(),
     )
-    record.replaced = _set_aside(plan, record)
-    record.save(update_fields=["replaced"])
+    import_.replaced = _set_aside(plan, import_)
+    import_.save(update_fields=["replaced"])
     mark_dirty(format.pk, NO_MATCHES, Cause.IMPORT, now)  # so that a sweep comes, whatever happens
-    return record
+    return import_
 
 
 def _carry_out(
-    plan: Plan, record: Import, progress: OnStage, before_commit: Callable[[Import], None] | None
+    plan: Plan, import_: Import, progress: OnStage, before_commit: Callable[[Import], None] | None
 ) -> Import:
-    format, now, stored = record.format, record.created_at, 0
+    format, now, stored = import_.format, import_.created_at, 0
     is_in_pieces = plan.rows_to_store > removing.ROWS_AT_ONCE
     descriptions = Descriptions(
         plan.players if is_in_pieces else {}, format.game_id, to_moment(now)
     )
     for chunk in db.paced(in_chunks(plan.new, removing.ROWS_AT_ONCE)):
-        _store(record, chunk, descriptions)
+        _store(import_, chunk, descriptions)
         progress("Storing", stored := stored + len(chunk), len(plan.new))
     for twins in db.paced(in_chunks(plan.twins, removing.ROWS_AT_ONCE)):
         with transaction.atomic():
-            remember_twins(record, twins, plan.reading.has_made_ids)
+            remember_twins(import_, twins, plan.reading.has_made_ids)
     for names in db.paced(in_chunks(list(plan.typed_names.items()), removing.ROWS_AT_ONCE)):
         with transaction.atomic():
-            remember_typed_names(record, dict(names))
+            remember_typed_names(import_, dict(names))
     insertions = _insertions(plan)
     with transaction.atomic():
         if insertions:
             moves = (_reorder(format, moment, before) for moment, before in insertions.items())
             follow_new_keys(format, {old: new for moved in moves for old, new in moved.items()})
         descriptions.save()
-        store_new_starts(record, plan.starts, now)
-        record.last_own_player, record.is_unfinished = removing.last_player(), False
-        record.save(update_fields=["last_own_player", "is_unfinished", "replaced_starts"])
-        brought = Player.objects.filter(pk__gt=record.last_earlier_player)
+        store_new_starts(import_, plan.starts, now)
+        import_.last_own_player, import_.is_unfinished = removing.last_player(), False
+        import_.save(update_fields=["last_own_player", "is_unfinished", "replaced_starts"])
+        brought = Player.objects.filter(pk__gt=import_.last_earlier_player)
         brought.filter(external_id__among=plan.reading.hidden).update(hidden=True)
 
         counts: dict[str, Any] = {
-            "import_id": record.pk,
-            "added": record.added,
-            "voided": len(record.replaced),
+            "import_id": import_.pk,
+            "added": import_.added,
+            "voided": len(import_.replaced),
         }
         reason = f"Imported {plan.file_name}"
-        audit("import matches", actor=record.actor, reason=reason, now=now, format=format, **counts)
+        audit(
+            "import matches", actor=import_.actor, reason=reason, now=now, format=format, **counts
+        )
         emit(
             Event.Type.MATCHES_IMPORTED,
             game_id=format.game_id,
@@ -139,8 +141,8 @@ def _carry_out(
             **counts,
         )
         if before_commit:
-            before_commit(record)
-    return record
+            before_commit(import_)
+    return import_
 
 
 def _take_back_format(format: Format) -> None:
@@ -154,12 +156,12 @@ def _create(draft: Format, now: datetime) -> Format:
     return create_format(game=draft.game.slug, slug=draft.slug, rules=draft.rules, now=now)
 
 
-def _store(record: Import, entries: Sequence[Entry], descriptions: Descriptions) -> None:
+def _store(import_: Import, entries: Sequence[Entry], descriptions: Descriptions) -> None:
     reports = [descriptions.taken_from(entry.whole()) for entry in entries]
 
     def store() -> None:
         with descriptions.withheld(reports):
-            receipt = store_imported(record=record, reports=reports, now=record.created_at)
+            receipt = store_imported(record=import_, reports=reports, now=import_.created_at)
         origins = ((receipt.match_ids[n], entries[n].origin) for n in receipt.created)
         _ORIGINS.update([(key, *origin) for key, origin in origins if origin is not NO_ORIGIN])
 
@@ -176,7 +178,7 @@ def _store(record: Import, entries: Sequence[Entry], descriptions: Descriptions)
         ) from None
 
 
-def _set_aside(plan: Plan, record: Import) -> list[tuple[str, str]]:
+def _set_aside(plan: Plan, import_: Import) -> list[tuple[str, str]]:
     """Void the outdated matches, and free their IDs for the rows as they are, or may be again."""
     if not plan.outdated:
         return []
@@ -186,10 +188,10 @@ def _set_aside(plan: Plan, record: Import) -> list[tuple[str, str]]:
     void_matches(
         format=plan.format,
         match_ids=[match.pk for match in plan.outdated],
-        because_of=record,
-        actor=record.actor,
+        because_of=import_,
+        actor=import_.actor,
         reason=f"Edited in or removed from {plan.file_name}",
-        now=record.created_at,
+        now=import_.created_at,
     )
     return [(new_id, match.external_id) for match, new_id in renamed]
 

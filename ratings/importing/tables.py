@@ -13,7 +13,7 @@ from ratings.importing import cells
 from ratings.importing.bad_rows import BadRow, cause_of
 from ratings.importing.columns import Layout
 from ratings.importing.dates import Calendar, read_clock
-from ratings.importing.entries import Entry, Grid, Reading, Row, Shape, SharedEntrants
+from ratings.importing.entries import Entry, Grid, Reading, Row, SeatShape, SharedEntrants
 from ratings.importing.headers import ROLES, squash
 from ratings.importing.identity import OPENING_ROWS, make_ids
 from ratings.importing.options import DATE_ORDERS, Options, column_field, column_setting
@@ -23,7 +23,7 @@ from ratings.messages.message import Invalid, Message, Named, Setting
 from ratings.messages.refusals import Refusal
 
 #: A row's entrants, their shapes, and its score as text.
-Lineup = tuple[tuple[Entrant, ...], tuple[Shape, ...], str | None]
+Seating = tuple[tuple[Entrant, ...], tuple[SeatShape, ...], str | None]
 
 _OTHERWISE_SEPARATED = re.compile(r"([,;\t|])\S.*\1\S")
 _SAMPLE_ROWS = 50
@@ -96,13 +96,13 @@ class TableReader:
     def _prepare(self) -> None:
         raise NotImplementedError
 
-    def _lineup(self, row: list[str]) -> Lineup | None:
+    def _seating(self, row: list[str]) -> Seating | None:
         """None for a match that is not yet played."""
         raise NotImplementedError
 
     def _take(self, line: int, row: list[str]) -> None:
-        if lineup := self._lineup(row):
-            self._add(line, row, lineup)
+        if seating := self._seating(row):
+            self._add(line, row, seating)
         else:
             self._reading.fixtures += 1
 
@@ -135,9 +135,9 @@ class TableReader:
             make_ids(reading.entries)
         return reading
 
-    def _add(self, line: int, row: list[str], lineup: Lineup) -> Entry:
+    def _add(self, line: int, row: list[str], seating: Seating) -> Entry:
         at, reading = self._at, self._reading
-        entrants, shapes, score_text = lineup
+        entrants, shapes, score_text = seating
         if clock := row[at["time"]].strip():
             self._clocks[clock]
         entry = Entry(

@@ -63,10 +63,15 @@ def _fingerprint(entry: Entry, has_made_ids: bool) -> int:
     return 0 if has_made_ids else entry.whole().fingerprint()
 
 
-def remember_twins(record: Import, twins: Iterable[Twin], has_made_ids: bool) -> None:
+def remember_twins(import_: Import, twins: Iterable[Twin], has_made_ids: bool) -> None:
     _ROWS.insert(
         [
-            (record.pk, twin.row_id, _fingerprint(twin.entry, has_made_ids), twin.match.external_id)
+            (
+                import_.pk,
+                twin.row_id,
+                _fingerprint(twin.entry, has_made_ids),
+                twin.match.external_id,
+            )
             for twin in twins
         ]
     )

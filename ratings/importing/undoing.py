@@ -36,64 +36,66 @@ class Undone(NamedTuple):
 
 
 def undo_import(
-    *, record: Import, actor: str, reason: str, now: datetime, progress: OnProgress | None = None
+    *, import_: Import, actor: str, reason: str, now: datetime, progress: OnProgress | None = None
 ) -> Undone:
     """Delete its matches, restore any that it voided, and re-rate. Call it outside transactions."""
-    with import_lock(), ladder_lock(record.format):
+    with import_lock(), ladder_lock(import_.format):
         with transaction.atomic():
-            _mark_undone(record, now)
-            kept = hand_on(record)
-            first = record.matches.aggregate(first=Min("ended_at"))["first"]
-            mark_dirty(record.format_id, to_moment(first) if first else NO_MATCHES, Cause.UNDO, now)
-            undone = Undone(record.matches.count(), kept, take_back_starts(record, now))
+            _mark_undone(import_, now)
+            kept = hand_on(import_)
+            first = import_.matches.aggregate(first=Min("ended_at"))["first"]
+            mark_dirty(
+                import_.format_id, to_moment(first) if first else NO_MATCHES, Cause.UNDO, now
+            )
+            undone = Undone(import_.matches.count(), kept, take_back_starts(import_, now))
             audit(
                 "undo import",
                 actor=actor,
                 reason=reason,
                 now=now,
-                format=record.format,
-                import_id=record.pk,
+                format=import_.format,
+                import_id=import_.pk,
                 **undone._asdict(),
             )
-            record.names.all().delete()
-            record.twin_rows.all().delete()
-        remove_matches(record, actor, reason, now)
-        settle_under_lock(record.format, now, progress)
+            import_.names.all().delete()
+            import_.twin_rows.all().delete()
+        remove_matches(import_, actor, reason, now)
+        settle_under_lock(import_.format, now, progress)
         # An import that was undone earlier may have left its players to this one's matches.
-        for gone in record.format.imports.filter(undone_at__isnull=False, pk__lte=record.pk):
+        for gone in import_.format.imports.filter(undone_at__isnull=False, pk__lte=import_.pk):
             delete_unused_players(gone)
     return undone
 
 
-def preview_undo(*, record: Import, now: datetime) -> Impact:
-    removed = held_by_no_other(record)
+def preview_undo(*, import_: Import, now: datetime) -> Impact:
+    removed = held_by_no_other(import_)
     restored = as_flipped(
-        record.format, replaced_by(record).keys(), voided=False, because_of=record
+        import_.format, replaced_by(import_).keys(), voided=False, because_of=import_
     )
     first = removed.aggregate(first=Min("ended_at"))["first"]
     since = min(
         [to_moment(first) if first else NO_MATCHES, *(match.ended_at for match in restored)]
     )
-    starts = {pk: start for some in starts_without(record).values() for pk, start in some.items()}
-    since = min(since, first_match_of(record.format, starts))
+    starts = {pk: start for some in starts_without(import_).values() for pk, start in some.items()}
+    since = min(since, first_match_of(import_.format, starts))
     removed_ids = frozenset(removed.values_list("pk", flat=True))
     return impact_of(
-        record.format, WhatIf(record.format_id, since, restored, removed_ids, starts=starts), now
+        import_.format, WhatIf(import_.format_id, since, restored, removed_ids, starts=starts), now
     )
 
 
-def _mark_undone(record: Import, now: datetime) -> None:
-    standing = record.format.imports.filter(undone_at=None)
-    if not standing.filter(pk=record.pk).update(undone_at=now, is_unfinished=True):
+def _mark_undone(import_: Import, now: datetime) -> None:
+    standing = import_.format.imports.filter(undone_at=None)
+    if not standing.filter(pk=import_.pk).update(undone_at=now, is_unfinished=True):
         raise Conflict(
-            "import_already_undone", "Import {number} has already been undone.", number=record.pk
+            "import_already_undone", "Import {number} has already been undone.", number=import_.pk
         )
-    original_id = record.original_id or record.pk
+    original_id = import_.original_id or import_.pk
     # A later version's changes were made to this one's rows.
-    if later := later_syncs(original_id, record.pk).first():
+    if later := later_syncs(original_id, import_.pk).first():
         raise Conflict(
             "import_synced_since",
             "Import {number} has since synced this file. Undo that one first.",
             number=later.pk,
         )
-    record.undone_at = now
+    import_.undone_at = now

@@ -16,7 +16,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from ratings.importing import report
+from ratings.importing import summary
 from ratings.importing.admin_door import AdminDoor
 from ratings.importing.decoding import UnknownEncoding
 from ratings.importing.drafts import format_or_draft
@@ -26,8 +26,8 @@ from ratings.importing.options import Options
 from ratings.importing.plan import Plan, make_plan
 from ratings.importing.preview import preview_plan
 from ratings.importing.reading import FileReader
-from ratings.importing.report import Section
 from ratings.importing.storing import import_lock, store_import
+from ratings.importing.summary import Section
 from ratings.jobs.functions import Actor, JobFunction, job_function, name_of
 from ratings.jobs.progress import note_progress
 from ratings.jobs.running import cancel_job
@@ -179,10 +179,10 @@ def _take(upload: Upload, progress: OnStage) -> None:
         if upload.status == Status.IMPORTING and not plan.is_stopped:
             _store(upload, plan, now, progress)
             return
-        sections = [*report.problems(plan, door), report.how_it_was_read(plan, door)]
+        sections = [*summary.problems(plan, door), summary.how_it_was_read(plan, door)]
         if not plan.is_stopped:
             progress("Rating", 0, 0)
-            sections += [*report.foreseen(plan, preview_plan(plan, now)), *report.players(plan)]
+            sections += [*summary.foreseen(plan, preview_plan(plan, now)), *summary.players(plan)]
             status = Status.READY
     except UnknownEncoding as refusal:
         encodings = refusal.readings
@@ -200,13 +200,13 @@ def _take(upload: Upload, progress: OnStage) -> None:
 
 
 def _store(upload: Upload, plan: Plan, now: datetime, progress: OnStage) -> None:
-    def finish(record: Import | None) -> None:
-        summary = _as_json([report.totals(plan, is_done=True)])
+    def finish(import_: Import | None) -> None:
+        totals = _as_json([summary.totals(plan, is_done=True)])
         _as_seen(upload).update(
-            format=record.format if record else upload.format,
+            format=import_.format if import_ else upload.format,
             status=Status.DONE,
-            result=record,
-            report=summary,
+            result=import_,
+            report=totals,
             options={},
             updated_at=now,
         )

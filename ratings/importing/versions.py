@@ -16,18 +16,18 @@ from ratings.models.fields import as_moment
 _TELLING_OPENING = 3
 
 
-class History(NamedTuple):
+class FileHistory(NamedTuple):
     """The earlier imports of one file."""
 
     original_id: int
     imports: list[Import]
 
 
-def histories_of(format: Format) -> list[History]:
+def histories_of(format: Format) -> list[FileHistory]:
     imports = defaultdict(list)
     for earlier in format.imports.filter(undone_at=None).defer("replaced", "shared").order_by("pk"):
         imports[earlier.original_id or earlier.pk].append(earlier)
-    return [History(*item) for item in imports.items()]
+    return [FileHistory(*item) for item in imports.items()]
 
 
 def has_times_of(earlier: Import, moments: Iterable[Moment | None]) -> bool:
@@ -37,16 +37,16 @@ def has_times_of(earlier: Import, moments: Iterable[Moment | None]) -> bool:
 
 
 def earlier_versions(
-    histories: Collection[History],
+    histories: Collection[FileHistory],
     *,
     file_name: str,
     opening: list[int],
     rows: int,
     shared: Counter[int],
-) -> list[History]:
+) -> list[FileHistory]:
     """`shared` counts, by import, the matches that this file also has, edited or not."""
 
-    def is_version(history: History) -> bool:
+    def is_version(history: FileHistory) -> bool:
         is_namesake = any(earlier.file_name == file_name for earlier in history.imports)
         in_common = sum(shared[earlier.pk] for earlier in history.imports)
         smaller = min(rows, sum(earlier.added for earlier in history.imports))

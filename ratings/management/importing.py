@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from ratings.engine.presets import PRESETS
 from ratings.formats.typed_rules import get_preset
-from ratings.importing import report
+from ratings.importing import summary
 from ratings.importing.drafts import format_or_draft
 from ratings.importing.entries import OnStage
 from ratings.importing.headers import ROLES
@@ -93,24 +93,27 @@ class ImportCommand(base.Command):
             plan = self._plan(self._format(path, preset), file, options)
             with self.progress("Rating"):
                 preview = preview_plan(plan, timezone.now())
-            self._show(report.foreseen(plan, preview))
-            self._show([report.Section("This was a dry run: nothing was stored")])
+            self._show(summary.foreseen(plan, preview))
+            self._show([summary.Section("This was a dry run: nothing was stored")])
             return
 
         with import_lock():
             plan = self._plan(self._format(path, preset), file, options)
             with self._stages() as progress:
-                record = store_import(
+                import_ = store_import(
                     plan=plan, actor=self.actor, now=timezone.now(), progress=progress
                 )
-        totals, format = report.totals(plan, is_done=True), record.format if record else plan.format
+        totals, format = (
+            summary.totals(plan, is_done=True),
+            import_.format if import_ else plan.format,
+        )
         del plan  # rating a large file needs the memory
         self._show([totals])
-        if record:
-            self.say(f"To take it back: undo_import {format.path} {record.pk}")
+        if import_:
+            self.say(f"To take it back: undo_import {format.path} {import_.pk}")
         if format.pk:
             self.rate_what_is_stored(format)
-        self._show(report.exclusions_of(record) if record else ())
+        self._show(summary.exclusions_of(import_) if import_ else ())
 
     def _format(self, path: str, preset: str | None) -> Format:
         format = format_or_draft(path, preset)
@@ -126,10 +129,10 @@ class ImportCommand(base.Command):
             plan = make_plan(
                 format=format, file_name=name, reading=reading, options=options, now=now
             )
-        self._show([report.how_it_was_read(plan, self._door), *report.problems(plan, self._door)])
+        self._show([summary.how_it_was_read(plan, self._door), *summary.problems(plan, self._door)])
         if plan.is_stopped:
-            raise report.nothing_imported(plan)
-        self._show(report.players(plan))
+            raise summary.nothing_imported(plan)
+        self._show(summary.players(plan))
         return plan
 
     @contextmanager
@@ -147,7 +150,7 @@ class ImportCommand(base.Command):
 
             yield progress
 
-    def _show(self, sections: Iterable[report.Section]) -> None:
+    def _show(self, sections: Iterable[summary.Section]) -> None:
         for section in sections:
             self.say(f"{section.title}{':' if section.lines else '.'}")
             lines = iter(section.lines)

@@ -210,7 +210,7 @@ class LadderMachine(RuleBasedStateMachine):
     @rule()
     def undo_the_latest_import(self):
         record, _, new, dropped = self.imports.pop()
-        undo_import(record=record, **self.signature)
+        undo_import(import_=record, **self.signature)
         self.log = [logged for logged in self.log if not any(logged is one for one, _ in new)]
         if dropped:
             causes, dropped.id = self.causes[dropped.id] - {record}, record.replaced[0][1]

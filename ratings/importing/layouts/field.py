@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ratings.importing import cells, outcomes
-from ratings.importing.tables import NO_NAME, BadCell, Lineup, TableReader, blaming
+from ratings.importing.tables import NO_NAME, BadCell, Seating, TableReader, blaming
 from ratings.messages.message import Message, Setting
 from ratings.messages.refusals import Refusal
 
@@ -27,14 +27,14 @@ class Field(TableReader):
                 )
             self._separator = marks[0]
 
-    def _lineup(self, row: list[str]) -> Lineup | None:
+    def _seating(self, row: list[str]) -> Seating | None:
         if self._is_decoration(row):
             raise BadCell("", Message("row_is_no_match", "is no match"))
         if "finishers" in self._layout.columns:
             return self._by_column(row)
         return self._by_value(row) if self._values else self._by_winner(row)
 
-    def _by_column(self, row: list[str]) -> Lineup | None:
+    def _by_column(self, row: list[str]) -> Seating | None:
         """A column per place, or one cell that lists them all. Several in one place are a team."""
         sides = [self._names_in(row, [index], self._separator) for index in self._players]
         if len(sides) == 1:
@@ -45,7 +45,7 @@ class Field(TableReader):
             raise BadCell(self._players[0], NO_NAME)
         return self._placed([(side, place, None) for place, side in enumerate(sides, 1) if side])
 
-    def _by_value(self, row: list[str]) -> Lineup | None:
+    def _by_value(self, row: list[str]) -> Seating | None:
         """Points or places, beside each name or under it."""
         values = [read[row[index]] for index, read in self._values.items()]
         if all(value is None for value in values):
@@ -74,7 +74,7 @@ class Field(TableReader):
         places = outcomes.places_by([points for _, points in sides], self._options.lowest_wins)
         return self._placed([(s, place, n) for (s, n), place in zip(sides, places, strict=True)])
 
-    def _by_winner(self, row: list[str]) -> Lineup | None:
+    def _by_winner(self, row: list[str]) -> Seating | None:
         """The winners share first place, and the others tie behind them."""
         names = self._names_in(row, self._players, self._separator)
         if self._unplayed[written := row[self._at["winner"]]]:
@@ -93,7 +93,7 @@ class Field(TableReader):
             winners = everyone
         return self._placed([([n], 1 if self._tidied[n] in winners else 2, None) for n in names])
 
-    def _placed(self, sides: Sequence[tuple[list[str], int, float | None]]) -> Lineup:
+    def _placed(self, sides: Sequence[tuple[list[str], int, float | None]]) -> Seating:
         entrants, shapes = [], []
         for number, (names, place, score) in enumerate(sides, 1):
             has_left = place == outcomes.LEFT

@@ -7,10 +7,10 @@ from functools import cached_property
 from ratings.engine.memo import Memo
 from ratings.importing import cells, outcomes
 from ratings.importing.columns import column_example
-from ratings.importing.entries import NO_SHAPE, FiledStart, Shape
+from ratings.importing.entries import NO_SHAPE, FiledStart, SeatShape
 from ratings.importing.headers import ENTRY_NUMBERS, squash
 from ratings.importing.outcomes import DRAWN, FIRST_WON, SECOND_WON, Ending
-from ratings.importing.tables import NO_NAME, BadCell, Lineup, TableReader, blaming
+from ratings.importing.tables import NO_NAME, BadCell, Seating, TableReader, blaming
 from ratings.matches.checked import Entrant
 from ratings.messages.message import Message, Setting
 from ratings.messages.refusals import Refusal
@@ -76,10 +76,10 @@ class TwoSides(TableReader):
         return ""
 
     def _take(self, line: int, row: list[str]) -> None:
-        if not (lineup := self._lineup(row)):
+        if not (seating := self._seating(row)):
             self._reading.fixtures += 1
             return
-        entry = self._add(line, row, lineup)
+        entry = self._add(line, row, seating)
         self._note_placeholders(line, row)
         if self._options.starting_ratings and len(entry.entrants) == 2:
             for entrant, role in zip(entry.entrants, ("rating1", "rating2"), strict=True):
@@ -101,7 +101,7 @@ class TwoSides(TableReader):
         if self._placeholders[first] or self._placeholders[second]:
             self._reading.placeholders[line] = [n.strip() for n in names if self._placeholders[n]]
 
-    def _lineup(self, row: list[str]) -> Lineup | None:
+    def _seating(self, row: list[str]) -> Seating | None:
         at = self._at
         if self._has_teams:
             ours, theirs = (self._names_in(row, side, self._separator) for side in self._sides)
@@ -246,7 +246,7 @@ class TwoSides(TableReader):
             return outcomes.read_result(text)  # home or away
         return outcomes.read_winner(text)
 
-    def _read_shown(self, written: tuple) -> tuple[tuple[Shape, ...], str | None]:
+    def _read_shown(self, written: tuple) -> tuple[tuple[SeatShape, ...], str | None]:
         """What a row knows besides who won: its seats' shapes, and its score as text."""
         *scored, result, neutral, ours, theirs = written
         scores = [cells.score_in(text) for text in scored]

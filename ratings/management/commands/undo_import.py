@@ -22,8 +22,8 @@ class Command(base.Command):
 
     def handle(self, path: str, number: int | None, reason: str, **_: Any) -> None:
         format = base.format_at(path)
-        record = format.imports.filter(pk=number or 0).first()
-        if not record:
+        import_ = format.imports.filter(pk=number or 0).first()
+        if not import_:
             standing = format.imports.filter(undone_at=None).order_by("-pk")[:_LISTED]
             if not standing:
                 raise Refusal("no_import_to_undo", "{format} has no import to undo.", format=path)
@@ -34,15 +34,15 @@ class Command(base.Command):
             )
         with self.progress(f"Rating {path}") as progress:
             undone = undo_import(
-                record=record,
+                import_=import_,
                 actor=self.actor,
                 reason=reason,
                 now=timezone.now(),
                 progress=progress,
             )
-        self.say(f"Undid {record.file_name}. {undone}")
+        self.say(f"Undid {import_.file_name}. {undone}")
 
 
-def _line(record: Import) -> str:
-    when = timezone.localtime(record.created_at)
-    return f"  {record.pk}  {when:%Y-%m-%d %H:%M}  {record.file_name}  ({record.added:,} added)"
+def _line(import_: Import) -> str:
+    when = timezone.localtime(import_.created_at)
+    return f"  {import_.pk}  {when:%Y-%m-%d %H:%M}  {import_.file_name}  ({import_.added:,} added)"

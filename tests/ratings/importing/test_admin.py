@@ -131,7 +131,7 @@ def test_the_preview_of_an_undo_counts_what_a_sync_voided(blitz, load, header):
     first = f"{header}\n1,2024-01-02,Cy,Di\n"
     load(f"{first}2,2024-01-03,Ann,Bob")
     load(f"{first}2,2024-01-03,Bob,Ann", "--sync")
-    impact = preview_undo(record=Import.objects.latest("pk"), now=timezone.now())
+    impact = preview_undo(import_=Import.objects.latest("pk"), now=timezone.now())
     moves = {mover.player.name: (mover.before, mover.after) for mover in impact.movers}
     assert moves == {"Ann": (980, 1020), "Bob": (1020, 980)}
 

@@ -7,7 +7,7 @@ import pytest
 from django.utils import timezone
 
 from ratings.admin.import_forms import OptionsForm, UploadForm
-from ratings.importing import report
+from ratings.importing import summary
 from ratings.importing.admin_door import LABELS, AdminDoor
 from ratings.importing.options import Options
 from ratings.importing.plan import make_plan
@@ -36,7 +36,7 @@ def advice(blitz, read):
             )
         except Refusal as refusal:
             return door.word(refusal.message)
-        sections = [*report.problems(plan, door), report.how_it_was_read(plan, door)]
+        sections = [*summary.problems(plan, door), summary.how_it_was_read(plan, door)]
         return "\n".join(text for section in sections for text in (section.title, *section.lines))
 
     def advice(content, **options):

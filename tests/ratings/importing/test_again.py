@@ -37,8 +37,8 @@ def as_json(*rows):
     )
 
 
-def undo(record=None):
-    number = (record or Import.objects.last()).pk
+def undo(import_=None):
+    number = (import_ or Import.objects.last()).pk
     run("undo_import", "chess/blitz", number)
 
 
@@ -209,7 +209,7 @@ def test_an_undo_leaves_the_rows_that_a_later_file_holds_too(blitz, load, shape,
     load(shape(*ROWS), *options, name="full.csv")
     with_everything = ratings_of(blitz)
     week, full = Import.objects.order_by("pk")
-    assert preview_undo(record=week, now=timezone.now()).ratings_moved == 0
+    assert preview_undo(import_=week, now=timezone.now()).ratings_moved == 0
     undo(week)
     assert (ratings_of(blitz), Match.objects.count()) == (with_everything, 4)
     undo(full)
@@ -223,7 +223,7 @@ def report_the_first_row(format):
 def test_an_undo_leaves_a_match_that_a_server_has_reported_too(blitz, load):
     load(as_json(*ROWS))
     report_the_first_row(blitz)
-    assert preview_undo(record=Import.objects.get(), now=timezone.now()).ratings_moved == 3
+    assert preview_undo(import_=Import.objects.get(), now=timezone.now()).ratings_moved == 3
     undo()
     assert ratings_of(blitz) == {"Ann": 1020, "Bob": 980}
     run("verify_ratings")

@@ -15,7 +15,7 @@ from ratings.engine.sides import Seat, sides_of
 from ratings.importing.entries import Entry, in_chunks
 from ratings.importing.names import near_duplicates
 from ratings.importing.plan import Plan
-from ratings.importing.preview import Preview
+from ratings.importing.preview import Forecast
 from ratings.importing.twins import Twin
 from ratings.matches.reading import describe_matches
 from ratings.messages.message import Door, Message, Named, Setting
@@ -194,7 +194,7 @@ def totals(plan: Plan, *, is_done: bool) -> Section:
     return Section(f"{verb} {' and '.join(brought)} into {plan.format.path}", lines)
 
 
-def foreseen(plan: Plan, preview: Preview) -> Iterator[Section]:
+def foreseen(plan: Plan, preview: Forecast) -> Iterator[Section]:
     yield totals(plan, is_done=False)
     yield from _exclusions(preview.verdicts)
     if preview.leaders:
@@ -202,8 +202,8 @@ def foreseen(plan: Plan, preview: Preview) -> Iterator[Section]:
         yield Section("The top ten would be", rows)
 
 
-def exclusions_of(record: Import) -> Iterator[Section]:
-    verdicts = Verdict.objects.filter(match__imported_by=record, counted=False)
+def exclusions_of(import_: Import) -> Iterator[Section]:
+    verdicts = Verdict.objects.filter(match__imported_by=import_, counted=False)
     return _exclusions(Counter(dict(verdicts.values_list("reasons").annotate(Count("pk")))))
 
 
