@@ -79,6 +79,7 @@ _SENTENCES = {
     "under {option}.",
     "same_day_or_not": "{rows} with the day, players and outcome of a match that was entered here, "
     "but another time. Say whether they are the same games, under {option}",
+    "correct_or_skip": "Correct the file, or tick {skip} to take the rest",
     "void_or_keep": "Choose whether to void or keep them, under {option}",
 }
 

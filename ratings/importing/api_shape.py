@@ -11,7 +11,7 @@ from ratings.engine.moments import to_moment
 from ratings.engine.rules import MAX_PARTICIPANTS, Deviation, Rating
 from ratings.exporting import matches as export
 from ratings.exporting.text import as_written
-from ratings.importing.bad_rows import BadRow, as_message
+from ratings.importing.bad_rows import BadRow
 from ratings.importing.entries import (
     NO_ORIGIN,
     Entry,
@@ -86,9 +86,7 @@ def read_items(items: Iterable[tuple[int, Any]]) -> Reading:
                 continue
             match = _FiledMatch.model_validate(item)
         except ValidationError as error:
-            reading.bad_rows += (
-                BadRow(line, f.field, as_message(f.message)) for f in faults_in(error)
-            )
+            reading.bad_rows += (BadRow(line, f.field, f.message) for f in faults_in(error))
             continue
         report = match.checked()
         entrants = tuple([shared[entrant] for entrant in report.entrants])

@@ -50,7 +50,3 @@ def cause_of(error: ValueError) -> Message:
     if isinstance(error, Invalid):
         return error.message
     return Message("unreadable_cell", "{error}", error=str(error))
-
-
-def as_message(cause: Any) -> Message:  # INTERIM
-    return Message("refused", "{text}", text=cause) if isinstance(cause, str) else cause  # INTERIM

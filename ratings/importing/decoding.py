@@ -92,6 +92,8 @@ def _readings(path: Path) -> dict[str, str]:
     with path.open("rb") as file:
         lines = iter(partial(file.readline, 4096), b"")
         accented = b"".join(islice((line for line in lines if not line.isascii()), 200))
+    if not accented:
+        return {}
     encodings: dict[str, str] = {}
     for guess in chardet.detect_all(accented, ignore_threshold=True, include_encodings=_USUAL):
         if name := guess["encoding"]:

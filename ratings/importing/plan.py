@@ -4,17 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain
+from operator import attrgetter
 
 from ratings.engine.moments import Moment, to_moment
 from ratings.engine.rules import MAX_PARTICIPANTS
-from ratings.importing.comparing import Comparison, Stored, find_in_chunks, id_advice
+from ratings.importing.bad_rows import BadRow
+from ratings.importing.cells import WITHOUT_IDS
+from ratings.importing.comparing import Comparison, Stored, find_in_chunks
 from ratings.importing.drafts import fit_to_file
-from ratings.importing.entries import BadRow, Entry, FiledStart, Reading, UntimedEntry
+from ratings.importing.entries import Entry, FiledStart, Reading, UntimedEntry
 from ratings.importing.names import match_typed_names
-from ratings.importing.options import Options
-from ratings.importing.starts import new_starts
+from ratings.importing.options import Options, column_field, column_setting
+from ratings.importing.starts import human_as_ai, new_starts
 from ratings.importing.twins import Twin
 from ratings.matches.storing import duration_faults, time_faults
+from ratings.messages.message import Message, Named
 from ratings.messages.refusals import Refusal
 from ratings.models import Format
 from ratings.players.identities import StoredPlayer
@@ -90,7 +94,10 @@ def make_plan(
     if reading.has_typed_names:
         plan.typed_names = match_typed_names(format, reading, options.members)
     crowds = [entry for entry in reading.entries if len(entry.entrants) > MAX_PARTICIPANTS]
-    reading.reject([BadRow(e.line, "", f"has over {MAX_PARTICIPANTS} players") for e in crowds])
+    too_many = Message(
+        "row_with_too_many_players", "has over {most} players", most=MAX_PARTICIPANTS
+    )
+    reading.reject([BadRow(entry.line, "", too_many) for entry in crowds])
     entries = _by_id(reading)
     named = {who for e in reading.entries for s in e.entrants for who in (s.player, s.owner) if who}
     plan.players = find_in_chunks(named | {filed.entrant.player for filed in reading.starts})
@@ -105,7 +112,8 @@ def make_plan(
         _refuse_without_durations(plan, faults)
         reading.reject(faults)
         plan.new = [entry for entry in reading.entries if entries.get(entry.id) is entry]
-    reading.bad_rows.sort()
+    for key in "column", "line":  # Two stable sorts need no pair of keys for each row.
+        reading.bad_rows.sort(key=attrgetter(key))
     return plan
 
 
@@ -116,10 +124,23 @@ def _by_id(reading: Reading) -> dict[str, Entry]:
     for entry in reading.entries:
         first = entries.setdefault(entry.id, entry)
         if first is not entry and first.whole().fingerprint() != entry.whole().fingerprint():
-            cause = f"{entry.id!r} is also the ID of line {first.line}{id_advice(reading)}"
-            clashes.append(BadRow(entry.line, "id", cause))
+            clashes.append(BadRow(entry.line, "id", _id_is_repeated(first, reading)))
     reading.reject(clashes)
     return entries
+
+
+def _id_is_repeated(first: Entry, reading: Reading) -> Message:
+    if not reading.has_typed_names:
+        return Message(
+            "item_id_repeated", "{id!r} is also the ID of line {line}", id=first.id, line=first.line
+        )
+    return Message(
+        "row_id_repeated",
+        "{id!r} is also the ID of line {line}. To ignore the IDs, add {ignoring}",
+        id=first.id,
+        line=first.line,
+        ignoring=WITHOUT_IDS,
+    )
 
 
 def _time_faults(plan: Plan, now: Moment) -> Iterator[BadRow]:
@@ -130,18 +151,28 @@ def _time_faults(plan: Plan, now: Moment) -> Iterator[BadRow]:
             faults += duration_faults(plan.format, ended_at, entry.duration)
         for column, cause in faults:
             is_date = column == "ended_at" and plan.reading.has_typed_names
-            yield BadRow(entry.line, "date" if is_date else column, str(cause))
+            yield BadRow(entry.line, "date" if is_date else column, cause)
 
 
 def _refuse_without_durations(plan: Plan, faults: list[BadRow]) -> None:
     """Where the whole file lacks them, no single row is to blame."""
     lacking = sum(fault.column == "duration" for fault in faults)
     if lacking == len(plan.new) and all(e.duration is None for e in plan.reading.entries):
-        name = "Name their column with --column duration=N"
+        advice = Message("add_durations", "Add them")
+        if plan.reading.has_typed_names:
+            advice = Message(
+                "name_duration_column",
+                "Name their column with {example}",
+                example=column_setting("duration", "N"),
+                option=Named(column_field("duration")),
+            )
         raise Refusal(
-            f"The file has no durations, and {plan.format.path} needs them, as its rules set a "
-            f"minimum. {name if plan.reading.has_typed_names else 'Add them'}, or import into a "
-            "format whose min_duration is 0."
+            "file_without_durations",
+            "The file has no durations, and {format} needs them, as its rules set a "
+            "minimum. {advice}, or import into a format whose {minimum} is 0.",
+            format=plan.format.path,
+            advice=advice,
+            minimum=Named("min_duration"),
         )
 
 
@@ -152,13 +183,20 @@ def _role_faults(plan: Plan) -> Iterator[BadRow]:
         return
     for entry in plan.new:
         for seat, entrant in enumerate(entry.entrants):
-            claims_ai = entrant.ai_level is not None or bool(entrant.owner)
-            cause = None
+            is_given_as_ai = entrant.ai_level is not None or bool(entrant.owner)
+            cause: Message | None = None
             if known := plan.players.get(entrant.player):
-                cause = known.kind_clash(entrant.player, claims_ai, plan.format.game.pk)
-            elif not is_ai.setdefault(entrant.player, entrant.ai_level is not None) and claims_ai:
-                cause = f"{entrant.player!r} is a human, and cannot become an AI"
+                cause = known.kind_clash(entrant.player, is_given_as_ai, plan.format.game.pk)
+            elif (
+                not is_ai.setdefault(entrant.player, entrant.ai_level is not None)
+                and is_given_as_ai
+            ):
+                cause = human_as_ai(entrant.player)
             if not cause and entrant.owner and is_ai.setdefault(entrant.owner, False):
-                cause = f"{entrant.owner!r} is an AI, and an owner must be a human"
+                cause = Message(
+                    "row_owner_is_ai",
+                    "{owner!r} is an AI, and an owner must be a human",
+                    owner=entrant.owner,
+                )
             if cause:
-                yield BadRow(entry.line, f"participants[{seat}]", str(cause))
+                yield BadRow(entry.line, f"participants[{seat}]", cause)

@@ -93,7 +93,7 @@ def _fault(
         return human_as_ai(filed.entrant.player)
     if filed.start != first.start:
         return Message(
-            "two_starting_ratings",
+            "rating_on_two_lines",
             "{player!r} has another rating on line {line}",
             player=filed.entrant.player,
             line=first.line,

@@ -5,10 +5,13 @@ from operator import itemgetter
 
 from ratings.engine.memo import Memo
 from ratings.engine.rules import MAX_PARTICIPANTS
-from ratings.engine.sides import Seat, contradictions_in
+from ratings.engine.sides import Contradiction, Seat, contradictions_in
 from ratings.importing import cells, outcomes
-from ratings.importing.entries import BadRow, Entry, Shape
-from ratings.importing.tables import BadCell, Lineup, TableReader, blaming
+from ratings.importing.bad_rows import BadRow
+from ratings.importing.entries import Entry, SeatShape
+from ratings.importing.options import column_setting
+from ratings.importing.tables import NO_NAME, BadCell, Seating, TableReader, blaming
+from ratings.messages.message import Message
 
 #: Rows are of one match if they agree in all of these.
 _KEY = ("match", "id", "date", "time", "event", "round")
@@ -26,7 +29,7 @@ class PlayerRows(TableReader):
             "points", cells.read_score if self._outcome == "points" else cells.score_in
         )
         self._labels = Memo(cells.read_label)
-        self._endings = Memo(self._settle)
+        self._endings = Memo(self._work_out_shapes)
         self._matches: dict[tuple, Entry] = {}
         self._above: tuple = ("",) * (len(self._key_columns) + 1)
         #: The line of a bad row, by its match's key or, if the rest of that is in doubt, its name.
@@ -42,19 +45,19 @@ class PlayerRows(TableReader):
         return key
 
     def _take(self, line: int, row: list[str]) -> None:
-        lineup = self._lineup(row)
+        seating = self._seating(row)
         self._above = key = self._key(row)
         if not (entry := self._matches.get(key)):
-            self._matches[key] = self._add(line, row, lineup)
+            self._matches[key] = self._add(line, row, seating)
         elif len(entry.entrants) <= MAX_PARTICIPANTS:  # one more is enough to have it refused
-            entry.entrants += lineup[0]
-            entry.shapes += lineup[1]
+            entry.entrants += seating[0]
+            entry.shapes += seating[1]
 
-    def _lineup(self, row: list[str]) -> Lineup:
+    def _seating(self, row: list[str]) -> Seating:
         at = self._at
         name = self._names[at["player"]][row[at["player"]]]
         if not name or self._placeholders[name]:
-            raise BadCell("player", "has no name")
+            raise BadCell("player", NO_NAME)
         place = self._places[row[at["place"]]]
         result = self._results[row[at["result"]]] if self._outcome == "result" else ""
         if place == outcomes.LEFT:
@@ -84,12 +87,17 @@ class PlayerRows(TableReader):
             if bad_line := self._spoilt.get(key) or self._spoilt.get(key[0]):
                 is_alone = bad_line == entry.line
                 cause = (
-                    "is its match's only row"
+                    Message("only_row_of_match", "is its match's only row")
                     if is_alone
-                    else f"may share a match with line {bad_line}"
+                    else Message(
+                        "row_beside_bad_row", "may share a match with line {line}", line=bad_line
+                    )
                 )
             elif len({entrant.player for entrant in entry.entrants}) < len(entry.entrants):
-                cause = "starts a match that has a player twice: does a column tell matches apart?"
+                cause = Message(
+                    "player_in_two_rows",
+                    "starts a match that has a player twice: does a column tell matches apart?",
+                )
             if cause:
                 reading.bad_rows.append(BadRow(entry.line, "", cause))
             elif not shapes:
@@ -105,17 +113,19 @@ class PlayerRows(TableReader):
             reading.entries = [entry for entry in reading.entries if entry.line not in dropped]
         self._matches.clear()
 
-    def _settle(self, ending: tuple) -> tuple[tuple[Shape, ...], str]:
+    def _work_out_shapes(self, ending: tuple) -> tuple[tuple[SeatShape, ...], Message | None]:
         """A match's shapes, which are none if it is not yet played, and what is wrong with it."""
         results, shapes = ending
         if self._outcome == "points":
             if all(shape[3] is None for shape in shapes):
-                return (), ""
+                return (), None
             totals: dict[str | int, list[float]] = defaultdict(list)
             for seat, (team, _, _, points) in enumerate(shapes):
                 totals[team or seat] += [] if points is None else [points]
             if not all(totals.values()):
-                return (), "starts a match in which only some have points"
+                return (), Message(
+                    "only_some_have_points", "starts a match in which only some have points"
+                )
             # Points that every teammate repeats are the team's. Otherwise each has their own.
             is_shared = all(len(set(points)) == 1 for points in totals.values())
             sums = [points[0] if is_shared else sum(points) for points in totals.values()]
@@ -125,13 +135,27 @@ class PlayerRows(TableReader):
             shapes = tuple((s[0], places[s[0] or n], None, s[3]) for n, s in enumerate(shapes))
         seats = [Seat(r, team=s[0], place=s[1]) for r, s in zip(results, shapes, strict=True)]
         if not any(seat.result or seat.place for seat in seats):
-            return (), ""
+            return (), None
         for wrong in contradictions_in(seats):
-            who = "" if wrong.seat is None else f"the {wrong.field} of its row {wrong.seat + 1} "
-            advice = (
-                ". If each plays alone, add --column team=none"
-                if wrong.message.code == "teammates_disagree"
-                else ""
-            )
-            return (), f"starts a match in which {who}{wrong.message}{advice}"
-        return shapes, ""
+            return (), _contradiction(wrong)
+        return shapes, None
+
+
+def _contradiction(wrong: Contradiction) -> Message:
+    if wrong.seat is None:
+        return Message("rows_contradict", "starts a match in which {cause}", cause=wrong.message)
+    cause = Message(
+        "row_contradicts",
+        "starts a match in which the {role} of its row {row} {cause}",
+        role=wrong.field,
+        row=wrong.seat + 1,
+        cause=wrong.message,
+    )
+    if wrong.message.code != "teammates_disagree":
+        return cause
+    return Message(
+        "teammates_rows_differ",
+        "{cause}. If each plays alone, add {ignoring}",
+        cause=cause,
+        ignoring=column_setting("team"),
+    )
