@@ -117,7 +117,7 @@ def _members(
         is_ai = id == player and ai_level is not None
         field = "ai_level" if is_ai else "player" if id == player else "party"
         if clash := member.kind_clash(id, is_ai, game_id):
-            raise Refusal("queued_as_wrong_kind", "{clash}.", clash=clash, field=field)
+            raise Refusal.saying(clash, field=field)
         if member.ai_level is not None and not format.rules.rate_ai:
             raise Refusal(
                 "ai_cannot_queue",

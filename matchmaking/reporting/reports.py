@@ -261,4 +261,4 @@ def _no_longer_open() -> Conflict:
 
 
 def _did_not_play() -> Forbidden:
-    return Forbidden("did_not_play", _("You did not play in this match."))
+    return Forbidden("not_your_match", _("You did not play in this match."))
