@@ -1,8 +1,11 @@
 """The API's root: the apps' endpoints, and every error as a problem document."""
 
+from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from django.urls import ResolverMatch
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError, ValidationErrorContext
@@ -63,17 +66,35 @@ api = _Api(
     parser=_JsonParser(),
 )
 api.add_decorator(refuse_unknown_parameters, mode="view")
-api.add_router("", games.router)
-api.add_router("", seasons.router)
-api.add_router("", players.router)
-api.add_router("", matches.router)
-api.add_router("", corrections.router)
-api.add_router("", events.router)
-api.add_router("", tickets.router)
-api.add_router("", open_matches.router)
-api.add_router("", bans.router)
-api.add_router("", accounts.router)
-api.add_router("", predictions.router)
+_ROUTERS = (
+    games.router,
+    seasons.router,
+    players.router,
+    matches.router,
+    corrections.router,
+    events.router,
+    tickets.router,
+    open_matches.router,
+    bans.router,
+    accounts.router,
+    predictions.router,
+)
+for _router in _ROUTERS:
+    api.add_router("", _router)
+
+# Ninja serves all the methods of a path from one Django view, and names it after one of them.
+_ENDPOINTS = {
+    (f"api:{named.view_func.__name__}", method): operation.view_func
+    for router in _ROUTERS
+    for path in router.path_operations.values()
+    for named, operation in product(path.operations, repeat=2)
+    for method in operation.methods
+}
+
+
+def endpoint_of(route: ResolverMatch, method: str) -> Callable | None:
+    """The function that answers this call, if it is a call to the API."""
+    return _ENDPOINTS.get((route.view_name, method))
 
 
 @api.exception_handler(Refusal)

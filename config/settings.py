@@ -43,7 +43,7 @@ TRUSTED_PROXIES = env.int("LADDERHOUSE_PROXIES", default=1 if _IS_HTTPS else 0)
 if _IS_HTTPS:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]  # probes go round the proxy
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]  # Probes go round the proxy.
     CSRF_TRUSTED_ORIGINS = [SITE_URL]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     # These ask for HSTS on every subdomain, and for preloading: not ours to promise.
@@ -69,7 +69,7 @@ _database = (
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "ladderhouse.sqlite3"}
 )
 if _database["ENGINE"] == "django.db.backends.sqlite3":
-    if sqlite3.sqlite_version_info < (3, 35):  # which brought RETURNING
+    if sqlite3.sqlite_version_info < (3, 35):  # That version brought RETURNING.
         raise SystemExit(
             f"Ladderhouse needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}."
             " Use a newer Python or SQLite, or set DATABASE_URL to a PostgreSQL database."
@@ -133,7 +133,7 @@ MIDDLEWARE = [
     "config.middleware.limits.RateLimitMiddleware",
     "config.middleware.privacy.PrivacyMiddleware",
     "config.middleware.time_zone.TimeZoneMiddleware",
-    "config.middleware.api_shortcut.ApiLaneMiddleware",
+    "config.middleware.api_shortcut.ApiShortcutMiddleware",
     "config.middleware.limits.SizeLimitMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -166,7 +166,7 @@ TEMPLATES = [
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
-WHITENOISE_USE_FINDERS = True  # served from where they lie, so there is no collectstatic step
+WHITENOISE_USE_FINDERS = True  # So there is no collectstatic step.
 MEDIA_ROOT = DATA_DIR / "uploads"
 
 # Once set, it overrides the zone in Site settings.
@@ -175,7 +175,7 @@ TIME_ZONE = env.str("TIME_ZONE", default="") or "UTC"
 USE_I18N = False
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 4 * 2**20
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000  # admin's form for a match of 256
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000  # Enough for admin's form for a match of 256.
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

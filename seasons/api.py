@@ -20,7 +20,8 @@ from ratings.api.players import PLAYER, PlayerView, describe_player
 from ratings.api.responses import FORMAT, PROBLEMS, refused, respond
 from ratings.corrections.introductions import player_in
 from ratings.formats.registry import get_format, get_game
-from ratings.live.deferred import Chore, Work, defer
+from ratings.live.deferred import Work, defer
+from ratings.live.lanes import Lane, in_lane
 from ratings.matches.schema import Text
 from ratings.messages.message import Named
 from ratings.messages.refusals import NotFound, Refusal
@@ -88,6 +89,7 @@ class PlayerCards(PlayerView):
 
 
 @router.get(f"{FORMAT}/standings", response={200: Standings, **PROBLEMS})
+@in_lane(Lane.QUICK)
 def show_standings(
     request: HttpRequest, game: str, format: str, query: Annotated[StandingsQuery, Query()]
 ) -> HttpResponseBase:
@@ -102,7 +104,7 @@ def show_standings(
         )
     if query.around or query.player:
         answer_all = partial(_answer_standings, game, format)
-        return defer(request, Work(Chore.READS, ("standings", game, format), query, answer_all))
+        return defer(request, Work(Lane.READS, ("standings", game, format), query, answer_all))
     ladder = get_format(game, format)
     return respond(_shared_page(ladder, query, ladder.tables_version, int(time.monotonic())))
 
@@ -183,12 +185,13 @@ def show_game(request: HttpRequest, game: str) -> HttpResponse:
 
 
 @router.get(f"{FORMAT}/players/{{path:id}}", response={200: Card, **PROBLEMS}, tags=["Players"])
+@in_lane(Lane.QUICK)
 def show_card(
     request: HttpRequest, game: str, format: str, id: str, query: Annotated[CardQuery, Query()]
 ) -> HttpResponseBase:
     """A player's row, with their peak and streak. 404: the table does not list them."""
     table = game, format, query.season
-    return defer(request, Work(Chore.READS, ("cards", *table), id, partial(_answer_cards, *table)))
+    return defer(request, Work(Lane.READS, ("cards", *table), id, partial(_answer_cards, *table)))
 
 
 @db.snapshot()

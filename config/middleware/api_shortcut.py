@@ -1,3 +1,5 @@
+"""API calls need no session, cookie or CSRF check, so they skip the middleware for those."""
+
 from functools import lru_cache
 
 from django.core.exceptions import DisallowedHost
@@ -15,10 +17,10 @@ from config.middleware.limits import refuse_large_body
 from ratings.messages.message import Message
 
 # Most calls are to a few paths, and Django tries its patterns one by one.
-_resolve = lru_cache(maxsize=512)(resolve)
+cached_resolve = lru_cache(maxsize=512)(resolve)
 
 
-class ApiLaneMiddleware:
+class ApiShortcutMiddleware:
     """Takes API calls straight to their views. The middleware after this one is for browsers."""
 
     def __init__(self, get_response: GetResponse) -> None:
@@ -35,7 +37,7 @@ class ApiLaneMiddleware:
                 "The site does not have this host name. Its staff can add it to ALLOWED_HOSTS.",
             )
             return turn_away(request, 400, message)
-        view = request.resolver_match = _resolve(request.path_info)
+        view = request.resolver_match = cached_resolve(request.path_info)
         try:
             return refuse_large_body(request) or _call(view, request)
         except DATABASE_DOWN as error:

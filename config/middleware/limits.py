@@ -34,7 +34,7 @@ class RateLimitMiddleware:
 
     def __init__(self, get_response: GetResponse) -> None:
         self.get_response = get_response
-        self._valid_until: dict[str, float] = {}  # only for counting: views check keys afresh
+        self._valid_until: dict[str, float] = {}  # Only for counting. Views check keys afresh.
         self._window = 0
         self._requests: Counter[str] = Counter()
 
@@ -48,7 +48,7 @@ class RateLimitMiddleware:
             return database_is_down(request, error)
         caller = key or client_address(request)
         limit = settings.SERVER_RATE_LIMIT if key or caller in _LOOPBACK else settings.RATE_LIMIT
-        self._requests[caller] += 1  # threads may lose a count, which is not worth a lock
+        self._requests[caller] += 1  # A count lost between threads is not worth a lock.
         if limit and self._requests[caller] > limit:
             message = _over_the_rate(f"{limit:,}", has_key=bool(key))
             return turn_away(request, 429, message, _WINDOW_SECONDS - elapsed)

@@ -11,7 +11,7 @@ from ratings.live.deferred import Deferred
 
 logger = logging.getLogger("ladderhouse.requests")
 
-# Named this way round, so that a new kind of link is hidden without anyone remembering to.
+# Only the safe paths are listed, so a new kind of secret link is hidden by default.
 _PLAIN_PATHS = ("/api/", "/games/", "/static/")
 
 

@@ -1,3 +1,5 @@
+"""The site's time zone, for the length of each request."""
+
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 

@@ -22,8 +22,8 @@ def withhold_names(response: HttpResponse, key: ApiKey) -> HttpResponse:
     if isinstance(response, Deferred):
         work = response.work
         response.work = work._replace(
-            group=(work.group, key.game_id),  # trusted keys' answers must not pass through this
-            answer_all=lambda jobs: _withhold(work.answer_all(jobs), key.game_id),
+            group=(work.group, key.game_id),  # Keys that see every name are grouped apart.
+            answer_all=lambda items: _withhold(work.answer_all(items), key.game_id),
         )
     else:
         _withhold([response], key.game_id)
@@ -56,5 +56,5 @@ def _named_players(value: Any) -> Iterator[dict[str, Any]]:
         if "player" in value and "name" in value:
             yield value
         for field, item in value.items():
-            if field != "metadata":  # which is the game's own, whatever its shape
+            if field != "metadata":  # That is the game's own, whatever its shape.
                 yield from _named_players(item)

@@ -4,18 +4,22 @@ from typing import Any
 
 from celery.beat import ScheduleEntry, Scheduler
 
-#: About ten seconds' worth.
+#: About ten seconds' worth of ticks.
 _MAX_WAITING = 50
 _RECHECK_SECONDS = 1
 
 
 class PatientScheduler(Scheduler):
-    """It counts messages: an expiry would trust two clocks, and only a worker acts on one."""
+    """Holds ticks back while many are waiting in the broker.
+
+    Letting them expire would not do: it needs two machines' clocks to agree, and only a running
+    worker discards an expired message.
+    """
 
     def is_due(self, entry: ScheduleEntry) -> Any:
         is_due, next_seconds = super().is_due(entry)
         if is_due and self._waiting() >= _MAX_WAITING:
-            return False, _RECHECK_SECONDS  # put off, not skipped, for some are daily
+            return False, _RECHECK_SECONDS  # It is put off, not skipped, since some run daily.
         return is_due, next_seconds
 
     def _waiting(self) -> int:

@@ -13,8 +13,8 @@ def renew_broken_connection() -> None:
     link = connection.connection
     if isinstance(link, psycopg.Connection):
         try:
-            link.pgconn.consume_input()  # the server's farewell, if it sent one
-            link.pgconn.consume_input()  # the end of the stream
+            link.pgconn.consume_input()  # This reads the server's last message, if it sent one.
+            link.pgconn.consume_input()  # This fails if the stream has ended.
         except psycopg.OperationalError:
             connection.close()
     connection.close_if_unusable_or_obsolete()

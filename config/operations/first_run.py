@@ -22,7 +22,7 @@ from ratings.site.site_settings import MAX_NAME_LENGTH as MAX_SITE_NAME_LENGTH
 from ratings.site.site_settings import configure_site
 
 
-class Shape(NamedTuple):
+class ShapeChoice(NamedTuple):
     name: str
     sentence: str
     rules: dict[str, Any]
@@ -30,10 +30,12 @@ class Shape(NamedTuple):
 
 _TEAM_SIZES = Span(2, 11)
 _SHAPES = {
-    "singles": Shape("Singles", "one against one", {}),
-    "doubles": Shape("Doubles", "two against two", {"team_size": 2}),
-    "teams": Shape("Teams", f"two equal sides of {_TEAM_SIZES}", {"team_size": _TEAM_SIZES}),
-    "free-for-all": Shape("Free-for-all", "2 to 16 players, each for a place", {"sides": [2, 16]}),
+    "singles": ShapeChoice("Singles", "one against one", {}),
+    "doubles": ShapeChoice("Doubles", "two against two", {"team_size": 2}),
+    "teams": ShapeChoice("Teams", f"two equal sides of {_TEAM_SIZES}", {"team_size": _TEAM_SIZES}),
+    "free-for-all": ShapeChoice(
+        "Free-for-all", "2 to 16 players, each for a place", {"sides": [2, 16]}
+    ),
 }
 _REPORTERS = {"members": "The players, from their phones", "server": "A game server, by the API"}
 _PRESETS = {
@@ -112,7 +114,7 @@ def set_up_site(
         rules=_for_members(rules) if members_report else rules,
         now=now,
     )
-    if rules.team_size == _TEAM_SIZES:  # or the queue would wait for the largest teams
+    if rules.team_size == _TEAM_SIZES:  # Otherwise the queue would wait for the largest teams.
         size, reason = ladder["queue_size"], "The first run."
         configure_queue(format, team_size=size, actor=actor, reason=reason, now=now)
     share(format, Purpose.INVITATION, actor=actor, now=now)
@@ -121,6 +123,6 @@ def set_up_site(
 
 
 def _for_members(rules: Rules) -> Rules:
-    """The games that members record are `custom`, and nobody times them."""
+    """The matches that members record are `custom`, and nobody times them."""
     kinds = list(dict.fromkeys([*rules.counted_kinds, Kind.CUSTOM]))
     return with_changes(rules, {"run_by": "members", "counted_kinds": kinds, "min_duration": None})

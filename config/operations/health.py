@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 
 from config.middleware.failures import DATABASE_DOWN, RETRY_SECONDS
 from ratings.api.responses import respond
+from ratings.live.lanes import Lane, in_lane
 from ratings.models import DirtyMark, Heartbeat
 
 MAX_TICK_AGE = timedelta(seconds=30)
@@ -46,6 +47,7 @@ def check_health(now: datetime) -> dict[str, bool | None]:
         return {"database": False, "beat": None, "ratings": None}
 
 
+@in_lane(Lane.HEALTH)
 @never_cache
 @require_safe
 def healthz(request: HttpRequest) -> HttpResponse:

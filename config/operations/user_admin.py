@@ -18,7 +18,7 @@ _NONE_LEFT = "This would leave no superuser who can sign in. Make another superu
 
 def _are_the_last_superusers(users: Iterable[User]) -> bool:
     superusers = set(User.objects.filter(**_RIGHTS))
-    # One with no password may have no way in, and is no heir to one who has.
+    # A superuser with no password may be unable to sign in, so counts only if none has one.
     superusers = {user for user in superusers if user.has_usable_password()} or superusers
     return bool(superusers) and superusers <= set(users)
 
@@ -56,7 +56,7 @@ class UserAdmin(admin.UserAdmin):
         return super().render_change_form(request, context, *args, **kwargs)
 
     def get_urls(self) -> list[URLPattern]:
-        """One request at a time, or two superusers could each leave it to the other."""
+        """Serve one request at a time, or the last two superusers could both resign at once."""
         patterns = super().get_urls()
         for pattern in patterns:
             pattern.callback = db.lock("users")(pattern.callback)

@@ -1,1 +1,1 @@
-"""`serve`, the web front and its middleware."""
+"""The web server that `serve` runs. A plain WSGI server needs none of it."""

@@ -4,14 +4,12 @@ One event loop does all the waiting: for a body, for shared work, and for the cl
 a request that has arrived whole goes to a thread, which takes it through Django and is free again.
 """
 
-import re
 import time
 from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
-from django.core.handlers.base import BaseHandler
-from django.core.handlers.wsgi import WSGIRequest
+from django.core.handlers.wsgi import WSGIRequest, get_path_info
 from django.http import HttpResponseBase
 from django.urls import get_resolver
 from django.utils.translation import gettext as _
@@ -19,7 +17,7 @@ from django.utils.translation import gettext as _
 from config.middleware.failures import too_busy, turn_away
 from config.middleware.limits import MAX_STAFF_BODY_BYTES, is_from_staff
 from config.server.group_commit import SharedWork
-from config.server.lanes import Lane, Lanes
+from config.server.lanes import start_lanes
 from config.server.receiving import (
     ClientGoneError,
     Environ,
@@ -30,17 +28,13 @@ from config.server.receiving import (
     receive_body,
     stated_length,
 )
+from config.server.routing import Handler, lane_for
 from config.server.sending import Send, send_response
 from config.server.sockets import hang_up_on_those_who_stop_reading
 from ratings import db
-from ratings.live.deferred import Chore, Deferred
+from ratings.live.deferred import Deferred
+from ratings.live.lanes import Lane
 from ratings.messages.message import Message
-
-_FORMAT = "/api/v1/games/[^/]+/formats/[^/]+"
-#: Their views read a few rows at most, and hand any other work on.
-_QUICK = re.compile(
-    f"(GET|HEAD) (/static/|{_FORMAT}/(standings$|players/))|POST {_FORMAT}/matches$"
-)
 
 
 class Front:
@@ -50,11 +44,11 @@ class Front:
     """
 
     def __init__(self) -> None:
-        self._django = BaseHandler()
+        self._django = Handler()
         self._django.load_middleware()
         get_resolver().url_patterns  # noqa: B018 (imports the views now, not in the first request)
-        self._lanes = Lanes()
-        self._shared = SharedWork(self._lanes.chores)
+        self._lanes = start_lanes()
+        self._shared = SharedWork(self._lanes)
         self._is_first_request = True
 
     async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
@@ -67,10 +61,10 @@ class Front:
                 response = await self._answer(environ, receive)
             finally:
                 environ["wsgi.input"].close()
-            files = self._lanes.chores[Chore.FILES]
+            files = self._lanes[Lane.FILES]
             await send_response(response, scope["method"], send, receive, files)
             is_large = stated_length(environ) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-            if is_large and response.status_code != 408:  # a stalled client has had its time
+            if is_large and response.status_code != 408:  # A stalled client has had its time.
                 await discard_body(receive)
 
     async def _answer(self, environ: Environ, receive: Receive) -> HttpResponseBase:
@@ -81,13 +75,14 @@ class Front:
             except TimeoutError:
                 message = Message("body_too_slow", _("The body arrived too slowly."))
                 return turn_away(WSGIRequest(environ), 408, message)
-        lane = self._lane_for(environ["REQUEST_METHOD"], environ["PATH_INFO"])
-        if lane.is_full:
+        lane = lane_for(environ["REQUEST_METHOD"], get_path_info(environ))
+        threads = self._lanes[lane]
+        if threads.is_full:
             return too_busy(WSGIRequest(environ))
-        arrived_ns = time.monotonic_ns() if lane is self._lanes.quick else None
+        arrived_ns = time.monotonic_ns() if lane is Lane.QUICK else None
         if environ["REQUEST_METHOD"] in ("GET", "HEAD"):
             await self._shared.give_way_to_results()
-        request, response = await lane.run(self._through_django, environ, arrived_ns)
+        request, response = await threads.run(self._through_django, environ, arrived_ns)
         if isinstance(response, Deferred):
             return response.complete(await self._shared.answer(request, response.work))
         return response
@@ -97,14 +92,9 @@ class Front:
         usual = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         may_be_large = stated_length(environ) > usual or "HTTP_TRANSFER_ENCODING" in environ
         if may_be_large and "HTTP_COOKIE" in environ:
-            is_staff = await self._lanes.general.run(is_from_staff, WSGIRequest(environ))
+            is_staff = await self._lanes[Lane.GENERAL].run(is_from_staff, WSGIRequest(environ))
             return MAX_STAFF_BODY_BYTES if is_staff else usual
         return usual
-
-    def _lane_for(self, method: str, path: str) -> Lane:
-        if path == "/healthz":
-            return self._lanes.health
-        return self._lanes.quick if _QUICK.match(f"{method} {path}") else self._lanes.general
 
     def _through_django(
         self, environ: Environ, arrived_ns: int | None

@@ -1,4 +1,4 @@
-"""Deferred work, done for all who are waiting at once."""
+"""Does the work that views have deferred, once for all the requests that wait for it together."""
 
 import asyncio
 import time
@@ -9,8 +9,9 @@ from typing import NamedTuple
 from django.http import HttpRequest, HttpResponseBase
 
 from config.middleware.failures import DATABASE_DOWN, answer_failure, too_busy
-from config.server.lanes import MAX_WAITING, Lane
-from ratings.live.deferred import Chore, Work
+from config.server.lanes import MAX_WAITING, Threads
+from ratings.live.deferred import Work
+from ratings.live.lanes import Lane
 
 #: Well under the page of matches that a request may rate.
 _MAX_AT_ONCE = 500
@@ -52,27 +53,27 @@ class _Group:
 
 
 class SharedWork:
-    """A group takes one thread at a time, and gathers its next jobs meanwhile."""
+    """A group takes one thread at a time, and gathers its next items meanwhile."""
 
-    def __init__(self, lanes: Mapping[Chore, Lane]) -> None:
+    def __init__(self, lanes: Mapping[Lane, Threads]) -> None:
         self._lanes = lanes
-        self._groups: dict[tuple[Chore, Hashable], _Group] = {}
-        self._tasks: dict[tuple[Chore, Hashable], asyncio.Task] = {}
+        self._groups: dict[tuple[Lane, Hashable], _Group] = {}
+        self._tasks: dict[tuple[Lane, Hashable], asyncio.Task] = {}
         self._way_is_clear = asyncio.Event()
         self._way_is_clear.set()
 
     async def give_way_to_results(self) -> None:
         """Hold a read back while results are being committed, but never for long.
 
-        A commit lets go of the interpreter at every query, and would queue behind reads each time.
+        A commit gives up Python's lock at every query, and would wait behind reads to regain it.
         """
         await self._way_is_clear.wait()
 
     async def answer(self, request: HttpRequest, work: Work) -> HttpResponseBase:
-        key = work.chore, work.group
+        key = work.lane, work.group
         if key not in self._groups:
             self._groups[key] = _Group()
-            self._tasks[key] = asyncio.create_task(self._serve(key, work.chore))
+            self._tasks[key] = asyncio.create_task(self._serve(key, work.lane))
         group = self._groups[key]
         if len(group.waiting) >= MAX_WAITING:
             return too_busy(request)
@@ -80,20 +81,20 @@ class SharedWork:
         group.join(waiter)
         return await waiter.answer
 
-    async def _serve(self, key: tuple[Chore, Hashable], chore: Chore) -> None:
+    async def _serve(self, key: tuple[Lane, Hashable], lane: Lane) -> None:
         group = self._groups[key]
         while batch := group.take():
             began = time.monotonic()
             try:
-                with self._right_of_way() if chore is Chore.RESULTS else nullcontext():
-                    answers = await self._lanes[chore].run(_answer_all, batch)
-            except Exception as error:  # even the error's page has failed
+                with self._right_of_way() if lane is Lane.RESULTS else nullcontext():
+                    answers = await self._lanes[lane].run(_answer_all, batch)
+            except Exception as error:  # Even making the error's answer has failed.
                 for waiter in batch:
                     waiter.answer.set_exception(error)
             else:
                 for waiter, answer in zip(batch, answers, strict=True):
                     waiter.answer.set_result(answer)
-            if chore is Chore.RESULTS:
+            if lane is Lane.RESULTS:
                 # Busy servers send their next results at once. Without this pause they would
                 # split into two groups that take turns, and pay for twice the commits.
                 took = time.monotonic() - began
@@ -113,10 +114,10 @@ class SharedWork:
 
 def _answer_all(batch: Sequence[_Waiter]) -> Sequence[HttpResponseBase]:
     try:
-        return batch[-1].work.answer_all([waiter.work.job for waiter in batch])
+        return batch[-1].work.answer_all([waiter.work.item for waiter in batch])
     except Exception as error:
         if len(batch) == 1 or isinstance(error, DATABASE_DOWN):
             return [answer_failure(waiter.request, error) for waiter in batch]
-    # Halving finds one bad job among many in a few steps, and the rest still share.
+    # Halving finds one bad item among many in a few steps, and the rest still share.
     middle = len(batch) // 2
     return [*_answer_all(batch[:middle]), *_answer_all(batch[middle:])]

@@ -1,3 +1,5 @@
+"""Deadlines for clients that send or read too slowly."""
+
 import asyncio
 import time
 from collections.abc import Awaitable

@@ -12,7 +12,7 @@ from typing import Any
 from django.conf import settings
 from django.http import FileResponse, HttpResponse, HttpResponseBase, StreamingHttpResponse
 
-from config.server.lanes import Lane
+from config.server.lanes import Threads
 from config.server.pace import Pace
 from config.server.receiving import Receive
 
@@ -24,7 +24,7 @@ _BLOCK_BYTES = 64 * 1024
 
 
 async def send_response(
-    response: HttpResponseBase, method: str, send: Send, receive: Receive, files: Lane
+    response: HttpResponseBase, method: str, send: Send, receive: Receive, files: Threads
 ) -> None:
     cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
     headers = [
@@ -45,15 +45,15 @@ async def send_response(
 
 
 async def _stream(source: AsyncIterator[bytes], send: Send, receive: Receive) -> None:
-    """Unless the last message is sent, Granian breaks off, so that no part passes for the whole."""
+    """On failure the last message is left out, so Granian marks the download as incomplete."""
     pace, leaving = Pace(), asyncio.create_task(_wait_for_client_to_leave(receive))
     try:
-        await send(_body(b"", has_more=True))  # which sends the headers
+        await send(_body(b"", has_more=True))  # This sends the headers.
         async with aclosing(source):  # type: ignore[type-var]
             async for block in source:
                 await pace.wait(send(_body(block, has_more=True)))
                 pace.moved(len(block))
-                await asyncio.sleep(0)  # sending to a client that has left neither waits nor fails
+                await asyncio.sleep(0)  # Let `leaving` run: sending to a lost client never fails.
                 if leaving.done():
                     return
         await pace.wait(send(_body(b"")))
@@ -88,13 +88,13 @@ async def _read(response: FileResponse) -> AsyncIterator[bytes]:
         _close_file(response)
 
 
-async def _spool(response: StreamingHttpResponse, lane: Lane) -> AsyncIterator[bytes]:
+async def _spool(response: StreamingHttpResponse, lane: Threads) -> AsyncIterator[bytes]:
     """A thread writes the stream to a file at its own speed, and the client follows behind."""
     loop, has_news, turn = asyncio.get_running_loop(), asyncio.Event(), Lock()
     file = TemporaryFile(dir=settings.DATA_DIR)  # noqa: SIM115 (closed below, in turn)
 
     def fill() -> None:
-        with closing(response):  # which ends its query
+        with closing(response):  # Closing it ends its query.
             pieces = iter(response)
             while not file.closed and (piece := next(pieces, None)) is not None:
                 with turn:
@@ -115,7 +115,7 @@ async def _spool(response: StreamingHttpResponse, lane: Lane) -> AsyncIterator[b
                 sent += len(block)
                 yield block
             elif filling.done():
-                filling.result()  # raises what cut it short
+                filling.result()  # This raises any error that cut the stream short.
                 return
             else:
                 await has_news.wait()

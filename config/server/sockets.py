@@ -1,4 +1,4 @@
-"""What Granian has no option for."""
+"""Settings of the operating system that Granian has no option for."""
 
 import os
 import socket

@@ -1,4 +1,4 @@
-"""Granian's web processes, supervised from this one, and never left behind by it."""
+"""Starts and supervises Granian's web processes, which exit when this process does."""
 
 import multiprocessing
 import os
@@ -51,11 +51,11 @@ def run_web_server(address: str, port: int, workers: int, when_ready: Callable[[
         address=address,
         port=port,
         interface=Interfaces.ASGINL,
-        http=HTTPModes.http1,  # which has a deadline for headers
+        http=HTTPModes.http1,  # Only HTTP/1 has a deadline for headers.
         http1_settings=HTTP1Settings(header_read_timeout=idle_seconds * 1000),
         websockets=False,
         workers=workers,
-        backpressure=_MAX_CLIENTS,  # a stalled client would take a place; the lanes have limits
+        backpressure=_MAX_CLIENTS,  # High, or stalled clients would use up every place.
         respawn_failed_workers=True,
         workers_kill_timeout=_STOP_SECONDS,
         log_level=LogLevels.error,
@@ -83,7 +83,7 @@ def _await_listener(address: str, port: int, then: Callable[[], None]) -> None:
 
 
 def _load_in_web_process(target: str) -> Any:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # no traceback while it loads: the parent ends it
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends it, with no traceback.
     Thread(target=_exit_with_parent, daemon=True).start()
     collect_garbage_rarely()
     take_short_turns()

@@ -9,7 +9,8 @@ from django.views.decorators.http import require_safe
 from pages.layout.addresses import whole_number
 from ratings.exporting.table_files import table_file
 from ratings.formats.registry import get_format
-from ratings.live.deferred import Chore, Work, defer
+from ratings.live.deferred import Work, defer
+from ratings.live.lanes import Lane
 from seasons.tables import choose_table
 
 
@@ -37,4 +38,4 @@ def download_table(request: HttpRequest, game: str, format: str) -> HttpResponse
             ]
 
     name = f"{game}-{format}-{scope.slug or 'all-time'}{board}.csv"
-    return defer(request, Work(Chore.FILES, key, name, answer_all))
+    return defer(request, Work(Lane.FILES, key, name, answer_all))

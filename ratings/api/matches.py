@@ -14,7 +14,8 @@ from ratings.api.fail_fast import FAIL_FAST
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.engine.vocabulary import Kind
 from ratings.formats.registry import get_format
-from ratings.live.deferred import Chore, Work, defer
+from ratings.live.deferred import Work, defer
+from ratings.live.lanes import Lane, in_lane
 from ratings.live.results import Reported, report_results
 from ratings.matches.history import PAGE_SIZE, match_history
 from ratings.matches.reading import MatchView, describe_match
@@ -61,6 +62,7 @@ class History(TypedDict):
     auth=key_that_can("report"),
     response={frozenset({200, 201, 202}): MatchView, **PROBLEMS},
 )
+@in_lane(Lane.QUICK)
 def report_match(
     request: HttpRequest, game: str, format: str, match: MatchReport
 ) -> HttpResponseBase:
@@ -70,7 +72,7 @@ def report_match(
     409: this `id` was already reported with other content.
     """
     ladder = own_format(request, game, format)
-    work = Work(Chore.RESULTS, ladder.pk, match, partial(_report_singles, ladder))
+    work = Work(Lane.RESULTS, ladder.pk, match, partial(_report_singles, ladder))
     return defer(request, work)
 
 

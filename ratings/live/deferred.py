@@ -1,32 +1,31 @@
-"""An answer that a view leaves for later, so that its request holds no thread while it waits."""
+"""Letting many requests share one commit or one query.
+
+Most of a result's cost is its commit, and requests that each hold a thread cannot share one. So a
+view checks its request, and returns the rest of its work with `defer`. `serve` frees the thread,
+gathers the requests that wait for the same work, and does it once for them all.
+"""
 
 from collections.abc import Callable, Hashable, Sequence
-from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+
+from ratings.live.lanes import Lane
 
 #: In `request.META` when the server awaits a `Deferred`. No header can put it there.
 CAN_DEFER = "ladderhouse.can_defer"
 
 
-class Chore(Enum):
-    """Each kind has its own threads, so that none waits behind another."""
-
-    RESULTS = auto()
-    READS = auto()
-    FILES = auto()
-
-
 class Work(NamedTuple):
-    """The jobs of a `group` that wait together get one call of the latest one's `answer_all`.
+    """One request's share of some work. `item` is its input, such as a result to store.
 
-    If that call fails it is made again with fewer jobs, until the error is one job's own.
+    Those of one `group` that wait together are answered by one call of the latest's `answer_all`.
+    If that call fails it is made again with fewer items, until the item at fault is found.
     """
 
-    chore: Chore
+    lane: Lane
     group: Hashable
-    job: Any
+    item: Any
     answer_all: Callable[[list[Any]], Sequence[HttpResponseBase]]
 
 
@@ -50,4 +49,4 @@ class Deferred(HttpResponse):
 
 def defer(request: HttpRequest, work: Work) -> HttpResponseBase:
     """Return this from a view. Outside `serve`, the work is done here and now."""
-    return Deferred(work) if CAN_DEFER in request.META else work.answer_all([work.job])[0]
+    return Deferred(work) if CAN_DEFER in request.META else work.answer_all([work.item])[0]

@@ -105,7 +105,7 @@ def test_deferred_answers_withhold_names_and_share_no_work_with_trusted_keys(bli
     ApiKey.objects.update(is_trusted=True)
     trusted = chess.get(f"{F}/players/zed", **{CAN_DEFER: True}).work
     assert wary.group != trusted.group
-    assert b'"name":"zed"' in wary.answer_all([wary.job])[0].content
+    assert b'"name":"zed"' in wary.answer_all([wary.item])[0].content
 
 
 def test_a_merge_shows_the_name_to_both_games(blitz, go):

@@ -8,31 +8,35 @@ from django.test import RequestFactory
 
 from config.server.group_commit import SharedWork
 from ratings import db
-from ratings.live.deferred import Chore, Work
+from ratings.live.deferred import Work
+from ratings.live.lanes import Lane
 from ratings.messages.refusals import Refusal
 from ratings.models import ApiKey
 from ratings.site.api_keys import create_api_key, find_api_key
 
 
-class InlineLane:
+class InlineThreads:
     async def run(self, function, *arguments):
         return function(*arguments)
 
 
-def share(jobs):
-    """Each job's status, and the calls that it took. A job is its status, or what it raises."""
+def share(items):
+    """Each item's status, and the calls that it took. An item is its status, or what it raises."""
     calls = []
 
     def answer_all(batch):
         calls.append(batch)
-        for job in batch:
-            if isinstance(job, Exception):
-                raise job
-        return [HttpResponse(status=job) for job in batch]
+        for item in batch:
+            if isinstance(item, Exception):
+                raise item
+        return [HttpResponse(status=item) for item in batch]
 
     async def together():
-        shared, request = SharedWork({Chore.RESULTS: InlineLane()}), RequestFactory().post("/api/")
-        works = [Work(Chore.RESULTS, "blitz", job, answer_all) for job in jobs]
+        shared, request = (
+            SharedWork({Lane.RESULTS: InlineThreads()}),
+            RequestFactory().post("/api/"),
+        )
+        works = [Work(Lane.RESULTS, "blitz", item, answer_all) for item in items]
         return await asyncio.gather(*(shared.answer(request, work) for work in works))
 
     answers = asyncio.run(together())
@@ -40,33 +44,33 @@ def share(jobs):
     return [answer.status_code for answer in answers], len(calls)
 
 
-def test_jobs_that_wait_together_share_one_call():
+def test_items_that_wait_together_share_one_call():
     assert share([201, 200, 202]) == ([201, 200, 202], 1)
 
 
 @pytest.mark.parametrize(
     ("error", "status"), [(Refusal("no", "No."), 422), (KeyError("a bug"), 500)]
 )
-def test_one_bad_job_fails_alone_and_the_rest_still_share(error, status):
+def test_one_bad_item_fails_alone_and_the_rest_still_share(error, status):
     assert share([201] * 40 + [error] + [201] * 23) == ([201] * 40 + [status] + [201] * 23, 13)
 
 
 def test_busy_servers_that_began_apart_come_to_share_their_commits():
     sizes = []
 
-    class SlowLane:
+    class SlowThreads:
         async def run(self, function, batch):
             sizes.append(len(batch))
             await asyncio.sleep(0.03)
             return function(batch)
 
     async def server(shared):
-        work = Work(Chore.RESULTS, "blitz", None, lambda jobs: [HttpResponse() for _ in jobs])
+        work = Work(Lane.RESULTS, "blitz", None, lambda items: [HttpResponse() for _ in items])
         for _ in range(4):
             await shared.answer(RequestFactory().post("/api/"), work)
 
     async def two_servers():
-        shared = SharedWork({Chore.RESULTS: SlowLane()})
+        shared = SharedWork({Lane.RESULTS: SlowThreads()})
         first = asyncio.create_task(server(shared))
         while not sizes:
             await asyncio.sleep(0)
