@@ -1,5 +1,6 @@
 """A match as a game's server or a file reports it."""
 
+import math
 import unicodedata
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -40,6 +41,13 @@ RESERVED_IDS = {"batch", ".", ".."}
 def has_control_characters(text: str) -> bool:
     """Unlike `isprintable`, it accepts no-break spaces and the joiners inside emoji."""
     return not text.isprintable() and any(unicodedata.category(c) in ("Cc", "Cs") for c in text)
+
+
+def _not_infinite(value: Any) -> Any:
+    """A number may stand for text. But 1e999 is read as infinity, and would become "inf"."""
+    if type(value) is float and not math.isfinite(value):
+        raise Invalid("number_too_large_for_text", "is too large a number: send it as text")
+    return value
 
 
 def _plain_text(text: str) -> str:
@@ -99,7 +107,12 @@ def _small_json(metadata: dict[str, Any]) -> dict[str, Any]:
 
 Metadata = Annotated[dict[str, Any], AfterValidator(_small_json)]
 Place = Annotated[int, Field(ge=1, le=1_000_000)]
-Text = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH), AfterValidator(_plain_text)]
+Text = Annotated[
+    str,
+    Field(min_length=1, max_length=MAX_ID_LENGTH),
+    AfterValidator(_plain_text),
+    BeforeValidator(_not_infinite),
+]
 Time = Annotated[datetime, BeforeValidator(read_time)]
 Duration = Annotated[float, Field(ge=0, le=MAX_DURATION_SECONDS, description="In seconds.")]
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from django.test import Client
 from django.utils import timezone
@@ -194,3 +196,12 @@ def test_the_history_pages_newest_first_through_ties_and_filters(client, blitz):
 def test_a_nonsense_filter_is_refused_by_name(client, blitz, query):
     answer = client.get(f"{MATCHES}?{query}")
     assert (answer.status_code, answer.json()["errors"][0]["field"]) == (422, query.split("=")[0])
+
+
+@pytest.mark.parametrize("number", ["1e999", "-1e999"])
+def test_a_number_too_large_to_read_does_not_become_the_id_inf(server, number):
+    body = json.dumps(match_json(side(player="NUMBER"))).replace('"NUMBER"', number)
+    answer = post(server, body)
+    assert answer.status_code == 422
+    assert answer.json()["errors"][0]["field"] == "participants[0].player"
+    assert not Player.objects.exists()
