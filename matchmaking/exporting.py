@@ -14,14 +14,14 @@ from matchmaking.models import (
     Restriction,
     Ticket,
 )
-from ratings.exporting.player import Records, in_format, listed, player_exported
+from ratings.exporting.player import Sections, in_format, listed, player_exported
 from ratings.models import Format, Player
 
 
 @receiver(player_exported)
 def export_queueing(
     player: Player, identities: list[int], formats: list[Format], **_: Any
-) -> Records:
+) -> Sections:
     theirs = {"player__in": identities, "format__in": formats}
     seats = player.participations.filter(
         format=OuterRef("format"), match__external_id=OuterRef("match"), seat=OuterRef("seat")

@@ -9,7 +9,7 @@ from django.dispatch import receiver
 from matchmaking.challenges.offers import close_challenges
 from matchmaking.challenges.reading import involving
 from matchmaking.models import Challenge
-from ratings.exporting.player import Records, in_format, listed, player_exported
+from ratings.exporting.player import Sections, in_format, listed, player_exported
 from ratings.journal.signals import player_anonymised, players_merged
 from ratings.models import Format, Player
 
@@ -35,7 +35,7 @@ def delete_challenges(player: Player, **_: Any) -> None:
 
 
 @receiver(player_exported)
-def export_challenges(player: Player, formats: list[Format], **_: Any) -> Records:
+def export_challenges(player: Player, formats: list[Format], **_: Any) -> Sections:
     theirs = Challenge.objects.filter(involving(player), format__in=formats).order_by("pk")
     names = {role: f"{role}__external_id" for role in ("challenger", "challenged")}
     return {"challenges": listed(theirs, "status offered_at expires_at", **in_format(), **names)}

@@ -5,7 +5,7 @@ from typing import Any
 from django.dispatch import receiver
 
 from matchmaking.models import Inbox
-from ratings.exporting.player import Records, listed, player_exported
+from ratings.exporting.player import Sections, listed, player_exported
 from ratings.journal.signals import player_anonymised
 from ratings.models import Player
 
@@ -17,6 +17,6 @@ def delete_inbox(**_: Any) -> None:
 
 
 @receiver(player_exported)
-def export_inbox(player: Player, **_: Any) -> Records:
+def export_inbox(player: Player, **_: Any) -> Sections:
     own = Inbox.objects.filter(user__player=player)
     return {"inbox": listed(own, "wants_mail corrections_read_until")}

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from ratings.accounts.names import is_taken, name_is_taken
 from ratings.corrections.renaming import RENAME
-from ratings.exporting.player import PlayerExport, Records, account_records, all_about
+from ratings.exporting.player import PlayerExport, Sections, account_sections, all_about
 from ratings.formats.registry import check_name
 from ratings.journal.audit import THEMSELVES, audit
 from ratings.messages.refusals import Conflict, Refusal
@@ -44,6 +44,6 @@ def rename_self(*, player: Player, name: str, now: datetime) -> None:
     player.save(update_fields=["name", "folded_name", "keeps_name"])
 
 
-def own_data(user: User) -> PlayerExport | dict[str, Records]:
+def own_data(user: User) -> PlayerExport | dict[str, Sections]:
     player = Player.objects.filter(user=user).first()
-    return all_about(player) if player else {"records": account_records(user)}
+    return all_about(player) if player else {"records": account_sections(user)}

@@ -52,9 +52,19 @@ def rerate(formats: Iterable[Format]) -> str:
 def in_words(value: Any) -> str:
     if isinstance(value, dict):
         return "; ".join(f"{key}: {in_words(part)}" for key, part in value.items())
+    if isinstance(value, list) and value and all(isinstance(row, dict) for row in value):
+        return "; ".join(map(_row_in_words, value))
     if isinstance(value, list):
         return ", ".join(map(in_words, value))
     return "none" if value is None else str(value)
+
+
+def _row_in_words(row: dict[str, Any]) -> str:
+    """A row of a table such as the K schedule, without its empty cells."""
+    label = FormDoor().label
+    return ", ".join(
+        f"{label(key)} {in_words(cell)}" for key, cell in row.items() if cell is not None
+    )
 
 
 def start_in_words(rating: int | None = None, hundredths: float | None = None) -> str:

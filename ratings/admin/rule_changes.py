@@ -11,6 +11,7 @@ from django.utils.html import format_html
 from ratings.admin.changes import Change, Signature, Stored, When
 from ratings.admin.confirm import confirm_change
 from ratings.admin.display import grid, in_words
+from ratings.admin.rules_form import rule_label
 from ratings.corrections.impact import Impact
 from ratings.corrections.rules import change_rules, differences, preview_rules
 from ratings.engine.moments import BEGINNING, to_datetime, to_moment
@@ -36,7 +37,7 @@ class ChangeRules(Change):
         rows = [
             (
                 names.get(era.starts) or to_datetime(era.starts),
-                key,
+                rule_label(key),
                 in_words(era.before[key]),
                 in_words(value),
             )
@@ -81,7 +82,11 @@ def confirm_rules(
 
 def dated_changes(format: Format) -> str:
     rows = (
-        (to_datetime(era.starts), in_words(era.rules.unlike(earlier.rules)) or "Nothing")
+        (to_datetime(era.starts), _changes_in_words(era.rules.unlike(earlier.rules)))
         for earlier, era in pairwise(format.rulebook.eras)
     )
     return grid(["From", "What changes"], rows)
+
+
+def _changes_in_words(values: dict[str, Any]) -> str:
+    return in_words({rule_label(key): value for key, value in values.items()}) or "Nothing"

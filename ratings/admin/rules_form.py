@@ -180,3 +180,8 @@ class RulesForm(ReasonForm):
                     str(path[0]) if path else None,
                     ": ".join([*where, FormDoor(self).word(message)]),
                 )
+
+
+def rule_label(key: str) -> str:
+    """What the rules form calls a rule."""
+    return str(RulesForm.base_fields[key].label or FormDoor().label(key))

@@ -16,6 +16,7 @@ from ratings.admin.confirm import earlier_job, page_of, say_why_it_failed
 from ratings.admin.display import in_words
 from ratings.admin.resubmission import digest, submission_key
 from ratings.admin.rule_changes import ChangeRules, confirm_rules
+from ratings.admin.rules_form import rule_label
 from ratings.formats.typed_rules import with_settings
 from ratings.jobs.functions import job_function
 from ratings.jobs.progress import note_progress
@@ -89,7 +90,10 @@ def _report(tuning: Tuning, format: Format) -> str:
     context = {
         "tuning": tuning,
         "scores": scores.items(),
-        "changes": [(key, in_words(today[key]), in_words(value)) for key, value in changes.items()],
+        "changes": [
+            (rule_label(key), in_words(today[key]), in_words(value))
+            for key, value in changes.items()
+        ],
         "chart": calibration_chart({name: score.calibration for name, score in scores.items()}),
     }
     return render_to_string("admin/tuning_report.html", context)

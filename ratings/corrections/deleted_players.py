@@ -15,13 +15,13 @@ from ratings.models import MovedPlayers, Player
 
 
 def list_by_id(player_ids: list[int]) -> None:
-    """Call it before deleting them."""
+    """List these players by their IDs in place of their keys. Call it before deleting them."""
     players = Player.objects.filter(pk__among=player_ids)
     _substitute(MovedPlayers.objects.all(), dict(players.values_list("pk", "external_id")))
 
 
 def forget_listed_ids(new_ids: Mapping[str, str]) -> None:
-    """For someone who has come back under such an ID, and is now erased."""
+    """Replace the listed IDs of a deleted player who was created again, and is now erased."""
     _substitute(MovedPlayers.objects.filter(players__contains='"'), new_ids)
 
 

@@ -103,7 +103,7 @@ def _seats_of(match: Match, external_id: str, field: str) -> list[int]:
     theirs = match.participants.filter(player=get_player(external_id))
     if not (seats := list(theirs.values_list("seat", flat=True))):
         raise Refusal(
-            "did_not_play",
+            "player_not_in_match",
             "{player!r} did not play in this match.",
             player=external_id,
             field=field,

@@ -151,13 +151,15 @@ def fill(table: str, columns: Sequence[str], rows: Iterator[Sequence[Any]]) -> N
 
 
 def let_others_write() -> None:
-    """Pause between the chunks of a long job: SQLite's waiting writers poll, and do not queue."""
+    """Pause between the chunks of long work: SQLite's waiting writers poll, and do not queue."""
     if not IS_POSTGRES:
         time.sleep(0.01)
 
 
 def paced(pieces: Iterable[T]) -> Iterator[T]:
-    """For one transaction after another. SQLite's waiting writers look ten times a second."""
+    """Yield the pieces of a long write, with pauses in which others can write to SQLite.
+
+    Its waiting writers try ten times a second, so each pause is just over a tenth of a second."""
     began = time.monotonic()
     for piece in pieces:
         if not IS_POSTGRES and time.monotonic() - began > 0.35:

@@ -1,4 +1,4 @@
-"""A write that matters too little to wait for."""
+"""An update that is skipped if it would have to wait for a lock."""
 
 import sqlite3
 from typing import Any

@@ -1,7 +1,8 @@
-"""One query for all the requests that were already waiting when it began.
+"""Saves a busy server from running the same lookup once for every request.
 
-Its rows are newer than each of those requests, so nobody can tell it from a query of their own:
-a key revoked, or a result answered, before a request was sent is always seen.
+A request may reuse the rows of a query that began after the request arrived. Those rows are as
+fresh as its own query's would have to be: a key revoked, or a result answered, before the request
+was sent is always seen.
 """
 
 import time

@@ -1,3 +1,5 @@
+"""Transactions that are retried after a collision, and consistent reads that lock nothing."""
+
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar

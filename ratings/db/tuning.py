@@ -37,7 +37,7 @@ def tune_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:
 
 
 def free_the_planner(using: str, **_: Any) -> None:
-    """Before migrations, which read whole tables and would crawl through the indexes."""
+    """Allow table scans again before migrations, which read whole tables."""
     if (connection := connections[using]).vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("RESET enable_seqscan; RESET enable_hashjoin; RESET enable_mergejoin")

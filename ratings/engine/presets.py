@@ -76,7 +76,7 @@ ARENA = CLUB.replace(
     run_by="server",
 )
 
-#: What `arena` once gave. Its K grew so small that a strong bot's wins rounded to nothing.
+#: Admin offers to widen a format with these values, under which a strong bot's wins round to 0.
 NARROW_ARENA = {"system": "glicko", "start_deviation": 200, "min_deviation": 30, "drift": 0}
 
 PRESETS = {"tiered": TIERED, "skill": SKILL, "community": COMMUNITY, "club": CLUB, "arena": ARENA}

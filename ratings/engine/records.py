@@ -65,7 +65,7 @@ class Record:
     """A player in one scope, just after their latest counted match."""
 
     rating: int
-    played: int = 0  # behind K and placement; a season may carry some over
+    played: int = 0  # decides K and placement; a season may carry it over
     change: int = 0
     last_played: Moment = BEGINNING
     peak: int = 0

@@ -24,7 +24,9 @@ def combined_rating(records: Sequence[Record], sides: Sequence[Side]) -> int:
 
 
 def scorer(system: System, scope_id: int, changes: list[Change]) -> Scorer:
-    """Closures, as this is the inner loop of every replay."""
+    """The function that rates a match in one scope, and appends what it did to `changes`.
+
+    It is a closure because local names are quick, and this is the inner loop of every replay."""
     lowest, keep = system.rules.floor, changes.append
     k_step = system.rules.k_step
     if is_elo := isinstance(system, Elo):

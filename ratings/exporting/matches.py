@@ -19,7 +19,7 @@ PARTICIPANT_COLUMNS = ("player", "name", "result", "handicap", "ai_level", "owne
 DETAIL_COLUMNS = ("started_at", "pool", "region", "score_text", "event", "metadata")
 SHAPE_COLUMNS = ("team", "place", "advantage", "score")
 START_COLUMNS = ("starting_rating", "starting_deviation")
-# Each field of a record, and where a participant's row finds it.
+# Each field of an exported item, and where a participant's row finds it.
 _OF_MATCH: dict[str, Any] = {
     "id": "match__external_id",
     "ended_at": as_moment("match__ended_at"),
@@ -46,7 +46,7 @@ _DEFAULTS = {"result": "", "voided": False, "handicap": 1, "hidden": False}
 
 
 def matches_jsonl(format: Format) -> Iterator[str]:
-    return json_lines(chain(_starts(format), map(_with_metadata, _records(format))))
+    return json_lines(chain(_starts(format), map(_with_metadata, _finished_matches(format))))
 
 
 def matches_csv(format: Format) -> Iterator[str]:
@@ -67,14 +67,12 @@ def matches_csv(format: Format) -> Iterator[str]:
     of_seat = [*PARTICIPANT_COLUMNS, *shapes]
     header = csv_header(max(2, (seats["seat__max"] or 0) + 1), of_match, of_seat)
 
-    def cells(record: dict[str, Any]) -> list[Any]:
-        row = [record.get(column) for column in of_match]
-        row += [
-            seat.get(column) for seat in record.get("participants", [record]) for column in of_seat
-        ]
+    def cells(item: dict[str, Any]) -> list[Any]:
+        row = [item.get(column) for column in of_match]
+        row += [seat.get(column) for seat in item.get("participants", [item]) for column in of_seat]
         return row + [None] * (len(header) - len(row))
 
-    return csv_lines(header, map(cells, chain(_starts(format), _records(format))))
+    return csv_lines(header, map(cells, chain(_starts(format), _finished_matches(format))))
 
 
 def csv_header(
@@ -88,19 +86,19 @@ def csv_header(
 def _starts(format: Format) -> Iterator[dict[str, Any]]:
     starts = format.starting_ratings.order_by("player__external_id")
     for row in starts.values_list(*_OF_START.values()).iterator(5000):
-        record = _player(_OF_START, row)
-        if "starting_deviation" in record:
-            record["starting_deviation"] /= 100
-        yield record
+        item = _player(_OF_START, row)
+        if "starting_deviation" in item:
+            item["starting_deviation"] /= 100
+        yield item
 
 
-def _with_metadata(record: dict[str, Any]) -> dict[str, Any]:
-    if "metadata" in record:
-        record["metadata"] = orjson.Fragment(record["metadata"])
-    return record
+def _with_metadata(item: dict[str, Any]) -> dict[str, Any]:
+    if "metadata" in item:
+        item["metadata"] = orjson.Fragment(item["metadata"])
+    return item
 
 
-def _records(format: Format) -> Iterator[dict[str, Any]]:
+def _finished_matches(format: Format) -> Iterator[dict[str, Any]]:
     """Each finished match, without the fields that hold their defaults."""
     has_minimum = any(era.rules.min_duration for era in format.rulebook.eras)
     seats = Participant.objects.filter(match__format=format, match__ended_at__isnull=False)
@@ -110,14 +108,14 @@ def _records(format: Format) -> Iterator[dict[str, Any]]:
         *_OF_MATCH.values(), *_OF_PARTICIPANT.values()
     )
     for columns, group in groupby(rows.iterator(5000), itemgetter(slice(len(_OF_MATCH)))):
-        record = _without_defaults(_OF_MATCH, columns)
+        item = _without_defaults(_OF_MATCH, columns)
         for name in "ended_at", "started_at":
-            if name in record:
-                record[name] = to_datetime(record[name]).isoformat().replace("+00:00", "Z")
-        if has_minimum and "duration" not in record:
-            record["untimed"] = True
-        record["participants"] = [_player(_OF_PARTICIPANT, row[len(_OF_MATCH) :]) for row in group]
-        yield record
+            if name in item:
+                item[name] = to_datetime(item[name]).isoformat().replace("+00:00", "Z")
+        if has_minimum and "duration" not in item:
+            item["untimed"] = True
+        item["participants"] = [_player(_OF_PARTICIPANT, row[len(_OF_MATCH) :]) for row in group]
+        yield item
 
 
 def _player(names: Iterable[str], columns: Sequence[Any]) -> dict[str, Any]:

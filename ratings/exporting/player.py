@@ -11,10 +11,11 @@ from typing_extensions import TypedDict
 from ratings.matches.reading import MatchView, describe_matches
 from ratings.models import AuditEntry, Format, Game, Player, PlayerName, RecordRequest
 
-Records = dict[str, list[dict[str, Any]]]
+#: The lists in an export, such as `standings`, by name.
+Sections = dict[str, list[dict[str, Any]]]
 
 #: With the `player`, the keys of their `identities`, and the `formats` wanted. The apps above
-#: `ratings` answer with `Records`.
+#: `ratings` answer with `Sections`.
 player_exported = Signal()
 
 _MATCHES_AT_ONCE = 1000
@@ -36,7 +37,7 @@ class PlayerExport(TypedDict):
     hidden: bool
     has_account: bool
     formats: list[FormatHistory]
-    records: Records
+    records: Sections
 
 
 def all_about(
@@ -45,13 +46,13 @@ def all_about(
     """In one game, or without one in all of them, and then with their account."""
     formats = list((game.formats if game else Format.objects).select_related("game"))
     identities = [player.pk, *player.aliases.values_list("pk", flat=True)]
-    records = _records(player, identities, formats, game)
+    sections = _sections(player, identities, formats, game)
     if player.user and not game:
-        records |= account_records(player.user)
+        sections |= account_sections(player.user)
     for _, more in player_exported.send(
         Player, player=player, identities=identities, formats=formats
     ):
-        records |= cast(Records, more)
+        sections |= cast(Sections, more)
     histories = (_history(player, format, with_metadata) for format in formats)
     return {
         "player": player.external_id,
@@ -61,7 +62,7 @@ def all_about(
         "hidden": player.hidden,
         "has_account": player.user_id is not None,
         "formats": [history for history in histories if history["matches"]],
-        "records": records,
+        "records": sections,
     }
 
 
@@ -89,9 +90,9 @@ def _history(player: Player, format: Format, with_metadata: bool) -> FormatHisto
     return {"game": format.game.slug, "format": format.slug, "matches": matches}
 
 
-def _records(
+def _sections(
     player: Player, identities: list[int], formats: Sequence[Format], game: Game | None
-) -> Records:
+) -> Sections:
     actions = AuditEntry.objects.filter(player__in=identities)
     aliases, ais = player.aliases.all(), player.ais.all()
     if game:
@@ -104,7 +105,7 @@ def _records(
         named = named.filter(
             Q(imported_by__format__game=game) | Q(imported_by=None, player__introduced_by=game)
         )
-    records = {
+    sections = {
         "earlier_names": listed(
             named.exclude(name=player.name).order_by("name").distinct(), "name"
         ),
@@ -126,12 +127,12 @@ def _records(
         # Not the reasons, which are staff's own notes and may be about others.
         "corrections": listed(actions, "created_at action", **in_format()),
     }
-    for row in (*records["standings"], *records["starting_ratings"]):
+    for row in (*sections["standings"], *sections["starting_ratings"]):
         row["deviation"] = row["deviation"] and row["deviation"] / 100
-    return records
+    return sections
 
 
-def account_records(user: User) -> Records:
+def account_sections(user: User) -> Sections:
     own = User.objects.filter(pk=user.pk)
     addresses = user.emailaddress_set.all()  # type: ignore[attr-defined]
     connections = user.socialaccount_set.all()  # type: ignore[attr-defined]

@@ -13,7 +13,7 @@ from ratings.exporting.tables import table_csv
 from ratings.models import AuditEntry
 from ratings.tables.base import Table
 
-#: A file holds names, and a result in another format can change one unseen.
+#: A result in another format can rename a player with no new version here, so files expire.
 KEPT_FOR = timedelta(minutes=10)
 
 

@@ -1,4 +1,7 @@
-"""How the layers above hear of what happens below. A player's are sent in its transaction."""
+"""Signals through which higher layers hear of changes that lower layers make.
+
+Those about players are sent inside the transaction that makes the change.
+"""
 
 from django.dispatch import Signal
 

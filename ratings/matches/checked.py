@@ -26,7 +26,7 @@ class Entrant(NamedTuple):
 
     @property
     def shape(self) -> tuple:
-        """What a plain 1v1 leaves unsaid."""
+        """The fields that a plain 1v1 leaves empty."""
         return self.team, self.place, self.advantage, self.score
 
     def seat(self, ai_level: int | None) -> Seat:
@@ -61,7 +61,7 @@ class CheckedReport:
             [(e.player, e.result, e.handicap, e.ai_level or 0) for e in self.entrants]
         )
         content = orjson.dumps((self.ended_at, self.kind, self.duration, self.voided, entrants))
-        # Only where there are any, since stored digests must go on matching their reports.
+        # These join the digest only when given, so that digests stored without them still match.
         if shapes := [
             orjson.dumps((e.player, e.shape)) for e in self.entrants if e.shape != _NO_SHAPE
         ]:

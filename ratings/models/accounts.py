@@ -56,7 +56,7 @@ class SiteSettings(models.Model):
 
 
 class SharedLink(models.Model):
-    """A ladder's link for many people. Staff show it again and again, so its token is kept."""
+    """A ladder's link for many people. Its token is stored unhashed, so staff can see it again."""
 
     class Purpose(models.TextChoices):
         INVITATION = "invitation"
@@ -83,7 +83,7 @@ class SharedLink(models.Model):
 
 
 class RecordRequest(models.Model):
-    """A member's word that a player without an account is them. It waits for staff."""
+    """A member's request to claim a player who has no account. It waits for staff."""
 
     user = models.OneToOneField(
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", verbose_name="account"
@@ -100,7 +100,7 @@ class RecordRequest(models.Model):
 
 
 class PlayerLink(models.Model):
-    """A single-use link that signs a player in, or claims their record. Only its hash is kept."""
+    """A single-use link that signs a player in, or claims them. Only its hash is kept."""
 
     class Purpose(models.TextChoices):
         SIGN_IN = "sign-in"

@@ -41,7 +41,7 @@ class Match(models.Model):
     # Where the queue made it, and where it should be played.
     pool = models.CharField(max_length=MAX_ID_LENGTH, null=True, editable=False)
     region = models.CharField(max_length=MAX_ID_LENGTH, null=True, editable=False)
-    # Who holds it void: see `corrections.void_causes`. None if it was reported void, or is not.
+    # Why it is void: see `corrections.void_causes`. Null if it is not, or was reported as void.
     void_causes = models.JSONField(null=True, editable=False)
     # A digest of the report as it first came, so that a retry is known even after a correction.
     fingerprint = models.BigIntegerField(null=True, editable=False)

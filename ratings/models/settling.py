@@ -1,6 +1,9 @@
 """The bookkeeping around `settle`: what it has to do, and what it tells players."""
 
+from functools import reduce
+
 from django.db import models
+from django.utils.translation import gettext, gettext_lazy
 
 from ratings.models.fields import DerivedKey, MomentField
 from ratings.models.games import Format, Scope
@@ -10,20 +13,20 @@ from ratings.models.players import Player
 class Cause(models.TextChoices):
     """Why ratings are replayed. The labels finish the sentence "Your rating moved because…"."""
 
-    RESULT = "result", "an earlier result arrived late"
-    IMPORT = "import", "earlier results were imported"
-    RULING = "ruling", "staff settled a dispute"
-    VOID = "void", "a match was voided"
-    RESTORE = "restore", "a voided match was restored"
-    FIX = "fix", "a result or its time was corrected"
-    MERGE = "merge", "two players were merged"
-    KIND = "kind", "a player was corrected to a human or an AI"
-    START = "start", "a starting rating was set"
-    LISTING = "listing", "a player was hidden or shown"
-    RULES = "rules", "the rules were changed"
-    SEASON = "season", "a season's dates were changed"
-    UNDO = "undo", "an import was undone"
-    REPAIR = "repair", "the ratings were recalculated from the match log"
+    RESULT = "result", gettext_lazy("an earlier result arrived late")
+    IMPORT = "import", gettext_lazy("earlier results were imported")
+    RULING = "ruling", gettext_lazy("staff settled a dispute")
+    VOID = "void", gettext_lazy("a match was voided")
+    RESTORE = "restore", gettext_lazy("a voided match was restored")
+    FIX = "fix", gettext_lazy("a result or its time was corrected")
+    MERGE = "merge", gettext_lazy("two players were merged")
+    KIND = "kind", gettext_lazy("a player was corrected to a human or an AI")
+    START = "start", gettext_lazy("a starting rating was set")
+    LISTING = "listing", gettext_lazy("a player was hidden or shown")
+    RULES = "rules", gettext_lazy("the rules were changed")
+    SEASON = "season", gettext_lazy("a season's dates were changed")
+    UNDO = "undo", gettext_lazy("an import was undone")
+    REPAIR = "repair", gettext_lazy("the ratings were recalculated from the match log")
 
 
 #: The causes that only add matches to the log.
@@ -62,9 +65,9 @@ class Settlement(models.Model):
 
 
 class Notice(models.Model):
-    """One scope's part in telling a player that something but a new match or decay moved them.
+    """Tells a player that a correction or a late result moved their rating in one scope.
 
-    The parts that share a format, an `occasion` and `causes` are shown as one. A day's late
+    The rows that share a format, an `occasion` and `causes` are shown as one. A day's late
     results share an occasion, and gather in one row. Those of version 0.1.0 have only an amount.
     """
 
@@ -89,4 +92,6 @@ class Notice(models.Model):
 
     @property
     def explanation(self) -> str:
-        return " and ".join(str(Cause(cause).label) for cause in self.causes.split())
+        labels = [str(Cause(cause).label) for cause in self.causes.split()]
+        both = gettext("{cause} and {other_cause}")
+        return reduce(lambda one, other: both.format(cause=one, other_cause=other), labels)

@@ -1,4 +1,4 @@
-"""The site's own settings, which every request needs and none should pay a query for.
+"""A cache of the site's settings, which saves every request a query.
 
 Each process leases them for half a second. Whoever changes them waits that long after the commit,
 so by the time a change is reported as made, no process on any host holds the old ones.

@@ -32,7 +32,7 @@ from ratings.models import (
 from ratings.models.settling import ARRIVALS
 from ratings.settling import stored
 from ratings.settling.log import Setup
-from ratings.settling.milestones import Step, announce_milestones
+from ratings.settling.milestones import StandingChange, announce_milestones
 from ratings.settling.rewrite import Rewrite
 from ratings.settling.rows import StandingRow
 
@@ -64,18 +64,20 @@ class Announcer:
         if not (self._causes or newly_rated):
             return  # only decay
         began = _beginnings(rewrite) if newly_rated and told == len(newly_rated) else {}
-        steps, unexplained = [], {}
+        changes, unexplained = [], {}
         for new in rewrite.standings:
             key = new.scope_id, new.player_id
             if key not in began:
                 unexplained[key] = new
             elif new.board != Board.HIDDEN:
                 played, rating = began[key]
-                steps.append(Step(*key, rating, played - 1, new.undecayed_rating, new.played))
+                changes.append(
+                    StandingChange(*key, rating, played - 1, new.undecayed_rating, new.played)
+                )
         gone = [(old.scope_id, old.player_id) for old in rewrite.stale_standings]
         if unexplained or gone:
-            steps += self._corrected(unexplained | dict.fromkeys(gone))
-        announce_milestones(self._format_id, self._rules, steps, self._now)
+            changes += self._corrected(unexplained | dict.fromkeys(gone))
+        announce_milestones(self._format_id, self._rules, changes, self._now)
 
     def finish(self) -> None:
         """Call it in the transaction that ends the run."""
@@ -90,8 +92,8 @@ class Announcer:
         if self._moved or is_correction or _unannounced().filter(format=format_id).exists():
             announce_correction(format_id, self._causes, self._moved, self._now)
 
-    def _corrected(self, written: dict[Key, StandingRow | None]) -> list[Step]:
-        """List those who have moved, and return their steps if they are to be told singly."""
+    def _corrected(self, written: dict[Key, StandingRow | None]) -> list[StandingChange]:
+        """List who moved. Return their changes if they are few enough for an event each."""
         self._unexplained += len(written)
         is_small = self._unexplained <= MAX_TOLD_ONE_BY_ONE and Cause.IMPORT not in self._causes
         old = _stored_standings(written) if is_small or self._only_results else {}
@@ -107,7 +109,7 @@ class Announcer:
         if not is_small:
             return []
         return [
-            Step(*key, *_figures(old.get(key)), *_figures(new))
+            StandingChange(*key, *_figures(old.get(key)), *_figures(new))
             for key, new in written.items()
             if (row := new or old.get(key)) and row.board != Board.HIDDEN
         ]
@@ -178,8 +180,8 @@ def announce_late_results(now: datetime) -> None:
     left_over = Q(format__in=_unannounced().values("format")) & ~Q(
         format__in=DirtyMark.objects.values("format")
     )
-    rested = Settlement.objects.exclude(announced_at__gt=now - GATHERED_FOR)
-    for format_id in rested.filter(Q(unannounced__gt=0) | left_over).values_list("pk", flat=True):
+    due = Settlement.objects.exclude(announced_at__gt=now - GATHERED_FOR)
+    for format_id in due.filter(Q(unannounced__gt=0) | left_over).values_list("pk", flat=True):
         with transaction.atomic():
             _gather(format_id, 0, now)
 
@@ -191,8 +193,8 @@ def _unannounced() -> QuerySet[MovedPlayers]:
 def _gather(format_id: int, moved: int, now: datetime) -> None:
     state = Settlement.objects.select_for_update().get(format=format_id)
     state.unannounced += moved
-    is_rested = not state.announced_at or now - state.announced_at >= GATHERED_FOR
-    if is_rested and (state.unannounced or _unannounced().filter(format=format_id).exists()):
+    is_due = not state.announced_at or now - state.announced_at >= GATHERED_FOR
+    if is_due and (state.unannounced or _unannounced().filter(format=format_id).exists()):
         announce_correction(format_id, [Cause.RESULT], state.unannounced, now)
         state.announced_at, state.unannounced = now, 0
     state.save(update_fields=["announced_at", "unannounced"])

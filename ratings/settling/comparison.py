@@ -27,7 +27,7 @@ _whose_and_when = fields_of(ChangeFields, "scope_id", "player_id", "ended_at")
 _reasons = fields_of(VerdictFields, "reasons")
 
 
-def must_sweep(setup: Setup, causes: Collection[str]) -> bool:
+def must_recheck_decay(setup: Setup, causes: Collection[str]) -> bool:
     """Whether decay may have changed for players who are in none of the replayed matches."""
     return Cause.RULES in causes or (Cause.SEASON in causes and setup.rulebook.has_decay)
 
@@ -100,7 +100,7 @@ class Comparison:
             players.update(_players_in(_listed_in(scope_id).filter(played__lt=either)))
         if self.thorough:
             players.update(replay.records[scope_id], _players_in(_listed_in(scope_id)))
-        elif season in replay.seasons and must_sweep(self.setup, self.causes):
+        elif season in replay.seasons and must_recheck_decay(self.setup, self.causes):
             # Whoever can decay under these rules, or could under the old ones.
             lowest = min(era.rules.decay_floor for era in self.setup.rulebook.eras)
             decays = Q(undecayed_rating__gt=lowest) | Q(rating__lt=F("undecayed_rating"))
@@ -145,7 +145,8 @@ class Comparison:
 
 
 def _listed_in(scope_id: int) -> QuerySet[Standing]:
-    return Standing.objects.filter(scope=scope_id, board__isnull=False)  # which opens its index
+    # The condition on `board` lets PostgreSQL use the partial index: see `IndexFor`.
+    return Standing.objects.filter(scope=scope_id, board__isnull=False)
 
 
 def _players_in(standings: QuerySet[Standing]) -> Iterable[int]:
@@ -155,7 +156,7 @@ def _players_in(standings: QuerySet[Standing]) -> Iterable[int]:
 def _differences(new: list[Change], old: list[Change]) -> tuple[list[Change], list[Change]]:
     """The rows only in `new`, and those only in `old`, which comes scope by scope.
 
-    Most rows stand opposite their twin, and comparing those is far cheaper than hashing them.
+    Most rows are equal and at the same index in both, so only the others are hashed.
     """
     added: list[Change] = []
     stale: list[Change] = []

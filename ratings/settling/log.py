@@ -142,7 +142,8 @@ def position_of(match: Played) -> Position:
 
 
 def _read(where: str, *params: object) -> tuple[list[Played], dict[int, Verdict]]:
-    # A verdict whose copied columns are wrong loses its rating here, and so matches no replay.
+    # A verdict copies `ended_at` and `counted`. If a copy is stale, its combined rating is read as
+    # null, so that it differs from the replay's verdict and is rewritten.
     rows = db.query(
         f"""SELECT m.id, m.ended_at, m.duration, m.kind, m.voided, v.reasons,
                    CASE WHEN v.ended_at = m.ended_at AND v.counted = (v.reasons = 0)

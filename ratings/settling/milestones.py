@@ -15,7 +15,7 @@ from ratings.models import Event, Scope
 _EVENTS = db.Bulk(Event, "type game_id format_id player_id data created_at")
 
 
-class Step(NamedTuple):
+class StandingChange(NamedTuple):
     """How a standing changed. One that does not exist has played nothing."""
 
     scope_id: int
@@ -26,35 +26,37 @@ class Step(NamedTuple):
     played: int
 
 
-def announce_milestones(format_id: int, rules: Rules, steps: Iterable[Step], now: datetime) -> None:
-    if not (reached := list(_milestones(Badges(rules), steps))):
+def announce_milestones(
+    format_id: int, rules: Rules, changes: Iterable[StandingChange], now: datetime
+) -> None:
+    if not (reached := list(_milestones(Badges(rules), changes))):
         return
     rows = list(Scope.objects.filter(format=format_id).values_list("pk", "slug", "format__game"))
     scopes = {pk: (slug or None, game_id) for pk, slug, game_id in rows}
     events, created_at = [], to_moment(now)
-    for type, step, details in reached:
-        season, game_id = scopes[step.scope_id]
+    for type, change, details in reached:
+        season, game_id = scopes[change.scope_id]
         data = orjson.dumps(
-            {"season": season, "rating": step.rating if step.played else None, **details}
+            {"season": season, "rating": change.rating if change.played else None, **details}
         )
-        events.append((type.value, game_id, format_id, step.player_id, data.decode(), created_at))
+        events.append((type.value, game_id, format_id, change.player_id, data.decode(), created_at))
     _EVENTS.insert(events)
 
 
 def _milestones(
-    badges: Badges, steps: Iterable[Step]
-) -> Iterator[tuple[Event.Type, Step, dict[str, Any]]]:
-    for step in steps:
-        _, _, rating_before, played_before, rating, played = step
+    badges: Badges, changes: Iterable[StandingChange]
+) -> Iterator[tuple[Event.Type, StandingChange, dict[str, Any]]]:
+    for change in changes:
+        _, _, rating_before, played_before, rating, played = change
         before = badges.earned(rating_before, played_before) if played_before else None
         after = badges.earned(rating, played) if played else None
         if played_before < badges.placement_matches <= played:
-            yield Event.Type.PLACEMENT_FINISHED, step, {"tier": str(after) if after else None}
+            yield Event.Type.PLACEMENT_FINISHED, change, {"tier": str(after) if after else None}
         was, level = before.level if before else -1, after.level if after else -1
         if was != level:
             yield (
                 Event.Type.TIER_CHANGED,
-                step,
+                change,
                 {
                     "tier_before": str(before) if before else None,
                     "tier": str(after) if after else None,

@@ -66,8 +66,8 @@ class NoticeFinder:
         rulebook = self._setup.rulebook
         start = 0 if standing and record else self._replay.starting_rating(player_id, self._now)
         before, after = standing.rating if standing else start, record.rating if record else start
-        # An import is told whole. Otherwise the newest matches speak for themselves.
-        is_told_whole = Cause.IMPORT in self._causes
+        # An import's notice covers the whole move. Others leave out what the new matches explain.
+        covers_new_matches = Cause.IMPORT in self._causes
         if season and standing and record and rulebook.has_decay:
             # As of the last charge, so that decay that is due now is no part of the move.
             charged = min(self._setup.decayed_until, season.ends)
@@ -77,10 +77,10 @@ class NoticeFinder:
                     old = standing.record
                     before = decayed(rulebook, old.rating, old.last_played, resumed_at)
                 else:
-                    is_told_whole = True  # the match is late, and has refunded any decay
+                    covers_new_matches = True  # the match is late, and has refunded any decay
         if resumed_from == before:
             return
-        if resumed_from is not None and not is_told_whole:
+        if resumed_from is not None and not covers_new_matches:
             after = resumed_from
         if after != before:
             causes = " ".join(sorted(self._causes)) or Cause.RESULT.value

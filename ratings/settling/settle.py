@@ -36,7 +36,7 @@ from ratings.models import (
 )
 from ratings.settling import log, trace
 from ratings.settling.announcing import Announcer
-from ratings.settling.comparison import Comparison, miscounts, must_sweep
+from ratings.settling.comparison import Comparison, miscounts, must_recheck_decay
 from ratings.settling.log import (
     END,
     Page,
@@ -54,11 +54,11 @@ from ratings.settling.rows import VerdictRow
 from ratings.tables.versions import new_version
 
 #: How long a request waits for another to finish rating.
-PATIENCE_SECONDS = 0.25
+LOCK_WAIT_SECONDS = 0.25
 #: A replay that rewrites more rows than this commits in pieces, to let results in between.
 ROWS_PER_COMMIT = 15_000
 
-#: Told how much of a long job is done, and of how much.
+#: Told how much of some long work is done, and of how much.
 OnProgress = Callable[[int, int], None]
 
 
@@ -100,17 +100,17 @@ def settle_if_quick(
 ) -> bool:
     """Settle a small backlog, and say whether nothing is left to wait for.
 
-    With a `mark_id`, there is nothing to do once another caller has cleared that mark. That is
-    how load batches itself. Decay is left to the workers.
+    With a `mark_id`, there is nothing to do once another caller has cleared that mark. So under
+    load, one caller rates the results of all who waited for the lock. Decay is left to the workers.
     """
-    with ladder_lock(format, PATIENCE_SECONDS if patient else 0) as won:
+    with ladder_lock(format, LOCK_WAIT_SECONDS if patient else 0) as won:
         if not won:
             return False
         marks = read_marks(format.pk)
         if not any(mark_id in (None, mark.id) for mark in marks):
             return True
         setup = read_setup(format.pk)
-        if setup.has_unfinished_import or _has_a_long_sweep(setup, marks, now):
+        if setup.has_unfinished_import or _must_recheck_many_standings(setup, marks, now):
             return False
         until = setup.decayed_until
         return (
@@ -127,7 +127,7 @@ def _settle_the_tail(
     if (since := earliest(marks)) == BEGINNING:
         return False
     if size is None:
-        # In round numbers, so that the database can keep its plan.
+        # The size is part of the SQL. Powers of two keep the prepared statements few.
         changed = len(changed_matches(marks) or ())
         size = min(log.PAGE_SIZE, 2 ** (trace.COST * (changed + 2)).bit_length())
     elif not ends_within(setup.format_id, since, size):
@@ -145,7 +145,7 @@ def _trace(format: Format, marks: list[Mark], until: Moment, now: datetime, budg
     with db.snapshot():
         marks, setup = read_marks(format.pk), read_setup(format.pk)
         changed = changed_matches(marks)
-        if changed is None or must_sweep(setup, {mark.cause for mark in marks}):
+        if changed is None or must_recheck_decay(setup, {mark.cause for mark in marks}):
             return False
         traced = trace.Trace(setup, earliest(marks))
         step = traced.run(changed, budget)
@@ -158,14 +158,16 @@ def _ranked_from(setup: Setup, now: datetime) -> int:
     return setup.rulebook.at(to_moment(now)).ranked_from
 
 
-def _has_a_long_sweep(setup: Setup, marks: list[Mark], now: datetime) -> bool:
+def _must_recheck_many_standings(setup: Setup, marks: list[Mark], now: datetime) -> bool:
     if _ranked_from(setup, now) != setup.ranked_from:
-        swept = [setup.all_time_id, *(season.scope_id for season in setup.seasons)]
-    elif must_sweep(setup, {mark.cause for mark in marks}):
-        swept = [season.scope_id for season in setup.seasons if season.ends >= earliest(marks)]
+        scope_ids = [setup.all_time_id, *(season.scope_id for season in setup.seasons)]
+    elif must_recheck_decay(setup, {mark.cause for mark in marks}):
+        scope_ids = [season.scope_id for season in setup.seasons if season.ends >= earliest(marks)]
     else:
         return False
-    counts = RatingCount.objects.filter(scope__in=swept).aggregate(total=Sum("players", default=0))
+    counts = RatingCount.objects.filter(scope__in=scope_ids).aggregate(
+        total=Sum("players", default=0)
+    )
     return counts["total"] > log.PAGE_SIZE
 
 
@@ -211,14 +213,16 @@ class _Settling:
             clear_marks(self.clearing)
             self.announcer.finish()
             if self.until > self.setup.decayed_until or self.to_replay:
-                self._record(decayed_until=to_datetime(self.until), replayed=0, to_replay=0)
+                self._update_settlement(
+                    decayed_until=to_datetime(self.until), replayed=0, to_replay=0
+                )
             if self.comparison.ranked_from != self.setup.ranked_from:
-                self._record(ranked_from=self.comparison.ranked_from)
+                self._update_settlement(ranked_from=self.comparison.ranked_from)
         if self.is_in_pieces:
             db.refresh_statistics(Verdict, RatingChange, Standing)
 
     def _rewrites(self, steps: Iterable[Step]) -> Iterator[Rewrite]:
-        """Changes, then standings, then first verdicts: a verdict says that a match is all in."""
+        """Changes, then standings, and first verdicts last, as a verdict marks a match as rated."""
         first_verdicts: list[bytes] = []  # a page each, packed: an import brings millions
         for rewrite in map(self.comparison.of_step, steps):
             first_verdicts.append(marshal.dumps(list(map(tuple, rewrite.first_verdicts))))
@@ -240,7 +244,7 @@ class _Settling:
             if page.ends != END and not self.to_replay:
                 self.to_replay = count_matches(self.setup.format_id, self.replay.since)
             if self.to_replay:
-                self._record(replayed=replayed, to_replay=self.to_replay)
+                self._update_settlement(replayed=replayed, to_replay=self.to_replay)
                 if self.progress:
                     self.progress(replayed, self.to_replay)
 
@@ -267,5 +271,5 @@ class _Settling:
             new_version(self.setup.format_id)
         self.pending = Rewrite()
 
-    def _record(self, **values: object) -> None:
+    def _update_settlement(self, **values: object) -> None:
         Settlement.objects.filter(format_id=self.setup.format_id).update(**values)

@@ -60,7 +60,9 @@ def records_now(
 def recent_meetings(
     setup: Setup, player_ids: Collection[int], before: Moment
 ) -> list[tuple[Moment, tuple[int, ...]]]:
-    """The counted matches that a pair limit may recall, in order. Each comes with its lowest ID."""
+    """The counted matches that a pair limit may recall, in order.
+
+    A match is found only through its player with the lowest key, so it is never found twice."""
     rows = db.query(
         f"""SELECT p.ended_at, p.match_id, other.player_id
             FROM ratings_participant p CROSS JOIN ratings_verdict v
@@ -104,7 +106,7 @@ def changes_on(page: Page, scope_id: int) -> list[Change]:
 
 
 def changes_of(match_ids: Collection[int]) -> Iterator[tuple[ChangeFields, Record | None]]:
-    """Where these matches were when they were rated: each change, and the record before it."""
+    """Each stored change with the record before it, even if its match's time was since fixed."""
     rows = db.query(
         f"""SELECT {", ".join(f"c.{column}" for column in ChangeFields._fields)}, {_STATE}
             FROM ratings_verdict v CROSS JOIN ratings_scope s CROSS JOIN ratings_ratingchange c

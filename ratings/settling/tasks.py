@@ -1,3 +1,5 @@
+"""The sweeps that rate waiting results, charge decay and prune notices."""
+
 from datetime import datetime
 
 from ratings import db

@@ -43,7 +43,7 @@ class Card(TableRow):
 def live_cards(
     format: Format, table: Table, scope_id: int, external_ids: Collection[str]
 ) -> dict[str, Card]:
-    """From whichever board lists each of them. `table` only words the rows."""
+    """From whichever board lists each of them. `table` is used only to build the rows."""
     cards: dict[str, Card] = {}
     for asked, board, rating, played, peak, streak, best_streak, last_played, *figures in db.query(
         f"""SELECT asked.external_id, s.board, s.rating,

@@ -33,13 +33,13 @@ def lost_scopes(format: Format) -> list[int]:
 
 
 def count_orphans(scope_id: int) -> int:
-    """A count of no players says nothing, in any scope, and so is not wrong."""
+    """The rows left in a deleted scope, apart from counts of zero, which are harmless."""
     changes, standings, *counts = (rows.filter(scope=scope_id) for rows in _derived())
     return changes.count() + standings.count() + sum(c.exclude(players=0).count() for c in counts)
 
 
 def _derived() -> list[QuerySet]:
-    # The conditions open the indexes that list a scope.
+    # The conditions let PostgreSQL use the partial indexes: see `IndexFor`.
     return [
         RatingChange.objects.filter(ended_at__isnull=False),
         Standing.objects.filter(board__isnull=False),

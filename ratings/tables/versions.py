@@ -1,3 +1,5 @@
+"""A number that changes whenever a format's tables do, so that caches know they are stale."""
+
 import random
 
 from django.dispatch import Signal

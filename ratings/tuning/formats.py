@@ -12,7 +12,7 @@ from ratings.settling.log import read_matches, read_pages
 from ratings.settling.settle import OnProgress
 from ratings.settling.stored import starts_of
 from ratings.tuning.proposal import FEWEST_MATCHES, Tuning, tune
-from ratings.tuning.trials import History, counted, effort_of
+from ratings.tuning.trials import Sample, counted, effort_of
 
 #: Of a longer history, the latest stand for the whole. Larger matches use up the effort sooner.
 MOST_MATCHES = 50_000
@@ -30,7 +30,7 @@ def tune_format(format: Format, progress: OnProgress | None = None) -> Tuning:
         efforts = list(accumulate(map(effort_of, reversed(matches))))
         sample = matches[-max(FEWEST_MATCHES, bisect_right(efforts, _MOST_EFFORT)) :]
         starts = starts_of(format.pk, {player for match in sample for player in match.players})
-    tuning = tune(History(sample, starts), rules, progress)
+    tuning = tune(Sample(sample, starts), rules, progress)
     return tuning._replace(is_sample=not is_whole or len(sample) < len(matches))
 
 

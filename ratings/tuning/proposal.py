@@ -10,7 +10,7 @@ import orjson
 from ratings.engine.rules import Rules
 from ratings.messages.words import plural
 from ratings.tuning.search import best_fit
-from ratings.tuning.trials import History, Score, score
+from ratings.tuning.trials import Sample, Score, score
 
 FEWEST_MATCHES = 100
 #: In standard errors of the gain, match by match. Luck does this about one time in a hundred.
@@ -42,7 +42,7 @@ class Tuning(NamedTuple):
 
 
 def tune(
-    history: History, rules: Rules, progress: Callable[[int, int], None] | None = None
+    history: Sample, rules: Rules, progress: Callable[[int, int], None] | None = None
 ) -> Tuning:
     matches, current = len(history.matches), score(history, rules)
     if matches < FEWEST_MATCHES:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from math import inf
 
 from ratings.engine.rules import Rules
-from ratings.tuning.trials import History, effort_of, fitted_loss
+from ratings.tuning.trials import Sample, effort_of, fitted_loss
 
 Values = Mapping[str, int]
 
@@ -27,21 +27,21 @@ _NOTCHES: dict[str, Sequence[int]] = {
 _ELO = {"k": 24, "first_k": 56, "first_matches": 10}
 _GLICKO = {"start_deviation": 200, "drift": 3, "min_deviation": 45}
 
-#: For each system. Counted, not timed, so that one history always gives one answer.
+#: The work allowed for each system. It is counted, not timed, so one history gives one answer.
 _EFFORT = 7_000_000
 _MOST_TRIALS = 60
 #: A smaller step than this is noise, and not worth a trial to follow.
 _LEAST_STEP = 0.00005
 
 
-class _SpentError(Exception):
+class _OutOfTrialsError(Exception):
     pass
 
 
-def best_fit(history: History, rules: Rules, progress: Callable[[int, int], None]) -> Rules:
+def best_fit(history: Sample, rules: Rules, progress: Callable[[int, int], None]) -> Rules:
     """`rules` with the system and values that fit best."""
     trials = max(1, min(_MOST_TRIALS, _EFFORT // sum(map(effort_of, history.fitted))))
-    is_marked = any(s.advantage for match in history.fitted for s in match.conditions.seats)
+    has_advantage = any(s.advantage for match in history.fitted for s in match.conditions.seats)
     fits = [(fitted_loss(history, rules), rules)]
 
     def search(build: Callable[[Rules, Values], Rules], start: Values) -> Values:
@@ -54,7 +54,7 @@ def best_fit(history: History, rules: Rules, progress: Callable[[int, int], None
             candidate = build(rules, values)
             if (key := candidate.model_dump_json()) not in losses:
                 if len(losses) >= trials:
-                    raise _SpentError
+                    raise _OutOfTrialsError
                 losses[key] = fitted_loss(history, candidate)
                 progress(done + len(losses), 2 * trials)
             return losses[key]
@@ -64,14 +64,14 @@ def best_fit(history: History, rules: Rules, progress: Callable[[int, int], None
         return values
 
     # Elo is the cheaper to try, so it finds the advantage from which Glicko sets out.
-    elo = search(_elo, {"advantage": 0, **_ELO} if is_marked else _ELO)
-    search(_glicko, {**_GLICKO, "advantage": elo["advantage"]} if is_marked else _GLICKO)
+    elo = search(_elo, {"advantage": 0, **_ELO} if has_advantage else _ELO)
+    search(_glicko, {**_GLICKO, "advantage": elo["advantage"]} if has_advantage else _GLICKO)
     return min(fits, key=lambda fit: fit[0])[1]
 
 
 def _descend(values: Values, loss_of: Callable[[Values], float]) -> tuple[Values, float]:
     least, before = loss_of(values), None
-    with suppress(_SpentError):
+    with suppress(_OutOfTrialsError):
         while values != before:
             before = values
             for name in before:

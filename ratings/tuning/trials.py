@@ -18,7 +18,7 @@ BANDS = 10
 _AT_ONCE = 500  # nobody reads the changes, so they are dropped as they come
 
 
-class History(NamedTuple):
+class Sample(NamedTuple):
     """Counted matches in order, and starting ratings by player."""
 
     matches: Sequence[Played]
@@ -64,13 +64,13 @@ def effort_of(match: Played) -> int:
     return 4 * len(seats) + (len(seats) + sides) * sides // 3
 
 
-def fitted_loss(history: History, rules: Rules) -> float:
+def fitted_loss(history: Sample, rules: Rules) -> float:
     forecasts = Forecasts()
     _play(_ladder(rules, history.starts), history.fitted, forecasts.observe)
     return forecasts.log_loss or 0
 
 
-def score(history: History, rules: Rules) -> Score:
+def score(history: Sample, rules: Rules) -> Score:
     losses: list[float] = []
     bands: list[list[tuple[float, float]]] = [[] for _ in range(BANDS)]
 

@@ -25,7 +25,7 @@ from ratings.engine.records import Played
 from ratings.engine.rules import MAX_PARTICIPANTS
 from ratings.engine.sides import Seat, sides_of
 from ratings.tuning.proposal import tune
-from ratings.tuning.trials import History, counted, score
+from ratings.tuning.trials import Sample, counted, score
 
 ANY_SHAPE = {"sides": [2, MAX_PARTICIPANTS], "team_size": [1, MAX_PARTICIPANTS]}
 SUREST = 1e-15
@@ -94,7 +94,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("log", type=Path, help="JSON Lines, as export_matches writes them")
     tiered, club = TIERED.replace(**ANY_SHAPE), CLUB.replace(**ANY_SHAPE)
-    history = History(counted(read_log(parser.parse_args().log), tiered), {})
+    history = Sample(counted(read_log(parser.parse_args().log), tiered), {})
     if not history.matches:
         parser.error("that log has no match that counts")
     print(f"Log loss on the last {len(history.unseen):,} of {len(history.matches):,} matches")

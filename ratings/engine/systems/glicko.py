@@ -14,7 +14,7 @@ from ratings.engine.systems.base import NO_STAKE, Stake, chance, doubt_per_varia
 class Glicko:
     """The less sure a rating is, the more it moves, and the less it says about others.
 
-    Its constants are floats, since Python's arithmetic is quickest between two of a kind.
+    Its constants are floats, since Python's arithmetic is slower on a mix of ints and floats.
     """
 
     def __init__(self, rules: Rules) -> None:
@@ -43,7 +43,7 @@ class Glicko:
         at: Moment,
         per_point: float = 100.0,
     ) -> list[Stake]:
-        """New deviations are whole numbers, `per_point` to a point: as stored, unless given."""
+        """New deviations are whole numbers of 1 / `per_point`: by default hundredths, as stored."""
         rivals, size = len(sides) - 1.0, len(sides[0].seats)
         divisor, least, doubt = float(self.rules.divisor), self._least, self._doubt / (size * size)
         # The places in one match are not independent results.

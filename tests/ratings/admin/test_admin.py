@@ -109,7 +109,7 @@ def test_a_rule_change_shows_its_forecasts_and_is_settled_by_the_worker(admin_cl
     ("fields", "cause"),
     [
         ({"k_schedule-k": ["x", "8"]}, "row 1: k: must be a whole number"),
-        ({"floor": 5000}, "must not be under floor"),
+        ({"floor": 5000}, "must not be under “Floor”"),
         ({"applies": "date"}, "Give a date"),
         ({"decay_enabled": "on"}, "future date"),
     ],

@@ -36,7 +36,8 @@ def test_a_backdated_k_leaves_draws_on_their_own_date(admin_client, blitz):
     preview_and_apply(rules_page(admin_client, blitz), allow_draws="", applies="now")
     post = rules_page(admin_client, blitz)
     preview, _ = preview_and_apply(post, **K_10, applies="date", date_0="2025-02-01")
-    assert "allow_draws" not in text(preview)
+    assert "K 40, Under matches 10; K 24" in text(preview)
+    assert not any(f"Count draws {was}" in text(preview) for was in (True, False))
     assert [allowed for _, allowed in history_of("allow_draws")] == [True, True, False]
     settle(Format.objects.get(), day(9999))
     assert ratings_of(blitz) == {"ann": 1019, "bob": 981}
@@ -46,7 +47,7 @@ def test_the_preview_compares_with_the_rules_of_each_date(admin_client, blitz):
     change(blitz, day(10), floor=50)
     change(blitz, day(99_999), floor=77, divisor=300)
     preview, _ = preview_and_apply(rules_page(admin_client, blitz), floor=60)
-    for row in "The beginning floor 0 60", "floor 50 60", "floor 77 60":
+    for row in "The beginning Floor 0 60", "Floor 50 60", "Floor 77 60":
         assert row in text(preview)
     assert history_of("divisor") == [(BEGINNING, 400), (to_moment(day(99_999)), 300)]
 
@@ -129,7 +130,9 @@ def test_admin_offers_the_wider_deviations_to_an_earlier_arena(admin_client, db)
     assert "rules/?widen" in admin_client.get(page).text
     preview_and_apply(rules_page(admin_client, arena, query="widen"))
     assert Format.objects.get().rules == ARENA.replace(floor=7)
-    assert "?widen" not in admin_client.get(page).text
+    afterwards = admin_client.get(page)
+    assert afterwards.status_code == 200
+    assert "?widen" not in afterwards.text
 
 
 def test_arena_rates_its_best_bot_near_its_strength(db):

@@ -87,7 +87,7 @@ def test_no_result_undoes_a_rename_by_staff(blitz, admin_client):
     play(blitz, named("Rude"))
     ann = get_player("ann")
     form = {"name": "Polite", "introduced_by": blitz.game_id}
-    admin_client.post(f"{list_url(type(ann))}{ann.pk}/change/", form)
+    assert admin_client.post(f"{list_url(type(ann))}{ann.pk}/change/", form).status_code == 302
     play(blitz, named("Rude"))
     assert get_player("ann").name == "Polite"
 

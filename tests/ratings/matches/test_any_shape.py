@@ -83,7 +83,9 @@ def test_metadata_is_for_the_game_s_keys_and_goes_with_an_erased_player(post, se
     assert post("matches", DOUBLES).json()["metadata"] == {"map": "dust"}
     for path in "matches", "matches/m":
         assert "dust" in server.get(f"{FORMAT}/{path}").text
-        assert "dust" not in Client().get(f"{FORMAT}/{path}").text
+        public = Client().get(f"{FORMAT}/{path}")
+        assert public.status_code == 200
+        assert "dust" not in public.text
     anonymise_player(player=get_player("c"), **signed())
     assert Match.objects.get().metadata is None
 

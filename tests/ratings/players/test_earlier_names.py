@@ -35,7 +35,8 @@ def by_themselves(format, client, name):
 
 
 def by_staff(format, client, name):
-    client.post(f"/admin/ratings/player/{player('ann').pk}/change/", {"name": name})
+    saved = client.post(f"/admin/ratings/player/{player('ann').pk}/change/", {"name": name})
+    assert saved.status_code == 302
 
 
 @pytest.fixture

@@ -182,7 +182,7 @@ def post_all(server, bodies):
 
 @pytest.mark.django_db(transaction=True)
 def test_ten_simultaneous_reports_of_one_match_rate_it_once(blitz, server):
-    with mock.patch("ratings.settling.settle.PATIENCE_SECONDS", 30):
+    with mock.patch("ratings.settling.settle.LOCK_WAIT_SECONDS", 30):
         statuses = post_all(server, [match_json()] * 10)
     assert sorted(statuses) == [200] * 9 + [201]
     assert (Match.objects.count(), ratings_of(blitz)) == (1, {"ann": 1020, "bob": 980})

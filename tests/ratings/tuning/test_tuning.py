@@ -17,7 +17,7 @@ from ratings.models import AuditEntry, Format
 from ratings.tuning import formats
 from ratings.tuning.proposal import tune
 from ratings.tuning.search import best_fit
-from ratings.tuning.trials import History, score
+from ratings.tuning.trials import Sample, score
 from tests.commands import run
 from tests.factories import day, play, record, report
 
@@ -34,7 +34,7 @@ def history(log):
         other = "loss" if result == "win" else "win"
         return Conditions("ranked", False, (Seat(result, advantage=True), Seat(other)))
 
-    return History(
+    return Sample(
         [Played(n, n * HOUR, None, (a, b), conditions(r)) for n, (a, b, r) in enumerate(log)], {}
     )
 
@@ -74,7 +74,7 @@ def test_glicko_wins_where_players_come_back_changed():
         pairs = (dice.sample(range(12), 2) for _ in range(60))
         log += [(a, b, "win" if order[a] > order[b] else "loss") for a, b in pairs]
     matches = [m._replace(ended_at=m.id // 60 * 20_000 * HOUR) for m in history(log).matches]
-    assert tune(History(matches, {}), TIERED).best.changes["system"] == "glicko"
+    assert tune(Sample(matches, {}), TIERED).best.changes["system"] == "glicko"
 
 
 def test_calibration_is_of_the_favourite_whichever_seat_they_have():
@@ -128,7 +128,9 @@ def test_admin_tunes_in_a_job_and_offers_a_previewed_change(admin_client, lopsid
     admin_client.post(offer, {"step": "apply", "seal": previewed.context["seal"], "reason": "Why"})
     assert AuditEntry.objects.get().details["since"] == "the beginning"
     assert Format.objects.get().rules.advantage >= 200
-    assert "Preview this change" not in admin_client.get(job).text
+    afterwards = admin_client.get(job)
+    assert afterwards.status_code == 200
+    assert "Preview this change" not in afterwards.text
     assert "must be a whole number" in admin_client.get(f"{url}?set=floor=x").text
 
 
