@@ -37,8 +37,11 @@ class Working(NamedTuple):
 
     name: str
     before: int
+    strength: float  # of the player's side
+    opposition: list[float]  # the strength of each other side
+    advantage: int
+    is_team: bool
     expected: float
-    why_expected: str
     outcome: str
     k: int
     why_k: str
@@ -51,6 +54,10 @@ class Working(NamedTuple):
     deviation_before: float | None
     printed_g: str
     printed_deviation: str  # the new one
+
+    @property
+    def why_expected(self) -> str:
+        return why_expected(self.strength, self.opposition, self.advantage, self.is_team)
 
 
 def workings(
@@ -96,8 +103,11 @@ def workings(
             yield Working(
                 one["name"],
                 own["before"],
+                strengths[index],
+                opposition,
+                advantage,
+                len(side.seats) > 1,
                 expected,
-                why_expected(strengths[index], opposition, advantage, len(side.seats) > 1),
                 why_scored(one, side, len(sides)),
                 k,
                 why_k(rules, records[seat]) if k else _why_frozen(rules, everyone, records),

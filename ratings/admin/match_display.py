@@ -1,13 +1,13 @@
 """A match of any shape, as admin shows it."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from ratings.admin.display import grid, link_to
-from ratings.engine.sides import Seat, sides_of
+from ratings.engine.sides import Seat
 from ratings.matches.reading import MatchView, describe_matches
+from ratings.matches.wording import seats_in_words
 from ratings.messages.words import why_excluded
-from ratings.models import Match, Participant
+from ratings.models import Match
 
 _MOST_NAMED = 10
 _COLUMNS = {
@@ -32,16 +32,7 @@ def sides_in_words(match: Match) -> str:
     if len(players) > _MOST_NAMED:
         return f"{len(players)} players"
     seats = [Seat(*(getattr(player, name) for name in Seat._fields)) for player in players]
-    return " vs ".join(_side([players[seat] for seat in side.seats]) for side in sides_of(seats))
-
-
-def _side(members: Iterable[Participant]) -> str:
-    def finish(p: Participant) -> str:
-        return p.result or (f"place {p.place}" if p.place else "playing")
-
-    if len(finishes := set(map(finish, members))) == 1:
-        return f"{' & '.join(str(p.player) for p in members)} ({finishes.pop()})"
-    return " & ".join(f"{p.player} ({finish(p)})" for p in members)
+    return seats_in_words([str(seat.player) for seat in players], seats)
 
 
 def participants_table(match: Match) -> str:

@@ -13,6 +13,7 @@ from ratings.engine.rules import Rules, Span
 from ratings.messages.refusals import Refusal
 from ratings.models import Format
 from ratings.predicting.contenders import Contender, contenders_in
+from ratings.predicting.stakes import TrialStakes
 from ratings.predicting.trials import Trial
 
 #: A prediction folds the match once for each place, so its cost is the cube of the sides.
@@ -103,25 +104,21 @@ def stakes_by_player(
 
 
 def forecast(trial: Trial) -> Prediction:
-    size = len(trial.sides)
-    # In these endings between them, each side takes every place once.
-    endings = [trial.changes_with(0, place) for place in range(1, size + 1)]
-    drawn, terms, chances = trial.changes_in_a_draw(), trial.terms(), trial.chances()
+    size, at_stake, chances = len(trial.sides), TrialStakes(trial), trial.chances()
 
-    def stakes(member: Contender, side: int, seat: int) -> Stakes:
-        places = [endings[(place - side) % size][seat] for place in range(size)]
-        k, expected, _deviation = terms[seat]
+    def stakes(member: Contender, seat: int) -> Stakes:
+        changes = at_stake.by_result(seat)
         return {
             "player": member.player,
             "name": member.name,
             "rating": member.record.rating,
             "played": member.record.played,
-            "k": k,
-            "expected": round(expected, 6),
-            "win": places[0],
-            "draw": drawn[seat],
-            "loss": places[-1],
-            "places": places,
+            "k": at_stake.k(seat),
+            "expected": round(at_stake.expected(seat), 6),
+            "win": changes["win"],
+            "draw": changes["draw"],
+            "loss": changes["loss"],
+            "places": [at_stake.in_place(seat, place) for place in range(1, size + 1)],
         }
 
     # Luce's rule: one over the sum of the odds against. Between two sides it is the chance itself.
@@ -134,7 +131,7 @@ def forecast(trial: Trial) -> Prediction:
                 "beats": [None if m == n else round(e, 6) for m, e in enumerate(chances[n])],
                 "expected_place": round(size + 0.5 - sum(chances[n]), 2),
                 "rating": round(fmean(member.record.rating for member in side), 2),
-                "players": [stakes(member, n, next(seats)) for member in side],
+                "players": [stakes(member, next(seats)) for member in side],
             }
             for n, side in enumerate(trial.sides)
         ]

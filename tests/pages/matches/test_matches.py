@@ -87,8 +87,11 @@ def test_a_match_without_a_result_has_a_page_but_is_in_no_list(client, blitz, st
     for seat, player in enumerate(PlayerFactory.create_batch(2)):
         match.participants.create(seat=seat, player=player, format=blitz)
     assert said in explained(client, "q")
+    play(blitz, player.external_id, "bob", id="played")
     for url in ("/", f"{BLITZ}last/?excluded=1", f"{BLITZ}players/{player.external_id}/"):
-        assert "matches/q/" not in client.get(url).text
+        page = client.get(url).text
+        assert "matches/played/" in page
+        assert "matches/q/" not in page
 
 
 def test_last_and_top_order_their_matches_and_can_show_the_excluded(client, blitz):

@@ -157,7 +157,7 @@ def test_a_nonsense_form_gets_a_message(ann, blitz, fields):
 def test_the_page_costs_no_more_queries_with_a_longer_queue(ann, blitz):
     def cost():
         with CaptureQueriesContext(connection) as queries:
-            ann.get(PLAY)
+            assert "Looking for a ranked match" in ann.get(PLAY).text
         return len(queries)
 
     press(ann, join="ranked")
@@ -192,7 +192,7 @@ def test_a_match_past_the_pair_limit_shows_no_stakes(ann, blitz):
 def test_a_poll_notices_a_pause_and_the_end_of_a_restriction(ann, blitz, clock):
     def reloads_after(change):
         poll = ann.get(PLAY).context["lobby"].poll
-        assert "HX-Refresh" not in ann.get(PLAY + poll)
+        assert ann.get(PLAY + poll).status_code == 204
         change()
         return "HX-Refresh" in ann.get(PLAY + poll)
 
