@@ -21,6 +21,7 @@ from pages.layout.namesakes import distinct_names, tell_apart
 from pages.matches.lines import NAMED, exclusion_note
 from ratings.engine.sides import Seat, Side, sides_of
 from ratings.matches.reading import latest_match_ids
+from ratings.matches.wording import result_in_words
 from ratings.messages.words import listing, series
 from ratings.models import Board, Format, Match, Participant, Scope
 from ratings.tables.base import TableRow
@@ -103,7 +104,7 @@ def _recent(
     sides = sorted(sides_of(ending), key=attrgetter("place"))
     best, is_decided = sides[0], len(sides) > 1 and not all(seat.has_left for seat in ending)
     if len(sides) == 2:
-        sentence = _two_sides(best, is_decided)
+        sentence = _two_sides(best, sides[1], is_decided)
         headline = format_html(sentence, first=named(best), second=named(sides[1]))
     else:
         count = len(sides) if best.seats[1:] else len(seats)
@@ -113,10 +114,10 @@ def _recent(
     return RecentMatch(format, match, headline, note)
 
 
-def _two_sides(best: Side, is_decided: bool) -> str:
+def _two_sides(best: Side, other: Side, is_decided: bool) -> str:
     if not is_decided:
         return _("{first} met {second}")
-    return _("{first} drew with {second}") if best.tied_with else _("{first} beat {second}")
+    return result_in_words([(best, "{first}"), (other, "{second}")], most=2)
 
 
 def _many_sides(best: Side, is_decided: bool, count: int) -> str:

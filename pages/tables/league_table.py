@@ -125,7 +125,7 @@ def _shown_table(
 def _sought(request: HttpRequest, table: Table) -> tuple[str, int]:
     """The ID and position of the player whose row a link leads to."""
     player = request.GET.get("player", "")
-    key = find_player_key(player) if player and "\0" not in player else None
+    key = find_player_key(player) if player else None
     return player, (key and table.position_of(key)) or 0
 
 

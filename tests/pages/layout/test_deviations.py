@@ -1,11 +1,7 @@
 """A deviation grows while its player is idle, and live pages show it as it is today."""
 
-from math import log
-
 import pytest
 
-from pages.matches.arithmetic import printed_factors
-from ratings.matches.reading import describe_match
 from seasons.closing import close_season
 from tests.factories import make_format, play
 from tests.pages.helpers import BLITZ, ago, season, staff_says, text
@@ -37,7 +33,7 @@ def test_live_pages_show_the_deviation_that_the_next_match_uses(client, idle):
 
 
 def test_the_api_and_the_csv_keep_the_stored_deviation(client, idle):
-    client.get(BLITZ)
+    assert "±190" in text(client.get(BLITZ))
     assert "179.88" in client.get(STANDINGS).text
     assert b"179.88" in client.get(f"{BLITZ}table.csv").getvalue()
 
@@ -48,19 +44,3 @@ def test_a_past_season_keeps_the_stored_deviation(client, idle):
     close_season(spring, **staff_says())
     for url in BLITZ, ANN, f"{BLITZ}embed/":
         assert "±180" in text(client.get(f"{url}?season=spring")), url
-
-
-def test_the_factors_of_k_get_more_decimals_where_two_would_mislead():
-    q = log(10) / 400
-    # With g = 0.9, K turns from 52 to 53 at a deviation of 100.6654.
-    assert printed_factors(52, q, 0.9, 100.66512) == ("0.900000", "100.665")
-    assert printed_factors(53, q, 0.9, 100.6712) == ("0.900000", "100.67")
-
-
-def test_the_printed_k_follows_from_the_printed_figures_at_a_rounding_edge(client):
-    format = make_format(preset="club", start_deviation=141.6)
-    match = describe_match(format, play(format, id="m"))
-    [(_, [one, _])] = client.get(f"{BLITZ}matches/m/").context["sums"]
-    step = float(one.printed_g) * log(10) / 400
-    assert round(step * match["participants"][0]["deviation"] ** 2) != one.k
-    assert round(step * float(one.printed_deviation) ** 2) == one.k

@@ -166,3 +166,15 @@ def test_visitors_share_a_table_until_a_rating_changes(
     Player.objects.filter(name="ann").update(name="Annie")
     clock.monotonic = lambda: 2
     assert "Annie" in text(client.get(BLITZ))
+
+
+def test_languages_share_no_cached_page_or_row(client, blitz, monkeypatch):
+    monkeypatch.setattr("pages.tables.page_cache.time", SimpleNamespace(monotonic=lambda: 3))
+    play(blitz)
+    assert "placement 1/10" in text(client.get(BLITZ))
+    for module in "page_cache", "league_table":
+        monkeypatch.setattr(f"pages.tables.{module}.get_language", lambda: "shouting")
+    monkeypatch.setattr(
+        "django.utils.translation.gettext", lambda words: words.replace(">placement", ">PLACEMENT")
+    )
+    assert "PLACEMENT 1/10" in text(client.get(BLITZ))

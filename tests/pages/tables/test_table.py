@@ -16,6 +16,7 @@ from tests.factories import make_format, play, record, report
 from tests.pages.helpers import (
     BLITZ,
     ago,
+    finish,
     links,
     rows,
     season,
@@ -85,6 +86,21 @@ def test_home_has_the_seasons_leaders_and_time_left_and_recent_matches(client):
     assert shown.index("dee beat cy") < shown.index("ann beat bob")
 
 
+@pytest.mark.parametrize(
+    ("sides", "tied", "headline"),
+    [
+        (("a", "b"), True, "a drew with b"),
+        (("a", "b", "c"), False, "a won a match of 3"),
+        (("a", "b", "c"), True, "a shared first place in a match of 3"),
+        (("a {b}", "c d", "e f"), False, "a and {b} won a match of 3 teams"),
+        (("<i> b c d e", "f g h i j"), False, "<i>, b, c and 2 more beat f, g, h and 2 more"),
+    ],
+)
+def test_home_says_how_each_recent_match_ended(client, blitz, sides, tied, headline):
+    record(blitz, finish(*sides, extra={"b": {"place": 1}} if tied else None))
+    assert headline in text(client.get("/"))
+
+
 def test_a_closed_season_keeps_its_snapshot_and_an_amendment_stands_beside_it(client):
     format = make_format(preset="community")
     cheated = play(format, "ann", "bob", at=ago(20))
@@ -112,7 +128,7 @@ def test_a_hidden_player_is_in_no_table(client, blitz):
     hide_player(player=get_player("ann"), **staff_says())
     settle(blitz, timezone.now())
     assert standings(client) == standings(client, "?q=b") == ["1 bob placement 1/10 980 −20 0 1 0"]
-    assert "ann" not in links(client.get("/"))
+    assert {"ann", "bob"} & set(links(client.get("/"))) == {"bob"}
     assert "Hidden from the tables" in text(signed_in_as("ann").get("/me/"))
 
 

@@ -27,7 +27,7 @@ def test_a_table_is_written_once_for_each_version(blitz, client, files):
     play(blitz, "cy", "dee")
     assert b"1,cy,1020" in client.get(CSV).getvalue()
     assert len(files()) == 1
-    assert b"cy" not in client.get(f"{CSV}?ai=1").getvalue()
+    assert client.get(f"{CSV}?ai=1").getvalue().splitlines() == first.splitlines()[:1]
 
 
 def test_an_erased_player_leaves_the_download_at_once(blitz, client):
@@ -35,7 +35,9 @@ def test_an_erased_player_leaves_the_download_at_once(blitz, client):
     assert b"annabel" in client.get(CSV).getvalue()
     player = Player.objects.get(external_id="annabel")
     anonymise_player(player=player, actor="staff", reason="Asked.", now=timezone.now())
-    assert b"annabel" not in client.get(CSV).getvalue()
+    table = client.get(CSV).getvalue()
+    assert b"bob" in table
+    assert b"annabel" not in table
 
 
 def test_files_are_kept_for_minutes(blitz, client, files):
