@@ -7,7 +7,7 @@ from typing import NamedTuple
 from matchmaking.models import EndReason, Ticket
 from ratings import db
 from ratings.engine.moments import to_moment
-from ratings.matches.opening import Lineup, open_matches
+from ratings.matches.opening import Seating, open_matches
 from ratings.models import Format
 
 _MATCHED = db.Bulk(Ticket, "id match status reason ended_at")
@@ -25,8 +25,8 @@ class Draft(NamedTuple):
 
 def start_matches(format: Format, mode: str, drafts: Sequence[Draft], now: datetime) -> None:
     """Call it in a transaction that holds the players' tickets."""
-    lineups = [Lineup(d.players, d.team_size, d.pool or None, d.region) for d in drafts]
-    ids = open_matches(format=format, kind=mode, lineups=lineups, now=now)
+    seatings = [Seating(d.players, d.team_size, d.pool or None, d.region) for d in drafts]
+    ids = open_matches(format=format, kind=mode, seatings=seatings, now=now)
     matched = (Ticket.Status.MATCHED.value, EndReason.MATCHED.value, to_moment(now))
     rows = [(t, id, *matched) for d, id in zip(drafts, ids, strict=True) for t in d.tickets]
     _MATCHED.update(sorted(rows))

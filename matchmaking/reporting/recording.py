@@ -22,7 +22,7 @@ from ratings import db
 from ratings.accounts.players import ensure_player
 from ratings.engine.moments import to_moment
 from ratings.engine.vocabulary import Kind
-from ratings.matches.opening import Lineup, open_played_match
+from ratings.matches.opening import Seating, open_played_match
 from ratings.matches.reading import get_match
 from ratings.messages.refusals import Conflict, Forbidden, Refusal
 from ratings.models import Format, Participant, Player
@@ -173,7 +173,7 @@ def _file(
         format=format,
         kind=Kind.CUSTOM.value,
         match_id=match_id,
-        lineup=Lineup([player.pk for player in players], len(played.sides[0])),
+        seating=Seating([player.pk for player in players], len(played.sides[0])),
         started_at=None if played.duration is None else ended_at - played.duration,
     )
     if played.advantage is not None:

@@ -12,7 +12,7 @@ from ratings import db
 from ratings.engine.moments import BEGINNING, Moment
 from ratings.importing.entries import in_chunks
 from ratings.matches.checked import CheckedReport, Entrant
-from ratings.matches.named_players import Roster
+from ratings.matches.named_players import NamedPlayers
 from ratings.models import Player
 from ratings.models.fields import as_moment
 from ratings.players.identities import StoredPlayer, find_players
@@ -89,8 +89,8 @@ class Descriptions:
             # Afresh, or a player who has been erased meanwhile would be made again.
             entrants = tuple([self._latest[player] for player in find_players(players)])
             everyone = CheckedReport("", None, "", None, False, entrants)
-            roster = Roster({0: everyone}, self._game_id, is_import=True)
+            named = NamedPlayers({0: everyone}, self._game_id, is_import=True)
             for entrant in entrants:
                 # As of their last match in the file, or that match would make this look outdated.
-                roster.seat(entrant, self._played_at[entrant.player])
-            roster.save_changes()
+                named.seat(entrant, self._played_at[entrant.player])
+            named.save_changes()

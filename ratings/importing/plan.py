@@ -15,13 +15,13 @@ from ratings.importing.drafts import fit_to_file
 from ratings.importing.entries import Entry, FiledStart, Reading, UntimedEntry
 from ratings.importing.names import match_typed_names
 from ratings.importing.options import Options, column_field, column_setting
-from ratings.importing.starts import human_as_ai, new_starts
+from ratings.importing.starts import new_starts
 from ratings.importing.twins import Twin
 from ratings.matches.storing import duration_faults, time_faults
 from ratings.messages.message import Message, Named
 from ratings.messages.refusals import Refusal
 from ratings.models import Format
-from ratings.players.identities import StoredPlayer
+from ratings.players.identities import StoredPlayer, human_cannot_become_ai, owner_is_ai
 from ratings.settling.settle import settle
 
 
@@ -191,12 +191,8 @@ def _role_faults(plan: Plan) -> Iterator[BadRow]:
                 not is_ai.setdefault(entrant.player, entrant.ai_level is not None)
                 and is_given_as_ai
             ):
-                cause = human_as_ai(entrant.player)
+                cause = human_cannot_become_ai(entrant.player)
             if not cause and entrant.owner and is_ai.setdefault(entrant.owner, False):
-                cause = Message(
-                    "row_owner_is_ai",
-                    "{owner!r} is an AI, and an owner must be a human",
-                    owner=entrant.owner,
-                )
+                cause = owner_is_ai(entrant.owner)
             if cause:
                 yield BadRow(entry.line, f"participants[{seat}]", cause)

@@ -15,7 +15,13 @@ from ratings.messages.refusals import Refusal
 from ratings.messages.validation import validated
 from ratings.messages.words import plural
 from ratings.models import Format, Import, Participant, Player, StartingRating
-from ratings.players.identities import Newcomer, StoredPlayer, find_or_create_players, find_players
+from ratings.players.identities import (
+    Newcomer,
+    StoredPlayer,
+    find_or_create_players,
+    find_players,
+    human_cannot_become_ai,
+)
 
 
 def new_starts(
@@ -90,7 +96,7 @@ def _fault(
             floor=format.rules.floor,
         )
     if player and player.ai_level is None and filed.entrant.ai_level is not None:
-        return human_as_ai(filed.entrant.player)
+        return human_cannot_become_ai(filed.entrant.player)
     if filed.start != first.start:
         return Message(
             "rating_on_two_lines",
@@ -99,12 +105,6 @@ def _fault(
             line=first.line,
         )
     return None
-
-
-def human_as_ai(player: str) -> Message:
-    return Message(
-        "row_makes_human_an_ai", "{player!r} is a human, and cannot become an AI", player=player
-    )
 
 
 def _item(filed: FiledStart) -> StartingItem:

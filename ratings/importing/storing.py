@@ -161,7 +161,7 @@ def _store(import_: Import, entries: Sequence[Entry], descriptions: Descriptions
 
     def store() -> None:
         with descriptions.withheld(reports):
-            receipt = store_imported(record=import_, reports=reports, now=import_.created_at)
+            receipt = store_imported(import_=import_, reports=reports, now=import_.created_at)
         origins = ((receipt.match_ids[n], entries[n].origin) for n in receipt.created)
         _ORIGINS.update([(key, *origin) for key, origin in origins if origin is not NO_ORIGIN])
 

@@ -17,7 +17,7 @@ from ratings.players.identities import (
 )
 
 
-class Roster:
+class NamedPlayers:
     """Creates the new players, and takes up any name, level or owner that has changed.
 
     Only the game that introduced a player changes them, and only by their latest result.

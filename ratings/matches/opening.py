@@ -28,7 +28,7 @@ _VENUES = db.Bulk(Match, "id pool region")
 match_cancelled = Signal()
 
 
-class Lineup(NamedTuple):
+class Seating(NamedTuple):
     players: Sequence[int]  # one side after another
     team_size: int = 1
     pool: str | None = None
@@ -48,36 +48,36 @@ class Cancellation(StrEnum):
 
 
 def open_matches(
-    *, format: Format, kind: str, lineups: Sequence[Lineup], now: datetime
+    *, format: Format, kind: str, seatings: Sequence[Seating], now: datetime
 ) -> list[str]:
-    """Open a match for each lineup, and return their IDs, which no caller can guess or reuse.
+    """Open a match for each seating, and return their IDs, which no caller can guess or reuse.
 
     Teams are named 1, 2 and so on. A player who is a side alone has none.
     """
-    if not lineups:
+    if not seatings:
         return []
-    ids = [f"q-{secrets.token_hex(12)}" for _ in lineups]
-    emit_for_matches(Event.Type.MATCH_MADE, _insert(format, kind, ids, lineups, now), now)
+    ids = [f"q-{secrets.token_hex(12)}" for _ in seatings]
+    emit_for_matches(Event.Type.MATCH_MADE, _insert(format, kind, ids, seatings, now), now)
     return ids
 
 
 def open_played_match(
-    *, format: Format, kind: str, match_id: str, lineup: Lineup, started_at: datetime | None
+    *, format: Format, kind: str, match_id: str, seating: Seating, started_at: datetime | None
 ) -> Match:
     """Open a match that is over but for its result. No event asks a server to start it."""
-    [key] = _insert(format, kind, [match_id], [lineup], started_at)
+    [key] = _insert(format, kind, [match_id], [seating], started_at)
     return format.matches.get(pk=key)
 
 
 def _insert(
-    format: Format, kind: str, ids: Sequence[str], lineups: Sequence[Lineup], at: datetime | None
+    format: Format, kind: str, ids: Sequence[str], seatings: Sequence[Seating], at: datetime | None
 ) -> list[int]:
-    everyone = Player.objects.filter(pk__among=[p for lineup in lineups for p in lineup.players])
+    everyone = Player.objects.filter(pk__among=[p for seating in seatings for p in seating.players])
     levels = dict(everyone.filter(ai_level__isnull=False).values_list("pk", "ai_level"))
-    keys = _MATCHES.new_ids(len(lineups))
+    keys = _MATCHES.new_ids(len(seatings))
     format_id, opened = format.pk, (Match.Status.OPEN.value, kind, to_moment(at) if at else None)
     matches, seats = [], []
-    for key, id, (players, size, pool, region) in zip(keys, ids, lineups, strict=True):
+    for key, id, (players, size, pool, region) in zip(keys, ids, seatings, strict=True):
         matches.append((key, format_id, id, pool, region, *opened))
         for seat, player in enumerate(players):
             team = str(seat // size + 1) if size > 1 else None

@@ -11,7 +11,7 @@ from ratings import db
 from ratings.engine.moments import SECOND, Moment, to_moment
 from ratings.journal.dirty_marks import mark_dirty
 from ratings.matches.checked import CheckedReport, Details, Entrant
-from ratings.matches.named_players import Roster
+from ratings.matches.named_players import NamedPlayers
 from ratings.matches.opening import as_paired, keep_venues, venues_of
 from ratings.matches.schema import MatchReport
 from ratings.messages.message import Fault, Message
@@ -59,10 +59,10 @@ def store_results(
     return db.atomic_with_retry(lambda: _store(format, checked, now, import_id, cause))
 
 
-def store_imported(*, record: Import, reports: Sequence[CheckedReport], now: datetime) -> Receipt:
+def store_imported(*, import_: Import, reports: Sequence[CheckedReport], now: datetime) -> Receipt:
     """The import's plan has already checked their durations."""
     return db.atomic_with_retry(
-        lambda: _store(record.format, reports, now, record.pk, Cause.IMPORT)
+        lambda: _store(import_.format, reports, now, import_.pk, Cause.IMPORT)
     )
 
 
@@ -84,7 +84,7 @@ def _store(
         return Receipt([match_ids[report.id] for report in reports], (), None)
 
     arrival = to_moment(now)
-    named = Roster(new, format.game_id, import_id is not None)
+    named = NamedPlayers(new, format.game_id, import_id is not None)
     faults = list(named.faults(paired=existing))
     matches, participants, finished, ends = [], [], {}, []
     for (index, report), match_id in zip(new.items(), MATCHES.new_ids(len(new)), strict=True):

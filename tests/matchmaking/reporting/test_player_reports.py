@@ -12,7 +12,7 @@ from matchmaking.reporting.reports import (
     resolve_dispute,
 )
 from matchmaking.tasks import close_stale_matches
-from ratings.matches.opening import Lineup, open_matches
+from ratings.matches.opening import Seating, open_matches
 from ratings.messages.refusals import Conflict, Forbidden
 from ratings.models import Match
 from tests.factories import PlayerFactory, make_format, play, ratings_of
@@ -218,8 +218,8 @@ def test_staff_are_warned_of_a_short_match_and_can_set_its_duration(admin_client
 def trios(db):
     """Three sides of two in a match that no queue made."""
     format = make_format("go/trios", "club", sides=3, team_size=2)
-    lineup = Lineup([PlayerFactory(external_id=name).pk for name in "abcdef"], team_size=2)
-    [match_id] = open_matches(format=format, kind="custom", lineups=[lineup], now=NOW)
+    seating = Seating([PlayerFactory(external_id=name).pk for name in "abcdef"], team_size=2)
+    [match_id] = open_matches(format=format, kind="custom", seatings=[seating], now=NOW)
     return {"format": format, "match_id": match_id, "now": later(60)}
 
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 from ratings.accounts.links import create_claim_link, use_sign_in_link
 from ratings.accounts.players import ensure_player
 from ratings.corrections.anonymising import anonymise_player
-from ratings.matches.opening import Cancellation, Lineup, cancel_matches, open_matches
+from ratings.matches.opening import Cancellation, Seating, cancel_matches, open_matches
 from ratings.messages.refusals import NotFound, Refusal
 from ratings.models import ApiKey, LinkAccount, Match, Player, PlayerLink, SiteSettings
 from ratings.players.identities import get_player
@@ -188,8 +188,8 @@ def test_a_queue_match_stops_a_claim_only_until_it_is_cancelled(
     client, blitz, claim, is_cancelled, status
 ):
     own, now = ensure_player(UserFactory()), timezone.now()
-    lineup = [SimpleNamespace(id=player.pk, ai_level=None) for player in (own, get_player("bob"))]
-    open_matches(format=blitz, kind="ranked", lineups=[Lineup([p.id for p in lineup])], now=now)
+    seating = [SimpleNamespace(id=player.pk, ai_level=None) for player in (own, get_player("bob"))]
+    open_matches(format=blitz, kind="ranked", seatings=[Seating([p.id for p in seating])], now=now)
     if is_cancelled:
         cancel_matches(Match.objects.all(), Cancellation.STAFF, now)
     client.force_login(own.user)

@@ -41,14 +41,14 @@ def test_a_result_under_an_old_id_follows_a_merge_that_it_races(blitz, opponent)
 
     merging = Thread(target=merge_again)
 
-    def look_up_then_let_it_try(*arguments, roster=storing.Roster):
-        found = roster(*arguments)
+    def look_up_then_let_it_try(*arguments, named=storing.NamedPlayers):
+        found = named(*arguments)
         if not merging.ident:
             merging.start()
             merging.join(0.3)
         return found
 
-    with mock.patch.object(storing, "Roster", look_up_then_let_it_try):
+    with mock.patch.object(storing, "NamedPlayers", look_up_then_let_it_try):
         play(blitz, "old", opponent, at=day(2))
     merging.join()
     settle(blitz, day(9))
