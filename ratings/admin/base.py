@@ -115,8 +115,6 @@ class StaffAdmin(admin.ModelAdmin):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet, search_term: str
     ) -> tuple[QuerySet, bool]:
-        if "\0" in search_term:
-            return queryset.none(), False
         return (self.search(request, queryset, search_term) if search_term else queryset), False
 
     def search(self, request: HttpRequest, queryset: QuerySet, text: str) -> QuerySet:

@@ -109,8 +109,10 @@ def confirm_change(
             key=submission_key(request),
             page=confirmation.page(),
         )
-        finished = waiting.wait_briefly(job)
-        return show_outcome(request, finished) if finished else page_of(job)
+        if not (finished := waiting.wait_briefly(job)):
+            return page_of(job)
+        finished.page = job.page  # A job that erases a player clears its own stored page too.
+        return show_outcome(request, finished)
 
     return confirmation.serve(act)
 
@@ -126,7 +128,7 @@ def show_outcome(request: HttpRequest, job: Job) -> HttpResponse:
         if "preview" in outcome:
             messages.warning(request, f"“{job.title}” can no longer be shown. Preview it again.")
         return redirect("admin:index")
-    if outcome.get("is_applied") or job.error:
+    if outcome.get("is_applied") or (job.error and job.has_acted):
         return redirect(job.page["list_url"])
     return _render(request, job.page, outcome.get("preview", ""), outcome.get("seal", ""))
 

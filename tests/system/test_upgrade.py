@@ -196,10 +196,10 @@ class Users:
         assert answer.ok, answer.text
         return answer
 
-    def page(self, who, path, **form):
+    def page(self, who, path, *, follow=False, **form):
         browser, url = game_server(), self._url + path
         browser.cookies["sessionid"] = self._old.sessions[who]["id"]
-        page = browser.get(url, allow_redirects=False)
+        page = browser.get(url, allow_redirects=follow)
         if form:
             page = browser.post(url, {"csrfmiddlewaretoken": browser.cookies["csrftoken"], **form})
         assert page.status_code == 200, path
@@ -285,7 +285,7 @@ def finish_what_0_2_0_brought(users, old):
     jobs = users.page("staff", "/admin/ratings/job/")
     assert re.findall(r'field-state">([^<]+)', jobs) == ["Not applied", "Applied"]
     waiting = re.findall(r"/admin/ratings/job/\d+/change/", jobs)[0]
-    assert "upgraded while it waited" in users.page("staff", waiting)
+    assert "upgraded while it waited" in users.page("staff", waiting, follow=True)
     assert not users.match("awaiting-job")["voided"]
     interrupted = "go/interrupted", "matches"
     wait_for(lambda: not users.api(*interrupted).json()["items"], "the import's removal", 30)

@@ -131,7 +131,9 @@ def test_a_key_is_shown_once_and_can_be_revoked(admin_client, blitz):
     page = admin_client.post(reverse("admin:ratings_apikey_add"), {"game": blitz.game_id})
     secret = page.context["secret"]
     key = find_api_key(secret)
-    assert secret not in admin_client.get(f"{list_url(ApiKey)}{key.pk}/change/").text
+    shown = admin_client.get(f"{list_url(ApiKey)}{key.pk}/change/").text
+    assert key.prefix in shown
+    assert secret not in shown
     choose(admin_client, "revoke", key)
     assert find_api_key(secret)
     choose(admin_client, "revoke", key, step="apply", reason="Leaked")

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from functools import partial
+from unittest.mock import Mock
 
 import pytest
 from django.contrib.auth.models import Group
@@ -18,7 +19,7 @@ from ratings.jobs.progress import note_progress
 from ratings.jobs.running import MAX_ATTEMPTS
 from ratings.jobs.tasks import prune_jobs, run_changes, run_previews
 from ratings.jobs.waiting import start_here
-from ratings.models import AuditEntry, Import, Job, Match
+from ratings.models import AuditEntry, Import, Job, Match, Player
 from ratings.players.identities import get_player
 from ratings.settling.tasks import settle_ladders
 from seasons.admin import changes as season_changes
@@ -175,6 +176,21 @@ def test_a_web_process_runs_a_short_step_itself(transactional_db, blitz, void, m
     monkeypatch.setattr(waiting, "WAIT_SECONDS", 30)
     assert "Matches voided: 1" in applying(void, void()).text
     assert (ratings_of(blitz), Job.objects.count()) == ({}, 0)
+
+
+def test_a_short_step_that_crashes_can_be_sent_again(void, monkeypatch):
+    previewed = void()
+    with monkeypatch.context() as patch:
+        patch.setattr("ratings.jobs.running.logger.exception", Mock())
+        patch.setattr("ratings.corrections.voiding.audit", Mock(side_effect=KeyError))
+        assert "Nothing was changed" in applying(void, previewed, **ONE_RENDERING).text
+    assert "Matches voided: 1" in applying(void, previewed, **ONE_RENDERING).text
+
+
+def test_a_short_erasure_leads_back_to_the_players(admin_client, blitz):
+    play(blitz)
+    erase = partial(choose, admin_client, "anonymise", get_player("ann"))
+    assert applying(erase, erase()).request["PATH_INFO"] == list_url(Player)
 
 
 def test_a_slow_preview_comes_back_with_what_was_typed(admin_client, blitz, slow):
