@@ -119,7 +119,7 @@ def is_export_header(cells: list[str]) -> bool:
 
 
 def exported_items(header: Row, rows: Iterable[Row]) -> Iterator[tuple[int, Any]]:
-    """The rows of an exported CSV, as the items from which they were written."""
+    """The rows of an exported CSV, as the JSON objects from which they were written."""
     header_line, names = header[0], [squash(name) for name in header[1]]
     seats = sum(name.startswith("player") for name in names)
 

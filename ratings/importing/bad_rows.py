@@ -1,5 +1,6 @@
 """Rows that cannot be imported, and why."""
 
+from operator import itemgetter
 from typing import Any, Self
 
 from ratings.messages.message import Door, Invalid, Message
@@ -21,14 +22,9 @@ class BadRow(tuple[Any, ...]):
         shared = _PATTERNS.setdefault(pattern, pattern)
         return tuple.__new__(cls, (line, column, shared, *cause.values.values()))
 
-    @property
-    def line(self) -> int:
-        return self[0]
-
-    @property
-    def column(self) -> str:
-        """As the file calls it. It is empty if the whole row is at fault."""
-        return self[1]
+    line = property(itemgetter(0))
+    #: As the file calls it. It is empty if the whole row is at fault.
+    column = property(itemgetter(1))
 
     @property
     def cause(self) -> Message:
@@ -43,7 +39,13 @@ class BadRow(tuple[Any, ...]):
         return f"line {self[0]}, column {self[1]}" if self[1] else f"line {self[0]}"
 
     def worded(self, door: Door) -> str:
-        return f"{self.where}: {door.word(self.cause)}"
+        """As `door.word` would put its cause, but without the time of making a `Message`."""
+        code, sentence, *names = self[2]
+        values = {
+            name: value if type(value) is str else door.word(value)
+            for name, value in zip(names, self[3:], strict=True)
+        }
+        return f"{self.where}: {door.sentences.get(code, sentence).format_map(values)}"
 
 
 def cause_of(error: ValueError) -> Message:

@@ -63,8 +63,8 @@ def tidy(text: str) -> str:
 
 
 def simplified(text: str) -> str:
-    halved = re.sub(r"(?<=\d)½", ".5", text)
-    return re.sub(" ?([-:]) ?", r"\1", tidy(halved).translate(_TYPOGRAPHY)).lstrip("'")
+    plain = tidy(re.sub(r"(?<=\d)½", ".5", text) if "½" in text else text).translate(_TYPOGRAPHY)
+    return (re.sub(" ?([-:]) ?", r"\1", plain) if " " in plain else plain).lstrip("'")
 
 
 def excerpt(text: str) -> str:

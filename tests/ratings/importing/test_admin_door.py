@@ -13,8 +13,9 @@ from ratings.importing.options import Options
 from ratings.importing.plan import make_plan
 from ratings.messages.message import Setting
 from ratings.messages.refusals import Refusal
-from ratings.models import Upload
-from tests.factories import day, play
+from ratings.models import Player, Upload
+from ratings.models.players import SELF_REGISTERED
+from tests.factories import UserFactory, day, play
 from tests.ratings.importing.wording import command_door
 
 DUEL = "Date,Winner,Loser\n2024-01-02,Ann,Bob\n"
@@ -113,6 +114,13 @@ def test_advice_about_the_log_is_each_door_s_own(advice, blitz, load):
     command, admin = advice("Date,Winner,Loser\n2025-01-01,Cy,Di")
     assert "--same-day same or --same-day different" in command
     assert "under “Same-day matches”" in admin
+
+
+def test_the_question_about_members_is_each_door_s_own(advice):
+    Player.objects.create(external_id=f"{SELF_REGISTERED}1", name="Ann", user=UserFactory())
+    command, admin = advice(DUEL)
+    assert "--members same or --members different" in command
+    assert "under “Members' names”" in admin
 
 
 def test_a_file_s_own_text_is_never_reworded(read):

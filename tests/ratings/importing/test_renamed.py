@@ -166,6 +166,7 @@ def test_a_merged_spelling_is_found_by_search(blitz, client, merged, monkeypatch
     page = client.get(blitz.get_absolute_url(), {"q": "annabel"}).text
     assert "Bella" in page
     assert ">bob<" not in page
+    assert ">bob<" in client.get(blitz.get_absolute_url()).text
 
 
 @pytest.mark.parametrize("term", ["", "misspelt"])
