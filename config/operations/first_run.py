@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from django import forms
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.utils.text import slugify
+from django.utils.text import format_lazy, slugify
+from django.utils.translation import gettext_lazy as _
 
 from matchmaking.queue.configuring import configure_queue
 from ratings.accounts.players import ensure_player
@@ -23,32 +24,45 @@ from ratings.site.site_settings import configure_site
 
 
 class ShapeChoice(NamedTuple):
-    name: str
-    sentence: str
+    """`name` becomes the ladder's, and `label` is what the form offers."""
+
+    name: Any
+    label: Any
     rules: dict[str, Any]
 
 
 _TEAM_SIZES = Span(2, 11)
 _SHAPES = {
-    "singles": ShapeChoice("Singles", "one against one", {}),
-    "doubles": ShapeChoice("Doubles", "two against two", {"team_size": 2}),
-    "teams": ShapeChoice("Teams", f"two equal sides of {_TEAM_SIZES}", {"team_size": _TEAM_SIZES}),
+    "singles": ShapeChoice(_("Singles"), _("Singles: one against one"), {}),
+    "doubles": ShapeChoice(_("Doubles"), _("Doubles: two against two"), {"team_size": 2}),
+    "teams": ShapeChoice(
+        _("Teams"),
+        format_lazy(_("Teams: two equal sides of {least} to {most}"), **_TEAM_SIZES._asdict()),
+        {"team_size": _TEAM_SIZES},
+    ),
     "free-for-all": ShapeChoice(
-        "Free-for-all", "2 to 16 players, each for a place", {"sides": [2, 16]}
+        _("Free-for-all"), _("Free-for-all: 2 to 16 players, each for a place"), {"sides": [2, 16]}
     ),
 }
-_REPORTERS = {"members": "The players, from their phones", "server": "A game server, by the API"}
+_REPORTERS = {
+    "members": _("The players, from their phones"),
+    "server": _("A game server, by the API"),
+}
 _PRESETS = {
-    "club": "Club: finds a newcomer's level quickly, and ranks them after five games.",
-    "tiered": "Tiered: players climb from Bronze to Grandmaster, after ten placement games.",
-    "skill": "Skill: chess-style Elo that steadies with experience, and rates games against AIs.",
-    "community": "Community: quick Elo with no draws, a daily limit for each pair, and a fresh "
-    "start each season.",
-    "arena": "Arena: for bots, whose strength does not change between games.",
+    "club": _("Club: finds a newcomer's level quickly, and ranks them after five games."),
+    "tiered": _("Tiered: players climb from Bronze to Grandmaster, after ten placement games."),
+    "skill": _(
+        "Skill: chess-style Elo that steadies with experience, and rates games against AIs."
+    ),
+    "community": _(
+        "Community: quick Elo with no draws, a daily limit for each pair, and a fresh "
+        "start each season."
+    ),
+    "arena": _("Arena: for bots, whose strength does not change between games."),
 }
 
 
-def _one_of(label: str, choices: dict[str, str]) -> forms.ChoiceField:
+def _one_of(label: Any, choices: dict[str, Any]) -> forms.ChoiceField:
     return forms.ChoiceField(
         label=label,
         choices=list(choices.items()),
@@ -61,8 +75,8 @@ def _one_of(label: str, choices: dict[str, str]) -> forms.ChoiceField:
 class SiteForm(forms.Form):
     """Whatever is left empty stays as it is."""
 
-    name = forms.CharField(label="Site name", max_length=MAX_SITE_NAME_LENGTH, required=False)
-    visibility = _one_of("Who may see it", dict(SiteSettings.Visibility.choices))
+    name = forms.CharField(label=_("Site name"), max_length=MAX_SITE_NAME_LENGTH, required=False)
+    visibility = _one_of(_("Who may see it"), dict(SiteSettings.Visibility.choices))
     time_zone = TimeZoneField()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -73,22 +87,22 @@ class SiteForm(forms.Form):
 
 class LadderForm(forms.Form):
     game = forms.CharField(
-        label="What is played",
+        label=_("What is played"),
         max_length=MAX_NAME_LENGTH,
         required=False,
-        help_text="Such as Table tennis. Leave it empty to add ladders later, in admin.",
+        help_text=_("Such as Table tennis. Leave it empty to add ladders later, in admin."),
     )
-    shape = _one_of("In what shape", {k: f"{s.name}: {s.sentence}" for k, s in _SHAPES.items()})
+    shape = _one_of(_("In what shape"), {k: s.label for k, s in _SHAPES.items()})
     queue_size = forms.IntegerField(
-        label="For Teams, players a side in the queue",
+        label=_("For Teams, players a side in the queue"),
         min_value=_TEAM_SIZES.least,
         max_value=_TEAM_SIZES.most,
         initial=_TEAM_SIZES.least,
         required=False,
-        help_text="The queue waits for this many. Games of any size can be recorded.",
+        help_text=_("The queue waits for this many. Games of any size can be recorded."),
     )
-    reporter = _one_of("Who reports results", _REPORTERS)
-    preset = _one_of("How it is rated", _PRESETS)
+    reporter = _one_of(_("Who reports results"), _REPORTERS)
+    preset = _one_of(_("How it is rated"), _PRESETS)
 
     def clean(self) -> dict[str, Any]:
         return {name: self.cleaned_data.get(name) or f.initial for name, f in self.fields.items()}
@@ -110,7 +124,7 @@ def set_up_site(
     format = create_format(
         game=slug,
         slug=ladder["shape"],
-        name=shape.name,
+        name=str(shape.name),
         rules=_for_members(rules) if members_report else rules,
         now=now,
     )

@@ -79,6 +79,4 @@ def refused(refusal: Refusal) -> HttpResponse:
 
 
 def _field_error(fault: Fault) -> FieldError:
-    if isinstance(fault.message, str):  # INTERIM
-        fault = Fault(fault.path, Message("uncoded", "{text}", text=fault.message))  # INTERIM
     return {"field": fault.field, "code": fault.message.code, "message": str(fault.message)}

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from django.urls import reverse
+from pytest_django.asserts import assertNotContains
 
 from config.operations.first_staff import first_staff_path
 from ratings.models import Import, Match
@@ -31,7 +32,7 @@ def check_summary(page, *labels):
     ],
 )
 def test_for_staff(admin_client, blitz, url, label):
-    assert "did not go through" not in admin_client.get(url(blitz)).text
+    assertNotContains(admin_client.get(url(blitz)), "did not go through")
     check_summary(admin_client.post(url(blitz), {"step": "apply", "ended_at_0": "soon"}), label)
 
 

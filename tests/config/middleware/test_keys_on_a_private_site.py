@@ -6,6 +6,7 @@ import pytest
 from django.apps import apps
 from django.db import connection, transaction
 from django.utils import timezone
+from pytest_django.asserts import assertNotContains
 
 from matchmaking.conduct.bans import ban_player
 from matchmaking.queue.passes import run_pass
@@ -65,10 +66,11 @@ def test_naming_an_id_opens_nothing_and_blocks_no_erasure(blitz, go, naming):
         run_pass(blitz, timezone.now())
         assert chess.get(f"{F}/open-matches").json()["items"]
     assert chess.get(f"{G}/players/zed").status_code == 404
-    assert "Zelda" not in chess.get(f"{F}/open-matches").text + chess.get(f"{G}/events").text
+    assertNotContains(chess.get(f"{F}/open-matches"), "Zelda")
+    assertNotContains(chess.get(f"{G}/events"), "Zelda")
     assert holding(go.game).delete("/api/v1/games/go/players/zed").status_code == 200
     assert not chess.get(f"{F}/open-matches").json()["items"]
-    assert "zed" not in chess.get(f"{G}/events").text
+    assertNotContains(chess.get(f"{G}/events"), "zed")
 
 
 def test_a_refused_party_is_told_no_name(go):

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import pytest
 from django.core.management import CommandError
+from pytest_django.asserts import assertNotContains
 
 from config.operations.first_staff import first_staff_path
 from ratings.models import Match, SiteSettings
@@ -42,7 +43,7 @@ def test_an_unknown_zone_is_refused(db):
 def test_the_environment_overrides_it(tokyo, admin_client, settings):
     settings.TIME_ZONE, settings.TIME_ZONE_IS_SET = "UTC", True
     assert str(SiteSettings.load().zone) == "UTC"
-    assert 'name="time_zone"' not in admin_client.get(SETTINGS).text
+    assertNotContains(admin_client.get(SETTINGS), 'name="time_zone"')
     assert admin_client.post(SETTINGS, {"name": "O", "visibility": "public"}).status_code == 302
     with pytest.raises(CommandError, match="TIME_ZONE is set to UTC"):
         run("configure_site", "--set", "time_zone=Europe/Oslo")
@@ -51,7 +52,9 @@ def test_the_environment_overrides_it(tokyo, admin_client, settings):
 def test_pages_show_it(tokyo, blitz, client):
     match_id = play(blitz, at=TOKYO_NEW_YEAR)
     assert "1 Jan 2025" in text(client.get(f"{blitz.get_absolute_url()}players/ann/"))
-    assert "2024" not in text(client.get(f"{blitz.get_absolute_url()}matches/{match_id}/"))
+    shown = text(client.get(f"{blitz.get_absolute_url()}matches/{match_id}/"))
+    assert "2025" in shown
+    assert "2024" not in shown
 
 
 def test_the_api_and_imports_read_times_in_it(tokyo, server, tmp_path):

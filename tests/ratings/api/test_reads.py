@@ -98,8 +98,8 @@ def test_a_card_and_any_number_of_friends_take_two_queries(
     play_rounds(blitz)
     client.get(f"{F}/standings?player=ann")
     with django_assert_num_queries(4):
-        client.get(f"{F}/players/ann")
-        client.get(f"{F}/standings", {"player": NAMES})
+        assert client.get(f"{F}/players/ann").status_code == 200
+        assert client.get(f"{F}/standings", {"player": NAMES}).status_code == 200
 
 
 def test_head_to_head_pages_through_meetings_on_other_sides(blitz, client):
