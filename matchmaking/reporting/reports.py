@@ -56,7 +56,7 @@ def report_own_match(
     format: Format,
     match_id: str,
     player: Player,
-    claim: str | Sequence[SeatEnding],
+    outcome: str | Sequence[SeatEnding],
     now: datetime,
     leavers: Collection[int] = (),
     ended_at: datetime | None = None,
@@ -64,7 +64,7 @@ def report_own_match(
 ) -> PlayerReport:
     """If someone else has reported already, this confirms or disputes what they said.
 
-    The `claim` is a finish for each seat, or one of `OUTCOMES` with the seats of any `leavers`.
+    The `outcome` is a whole ending, or one of `OUTCOMES` with the seats of any `leavers`.
     """
     check_members_report(format)
     check_not_banned(format.game_id, player.pk, player.name, now)
@@ -76,11 +76,11 @@ def report_own_match(
         else:
             report, seat = _disputable_report(format, match_id, player, now)
         played = match or get_match(format, match_id)
-        if isinstance(claim, str):
-            claim = ending_by_outcome(sides_in(played), seat, claim, leavers)
+        if isinstance(outcome, str):
+            outcome = ending_by_outcome(sides_in(played), seat, outcome, leavers)
         if not report:
-            return file_report(played, seat, claim, ended_at or now, score_text, now)
-        if ending_of(report) != list(claim):
+            return file_report(played, seat, outcome, ended_at or now, score_text, now)
+        if ending_of(report) != list(outcome):
             if report.seat == seat:
                 raise Conflict("already_reported", _("You have already reported this match."))
             dispute(report, seat, "Reported another result.", now)

@@ -115,13 +115,13 @@ def _act_on_queue(posted: QueryDict, format: Format, player: Player, now: dateti
 def _act_on_match(posted: QueryDict, format: Format, player: Player, now: datetime) -> None:
     about: dict[str, Any] = {"format": format, "match_id": posted["match"], "player": player}
     leavers = set(map(_number, posted.getlist("left")))
-    if claim := posted.get("claim"):
-        report_own_match(claim=claim, leavers=leavers, now=now, **about)
+    if outcome := posted.get("claim"):
+        report_own_match(outcome=outcome, leavers=leavers, now=now, **about)
     elif "places" in posted:
         participants = describe_match(format, about["match_id"])["participants"]
         sides = sides_from([participant["team"] for participant in participants])
         places = [_number(posted.get(f"place-{number}", "")) for number in range(len(sides))]
-        report_own_match(claim=ending_by_places(sides, places, leavers), now=now, **about)
+        report_own_match(outcome=ending_by_places(sides, places, leavers), now=now, **about)
     elif "confirm" in posted:
         confirm_report(now=now, **about)
     elif "dispute" in posted:

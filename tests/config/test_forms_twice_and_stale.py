@@ -120,7 +120,7 @@ def test_reloading_a_new_key_s_page_makes_no_second_key(admin_client, blitz):
 def test_the_second_to_settle_a_dispute_is_told_so(admin_client, blitz):
     let_members_report(blitz)
     about = {"format": blitz, "match_id": make_match(blitz), "now": NOW + timedelta(minutes=1)}
-    report = report_own_match(player=player("ann"), claim="won", **about)
+    report = report_own_match(player=player("ann"), outcome="won", **about)
     dispute_report(player=player("bob"), objection="No", **about)
     for outcome in "win/loss", "loss/win":
         form = {"step": "apply", "outcome": outcome, "reason": "Why"}

@@ -60,7 +60,7 @@ def run(client, list_name, action, row, **fields):
 def dispute(format, *players):
     let_members_report(format)
     about = {"format": format, "match_id": make_match(format, *players), "now": NOW}
-    return [report_own_match(player=player(p), claim="won", **about) for p in players][-1]
+    return [report_own_match(player=player(p), outcome="won", **about) for p in players][-1]
 
 
 def add_a_row_to_each_list(tag):

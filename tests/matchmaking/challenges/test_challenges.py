@@ -75,7 +75,7 @@ def test_a_report_closes_it_before_it_is_confirmed(club):
     match_id = make_match(club, at=later(1))
     assert kinds("bob") == ["challenge"]
     report_own_match(
-        format=club, match_id=match_id, player=player("ann"), claim="won", now=later(600)
+        format=club, match_id=match_id, player=player("ann"), outcome="won", now=later(600)
     )
     assert kinds("bob") == ["report"]
 

@@ -60,7 +60,7 @@ def test_a_site_ban_closes_reports_ends_by_itself_and_is_beyond_a_key(server, bl
     assert server.delete(f"{BANS}/{site_ban.pk}").status_code == 404
     with pytest.raises(Forbidden):
         report_own_match(
-            format=blitz, match_id=match_id, player=player("ann"), claim="won", now=NOW
+            format=blitz, match_id=match_id, player=player("ann"), outcome="won", now=NOW
         )
     with pytest.raises(Forbidden):
         join(go, "ann", later(59))

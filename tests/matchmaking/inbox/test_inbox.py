@@ -34,7 +34,7 @@ def correct(format, who="bob"):
 
 def report(format):
     match_id = make_match(format, at=later(-600))
-    report_own_match(format=format, match_id=match_id, player=player("ann"), claim="won", now=NOW)
+    report_own_match(format=format, match_id=match_id, player=player("ann"), outcome="won", now=NOW)
 
 
 def dismiss(client, page):

@@ -84,7 +84,7 @@ def test_of_a_confirmation_and_a_servers_other_result_exactly_one_is_taken(blitz
     for round in range(5):
         one, other = f"a{round}", f"b{round}"
         about = {"format": blitz, "match_id": make_match(blitz, one, other), "now": NOW}
-        report_own_match(player=player(one), claim="won", **about)
+        report_own_match(player=player(one), outcome="won", **about)
         servers = [report(other, one, id=about["match_id"])]
         confirmed, stored = all_at_once(
             or_conflict(confirm_report, player=player(other), **about),

@@ -145,7 +145,7 @@ def test_a_row_that_is_edited_into_an_entered_match_counts_once(blitz, load, sha
 def test_a_report_that_still_waits_is_a_twin(blitz, load, is_disputed):
     let_members_report(blitz)
     match = {"format": blitz, "match_id": make_match(blitz), "now": later(400)}
-    report_own_match(player=player("ann"), claim="won", **match)
+    report_own_match(player=player("ann"), outcome="won", **match)
     if is_disputed:
         dispute_report(player=player("bob"), objection="No", **match)
     sheet = table(f"{later(400):%F},ann,bob")
