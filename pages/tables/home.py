@@ -21,7 +21,7 @@ from pages.layout.namesakes import distinct_names, tell_apart
 from pages.matches.lines import NAMED, exclusion_note
 from ratings.engine.sides import Seat, Side, sides_of
 from ratings.matches.reading import latest_match_ids
-from ratings.matches.wording import result_in_words, sentence_for_two_sides
+from ratings.matches.wording import result_in_words
 from ratings.messages.words import listing, series
 from ratings.models import Board, Format, Match, Participant, Scope
 from ratings.tables.base import TableRow

@@ -26,17 +26,13 @@ def result_in_words(sides: Sequence[tuple[Side, str]], most: int) -> str:
     """Such as "Ann beat Bob", or the first `most` places of a race. Give the best side first."""
     if len(sides) == 2:
         (best, first), (_side, second) = sides
-        return sentence_for_two_sides(best).format(first=first, second=second)
+        sentence = _("{first} drew with {second}") if best.tied_with else _("{first} beat {second}")
+        return sentence.format(first=first, second=second)
     places = ", ".join(_placed(side.place, name) for side, name in sides[:most])
     if not (rest := len(sides[most:])):
         return places
     sentence = ngettext("{places}, and {count} more", "{places}, and {count} more", rest)
     return sentence.format(places=places, count=rest)
-
-
-def sentence_for_two_sides(best: Side) -> str:
-    """The sentence with its placeholders still open, so that a page can fill them with markup."""
-    return _("{first} drew with {second}") if best.tied_with else _("{first} beat {second}")
 
 
 def result_between(ours: Side) -> str:
