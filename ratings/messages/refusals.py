@@ -19,15 +19,13 @@ class Refusal(Exception):  # noqa: N818
     def __init__(
         self,
         code: str,
-        sentence: str = "",  # INTERIM
+        sentence: str,
         /,
         *,
         field: str | None = None,
         extra: Mapping[str, Any] | None = None,
         **values: Any,
     ) -> None:
-        if not sentence:  # INTERIM
-            code, sentence, extra, values = "refused", "{text}", values, {"text": code}  # INTERIM
         self.message = Message(code, sentence, **values)
         self.faults = [Fault((field,), self.message)] if field else []
         self.extra = extra or {}
@@ -45,7 +43,7 @@ class Refusal(Exception):  # noqa: N818
     def of(cls, faults: Iterable[Fault]) -> Self:
         """It has the faults' code if they share one."""
         faults = list(faults)
-        codes = {getattr(fault.message, "code", "refused") for fault in faults}  # INTERIM
+        codes = {fault.message.code for fault in faults}
         code = codes.pop() if len(codes) == 1 else "several_faults"
         said, more = Joined(faults[:_MOST_FAULTS_SAID], "; "), len(faults) - _MOST_FAULTS_SAID
         sentence = "{faults}; and {more:,} more" if more > 0 else "{faults}"

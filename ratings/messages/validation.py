@@ -46,8 +46,6 @@ def message_for(detail: Mapping[str, Any]) -> Message:
     kind, values = detail["type"], detail.get("ctx", {})
     if isinstance(error := values.get("error"), Invalid):
         return error.message
-    if kind == "value_error":  # INTERIM
-        return Message("invalid", "{text}", text=str(error))  # INTERIM
     code, sentence = _MESSAGES.get(kind) or _MESSAGES.get(kind.partition("_")[0], _OTHERWISE)
     return Message(code, sentence, **values)
 
