@@ -65,7 +65,7 @@ class SharedWork:
     async def give_way_to_results(self) -> None:
         """Hold a read back while results are being committed, but never for long.
 
-        A commit gives up Python's lock at every query, and would wait behind reads to regain it.
+        A commit releases the GIL at every query, and would wait behind reads to regain it.
         """
         await self._way_is_clear.wait()
 

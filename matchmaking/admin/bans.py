@@ -14,7 +14,7 @@ from django.utils.html import format_html
 from matchmaking.admin.base import ActionAdmin
 from matchmaking.conduct import bans
 from matchmaking.models import Ban
-from ratings.admin.changes import Change, Signature, Stored, When
+from ratings.admin.changes import AuditArguments, PreviewedAction, Stored, When
 from ratings.admin.confirm import ReasonForm, confirm, confirm_change, signed_by
 from ratings.admin.fields import PlayerField, TimeField
 from ratings.admin.player_changes import subject_of
@@ -40,7 +40,7 @@ class CheaterForm(BanForm):
     )
 
 
-class BanPlayer(Change):
+class BanPlayer(PreviewedAction):
     name = "ban player"
     player: Stored[Player]
     game: Stored[Game] | None
@@ -64,7 +64,7 @@ class BanPlayer(Change):
             return []
         return bans.preview_removal(player=self.player, game=self.game, now=now)
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         terms: dict[str, Any] = {"player": self.player, "game": self.game, "until": self.until}
         if self.is_cheater:
             voided = bans.remove_cheater(**terms, **signed)

@@ -1,4 +1,4 @@
-"""Changes that staff preview and then apply. Either step can be long, so each is a job."""
+"""Actions that staff preview and then apply. Either step can be long, so each is a job."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -37,10 +37,10 @@ Stored = Annotated[M, GetPydanticSchema(_by_primary_key)]
 When = Annotated[datetime, AfterValidator(lambda time: time.astimezone(UTC))]
 
 #: Each kind of change, by the names of its two jobs.
-CHANGES: dict[str, type["Change"]] = {}
+CHANGES: dict[str, type["PreviewedAction"]] = {}
 
 
-class Signature(TypedDict):
+class AuditArguments(TypedDict):
     """The arguments that every audited function takes."""
 
     actor: str
@@ -48,7 +48,7 @@ class Signature(TypedDict):
     now: datetime
 
 
-class Change(BaseModel):
+class PreviewedAction(BaseModel):
     """A subclass has a `name` for its jobs, and fields for their arguments. Methods may refuse."""
 
     name: ClassVar[str]
@@ -77,7 +77,7 @@ class Change(BaseModel):
         return ""
 
     def impacts(self, now: datetime) -> Iterable[Impact] | None:
-        """They are shown too, but may drift, or a busy ladder could never be corrected."""
+        """The ratings that would move. Applying does not recheck them: new results alter them."""
         return None
 
     def warning(self, now: datetime) -> str:
@@ -88,12 +88,12 @@ class Change(BaseModel):
         """Whether that step is sure to take long, and so should go straight to a worker."""
         return False
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         """Make the change, and return the message that says so."""
         raise NotImplementedError
 
-    def resume(self, signed: Signature) -> str:
-        """Called instead of `apply` if that committed and then died. Finish what no sweep would."""
+    def resume(self, signed: AuditArguments) -> str:
+        """Runs if the process died after `apply` committed. Do what no sweep would do later."""
         return "The change is stored. Its worker was restarted, and any rating left will follow."
 
 
@@ -106,7 +106,7 @@ def is_outdated(job: Job) -> bool:
 
 
 def _take_step(
-    kind: type[Change],
+    kind: type[PreviewedAction],
     job: Job,
     *,
     subject: str,
@@ -115,12 +115,13 @@ def _take_step(
     reason: str,
     **_: Any,
 ) -> dict[str, Any]:
-    """Preview the change, or apply it if the job is to and the `seal` of its preview still holds.
+    """Run either job. The applying one previews again if staff saw another preview than today's.
 
-    `subject` and `form` are digests. The `seal` is None for a change that has no preview.
+    `subject` and `form` are digests of what staff opened and typed, and `seal` is a digest of the
+    preview that they saw. It is None for an action that has no preview.
     """
     change, now = kind.of(job), timezone.now()
-    signed = Signature(actor=job.actor, reason=reason, now=now)
+    signed = AuditArguments(actor=job.actor, reason=reason, now=now)
     try:
         if job.has_acted:
             return {"is_applied": True, **_saying(success=change.resume(signed))}

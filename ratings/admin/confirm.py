@@ -19,7 +19,7 @@ from django.utils import timezone
 from django.utils.html import conditional_escape
 from django.utils.safestring import mark_safe
 
-from ratings.admin.changes import Change, Signature
+from ratings.admin.changes import AuditArguments, PreviewedAction
 from ratings.admin.display import show_refusal
 from ratings.admin.resubmission import (
     SentTwice,
@@ -75,7 +75,7 @@ def confirm_change(
     model_admin: admin.ModelAdmin,
     request: HttpRequest,
     *,
-    change: Callable[[dict[str, Any]], Change],
+    change: Callable[[dict[str, Any]], PreviewedAction],
     permissions: Iterable[str],
     has_preview: bool = True,
     **options: Any,
@@ -118,7 +118,7 @@ def confirm_change(
 
 
 def show_outcome(request: HttpRequest, job: Job) -> HttpResponse:
-    """Answer with what the finished job of a `Change` came to."""
+    """Answer with what the finished job of a `PreviewedAction` came to."""
     outcome = job.outcome or {}
     if job.error:
         say_why_it_failed(request, job)
@@ -285,5 +285,7 @@ def one_at_a_time(action: Callable[..., HttpResponse | None]) -> Callable[..., H
     return run
 
 
-def signed_by(request: HttpRequest, data: dict[str, Any]) -> Signature:
-    return Signature(actor=request.user.get_username(), reason=data["reason"], now=timezone.now())
+def signed_by(request: HttpRequest, data: dict[str, Any]) -> AuditArguments:
+    return AuditArguments(
+        actor=request.user.get_username(), reason=data["reason"], now=timezone.now()
+    )

@@ -19,7 +19,7 @@ from django.utils.html import format_html
 from django.utils.http import content_disposition_header
 
 from ratings.admin.base import ReadOnlyAdmin
-from ratings.admin.changes import Change, Signature, Stored
+from ratings.admin.changes import AuditArguments, PreviewedAction, Stored
 from ratings.admin.confirm import confirm_change
 from ratings.admin.display import show_refusal
 from ratings.admin.estimates import is_long_to_rate
@@ -54,7 +54,7 @@ def _require(request: HttpRequest, permission: str) -> None:
         raise PermissionDenied
 
 
-class UndoImport(Change):
+class UndoImport(PreviewedAction):
     name = "undo import"
     imported: Stored[Import]
 
@@ -69,7 +69,7 @@ class UndoImport(Change):
         with import_lock(wait_seconds=0) as is_free:
             return not is_free or is_long_to_rate([self.imported.format], since=first)
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         progress = partial(note_progress, self._job)
         undone = undo_import(import_=self.imported, progress=progress, **signed)
         return f"Undid {self.imported.file_name}. {undone}"

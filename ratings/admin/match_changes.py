@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
-from ratings.admin.changes import Change, Signature, Stored
+from ratings.admin.changes import AuditArguments, PreviewedAction, Stored
 from ratings.admin.display import rerate
 from ratings.corrections.fixing import DETAIL_FIELDS, SEAT_FIELDS, Fix, fix_match, preview_fix
 from ratings.corrections.impact import Impact
@@ -20,7 +20,7 @@ def all_matches_of(player: Player) -> list[tuple[Format, list[int]]]:
     return [(format, matches_of(player, format)) for format in formats_played_by(player)]
 
 
-class VoidMatches(Change):
+class VoidMatches(PreviewedAction):
     """With `voided` off, it restores them. With a `player`, they are all of that player's."""
 
     name = "void matches"
@@ -37,7 +37,7 @@ class VoidMatches(Change):
     def impacts(self, now: datetime) -> list[Impact]:
         return [preview_void(**each, now=now) for each in self._each_format()]
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         with transaction.atomic():
             done = [void_matches(**each, **signed) for each in self._each_format()]
         changed, notes = sum(one.changed for one in done), "".join(map(str, done))
@@ -49,7 +49,7 @@ class VoidMatches(Change):
         return ({"format": format, "match_ids": keys, **cause} for format, keys in self.by_format)
 
 
-class FixMatch(Change):
+class FixMatch(PreviewedAction):
     name = "fix match"
     match: Stored[Match]
     fix: Fix
@@ -64,6 +64,6 @@ class FixMatch(Change):
             raise Conflict("no_result_to_fix", "This match has no result to fix.")
         return [preview_fix(match=self.match, fix=self.fix, now=now)]
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         changed = fix_match(match=self.match, fix=self.fix, **signed)
         return f"Fixed. {rerate([self.match.format])}" if changed else "Nothing was changed."

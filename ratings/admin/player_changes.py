@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from ratings.admin.changes import Change, Signature, Stored
+from ratings.admin.changes import AuditArguments, PreviewedAction, Stored
 from ratings.admin.display import rerate
 from ratings.corrections.anonymising import anonymise_player
 from ratings.corrections.impact import Impact
@@ -22,7 +22,7 @@ def subject_of(player: Player) -> object:
     return player.merged_into_id, player.is_erased, player.is_ai
 
 
-class HidePlayer(Change):
+class HidePlayer(PreviewedAction):
     name = "hide player"
     player: Stored[Player]
     hidden: bool
@@ -33,12 +33,12 @@ class HidePlayer(Change):
     def impacts(self, now: datetime) -> list[Impact]:
         return []
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         hide_player(player=self.player, hidden=self.hidden, **signed)
         return f"Done. {rerate(formats_played_by(self.player))}"
 
 
-class MergePlayers(Change):
+class MergePlayers(PreviewedAction):
     name = "merge players"
     source: Stored[Player]
     into: Stored[Player]
@@ -49,12 +49,12 @@ class MergePlayers(Change):
     def impacts(self, now: datetime) -> list[Impact]:
         return preview_merge(source=self.source, into=self.into, now=now)
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         merge_players(source=self.source, into=self.into, **signed)
         return f"Merged into {self.into}. {rerate(formats_played_by(self.into))}"
 
 
-class CorrectKind(Change):
+class CorrectKind(PreviewedAction):
     name = "correct kind"
     player: Stored[Player]
     ai_level: int | None
@@ -65,12 +65,12 @@ class CorrectKind(Change):
     def impacts(self, now: datetime) -> list[Impact]:
         return preview_kind(player=self.player, ai_level=self.ai_level, now=now)
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         correct_kind(player=self.player, ai_level=self.ai_level, **signed)
         return f"Done. {rerate(formats_played_by(self.player))}"
 
 
-class AnonymisePlayer(Change):
+class AnonymisePlayer(PreviewedAction):
     name = "anonymise player"
     player: Stored[Player]
 
@@ -80,6 +80,6 @@ class AnonymisePlayer(Change):
     def impacts(self, now: datetime) -> list[Impact]:
         return []
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         anonymise_player(player=self.player, **signed)
         return "The player is anonymous."

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from ratings.accounts.links import check_claimable
 from ratings.accounts.record_requests import approve_request, decline_request
 from ratings.admin.base import ReadOnlyAdmin, refusals
-from ratings.admin.changes import Change, Signature, Stored
+from ratings.admin.changes import AuditArguments, PreviewedAction, Stored
 from ratings.admin.confirm import ReasonForm, confirm, confirm_change, one_at_a_time, signed_by
 from ratings.admin.display import rerate
 from ratings.corrections.impact import Impact
@@ -17,7 +17,7 @@ from ratings.corrections.players import formats_played_by, preview_merge
 from ratings.models import Player, RecordRequest
 
 
-class ApproveClaim(Change):
+class ApproveClaim(PreviewedAction):
     name = "approve claim"
     asked: Stored[RecordRequest]
 
@@ -25,7 +25,7 @@ class ApproveClaim(Change):
         own = Player.objects.filter(user=self.asked.user).first()
         return preview_merge(source=own, into=self.asked.player, now=now) if own else []
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         player = approve_request(self.asked, **signed)
         return f"{self.asked.user} is now {player}. {rerate(formats_played_by(player))}"
 

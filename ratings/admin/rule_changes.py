@@ -8,7 +8,7 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 
-from ratings.admin.changes import Change, Signature, Stored, When
+from ratings.admin.changes import AuditArguments, PreviewedAction, Stored, When
 from ratings.admin.confirm import confirm_change
 from ratings.admin.display import grid, in_words
 from ratings.admin.rules_form import rule_label
@@ -22,7 +22,7 @@ from ratings.models import Format
 _QUICK_MATCHES = 50_000
 
 
-class ChangeRules(Change):
+class ChangeRules(PreviewedAction):
     name = "change rules"
     format: Stored[Format]
     values: dict[str, Any]
@@ -59,7 +59,7 @@ class ChangeRules(Change):
     def is_long(self, *, is_applying: bool) -> bool:
         return not is_applying and self.format.matches.order_by()[_QUICK_MATCHES:].exists()
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         since = self._since(signed["now"])
         change_rules(format=self.format, values=self.values, since=since, **signed)
         return "The rules are changed, and the ratings are being recalculated."

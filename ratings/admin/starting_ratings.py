@@ -14,7 +14,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from ratings.admin.base import ReadOnlyAdmin
-from ratings.admin.changes import Change, Signature, Stored
+from ratings.admin.changes import AuditArguments, PreviewedAction, Stored
 from ratings.admin.confirm import ReasonForm, confirm_change
 from ratings.admin.display import FormatFilter, grid, rerate, start_in_words
 from ratings.admin.fields import PlayerField
@@ -56,7 +56,7 @@ class NewStartForm(ValuesForm):
     field_order = ["format", "player"]
 
 
-class SetStartingRating(Change):
+class SetStartingRating(PreviewedAction):
     name = "set starting rating"
     format: Stored[Format]
     player: Stored[Player]
@@ -78,7 +78,7 @@ class SetStartingRating(Change):
     def impacts(self, now: datetime) -> list[Impact]:
         return [preview_starting_ratings(format=self.format, items=[self._item()], now=now)]
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         if not set_starting_ratings(format=self.format, items=[self._item()], **signed):
             return "That is their starting rating already."
         return f"The starting rating is set. {rerate([self.format])}"
@@ -95,7 +95,7 @@ class SetStartingRating(Change):
         return item
 
 
-class RemoveStartingRatings(Change):
+class RemoveStartingRatings(PreviewedAction):
     name = "remove starting ratings"
     keys: list[int]
 
@@ -106,7 +106,7 @@ class RemoveStartingRatings(Change):
         for format, items in self._removals().items():
             yield preview_starting_ratings(format=format, items=items, now=now)
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         removals = self._removals()
         with transaction.atomic():
             removed = sum(

@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 KEPT_FOR = timedelta(hours=24)
 #: A job that brings its worker down is not tried for ever.
 MAX_ATTEMPTS = 3
-#: On SQLite each lock is a file, so their names are used again.
+#: On SQLite each lock is a file, so jobs share this many. Two that share one run in turn.
 _LOCKS = 1000
 
 _running: ContextVar[int | None] = ContextVar("job", default=None)
@@ -38,7 +38,7 @@ def run_job(pk: int) -> None:
         if not (won and unfinished.update(attempts=F("attempts") + 1)):
             return
         job = unfinished.get()
-        job.error = _why_not(job) or _call(job)
+        job.error = _reason_not_to_run(job) or _run_and_return_error(job)
         if job.error and job.name in FUNCTIONS and (on_error := FUNCTIONS[job.name].on_error):
             on_error(job)
         forget_progress(job)
@@ -61,7 +61,7 @@ def forget_old_jobs(now: datetime) -> None:
     Job.objects.filter(finished_at__lt=now - KEPT_FOR).delete()
 
 
-def _why_not(job: Job) -> str:
+def _reason_not_to_run(job: Job) -> str:
     if job.attempts > MAX_ATTEMPTS:
         return "The worker stopped each time that it took this job."
     if job.permissions and not (job.user and job.user.has_perms(job.permissions)):
@@ -69,7 +69,7 @@ def _why_not(job: Job) -> str:
     return ""
 
 
-def _call(job: Job) -> str:
+def _run_and_return_error(job: Job) -> str:
     """Set the job's outcome, or return why it has none."""
     token = _running.set(job.pk)
     try:
@@ -91,6 +91,6 @@ def _call(job: Job) -> str:
 
 @receiver(post_save, sender=AuditEntry)
 def _note_that_it_acted(**_: Any) -> None:
-    """Every change is audited in its own transaction, so this commits if and only if it does."""
+    """This shares the transaction of the job's audit entry, so a retry knows that it committed."""
     if pk := _running.get():
         Job.objects.filter(pk=pk).update(has_acted=True)

@@ -49,7 +49,7 @@ class Joined(NamedTuple):
 
 
 class Fault(NamedTuple):
-    """One thing wrong with the input. Its message reads on from the name of the field."""
+    """One thing wrong with the input. Its message follows the field's name: "id: is required"."""
 
     path: Path
     message: Message

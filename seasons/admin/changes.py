@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.html import format_html
 
-from ratings.admin.changes import Change, Signature, Stored, When
+from ratings.admin.changes import AuditArguments, PreviewedAction, Stored, When
 from ratings.admin.display import grid, rerate
 from ratings.admin.estimates import is_long_to_rate
 from ratings.corrections.impact import Impact
@@ -36,7 +36,7 @@ from seasons.schedule import (
 _QUICK_LINES = 20_000
 
 
-class RedateSeason(Change):
+class RedateSeason(PreviewedAction):
     name = "redate season"
     season: Stored[Season]
     starts_at: When
@@ -48,7 +48,7 @@ class RedateSeason(Change):
     def impacts(self, now: datetime) -> list[Impact]:
         return preview_dates(self._edited(), now=now)
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         redate_season(self._edited(), **signed)
         return f"The dates are changed. {rerate(self.season.game.formats.all())}"
 
@@ -58,7 +58,7 @@ class RedateSeason(Change):
         return season
 
 
-class CloseSeason(Change):
+class CloseSeason(PreviewedAction):
     name = "close season"
     season: Stored[Season]
 
@@ -72,12 +72,12 @@ class CloseSeason(Change):
     def is_long(self, *, is_applying: bool) -> bool:
         return is_applying and _is_long([self.season])
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         close_season(self.season, **signed)
         return f"Closed {self.season.name}."
 
 
-class CloseEndedSeasons(Change):
+class CloseEndedSeasons(PreviewedAction):
     name = "close ended seasons"
     seasons: list[Stored[Season]]
 
@@ -88,17 +88,17 @@ class CloseEndedSeasons(Change):
     def is_long(self, *, is_applying: bool) -> bool:
         return is_applying and _is_long(self.seasons)
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         return f"Closed {_names(close_ended_seasons(self.seasons, **signed))}."
 
-    def resume(self, signed: Signature) -> str:
+    def resume(self, signed: AuditArguments) -> str:
         for season in self.seasons:
             if not season.closed_at and not season.closes_itself:  # A sweep closes the others.
                 close_season(season, **signed)
         return f"Closed {_names(self.seasons)}."
 
 
-class AmendSeason(Change):
+class AmendSeason(PreviewedAction):
     name = "amend season"
     season: Stored[Season]
 
@@ -113,12 +113,12 @@ class AmendSeason(Change):
     def is_long(self, *, is_applying: bool) -> bool:
         return _is_long([self.season])
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         amend_season(self.season, previewed=self.amendments, **signed)
         return f"The amended standings of {self.season.name} are published."
 
 
-class DeleteSeasons(Change):
+class DeleteSeasons(PreviewedAction):
     name = "delete seasons"
     seasons: list[Stored[Season]]
 
@@ -134,7 +134,7 @@ class DeleteSeasons(Change):
     def is_long(self, *, is_applying: bool) -> bool:
         return is_applying and _is_long(self.seasons)
 
-    def apply(self, signed: Signature) -> str:
+    def apply(self, signed: AuditArguments) -> str:
         delete_seasons(self.seasons, **signed)
         return f"Deleted {_names(self.seasons)}."
 

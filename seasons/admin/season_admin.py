@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from ratings.admin.base import StaffAdmin, refusals
-from ratings.admin.changes import Change
+from ratings.admin.changes import PreviewedAction
 from ratings.admin.confirm import confirm_change, one_at_a_time
 from ratings.admin.display import grid
 from ratings.admin.fields import TimeField
@@ -135,7 +135,10 @@ class SeasonAdmin(StaffAdmin):
         )
 
     def _confirm(
-        self, request: HttpRequest, change: Callable[[dict[str, Any]], Change], **options: Any
+        self,
+        request: HttpRequest,
+        change: Callable[[dict[str, Any]], PreviewedAction],
+        **options: Any,
     ) -> HttpResponse:
         return confirm_change(
             self, request, change=change, permissions=["seasons.change_season"], **options
