@@ -15,7 +15,7 @@ from django.utils import timezone
 from ratings.corrections.impact import Impact, impact_of
 from ratings.engine.moments import Moment, to_moment
 from ratings.engine.records import Period
-from ratings.formats.registry import check_name, check_slug, is_slug, title_of
+from ratings.formats.registry import MAX_NAME_LENGTH, check_name, check_slug, is_slug, title_of
 from ratings.jobs.sweeps import isolated
 from ratings.journal.audit import audit
 from ratings.journal.dirty_marks import mark_dirty
@@ -358,8 +358,13 @@ def _next_names(season: Season, starts_at: datetime) -> tuple[str, str]:
     taken = set(season.game.seasons.values_list("slug", flat=True))
     numbered = re.fullmatch(r"([a-zA-Z][-_a-zA-Z]{0,40})(\d{1,3})", season.slug)
     if numbered:
-        slugs = (f"{numbered[1]}{n}" for n in count(int(numbered[2]) + 1))
-        slug = next(slug for slug in slugs if slug not in taken)
-        return slug, title_of(slug)
+        stem, old = numbered[1], int(numbered[2])
+        new = next(n for n in count(old + 1) if f"{stem}{n}" not in taken)
+        # A name that holds the slug's number keeps its other words.
+        named = re.fullmatch(rf"(.*?)(?<!\d)0*{old}(?!\d)(.*)", season.name)
+        name = f"{named[1]}{new}{named[2]}" if named else ""
+        return f"{stem}{new}", name if 0 < len(name) <= MAX_NAME_LENGTH else title_of(
+            f"{stem}{new}"
+        )
     slugs = (f"{starts_at:%Y-%m}{f'-{n}' if n > 1 else ''}" for n in count(1))
     return next(slug for slug in slugs if slug not in taken), f"{starts_at:%B %Y}"

@@ -10,13 +10,16 @@ from django.http import HttpRequest, HttpResponseRedirect
 
 from ratings.db.primary_keys import possible_keys
 from ratings.models import Player
+from ratings.models.players import ANONYMOUS_ID
 from ratings.models.site_lease import current_site
 
 
 class _Autocomplete(AutocompleteJsonView):
     def get_queryset(self) -> QuerySet:
         found = super().get_queryset()
-        return found.filter(merged_into=None) if found.model is Player else found
+        if found.model is not Player:
+            return found
+        return found.filter(merged_into=None).exclude(external_id__startswith=ANONYMOUS_ID)
 
     def serialize_result(self, obj: Any, to_field_name: str) -> dict[str, str]:
         """Two players may share a name, so each shows their ID too."""

@@ -38,7 +38,7 @@ def check_takes_challenges(format: Format) -> None:
 
 
 def check_may_challenge(format: Format, player: Player, now: datetime) -> None:
-    check_not_banned(format.game_id, player.pk, player.name, now)
+    check_not_banned(format.game_id, player.pk, player, now)
     if not available_players(format, now).filter(pk=player.pk).exists():
         raise Forbidden(
             "hidden_cannot_challenge",
@@ -62,7 +62,7 @@ def offer_challenge(
         raise Refusal(
             "opponent_unavailable",
             _("{name} has no account, or cannot play here at present."),
-            name=opponent.name,
+            name=opponent,
             field="opponent",
         )
     own = list(open_challenges(format, player, now))
@@ -105,7 +105,7 @@ def _check_limits(
                 "{name} has {count} challenges open. Try again later.",
                 MOST_RECEIVED,
             ),
-            name=opponent.name,
+            name=opponent,
             count=MOST_RECEIVED,
         )
     today = Challenge.objects.filter(challenger=player, offered_at__gt=now - _DAY)
@@ -124,7 +124,7 @@ def _check_limits(
         raise Conflict(
             "challenged_lately",
             _("You challenged {name} in the last 24 hours. Try tomorrow."),
-            name=opponent.name,
+            name=opponent,
         )
 
 

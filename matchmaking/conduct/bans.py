@@ -15,6 +15,7 @@ from ratings.corrections.voiding import matches_of, preview_void, void_matches
 from ratings.journal.audit import audit
 from ratings.journal.outbox import emit
 from ratings.matches.opening import Cancellation, cancel_matches
+from ratings.messages.message import Who
 from ratings.messages.refusals import Forbidden, Refusal
 from ratings.models import Event, Format, Game, Match, Player
 
@@ -29,8 +30,7 @@ def ban_on(game_id: int, player_id: int, now: datetime) -> Ban | None:
     return max(bans, key=lambda ban: (ban.until is None, ban.until or now), default=None)
 
 
-def check_not_banned(game_id: int, player_id: int, who: str, now: datetime) -> None:
-    """`who` is what the refusal calls the player."""
+def check_not_banned(game_id: int, player_id: int, who: Who | Player, now: datetime) -> None:
     if not (ban := ban_on(game_id, player_id, now)):
         return
     extra = {"ban": ban.pk, "banned_until": ban.until}

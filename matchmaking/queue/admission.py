@@ -9,12 +9,14 @@ from matchmaking.conduct.bans import check_not_banned
 from matchmaking.conduct.strikes import conduct_in
 from matchmaking.models import Mode, PlayerReport, ReportedSeat, Ticket
 from matchmaking.queue.ready_check import must_wait_until
+from ratings.messages.message import Who
 from ratings.messages.refusals import Conflict, Forbidden
 from ratings.models import Format, Match, Participant, Player
 
 
-def check_may_queue(format: Format, player_id: int, who: str, mode: str, now: datetime) -> None:
-    """`who` is what the refusal calls them."""
+def check_may_queue(
+    format: Format, player_id: int, who: Who | Player, mode: str, now: datetime
+) -> None:
     check_not_banned(format.game_id, player_id, who, now)
     if match := unreported_matches_of(player_id, format.game_id).first():
         raise Conflict(
@@ -94,5 +96,5 @@ def check_may_use_play(format: Format, player: Player) -> None:
                 "Play from inside the game first."
             ),
             game=str(format.game),
-            name=player.name,
+            name=player,
         )

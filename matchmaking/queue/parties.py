@@ -82,7 +82,7 @@ def queue_from_page(*, format: Format, player: Player, mode: str, now: datetime)
         raise Forbidden(
             "only_leader_searches",
             _("{name} leads your party, and starts the search."),
-            name=party[0].player.name,
+            name=party[0].player,
         )
     _joined_by, seen_by = QueueSettings.of(format).stale_before(now)
     for member in party[1:]:
@@ -91,7 +91,7 @@ def queue_from_page(*, format: Format, player: Player, mode: str, now: datetime)
             raise Conflict(
                 "party_member_absent",
                 _("{name} does not have this page open."),
-                name=member.player.name,
+                name=member.player,
             )
     others = [member.player.external_id for member in party[1:]]
     who = player.external_id
@@ -106,6 +106,6 @@ def prune_parties(now: datetime) -> None:
 
 def _check_may_join(format: Format, player: Player, present: int, now: datetime) -> None:
     check_may_use_play(format, player)
-    check_not_banned(format.game_id, player.pk, player.name, now)
+    check_not_banned(format.game_id, player.pk, player, now)
     if present >= (size := QueueSettings.of(format).shape_under(format.rules).team_size):
         raise Conflict("party_full", _("There is no room: a side here has {size}."), size=size)

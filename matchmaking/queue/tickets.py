@@ -13,6 +13,7 @@ from matchmaking.queue.ready_check import answer_check, conclude_check
 from ratings import db
 from ratings.engine.moments import to_moment
 from ratings.journal.audit import audit
+from ratings.messages.message import Who
 from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Format, Match, Participant, Player, Standing
 from ratings.players.identities import (
@@ -69,9 +70,7 @@ def join_queue(
         members = _members(format, ids, name, ai_level)
         # This waits for any pass that is matching them, so that the checks see its match.
         Ticket.objects.hold_for([member.id for member in members])
-        # A server is told only the IDs that it sent, since a name may be another game's.
-        as_sent = ids if party else ["The player"]
-        called = [member.name for member in members] if from_browser else as_sent
+        called = [Who(sent, member.name) for sent, member in zip(ids, members, strict=True)]
         if held := _held_ticket(format, members, called, mode):
             return held, False
         _update_name_and_level(format, members[0], name, ai_level, now)
@@ -143,7 +142,7 @@ def _update_name_and_level(
 
 
 def _held_ticket(
-    format: Format, members: Sequence[StoredPlayer], called: Sequence[str], mode: str
+    format: Format, members: Sequence[StoredPlayer], called: Sequence[Who], mode: str
 ) -> Ticket | None:
     """Any member who asks again, alone or with the same party, gets the party's ticket."""
     active = Ticket.objects.active().filter(game=format.game_id, mode=mode)

@@ -144,11 +144,11 @@ def _check(
             raise Refusal(
                 "player_not_recordable",
                 _("No game can be recorded for {name}."),
-                name=player.name,
+                name=player,
                 field="sides",
             )
     for player in {recorder, *players}:
-        check_not_banned(format.game_id, player.pk, player.name, now)
+        check_not_banned(format.game_id, player.pk, player, now)
 
 
 def _check_rate(recorder: Player, now: datetime) -> None:

@@ -67,7 +67,7 @@ def report_own_match(
     The `outcome` is a whole ending, or one of `OUTCOMES` with the seats of any `leavers`.
     """
     check_members_report(format)
-    check_not_banned(format.game_id, player.pk, player.name, now)
+    check_not_banned(format.game_id, player.pk, player, now)
     with holding(format, match_id, now) as match:
         report: PlayerReport | None
         if match:

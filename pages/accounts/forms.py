@@ -79,7 +79,7 @@ class PlayerSignupForm(SignupForm):
         data = super().clean()
         name, claimed = data.get("username"), data.get("record")
         if name and is_taken(name) and not (claimed and claimed.folded_name == searchable(name)):
-            can_claim = "record" in self.fields
+            can_claim = unclaimed_players().filter(folded_name=searchable(name)).exists()
             self.add_error("username", _NAME_MAY_BE_THEIRS if can_claim else str(name_is_taken()))
         return data
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from pages.layout.markup import number, place
 from pages.layout.namesakes import tell_apart
 from ratings.engine.sides import Side
-from ratings.engine.vocabulary import HALF_POINTS, Result
+from ratings.engine.vocabulary import Result
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
 from ratings.matches.scores import score_text_of
 from ratings.matches.wording import result_between
@@ -18,7 +18,6 @@ from ratings.models import Scope
 
 #: The most players that a line names in each of its two columns.
 NAMED = 3
-_SCORES = ("0", "½", "1")
 
 
 class LinePlayer(NamedTuple):
@@ -69,14 +68,10 @@ def side_score(members: Sequence[ParticipantView]) -> str | None:
     return number(scores.pop()) if len(scores) == 1 else None
 
 
-def score_of(match: MatchView, sides: Sequence[Sequence[ParticipantView]]) -> str:
-    """The sides' own scores. Without them a duel has the usual 1–0, and teams have none."""
-    if len(sides) != 2 or match["ended_at"] is None:
-        return ""
-    if len(match["participants"]) > 2:
-        return _given_score(sides)
-    results = (max(HALF_POINTS[str(member["result"])] for member in side) for side in sides)
-    return _given_score(sides) or "–".join(_SCORES[result] for result in results)
+def score_of(sides: Sequence[Sequence[ParticipantView]]) -> str:
+    """The scores of two sides, if both were given one."""
+    scores = [score for side in sides if (score := side_score(side))]
+    return "–".join(scores) if len(scores) == len(sides) == 2 else ""
 
 
 def has_places(match: MatchView) -> bool:
@@ -89,14 +84,9 @@ def _result(match: MatchView, ours: Side, teams: Sequence[Sequence[ParticipantVi
         if not has_places(match):
             return _("No winner")
         return _("{place} of {sides}").format(place=place(ours), sides=len(teams))
-    if score := score_of(match, teams):
+    if score := score_of(teams):
         return score
     return result_between(ours) if len(teams) == 2 and has_places(match) else _("vs")
-
-
-def _given_score(sides: Sequence[Sequence[ParticipantView]]) -> str:
-    scores = [score for side in sides if (score := side_score(side))]
-    return "–".join(scores) if len(scores) == len(sides) == 2 else ""
 
 
 def lines_of(
@@ -127,7 +117,7 @@ def _line(match: MatchView, season: bool, viewpoint: str | None) -> Line:
         sides=len(sides),
         side=side,
         result=_result(match, side, teams),
-        shown_score=_given_score(teams) or score_text_of(match, side),
+        shown_score=score_of(teams) or score_text_of(match, side),
         event=match["event"],
         note=_note(match, figures_in(ours[0], season=season)),
         combined_rating=match["combined_rating"],

@@ -70,7 +70,7 @@ def show_match(request: HttpRequest, game: str, format: str, match: str) -> Http
         "format": found,
         "match": view,
         "teams": teams,
-        "score": score_of(view, [members for _, members in sides]),
+        "score": score_of([members for _, members in sides]),
         "score_text": score_text_of(view, sides[0][0]),
         "has_places": has_places(view),
         "rules": rules,

@@ -4,6 +4,7 @@ from datetime import datetime
 from itertools import chain
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -18,6 +19,7 @@ from ratings.matches.reading import latest_match_ids
 from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
 from ratings.models import Format, Participant, Player
+from ratings.models.players import ANONYMOUS_ID
 from ratings.players.search import search_players
 from ratings.predicting.lineups import MOST_LINED_UP, even_round
 from ratings.predicting.predictions import forecast, predict, shape_in_words
@@ -36,7 +38,7 @@ def show_lineups(request: HttpRequest, game: str, format: str) -> HttpResponse:
     known = Player.objects.filter(external_id__among=asked).select_related("merged_into")
     by_id = {player.external_id: player.merged_into or player for player in known}
     present = list(dict.fromkeys(by_id[one] for one in asked if one in by_id))
-    matching = Player.objects.filter(pk__in=search_players(search, _FOUND), hidden=False)
+    matching = _offerable(search_players(search, _FOUND))
     offered = dict.fromkeys(chain(present, matching, _regulars(found, viewing_player(request))))
     names = distinct_names({player.external_id: player.name for player in offered})
     context = {
@@ -54,13 +56,18 @@ def show_lineups(request: HttpRequest, game: str, format: str) -> HttpResponse:
     return render(request, "pages/play/lineups.html", context)
 
 
+def _offerable(keys: list[int]) -> QuerySet[Player]:
+    shown = Player.objects.filter(pk__in=keys, hidden=False)
+    return shown.exclude(external_id__startswith=ANONYMOUS_ID)
+
+
 def _regulars(format: Format, viewer: Player | None) -> list[Player]:
     """The viewer, then by name those who played last or, on a new ladder, were given a rating."""
     seats = Participant.objects.filter(match__in=latest_match_ids([format], _RECENT_MATCHES))
     latest = dict.fromkeys(seats.order_by("-match_id").values_list("player", flat=True))
     seeded = format.starting_ratings.values_list("player", flat=True)[:_OFFERED]
     keys = list(dict.fromkeys([*latest, *seeded]))[:_OFFERED]
-    players = Player.objects.filter(pk__in=keys, hidden=False).order_by("folded_name")
+    players = _offerable(keys).order_by("folded_name")
     return [viewer, *players] if viewer else list(players)
 
 

@@ -200,6 +200,4 @@ def check_claimable(player: Player) -> None:
     _check_may_have_account(player)
     check_not_merged(player)
     if player.user_id:
-        raise Conflict(
-            "player_has_an_account", _("{name} already has an account."), name=player.name
-        )
+        raise Conflict("player_has_an_account", _("{name} already has an account."), name=player)

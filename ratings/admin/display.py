@@ -35,6 +35,12 @@ def link_to(obj: Model) -> str:
     return format_html('<a href="{}">{}</a>', url, obj)
 
 
+def what_changes(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    """For a preview. Each row has cells under the `headings`, then an old value and a new one."""
+    table = grid([*headings, "Was", "Becomes"], rows)
+    return format_html('<section class="preview"><h2>What changes</h2>{}</section>', table)
+
+
 def grid(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     return render_to_string("admin/grid.html", {"headings": headings, "rows": list(rows)})
 

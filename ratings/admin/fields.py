@@ -55,11 +55,18 @@ class Picker(AutocompleteSelect):
 
 
 class PlayerField(forms.ModelChoiceField):
-    def __init__(self, label: str, **options: Any) -> None:
+    def __init__(self, label: str, *, may_be_erased: bool = False, **options: Any) -> None:
+        """With `may_be_erased`, the change itself decides. An erased player is never offered."""
+        self._may_be_erased = may_be_erased
         widget = Picker(Participant._meta.get_field("player"), admin.site)
         super().__init__(
             Player.objects.filter(merged_into=None), label=label, widget=widget, **options
         )
+
+    def validate(self, player: Player | None) -> None:
+        super().validate(player)
+        if player and player.is_erased and not self._may_be_erased:
+            raise forms.ValidationError("This player is erased. Choose another.")
 
     def label_from_instance(self, player: Any) -> str:
         return player.name_and_id

@@ -5,13 +5,23 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
+from django.utils.safestring import mark_safe
 
 from ratings.admin.changes import AuditArguments, PreviewedAction, Stored
-from ratings.admin.display import rerate
-from ratings.corrections.fixing import DETAIL_FIELDS, SEAT_FIELDS, Fix, fix_match, preview_fix
+from ratings.admin.display import rerate, what_changes
+from ratings.corrections.fixing import (
+    DETAIL_FIELDS,
+    SEAT_FIELDS,
+    Edit,
+    Fix,
+    edits_of,
+    fix_match,
+    preview_fix,
+)
 from ratings.corrections.impact import Impact
 from ratings.corrections.players import formats_played_by
 from ratings.corrections.voiding import matches_of, preview_void, void_matches
+from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Conflict
 from ratings.models import Format, Match, Player
 
@@ -59,11 +69,31 @@ class FixMatch(PreviewedAction):
         fields = "ended_at", "duration", *DETAIL_FIELDS
         return list(seats), [getattr(self.match, field) for field in fields]
 
-    def impacts(self, now: datetime) -> list[Impact]:
+    def preview(self, now: datetime) -> str:
         if not self.match.ended_at:
             raise Conflict("no_result_to_fix", "This match has no result to fix.")
+        rows = list(map(_edit_in_words, edits_of(match=self.match, fix=self.fix, now=now)))
+        return what_changes(["Value"], rows) if rows else mark_safe("<p>Nothing would change.</p>")
+
+    def impacts(self, now: datetime) -> list[Impact]:
         return [preview_fix(match=self.match, fix=self.fix, now=now)]
 
     def apply(self, signed: AuditArguments) -> str:
         changed = fix_match(match=self.match, fix=self.fix, **signed)
         return f"Fixed. {rerate([self.match.format])}" if changed else "Nothing was changed."
+
+
+def _edit_in_words(edit: Edit) -> tuple[str, Any, Any]:
+    def shown(value: Any) -> Any:
+        if isinstance(value, Player):
+            return value.name_and_id
+        if edit.field == "advantage":
+            return "yes" if value else "no"
+        if value in (None, ""):
+            return "empty"
+        return f"{value:.15g}" if isinstance(value, float) else value
+
+    label = FormDoor().label(edit.field)
+    if edit.whose and edit.field != "player":
+        label = f"{label} of {edit.whose.name_and_id}"
+    return label, shown(edit.before), shown(edit.after)

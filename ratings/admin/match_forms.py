@@ -70,7 +70,7 @@ class _EntryForm(MatchLayout):
                 [_in_words(fault, door) for fault in faults_in(error)]
             ) from None
         rules = data["format"].rulebook.at(to_moment(data["ended_at"] or timezone.now()))
-        self.ask_about(slips_in([(player, values.get("team")) for player, values in seats], rules))
+        self.ask_about(slips_in(seats, rules))
 
 
 def carried_over(data: dict[str, Any]) -> dict[str, str]:
@@ -125,8 +125,8 @@ class ResultForm(_EntryForm):
         )
 
 
-def _player_field(seat: int) -> PlayerField:
-    field = PlayerField(f"Player {seat + 1}", required=False)
+def _player_field(seat: int, may_be_erased: bool = False) -> PlayerField:
+    field = PlayerField(f"Player {seat + 1}", required=False, may_be_erased=may_be_erased)
     field.widget.attrs["aria-label"] = field.label
     return field
 
@@ -171,7 +171,7 @@ class FixForm(MatchLayout, ReasonForm):
         self.match, seats = match, match.participants.all()
         self.seats = [seat.player.name_and_id for seat in seats]
         for seat, whose in zip(seats, self.seats, strict=True):
-            self.fields[f"player_{seat.seat}"] = _player_field(seat.seat)
+            self.fields[f"player_{seat.seat}"] = _player_field(seat.seat, seat.player.is_erased)
             self.initial[f"player_{seat.seat}"] = seat.player_id
             self.fields |= seat_fields(seat.seat, whose)
             self.initial.update({f"{f}_{seat.seat}": getattr(seat, f) for f in SEAT_FIELDS})
@@ -202,7 +202,8 @@ class FixForm(MatchLayout, ReasonForm):
     def _ask_about_new_slips(self) -> None:
         data, seats = self.cleaned_data, self.match.participants.all()
         rules = self.match.format.rulebook.at(to_moment(data["ended_at"]))
-        known = slips_in([(seat.player, seat.team) for seat in seats], rules)
+        stored = [(seat.player, {f: getattr(seat, f) for f in SEAT_FIELDS}) for seat in seats]
         # The players are left as they were, since a fix refuses to seat anyone twice.
-        slips = slips_in([(seat.player, data[f"team_{seat.seat}"]) for seat in seats], rules)
+        typed = [(s.player, {f: data[f"{f}_{s.seat}"] for f in SEAT_FIELDS}) for s in seats]
+        known, slips = slips_in(stored, rules), slips_in(typed, rules)
         self.ask_about([slip for slip in slips if slip not in known])

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpRequest, HttpResponse
@@ -12,6 +12,7 @@ from django.utils import timezone
 from pydantic import TypeAdapter, ValidationError
 
 from ratings.accounts.links import check_claimable, create_claim_link
+from ratings.accounts.names import is_taken
 from ratings.admin.base import StaffAdmin, refusals
 from ratings.admin.confirm import (
     ReasonForm,
@@ -38,7 +39,8 @@ from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
 from ratings.messages.validation import faults_in
 from ratings.models import Player
-from ratings.players.identities import check_not_merged, remember_names
+from ratings.models.names import searchable
+from ratings.players.identities import check_not_erased, check_not_merged, remember_names
 from ratings.players.search import search_players
 
 _FOUND = 200
@@ -60,7 +62,11 @@ class PlayerForm(forms.ModelForm):
 
 
 class MergeForm(ReasonForm):
-    into = PlayerField("Merge into", help_text="This player stays, and gets the other's matches.")
+    into = PlayerField(
+        "Merge into",
+        may_be_erased=True,
+        help_text="This player stays, and gets the other's matches.",
+    )
 
 
 class KindForm(ReasonForm):
@@ -110,9 +116,20 @@ class PlayerAdmin(StaffAdmin):
         other_kind = ["user"] if obj.is_ai else ["ai_level", "owner"]
         return ["external_id", *other_kind, "hidden", "merged_into", "ratings"]
 
+    def has_change_permission(self, request: HttpRequest, obj: Player | None = None) -> bool:
+        return not (obj and obj.is_erased) and super().has_change_permission(request, obj)
+
     def save_model(self, request: HttpRequest, obj: Player, form: Any, change: bool) -> None:
         if change:
-            check_not_merged(Player.objects.select_for_update(no_key=True).get(pk=obj.pk))
+            stored = Player.objects.select_for_update(no_key=True).get(pk=obj.pk)
+            check_not_merged(stored)
+            check_not_erased(stored)
+        if searchable(obj.name) != searchable(form.initial.get("name", "")) and is_taken(obj.name):
+            messages.warning(
+                request,
+                f"The name “{obj.name}” was in use already, so people may confuse its bearers. "
+                "Choose another, or merge the players if they are one person.",
+            )
         changed = [*form.changed_data, "folded_name"]
         if change and "name" in changed and "keeps_name" not in changed:
             obj.keeps_name = True

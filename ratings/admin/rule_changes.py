@@ -6,11 +6,10 @@ from typing import Any, Literal
 
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
-from django.utils.html import format_html
 
 from ratings.admin.changes import AuditArguments, PreviewedAction, Stored, When
 from ratings.admin.confirm import confirm_change
-from ratings.admin.display import grid, in_words
+from ratings.admin.display import grid, in_words, what_changes
 from ratings.admin.rules_form import rule_label
 from ratings.corrections.impact import Impact
 from ratings.corrections.rules import change_rules, differences, preview_rules
@@ -34,23 +33,21 @@ class ChangeRules(PreviewedAction):
 
     def preview(self, now: datetime) -> str:
         names = {BEGINNING: "The beginning", to_moment(now): "Now"}
-        rows = [
-            (
-                names.get(era.starts) or to_datetime(era.starts),
-                rule_label(key),
-                in_words(era.before[key]),
-                in_words(value),
-            )
-            for era in differences(self.format.rulebook, self.values, self._since(now))
-            for key, value in era.after.items()
-        ]
+        rows = []
+        last_listed: dict[str, tuple[str, str]] = {}
+        for era in differences(self.format.rulebook, self.values, self._since(now)):
+            starts = names.get(era.starts) or to_datetime(era.starts)
+            for key, value in era.after.items():
+                edit = in_words(era.before[key]), in_words(value)
+                if last_listed.get(key) != edit:
+                    last_listed[key] = edit
+                    rows.append((starts, rule_label(key), *edit))
         if not rows:
             raise Refusal(
                 "changes_no_rule",
                 "That changes nothing. Edit a value that should differ from that date.",
             )
-        table = grid(["From", "Rule", "Was", "Becomes"], rows)
-        return format_html('<section class="preview"><h2>What changes</h2>{}</section>', table)
+        return what_changes(["From", "Rule"], rows)
 
     def impacts(self, now: datetime) -> list[Impact]:
         since = self._since(now)

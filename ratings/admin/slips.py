@@ -1,18 +1,20 @@
 """Likely mistakes in a typed match. The log would accept them, so staff are asked first."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
 
 from ratings.admin.resubmission import digest
 from ratings.engine.rules import Rules
-from ratings.engine.sides import Seat, sides_of
+from ratings.engine.sides import Seat, contradictions_in, sides_of
+from ratings.matches.wording import side_name
 from ratings.messages.words import plural
 from ratings.models import Player
 from ratings.models.names import searchable
 
-#: A player, and the team that was typed for them.
-Member = tuple[Player, str | None]
+#: A player, and what was typed for them: any of a result, a team, a place and a score.
+Member = tuple[Player, Mapping[str, Any]]
 
 
 class Question(NamedTuple):
@@ -21,13 +23,26 @@ class Question(NamedTuple):
     is_answered: bool
 
 
+class _Scored(NamedTuple):
+    """A side whose members share one score."""
+
+    name: str
+    place: int
+    score: Any
+
+
 def question_about(slips: list[str], posted: str | None) -> Question | None:
     answer = digest(slips)
     return Question(slips, answer, posted == answer) if slips else None
 
 
 def slips_in(members: Sequence[Member], rules: Rules) -> list[str]:
-    return [*_repeated_players(members), *_like_teams(members), *_wrong_shape(members, rules)]
+    return [
+        *_repeated_players(members),
+        *_like_teams(members),
+        *_wrong_shape(members, rules),
+        *_scores_against_result(members),
+    ]
 
 
 def _repeated_players(members: Sequence[Member]) -> list[str]:
@@ -40,7 +55,7 @@ def _repeated_players(members: Sequence[Member]) -> list[str]:
 
 def _like_teams(members: Sequence[Member]) -> list[str]:
     spellings = defaultdict(list)
-    for team in dict.fromkeys(team for _, team in members if team):
+    for team in dict.fromkeys(typed["team"] for _, typed in members if typed.get("team")):
         spellings["".join(searchable(team).split())].append(f"“{team}”")
     return [
         f"{' and '.join(teams)} are spelt differently, so they would be different teams."
@@ -50,11 +65,38 @@ def _like_teams(members: Sequence[Member]) -> list[str]:
 
 
 def _wrong_shape(members: Sequence[Member], rules: Rules) -> list[str]:
-    sides = [len(side.seats) for side in sides_of([Seat("", team=team) for _, team in members])]
+    seats = [Seat("", team=typed.get("team")) for _, typed in members]
+    sides = [len(side.seats) for side in sides_of(seats)]
     if rules.allows_shape(sides):
         return []
     sizes = " or ".join(map(str, sorted(set(sides))))
     return [
         f"This match has {plural(len(sides), 'side')} of {sizes}. The format rates "
         f"{rules.sides} equal sides of {rules.team_size}, so it would not count."
+    ]
+
+
+def _scores_against_result(members: Sequence[Member]) -> list[str]:
+    seats = [
+        Seat(typed.get("result") or "", team=typed.get("team"), place=typed.get("place"))
+        for _, typed in members
+    ]
+    if any(contradictions_in(seats)):  # Those are refused, with their own message.
+        return []
+    scored = []
+    for side in sorted(sides_of(seats), key=lambda side: side.place):
+        scores = {members[n][1].get("score") for n in side.seats} - {None}
+        # Whoever left loses, even from in front.
+        if len(scores) == 1 and not any(seats[n].has_left for n in side.seats):
+            name = side_name(members[n][0].name_and_id for n in side.seats)
+            scored.append(_Scored(name, side.place, scores.pop()))
+    pairs = [(one, other) for one, other in combinations(scored, 2) if one.place < other.place]
+    upsets = [(one, other) for one, other in pairs if one.score < other.score]
+    # Three or more scores that rise with the places are times or strokes, where the lowest wins.
+    if len(scored) > 2 and all(one.score <= other.score for one, other in pairs):
+        return []
+    return [
+        f"{one.name} would beat {other.name} with the lower score, "
+        f"{one.score:.15g} against {other.score:.15g}."
+        for one, other in upsets[:1]
     ]

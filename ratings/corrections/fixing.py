@@ -1,6 +1,6 @@
 """Fixing who played a match and with whom, how it ended, its time or its details."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from ratings.journal.dirty_marks import mark_dirty
 from ratings.journal.signals import players_replaced
 from ratings.matches.schema import metadata_json
 from ratings.matches.storing import duration_faults, time_faults
-from ratings.messages.message import Fault, Message
+from ratings.messages.message import Fault, Message, Who
 from ratings.messages.refusals import Refusal
 from ratings.models import Cause, Match, Player
 from ratings.players.identities import StoredPlayer, find_players, get_player, no_such_player
@@ -45,6 +45,15 @@ class Fix(NamedTuple):
     details: Mapping[str, Any] = {}  # any of `DETAIL_FIELDS`
     players: Mapping[int, str] = {}  # by seat, the ID of whoever really played
     clears_duration: bool = False
+
+
+class Edit(NamedTuple):
+    """One value that a fix would change."""
+
+    field: str
+    whose: Player | None  # None for a value of the whole match
+    before: Any
+    after: Any
 
 
 class _Version(NamedTuple):
@@ -176,6 +185,27 @@ def preview_fix(*, match: Match, fix: Fix, now: datetime) -> Impact:
     return impact_of(match.format, what_if, now)
 
 
+def edits_of(*, match: Match, fix: Fix, now: datetime) -> Iterator[Edit]:
+    old, new = _before_and_after(match, fix, _find_players(fix), now)
+    players = Player.objects.in_bulk({*old.played.players, *new.played.players})
+
+    def values(version: _Version) -> dict[tuple[str, int | None], Any]:
+        played = version.played
+        whole = {"ended_at": to_datetime(played.ended_at), "duration": played.duration}
+        seats = {"player": [players[key] for key in played.players]}
+        seats |= {field: version.values_of(field) for field in SEAT_FIELDS}
+        return {
+            **{(field, None): value for field, value in (whole | version.details).items()},
+            **{(field, n): value for field, each in seats.items() for n, value in enumerate(each)},
+        }
+
+    before = values(old)
+    for (field, seat), value in values(new).items():
+        if value != before[field, seat]:
+            whose = None if seat is None else before["player", seat]
+            yield Edit(field, whose, before[field, seat], value)
+
+
 def _find_players(fix: Fix) -> dict[int, StoredPlayer]:
     found = find_players(fix.players.values()) if fix.players else {}
     for external_id in fix.players.values():
@@ -203,22 +233,22 @@ def _before_and_after(
         details | new_details,
         causes,
     )
-    return _Version(played, scores, details, causes), _with_players(new, players)
+    return _Version(played, scores, details, causes), _with_players(new, players, fix)
 
 
-def _with_players(version: _Version, players: Mapping[int, StoredPlayer]) -> _Version:
+def _with_players(version: _Version, players: Mapping[int, StoredPlayer], fix: Fix) -> _Version:
     old = version.played
     if not (players := {n: one for n, one in players.items() if one.id != old.players[n]}):
         return version
     keys, seats = list(old.players), list(old.conditions.seats)
     for seat, player in players.items():
         keys[seat], seats[seat] = player.id, seats[seat]._replace(ai_level=player.ai_level)
-    for player in players.values():
+    for seat, player in players.items():
         if keys.count(player.id) > 1:
             raise Refusal(
                 "would_play_twice",
                 "{name} would be in this match twice.",
-                name=player.name,
+                name=Who(fix.players[seat], player.name),
                 field="players",
             )
     arrivals = Player.objects.filter(pk__in=set(keys) - set(old.players))

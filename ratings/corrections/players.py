@@ -171,12 +171,12 @@ def preview_kind(*, player: Player, ai_level: int | None, now: datetime) -> list
 def check_kind(player: Player, ai_level: int | None) -> None:
     check_not_merged(player)
     if player.is_ai and ai_level is not None:
-        raise Conflict("already_an_ai", "{name} is already an AI.", name=player.name)
+        raise Conflict("already_an_ai", "{name} is already an AI.", name=player)
     if not player.is_ai and ai_level is None:
-        raise Conflict("already_a_human", "{name} is already a human.", name=player.name)
+        raise Conflict("already_a_human", "{name} is already a human.", name=player)
     if player.user_id or player.ais.exists():
         raise Conflict(
             "must_stay_human",
             "{name} has an account or owns an AI, as only a human can.",
-            name=player.name,
+            name=player,
         )

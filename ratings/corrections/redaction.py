@@ -15,17 +15,33 @@ from ratings.models.names import searchable
 ANONYMOUS_NAME = "Anonymous"
 #: A number of up to this many digits is likelier a round, a year or a score than someone's ID.
 _SHORT_NUMBER = 5
+#: What stands between the parts of a name, as in `Bob Ray`, `bob_ray` and `bob-ray`.
+_JOINER = r"[ _-]+"
+
+
+def _parts_of(word: str) -> list[str]:
+    return re.split(rf"(?<=[^\W_]){_JOINER}(?=[^\W_])", word)
+
+
+def _pattern_of(words: Collection[str], is_strict: Callable[[str], bool]) -> re.Pattern[str]:
+    """Finds whole words, however their parts are joined. An underscore ends all but strict ones."""
+
+    def whole(word: str) -> str:
+        letter = r"\w" if is_strict(word) else r"[^\W_]"
+        return rf"(?<!{letter}){_JOINER.join(map(re.escape, _parts_of(word)))}(?!{letter})"
+
+    # A number inside a date or a score is left. `(?!)` matches nothing.
+    either = "|".join(map(whole, words)) or "(?!)"
+    return re.compile(rf"(?!(?<=\d[-:/.])\d)({either})(?!(?<=\d)[-:/.]\d)", re.IGNORECASE)
 
 
 class Redaction:
     def __init__(self, words: Collection[str], new_ids: Mapping[str, str]) -> None:
         self.new_ids = new_ids  # by the old
         self._words = sorted(set(words) - {""}, key=len, reverse=True)
-        # Whole words, and not a number inside a date or a score. `(?!)` matches nothing.
-        either = "|".join(map(re.escape, self._words)) or "(?!)"
-        self._pattern = re.compile(
-            rf"(?<!\w)(?!(?<=\d[-:/.])\d)({either})(?!\w|(?<=\d)[-:/.]\d)", re.IGNORECASE
-        )
+        self._pattern = _pattern_of(self._words, str.isdecimal)
+        # Keys are mostly a program's words, and `max_players` is not about Max.
+        self._key_pattern = _pattern_of(self._words, lambda word: len(_parts_of(word)) == 1)
 
     def without_numbers(self) -> "Redaction":
         """For scores, where a bare number is no one's ID."""
@@ -56,7 +72,7 @@ class Redaction:
         if isinstance(value, dict):
             redacted: dict[str, Any] = {}
             for key, item in value.items():
-                new_key = self.of_json(key)
+                new_key = self.of_json(key) if self._key_pattern.search(key) else key
                 while new_key != key and (new_key in value or new_key in redacted):
                     new_key += "_"
                 redacted[new_key] = self.of_json(item)
@@ -68,7 +84,7 @@ class Redaction:
     def suspects(self, rows: QuerySet, field: str) -> QuerySet:
         """The rows whose field may hold a word, so that only those have to be read."""
         # JSON escapes some punctuation, and SQLite ignores the case of ASCII letters only.
-        parts = {max(re.findall(r"\w+", word), key=len, default=word) for word in self._words}
+        parts = {max(re.findall(r"[^\W_]+", word), key=len, default=word) for word in self._words}
         parts |= {
             cased
             for part in parts

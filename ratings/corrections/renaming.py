@@ -24,7 +24,7 @@ def rename_player(*, player: Player, name: str, actor: str, now: datetime) -> No
     name = validated(_Name, {"name": name}).name
     player.refresh_from_db(from_queryset=Player.objects.select_for_update(no_key=True))
     check_not_merged(player)
-    if player.keeps_name and name != player.name:
+    if (player.keeps_name or player.is_erased) and name != player.name:
         raise Conflict(
             "name_is_fixed", "This name was fixed by staff, or by an erasure.", field="name"
         )

@@ -7,7 +7,7 @@ from typing import Any
 from django.forms import BaseForm
 from django.utils.text import capfirst
 
-from ratings.messages.message import Door, Path
+from ratings.messages.message import Door, Path, Who
 
 
 class FormDoor(Door):
@@ -25,6 +25,9 @@ class FormDoor(Door):
 
     def setting(self, field: str, value: Any) -> str:
         return f"{self.name(field)} set to {value}"
+
+    def player(self, who: Who) -> str:
+        return who.name
 
     def place(self, path: Path) -> str:
         """A form holds one item, so a leading index means nothing to its user."""
@@ -47,6 +50,9 @@ class CommandDoor(Door):
 
     def setting(self, field: str, value: Any) -> str:
         return f"{self.flags[field]} {value}" if field in self.flags else f"{field}={value}"
+
+    def player(self, who: Who) -> str:
+        return who.name
 
     def place(self, path: Path) -> str:
         """A command takes one item, so a leading index means nothing to its user."""

@@ -41,6 +41,13 @@ class Setting(NamedTuple):
     value: Any
 
 
+class Who(NamedTuple):
+    """A player whom a message is about. A `Player` serves as well: never pass just a name."""
+
+    external_id: str
+    name: str
+
+
 class Joined(NamedTuple):
     """Several values in one placeholder."""
 
@@ -88,6 +95,10 @@ class Door:
     def setting(self, field: str, value: Any) -> str:
         return f"{self.name(field)}={value}"
 
+    def player(self, who: Who) -> str:
+        """The API gives only the ID, since the name may be one that the key must not read."""
+        return who.external_id
+
     def place(self, path: Path) -> str:
         return "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in path).lstrip(".")
 
@@ -106,4 +117,6 @@ class Door:
                 return self.setting(field, given)
             case Joined(parts, separator):
                 return separator.join(str(self.word(part)) for part in parts)
+            case object(external_id=str(external_id), name=str(name)):
+                return self.player(Who(external_id, name))
         return value

@@ -83,8 +83,13 @@ def check_not_merged(player: Player) -> None:
         raise Conflict(
             "player_was_merged",
             _("{name} has been merged into another player, so nothing was done."),
-            name=player.name,
+            name=player,
         )
+
+
+def check_not_erased(player: Player) -> None:
+    if player.is_erased:
+        raise Conflict("player_was_erased", "This player is erased, and stays anonymous.")
 
 
 def hold_identities(player: Player) -> list[Player]:
@@ -117,7 +122,7 @@ def find_players(external_ids: Collection[str]) -> dict[str, StoredPlayer]:
             r.ai_level,
             r.owner_id,
             r.introduced_by_id,
-            r.keeps_name,
+            r.keeps_name or r.external_id.startswith(ANONYMOUS_ID),
             r.external_id != key,
         )
         for key, r in rows.items()

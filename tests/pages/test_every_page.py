@@ -82,8 +82,8 @@ def test_any_id_links_to_its_own_page(client, blitz, awkward):
     listed = links(client.get(f"{BLITZ}last/"))
     # Joining resolves dots as a browser would.
     assert client.get(urljoin(BLITZ, listed["Mira"])).context["player"].external_id == awkward
-    assert client.get(urljoin(BLITZ, listed["1–0"])).context["match"]["id"] == match_id
-    assert listed["1–0"] == Match.objects.get().get_absolute_url()
+    assert client.get(urljoin(BLITZ, listed["beat"])).context["match"]["id"] == match_id
+    assert listed["beat"] == Match.objects.get().get_absolute_url()
     assert "Mira" in text(client.get(urljoin("/", get_player(awkward).get_absolute_url())))
 
 

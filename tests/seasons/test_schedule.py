@@ -198,3 +198,17 @@ def test_a_season_that_someone_else_has_deleted_is_refused(blitz, change):
     delete_season(Season.objects.get(), now=day(1), **SIGNED)
     with pytest.raises(Refusal, match="has been deleted"):
         change(season, now=day(1), **SIGNED)
+
+
+@pytest.mark.parametrize(
+    ("slug", "name", "following"),
+    [
+        ("s-1", "Season 1", "Season 2"),
+        ("s9", "2019 Cup, part 9", "2019 Cup, part 10"),
+        ("s1", "Opener", "S2"),
+    ],
+)
+def test_a_repeat_keeps_the_words_of_a_numbered_name(blitz, slug, name, following):
+    add_season(blitz, slug, name=name, repeat_months=1)
+    turn_seasons(day(11))
+    assert Season.objects.exclude(slug=slug).get().name == following

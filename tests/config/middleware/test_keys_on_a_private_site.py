@@ -164,3 +164,12 @@ def test_a_player_with_only_a_starting_rating_is_that_games(blitz, go, is_from_b
     assert send(chess, "tickets", player="new").status_code == 201
     assert chess.get(f"{G}/players/new").status_code == 404
     assert holding(go.game).get("/api/v1/games/go/players/new").json()["name"] == "Newt Quux"
+
+
+def test_a_refused_fix_names_no_player(blitz, go):
+    match, chess = play(blitz, "ann", "zed"), holding(blitz.game)
+    refused = send(
+        chess, "corrections/fix", match=match, players={"ann": "zed"}, preview=True, reason="Slip"
+    )
+    assert refused.json()["detail"] == "zed would be in this match twice."
+    assert "Zelda" not in refused.text

@@ -108,7 +108,7 @@ def test_last_and_top_order_their_matches_and_can_show_the_excluded(client, blit
     assert opponents("top/") == ["cy", "bob", "cy"]
     assert opponents("top/?excluded=1") == ["dee", "cy", "bob", "cy"]
     best = rows(client.get(f"{BLITZ}top/"), "matches")[0]
-    assert best == "2020 ann 1020 +19 1–0 4 h ago cy 1000 −19"
+    assert best == "2020 ann 1020 +19 beat 4 h ago cy 1000 −19"
 
 
 def test_last_pages_through_one_season_with_its_own_figures(client):

@@ -128,3 +128,12 @@ def test_a_long_table_says_that_its_print_is_partial_and_offers_all_of_it(client
     whole = client.get(f"{BLITZ}?print=1")
     assert len(rows(whole, "standings")) == 202
     assert "Rows 1" not in text(whole)
+
+
+@pytest.mark.parametrize("given", [{}, {"score_text": "6-4 6-2"}])
+def test_a_duel_shows_no_score_that_nobody_gave(client, blitz, given):
+    match = play(blitz, **given)
+    assert " beat " in rows(client.get(LAST), "matches")[0]
+    page = text(client.get(f"{BLITZ}matches/{match}/"))
+    assert "1–0" not in page
+    assert ("6-4 6-2" in page) == bool(given)

@@ -80,8 +80,8 @@ def test_the_season_survives_every_tab_and_heads_a_match(client):
     page = client.get(f"{BLITZ}?season=spring")
     for tab in "Rules", "Top":
         page = client.get(links(page)[tab])
-    assert rows(page, "matches") == ["2000 ann 1000 +20 1–0 just now bob 1000 −20"]
-    url = links(page)["1–0"]
+    assert rows(page, "matches") == ["2000 ann 1000 +20 beat just now bob 1000 −20"]
+    url = links(page)["beat"]
     headline = text(client.get(url)).split("How the")[0]
     assert "ann 1000 → 1020" in headline
     assert "Spring ratings" in headline

@@ -52,3 +52,13 @@ def test_an_account_that_was_made_another_way_gets_a_free_name():
     PlayerFactory(name="Ann"), PlayerFactory(name="Ann 2")
     names = [ensure_player(UserFactory(username=name)).name for name in ("ann", "Anonymous", "bob")]
     assert names == ["ann 3", "Anonymous 2", "bob"]
+
+
+@pytest.mark.parametrize(
+    ("name", "may_be_theirs"), [("Ann", True), ("Bob", False), ("Anonymous", False)]
+)
+def test_only_a_name_that_can_be_claimed_is_said_to_be(name, may_be_theirs):
+    PlayerFactory(name="Ann"), PlayerFactory(name="Bob", user=UserFactory())
+    page = sign_up(name).text
+    assert "Another player has that name" in page
+    assert ("If it is you" in page) == may_be_theirs

@@ -92,3 +92,52 @@ def test_fix_asks_about_a_slip_that_it_would_bring(admin_client, format, enter):
     previewed, _ = preview_and_apply(post, **form, is_meant=answer_on(asked))
     assert f'value="{answer_on(asked)}" checked' in previewed.text
     assert ratings_of(format) == {}
+
+
+@pytest.mark.parametrize(
+    ("seats", "scores", "asks"),
+    [
+        ("a1 b2", [1, 3], True),
+        ("a2 b1", [3, 1], True),
+        ("a1 b2", [3, 1], False),
+        ("a1 b2 c3", [9, 2, 5], True),
+        ("a1 b2 c3", [70, 72, 75], False),
+    ],
+)
+def test_it_asks_about_a_winner_with_the_lower_score(enter, seats, scores, asks):
+    page = enter(seats, **{f"score_{seat}": score for seat, score in enumerate(scores)})
+    assert ("with the lower score" in text(page)) == asks
+    assert Match.objects.exists() != asks
+
+
+@pytest.mark.parametrize(("ending", "asks"), [("win loss", True), ("win abandoned", False)])
+def test_the_short_form_asks_about_scores_unless_the_leader_left(
+    admin_client, format, ending, asks
+):
+    form = {"step": "apply", "format": format.pk, "kind": "ranked", "match_id": "m"}
+    form |= {"first": get_player("a").pk, "second": get_player("b").pk, "ending": ending}
+    page = admin_client.post(f"{list_url(Match)}add/", form | {"first_score": 1, "second_score": 3})
+    assert ("the lower score, 1 against 3" in page.text) == asks
+    assert Match.objects.exists() != asks
+
+
+def fix_page(admin_client, **edits):
+    post = partial(choose, admin_client, "fix", Match.objects.get())
+    return text(post(step="preview", **as_shown(post()) | edits))
+
+
+def test_a_future_date_is_refused_by_its_label_in_add_and_fix(admin_client, enter):
+    added = text(enter("a1 b2", ended_at_0="2999-01-01"))
+    enter("a1 b2")
+    for said in added, fix_page(admin_client, ended_at_0="2999-01-01"):
+        assert "Ended at: is more than" in said
+        assert "[0]" not in said
+
+
+def test_the_preview_of_a_fix_says_what_changes(admin_client, enter):
+    enter("a1 b2", duration=90)
+    assert "Nothing would change" in fix_page(admin_client)
+    said = fix_page(admin_client, duration="", event="Cup", player_1=get_player("c").pk, score_0=3)
+    for row in "Duration 90 empty", "Event empty Cup", "Player b c", "Score of a empty 3":
+        assert row in said
+    assert "Ended at" not in said.partition("What changes")[2].partition("would move")[0]

@@ -151,3 +151,10 @@ def test_arena_rates_its_best_bot_near_its_strength(db):
         errors.append(ratings_of(format)["bot11"] - bots["bot11"])
     assert abs(errors[0]) < 130
     assert errors[1] < -250
+
+
+def test_the_preview_lists_an_edit_once_where_dated_rules_agree(admin_client, blitz):
+    change(blitz, day(10), divisor=300)
+    change(blitz, day(20), divisor=200)
+    preview, _ = preview_and_apply(rules_page(admin_client, blitz), floor=60)
+    assert text(preview).count("Floor 0 60") == 1
