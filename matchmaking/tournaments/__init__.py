@@ -1,0 +1,1 @@
+"""Tournaments and club nights. `systems` has their rules, and the rest keeps them on fixtures."""

@@ -1,0 +1,1 @@
+"""Pairing and standings for each system, as pure functions of a `Sheet`."""
