@@ -8,14 +8,15 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import partial
-from operator import itemgetter
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import IO, TypeAlias
 from xml.etree import ElementTree
 
 from ratings.importing import limits
 from ratings.importing.cells import SPREADSHEET_ERROR, UNCOMPUTED
+from ratings.importing.xml_stream import elements
 from ratings.messages.refusals import Refusal
 
 #: By line and column, the text to read in place of what the reader gives.
@@ -26,11 +27,7 @@ _Place: TypeAlias = tuple[int, int]
 #: A sheet is loaded as a full rectangle, so a large one must not be nearly empty.
 _MOST_CELLS_UNCHECKED, _SPARSEST = 1_000_000, 30
 
-_CELL = rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"'
-_FILLED = re.compile(_CELL + rb"[^>]*(?<!/)>")
-_FORMULA = re.compile(
-    _CELL + rb"([^>]*)><(?:\w+:)?f\b[^>]*(?:/>|>[^<]*</(?:\w+:)?f>)(?:<(?:\w+:)?v>([^<]*))?"
-)
+_REFERENCE = re.compile(r"([A-Za-z]{1,3})([0-9]{1,9})")
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
@@ -69,8 +66,9 @@ def _refuse_stray_cell(sheet: str, filled: int, lowest: _Place, widest: _Place) 
         )
 
 
-def _index_of(letters: bytes) -> int:
-    return sum((letter - 64) * 26**n for n, letter in enumerate(reversed(letters[:3]))) - 1
+@cache
+def _index_of(letters: str) -> int:
+    return sum((ord(letter) - 64) * 26**n for n, letter in enumerate(reversed(letters))) - 1
 
 
 def _letters_of(index: int) -> str:
@@ -92,25 +90,62 @@ def _xlsx_parts(archive: zipfile.ZipFile) -> dict[str, str]:
     }
 
 
+@dataclass(slots=True)
+class _Cell:
+    line: int
+    column: int
+    depth: int
+    is_text: bool
+    has_formula: bool = False
+    value: str | None = None
+
+
 def _survey_xlsx(path: Path, part: str, name: str) -> Damage:
     damage: Damage = defaultdict(dict)
     filled, lowest, widest = 0, (0, 0), (0, 0)
     with zipfile.ZipFile(path) as archive, archive.open(part) as xml:
         # Programs that write formulas without computing them save a 0, and ask for this.
-        is_stale = re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml"))
-        rest = b""
-        for block in iter(partial(xml.read, limits.MB), b""):
-            rows, end, rest = (rest + block).rpartition(b"row>")
-            if cells := _FILLED.findall(rows + end):
-                filled += len(cells)
-                columns = [(int(line), _index_of(c)) for c, line in dict(cells).items()]
-                lowest, widest = max(lowest, *columns), max(widest, *columns, key=itemgetter(1))
-            for cell in _FORMULA.finditer(rows) if b"f>" in rows else ():
-                is_text = b't="str"' in cell[3]
-                if (not cell[4] and not is_text) or (is_stale and cell[4] == b"0"):
-                    damage[int(cell[2])][_index_of(cell[1])] = UNCOMPUTED
+        settings = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}calcPr")
+        is_stale = any(one.get("fullCalcOnLoad") in ("1", "true") for one in settings)
+        for cell in _xlsx_cells(xml):
+            if cell.value is None and not cell.has_formula:
+                continue
+            filled, place = filled + 1, (cell.line, cell.column)
+            lowest, widest = max(lowest, place), place if cell.column > widest[1] else widest
+            is_unsaved = not cell.value and not cell.is_text
+            if cell.has_formula and (is_unsaved or (is_stale and cell.value in ("0", "0.0"))):
+                damage[cell.line][cell.column] = UNCOMPUTED
     _refuse_stray_cell(name, filled, lowest, widest)
     return damage
+
+
+def _xlsx_cells(xml: IO[bytes]) -> Iterator[_Cell]:
+    """A row or a cell that does not say where it is follows the one before it."""
+    cell, line, column = None, 0, -1
+    for element in elements(iter(partial(xml.read, 2**16), b"")):
+        if cell and element.depth > cell.depth:
+            if element.name == "f":
+                cell.has_formula = True
+            elif element.name in ("v", "t"):
+                cell.value = element.text.strip()
+            continue
+        if cell:
+            yield cell
+        cell, reference = None, element.attributes.get("r")
+        if element.name == "row":
+            line, column = _place_of(f"A{reference}")[0] if reference else line + 1, -1
+        elif element.name == "c":
+            own_line, column = _place_of(reference) if reference else (line, column + 1)
+            is_text = element.attributes.get("t") in ("str", "inlineStr")
+            cell = _Cell(own_line, column, element.depth, is_text)
+    if cell:
+        yield cell
+
+
+def _place_of(reference: str) -> _Place:
+    if not (parts := _REFERENCE.fullmatch(reference)):
+        raise ElementTree.ParseError(f"{reference[:20]!r} is not a cell")
+    return int(parts[2]), _index_of(parts[1].upper())
 
 
 def _survey_ods(xml: IO[bytes]) -> Iterator[tuple[str, Damage]]:
