@@ -21,6 +21,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from tests.commands import run
 
+BY_NUMBER = "--no-header --column winner=2 --column loser=3 --column date=5"
 # Awkward files, with their options, and what a dry run of each must say.
 FILES = {
     "draw-note.csv": "Ilka beat Joren.*Joren drew with Pavo.*Pavo drew with Ilka.*import 3",
@@ -48,6 +49,22 @@ FILES = {
     "marked-date.csv": "import 2",
     "no-result.csv": "import 1 .*1 fixture",
     "ratings.csv": "import_ratings",
+}
+MORE_FILES = {
+    "two-kinds-of-side.csv": "'winner_name'.*another pair of sides.*best guess",
+    "two-kinds-of-side.csv --column winner=8 --column loser=9": "Runa beat Pavo.*import 3",
+    "summary-sheet.xlsx": "'Points', 'Tally'.*--sheet Points",
+    "summary-sheet.xlsx --sheet Points": "1. Pavo, 2. Ilka, 3. Joren.*1. Ilka, 2. Pavo.*import 2",
+    "summary-sheet.xlsx --sheet Tally": "'Count' would be ignored",
+    f"unnamed-draw-note.csv {BY_NUMBER}": "Column 4 .*--column draw=4",
+    f"unnamed-draw-note.csv {BY_NUMBER} --column draw=4": "beat.*Pavo drew with Runa.*beat",
+    "sets-left-out.csv": "Ilka beat Joren.*Pavo lost to Runa.*import 2",
+    "sets-left-out.csv --column result=satz1": "'satz2', 6 'tiebreak' would be ignored",
+    "own-words.csv": "--word E=draw --word G=win --word P=loss",
+    "own-words.csv --word G=win --word P=loss --word E=draw": "Joren beat Pavo.*drew.*import 2",
+    "did-not-race.csv --column place=2-4": "Ilka beat Joren.*1. Joren, 2. Pavo, 3. Ilka.*import 2",
+    "shared-win.csv": "Ilka drew with Joren.*Ilka beat Joren.*import 2",
+    "lone-player.csv": "Ilka and Joren beat Pavo and Runa.*, Ilka beat Pavo and Runa.*import 2",
 }
 
 
@@ -123,8 +140,9 @@ def main(folder):
         return True
     run("migrate")
     files = [
-        is_read_rightly(folder / "cases/files" / name, options, wanted)
-        for (name, *options), wanted in zip(map(str.split, FILES), FILES.values(), strict=True)
+        is_read_rightly(folder / "cases" / kind / name, options, wanted)
+        for kind, lines in (("files", FILES), ("more-files", MORE_FILES))
+        for (name, *options), wanted in zip(map(str.split, lines), lines.values(), strict=True)
     ]
     return all([*files, *map(agrees, cases_in(folder))])
 

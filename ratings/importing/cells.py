@@ -35,6 +35,7 @@ UNPLAYED = BLANKS | {
     "no contest",
     "unplayed",
     "scheduled",
+    "absent",
 }
 _NO = BLANKS | {"no", "n", "false", "f", "0", "0.0", "nein", "non"}
 _NO |= {"falsch", "faux", "falso", "onwaar"}  # a spreadsheet's FALSE

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ratings.importing.entries import Row
 from ratings.importing.headers import (
@@ -14,6 +15,7 @@ from ratings.importing.headers import (
     SIDES,
     Columns,
     Recogniser,
+    in_english,
     squash,
 )
 from ratings.importing.options import NO_COLUMN, Options, column_field, column_setting
@@ -21,6 +23,7 @@ from ratings.messages.message import Joined, Message, Named
 from ratings.messages.refusals import Refusal
 
 _COLUMNS_SHOWN = 60
+_CELLS_KEPT = 20_000
 
 
 class UnknownColumns(Refusal):
@@ -41,6 +44,25 @@ class Layout:
     columns: Columns = field(default_factory=dict)
     #: The method of `Recogniser` whose columns tell all that is needed, if any does.
     shape: str = ""
+    #: The columns whose roles the user has taken away.
+    declined: list[int] = field(default_factory=list)
+    #: The first rows below the header, each as wide as it is.
+    rows: list[list[str]] = field(default_factory=list)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The headers as patterns match them."""
+        return in_english(self.headers)
+
+    def name(self, role: str) -> str:
+        return "".join(self.names[index] for index in self.columns.get(role, ()))
+
+    def keep_rows(self, top: Sequence[Row]) -> None:
+        width = len(self.headers)
+        below = [row for line, row in top if line > self.header_line][
+            : _CELLS_KEPT // (width + 1) + 1
+        ]
+        self.rows = [(row + [""] * width)[:width] for row in below]
 
     @property
     def ignored(self) -> list[int]:
@@ -60,7 +82,7 @@ class Layout:
 
     def spare(self, pattern: str) -> list[int]:
         """The ignored columns with such a header."""
-        return [n for n in self.ignored if re.fullmatch(pattern, squash(self.headers[n]))]
+        return [n for n in self.ignored if re.fullmatch(pattern, self.names[n])]
 
     def describe(self, indexes: Sequence[int]) -> str:
         shown = [f"{n + 1} {self.headers[n].strip()[:40]!r}" for n in indexes[:_COLUMNS_SHOWN]]
@@ -118,10 +140,20 @@ def find_layout(top: Sequence[Row], options: Options) -> Layout:
                 role=role,
                 roles=Joined(list(ROLES)),
             )
+    try:
+        layout = _find_layout(top, options)
+    except UnknownColumns as refusal:
+        refusal.layout.keep_rows(top)
+        raise
+    layout.keep_rows(top)
+    return layout
+
+
+def _find_layout(top: Sequence[Row], options: Options) -> Layout:
     if not options.no_header:
         for place, (line, cells) in enumerate(top):
             # A mapping by number fits any row, so it cannot tell a header from a title.
-            if _looks_like_a_header(cells) or _names_columns_of(cells, options):
+            if looks_like_a_header(cells) or _names_columns_of(cells, options):
                 layout = Layout(line, cells)
                 _assign(layout, options, top[place + 1 :])
                 is_all_mapped = layout.columns.keys() <= options.columns.keys()
@@ -130,6 +162,8 @@ def find_layout(top: Sequence[Row], options: Options) -> Layout:
                     return layout
 
     layout = _guess_header(top)
+    if options.no_header:
+        layout = Layout(layout.header_line - 1, [""] * len(layout.headers))
     if unfound := _assign(layout, options, top[1:]):
         raise UnknownColumns(
             Message("no_such_column", "There is no column {column!r}.", column=unfound), layout
@@ -138,7 +172,7 @@ def find_layout(top: Sequence[Row], options: Options) -> Layout:
     if not layout.shape:
         raise UnknownColumns(_what_is_missing(layout, options), layout)
     is_named = _names_columns_of(layout.headers, options)
-    if options.no_header or (not is_named and _is_a_match(layout, top)):
+    if not options.no_header and not is_named and _is_a_match(layout, top):
         blank = [""] * len(layout.headers)
         return Layout(layout.header_line - 1, blank, layout.columns, layout.shape)
     return layout
@@ -178,9 +212,7 @@ def _refuse_more_players(layout: Layout, options: Options) -> None:
     """Two of four players are as likely to be partners as rivals, so only the user may choose."""
     if options.no_header or options.holds_ratings or layout.shape not in ("", "two_sides"):
         return
-    sides = [
-        squash(layout.headers[n]) for role in layout.sides for n in layout.columns.get(role, ())
-    ]
+    sides = [layout.names[n] for role in layout.sides for n in layout.columns.get(role, ())]
     for index in layout.spare("|".join([MORE_PLAYERS, *filter(None, sides)])):
         problem = Message(
             "more_than_two_players",
@@ -198,7 +230,7 @@ def _refuse_more_players(layout: Layout, options: Options) -> None:
         raise UnknownColumns(problem, layout)
 
 
-def _looks_like_a_header(cells: list[str]) -> bool:
+def looks_like_a_header(cells: list[str]) -> bool:
     recogniser = Recogniser(cells, {}, [])
     layouts = (recogniser.two_sides, recogniser.field, recogniser.player_rows, recogniser.ratings)
     return any(sum(map(len, find().values())) > 1 for find in layouts)
@@ -229,14 +261,14 @@ def _is_a_match(layout: Layout, top: Sequence[Row]) -> bool:
 
 def _assign(layout: Layout, options: Options, sample: Sequence[Row]) -> str | None:
     """Fill in the layout's columns and shape, or return a choice of the user's that it lacks."""
-    headers = [""] * len(layout.headers) if options.no_header else layout.headers
+    headers = layout.headers
     chosen: Columns = {role: [] for role in options.columns}
     for role, indexes in chosen.items():
         for name in options.columns_of(role):
             if name != NO_COLUMN:
-                if not (found := _indexes_of(name, headers)):
+                if not (named := _indexes_of(name, headers)):
                     return name
-                indexes += [index for index in found if index not in indexes]
+                indexes += [index for index in named if index not in indexes]
         if len(indexes) > 1 and role not in SEVERAL:
             raise Refusal(
                 "role_takes_one_column",
@@ -267,6 +299,10 @@ def _assign(layout: Layout, options: Options, sample: Sequence[Row]) -> str | No
         fitting = fitting if is_duel else ["player_rows"]
     layout.shape = fitting[0] if fitting else ""
     layout.columns = tried[layout.shape or shapes[0]]
+    if declined := [role for role, indexes in chosen.items() if not indexes]:
+        unasked = Recogniser(headers, {role: own for role, own in chosen.items() if own}, sample)
+        found = getattr(unasked, layout.shape or shapes[0])()
+        layout.declined = [index for role in declined for index in found.get(role, ())]
     sides = [index for role in SIDES for index in layout.columns.get(role, ())]
     if len(set(sides)) < len(sides):
         raise UnknownColumns(
@@ -290,7 +326,7 @@ def _is_enough(shape: str, columns: Columns) -> bool:
     if shape == "ratings":
         return has >= {"player", "rating"}
     if shape == "player_rows":
-        is_grouped = has & {"match", "id"} or has >= {"date", "place"}
+        is_grouped = has & {"match", "id"} or ("date" in has and has & {"place", "round"})
         return bool("player" in has and is_grouped and has & {"place", "points", "result"})
     if shape == "field":
         ranked = len(columns.get("place") or columns.get("points", ()))

@@ -182,6 +182,11 @@ class Calendar:
         return min(fitting)
 
 
+def looks_like_a_date(text: str) -> bool:
+    """Only a date in figures does. It tells which column is likely to hold the dates."""
+    return len(text) < 40 and bool(_NUMERIC.fullmatch(_split(text)[0]))
+
+
 def _is_in_doubt(numbers: re.Match[str] | None) -> bool:
     return numbers is not None and len(numbers[1]) < 4
 

@@ -148,6 +148,10 @@ class Reading:
     was_sorted: bool = False
     #: Checksums of the first rows as written, which no option for reading dates can change.
     opening: list[int] = field(default_factory=list)
+    #: By line, a row as earlier releases read it, if that was otherwise: see `earlier_readings`.
+    earlier: dict[int, Entry] = field(default_factory=dict)
+    #: For the import to keep: by the key of its table, the options that say how to read it.
+    answers: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def reject(self, bad_rows: list[BadRow]) -> None:
         """Take out entries that have turned out to be bad."""

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from ratings.engine.vocabulary import Kind
 from ratings.importing.entries import Row
+from ratings.importing.languages import translate_headers
 
 ROLES = {
     "date": "Date",
@@ -38,7 +39,7 @@ ROLES = {
     "rating2": "Second side's or loser's rating",
     "rating": "Starting rating",
     "deviation": "Its deviation",
-    "ignore": "Not players",
+    "ignore": "Ignore",
 }
 SIDES = ("player1", "player2", "winner", "loser")
 #: The roles that several columns can share.
@@ -100,7 +101,7 @@ _OF_ANY_TABLE = {
         f"({_MATCH}|final|set)scores?|sets|(score)?(ft|fulltime)",
     ],
     "draw": ["(is|was)?a?(draw|drawn|tie|tied)|remis"],
-    "id": [f"{_MATCH}id"],
+    "id": [f"{_MATCH}id|idmatch"],
     "kind": [f"{_MATCH}kind", f"{_MATCH}(type|mode)"],
     "duration": [
         f"{_MATCH}(duration|length)(in)?({_SECONDS}|{_MINUTES}|h*mm(ss)?)?",
@@ -116,7 +117,12 @@ _OF_ANY_TABLE = {
     "neutral": ["(is)?neutral(site|venue|ground|field)?"],
 }
 _OF_EVERY_LAYOUT = ("date", "time", "id", "kind", "duration", "event", "round", "number")
-_NAME = [f"{_PERSON}(name)?", "(full|nick|user)?name", f"{_PERSON}id"]
+_NAME = [
+    f"{_PERSON}(name)?|name{_PERSON}",
+    "(full|nick|user)?name",
+    f"{_PERSON}id",
+    "challenger|contestant|entrant",
+]
 _OF_A_PLAYER_ROW = {
     "match": [f"{_CONTEST}({_NUMBER}|name)?", "(race|heat|session|play)id"],
     "player": _NAME,
@@ -136,9 +142,12 @@ _MEMBERS = {
     "winner": _members("winner|winning"),
     "loser": _members("loo?ser|losing"),
 }
-_SET = "(set|game|leg|frame)[1-9](score)?|[1-9](st|nd|rd|th)set"
+_TIE_BREAK = "(match|super|champions)?tiebreak(er)?"
+SET = f"(set|game|leg|frame)[1-9](score)?|[1-9](st|nd|rd|th)?set|{_TIE_BREAK}"
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
-_FINISHER = rf"(?:(\d+)(?:st|nd|rd|th)|({'|'.join(_ORDINALS)}))(?:place)?|(?:place|pos|rank)(\d+)"
+_FINISHER = (
+    rf"(?:(\d+)(?:st|nd|rd|th|(?=place))|({'|'.join(_ORDINALS)}))(?:place)?|(?:place|pos|rank)(\d+)"
+)
 
 #: Headers of players beyond the two sides, as in doubles.
 MORE_PLAYERS = (
@@ -155,11 +164,18 @@ def squash(header: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", header[:200]).casefold()))
 
 
+def in_english(headers: Sequence[str]) -> list[str]:
+    """The headers squashed, and translated where they are in a language that is known."""
+    translated = translate_headers(headers)[1]
+    return [translated.get(index) or squash(header) for index, header in enumerate(headers)]
+
+
 class Recogniser:
     """Gives roles to the columns that the user has not `chosen`: a method for each layout."""
 
     def __init__(self, headers: list[str], chosen: Columns, sample: Sequence[Row]) -> None:
-        self._names, self._chosen, self._sample = list(map(squash, headers)), chosen, sample
+        self._names, self._chosen, self._sample = in_english(headers), chosen, sample
+        self._translated = translate_headers(headers)[1]
         self._columns: Columns = {}
 
     def two_sides(self) -> Columns:
@@ -174,10 +190,10 @@ class Recogniser:
         for role, indexes in members.items():
             self._add_members(role, indexes)
         has = self._columns
-        if not has.get("result") or re.fullmatch(_SET, self._names[has["result"][0]]):
-            sets = [n for n in self._free(_SET) if self._has(n, r"\d\s*[-–:/]\s*\d")]
-            if self._chosen.get("result") != []:
-                has["result"] = sorted(has.get("result", []) + sets)
+        self._add_sets()
+        if self._chosen.get("winner") and self._chosen.get("loser") and not self._winner_played():
+            for role in {"player1", "player2", "score1", "score2", "result"} - self._chosen.keys():
+                has.pop(role, None)
         if not has.get("player1"):
             self._find({"score1": [_of("winn(er|ing)", _SCORE) + "|w(score|pts)"]})
             self._find({"score2": [_of("los(er|ing)", _SCORE) + "|l(score|pts)"]})
@@ -206,7 +222,9 @@ class Recogniser:
         self._find(_OF_A_PLAYER_ROW)
         # "Time" is how long a runner took, and a bare "ID" may be the row's or the player's.
         roles = ("date", "kind", "duration", "event", "round")
-        self._find({role: _OF_ANY_TABLE[role] for role in roles} | {"id": ["(match|game)id"]})
+        self._find(
+            {role: _OF_ANY_TABLE[role] for role in roles} | {"id": ["(match|game)id|idmatch"]}
+        )
         return self._found()
 
     def ratings(self) -> Columns:
@@ -234,9 +252,27 @@ class Recogniser:
     def _find(self, patterns: Mapping[str, list[str]], but: Sequence[int] = ()) -> None:
         for role, choices in patterns.items():
             fitting = [n for pattern in choices for n in self._free(pattern) if n not in but]
+            fitting.sort(key=self._translated.__contains__)  # "Data" is no date beside "Date".
             if role == "kind":
                 fitting = list(filter(self._has_kinds, fitting))
             self._give(role, fitting[:1])
+
+    def _add_sets(self) -> None:
+        """Numbered sets join one that the user named. With a tie-break too, the user is asked."""
+        own = self._columns.get("result")
+        sets = [n for n in self._free(SET) if self._has(n, r"\d\s*[-–:/]\s*\d")]
+        is_numbered = [not re.fullmatch(_TIE_BREAK, self._names[n]) for n in sets]
+        if own is None and any(is_numbered):
+            self._columns["result"] = sets
+        elif own and re.fullmatch(SET, self._names[own[0]]) and all(is_numbered):
+            self._columns["result"] = sorted(own + sets)
+
+    def _winner_played(self) -> bool:
+        """False if the first and second sides are others than the winners, such as their teams."""
+        sides = [*self._columns.get("player1", ()), *self._columns.get("player2", ())]
+        winner = self._columns["winner"][0]
+        rows = [row for _, row in self._sample if len(row) > max(winner, *sides, 0)]
+        return not sides or any(squash(r[winner]) == squash(r[n]) for r in rows for n in sides)
 
     def _add_members(self, role: str, members: list[int]) -> None:
         """Partners join their side even if the user named only one of its columns."""

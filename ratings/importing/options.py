@@ -12,12 +12,27 @@ NO_COLUMN = "none"
 
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 DURATION_CLOCKS = {"mm:ss": "minutes and seconds", "h:mm": "hours and minutes"}
+#: What a word in a table can be said to mean.
+MEANINGS = {
+    "win": "A win",
+    "loss": "A loss",
+    "draw": "A draw",
+    "p1": "The first side won",
+    "p2": "The second side won",
+    "abandoned": "Left before the end",
+    "absent": "Did not take part",
+    "unplayed": "The match was not played",
+}
 
 
 @dataclass(frozen=True)
 class Options:
     #: For a role, one or more headers, numbers or ranges, or `none`. Others are recognised.
     columns: dict[str, str | list[str]] = field(default_factory=dict)
+    #: For a word in the file, one of `MEANINGS`.
+    words: dict[str, str] = field(default_factory=dict)
+    #: Do not fall back on the answers that were given for an earlier file with these headers.
+    afresh: bool = False
     no_header: bool = False
     sheet: str = ""
     encoding: str = ""
@@ -52,6 +67,10 @@ class Options:
 def column_field(role: str) -> str:
     """What messages, and the form in admin, call the choice of this role's column."""
     return f"column_{role}"
+
+
+def word_setting(word: str, meaning: str) -> Setting:
+    return Setting("words", f"{word}={meaning}")
 
 
 def column_setting(role: str, column: str | int = NO_COLUMN) -> Setting:

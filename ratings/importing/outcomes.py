@@ -24,10 +24,12 @@ DRAWN: Ending = (Result.DRAW.value, Result.DRAW.value)
 
 #: The place of one who did not finish.
 LEFT = -1
+#: The place, and the result, of one who is listed but did not take part.
+NO_PLACE, ABSENT = -2, "absent"
 
 _IGNORING = {role: column_setting(role) for role in ("result", "draw", "neutral")}
 
-_DRAWS = {"draw", "drawn", "drew", "tie", "tied", "d", "=", "1/2", "1/2-1/2", "remis"}
+_DRAWS = {"draw", "drawn", "drew", "tie", "tied", "d", "=", "1/2", "1/2-1/2"}
 _SIDES = {
     **dict.fromkeys(("p1", "player1", "team1", "home", "white", "first"), FIRST_WON),
     **dict.fromkeys(("p2", "player2", "team2", "away", "black", "second"), SECOND_WON),
@@ -36,10 +38,11 @@ _FIRST_SIDES_RESULT = {
     **dict.fromkeys(("w", "win", "won", "h"), FIRST_WON),
     **dict.fromkeys(("l", "loss", "lost", "lose", "a"), SECOND_WON),
 }
+_DECISIVE = {"win", "loss", "p1", "p2"}
 _POINTS = {1.0: FIRST_WON, 0.5: DRAWN, 0.0: SECOND_WON}
 _YES = {"yes", "y", "true", "t", "1", "1.0", "x", "✓", "✔", "ja", "oui", "si"}
 _YES |= {"wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}  # a spreadsheet's TRUE
-_LEAVING = {"dnf", "dns", "dq", "dsq", "ret", "retired", "abandoned", "left", "quit", "forfeit"}
+_LEAVING = {"dnf", "dq", "dsq", "ret", "retired", "abandoned", "left", "quit", "forfeit"}
 _DRAWING = re.compile(
     r"(draw|drawn|tie|tied)( (by|on) .*| ?\(.*\)| [-\d:]+)?|[-\d:]+ \(?(draw|tie)\)?"
     r"|0?[.,]5(-0?[.,]5)?|stalemate|(threefold )?repetition"
@@ -75,6 +78,10 @@ def is_called_off(text: str) -> bool:
 
 def says_draw(text: str) -> bool:
     return simplified(text) in _DRAWS or bool(_DRAWING.fullmatch(simplified(text)))
+
+
+def says_yes(text: str) -> bool:
+    return simplified(text) in _YES
 
 
 def higher_wins(first: float, second: float) -> Ending:
@@ -187,7 +194,7 @@ def read_remark(text: str) -> Ending | None:
 
 
 def read_draw(text: str) -> bool:
-    return says_draw(text) or _read_yes(text, "draw")
+    return says_draw(text) or (simplified(text) not in _DECISIVE and _read_yes(text, "draw"))
 
 
 def read_neutral(text: str) -> bool:
@@ -195,7 +202,7 @@ def read_neutral(text: str) -> bool:
 
 
 def _read_yes(text: str, role: str) -> bool:
-    if not (is_yes := simplified(text) in _YES) and not says_no(text):
+    if not (is_yes := says_yes(text)) and not says_no(text):
         raise Invalid(
             "cell_not_yes_or_no",
             "{cell!r} is not yes or no. To ignore it, add {ignoring}",
@@ -209,6 +216,8 @@ def read_place(text: str) -> int | None:
     plain = simplified(text)
     if plain in BLANKS:
         return None
+    if plain == ABSENT:
+        return NO_PLACE
     if plain in _LEAVING:
         return LEFT
     if (
@@ -225,7 +234,7 @@ def read_own_result(text: str) -> str:
     """The result of a row's one player, which is empty before they have played."""
     plain = simplified(text)
     if plain in UNPLAYED:
-        return ""
+        return ABSENT if plain == ABSENT else ""
     if plain in _LEAVING:
         return Result.ABANDONED.value
     ending = FIRST_WON if plain in _YES else SECOND_WON if says_no(text) else _stated(plain)

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 from ratings.engine.rules import MAX_PARTICIPANTS
+from ratings.importing.answers import Remembered, answers_in, key_of, recall, with_answers
 from ratings.importing.api_shape import exported_items, is_api_item, is_export_header, read_items
 from ratings.importing.columns import Layout, UnknownColumns, find_layout
+from ratings.importing.decoding import UnknownEncoding
 from ratings.importing.entries import Grid, JsonItems, OnStage, Reading, Row
 from ratings.importing.files import open_file
 from ratings.importing.layouts.field import Field
@@ -18,8 +22,9 @@ from ratings.importing.layouts.ratings import read_ratings
 from ratings.importing.layouts.two_sides import TwoSides
 from ratings.importing.limits import MAX_ROWS
 from ratings.importing.options import Options
+from ratings.importing.sheets import Sheet, refuse_several_logs
 from ratings.importing.tables import TableReader
-from ratings.messages.message import Named
+from ratings.messages.message import Message, Named
 from ratings.messages.refusals import Refusal
 
 T = TypeVar("T")
@@ -31,19 +36,80 @@ _READERS: dict[str, type[TableReader]] = {
 }
 #: The header is looked for among this many rows that are not empty.
 _TOP_ROWS = 50
+#: The answers that are needed before any table is found.
+_OF_THE_FILE = ("sheet", "encoding")
 
 
 class FileReader:
-    """`layout` outlives a refusal, so that a form can offer the columns that were found."""
+    """Its public attributes outlive a refusal, so that a form can ask about what was found."""
 
-    def __init__(self, path: Path, options: Options, now: datetime, progress: OnStage) -> None:
+    def __init__(
+        self,
+        path: Path,
+        options: Options,
+        now: datetime,
+        progress: OnStage,
+        remembered: Remembered | None = None,
+    ) -> None:
         self._path, self._options, self._now, self._progress = path, options, now, progress
+        self._given = options
+        self._remembered = {} if options.afresh else remembered or {}
         self.layout: Layout | None = None
+        self.unknown_words: dict[str, None] = {}
+        self.sheet_names: list[str] = []
+
+    @property
+    def options(self) -> Options:
+        """Those that were given, and the answers remembered for the table that was found."""
+        return self._options
 
     def read(self) -> Reading:
-        """The file's matches. Of a workbook, the first sheet that has a table of results."""
+        """The file's matches. Of a workbook, the one sheet that has a table of results."""
+        try:
+            return self._read()
+        except UnknownEncoding:
+            given = self._given
+            earlier = {answers.get("encoding") for answers in self._remembered.values()}
+            for encoding in () if given.encoding else sorted(filter(None, earlier)):
+                self._given = self._options = replace(given, encoding=encoding)
+                with suppress(UnknownEncoding):
+                    first = next(open_file(self._path, self._options), None)
+                    top = _top_of(first) if isinstance(first, Grid) else []
+                    if recall(self._remembered, top).get("encoding") == encoding:
+                        return self._read()
+            self._given = self._options = given
+            raise
+
+    def _sources(self) -> Iterator[Grid | JsonItems]:
+        sources = open_file(self._path, self._options)
+        first = next(sources, None)
+        if isinstance(first, Grid) and first.is_workbook and not self._options.sheet:
+            sheets = [_sheet_of(first)]
+            with suppress(Refusal):  # A sheet that cannot be opened is no rival.
+                sheets += (_sheet_of(grid) for grid in sources if isinstance(grid, Grid))
+                if not sheets[1:]:
+                    return iter([first])
+            self._choose_among(sheets)
+            return open_file(self._path, self._options)
+        return chain([first] if first else [], sources)
+
+    def _choose_among(self, sheets: list[Sheet]) -> None:
+        """A sheet is remembered by its headers, as next month's may have another name."""
+        self.sheet_names = [sheet.name for sheet in sheets]
+        chosen = [sheet.name for sheet in sheets if "sheet" in recall(self._remembered, sheet.top)]
+        if len(chosen) == 1:
+            self._given = self._options = replace(self._given, sheet=chosen[0])
+        elif not self._options.holds_ratings:
+            refuse_several_logs(sheets, self._options)
+
+    def _find_layout(self, top: list[Row]) -> Layout:
+        answers = {k: v for k, v in recall(self._remembered, top).items() if k not in _OF_THE_FILE}
+        self._options = with_answers(self._given, answers)
+        return find_layout(top, self._options)
+
+    def _read(self) -> Reading:
         unknown: list[UnknownColumns] = []
-        for source in open_file(self._path, self._options):
+        for source in self._sources():
             try:
                 reading = self._grid(source) if isinstance(source, Grid) else self._json(source)
             except UnknownColumns as refusal:
@@ -60,16 +126,29 @@ class FileReader:
         raise Refusal("file_without_matches", "The file has no matches.")
 
     def _grid(self, grid: Grid) -> Reading:
-        top = list(islice((row for row in grid.rows() if "".join(row[1]).strip()), _TOP_ROWS))
-        if not top:
+        if not (top := _top_of(grid)):
             return Reading()
         for header in top:
             if is_export_header(header[1]):
                 return self._items(exported_items(header, self._counted(grid.rows)))
-        return self._table(grid, find_layout(top, self._options))
+        return self._table(grid, top)
 
-    def _table(self, grid: Grid, layout: Layout) -> Reading:
-        self.layout, options = layout, self._options
+    def _table(self, grid: Grid, top: list[Row]) -> Reading:
+        self.layout = layout = self._find_layout(top)
+        reading = self._rows(grid, layout, self._options)
+        reading.answers = {key_of(layout.headers, top): answers_in(self._options)}
+        if self._options != self._given:
+            reading.notes.append(
+                Message(
+                    "answers_remembered",
+                    "The answers given for an earlier file with these headers were used again. "
+                    "To do without them, add {afresh}.",
+                    afresh=Named("afresh"),
+                )
+            )
+        return reading
+
+    def _rows(self, grid: Grid, layout: Layout, options: Options) -> Reading:
         counted = grid._replace(rows=lambda: self._counted(grid.rows))
         if options.holds_ratings:
             return read_ratings(counted, layout, options)
@@ -79,7 +158,9 @@ class FileReader:
                 "Only a table of two sides has ratings to start from. Use import_ratings.",
                 option=Named("holds_ratings"),
             )
-        return _READERS[layout.shape](counted, layout, options, self._now).read()
+        reader = _READERS[layout.shape](counted, layout, options, self._now)
+        self.unknown_words = reader.unknown_words
+        return reader.read()
 
     def _items(self, items: Iterator[tuple[int, Any]]) -> Reading:
         reading = read_items(items)
@@ -102,8 +183,9 @@ class FileReader:
         def rows() -> Iterator[Row]:
             return ((line, [cells.get(key, "") for key in keys]) for line, cells in objects())
 
-        layout = find_layout([(0, keys), *islice(rows(), _TOP_ROWS)], self._options)
-        reading = self._table(Grid(items.description, rows), layout)
+        reading = self._table(
+            Grid(items.description, rows), [(0, keys), *islice(rows(), _TOP_ROWS)]
+        )
         broken = (item for item in items.values() if not isinstance(item[1], dict))
         reading.bad_rows += read_items(broken).bad_rows
         return reading
@@ -119,6 +201,14 @@ class FileReader:
                     most=MAX_ROWS,
                 )
             yield item
+
+
+def _top_of(grid: Grid) -> list[Row]:
+    return list(islice((row for row in grid.rows() if "".join(row[1]).strip()), _TOP_ROWS))
+
+
+def _sheet_of(grid: Grid) -> Sheet:
+    return Sheet(grid.description.values["sheet"], _top_of(grid))
 
 
 def _cells_of(item: dict, prefix: str = "", depth: int = 3) -> Iterator[tuple[str, str]]:

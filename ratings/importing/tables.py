@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from itertools import islice
@@ -14,12 +15,21 @@ from ratings.importing.bad_rows import BadRow, cause_of
 from ratings.importing.columns import Layout
 from ratings.importing.dates import Calendar, read_clock
 from ratings.importing.entries import Entry, Grid, Reading, Row, SeatShape, SharedEntrants
-from ratings.importing.headers import ROLES, squash
+from ratings.importing.headers import ROLES
 from ratings.importing.identity import OPENING_ROWS, make_ids
-from ratings.importing.options import DATE_ORDERS, Options, column_field, column_setting
+from ratings.importing.ignored import IgnoredColumns
+from ratings.importing.languages import translate_headers
+from ratings.importing.options import (
+    DATE_ORDERS,
+    Options,
+    column_field,
+    column_setting,
+)
 from ratings.importing.ordering import put_in_order
+from ratings.importing.outcomes import ABSENT
+from ratings.importing.words import Words, ask_about_letters, is_letter, is_word
 from ratings.matches.checked import NO_DETAILS, Details, Entrant
-from ratings.messages.message import Invalid, Message, Named, Setting
+from ratings.messages.message import Invalid, Joined, Message, Named, Setting
 from ratings.messages.refusals import Refusal
 
 #: A row's entrants, their shapes, and its score as text.
@@ -27,6 +37,7 @@ Seating = tuple[tuple[Entrant, ...], tuple[SeatShape, ...], str | None]
 
 _OTHERWISE_SEPARATED = re.compile(r"([,;\t|])\S.*\1\S")
 _SAMPLE_ROWS = 50
+_MOST_UNKNOWN_WORDS = 20
 _EXAMPLE_DATE = Setting("date", "2025-03-01")
 _DATE = Named("date")
 
@@ -39,6 +50,9 @@ _OTHER_SEPARATOR = Message("row_with_other_separator", "has another separator th
 
 class BadCell(Exception):  # noqa: N818
     """`column` is a role, or a column's index."""
+
+    #: The cell, if it is a word to which the user could give a meaning.
+    word = ""
 
     def __init__(self, column: str | int, cause: Message) -> None:
         self.column, self.cause = column, cause
@@ -91,6 +105,19 @@ class TableReader:
         self._shared = Memo[tuple, tuple](lambda value: value)
         #: For each entry, its round and its number as written, if the table has either.
         self._turns: list[tuple] = []
+        self._language, self._translated = translate_headers(layout.headers)
+        self._words = Words(options.words, self._language)
+        self._is_absent = Memo[str, bool](lambda cell: self._words.in_english(cell) == ABSENT)
+        self._ignored = IgnoredColumns(layout, options, self._words)
+        self._doubtful_letters = Memo(self._find_doubtful_letters)
+        # Earlier releases ignored a column of times whose header is not English.
+        self._is_newly_timed = (
+            self._at["time"] in self._translated and "time" not in options.columns
+        )
+        #: The current row's seating as earlier releases read it, if that was otherwise.
+        self._earlier_seating: Seating | None = None
+        #: The words that made rows bad. They outlive a refusal, so that a form can ask about them.
+        self.unknown_words: dict[str, None] = {}
         self._prepare()
 
     def _prepare(self) -> None:
@@ -102,12 +129,15 @@ class TableReader:
 
     def _take(self, line: int, row: list[str]) -> None:
         if seating := self._seating(row):
-            self._add(line, row, seating)
+            entry = self._add(line, row, seating)
+            self._ignored.see(line, row, entry, entry.entrants[0].player)
         else:
             self._reading.fixtures += 1
 
     def _refuse(self, line: int, row: list[str], bad: BadCell) -> None:
         self._reading.bad_rows.append(BadRow(line, self._label(bad.column), bad.cause))
+        if bad.word and len(self.unknown_words) < _MOST_UNKNOWN_WORDS:
+            self.unknown_words[bad.word] = None
 
     def _finish(self) -> None:
         """Called after the last row."""
@@ -117,6 +147,7 @@ class TableReader:
         passed_over = []
         for line, row in self._rows():
             row += [""] * max(1, width + 1 - len(row))
+            self._earlier_seating = None
             try:
                 if (row[width] or len(row) > width + 1) and "".join(row[width:]).strip():
                     raise BadCell(width, _TOO_WIDE)
@@ -128,9 +159,16 @@ class TableReader:
                 elif "".join(row).strip():
                     passed_over.append(line)
         self._finish()
+        self._ignored.ask(reading.entries)
         reading.notes[:0] = self._layout.notes()
         reading.notes += self._notes(passed_over)
         put_in_order(reading, self._turns)
+        if reading.has_made_ids and reading.earlier:
+            # Equal rows are numbered in turn, and a row that is read as before keeps its number.
+            changed = [
+                reading.earlier[e.line] for e in reading.entries if e.line in reading.earlier
+            ]
+            make_ids([e for e in reading.entries if e.line not in reading.earlier] + changed)
         if reading.has_made_ids:
             make_ids(reading.entries)
         return reading
@@ -152,12 +190,56 @@ class TableReader:
             details=self._details[score_text, row[at["event"]]],
         )
         reading.entries.append(entry)
+        if self._earlier_seating or (clock and self._is_newly_timed):
+            entrants, shapes, _ = self._earlier_seating or seating
+            ended_at = self._moments[row[at["date"]], "" if self._is_newly_timed else clock]
+            reading.earlier[line] = replace(
+                entry, ended_at=ended_at, entrants=entrants, shapes=shapes
+            )
         if at["round"] >= 0 or at["number"] >= 0:
             self._turns.append(self._shared[row[at["round"]], row[at["number"]]])
         if len(reading.opening) < OPENING_ROWS:
-            written = [row[at["date"]], *(side.player + side.result for side in entrants)]
+            written = [
+                row[at["date"]],
+                *(e.player + e.result.replace(ABSENT, "abandoned") for e in entrants),
+            ]
             reading.opening.append(zlib.crc32(cells.tidy(" ".join(written)).encode()))
         return entry
+
+    def _reading_words(self, column: str | int, read: Callable[[str], Any]) -> Memo:
+        """As `blaming`, for a column that may hold a club's own words."""
+        blamed = blaming(column, read)
+
+        def read_word(text: str) -> Any:
+            if column in ("result", "winner") and is_letter(text):
+                self._ask_if_doubtful(text.strip().lower(), column)
+            try:
+                return blamed[self._words.in_english(text)]
+            except BadCell as bad:
+                bad.word = text.strip() if is_word(text) else ""
+                raise
+
+        return Memo(read_word)
+
+    def _ask_if_doubtful(self, letter: str, role: str) -> None:
+        if letter in (letters := self._doubtful_letters[role]):
+            self.unknown_words |= dict.fromkeys(map(str.upper, letters))
+            raise ask_about_letters(letters, self._layout.label(role), self._language)
+
+    def _find_doubtful_letters(self, role: str) -> list[str]:
+        column = (cell for _, cell in self._column(role))
+        return self._words.doubtful_letters(
+            column, is_english=self._at[role] not in self._translated
+        )
+
+    def _once_each(self, side: list[str]) -> list[str]:
+        """One name in both seats of a side is one player alone."""
+        if len(side) < 2:
+            return side
+        names: dict[str, str] = {}
+        for name in side:
+            names.setdefault(self._tidied[name], name)
+        return list(names.values())
 
     def _entrant(self, name: str, result: str, handicap: float = 1.0) -> Entrant:
         return self._entrants[name, result, handicap, None, self._options.ai_level]
@@ -218,7 +300,7 @@ class TableReader:
             self._layout.columns["date"] = self._layout.columns.pop("time")
 
     def _duration_reader(self) -> Callable[[str], float | None]:
-        header, clock = squash(self._layout.label("duration")), self._options.duration_clock
+        header, clock = self._layout.name("duration"), self._options.duration_clock
         unit = 60 if re.search("min|(duration|length|time)m$", header) else 1
         clock = clock or ("h:mm" if header.endswith("hmm") else "")
         if header and not clock and self._grid.is_workbook:
@@ -250,6 +332,14 @@ class TableReader:
                 "date_order_used",
                 "Dates have the {order}.",
                 order=DATE_ORDERS[self._calendar.order],
+            )
+        if self.unknown_words:
+            yield Message(
+                "unknown_words",
+                "Words not understood: {words}. If they are results, "
+                "{option} can say what each means.",
+                words=Joined(list(map(repr, self.unknown_words))),
+                option=Named("words"),
             )
         if passed_over:
             lines = ", ".join(map(str, passed_over[:10])) + (", …" if passed_over[10:] else "")

@@ -1,5 +1,6 @@
 """What the commands that import a file share."""
 
+import shlex
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -15,7 +16,8 @@ from ratings.engine.presets import PRESETS
 from ratings.formats.typed_rules import get_preset
 from ratings.importing import summary
 from ratings.importing.drafts import format_or_draft
-from ratings.importing.entries import OnStage
+from ratings.importing.entries import OnStage, Reading, no_progress
+from ratings.importing.guessing import best_guess
 from ratings.importing.headers import ROLES
 from ratings.importing.options import Options, column_field
 from ratings.importing.plan import Plan, make_plan
@@ -40,7 +42,25 @@ class ImportCommandDoor(CommandDoor):
         if role := _ROLES_BY_FIELD.get(field):
             return super().setting("columns", f"{role}={value}")
         is_mark = field == "split" and value != "none"  # A shell would act on a bare & or ;.
+        if field in ("sheet", "words"):
+            value = shlex.quote(value)
         return super().setting(field, repr(value) if is_mark else value)
+
+    def arguments(self, options: Options) -> Iterator[str]:
+        """What to type for these options."""
+        for role in options.columns:
+            for column in options.columns_of(role):
+                yield from ("--column", f"{role}={column}")
+        for word, meaning in options.words.items():
+            yield from _with_value("--word", f"{word}={meaning}")
+        for name, value in vars(options).items():
+            if (
+                name in self.flags
+                and not isinstance(value, dict)
+                and value != getattr(Options, name)
+            ):
+                flag = self.flags[name]
+                yield from [flag] if value is True else _with_value(flag, str(value))
 
 
 class ImportCommand(base.Command):
@@ -62,8 +82,9 @@ class ImportCommand(base.Command):
             help="a header, a number, a range or `none`, which may be repeated, "
             f"for one of: {', '.join(self.roles)}",
         )
+        add("--afresh", action="store_true", help="do not use the answers given for earlier files")
         add("--no-header", action="store_true", help="the first row is no header")
-        add("--sheet", default="", help="a workbook's sheet; default: the first with results")
+        add("--sheet", default="", help="a workbook's sheet, if several have results")
         add("--encoding", default="", help="such as cp1252, for a file that is not Unicode")
         add("--ai-level", type=_level, metavar="N", help="makes a table's players AIs")
         add(
@@ -79,12 +100,20 @@ class ImportCommand(base.Command):
     ) -> None:
         named = given["columns"]
         given["columns"] = {role: [c for r, c in named if r == role] for role, _ in named}
+        given["words"] = dict(given.get("words", ()))
         options = Options(**{f.name: given[f.name] for f in fields(Options) if f.name in given})
         self._door = ImportCommandDoor(self.create_parser("", ""))
+        self._guess: Options | None = None
         try:
             self._import(path, file, preset, dry_run, options)
         except Refusal as refusal:
-            raise CommandError(self._door.word(refusal.message)) from None
+            said = self._door.word(refusal.message)
+            if self._guess:
+                line = ["ladderhouse", self.__module__.rpartition(".")[2], path, str(file)]
+                line += ["--preset", preset] if preset else []
+                line += [*self._door.arguments(self._guess), "--dry-run"]
+                said += f"\nTo see the best guess, run:\n  {shlex.join(line)}"
+            raise CommandError(said) from None
 
     def _import(
         self, path: str, file: Path, preset: str | None, dry_run: bool, options: Options
@@ -124,7 +153,7 @@ class ImportCommand(base.Command):
     def _plan(self, format: Format, file: Path, options: Options) -> Plan:
         name, now = file.name.encode(errors="replace").decode(), timezone.now()
         with self._stages() as progress:
-            reading = FileReader(file, options, now, progress).read()
+            reading = self._read(format, file, options, progress)
             progress("Checking", 0, 0)
             plan = make_plan(
                 format=format, file_name=name, reading=reading, options=options, now=now
@@ -134,6 +163,18 @@ class ImportCommand(base.Command):
             raise summary.nothing_imported(plan)
         self._show(summary.players(plan))
         return plan
+
+    def _read(self, format: Format, file: Path, options: Options, progress: OnStage) -> Reading:
+        now = timezone.now()
+
+        def try_out(guess: Options) -> Reading:
+            return FileReader(file, guess, now, no_progress).read()
+
+        try:
+            return FileReader(file, options, now, progress).read()
+        except Refusal as refusal:
+            self._guess = best_guess(refusal.with_traceback(None), options, try_out)
+            raise
 
     @contextmanager
     def _stages(self) -> Iterator[OnStage]:
@@ -156,6 +197,10 @@ class ImportCommand(base.Command):
             lines = iter(section.lines)
             while some := list(islice(lines, 1000)):  # There may be a million bad rows.
                 self.say("  " + "\n  ".join(some))
+
+
+def _with_value(flag: str, value: str) -> list[str]:
+    return [f"{flag}={value}"] if value.startswith("-") else [flag, value]
 
 
 def _level(text: str) -> int:

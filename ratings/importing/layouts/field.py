@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ratings.importing import cells, outcomes
-from ratings.importing.tables import NO_NAME, BadCell, Seating, TableReader, blaming
+from ratings.importing.tables import NO_NAME, BadCell, Seating, TableReader
 from ratings.messages.message import Message, Setting
 from ratings.messages.refusals import Refusal
 
@@ -14,7 +14,9 @@ class Field(TableReader):
         self._players = has.get("finishers") or has.get("players", [])
         self._ranking = "place" if "place" in has else "points"
         read = outcomes.read_place if "place" in has else cells.read_score
-        self._values = {index: blaming(index, read) for index in has.get(self._ranking, ())}
+        self._values = {
+            index: self._reading_words(index, read) for index in has.get(self._ranking, ())
+        }
         self._separator = "" if self._options.split == "none" else self._options.split
         if len(self._players) == 1 and not self._separator:
             marks = cells.separators_in(self._sample("players") or self._sample("finishers"))
@@ -53,9 +55,13 @@ class Field(TableReader):
         named = [(row, n) for n in self._players] or [
             (self._layout.headers, n) for n in self._values
         ]
-        sides = []
+        sides, absent = [], False
         for (names, index), column, value in zip(named, self._values, values, strict=True):
             side = self._names_in(names, [index], self._separator)
+            if self._is_absent[row[column]]:
+                absent = True
+                if value is None or not side:
+                    continue
             if value is not None and not side:
                 raise BadCell(index, NO_NAME)
             if value is None and side and self._players:
@@ -69,6 +75,11 @@ class Field(TableReader):
                 )
             if value is not None:
                 sides.append((side, value))
+        if (
+            absent
+            and sum(self._ranking == "points" or n != outcomes.NO_PLACE for _, n in sides) < 2
+        ):
+            return None  # Nobody came to play against.
         if self._ranking == "place":
             return self._placed([(side, place, None) for side, place in sides])
         places = outcomes.places_by([points for _, points in sides], self._options.lowest_wins)
@@ -77,13 +88,14 @@ class Field(TableReader):
     def _by_winner(self, row: list[str]) -> Seating | None:
         """The winners share first place, and the others tie behind them."""
         names = self._names_in(row, self._players, self._separator)
-        if self._unplayed[written := row[self._at["winner"]]]:
+        written = row[self._at["winner"]]
+        if self._unplayed[self._words.in_english(written)]:
             return None
         everyone = {self._tidied[name] for name in names}
         named = self._names_in(row, self._layout.columns["winner"], self._separator)
         winners = {self._tidied[name] for name in named}
         if not winners or not winners <= everyone:
-            if not outcomes.says_draw(written):
+            if not outcomes.says_draw(self._words.in_english(written)):
                 cause = Message(
                     "winner_not_in_row",
                     "{cell!r} is not one of this row's players, or draw",
@@ -94,9 +106,18 @@ class Field(TableReader):
         return self._placed([([n], 1 if self._tidied[n] in winners else 2, None) for n in names])
 
     def _placed(self, sides: Sequence[tuple[list[str], int, float | None]]) -> Seating:
+        """Without the absent, and with each name once in its side."""
+        present = [
+            (self._once_each(s), place, n) for s, place, n in sides if place != outcomes.NO_PLACE
+        ]
+        if present != list(sides):
+            self._earlier_seating = self._seated(sides)
+        return self._seated(present)
+
+    def _seated(self, sides: Sequence[tuple[list[str], int, float | None]]) -> Seating:
         entrants, shapes = [], []
         for number, (names, place, score) in enumerate(sides, 1):
-            has_left = place == outcomes.LEFT
+            has_left = place in (outcomes.LEFT, outcomes.NO_PLACE)
             shape = (str(number) if names[1:] else None, None if has_left else place, None, score)
             entrants += [self._entrant(name, "abandoned" if has_left else "") for name in names]
             shapes += [self._shared[shape]] * len(names)

@@ -1,6 +1,7 @@
 """A row per player, with their place, points or result, and perhaps their team."""
 
 from collections import defaultdict
+from dataclasses import replace
 from operator import itemgetter
 
 from ratings.engine.memo import Memo
@@ -10,7 +11,7 @@ from ratings.importing import cells, outcomes
 from ratings.importing.bad_rows import BadRow
 from ratings.importing.entries import Entry, SeatShape
 from ratings.importing.options import column_setting
-from ratings.importing.tables import NO_NAME, BadCell, Seating, TableReader, blaming
+from ratings.importing.tables import NO_NAME, BadCell, Seating, TableReader
 from ratings.messages.message import Message
 
 #: Rows are of one match if they agree in all of these.
@@ -23,9 +24,9 @@ class PlayerRows(TableReader):
         self._outcome = next(role for role in ("place", "result", "points") if role in has)
         self._key_columns = [has[role][0] for role in _KEY if role in has]
         self._key_of = itemgetter(*self._key_columns, -1)
-        self._places = blaming("place", outcomes.read_place)
-        self._results = blaming("result", outcomes.read_own_result)
-        self._points = blaming(
+        self._places = self._reading_words("place", outcomes.read_place)
+        self._results = self._reading_words("result", outcomes.read_own_result)
+        self._points = self._reading_words(
             "points", cells.read_score if self._outcome == "points" else cells.score_in
         )
         self._labels = Memo(cells.read_label)
@@ -52,6 +53,7 @@ class PlayerRows(TableReader):
         elif len(entry.entrants) <= MAX_PARTICIPANTS:  # one more is enough to have it refused
             entry.entrants += seating[0]
             entry.shapes += seating[1]
+        self._ignored.see(line, row, self._matches[key], seating[0][0].player)
 
     def _seating(self, row: list[str]) -> Seating:
         at = self._at
@@ -60,7 +62,9 @@ class PlayerRows(TableReader):
             raise BadCell("player", NO_NAME)
         place = self._places[row[at["place"]]]
         result = self._results[row[at["result"]]] if self._outcome == "result" else ""
-        if place == outcomes.LEFT:
+        if self._is_absent[row[at[self._outcome]]]:
+            place, result = None, outcomes.ABSENT
+        elif place == outcomes.LEFT:
             place, result = None, "abandoned"
         shape = (self._labels[row[at["team"]]], place, None, self._points[row[at["points"]]])
         return (self._entrant(name, result),), (self._shared[shape],), None
@@ -83,7 +87,7 @@ class PlayerRows(TableReader):
                     if len(key) > 2 and neighbour[1:] == key[1:]:
                         self._spoilt.setdefault(neighbour, entry.line)
         for key, entry in self._matches.items():
-            shapes, cause = self._endings[tuple([e.result for e in entry.entrants]), entry.shapes]
+            shapes, cause = self._conclude(entry)
             if bad_line := self._spoilt.get(key) or self._spoilt.get(key[0]):
                 is_alone = bad_line == entry.line
                 cause = (
@@ -112,6 +116,33 @@ class PlayerRows(TableReader):
             ]
             reading.entries = [entry for entry in reading.entries if entry.line not in dropped]
         self._matches.clear()
+
+    def _conclude(self, entry: Entry) -> tuple[tuple[SeatShape, ...], Message | None]:
+        """Take out the absent, and make two sides that both won draw. Then work out the shapes."""
+        listed, shapes_listed = entry.entrants, entry.shapes
+        if has_absent := any(entrant.result == outcomes.ABSENT for entrant in listed):
+            seats = [n for n, entrant in enumerate(listed) if entrant.result != outcomes.ABSENT]
+            entry.entrants = tuple(listed[n] for n in seats)
+            entry.shapes = tuple(shapes_listed[n] for n in seats)
+        results = tuple([entrant.result for entrant in entry.entrants])
+        if has_absent or set(results) == {"win"}:
+            sides = len({shape[0] or seat for seat, shape in enumerate(entry.shapes)})
+            if has_absent and sides < 2:
+                return (), None
+            if sides == 2 and set(results) == {"win"}:
+                results = ("draw",) * len(results)
+                entry.entrants = tuple(self._entrant(e.player, "draw") for e in entry.entrants)
+        shapes, cause = self._endings[results, entry.shapes]
+        earlier = self._reading.earlier
+        if has_absent:
+            as_left = (
+                e._replace(result="abandoned") if e.result == outcomes.ABSENT else e for e in listed
+            )
+            before = earlier.get(entry.line, entry)
+            earlier[entry.line] = replace(before, entrants=tuple(as_left), shapes=shapes_listed)
+        elif entry.line in earlier:
+            earlier[entry.line].entrants, earlier[entry.line].shapes = entry.entrants, shapes
+        return shapes, cause
 
     def _work_out_shapes(self, ending: tuple) -> tuple[tuple[SeatShape, ...], Message | None]:
         """A match's shapes, which are none if it is not yet played, and what is wrong with it."""

@@ -16,6 +16,7 @@ from ratings.messages.message import Message, Setting
 from ratings.messages.refusals import Refusal
 
 _TEAMS = ("1", "2")
+_BETWEEN_WINNERS = re.compile(r"[,;&+/]| and ")
 
 
 class TwoSides(TableReader):
@@ -29,20 +30,29 @@ class TwoSides(TableReader):
         self._separator = self._find_separator()
         self._has_teams = bool(self._separator) or any(side[1:] for side in self._sides)
         self._sets = layout.columns.get("result", [])[1:]
-        titles = [squash(layout.label(role)) for role in self._roles]
+        titles = [layout.name(role) for role in self._roles]
         self._favoured = [bool(re.search("home|host|white", title)) for title in titles]
         self._is_chess = any("white" in title for title in titles)
-        if "handicap2" not in layout.columns and squash(layout.label("handicap1")) == "handicap":
+        if "handicap2" not in layout.columns and layout.name("handicap1") == "handicap":
             at["handicap2"] = at["handicap1"]
 
-        self._winners = blaming("winner", self._read_winner)
-        self._results = blaming("result", outcomes.read_result)
-        self._remarks = blaming("result", outcomes.read_remark)
-        self._draws = blaming("draw", outcomes.read_draw)
-        self._neutrals = blaming("neutral", outcomes.read_neutral)
-        self._called_off = Memo(outcomes.is_called_off)
-        self._scores = [blaming(role, cells.read_score) for role in ("score1", "score2")]
+        self._winners = self._reading_words("winner", self._read_winner)
+        self._results = self._reading_words("result", outcomes.read_result)
+        self._remarks = self._reading_words("result", outcomes.read_remark)
+        self._draws = self._reading_words("draw", outcomes.read_draw)
+        self._neutrals = blaming(
+            "neutral", lambda text: outcomes.read_neutral(self._words.in_english(text))
+        )
+        self._called_off = Memo[str, bool](
+            lambda text: outcomes.is_called_off(self._words.in_english(text))
+        )
+        self._scores = [
+            self._reading_words(role, cells.read_score) for role in ("score1", "score2")
+        ]
         self._handicaps = [blaming(r, cells.read_handicap) for r in ("handicap1", "handicap2")]
+        self._is_draw_word = Memo[str, bool](
+            lambda name: cells.tidy(self._words.in_english(name)) in ("draw", "tie")
+        )
         self._starts: dict[str, FiledStart] = {}
         self._shown = Memo(self._read_shown)
         if self._options.starting_ratings and not layout.columns.keys() >= {"rating1", "rating2"}:
@@ -80,6 +90,7 @@ class TwoSides(TableReader):
             self._reading.fixtures += 1
             return
         entry = self._add(line, row, seating)
+        self._ignored.see(line, row, entry, entry.entrants[0].player)
         self._note_placeholders(line, row)
         if self._options.starting_ratings and len(entry.entrants) == 2:
             for entrant, role in zip(entry.entrants, ("rating1", "rating2"), strict=True):
@@ -124,6 +135,18 @@ class TwoSides(TableReader):
         if (ending := decide(row, result, ours, theirs)) is None:
             return None
 
+        seating = self._seated(row, result, ending, ours, theirs)
+        if self._has_teams and (sides := (self._once_each(ours), self._once_each(theirs))) != (
+            ours,
+            theirs,
+        ):
+            self._earlier_seating, seating = seating, self._seated(row, result, ending, *sides)
+        return seating
+
+    def _seated(
+        self, row: list[str], result: str, ending: Ending, ours: list[str], theirs: list[str]
+    ) -> Seating:
+        at = self._at
         one = self._handicaps[0][row[at["handicap1"]]]
         other = self._handicaps[1][row[at["handicap2"]]]
         shown = (row[at["score1"]], row[at["score2"]], result, row[at["neutral"]])
@@ -135,7 +158,10 @@ class TwoSides(TableReader):
                 *[self._entrant(name, ending[1], other) for name in theirs],
             )
         else:
-            entrants = self._entrant(first, ending[0], one), self._entrant(second, ending[1], other)
+            entrants = (
+                self._entrant(ours[0], ending[0], one),
+                self._entrant(theirs[0], ending[1], other),
+            )
         return entrants, shapes, score_text
 
     def _win_unless_drawn(
@@ -143,7 +169,7 @@ class TwoSides(TableReader):
     ) -> Ending | None:
         if self._unplayed[ours[0]] and self._unplayed[theirs[0]]:
             return None
-        if self._tidied[ours[0]] in ("draw", "tie") or self._tidied[theirs[0]] in ("draw", "tie"):
+        if self._is_draw_word[ours[0]] or self._is_draw_word[theirs[0]]:
             raise BadCell(
                 "winner", Message("draw_without_players", "does not say who played this draw")
             )
@@ -202,6 +228,10 @@ class TwoSides(TableReader):
         ):
             if any(self._tidied[written] == name for written in (*names, row[index])):
                 return ending
+        if len(name) > len(ours[0]) + len(theirs[0]):  # Two sides that both won have drawn.
+            winners = {self._tidied[part] for part in _BETWEEN_WINNERS.split(text)}
+            if winners == {self._tidied[written] for written in (*ours, *theirs)}:
+                return DRAWN
         return None
 
     @cached_property

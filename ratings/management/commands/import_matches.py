@@ -1,8 +1,8 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 
 from ratings.importing.headers import ROLES
 from ratings.importing.limits import FILE_TYPES
-from ratings.importing.options import DATE_ORDERS, DURATION_CLOCKS
+from ratings.importing.options import DATE_ORDERS, DURATION_CLOCKS, MEANINGS
 from ratings.management.importing import ImportCommand
 
 
@@ -13,6 +13,15 @@ class Command(ImportCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         add = parser.add_argument
+        add(
+            "--word",
+            dest="words",
+            metavar="WORD=MEANING",
+            type=_word_and_meaning,
+            action="append",
+            default=[],
+            help=f"a result as the file writes it, and one of: {', '.join(MEANINGS)}",
+        )
         add("--date-order", default="", choices=DATE_ORDERS, help="for dates such as 01/02/2024")
         add("--date", default="", help="the date of the rows that have none")
         add("--duration-clock", default="", choices=DURATION_CLOCKS, help="for one such as 12:30")
@@ -28,3 +37,10 @@ class Command(ImportCommand):
         changed = parser.add_mutually_exclusive_group().add_argument
         changed("--sync", action="store_true", help="void rows since edited or removed")
         changed("--keep-missing", action="store_true", help="keep rows that this file lacks")
+
+
+def _word_and_meaning(text: str) -> tuple[str, str]:
+    word, _, meaning = text.rpartition("=")
+    if not word.strip():
+        raise ArgumentTypeError(f"write WORD=MEANING, such as G=win, not {text!r}")
+    return word.strip(), meaning.strip().lower()

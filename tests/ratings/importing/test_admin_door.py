@@ -66,7 +66,7 @@ def duel(column, *cells):
         (DUEL + "01/02/2024,Ann,Cy", {}, "--date-order dmy", "“Date order” to Day first (dmy)"),
         (DUEL + "13/02/2024,A,B\n02/13/2024,A,B", {}, "--date-order mdy", "to Month first (mdy)"),
         ("Winner,Loser\nAnn,Bob", {}, "--column date=1", "under “Date”"),
-        ("Datum;Sieger;Verlierer\n2024-01-02;A;B", {}, "--no-header", "“The first row is a match”"),
+        ("Nap;Nyertes;Vesztes\n2024-01-02;A;B", {}, "--no-header", "“The first row is a match”"),
         ("Name,Elo\nAnn,1500", {}, "import_ratings", "Tick “The file holds starting ratings”"),
         (
             "Date,1st,2nd,3rd\n2024-01-02,A,B,C",
@@ -74,7 +74,7 @@ def duel(column, *cells):
             "import_ratings",
             "tick “The file holds",
         ),
-        (duel("Partner", "Cy"), {}, "--column ignore=4", "“Not players”"),
+        (duel("Partner", "Cy"), {}, "--column ignore=4", "“Ignore”"),
         (duel("Type", "Cup"), {}, "--column kind=N", "under “Kind”"),
         (duel("ID", "", 1), {}, "--column id=none", "set “Match ID” to None"),
         (duel("ID", 1) + "2024-01-03,Cy,Di,1", {}, "--column id=none", "set “Match ID” to None"),

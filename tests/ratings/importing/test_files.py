@@ -81,14 +81,15 @@ def test_a_workbooks_own_dates_times_and_numbers_are_read(read, matches_in):
     assert [(entry.line, entry.duration) for entry in read(workbook).entries] == [(3, 540), (4, 60)]
 
 
-def test_the_first_sheet_with_results_is_read_unless_another_is_named(matches_in):
+def test_one_of_several_sheets_with_results_must_be_named(matches_in):
     header = ["Date", "Winner", "Loser"]
     workbook = xlsx(
         Notes=[["Kept by Ann"]],
         Spring=[header, ["2024-03-01", "Ann", "Bob"]],
         Autumn=[header, ["2024-09-01", "Bob", "Ann"]],
     )
-    assert matches_in(workbook) == ["2024-03-01 Ann win Bob"]
+    with pytest.raises(Refusal, match="'Spring', 'Autumn' all look like results"):
+        matches_in(workbook)
     assert matches_in(workbook, sheet="autumn") == ["2024-09-01 Bob win Ann"]
     with pytest.raises(Refusal, match="Spring, Autumn"):
         matches_in(workbook, sheet="Winter")

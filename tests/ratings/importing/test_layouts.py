@@ -95,8 +95,8 @@ def test_a_duration_is_in_seconds_unless_something_says_minutes(read, header, ce
 
 
 def test_unknown_headers_are_listed_with_the_option_to_type(read):
-    with refused(r"--column winner=2.*1 'Datum', 2 'Sieger', 3 'Verlierer'"):
-        read("Liga 2024\nDatum;Sieger;Verlierer\n2024-01-02;Ann;Bob")
+    with refused(r"--column winner=2.*1 'Nap', 2 'Nyertes', 3 'Vesztes'"):
+        read("Liga 2024\nNap;Nyertes;Vesztes\n2024-01-02;Ann;Bob")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,18 @@
+"""The stop of an import that could read its file in more than one way."""
+
+from typing import Self
+
+from ratings.importing.options import Options
+from ratings.messages.message import Message
+from ratings.messages.refusals import Refusal
+
+
+class Question(Refusal):
+    #: The likeliest answer, if there is one.
+    guess: Options | None = None
+
+    @classmethod
+    def guessing(cls, message: Message, guess: Options | None) -> Self:
+        question = cls.saying(message)
+        question.guess = guess
+        return question

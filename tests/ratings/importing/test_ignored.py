@@ -1,0 +1,111 @@
+"""What an import ignores must not contradict what it reads."""
+
+import shlex
+
+import pytest
+from django.core.management import CommandError
+
+from tests.ratings.importing.test_files import xlsx
+from tests.ratings.importing.wording import refused
+
+DAY = "2024-01-02"
+WIN, LOSS, DRAW = (f"{DAY} Ann {result} Bob" for result in ("win", "loss", "draw"))
+TEAMS = "Home,Away,Score,Winner name,Loser name"
+
+
+def table(headers, *rows):
+    return "\n".join([f"Date,{headers}", *(f"{DAY},{row}" for row in rows)])
+
+
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [
+        (table("Winner,Loser,Notes", *["Ann,Bob,"] * 6000, "Ann,Bob,Remis"), ["4"]),
+        (table("Winner,Loser,Notes", "Ann,Bob,Ended in a draw."), ["4"]),
+        (table("Winner,Loser,Agreed draw", "Ann,Bob,0", "Ann,Bob,1"), ["4"]),
+        (table("P1,P2,Score,How", "Ann,Bob,2-1,L", "Ann,Bob,2-1,W"), ["5"]),
+        (table("P1,P2,Score,Status", "Ann,Bob,0-0,Postponed"), ["5"]),
+        (table("Game,Name,Points,How", "1,Ann,3,lost", "1,Bob,2,won"), ["5"]),
+        (table("1st,2nd,3rd,Notes", "Ann,Bob,Cy,tie"), ["5"]),
+        (table("P1,P2,Result,Then,Last one", "Ann,Bob,6-4,3-6,2-6"), ["5"]),
+        (table("Winner,Loser,Count", "Ann,Bob,1", "Bob,Ann,3"), ["4"]),
+        (table("Ganador,Perdedor,Veces", "Ann,Bob,2"), ["4"]),
+        (table(TEAMS, "Owls,Voles,2-1,Ann,Bob"), ["5", "6"]),
+        (table("Winner,Loser,With,And", "Ann,Bob,Cy,Di", "Cy,Di,Bob,Ann"), ["4", "5"]),
+    ],
+    ids=lambda value: value[5:40],
+)
+def test_a_column_that_contradicts_the_reading_stops_it_until_it_is_ignored(read, content, named):
+    with refused(f"Columns? {named[0]} .*--column ignore={named[-1]}"):
+        read(content, skip_bad_rows=True)
+    assert read(content, columns={"ignore": named}).entries
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        table(
+            "Winner,Loser,Venue,Referee,Attendance,Table",
+            "Ann,Bob,Hall,Cy,312,2",
+            "Cy,Bob,,Ann,9,3",
+        ),
+        table("Winner,Loser,Notes,Group", "Ann,Bob,won on a tie-break,D", "Ann,Bob,main draw,A"),
+        table("Winner,Loser,Notes", "Ann,Bob,postponed", "Ann,Bob,lost", "Ann,Bob,a long one"),
+        table("Winner,Loser,Bracket,Colour", "Ann,Bob,L,W", "Ann,Bob,W,B"),
+        table("Winner,Loser,Winner ID,Loser ID,Draw size", "Ann,Bob,a7,b8,32"),
+        table("White,Black,Winner,Loser", "Ann,Bob,Bob,Ann", "Ann,Bob,draw,draw"),
+        table("Home,Away,Score,Notes,Country", "Ann,Bob,1-1,draw,Ann", "Bob,Ann,1-0,,Bob"),
+        table("Home,Away,Score,Break,Opens,HTR", "Ann,Bob,2-1,0-1,18:30,D"),
+        table("P1,P2,Score,Set 1,Set 2,Set 3", "Ann,Bob,2-1,3-6,6-4,6-4"),
+        table("P1,P2,Score,Games", "Ann,Bob,2-1,3"),
+    ],
+    ids=lambda value: value[5:40],
+)
+def test_ordinary_columns_cause_no_question(matches_in, content):
+    assert matches_in(content)
+
+
+def test_sets_beside_the_one_that_was_named_are_asked_about(read):
+    content = table("P1,P2,Eins,Zwei,Tiebreak", "Ann,Bob,4:0,3:4,5:7")
+    with refused("5 'Zwei', 6 'Tiebreak'.*further sets"):
+        read(content, columns={"result": "Eins"})
+    with refused("6 'Q2 home', 7 'Q2 away'.*further sets"):
+        read(
+            table("P1,P2,Q1 home,Q1 away,Q2 home,Q2 away", "Ann,Bob,4,0,0,9"),
+            columns={"score1": "4", "score2": "5"},
+        )
+
+
+def test_naming_the_persons_sets_their_teams_aside(matches_in):
+    content = table(TEAMS, "Owls,Voles,1-1,Ann,Bob")
+    assert matches_in(content, columns={"winner": "5", "loser": "6"}) == [WIN]
+
+
+def test_a_log_beside_a_summary_is_asked_about_but_other_sheets_are_not(read, matches_in):
+    summary = [["Date", "Winner", "Loser"], [DAY, "Ann", "Bob"]]
+    log = [["When", "Who", "Got"], *([DAY, name, 7] for name in ("Ann", "Bob") * 2)]
+    with refused("'Tally', 'Log'.*--sheet Log"):
+        read(xlsx(Tally=summary, Log=log))
+    members = [["Name", "Joined", "Age"], ["Ann", DAY, 30], ["Bob", DAY, 41]]
+    fixtures = [["Date", "Home", "Away", "Score"], [DAY, "Ann", "Bob"]]
+    assert matches_in(xlsx(Results=summary, Members=members, Fixtures=fixtures)) == [WIN]
+
+
+@pytest.mark.parametrize(
+    ("content", "outcome"),
+    [
+        ("Fecha,Local,Visitante,Resultado\n01/02/2024,Ann,Bob,P", "01 Feb 2024, Ann lost to Bob"),
+        (f"1,Ann,Bob,,{DAY}\n2,Bob,Cy,draw,{DAY}", "Bob drew with Cy"),
+        (f"Nap,Egyik,Másik,Állás\n{DAY},Ann,Bob,1:2", "Ann lost to Bob"),
+        (f"Date,Ann,Bob,Cy\n{DAY},2,1,DNR", "Ann lost to Bob"),
+        (table(TEAMS, "Owls,Voles,2-1,Ann,Bob"), "Ann beat Bob"),
+        (table("Winner,Loser", "Søren,Bob").encode("cp1252"), "ren beat Bob"),
+    ],
+)
+def test_the_command_prints_a_whole_line_that_reads_the_file(load, content, outcome):
+    with pytest.raises(CommandError) as stop:
+        load(content, "--preset", "club", name="our results.csv")
+    *start, file, options = str(stop.value).splitlines()[-1].split("'", 2)
+    assert start == ["  ladderhouse import_matches chess/blitz "]
+    assert file.endswith("our results.csv")
+    assert outcome in load(content, *shlex.split(options))
