@@ -31,7 +31,11 @@ _RESULTS = {
     **dict.fromkeys(("w", "win", "won"), "win"),
     **dict.fromkeys(("l", "loss", "lost", "lose"), "loss"),
 }
-_DRAW_IN_A_NOTE = re.compile(r"\b(in a|as a|was a|agreed( a| to a)?|game|match) (drawn?|tied?)$")
+#: Notes that start or end with a word for a draw, and mean something else by it.
+_NO_DRAW = re.compile(
+    r".*\b(main|qualifying|consolation|lucky|tough|hard|easy|the|no|not a|of|cup) (draw|tie)"
+    r"|(draw|tie)[- ](break|size|no|number|made|of|\d).*|both .*|.* both"
+)
 _NOT_PLAYED = {"postponed", "cancelled", "canceled", "not played", "no result", "no contest"}
 _CLOCK = re.compile(r"\d\d?:([0-5]0|15|45)(:00)?")
 
@@ -102,11 +106,17 @@ class IgnoredColumns:
         plain = cells.simplified(self._words.in_english(cell)).rstrip(".!")
         if plain == "d":
             return plain  # It is a group or a division, unless it stands among W and L.
-        if plain != "1/2" and (outcomes.says_draw(plain) or _DRAW_IN_A_NOTE.search(plain)):
+        if plain != "1/2" and (outcomes.says_draw(plain) or self._notes_a_draw(plain)):
             return "draw"
         if plain in _NOT_PLAYED:
             return "postponed" if plain == "postponed" else "unplayed"
         return _RESULTS.get(plain, "")
+
+    def _notes_a_draw(self, note: str) -> bool:
+        """Such as "Split draw" or "Remis durch Dauerschach"."""
+        words = re.findall(r"[^\W\d_]+", note)
+        ends = (self._words.in_english(word) for word in words[:1] + words[-1:] if len(word) > 2)
+        return any(map(outcomes.says_draw, ends)) and not _NO_DRAW.fullmatch(note)
 
     def _other_results(self, entries: Sequence[Entry]) -> Iterator[Question]:
         sound = {entry.line for entry in entries} if self._stated else set()
@@ -250,6 +260,7 @@ class IgnoredColumns:
         filled = self._filled(index)
         return (
             _mostly([bool(outcomes.scores_in(cell)) for cell in filled])
+            and not any(re.search(r"\d{4}", cell) for cell in filled)  # a season, or a date
             and not all(map(_CLOCK.fullmatch, filled))
             and not self._is_headed(index, _OF_TIME)
         )
@@ -270,7 +281,7 @@ class IgnoredColumns:
         """A tally has a row for several matches. Beside a score, "Games" is only a detail."""
         is_scored = self._layout.columns.keys() & {"score1", "result"}
         for index in self._indexes:
-            if self._is_headed(index, "count" if is_scored else _OF_COUNTS):
+            if self._is_headed(index, "count|times|tally|frequency" if is_scored else _OF_COUNTS):
                 counts = self._filled(index)
                 if all(map(str.isdecimal, counts)) and set(counts) - {"1"}:
                     message = Message(

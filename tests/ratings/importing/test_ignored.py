@@ -22,6 +22,8 @@ def table(headers, *rows):
     [
         (table("Winner,Loser,Notes", *["Ann,Bob,"] * 6000, "Ann,Bob,Remis"), ["4"]),
         (table("Winner,Loser,Notes", "Ann,Bob,Ended in a draw."), ["4"]),
+        (table("Winner,Loser,Method", "Ann,Bob,KO", "Ann,Bob,Split draw"), ["4"]),
+        (table("Winner,Loser,Notiz", "Ann,Bob,Remis durch Dauerschach"), ["4"]),
         (table("Winner,Loser,Agreed draw", "Ann,Bob,0", "Ann,Bob,1"), ["4"]),
         (table("P1,P2,Score,How", "Ann,Bob,2-1,L", "Ann,Bob,2-1,W"), ["5"]),
         (table("P1,P2,Score,Status", "Ann,Bob,0-0,Postponed"), ["5"]),
@@ -57,6 +59,8 @@ def test_a_column_that_contradicts_the_reading_stops_it_until_it_is_ignored(read
         table("Home,Away,Score,Notes,Country", "Ann,Bob,1-1,draw,Ann", "Bob,Ann,1-0,,Bob"),
         table("Home,Away,Score,Break,Opens,HTR", "Ann,Bob,2-1,0-1,18:30,D"),
         table("P1,P2,Score,Set 1,Set 2,Set 3", "Ann,Bob,2-1,3-6,6-4,6-4"),
+        table("P1,P2,Score,Säsong", "Ann,Bob,2-1,2019-2020"),
+        table("Winner,Loser,Notes", "Ann,Bob,Tie-break in the third", "Ann,Bob,a cup tie"),
         table("P1,P2,Score,Games", "Ann,Bob,2-1,3"),
     ],
     ids=lambda value: value[5:40],
