@@ -51,6 +51,11 @@ FILES = {
     "ratings.csv": "import_ratings",
 }
 MORE_FILES = {
+    "comments.pgn": "18:00, Ilka beat.*19:00, Pavo lost.*20:00, Joren drew.*import 3",
+    "unclosed-comment.pgn": "Line 8 opens a comment",
+    "challonge.json": "Ilka beat Runa.*Joren lost to Pavo.*import 2.*1 fixture",
+    "bg-stats.json": "(?=.*1 cooperative)(?=.*1 ignored).*1. Joren, 2. Ilka, 3. Pavo.*import 1",
+    "swiss.trf": "(?=.*2 byes)(?=.*1 forfeit).*14 Mar.*beat.*drew.*15 Mar.*lost.*import 3",
     "two-kinds-of-side.csv": "'winner_name'.*another pair of sides.*best guess",
     "two-kinds-of-side.csv --column winner=8 --column loser=9": "Runa beat Pavo.*import 3",
     "summary-sheet.xlsx": "'Points', 'Tally'.*--sheet Points",

@@ -64,6 +64,7 @@ class OptionsForm(forms.Form):
     )
     no_header = forms.BooleanField()
     sheet = forms.CharField(max_length=100, help_text="If not the first with results.")
+    only = forms.CharField(max_length=200, help_text="If the file has several.")
     encoding = forms.CharField(max_length=40, help_text="If it is not Unicode.")
     split = forms.CharField(
         max_length=20,

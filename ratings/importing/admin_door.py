@@ -15,6 +15,7 @@ LABELS = {
     "date": "Date of undated rows",
     "no_header": "The first row is a match",
     "sheet": "Sheet",
+    "only": "Game or variant",
     "encoding": "Encoding",
     "split": "Between names",
     "duration_clock": "Clock",
@@ -40,6 +41,9 @@ _SENTENCES = {
     "format_needs_preset": "{missing} Choose {preset} to create it.",
     "unknown_encoding": "The file is not text in {tried}. Save it as UTF-8, or name its encoding: "
     "for example, set {example}.",
+    "several_games_in_file": "The file has matches of several games or variants: {choices}. "
+    "Import each into a format of its own: for example, set {example}. To rate them together, "
+    "set {together}.",
     "column_role": "{role} is {title!r}",
     "kinds_not_read": "Every match is taken as ranked. If a column says otherwise, choose it "
     "under {option}.",

@@ -1,5 +1,6 @@
 """A file's matches, held compactly enough that a million fit in memory."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
@@ -32,6 +33,8 @@ class Grid(NamedTuple):
     description: Message
     rows: Callable[[], Iterator[Row]]
     is_workbook: bool = False
+    #: Whether earlier releases ignored its times of day, other than those in UTC.
+    has_new_local_times: bool = False
 
 
 class JsonItems(NamedTuple):
@@ -134,6 +137,8 @@ class Reading:
     bad_rows: list[BadRow] = field(default_factory=list)
     starts: list[FiledStart] = field(default_factory=list)
     fixtures: int = 0
+    #: Byes, forfeits and the like, by a noun to count and the words that follow it.
+    skipped: Counter[tuple[str, str]] = field(default_factory=Counter)
     #: By line, the names such as BYE, which stand for nobody unless the site has such a player.
     placeholders: dict[int, list[str]] = field(default_factory=dict)
     #: The IDs of the players whom an export says are hidden.
@@ -152,6 +157,10 @@ class Reading:
     earlier: dict[int, Entry] = field(default_factory=dict)
     #: For the import to keep: by the key of its table, the options that say how to read it.
     answers: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @property
+    def has_rows(self) -> bool:
+        return any((self.entries, self.starts, self.bad_rows, self.fixtures, self.skipped))
 
     def reject(self, bad_rows: list[BadRow]) -> None:
         """Take out entries that have turned out to be bad."""

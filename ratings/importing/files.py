@@ -11,13 +11,28 @@ from typing import Any
 
 from ratings.importing.decoding import read_lines, read_text, unicode_of
 from ratings.importing.entries import Grid, JsonItems, Row
-from ratings.importing.limits import MAX_FIELD_LENGTH, MAX_JSON_BYTES, check_size, not_read
+from ratings.importing.limits import (
+    MAX_FIELD_LENGTH,
+    MAX_JSON_BYTES,
+    MAX_TOURNAMENT_BYTES,
+    check_size,
+    not_read,
+)
 from ratings.importing.options import Options
-from ratings.importing.pgn import TAG, pgn_rows
+from ratings.importing.tools.bgstats import bgstats_file
+from ratings.importing.tools.challonge import challonge_file
+from ratings.importing.tools.egf import egf_file, is_egf
+from ratings.importing.tools.items import ToolFile
+from ratings.importing.tools.opengotha import is_opengotha, opengotha_file
+from ratings.importing.tools.pgn import is_pgn, pgn_file
+from ratings.importing.tools.startgg import startgg_file
+from ratings.importing.tools.trf import is_trf, trf_file
 from ratings.importing.workbooks import sheets
 from ratings.matches.json_input import NotJson, read_json
 from ratings.messages.message import Invalid, Joined, Message
 from ratings.messages.refusals import Refusal
+
+Source = Grid | JsonItems | ToolFile
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -30,22 +45,22 @@ _NOT_READ = {
     rb"\{\\rtf": "an RTF document",
     rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "HTML or XML",
     rb"\s*\(;\s*[A-Z]{2}\[": "an SGF game record",
-    rb"012 ": "a FIDE tournament report (TRF)",
 }
 _JSON_START = re.compile(r"\{|\[\s*(\{|\]|$)")
 # A second object starts a line, and not as an item of a list.
 _JSON_LINES_START = re.compile(r"\{[^\n]*[^\[\s]\s*\n\{")
+_JSON_OBJECT_START = re.compile(r'\{\s*"')
 _SAMPLE_LINES = 200
 
 
-def open_file(path: Path, options: Options) -> Iterator[Grid | JsonItems]:
+def open_file(path: Path, options: Options) -> Iterator[Source]:
     """The file's content: of a workbook or of JSON, each sheet or list that could be meant."""
     try:
         if path.exists() and not path.is_file():
             raise Refusal("not_an_ordinary_file", "{path} is not an ordinary file.", path=path)
         check_size(path.stat().st_size)
         with path.open("rb") as file:
-            start = file.read(64)
+            start = file.read(1024)
     except OSError as error:
         raise Refusal(
             "import_file_unreadable", "Cannot read {path}: {why}.", path=path, why=error.strerror
@@ -53,23 +68,31 @@ def open_file(path: Path, options: Options) -> Iterator[Grid | JsonItems]:
     if start.startswith(_WORKBOOK_SIGNATURES):
         return sheets(path, options.sheet)
     for signature, what in _NOT_READ.items():
-        if re.match(signature, start):
+        if re.match(signature, start) and not is_opengotha(start.decode(errors="ignore")):
             raise not_read(what)
-    if re.search(rb"\0[\x01-\x08]|\0\0", start) and unicode_of(start) == "utf-8":
+    if re.search(rb"\0[\x01-\x08]|\0\0", start[:64]) and unicode_of(start) == "utf-8":
         raise not_read("neither a workbook nor text")
     return _text(path, options.encoding or unicode_of(start), options.sheet)
 
 
-def _text(path: Path, encoding: str, wanted: str) -> Iterator[Grid | JsonItems]:
+def _text(path: Path, encoding: str, wanted: str) -> Iterator[Source]:
     start, lines = read_text(path, encoding, 2**18).lstrip(), partial(read_lines, path, encoding)
-    if _JSON_LINES_START.match(start):
+    if is_opengotha(start[:1024]):
+        _check_tournament_size(path)
+        yield opengotha_file(read_text(path, encoding).lstrip())
+    elif start.startswith("{") and not _JSON_OBJECT_START.match(start) and is_pgn(start):
+        yield pgn_file(lines)  # It opens with a comment.
+    elif _JSON_LINES_START.match(start):
         yield JsonItems(
             Message("read_as_json_lines", "Read as JSON Lines."), lambda: _json_lines(lines())
         )
     elif _JSON_START.match(start):
         yield from _json_lists(path, encoding, wanted)
-    elif any(TAG.match(line) for line in start.splitlines()[:20]):
-        yield Grid(Message("read_as_pgn", "Read as PGN."), lambda: pgn_rows(lines()))
+    elif is_pgn(start):
+        yield pgn_file(lines)
+    elif (is_chess := is_trf(start)) or is_egf(start):
+        _check_tournament_size(path)
+        yield trf_file(lines()) if is_chess else egf_file(lines())
     elif start:
         sample = list(islice(lines(), _SAMPLE_LINES))
         separator = max(_SEPARATORS, key=partial(_regularity, sample))
@@ -85,6 +108,10 @@ def _text(path: Path, encoding: str, wanted: str) -> Iterator[Grid | JsonItems]:
             separators=_SEPARATORS[separator],
         )
         yield Grid(description, lambda: _delimited(lines(), separator))
+
+
+def _check_tournament_size(path: Path) -> None:
+    check_size(path.stat().st_size, MAX_TOURNAMENT_BYTES, "A file of one tournament")
 
 
 def _regularity(sample: list[str], separator: str) -> tuple[int, int]:
@@ -135,7 +162,7 @@ def _json_lines(lines: Iterable[str]) -> Iterator[tuple[int, Any]]:
                 yield number, Invalid("line_not_json", "is not JSON: {why}", why=why)
 
 
-def _json_lists(path: Path, encoding: str, wanted: str) -> Iterator[JsonItems]:
+def _json_lists(path: Path, encoding: str, wanted: str) -> Iterator[Source]:
     check_size(path.stat().st_size, MAX_JSON_BYTES, "A JSON file that is not JSON Lines")
     try:
         document = read_json(read_text(path, encoding))
@@ -143,6 +170,9 @@ def _json_lists(path: Path, encoding: str, wanted: str) -> Iterator[JsonItems]:
         raise Refusal(
             "file_not_json", "The file is not valid JSON: {why}.", why=str(error)
         ) from None
+    if file := challonge_file(document) or bgstats_file(document) or startgg_file(document):
+        yield file
+        return
     lists: dict[str, list] = {}
     if isinstance(document, dict):
         _gather_lists(document, lists)

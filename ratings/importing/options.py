@@ -10,6 +10,9 @@ SameOrDifferent = Literal["", "same", "different"]
 #: Given for a role, it says that no column plays that role.
 NO_COLUMN = "none"
 
+#: Given in place of a game or variant, it takes them all.
+EVERY_GAME = "all"
+
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 DURATION_CLOCKS = {"mm:ss": "minutes and seconds", "h:mm": "hours and minutes"}
 #: What a word in a table can be said to mean.
@@ -35,6 +38,8 @@ class Options:
     afresh: bool = False
     no_header: bool = False
     sheet: str = ""
+    #: The game or variant to take from a file that has several.
+    only: str = ""
     encoding: str = ""
     date_order: str = ""
     #: The date of the rows that have none.

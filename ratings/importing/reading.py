@@ -15,15 +15,17 @@ from ratings.importing.api_shape import exported_items, is_api_item, is_export_h
 from ratings.importing.columns import Layout, UnknownColumns, find_layout
 from ratings.importing.decoding import UnknownEncoding
 from ratings.importing.entries import Grid, JsonItems, OnStage, Reading, Row
-from ratings.importing.files import open_file
+from ratings.importing.files import Source, open_file
 from ratings.importing.layouts.field import Field
 from ratings.importing.layouts.player_rows import PlayerRows
 from ratings.importing.layouts.ratings import read_ratings
 from ratings.importing.layouts.two_sides import TwoSides
-from ratings.importing.limits import MAX_ROWS
+from ratings.importing.limits import check_rows
 from ratings.importing.options import Options
 from ratings.importing.sheets import Sheet, refuse_several_logs
 from ratings.importing.tables import TableReader
+from ratings.importing.tools.items import ToolFile
+from ratings.importing.tools.sorting import Sorter
 from ratings.messages.message import Message, Named
 from ratings.messages.refusals import Refusal
 
@@ -80,7 +82,7 @@ class FileReader:
             self._given = self._options = given
             raise
 
-    def _sources(self) -> Iterator[Grid | JsonItems]:
+    def _sources(self) -> Iterator[Source]:
         sources = open_file(self._path, self._options)
         first = next(sources, None)
         if isinstance(first, Grid) and first.is_workbook and not self._options.sheet:
@@ -111,11 +113,11 @@ class FileReader:
         unknown: list[UnknownColumns] = []
         for source in self._sources():
             try:
-                reading = self._grid(source) if isinstance(source, Grid) else self._json(source)
+                reading = self._source(source)
             except UnknownColumns as refusal:
                 unknown.append(refusal)
                 continue
-            if reading.entries or reading.starts or reading.bad_rows or reading.fixtures:
+            if reading.has_rows:
                 reading.notes.insert(0, source.description)
                 return reading
         if unknown:
@@ -124,6 +126,16 @@ class FileReader:
         if self._options.holds_ratings:
             raise Refusal("file_without_ratings", "The file has no ratings.")
         raise Refusal("file_without_matches", "The file has no matches.")
+
+    def _source(self, source: Source) -> Reading:
+        if isinstance(source, ToolFile):
+            return self._tool_file(source)
+        return self._grid(source) if isinstance(source, Grid) else self._json(source)
+
+    def _tool_file(self, file: ToolFile) -> Reading:
+        sorter = Sorter(file, self._options.only)
+        grid = Grid(file.description, sorter.rows, has_new_local_times=file.has_new_local_times)
+        return sorter.complete(self._table(grid, [(0, file.headers)]))
 
     def _grid(self, grid: Grid) -> Reading:
         if not (top := _top_of(grid)):
@@ -194,12 +206,7 @@ class FileReader:
         for count, item in enumerate(items(), 1):
             if not count % 10_000:
                 self._progress("Reading", count, 0)
-            if count > MAX_ROWS:
-                raise Refusal(
-                    "file_with_too_many_rows",
-                    "The file has more than {most:,} rows. Split it into several.",
-                    most=MAX_ROWS,
-                )
+            check_rows(count)
             yield item
 
 

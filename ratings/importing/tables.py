@@ -190,9 +190,12 @@ class TableReader:
             details=self._details[score_text, row[at["event"]]],
         )
         reading.entries.append(entry)
-        if self._earlier_seating or (clock and self._is_newly_timed):
+        is_newly_timed = clock and (
+            self._is_newly_timed or (self._grid.has_new_local_times and clock[-1] != "Z")
+        )
+        if self._earlier_seating or is_newly_timed:
             entrants, shapes, _ = self._earlier_seating or seating
-            ended_at = self._moments[row[at["date"]], "" if self._is_newly_timed else clock]
+            ended_at = self._moments[row[at["date"]], "" if is_newly_timed else clock]
             reading.earlier[line] = replace(
                 entry, ended_at=ended_at, entrants=entrants, shapes=shapes
             )

@@ -22,6 +22,7 @@ class Command(ImportCommand):
             default=[],
             help=f"a result as the file writes it, and one of: {', '.join(MEANINGS)}",
         )
+        add("--only", default="", metavar="NAME", help="one of a file's games or variants, or all")
         add("--date-order", default="", choices=DATE_ORDERS, help="for dates such as 01/02/2024")
         add("--date", default="", help="the date of the rows that have none")
         add("--duration-clock", default="", choices=DURATION_CLOCKS, help="for one such as 12:30")
