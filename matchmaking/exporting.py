@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
+from django.db.models.functions import Coalesce
 from django.dispatch import receiver
 
 from matchmaking.models import (
@@ -10,12 +11,15 @@ from matchmaking.models import (
     Pardon,
     PartyMember,
     PlayerReport,
-    ReportedSeat,
     Restriction,
     Ticket,
 )
+from matchmaking.models.reports import STATUSES
 from ratings.exporting.player import Sections, in_format, listed, player_exported
 from ratings.models import Format, Player
+from ratings.models.fixtures import FixtureSeat
+
+_OF_FIXTURE = {"match": "fixture__external_id", **in_format("fixture__format")}
 
 
 @receiver(player_exported)
@@ -28,38 +32,41 @@ def export_queueing(
     )
     played = player.participations.filter(format__in=formats).values("match__external_id")
 
-    def of_their_seats(rows: QuerySet) -> QuerySet:
-        return rows.filter(Exists(seats), format__in=formats, match__in=played)
-
     kinds: dict[str, tuple[QuerySet, str]] = {
-        "tickets": (
-            Ticket.objects.filter(**theirs),
-            "mode pool avoid regions rating joined_at status reason ended_at match",
-        ),
         "restrictions": (
             Restriction.objects.filter(**theirs),
             "match strikes starts_at ends_at status",
         ),
-        "pardons": (of_their_seats(Pardon.objects.all()), "match"),
-        "reports": (
-            of_their_seats(PlayerReport.objects.all()),
-            "match score_text reported_at ended_at status",
-        ),
-        "recorded_games": (
-            PlayerReport.objects.filter(recorded_by__in=identities, format__in=formats),
-            "match reported_at status",
+        "pardons": (
+            Pardon.objects.filter(Exists(seats), format__in=formats, match__in=played),
+            "match",
         ),
         "parties": (PartyMember.objects.filter(**theirs), "seen_at"),
     }
+    reports = PlayerReport.objects.filter(fixture__format__in=formats).order_by("pk")
+    rosters = FixtureSeat.objects.filter(player__in=identities, fixture__format__in=formats)
+    rosters = rosters.order_by("fixture", "seat")
     bans = Ban.objects.filter(player__in=identities)
     games = {format.game_id for format in formats}
     return {
         **{kind: listed(rows, fields, **in_format()) for kind, (rows, fields) in kinds.items()},
+        "tickets": listed(
+            Ticket.objects.filter(**theirs),
+            "mode pool avoid regions rating joined_at status reason ended_at",
+            match=Coalesce("fixture__external_id", Value("")),
+            **in_format(),
+        ),
+        "reports": _listed_reports(
+            reports.filter(
+                Exists(rosters.filter(fixture=OuterRef("fixture"), seat=OuterRef("seat")))
+            ),
+            "score_text reported_at ended_at",
+        ),
+        "recorded_games": _listed_reports(
+            reports.filter(recorded_by__in=identities), "reported_at"
+        ),
         "reported_results": listed(
-            ReportedSeat.objects.filter(player__in=identities, report__format__in=formats),
-            "result place score",
-            match="report__match",
-            **in_format("report__format"),
+            rosters.filter(fixture__report__isnull=False), "result place score", **_OF_FIXTURE
         ),
         "bans": listed(
             bans.filter(Q(game__in=games) | Q(game=None)),
@@ -67,3 +74,8 @@ def export_queueing(
             game="game__slug",
         ),
     }
+
+
+def _listed_reports(reports: QuerySet[PlayerReport], fields: str) -> list[dict[str, Any]]:
+    status = Case(*(When(has_it, then=Value(word)) for word, has_it in STATUSES.items()))
+    return listed(reports, fields, status=status, **_OF_FIXTURE)

@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from matchmaking.models import PlayerReport, Restriction, Ticket
-from matchmaking.queue.open_matches import all_open_matches
+from matchmaking.models import Restriction, Ticket
+from ratings.models.fixtures import Fixture, State
 
 
 class QueueCounts(NamedTuple):
@@ -18,7 +18,7 @@ def queue_counts(now: datetime) -> QueueCounts:
     restrictions = Restriction.objects.filter(status=Restriction.Status.ACTIVE, ends_at__gt=now)
     return QueueCounts(
         waiting_tickets=Ticket.objects.waiting().filter(leader=None).count(),
-        open_matches=all_open_matches().count(),
-        open_disputes=PlayerReport.objects.filter(status=PlayerReport.Status.DISPUTED).count(),
+        open_matches=Fixture.objects.open().count(),
+        open_disputes=Fixture.objects.filter(state=State.DISPUTED).count(),
         active_restrictions=restrictions.count(),
     )

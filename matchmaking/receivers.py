@@ -1,4 +1,4 @@
-"""Keeps matchmaking in step with merges, erasures, closed accounts, cancellations and imports."""
+"""Keeps matchmaking in step with merges, erasures, closed accounts and imports."""
 
 from datetime import datetime
 from typing import Any
@@ -9,27 +9,25 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from matchmaking.conduct.bans import ban_on
-from matchmaking.models import Ban, EndReason, PartyMember, PlayerReport, ReportedSeat, Ticket
-from matchmaking.queue.admission import unreported_matches_of
+from matchmaking.models import Ban, EndReason, PartyMember, PlayerReport, Ticket
+from matchmaking.queue.admission import fixtures_holding
 from matchmaking.reporting.awaited import list_awaited_results
 from ratings.corrections.redaction import Redaction
 from ratings.importing.twins import Known, awaited_results_wanted
 from ratings.journal.signals import player_anonymised, players_merged
-from ratings.matches.opening import match_cancelled
 from ratings.models import Format, Player
 
 
 @receiver(players_merged)
 def follow_merge(player: Player, now: datetime, **_: Any) -> None:
-    """Move bans and reports to the survivor, and end any ticket that they may no longer hold."""
+    """Move bans to the survivor, and end any ticket that they may no longer hold."""
     Ticket.objects.filter(player__merged_into=player).end(EndReason.MERGED, now)
     PartyMember.objects.filter(player__merged_into=player).delete()
-    for model in Ban, ReportedSeat:
-        model.objects.filter(player__merged_into=player).update(player=player)
+    Ban.objects.filter(player__merged_into=player).update(player=player)
     for ticket in Ticket.objects.active().filter(player=player):
         if ban_on(ticket.game_id, player.pk, now):
             ticket.rows.end(EndReason.BANNED, now)
-        elif unreported_matches_of(player.pk, ticket.game_id).exists():
+        elif fixtures_holding(player.pk, ticket.game_id).exists():
             Ticket.objects.filter(pk=ticket.pk).end(EndReason.MATCHED_ELSEWHERE, now)
 
 
@@ -40,19 +38,13 @@ def forget_player(player: Player, redaction: Redaction, now: datetime, **_: Any)
         if avoid and not redaction.new_ids.keys().isdisjoint(avoid):
             Ticket.objects.filter(pk=pk).update(avoid=[redaction.new_ids.get(a, a) for a in avoid])
     redaction.apply(PlayerReport.objects.all(), "objection")
-    theirs = ReportedSeat.objects.filter(player=player).values("report")
-    redaction.without_numbers().apply(PlayerReport.objects.filter(pk__in=theirs), "score_text")
+    theirs = PlayerReport.objects.filter(fixture__in=player.fixture_seats.values("fixture"))
+    redaction.without_numbers().apply(theirs, "score_text")
     elsewhere = redaction.unambiguous()
     elsewhere.without_numbers().apply(PlayerReport.objects.all(), "score_text")
     elsewhere.apply(Ticket.objects.all(), "pool")
     redaction.apply(Ban.objects.all(), "reason")
     PartyMember.objects.filter(player=player).delete()
-
-
-@receiver(match_cancelled)
-def close_report_of_cancelled(format_id: int, match_id: str, **_: Any) -> None:
-    report = PlayerReport.objects.filter(format=format_id, match=match_id)
-    report.filter(status=PlayerReport.Status.PENDING).update(status=PlayerReport.Status.SUPERSEDED)
 
 
 @receiver(awaited_results_wanted)

@@ -10,7 +10,7 @@ from matchmaking.queue.open_matches import time_out_matches
 from matchmaking.queue.parties import prune_parties
 from matchmaking.queue.passes import run_pass
 from matchmaking.queue.ready_check import conclude_checks
-from matchmaking.queue.tickets import prune_ended_tickets
+from matchmaking.queue.tickets import prune_ended_tickets, prune_finished_fixtures
 from matchmaking.reporting.reports import close_due_reports
 from ratings import db
 from ratings.jobs.sweeps import isolated, sweep
@@ -44,6 +44,7 @@ def close_stale_matches(now: datetime) -> None:
 @sweep(lock="prune-tickets")
 def prune_tickets(now: datetime) -> None:
     prune_ended_tickets(now)
+    prune_finished_fixtures(now)
     prune_parties(now)
 
 

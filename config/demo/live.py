@@ -10,12 +10,12 @@ from statistics import fmean
 from typing import Any
 
 from config.demo.cast import FORMATS, HUMANS, SAMPLE_PLAYER, DemoFormat, play_out
-from matchmaking.models import Answer, PlayerReport, QueueSettings, ReportedSeat, Ticket
+from matchmaking.models import Answer, QueueSettings, Ticket
 from matchmaking.queue.reading import list_open
 from matchmaking.queue.ready_check import answer_check
 from matchmaking.queue.tickets import join_queue
 from matchmaking.reporting.endings import ending_by_places, sides_from
-from matchmaking.reporting.reports import call_off, confirm_report, seats_calling_off
+from matchmaking.reporting.reports import call_off, confirm_report
 from ratings.formats.registry import get_format
 from ratings.jobs.sweeps import sweep
 from ratings.live.results import report_results
@@ -23,6 +23,7 @@ from ratings.matches.reading import MatchView
 from ratings.matches.schema import MatchReport
 from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Format, Scope, Standing
+from ratings.models.fixtures import FixtureSeat, State
 from ratings.players.identities import get_player
 
 _SIMULATED = {character.id: character for character in HUMANS if character != SAMPLE_PLAYER}
@@ -86,14 +87,13 @@ def _play(match: MatchView, demo: DemoFormat, dice: random.Random) -> list[dict]
 
 def _agree_with_visitor(format: Format, match: MatchView, now: datetime) -> None:
     about: dict[str, Any] = {"format": format, "match_id": match["id"], "now": now}
-    awaited = ReportedSeat.objects.filter(
-        report__in=PlayerReport.objects.filter(format=format, match=match["id"]),
-        is_awaited=True,
-        player__external_id__in=_SIMULATED,
+    seats = FixtureSeat.objects.filter(fixture__format=format, fixture__external_id=match["id"])
+    awaited = seats.filter(
+        fixture__state=State.REPORTED, is_awaited=True, player__external_id__in=_SIMULATED
     )
     while seat := awaited.first():
         confirm_report(player=seat.player, **about)
-    if seats_calling_off(format, match["id"]):
+    if seats.filter(calls_off=True).exists():
         with suppress(Conflict):  # it is off as soon as every side has agreed
             for participant in match["participants"]:
                 if participant["player"] in _SIMULATED:

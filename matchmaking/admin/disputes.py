@@ -4,23 +4,25 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 from django.http import HttpRequest
 from django.shortcuts import redirect
 
 from matchmaking.admin.base import ActionAdmin
-from matchmaking.models import PlayerReport, ReportedSeat
+from matchmaking.models import PlayerReport
+from matchmaking.models.reports import STATUSES, Decision
 from matchmaking.reporting.endings import SeatEnding, ending_by_places
-from matchmaking.reporting.reports import resolve_dispute
+from matchmaking.reporting.rulings import resolve_dispute
 from matchmaking.reporting.wording import ending_in_words, named_sides
 from ratings.admin.confirm import ReasonForm, confirm, signed_by
 from ratings.admin.display import FormatFilter
 from ratings.admin.fields import TimeField
 from ratings.engine.moments import to_moment
 from ratings.engine.vocabulary import Result
-from ratings.matches.reading import describe_match, get_match
+from ratings.matches.reading import describe_match
 from ratings.matches.schema import MAX_DURATION_SECONDS
 from ratings.messages.words import duration, why_excluded
+from ratings.models.fixtures import FixtureSeat, State
 
 _OUTCOMES: dict[tuple[str, str], str] = {
     (Result.WIN, Result.LOSS): "{0} won",
@@ -31,6 +33,7 @@ _OUTCOMES: dict[tuple[str, str], str] = {
     (Result.ABANDONED, Result.ABANDONED): "Both left the match",
 }
 _BY_PLACES, _NO_RESULT = "places", "none"
+_STATUS_LABELS = {word: word.title() for word in STATUSES} | dict(Decision.choices)
 
 
 class RulingForm(ReasonForm):
@@ -38,13 +41,13 @@ class RulingForm(ReasonForm):
 
     def __init__(self, data: Any, report: PlayerReport) -> None:
         super().__init__(data)
-        seats = list(report.seats.all())
+        seats = list(report.fixture.seats.all())
         self.sides = named_sides(seats)
         outcomes = [(_BY_PLACES, "The sides finished in the places below")]
         if len(seats) == 2:
             names = [name for name, _ in self.sides]
             outcomes = [("/".join(pair), says.format(*names)) for pair, says in _OUTCOMES.items()]
-        unrated = "is voided" if report.decided_at else "stays cancelled"
+        unrated = "is voided" if report.fixture.match_id else "stays cancelled"
         self.fields["outcome"] = forms.ChoiceField(
             choices=[*outcomes, (_NO_RESULT, f"No result: the match {unrated}")],
             widget=forms.RadioSelect,
@@ -77,14 +80,14 @@ def _ending(report: PlayerReport, data: dict[str, Any]) -> list[SeatEnding] | No
         return None
     if data["outcome"] != _BY_PLACES:
         return list(map(SeatEnding, data["outcome"].split("/")))
-    sides = [seats for _, seats in named_sides(report.seats.all())]
+    sides = [seats for _, seats in named_sides(report.fixture.seats.all())]
     places = [data[f"place_{number}"] or 0 for number in range(len(sides))]
     return ending_by_places(sides, places, data["leavers"])
 
 
 def _length_warning(report: PlayerReport) -> str:
-    started_at = get_match(report.format, report.match).started_at
-    minimum = report.format.rulebook.at(to_moment(report.ended_at)).min_duration
+    started_at = (report.fixture.match or report.fixture).started_at
+    minimum = report.fixture.format.rulebook.at(to_moment(report.ended_at)).min_duration
     if not (started_at and minimum):
         return ""
     if (lasted := max(0, (report.ended_at - started_at).total_seconds())) >= minimum:
@@ -95,6 +98,16 @@ def _length_warning(report: PlayerReport) -> str:
     )
 
 
+class StatusFilter(admin.SimpleListFilter):
+    title, parameter_name = "status", "status__exact"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return list(_STATUS_LABELS.items())
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        return queryset.filter(STATUSES.get(self.value() or "", Q()))
+
+
 @admin.register(PlayerReport)
 class PlayerReportAdmin(ActionAdmin):
     """A disputed report opens as the form that resolves it."""
@@ -103,31 +116,43 @@ class PlayerReportAdmin(ActionAdmin):
     list_display = [
         "players",
         "format",
-        "status",
+        "status_in_words",
         "report_in_words",
         "objection",
         "reported_at",
         "match",
     ]
     list_display_links = ["players"]
-    list_filter = ["status", ("format", FormatFilter)]
-    search_fields = ["match__exact"]
+    list_filter = [StatusFilter, ("fixture__format", FormatFilter)]
+    search_fields = ["fixture__external_id__exact"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        seats = Prefetch("seats", ReportedSeat.objects.select_related("player"))
-        return PlayerReport.objects.select_related("format__game").prefetch_related(seats)
+        seats = Prefetch("fixture__seats", FixtureSeat.objects.select_related("player"))
+        return PlayerReport.objects.select_related("fixture__format__game").prefetch_related(seats)
+
+    @admin.display(ordering="fixture__format")
+    def format(self, report: PlayerReport) -> str:
+        return str(report.fixture.format)
+
+    @admin.display(ordering="fixture__external_id")
+    def match(self, report: PlayerReport) -> str:
+        return report.fixture.external_id
+
+    @admin.display(description="status")
+    def status_in_words(self, report: PlayerReport) -> str:
+        return _STATUS_LABELS[report.status]
 
     def players(self, report: PlayerReport) -> str:
-        return " vs ".join(name for name, _ in named_sides(report.seats.all()))
+        return " vs ".join(name for name, _ in named_sides(report.fixture.seats.all()))
 
     @admin.display(description="claim")
     def report_in_words(self, report: PlayerReport) -> str:
-        seats = list(report.seats.all())
+        seats = list(report.fixture.seats.all())
         return f"{report.reporter} says: {ending_in_words(seats)}."
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **more: Any) -> Any:
         report = self.get_object(request, object_id)
-        is_disputed = report and report.status == PlayerReport.Status.DISPUTED
+        is_disputed = report and report.fixture.state == State.DISPUTED
         if report and not is_disputed and "step" in request.POST:
             messages.warning(request, "This dispute has already been settled. Nothing was changed.")
             return redirect(request.path)
@@ -139,17 +164,17 @@ class PlayerReportAdmin(ActionAdmin):
             resolve_dispute(
                 report, ending=_ending(report, data), **timing, **signed_by(request, data)
             )
-            match = describe_match(report.format, report.match)
+            match = describe_match(report.fixture.format, report.fixture.external_id)
             reasons = why_excluded(match["reasons"], match["kind"])
             excluded = f" The match does not count: {reasons}." if reasons else ""
             return f"The dispute is resolved.{excluded}"
 
-        objector = report.seats.all()[report.objector_seat].player
+        objector = report.fixture.seats.all()[report.objector_seat].player
         objection = f"objects: “{report.objection}”" if report.objection else "disputes it."
         return confirm(
             self,
             request,
-            title=f"Resolve {self.players(report)} in {report.format}",
+            title=f"Resolve {self.players(report)} in {report.fixture.format}",
             intro=f"{self.report_in_words(report)} {objector} {objection}{_length_warning(report)}",
             form=lambda data: RulingForm(data, report),
             apply=apply,

@@ -12,13 +12,13 @@ from django.utils import timezone
 from matchmaking.admin.base import ActionAdmin
 from matchmaking.models import OpenMatch, Queue, QueueSettings, Ticket
 from matchmaking.queue.configuring import configure_queue
-from matchmaking.queue.open_matches import all_open_matches, cancel_for_staff
+from matchmaking.queue.open_matches import cancel_for_staff
 from matchmaking.queue.tickets import remove_tickets
 from matchmaking.reporting.endings import sides_from
 from ratings.admin.confirm import ReasonForm, confirm, signed_by
 from ratings.admin.display import FormatFilter
 from ratings.messages.words import duration, plural
-from ratings.models import Match, Participant
+from ratings.models.fixtures import Fixture, FixtureSeat
 
 
 class SettingsForm(forms.ModelForm, ReasonForm):
@@ -50,7 +50,7 @@ class QueueAdmin(ActionAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return Queue.objects.select_related("game", "queue_settings").annotate(
             ticket_count=_count_per_format(Ticket.objects.waiting().filter(leader=None)),
-            match_count=_count_per_format(all_open_matches()),
+            match_count=_count_per_format(Fixture.objects.open()),
         )
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **more: Any) -> Any:
@@ -173,23 +173,23 @@ class OpenMatchAdmin(ActionAdmin):
     action_permission = "cancel_openmatch"
     list_display = ["external_id", "format", "kind", "players", "gap", "open_for"]
     list_filter = [("format", FormatFilter)]
-    search_fields = ["external_id__exact", "participants__player__name"]
+    search_fields = ["external_id__exact", "seats__player__name"]
     ordering = ["pk"]
     actions = ["cancel"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        tickets = Ticket.objects.filter(match=OuterRef("external_id")).values("match")
+        tickets = Ticket.objects.filter(fixture=OuterRef("pk")).values("fixture")
         gaps = tickets.annotate(gap=Max("rating") - Min("rating")).values("gap")
-        seats = Participant.objects.select_related("player").order_by("seat")
+        seats = FixtureSeat.objects.select_related("player")
         return (
-            OpenMatch.objects.filter(status=Match.Status.OPEN)
+            OpenMatch.objects.open()
             .select_related("format__game")
-            .prefetch_related(Prefetch("participants", seats))
+            .prefetch_related(Prefetch("seats", seats))
             .annotate(rating_gap=Subquery(gaps))
         )
 
-    def players(self, match: Match) -> str:
-        seats = list(match.participants.all())
+    def players(self, match: OpenMatch) -> str:
+        seats = list(match.seats.all())
         sides = sides_from([seat.team for seat in seats])
         return " vs ".join(" & ".join(seats[n].player.name for n in side) for side in sides)
 
@@ -203,7 +203,7 @@ class OpenMatchAdmin(ActionAdmin):
         return duration(max(0, (timezone.now() - match.started_at).total_seconds()))
 
     @admin.action(description="Cancel", permissions=["act"])
-    def cancel(self, request: HttpRequest, matches: QuerySet[Match]) -> HttpResponse:
+    def cancel(self, request: HttpRequest, matches: QuerySet[OpenMatch]) -> HttpResponse:
         def apply(data: dict[str, Any]) -> str:
             done = cancel_for_staff(matches, requeue=data["requeue"], **signed_by(request, data))
             return f"Cancelled {plural(done, 'match')}."

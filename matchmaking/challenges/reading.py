@@ -1,15 +1,17 @@
 """Which challenges are open. That is worked out at each read, so no page waits for a sweep."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from matchmaking.conduct.bans import bans_in_force
-from matchmaking.models import Challenge, PlayerReport, ReportedSeat
+from matchmaking.models import Challenge
 from ratings.models import Format, Participant, Player
+from ratings.models.fixtures import FixtureSeat, State
 
-_UNDECIDED = (PlayerReport.Status.PENDING, PlayerReport.Status.DISPUTED)
+_UNDECIDED = (State.REPORTED, State.DISPUTED)
 
 
 def takes_challenges(format: Format) -> bool:
@@ -49,13 +51,13 @@ def is_played() -> Q:
     """Whether the two players have met since the offer. An unconfirmed report counts."""
     one, other, format, since = map(OuterRef, ("challenger", "challenged", "format", "offered_at"))
     reported = (
-        ReportedSeat.objects.filter(
+        FixtureSeat.objects.filter(
             player=one,
-            report__format=format,
-            report__ended_at__gte=since,
-            report__status__in=_UNDECIDED,
+            fixture__format=format,
+            fixture__report__ended_at__gte=since,
+            fixture__state__in=_UNDECIDED,
         )
-        .alias(opponent=F("report__seats__player"), their_side=F("report__seats__side"))
+        .alias(opponent=F("fixture__seats__player"), their_side=F("fixture__seats__side"))
         .filter(Q(side__lt=F("their_side")) | Q(side__gt=F("their_side")), opponent=other)
     )
     return Q(Exists(seats_against(one, format, since).filter(opponent=other))) | Q(Exists(reported))
@@ -75,6 +77,22 @@ def current_challenges(now: datetime) -> QuerySet[Challenge]:
 def open_challenges(format: Format, player: Player, now: datetime) -> QuerySet[Challenge]:
     under_way = current_challenges(now).filter(format=format, status__in=Challenge.UNDER_WAY)
     return under_way.filter(involving(player)).select_related("challenger", "challenged")
+
+
+def challenges_met_by(
+    format: Format, sides: Sequence[Sequence[Player]], ended_at: datetime, now: datetime
+) -> list[int]:
+    """The keys of the open challenges that a match between these sides would settle."""
+    side_of = {player.pk: number for number, side in enumerate(sides) for player in side}
+    among_them = current_challenges(now).filter(
+        format=format,
+        status__in=Challenge.UNDER_WAY,
+        challenger__in=side_of,
+        challenged__in=side_of,
+        offered_at__lte=ended_at,
+    )
+    pairs = among_them.values_list("pk", "challenger", "challenged")
+    return [key for key, one, other in pairs if side_of[one] != side_of[other]]
 
 
 def closed_challenges(format: Format, player: Player) -> QuerySet[Challenge]:

@@ -4,20 +4,21 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from matchmaking.models import Ban, EndReason, PlayerReport, Ticket
+from matchmaking.models import Ban, EndReason, Ticket
 from ratings.corrections.impact import Impact
 from ratings.corrections.introductions import games_of
 from ratings.corrections.players import formats_played_by, hide_player
 from ratings.corrections.voiding import matches_of, preview_void, void_matches
+from ratings.fixtures.states import cancel_open
 from ratings.journal.audit import audit
 from ratings.journal.outbox import emit
-from ratings.matches.opening import Cancellation, cancel_matches
 from ratings.messages.message import Who
 from ratings.messages.refusals import Forbidden, Refusal
-from ratings.models import Event, Format, Game, Match, Player
+from ratings.models import Event, Format, Game, Player
+from ratings.models.fixtures import Cancellation, Fixture, FixtureQuerySet, State
 
 
 def bans_in_force(now: datetime) -> QuerySet[Ban]:
@@ -92,7 +93,7 @@ def remove_cheater(
     """Ban and hide them, and void their matches where the ban holds. Returns how many."""
     ban_player(player=player, game=game, until=until, **signed)
     hide_player(player=player, **signed)
-    cancel_matches(unanswered_within(player, game), Cancellation.STAFF, signed["now"])
+    cancel_open(unanswered_within(player, game), Cancellation.BANNED, signed["now"])
     return sum(
         void_matches(format=format, match_ids=ids, because_of=player, **signed).changed
         for format, ids in matches_within(player, game).items()
@@ -111,14 +112,10 @@ def matches_within(player: Player, game: Game | None) -> dict[Format, list[int]]
     return {format: matches_of(player, format) for format in formats}
 
 
-def unanswered_within(player: Player, game: Game | None) -> QuerySet[Match]:
-    """The player's open matches with a pending report, which will stand if nobody answers it."""
-    pending = PlayerReport.objects.filter(
-        format=OuterRef("format"), match=OuterRef("external_id"), status=PlayerReport.Status.PENDING
-    )
-    theirs = player.participations.filter(ended_at=None).values("match")
-    matches = Match.objects.filter(Exists(pending), pk__in=theirs, status=Match.Status.OPEN)
-    return matches.filter(format__game=game) if game else matches
+def unanswered_within(player: Player, game: Game | None) -> FixtureQuerySet:
+    """The player's fixtures with a pending report, which will stand if nobody answers it."""
+    fixtures = Fixture.objects.of_player(player.pk).filter(state=State.REPORTED)
+    return fixtures.filter(format__game=game) if game else fixtures
 
 
 def _details(game: Game | None, until: datetime | None) -> dict[str, Any]:

@@ -73,9 +73,7 @@ def abandonments(now: datetime) -> QuerySet:
         starts_at__lte=OuterRef("ended_at"),
         ends_at__gte=OuterRef("ended_at"),
     )
-    report = PlayerReport.objects.filter(
-        format=OuterRef("format"), match=OuterRef("match__external_id")
-    )
+    report = PlayerReport.objects.filter(fixture__match=OuterRef("match"))
     seats = _left_lately(now).filter(
         match__kind=Kind.RANKED.value,
         match__voided=False,

@@ -8,10 +8,9 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 
 from matchmaking.challenges.reading import current_challenges, takes_challenges
-from matchmaking.models import Challenge, Inbox, PlayerReport, ReportedSeat, Ticket
-from ratings.models import Format, Match, Notice, Player
-
-Status = PlayerReport.Status
+from matchmaking.models import Challenge, Inbox, PlayerReport, Ticket
+from ratings.models import Format, Notice, Player
+from ratings.models.fixtures import FixtureSeat, State
 
 CORRECTIONS_STAY = timedelta(days=30)
 _MOST_REPORTS = 50
@@ -34,19 +33,14 @@ class Item(NamedTuple):
 
 def sources(now: datetime) -> dict[str, QuerySet]:
     """By name, a query for each kind of row that may await someone, with its `recipient`."""
-    still_open = Match.objects.filter(
-        format=OuterRef("report__format"),
-        external_id=OuterRef("report__match"),
-        status=Match.Status.OPEN,
-    )
-    unanswered = Q(Exists(still_open), is_awaited=True, report__status=Status.PENDING)
+    unanswered = Q(is_awaited=True, fixture__state=State.REPORTED)
     read = Inbox.objects.filter(
         user__player=OuterRef("player"), corrections_read_until__gte=OuterRef("created_at")
     )
     challenges = Challenge.objects.filter(expires_at__gt=now)
     rows: dict[str, QuerySet] = {
         "checks": Ticket.objects.proposed().filter(answer="", accept_by__gt=now),
-        "seats": ReportedSeat.objects.filter(unanswered | Q(has_news=True)),
+        "seats": FixtureSeat.objects.filter(unanswered | Q(has_news=True)),
         "offers": challenges.filter(status=Challenge.Status.OFFERED),
         "answers": challenges.filter(has_news=True),
         "notices": Notice.objects.filter(~Exists(read), created_at__gt=now - CORRECTIONS_STAY),
@@ -79,14 +73,15 @@ def awaiting(player: Player, now: datetime) -> list[Item]:
     return sorted(items, key=lambda item: (item.is_news, item.due_at or now))
 
 
-def _reports(seats: QuerySet[ReportedSeat]) -> Iterator[Item]:
-    newest = seats.select_related("report__format__game").order_by("has_news", "-report")
+def _reports(seats: QuerySet[FixtureSeat]) -> Iterator[Item]:
+    newest = seats.order_by("has_news", "-fixture__report")
+    newest = newest.select_related("fixture__report", "fixture__format__game")
     for seat in newest[:_MOST_REPORTS]:
-        report = seat.report
+        report, format = seat.fixture.report, seat.fixture.format
         if seat.has_news:
-            yield Item("decision", report.format, None, report)
+            yield Item("decision", format, None, report)
         else:
-            yield Item("report", report.format, report.stands_at, report)
+            yield Item("report", format, report.stands_at, report)
 
 
 def _challenges(player: Player, now: datetime) -> Iterator[Item]:
@@ -102,8 +97,8 @@ def _challenges(player: Player, now: datetime) -> Iterator[Item]:
 
 
 def dismiss_news(*, format: Format, match_id: str, player: Player) -> None:
-    reports = PlayerReport.objects.filter(format=format, match=match_id)
-    ReportedSeat.objects.filter(player=player, report__in=reports).update(has_news=False)
+    fixtures = format.fixtures.filter(external_id=match_id)
+    player.fixture_seats.filter(fixture__in=fixtures).update(has_news=False)
 
 
 def dismiss_corrections(*, user: User, until: datetime, now: datetime) -> None:

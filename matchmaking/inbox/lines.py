@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from matchmaking.inbox.items import Item
 from matchmaking.models import Challenge, PlayerReport
+from matchmaking.models.reports import Decision
 from ratings.models import Format, Notice, Player
 
 
@@ -50,7 +51,7 @@ def line_for(item: Item, player: Player) -> InboxLine:
         key = f"report {item.report.pk}"
         sentence = _("Your match in {format} has been reported.")
         action = _("Confirm or dispute it")
-    elif item.report.status == PlayerReport.Status.STANDING:
+    elif item.report.status == Decision.STANDING:
         key = f"report {item.report.pk} standing"
         sentence = _("A game of yours in {format} was recorded.")
         action = _("See or dispute it")
@@ -62,16 +63,16 @@ def line_for(item: Item, player: Player) -> InboxLine:
 
 def _decision(report: PlayerReport, format: Format) -> InboxLine:
     key, names = f"report {report.pk} {report.status}", {"format": str(format)}
-    if report.status == PlayerReport.Status.UNANSWERED:
+    if report.status == Decision.UNANSWERED:
         sentence = _("A report of your match in {format} stood without your answer.")
-    elif report.status == PlayerReport.Status.SUPERSEDED:
+    elif report.status == "superseded":
         sentence = _("The game's server settled your disputed match in {format}.")
     elif report.decided_at:
         sentence = _("Staff gave your disputed match in {format} a result.")
     else:
         sentence = _("Staff left your disputed match in {format} cancelled, with no rating change.")
         return InboxLine(key, sentence, names)
-    url = reverse("match", args=[format.game.slug, format.slug, report.match])
+    url = reverse("match", args=[format.game.slug, format.slug, report.fixture.external_id])
     return InboxLine(key, sentence, names, _("See how it ended"), url)
 
 

@@ -1,13 +1,10 @@
-"""Matchmaking's tables.
-
-They refer to a match by its `external_id`, since a match gets a new primary key with its result.
-"""
+"""Matchmaking's tables."""
 
 from matchmaking.models.challenges import Challenge
 from matchmaking.models.conduct import Abandonment, Amnesty, Ban, Pardon, Restriction
 from matchmaking.models.inboxes import Inbox
 from matchmaking.models.queues import OpenMatch, Queue, QueueSettings
-from matchmaking.models.reports import CallOff, PlayerReport, ReportedSeat
+from matchmaking.models.reports import PlayerReport
 from matchmaking.models.tickets import Answer, EndReason, Mode, PartyMember, Ticket
 
 __all__ = [
@@ -15,7 +12,6 @@ __all__ = [
     "Amnesty",
     "Answer",
     "Ban",
-    "CallOff",
     "Challenge",
     "EndReason",
     "Inbox",
@@ -26,7 +22,6 @@ __all__ = [
     "PlayerReport",
     "Queue",
     "QueueSettings",
-    "ReportedSeat",
     "Restriction",
     "Ticket",
 ]

@@ -3,6 +3,7 @@ from django.utils.translation import pgettext_lazy
 
 from ratings.models import Format, Player
 from ratings.models.fields import MomentField
+from ratings.models.fixtures import Fixture
 
 
 class Challenge(models.Model):
@@ -21,6 +22,8 @@ class Challenge(models.Model):
     format = models.ForeignKey(Format, models.CASCADE, related_name="+", db_index=False)
     challenger = models.ForeignKey(Player, models.CASCADE, related_name="+")
     challenged = models.ForeignKey(Player, models.CASCADE, related_name="+")
+    # The match that was last recorded for it.
+    fixture = models.ForeignKey(Fixture, models.SET_NULL, null=True, related_name="challenges")
     status = models.CharField(max_length=9, choices=Status, default=Status.OFFERED)
     offered_at = MomentField()
     expires_at = MomentField()

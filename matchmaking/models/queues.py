@@ -7,7 +7,8 @@ from django.db import models
 from matchmaking.queue.pairing import Policy
 from ratings.engine.balancing import Shape
 from ratings.engine.rules import MAX_PARTICIPANTS, Rules
-from ratings.models import Format, Match
+from ratings.models import Format
+from ratings.models.fixtures import Fixture
 
 
 def _figure(default: int, help_text: str, least: int = 0) -> models.PositiveIntegerField:
@@ -91,7 +92,9 @@ class Queue(Format):
         permissions = [("pause_queue", "Can pause and resume a queue")]
 
 
-class OpenMatch(Match):
+class OpenMatch(Fixture):
+    """An open fixture, as admin lists it."""
+
     class Meta:
         proxy = True
         verbose_name_plural = "open matches"

@@ -1,25 +1,27 @@
 from django.db import models
 
-from ratings.models import Format, Player
+from ratings.models import Player
 from ratings.models.fields import MomentField
-from ratings.models.matches import RESULT_CHOICES
+from ratings.models.fixtures import Fixture, State
 from ratings.models.players import MAX_ID_LENGTH
 
 
+class Decision(models.TextChoices):
+    """How a report came to settle its fixture."""
+
+    CONFIRMED = "confirmed"
+    STANDING = "standing", "Stood at once"  # and can still be disputed
+    UNANSWERED = "unanswered", "Stood unanswered"
+    RESOLVED = "resolved", "Resolved by staff"
+
+
 class PlayerReport(models.Model):
-    """One player's word on how a match ended, whatever its shape and whoever opened it."""
+    """One player's word on how a match ended. The fixture's seats hold what it says of each.
 
-    class Status(models.TextChoices):
-        PENDING = "pending"
-        CONFIRMED = "confirmed"
-        STANDING = "standing", "Stood at once"  # and can still be disputed
-        UNANSWERED = "unanswered", "Stood unanswered"
-        DISPUTED = "disputed"
-        RESOLVED = "resolved", "Resolved by staff"
-        SUPERSEDED = "superseded"  # the match was finished or cancelled some other way
+    Whether it is pending or disputed is its fixture's state.
+    """
 
-    format = models.ForeignKey(Format, models.CASCADE, related_name="+", db_index=False)
-    match = models.CharField(max_length=MAX_ID_LENGTH)
+    fixture = models.OneToOneField(Fixture, models.CASCADE, related_name="report")
     seat = models.PositiveSmallIntegerField(null=True)  # the reporter's, if they played
     # Set only for a match that the queue did not make.
     recorded_by = models.ForeignKey(Player, models.SET_NULL, null=True, related_name="+")
@@ -27,8 +29,8 @@ class PlayerReport(models.Model):
     reported_at = MomentField()
     ended_at = MomentField()  # of the match
     stands_at = MomentField()
+    decision = models.CharField(max_length=10, choices=Decision, blank=True)
     decided_at = MomentField(null=True, db_index=True)  # when it gave the match a result
-    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
     objection = models.TextField(blank=True)
     objector_seat = models.PositiveSmallIntegerField(null=True)
 
@@ -38,56 +40,28 @@ class PlayerReport(models.Model):
             ("resolve_dispute", "Can resolve a disputed report"),
             ("keep_score", "Can record anyone's games, and add guests"),
         ]
-        constraints = [
-            models.UniqueConstraint(fields=["format", "match"], name="one_report_per_match")
-        ]
-        indexes = [models.Index(fields=["status", "stands_at"], name="report_status")]
 
     def __str__(self) -> str:
-        return f"Report of {self.match}"
+        return f"Report of {self.fixture}"
+
+    @property
+    def status(self) -> str:
+        """One of `STATUSES`."""
+        return _UNDECIDED.get(self.fixture.state) or self.decision or "superseded"
 
     @property
     def reporter(self) -> Player | None:
-        return self.recorded_by if self.seat is None else list(self.seats.all())[self.seat].player
+        if self.seat is None:
+            return self.recorded_by
+        return next(seat.player for seat in self.fixture.seats.all() if seat.seat == self.seat)
 
 
-class ReportedSeat(models.Model):
-    """What a report says of one player, and what it still needs from them."""
+_UNDECIDED: dict[str, str] = {State.REPORTED: "pending", State.DISPUTED: "disputed"}
+_IS_CLOSED = ~models.Q(fixture__state__in=list(_UNDECIDED))
 
-    report = models.ForeignKey(PlayerReport, models.CASCADE, related_name="seats", db_index=False)
-    seat = models.PositiveSmallIntegerField()
-    player = models.ForeignKey(Player, models.CASCADE, related_name="+")
-    side = models.PositiveSmallIntegerField()
-    result = models.CharField(max_length=9, choices=RESULT_CHOICES, blank=True)
-    place = models.PositiveIntegerField(null=True)
-    score = models.FloatField(null=True)
-    is_awaited = models.BooleanField(default=False)
-    has_answered = models.BooleanField(default=False)  # in person, not through a teammate
-    has_news = models.BooleanField(default=False)  # of a decision that they took no part in
-
-    class Meta:
-        default_permissions = ()
-        ordering = ["seat"]
-        constraints = [models.UniqueConstraint(fields=["report", "seat"], name="one_word_per_seat")]
-
-    def __str__(self) -> str:
-        return f"Seat {self.seat} of report {self.report_id}"
-
-
-class CallOff(models.Model):
-    """A player's wish to cancel an open match, which happens once every side has one."""
-
-    format = models.ForeignKey(Format, models.CASCADE, related_name="+", db_index=False)
-    match = models.CharField(max_length=MAX_ID_LENGTH)
-    seat = models.PositiveSmallIntegerField()
-
-    class Meta:
-        default_permissions = ()
-        constraints = [
-            models.UniqueConstraint(
-                fields=["format", "match", "seat"], name="one_call_off_per_seat"
-            )
-        ]
-
-    def __str__(self) -> str:
-        return f"Call-off of {self.match}"
+#: The words in which people read of a report, each with the filter for the reports that have it.
+STATUSES = {
+    **{word: models.Q(fixture__state=state) for state, word in _UNDECIDED.items()},
+    **{word: _IS_CLOSED & models.Q(decision=word) for word in Decision.values},
+    "superseded": _IS_CLOSED & models.Q(decision=""),  # finished or cancelled some other way
+}

@@ -6,7 +6,8 @@ from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from ratings import db
 from ratings.models import Format, Game, Player
-from ratings.models.fields import DerivedKey, MomentField
+from ratings.models.fields import DerivedKey, IndexFor, MomentField
+from ratings.models.fixtures import Fixture
 from ratings.models.lookups import hold_players
 from ratings.models.players import MAX_ID_LENGTH
 
@@ -114,7 +115,9 @@ class Ticket(models.Model):
     status = models.CharField(max_length=9, choices=Status, default=Status.WAITING)
     reason = models.CharField(max_length=17, choices=EndReason, blank=True)
     ended_at = MomentField(null=True)
-    match = models.CharField(max_length=MAX_ID_LENGTH, blank=True)
+    fixture = models.ForeignKey(
+        Fixture, models.SET_NULL, null=True, related_name="tickets", db_index=False
+    )
 
     # The ready check. The rows of one proposed match share its `proposal`.
     proposal = models.CharField(max_length=24, null=True)
@@ -155,7 +158,7 @@ class Ticket(models.Model):
                 name="proposed_tickets",
                 condition=models.Q(ended_at=None, accept_by__isnull=False),
             ),
-            models.Index(fields=["match"], name="ticket_match"),
+            IndexFor("fixture", ["fixture"], "ticket_fixture"),
         ]
 
     def __str__(self) -> str:

@@ -2,23 +2,25 @@
 
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from matchmaking.conduct.bans import check_not_banned
 from matchmaking.conduct.strikes import conduct_in
-from matchmaking.models import Mode, PlayerReport, ReportedSeat, Ticket
+from matchmaking.models import Mode, Ticket
 from matchmaking.queue.ready_check import must_wait_until
+from ratings.fixtures.origins import HOLDING_PLAYERS
 from ratings.messages.message import Who
 from ratings.messages.refusals import Conflict, Forbidden
-from ratings.models import Format, Match, Participant, Player
+from ratings.models import Format, Player
+from ratings.models.fixtures import Fixture, FixtureQuerySet, FixtureSeat, State
 
 
 def check_may_queue(
     format: Format, player_id: int, who: Who | Player, mode: str, now: datetime
 ) -> None:
     check_not_banned(format.game_id, player_id, who, now)
-    if match := unreported_matches_of(player_id, format.game_id).first():
+    if match := fixtures_holding(player_id, format.game_id).first():
         raise Conflict(
             "still_in_match",
             _("{name} is still in the match {match} of {format}."),
@@ -53,25 +55,15 @@ def check_may_queue(
         )
 
 
-def open_matches_of(player_id: int, game_id: int) -> QuerySet[Match]:
-    formats = Format.objects.filter(game=game_id)
-    seats = Participant.objects.filter(player=player_id, format__in=formats, ended_at=None)
-    return Match.objects.filter(pk__in=seats.values("match"), status=Match.Status.OPEN)
-
-
-def unreported_matches_of(player_id: int, game_id: int) -> QuerySet[Match]:
-    """The open queue matches that keep the player from queueing again.
-
-    A match stops doing so once it has a report that does not await this player's answer.
-    """
-    answered = ReportedSeat.objects.filter(
-        report__format=OuterRef("format"),
-        report__match=OuterRef("external_id"),
-        report__status=PlayerReport.Status.PENDING,
-        player=player_id,
-        is_awaited=False,
+def fixtures_holding(player_id: int, game_id: int) -> FixtureQuerySet:
+    """The fixtures that keep the player from queueing: unreported, or awaiting their answer."""
+    unanswered = Q(fixture__state=State.REPORTED, is_awaited=True)
+    seats = FixtureSeat.objects.filter(
+        Q(fixture__state=State.ARRANGED) | unanswered, player=player_id
     )
-    return open_matches_of(player_id, game_id).filter(~Exists(answered), kind__in=Mode.values)
+    return Fixture.objects.filter(
+        pk__in=seats.values("fixture"), format__game=game_id, origin__in=HOLDING_PLAYERS
+    )
 
 
 def may_use_play(format: Format, player: Player) -> bool:
@@ -82,7 +74,7 @@ def may_use_play(format: Format, player: Player) -> bool:
     served = [f for f in Format.objects.filter(game=game) if f.rules.run_by == "server"]
     return (
         identities.filter(introduced_by=game).exists()
-        or player.participations.filter(format__in=served, ended_at__isnull=False).exists()
+        or player.participations.filter(format__in=served).exists()
         or Ticket.objects.filter(player__in=identities, game=game, seen_at=None).exists()
     )
 

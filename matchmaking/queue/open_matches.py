@@ -1,24 +1,23 @@
-"""Queue matches that wait for their result."""
+"""Cancelling open fixtures, and putting their players back in the queue."""
 
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 
-from matchmaking.models import PlayerReport, QueueSettings, Ticket
+from matchmaking.models import QueueSettings, Ticket
 from matchmaking.queue.tickets import join_queue
+from ratings.fixtures.origins import TIMING_OUT
+from ratings.fixtures.states import cancel_open
 from ratings.journal.audit import audit
-from ratings.matches.opening import Cancellation, cancel_matches
-from ratings.matches.reading import get_match
+from ratings.matches.reading import get_fixture
 from ratings.messages.refusals import Conflict, Refusal
-from ratings.models import Format, Match
+from ratings.models import Format
+from ratings.models.fixtures import OPEN_STATES, Cancellation, Fixture, State
 from ratings.players.identities import find_players
-
-
-def all_open_matches() -> QuerySet[Match]:
-    return Match.objects.filter(status=Match.Status.OPEN)
 
 
 @transaction.atomic
@@ -35,14 +34,14 @@ def cancel_match(
     A party goes back only if all of it is named.
     Returns the tickets that those players now hold. A repeat puts nobody back a second time.
     """
-    match = get_match(format, match_id)
-    was_open = cancel_matches(format.matches.filter(pk=match.pk), why, now)
-    if not was_open and get_match(format, match_id).status == Match.Status.FINISHED:
+    was_open = cancel_open(Fixture.objects.filter(format=format, external_id=match_id), why, now)
+    if not was_open and format.matches.filter(external_id=match_id).exists():
         raise Conflict(
             "too_late_to_cancel", "The match {id} already has a result.", id=match_id, field="id"
         )
 
-    players = set(match.participants.values_list("player", flat=True))
+    fixture = get_fixture(format, match_id)
+    players = set(fixture.seats.values_list("player", flat=True))
     if not isinstance(requeue, bool):
         named = find_players(requeue)
         if strangers := [id for id in requeue if id not in named or named[id].id not in players]:
@@ -56,11 +55,11 @@ def cancel_match(
     if not requeue:
         return []
     if was_open:
-        for ticket in Ticket.objects.filter(match=match_id, leader=None).order_by("pk"):
+        for ticket in Ticket.objects.filter(fixture=fixture, leader=None).order_by("pk"):
             party = [row.player for row in ticket.rows.select_related("player").order_by("pk")]
             if all((member.merged_into_id or member.pk) in players for member in party):
                 _put_back(format, ticket, [member.external_id for member in party], now)
-    waiting = Ticket.objects.active().filter(format=format, mode=match.kind, player__in=players)
+    waiting = Ticket.objects.active().filter(format=format, mode=fixture.kind, player__in=players)
     return list(waiting.filter(leader=None).order_by("pk"))
 
 
@@ -82,11 +81,11 @@ def _put_back(format: Format, ticket: Ticket, party: list[str], now: datetime) -
 
 @transaction.atomic
 def cancel_for_staff(
-    matches: QuerySet[Match], *, requeue: bool, actor: str, reason: str, now: datetime
+    fixtures: QuerySet[Any], *, requeue: bool, actor: str, reason: str, now: datetime
 ) -> int:
-    still_open = list(matches.filter(status=Match.Status.OPEN).select_related("format"))
-    for match in still_open:
-        format, match_id = match.format, match.external_id
+    still_open = list(fixtures.filter(state__in=OPEN_STATES).select_related("format"))
+    for fixture in still_open:
+        format, match_id = fixture.format, fixture.external_id
         cancel_match(
             format=format, match_id=match_id, requeue=requeue, now=now, why=Cancellation.STAFF
         )
@@ -95,11 +94,9 @@ def cancel_for_staff(
 
 
 def time_out_matches(now: datetime) -> None:
-    """Cancel the matches that have been open too long, unless a player's report is pending."""
-    reported = PlayerReport.objects.filter(status=PlayerReport.Status.PENDING).values("match")
-    for format in Format.objects.filter(pk__in=all_open_matches().values("format")):
+    """Cancel the fixtures that nobody has reported in time."""
+    unreported = Fixture.objects.filter(state=State.ARRANGED, origin__in=TIMING_OUT)
+    for format in Format.objects.filter(pk__in=unreported.values("format")):
         timeout = timedelta(seconds=QueueSettings.of(format).match_timeout_seconds)
-        old = all_open_matches().filter(format=format, started_at__lte=now - timeout)
-        if (old := old.exclude(external_id__in=reported)).exists():
-            with transaction.atomic():
-                cancel_matches(old, Cancellation.TIMED_OUT, now)
+        if (old := unreported.filter(format=format, started_at__lte=now - timeout)).exists():
+            cancel_open(old, Cancellation.TIMED_OUT, now)

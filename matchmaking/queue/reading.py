@@ -4,11 +4,12 @@ from datetime import datetime
 
 from typing_extensions import TypedDict
 
-from matchmaking.models import Answer, Mode, QueueSettings, Ticket
-from matchmaking.queue.open_matches import all_open_matches
+from matchmaking.models import Answer, QueueSettings, Ticket
 from ratings.engine.rounding import round_half_away
-from ratings.matches.reading import MatchView, describe_match, describe_matches
+from ratings.fixtures.origins import FOR_SERVERS
+from ratings.matches.reading import MatchView, describe_fixtures
 from ratings.models import Format
+from ratings.models.fixtures import Fixture
 
 
 class ReadyCheck(TypedDict):
@@ -51,7 +52,7 @@ class OpenMatches(TypedDict):
 
 def describe_ticket(ticket: Ticket, now: datetime) -> TicketView:
     """The whole party's ticket, from any member's row."""
-    rows = list(ticket.rows.select_related("player").order_by("pk"))
+    rows = list(ticket.rows.select_related("player", "fixture").order_by("pk"))
     format, ticket = ticket.format, rows[0]
     waited = ticket.waited_seconds(now)
     policy = QueueSettings.of(format).policy
@@ -73,7 +74,7 @@ def describe_ticket(ticket: Ticket, now: datetime) -> TicketView:
         "reason": ticket.reason or None,
         "detail": ticket.get_reason_display() or None,
         "ready_check": _ready_check(rows),
-        "match": describe_match(format, ticket.match) if ticket.match else None,
+        "match": describe_fixtures(format, [ticket.fixture])[0] if ticket.fixture else None,
     }
 
 
@@ -93,6 +94,7 @@ def _ready_check(rows: list[Ticket]) -> ReadyCheck | None:
 
 def list_open(format: Format, *, after: int, limit: int) -> OpenMatches:
     """The oldest first. Recorded matches are left out, since no server should start them."""
-    matches = all_open_matches().filter(format=format, kind__in=Mode.values, pk__gt=after)
-    keys = list(matches.order_by("pk").values_list("pk", flat=True)[:limit])
-    return {"items": describe_matches(format, keys), "next_cursor": str(max(keys, default=after))}
+    waiting = Fixture.objects.open().filter(format=format, origin__in=FOR_SERVERS, pk__gt=after)
+    page = list(waiting.order_by("pk")[:limit])
+    cursor = page[-1].pk if page else after
+    return {"items": describe_fixtures(format, page), "next_cursor": str(cursor)}

@@ -4,18 +4,28 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, Max, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
-from matchmaking.models import Answer, CallOff, EndReason, Mode, QueueSettings, Ticket
-from matchmaking.queue.admission import check_may_queue, open_matches_of, unreported_matches_of
+from matchmaking.models import (
+    Answer,
+    Challenge,
+    EndReason,
+    Mode,
+    PlayerReport,
+    QueueSettings,
+    Ticket,
+)
+from matchmaking.queue.admission import check_may_queue, fixtures_holding
 from matchmaking.queue.ready_check import answer_check, conclude_check
 from ratings import db
 from ratings.engine.moments import to_moment
+from ratings.fixtures.reading import open_fixtures_of
 from ratings.journal.audit import audit
 from ratings.messages.message import Who
 from ratings.messages.refusals import Conflict, Refusal
-from ratings.models import Format, Match, Participant, Player, Standing
+from ratings.models import Format, Participant, Player, Standing
+from ratings.models.fixtures import Fixture, FixtureSeat, Origin, State
 from ratings.players.identities import (
     Newcomer,
     StoredPlayer,
@@ -176,7 +186,7 @@ def all_time_rating(format: Format, player_id: int) -> int:
 
 
 def _last_opponents(format: Format, player_id: int) -> list[int]:
-    played = Participant.objects.filter(player=player_id, format=format, ended_at__isnull=False)
+    played = Participant.objects.filter(player=player_id, format=format)
     last = played.order_by("-ended_at", "-match_id").values("match")[:1]
     teams = dict(Participant.objects.filter(match=last).values_list("player", "team"))
     own = teams.pop(player_id, None)
@@ -192,9 +202,8 @@ def current_ticket(format: Format, player: Player, mode: str | None = None) -> T
         return active
     if not (latest := tickets.first()):
         return None
-    for matches_of in unreported_matches_of, open_matches_of:
-        matches = matches_of(player.pk, format.game_id).values("external_id")
-        if matched := tickets.filter(match__in=matches).first():
+    for fixtures in fixtures_holding(player.pk, format.game_id), open_fixtures_of(player.pk):
+        if matched := tickets.filter(fixture__in=fixtures).first():
             return matched
     return latest
 
@@ -233,9 +242,32 @@ def remove_tickets(tickets: QuerySet[Ticket], *, actor: str, reason: str, now: d
 
 def prune_ended_tickets(now: datetime) -> None:
     """Delete old tickets. One whose match is still open stays, as its player may be put back."""
-    playing = Match.objects.filter(status=Match.Status.OPEN).values("external_id")
-    CallOff.objects.exclude(match__in=playing).delete()
-    old = Ticket.objects.filter(ended_at__lt=now - KEPT_FOR).exclude(match__in=playing)
+    old = Ticket.objects.filter(ended_at__lt=now - KEPT_FOR)
+    old = old.exclude(fixture__in=Fixture.objects.open())
     members_first = old.order_by("-pk").values("pk")
     while Ticket.objects.filter(pk__in=members_first[:_PRUNED_AT_ONCE]).delete()[0]:
+        db.let_others_write()
+
+
+def prune_finished_fixtures(now: datetime) -> None:
+    """Delete the queue's old fixtures that say nothing more than their matches do."""
+    # The newest stays. A restore carries on from the highest key, and cursors must not go back.
+    newest = Fixture.objects.aggregate(key=Max("pk"))["key"] or 0
+    spent = Fixture.objects.filter(
+        *(
+            ~Exists(model.objects.filter(fixture=OuterRef("pk")))
+            for model in (Ticket, PlayerReport, Challenge)
+        ),
+        state=State.FINISHED,
+        origin=Origin.QUEUE,
+        match__isnull=False,
+        changed_at__lt=now - KEPT_FOR,
+        pk__lt=newest,
+    )
+    while keys := list(spent.values_list("pk", flat=True)[:_PRUNED_AT_ONCE]):
+        with transaction.atomic():
+            # One that has been disputed meanwhile no longer passes the filter once it is locked.
+            keys = list(spent.filter(pk__among=keys).locked().values_list("pk", flat=True))
+            db.delete_rows(FixtureSeat.objects.filter(fixture__among=keys))
+            db.delete_rows(Fixture.objects.filter(pk__among=keys))
         db.let_others_write()

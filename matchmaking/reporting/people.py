@@ -41,7 +41,7 @@ def players_to_offer(
     if search:
         keys = search_players(search, 2 * MOST_OFFERED)
     else:
-        own = recorder.participations.filter(format=format, ended_at__isnull=False)
+        own = recorder.participations.filter(format=format)
         met = own.order_by("-ended_at").values_list("match", flat=True)[:MOST_OFFERED]
         keys = [recorder.pk, *_who_played(list(met))]
         keys += _who_played(latest_match_ids([format], MOST_OFFERED))

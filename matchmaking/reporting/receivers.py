@@ -1,29 +1,35 @@
-"""Reports when staff put another player in a match's seat."""
+"""Reports when something else finishes their fixture or changes its players."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from django.dispatch import receiver
 
-from matchmaking.models import PlayerReport
-from ratings.journal.signals import players_replaced
-from ratings.models import Match
+from matchmaking.models.reports import Decision
+from matchmaking.reporting.steps import report_of
+from ratings.fixtures.signals import fixture_cancelled, fixture_finished, players_reseated
+from ratings.fixtures.states import move_one
+from ratings.models.fixtures import Cancellation, Fixture, State
 
-Status = PlayerReport.Status
+
+@receiver([fixture_finished, fixture_cancelled])
+def tell_players_of_settled_dispute(fixture: Fixture, was: str, **_: Any) -> None:
+    if was == State.DISPUTED and fixture.cancellation in (None, Cancellation.DISPUTED):
+        fixture.seats.update(has_news=True)
 
 
-@receiver(players_replaced)
-def reseat_report(match: Match, players: Mapping[int, int], **_: Any) -> None:
+@receiver(players_reseated)
+def reseat_report(fixture: Fixture, former: Mapping[int, int], now: datetime, **_: Any) -> None:
     """The new player may answer the report, and inherits nothing that the old player said."""
-    reports = PlayerReport.objects.filter(format=match.format_id, match=match.external_id)
-    if not (report := reports.select_for_update().first()):
+    if not (report := report_of(fixture)):
         return
-    if report.seat in players:
-        report.recorded_by, report.seat = report.reporter, None
-    if report.status == Status.DISPUTED and report.objector_seat in players:
-        report.status = Status.RESOLVED
+    if report.seat is not None and report.seat in former:
+        report.recorded_by_id, report.seat = former[report.seat], None
+    if fixture.state == State.DISPUTED and report.objector_seat in former:
+        report.decision = Decision.RESOLVED
+        move_one(fixture, State.FINISHED, now=now)
     report.save()
-    for seat, player_id in players.items():
-        report.seats.filter(seat=seat).update(
-            player=player_id, has_answered=False, has_news=report.status == Status.STANDING
-        )
+    fixture.seats.filter(seat__in=list(former)).update(
+        has_answered=False, has_news=report.status == Decision.STANDING
+    )

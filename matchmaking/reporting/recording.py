@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from matchmaking.challenges.reading import challenges_met_by
 from matchmaking.conduct.bans import check_not_banned
-from matchmaking.models import PlayerReport, QueueSettings, ReportedSeat
+from matchmaking.models import Challenge, PlayerReport, QueueSettings
+from matchmaking.models.reports import STATUSES, Decision
 from matchmaking.reporting.endings import SeatEnding, ending_by_places
 from matchmaking.reporting.people import keeps_score, nameable_players
 from matchmaking.reporting.reports import check_members_report, confirm_report, dispute_report
@@ -22,14 +24,12 @@ from ratings import db
 from ratings.accounts.players import ensure_player
 from ratings.engine.moments import to_moment
 from ratings.engine.vocabulary import Kind
-from ratings.matches.opening import Seating, open_played_match
-from ratings.matches.reading import get_match
+from ratings.fixtures.opening import Seating, open_fixture
 from ratings.messages.refusals import Conflict, Forbidden, Refusal
 from ratings.models import Format, Participant, Player
+from ratings.models.fixtures import FixtureSeat, Origin, State
 from ratings.predicting.predictions import shape_in_words
 from ratings.settling.settle import settle_if_quick
-
-Status = PlayerReport.Status
 
 #: Neither limit binds a scorekeeper.
 MOST_PER_HOUR, LONGEST_AGO = 20, timedelta(days=7)
@@ -93,9 +93,9 @@ def record_match(
         return _answer_earlier_report(format, recorder, played, same_as, now)
     # Of two who record one match in the same moment, the second must see the first.
     with db.lock(f"record-{format.pk}"), transaction.atomic():
-        if not format.matches.filter(external_id=match_id).exists():
+        if not format.fixtures.filter(external_id=match_id).exists():
             for twin in _twins(format, recorder, played, now):
-                if twin.match not in other_than:
+                if twin.fixture.external_id not in other_than:
                     raise PerhapsRecorded(twin)
             if not is_keeper:
                 _check_rate(recorder, now)
@@ -169,39 +169,46 @@ def _file(
     format: Format, match_id: str, recorder: Player, played: PlayedMatch, now: datetime
 ) -> None:
     players, ending, ended_at = played.players, played.ending, played.ended_at or now
-    match = open_played_match(
+    seats = Seating([player.pk for player in players], len(played.sides[0])).seats()
+    for one, player in zip(seats, players, strict=True):
+        if played.advantage is not None and player in played.sides[played.advantage]:
+            one.advantage = True
+    challenges = challenges_met_by(format, played.sides, ended_at, now)
+    fixture = open_fixture(
         format=format,
-        kind=Kind.CUSTOM.value,
         match_id=match_id,
-        seating=Seating([player.pk for player in players], len(played.sides[0])),
+        kind=Kind.CUSTOM.value,
+        origin=Origin.CHALLENGE if challenges else Origin.MEMBER,
+        seats=seats,
         started_at=None if played.duration is None else ended_at - played.duration,
+        now=now,
     )
-    if played.advantage is not None:
-        match.participants.filter(player__in=played.sides[played.advantage]).update(advantage=True)
+    Challenge.objects.filter(pk__in=challenges).update(fixture=fixture)
     seat = players.index(recorder) if recorder in players else None
     at_once = QueueSettings.of(format).records_stand_at_once
-    file_report(match, seat, ending, ended_at, played.score_text, now, recorder, at_once)
+    file_report(fixture, seat, ending, ended_at, played.score_text, now, recorder, at_once)
 
 
 def _similar_reports(format: Format, played: PlayedMatch, now: datetime) -> list[PlayerReport]:
     """The reports of these same sides from about that time, the newest first."""
     ended_at = played.ended_at or now
-    theirs = ReportedSeat.objects.filter(player=played.players[0]).values("report")
+    theirs = played.players[0].fixture_seats.values("fixture")
     reports = PlayerReport.objects.filter(
-        pk__in=theirs,
-        format=format,
+        fixture__in=theirs,
+        fixture__format=format,
         ended_at__range=(ended_at - _SAME_MATCH_WITHIN, ended_at + _SAME_MATCH_WITHIN),
     )
-    void = format.matches.filter(external_id=OuterRef("match"), voided=True)
-    left_unrated = Q(status=Status.SUPERSEDED) | Q(status=Status.RESOLVED, decided_at=None)
-    reports = reports.filter(~left_unrated, ~Exists(void))
+    is_unrated = Q(fixture__state=State.CANCELLED) | Q(fixture__match__voided=True)
+    reports = reports.exclude(is_unrated | STATUSES["superseded"]).select_related("fixture")
     ours = {frozenset(player.pk for player in side) for side in played.sides}
 
     def has_our_sides(report: PlayerReport) -> bool:
-        seats = report.seats.all()
+        seats = report.fixture.seats.all()
         return ours == {frozenset(s.player_id for s in seats if s.side == o.side) for o in seats}
 
-    return list(filter(has_our_sides, reports.prefetch_related("seats__player").order_by("-pk")))
+    return list(
+        filter(has_our_sides, reports.prefetch_related("fixture__seats__player").order_by("-pk"))
+    )
 
 
 def _twins(
@@ -217,12 +224,14 @@ def _twins(
     unseen = [
         report
         for report in newer
-        if not any(seat.has_answered and seat.player == recorder for seat in report.seats.all())
+        if not any(
+            seat.has_answered and seat.player == recorder for seat in report.fixture.seats.all()
+        )
     ]
-    return sorted(unseen, key=lambda report: not _ends_as(played, report.seats.all()))
+    return sorted(unseen, key=lambda report: not _ends_as(played, report.fixture.seats.all()))
 
 
-def _ends_as(played: PlayedMatch, seats: Iterable[ReportedSeat | Participant]) -> bool:
+def _ends_as(played: PlayedMatch, seats: Iterable[FixtureSeat | Participant]) -> bool:
     ours = {p.pk: one[:2] for p, one in zip(played.players, played.ending, strict=True)}
     return ours == {seat.player_id: (seat.result, seat.place) for seat in seats}
 
@@ -232,7 +241,11 @@ def _answer_earlier_report(
 ) -> str:
     """Two people recorded one match, so let the second confirm or dispute the first's report."""
     report = next(
-        (similar for similar in _similar_reports(format, played, now) if similar.match == match_id),
+        (
+            similar
+            for similar in _similar_reports(format, played, now)
+            if similar.fixture.external_id == match_id
+        ),
         None,
     )
     if not report:
@@ -240,24 +253,24 @@ def _answer_earlier_report(
             "other_report_taken_back", _("That other record has been taken back. Send yours again.")
         )
     # Compare with the stored result if there is one, since staff may have corrected it.
-    stored = get_match(format, match_id).participants.exclude(ended_at=None)
-    agrees = _ends_as(played, list(stored) or report.seats.all())
-    own = report.seats.filter(player=recorder)
+    stored = report.fixture.match.participants.all() if report.fixture.match else []
+    agrees = _ends_as(played, list(stored) or report.fixture.seats.all())
+    own = report.fixture.seats.filter(player=recorder)
     if (
         recorder in played.players
         and not agrees
-        and report.status in (Status.PENDING, Status.STANDING)
+        and report.status in ("pending", Decision.STANDING)
     ):
         objection = "Recorded another result."
         dispute_report(
             format=format, match_id=match_id, player=recorder, objection=objection, now=now
         )
-    elif not agrees and report.status != Status.DISPUTED:
+    elif not agrees and report.fixture.state != State.DISPUTED:
         raise Conflict(
             "recorded_with_other_result",
             _("That game is recorded with another result. Staff can correct it."),
         )
-    elif report.status == Status.PENDING and own.filter(has_answered=False).exists():
+    elif report.fixture.state == State.REPORTED and own.filter(has_answered=False).exists():
         confirm_report(format=format, match_id=match_id, player=recorder, now=now)
     own.update(has_answered=True, has_news=False)
     return match_id

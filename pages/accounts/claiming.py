@@ -10,7 +10,8 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from ratings.corrections.players import merge_players
-from ratings.models import Match, Player
+from ratings.fixtures.reading import has_played
+from ratings.models import Player
 from ratings.models.players import SELF_REGISTERED
 
 
@@ -46,5 +47,4 @@ def claim_player(user: User, account: Any) -> None:
 
 
 def _is_blank(player: Player) -> bool:
-    played = player.participations.exclude(match__status=Match.Status.CANCELLED)
-    return player.external_id.startswith(SELF_REGISTERED) and not played.exists()
+    return player.external_id.startswith(SELF_REGISTERED) and not has_played(player)

@@ -89,4 +89,5 @@ def _may_dispute(viewer: Player | None, format: Format, match: MatchView) -> boo
     players = [who["player"] for who in match["participants"]]
     if not viewer or viewer.external_id not in players or match["voided"]:
         return False
-    return disputable_reports(format, timezone.now()).filter(match=match["id"]).exists()
+    fixtures = format.fixtures.filter(external_id=match["id"])
+    return disputable_reports(timezone.now()).filter(fixture__in=fixtures).exists()

@@ -8,14 +8,14 @@ from django.utils.http import urlencode
 
 from matchmaking.conduct.bans import ban_on
 from matchmaking.conduct.strikes import conduct_in
-from matchmaking.models import Ban, PartyMember, PlayerReport, QueueSettings, ReportedSeat, Ticket
+from matchmaking.models import Ban, PartyMember, PlayerReport, QueueSettings, Ticket
 from matchmaking.queue.admission import may_use_play
 from matchmaking.queue.parties import members_of, party_of
 from matchmaking.queue.reading import describe_ticket
 from matchmaking.queue.ready_check import must_wait_until
 from matchmaking.queue.tickets import current_ticket
 from matchmaking.reporting.endings import sides_from
-from matchmaking.reporting.reports import seats_calling_off
+from matchmaking.reporting.steps import report_of
 from matchmaking.reporting.wording import awaited_in_words, ending_in_words
 from pages.matches.explanations import period_of
 from pages.play.stakes import is_past_pair_limit, records_of, stakes_in
@@ -25,7 +25,8 @@ from ratings.engine.vocabulary import Kind
 from ratings.matches.reading import ParticipantView
 from ratings.matches.wording import side_name
 from ratings.messages.words import kind_name, series
-from ratings.models import Format, Match, Participant, Player
+from ratings.models import Format, Participant, Player
+from ratings.models.fixtures import FixtureSeat, State
 
 #: How long the page goes on saying what became of a ticket that found no match.
 _NEWS_FOR = timedelta(minutes=10)
@@ -42,6 +43,7 @@ class Lobby:
         self.settings = QueueSettings.of(format)
         self.shape = self.settings.shape_under(format.rules)
         self.held = current_ticket(format, player) if player else None
+        self.fixture = self.held.fixture if self.held else None
         self.ticket = describe_ticket(self.held, now) if self.held else None
         self.match = self.ticket["match"] if self.ticket else None
 
@@ -49,11 +51,11 @@ class Lobby:
     def stage(self) -> str:
         if self.held and self.held.status in (Ticket.Status.WAITING, Ticket.Status.PROPOSED):
             return self.held.status
-        if not self.match or self.match["status"] != Match.Status.OPEN:
+        if not self.match or self.match["status"] != "open":
             return "idle"
         if not self.report:
             return "playing"
-        return "answering" if self.reported[self._seat].is_awaited else "reported"
+        return "answering" if self.roster[self._seat].is_awaited else "reported"
 
     @cached_property
     def state(self) -> str:
@@ -63,7 +65,7 @@ class Lobby:
             "closed": self.may_choose and (self.ban or self.waits_until),
             "restricted": self.may_choose and self.is_restricted,
             "accepted": self.stage == "proposed" and self.held and self.held.answer,
-            "disputed": self.report and self.report.status == PlayerReport.Status.DISPUTED,
+            "disputed": self.fixture and self.fixture.state == State.DISPUTED,
             "call-off": self.stage != "idle" and self.calling_off,
         }
         party = [str(member.pk) for member in self.party]
@@ -121,12 +123,11 @@ class Lobby:
 
     @cached_property
     def report(self) -> PlayerReport | None:
-        reports = PlayerReport.objects.filter(format=self.format)
-        return reports.filter(match=self.match["id"]).first() if self.match else None
+        return report_of(self.fixture) if self.fixture else None
 
     @cached_property
-    def reported(self) -> list[ReportedSeat]:
-        return list(self.report.seats.select_related("player")) if self.report else []
+    def roster(self) -> list[FixtureSeat]:
+        return list(self.fixture.seats.select_related("player")) if self.fixture else []
 
     @property
     def reporter(self) -> Player | None:
@@ -134,19 +135,19 @@ class Lobby:
 
     @property
     def reported_result(self) -> str:
-        return self.reported[self._seat].result
+        return self.roster[self._seat].result
 
     @property
     def reported_ending(self) -> str:
-        return ending_in_words(self.reported)
+        return ending_in_words(self.roster)
 
     @property
     def awaited(self) -> str:
-        return awaited_in_words(self.reported)
+        return awaited_in_words(self.roster)
 
     @cached_property
     def calling_off(self) -> set[int]:
-        return seats_calling_off(self.format, self.match["id"]) if self.match else set()
+        return {seat.seat for seat in self.roster if seat.calls_off}
 
     @property
     def has_called_off(self) -> bool:
@@ -231,8 +232,10 @@ class Lobby:
 
     @cached_property
     def _players(self) -> list[int]:
-        match = self.format.matches.filter(external_id=self.held.match if self.held else "")
-        seats = Participant.objects.filter(match__in=match).order_by("seat")
+        """In the order of the match's participants, which a server's result may have changed."""
+        if not (self.fixture and self.fixture.match_id):
+            return [seat.player_id for seat in self.roster]
+        seats = Participant.objects.filter(match=self.fixture.match_id).order_by("seat")
         return list(seats.values_list("player", flat=True))
 
     @cached_property

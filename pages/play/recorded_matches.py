@@ -6,7 +6,8 @@ from typing import Any
 
 from django.db.models import Q
 
-from matchmaking.models import PlayerReport, ReportedSeat
+from matchmaking.models import PlayerReport
+from matchmaking.models.reports import STATUSES, Decision
 from matchmaking.reporting.reports import DISPUTABLE_FOR
 from matchmaking.reporting.wording import (
     awaited_in_words,
@@ -16,12 +17,11 @@ from matchmaking.reporting.wording import (
 )
 from pages.play.chosen_sides import sheet_query
 from ratings.engine.sides import sides_of
-from ratings.matches.reading import describe_matches
+from ratings.matches.reading import describe_fixtures
 from ratings.matches.scores import score_text_for
 from ratings.matches.wording import versus
 from ratings.models import Format, Player
-
-Status = PlayerReport.Status
+from ratings.models.fixtures import State
 
 _MOST_SHOWN = 10
 
@@ -35,34 +35,33 @@ def recorded_matches(
     """
     if not player:
         return []
-    seats = ReportedSeat.objects.filter(player=player)
-    reports = PlayerReport.objects.filter(format=format).order_by("-pk")
-    recorded = reports.filter(recorded_by__isnull=False).exclude(status=Status.SUPERSEDED)
+    seats = player.fixture_seats.all()
+    reports = PlayerReport.objects.filter(fixture__format=format).order_by("-pk")
+    reports = reports.select_related("fixture")
+    recorded = reports.filter(recorded_by__isnull=False).exclude(STATUSES["superseded"])
     # A pending report on a match from the queue is left out, since the lobby shows it.
-    asks = Q(is_awaited=True, report__status=Status.PENDING, report__recorded_by__isnull=False)
-    asks |= Q(has_news=True, report__status=Status.STANDING)
-    groups = [reports.filter(pk__in=seats.filter(asks).values("report"))]
+    asks = Q(is_awaited=True, fixture__state=State.REPORTED)
+    asks &= Q(fixture__report__recorded_by__isnull=False)
+    asks |= Q(has_news=True, fixture__report__decision=Decision.STANDING)
+    groups = [reports.filter(fixture__in=seats.filter(asks).values("fixture"))]
     if just:
-        groups.insert(0, reports.filter(match=just).exclude(status=Status.SUPERSEDED))
+        groups.insert(0, reports.filter(fixture__external_id=just).exclude(STATUSES["superseded"]))
     if every:
         # These are two queries, so that each reads only this player's rows.
-        played = recorded.filter(pk__in=seats.values("report"))
+        played = recorded.filter(fixture__in=seats.values("fixture"))
         kept = recorded.filter(recorded_by=player, seat=None)
         groups += [rows.filter(reported_at__gt=now - DISPUTABLE_FOR) for rows in (played, kept)]
-    found = [r for group in groups for r in group.prefetch_related("seats__player")[:_MOST_SHOWN]]
-    if not (shown := list(dict.fromkeys(found))):
-        return []
-    keys = format.matches.filter(external_id__in=[report.match for report in shown])
-    matches = {m["id"]: m for m in describe_matches(format, [match.pk for match in keys])}
+    groups = [group.prefetch_related("fixture__seats__player") for group in groups]
+    shown = list(dict.fromkeys(report for group in groups for report in group[:_MOST_SHOWN]))
+    matches = describe_fixtures(format, [report.fixture for report in shown])
     return [
-        summary_of(report) | _part_in(report, player, now) | {"match": matches[report.match]}
-        for report in shown
-        if report.match in matches
+        summary_of(report) | _part_in(report, player, now) | {"match": match}
+        for report, match in zip(shown, matches, strict=True)
     ]
 
 
 def summary_of(report: PlayerReport) -> dict[str, Any]:
-    seats = list(report.seats.all())
+    seats = list(report.fixture.seats.all())
     endings = engine_seats(seats)
     # The score follows the ending, which names the best side first.
     finish = sorted(sides_of(endings), key=attrgetter("place"))
@@ -79,12 +78,15 @@ def summary_of(report: PlayerReport) -> dict[str, Any]:
 
 
 def _part_in(report: PlayerReport, player: Player, now: datetime) -> dict[str, Any]:
-    seats = list(report.seats.all())
+    seats = list(report.fixture.seats.all())
     own = next((seat for seat in seats if seat.player == player), None)
     sides = [[seats[n].player for n in members] for _, members in named_sides(seats)]
     sides.sort(key=lambda side: player not in side)
-    is_pending, is_reporter = report.status == Status.PENDING, own and own.seat == report.seat
-    stands = report.status == Status.STANDING and now - report.reported_at < DISPUTABLE_FOR
+    is_pending, is_reporter = (
+        report.fixture.state == State.REPORTED,
+        own and own.seat == report.seat,
+    )
+    stands = report.status == Decision.STANDING and now - report.reported_at < DISPUTABLE_FOR
     return {
         "own": own,
         "is_urgent": own and (own.has_news or (is_pending and own.is_awaited)),

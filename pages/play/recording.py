@@ -126,7 +126,7 @@ def record(request: HttpRequest, game: str, format: str) -> HttpResponse:
             messages.error(request, FormDoor(form).word(refusal.message))
     just, is_blank = request.GET.get("recorded", ""), not request.GET.keys() - {"recorded"}
     shown = recorded_matches(found, player, now, just, every=True) if is_blank else []
-    first = [one for one in shown if one["is_urgent"] or one["report"].match == just]
+    first = [one for one in shown if one["is_urgent"] or one["match"]["id"] == just]
     context |= {
         "sheet": sheet,
         "form": form,

@@ -13,9 +13,10 @@ from django.utils.translation import gettext as _
 from ratings.accounts.backends import check_linkable
 from ratings.accounts.players import ensure_account
 from ratings.corrections.players import merge_players
+from ratings.fixtures.reading import has_played
 from ratings.journal.audit import audit
 from ratings.messages.refusals import Conflict, Forbidden, NotFound, Refusal
-from ratings.models import ApiKey, LinkAccount, Match, Player, PlayerLink, RecordRequest
+from ratings.models import ApiKey, LinkAccount, Player, PlayerLink, RecordRequest
 from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED
 from ratings.players.identities import check_not_merged
 from ratings.site.api_keys import digest_of
@@ -44,7 +45,11 @@ def _check_may_sign_in(key: ApiKey, player: Player) -> None:
             "This player signed up on the site, not through a game.",
             field="player",
         )
-    if not player.participations.filter(format__in=key.game.formats.all()).exists():
+    formats = key.game.formats.all()
+    if not (
+        player.participations.filter(format__in=formats).exists()
+        or player.fixture_seats.filter(fixture__format__in=formats).exists()
+    ):
         raise Forbidden(
             "player_has_no_match", "This player has no match in this game.", field="player"
         )
@@ -131,7 +136,7 @@ def use_claim_link(*, token: str, user: User, now: datetime) -> None:
     if own is None:
         player.user = user
         player.save(update_fields=["user"])
-    elif own.external_id.startswith(SELF_REGISTERED) and not _has_played(own):
+    elif own.external_id.startswith(SELF_REGISTERED) and not has_played(own):
         reason = "A new account claimed this record."
         merge_players(source=own, into=player, actor="claim link", reason=reason, now=now)
     else:
@@ -175,10 +180,6 @@ def _use(purpose: Purpose, token: str, now: datetime) -> PlayerLink:
     if not link.delete()[0]:
         raise _dead_link()
     return link
-
-
-def _has_played(player: Player) -> bool:
-    return player.participations.exclude(match__status=Match.Status.CANCELLED).exists()
 
 
 def _check_may_have_account(player: Player) -> None:

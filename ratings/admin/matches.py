@@ -39,7 +39,6 @@ class MatchAdmin(ReadOnlyAdmin):
     list_display = ["external_id", "format", "players", "kind", "ended_at", "verdict_shown"]
     list_filter = [
         ("format", FormatFilter),
-        "status",
         "kind",
         "voided",
         "verdict__counted",
@@ -51,7 +50,7 @@ class MatchAdmin(ReadOnlyAdmin):
     ordering = ["-id"]
     sortable_by = []
     fields = ["external_id", "format", "participants_shown", "verdict_shown", "void_shown"]
-    fields += ["status", "kind", "started_at", "ended_at", "duration"]
+    fields += ["kind", "started_at", "ended_at", "duration"]
     fields += ["score_text", "event", "metadata"]
     actions = ["void", "restore", "fix"]
 
@@ -73,7 +72,7 @@ class MatchAdmin(ReadOnlyAdmin):
         if verdict := getattr(match, "verdict", None):
             why = why_excluded(verdict.reason_names, match.kind)
             return "Counted" if verdict.counted else f"Excluded: {why}"
-        return "Waiting to be rated" if match.ended_at else match.get_status_display()
+        return "Waiting to be rated"
 
     @admin.display(description="void")
     def void_shown(self, match: Match) -> str:
@@ -164,10 +163,10 @@ class MatchAdmin(ReadOnlyAdmin):
 
 
 def _by_format(matches: QuerySet[Match]) -> list[tuple[Format, list[int]]]:
-    finished = matches.filter(ended_at__isnull=False).order_by()
+    matches = matches.order_by()
     return [
-        (format, list(finished.filter(format=format).values_list("pk", flat=True)))
-        for format in Format.objects.filter(pk__in=finished.values("format"))
+        (format, list(matches.filter(format=format).values_list("pk", flat=True)))
+        for format in Format.objects.filter(pk__in=matches.values("format"))
     ]
 
 

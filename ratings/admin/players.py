@@ -174,7 +174,7 @@ class PlayerAdmin(StaffAdmin):
             pointless["show"] = f"{player} is not hidden."
         if player.is_erased:
             pointless |= dict.fromkeys(["merge", "anonymise"], "This player is erased.")
-        finished = player.participations.filter(ended_at__isnull=False)
+        finished = player.participations.all()
         with_them = Q()
         for identity in player.identities:
             with_them |= Q(match__void_causes__icontains=f'"{cause_of(identity)}"')

@@ -17,6 +17,7 @@ from ratings.admin.display import in_words
 from ratings.admin.resubmission import digest, submission_key
 from ratings.admin.rule_changes import ChangeRules, confirm_rules
 from ratings.admin.rules_form import rule_label
+from ratings.engine.moments import BEGINNING
 from ratings.formats.typed_rules import with_settings
 from ratings.jobs.functions import job_function
 from ratings.jobs.progress import note_progress
@@ -42,7 +43,7 @@ def tune(job: Job, *, format_id: int) -> dict[str, str]:
 def tuning_page(request: HttpRequest, format: Format) -> HttpResponse:
     if earlier := earlier_job(request):
         return page_of(earlier)
-    first = format.matches.filter(ended_at__isnull=False).values_list("pk", flat=True)
+    first = format.matches.filter(ended_at__gte=BEGINNING).values_list("pk", flat=True)
     seats = Participant.objects.filter(match__in=list(first[: _QUICK_SEATS + 1])).count()
     job = tune.enqueue(
         {"format_id": format.pk},

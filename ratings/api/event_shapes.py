@@ -9,7 +9,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from ratings.events.reading import EventView
-from ratings.matches.opening import Cancellation
+from ratings.fixtures.states import PUBLIC_REASONS
 from ratings.models import Cause, Event
 
 
@@ -18,7 +18,7 @@ class NoData(TypedDict):
 
 
 class CancellationData(TypedDict):
-    reason: Literal[*[reason.value for reason in Cancellation]]  # type: ignore[valid-type]
+    reason: Literal[*[reason.value for reason in PUBLIC_REASONS]]  # type: ignore[valid-type]
 
 
 class ImportData(TypedDict):

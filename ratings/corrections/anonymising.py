@@ -14,11 +14,12 @@ from django.db.models import Model, Q, QuerySet
 from ratings.corrections.deleted_players import forget_listed_ids
 from ratings.corrections.introductions import games_played_by, require_own
 from ratings.corrections.redaction import ANONYMOUS_NAME, Redaction
-from ratings.engine.vocabulary import Kind
+from ratings.fixtures.origins import FOR_SERVERS
+from ratings.fixtures.reading import open_fixtures_of
+from ratings.fixtures.states import cancel_open
 from ratings.journal.audit import audit
 from ratings.journal.outbox import emit
 from ratings.journal.signals import player_anonymised
-from ratings.matches.opening import Cancellation, cancel_matches
 from ratings.messages.refusals import Conflict
 from ratings.models import (
     AuditEntry,
@@ -32,15 +33,14 @@ from ratings.models import (
     PlayerName,
     Upload,
 )
+from ratings.models.fixtures import Cancellation, Fixture, FixtureQuerySet, FixtureSeat
 from ratings.models.players import ANONYMOUS_ID
 from ratings.players.identities import all_names_of, hold_identities
 
 
-def queue_matches_of(player: Player) -> QuerySet[Match]:
-    """Their open matches, apart from recorded ones, which can finish without a name or an ID."""
-    seats = player.participations.filter(ended_at=None)
-    matches = Match.objects.filter(pk__in=seats.values("match"), status=Match.Status.OPEN)
-    return matches.exclude(kind=Kind.CUSTOM)
+def queue_matches_of(player: Player) -> FixtureQuerySet:
+    """Their open fixtures whose result will name them. Others can finish without a name or ID."""
+    return open_fixtures_of(player.pk).filter(origin__in=FOR_SERVERS)
 
 
 @transaction.atomic
@@ -63,7 +63,7 @@ def erase_for_game(*, player: Player, game: Game, actor: str, now: datetime) -> 
         )
     # Another game can put them in a match with a mere ticket. That must not block the erasure.
     elsewhere = queue_matches_of(player).exclude(format__game=game)
-    cancel_matches(elsewhere, Cancellation.ERASED, now)
+    cancel_open(elsewhere, Cancellation.ERASED, now)
     anonymise_player(player=player, actor=actor, reason="The game's server asked.", now=now)
 
 
@@ -88,7 +88,10 @@ def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) 
     theirs = Match.objects.filter(pk__in=player.participations.values("match"))
     theirs.exclude(metadata=None).update(metadata=None)
     _redact_matches(redaction, theirs, Participant.objects.filter(match__in=theirs))
+    fixtures = Fixture.objects.of_player(player.pk)
+    _redact_fixtures(redaction, fixtures, FixtureSeat.objects.filter(fixture__in=fixtures))
     elsewhere = redaction.unambiguous()
+    _redact_fixtures(elsewhere, Fixture.objects.all(), FixtureSeat.objects.all())
     _redact_matches(elsewhere, Match.objects.all(), Participant.objects.all())
     elsewhere.apply(LogEntry.objects.all(), "object_repr")
     forget_listed_ids(new_ids)
@@ -102,12 +105,19 @@ def _redact_matches(redaction: Redaction, matches: QuerySet, seats: QuerySet) ->
         redaction.apply(matches, field)
     redaction.without_numbers().apply(matches, "score_text")
     redaction.apply_to_json(matches, "metadata")
-    named_teams = redaction.suspects(seats, "team").values_list("match", "team", "seat")
-    for match_id, team, seat in named_teams:
+    _redact_teams(redaction, seats, "match")
+
+
+def _redact_fixtures(redaction: Redaction, fixtures: QuerySet, seats: QuerySet) -> None:
+    redaction.apply(fixtures, "pool")
+    _redact_teams(redaction, seats, "fixture")
+
+
+def _redact_teams(redaction: Redaction, seats: QuerySet, parent: str) -> None:
+    for key, team, seat in redaction.suspects(seats, "team").values_list(parent, "team", "seat"):
         if redaction.finds(team):  # each gets a name of its own, or two sides could become one
-            Participant.objects.filter(match=match_id, team=team).update(
-                team=f"{ANONYMOUS_NAME} {seat + 1}"
-            )
+            members = seats.model.objects.filter(**{parent: key}, team=team)
+            members.update(team=f"{ANONYMOUS_NAME} {seat + 1}")
 
 
 def check_erasable(player: Player) -> None:

@@ -28,6 +28,4 @@ def mark_matches_of(
 
 
 def _played(format: Format, player_ids: Collection[int]) -> QuerySet[Participant]:
-    return Participant.objects.filter(
-        player__among=list(player_ids), format=format, ended_at__isnull=False
-    )
+    return Participant.objects.filter(player__among=list(player_ids), format=format)

@@ -12,6 +12,8 @@ from ratings.engine.moments import to_datetime, to_moment
 from ratings.engine.records import Played
 from ratings.engine.sides import Seat, contradictions_in
 from ratings.engine.vocabulary import Kind
+from ratings.fixtures.following import follow_correction, follow_replacement
+from ratings.fixtures.signals import Correction
 from ratings.journal.audit import audit
 from ratings.journal.dirty_marks import mark_dirty
 from ratings.journal.signals import players_replaced
@@ -20,6 +22,7 @@ from ratings.matches.storing import duration_faults, time_faults
 from ratings.messages.message import Fault, Message, Who
 from ratings.messages.refusals import Refusal
 from ratings.models import Cause, Match, Player
+from ratings.models.fixtures import Fixture
 from ratings.players.identities import StoredPlayer, find_players, get_player, no_such_player
 from ratings.settling.log import read_matches
 from ratings.settling.preview import WhatIf
@@ -138,10 +141,11 @@ def fix_match(*, match: Match, fix: Fix, actor: str, reason: str, now: datetime)
         fields = dict(zip(SEAT_FIELDS, values, strict=True))
         match.participants.filter(seat=seat).update(ended_at=ended_at, **fields)
     if has_new_players := new.played.players != old.played.players:
-        _store_players(match, old, new)
+        _store_players(match, old, new, now)
     if new.played != old.played:
         since = min(old.played.ended_at, new.played.ended_at)
         mark_dirty(match.format_id, since, Cause.FIX, now, match_ids=[match.pk])
+    follow_correction([match.pk], Correction.FIX, now)
     edited = [name for name in DETAIL_FIELDS if new.details[name] != old.details[name]]
     before, after = old.summary(), new.summary() | ({"edited": edited} if edited else {})
     if has_new_players:
@@ -159,7 +163,7 @@ def fix_match(*, match: Match, fix: Fix, actor: str, reason: str, now: datetime)
     return True
 
 
-def _store_players(match: Match, old: _Version, new: _Version) -> None:
+def _store_players(match: Match, old: _Version, new: _Version, now: datetime) -> None:
     players = {n: key for n, key in enumerate(new.played.players) if key != old.played.players[n]}
     levels = new.values_of("ai_level")
     for seat, key in players.items():
@@ -168,10 +172,11 @@ def _store_players(match: Match, old: _Version, new: _Version) -> None:
         Match.objects.filter(pk=match.pk).update(
             voided=bool(new.void_causes), void_causes=sorted(new.void_causes) or None
         )
+    follow_replacement(match.pk, old.played.players, players, now)
     players_replaced.send(Match, match=match, players=players)
 
 
-def start_before(match: Match, old_end: datetime, new_end: datetime) -> datetime | None:
+def start_before(match: Match | Fixture, old_end: datetime, new_end: datetime) -> datetime | None:
     """A recorded match's start was worked out from its end, so it moves back with that."""
     if match.kind == Kind.CUSTOM and match.started_at and new_end < match.started_at:
         return match.started_at - (old_end - new_end)

@@ -16,6 +16,7 @@ def games_of(player: Player) -> set[int]:
     return _games_where(
         player,
         Exists(player.participations.filter(format=OuterRef("pk")))
+        | Exists(player.fixture_seats.filter(fixture__format=OuterRef("pk")))
         | Exists(player.starting_ratings.filter(format=OuterRef("pk")))
         | Exists(player.tickets.filter(format=OuterRef("pk"))),  # type: ignore[attr-defined, unused-ignore]
     )
@@ -23,7 +24,7 @@ def games_of(player: Player) -> set[int]:
 
 def games_played_by(player: Player) -> set[int]:
     """The game that introduced them, and those where they have finished a match."""
-    finished = player.participations.filter(format=OuterRef("pk"), ended_at__isnull=False)
+    finished = player.participations.filter(format=OuterRef("pk"))
     return _games_where(player, Exists(finished))
 
 

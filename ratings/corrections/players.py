@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count
 from django.utils.translation import gettext as _
 
 from ratings import db
@@ -13,12 +12,12 @@ from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.starting import store_starts
 from ratings.corrections.voiding import matches_of
 from ratings.engine.records import Played, Start
+from ratings.fixtures.following import follow_merge
 from ratings.journal.audit import audit
 from ratings.journal.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.journal.signals import players_merged
-from ratings.matches.opening import Cancellation, cancel_matches
 from ratings.messages.refusals import Conflict, Refusal
-from ratings.models import Cause, Format, Match, Participant, Player
+from ratings.models import Cause, Format, Participant, Player
 from ratings.models.players import SELF_REGISTERED
 from ratings.players.identities import check_not_merged, hold_identities
 from ratings.settling.log import read_matches
@@ -26,7 +25,7 @@ from ratings.settling.preview import WhatIf
 
 
 def formats_played_by(player: Player) -> list[Format]:
-    played = Participant.objects.filter(player=player, ended_at__isnull=False)
+    played = Participant.objects.filter(player=player)
     return list(Format.objects.filter(pk__in=played.values("format")).select_related("game"))
 
 
@@ -55,10 +54,7 @@ def _merge(source: Player, into: Player, actor: str, reason: str, now: datetime)
         into.introduced_by_id = source.introduced_by_id
     into.save(update_fields=["user", "introduced_by"])
     into.aliases.update(hidden=into.hidden)
-    # An open match between the two is cancelled, as nobody is left to confirm its report.
-    playing = into.participations.filter(ended_at=None).values("match")
-    against_self = playing.annotate(seats=Count("*")).filter(seats__gt=1).values("match")
-    cancel_matches(Match.objects.filter(pk__in=against_self), Cancellation.MERGED, now)
+    follow_merge(source, into, now)
     players_merged.send(Player, player=into, now=now)
     details: dict[str, Any] = {"merged": source.pk, "matches_moved": moved}
     audit("merge players", actor=actor, reason=reason, now=now, player=into, **details)

@@ -124,7 +124,7 @@ def _new_rulebook(
         change.starts <= to_moment(now) and change.after.get("decay_enabled")
         for change in differences(format.rulebook, values, since)
     )
-    if backdates_decay and format.matches.filter(ended_at__isnull=False).exists():
+    if backdates_decay and format.matches.filter(ended_at__gte=BEGINNING).exists():
         raise Refusal(
             "decay_backdated",
             "This format is in play, so decay must start at a future date that players can see.",

@@ -13,6 +13,8 @@ from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.void_causes import cause_of, causes_of, describe_causes
 from ratings.engine.moments import to_moment
 from ratings.engine.records import Played
+from ratings.fixtures.following import follow_correction
+from ratings.fixtures.signals import Correction
 from ratings.journal.audit import audit
 from ratings.journal.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.matches.reading import get_match
@@ -23,15 +25,14 @@ from ratings.settling.preview import WhatIf
 
 
 def finished_match(format: Format, external_id: str) -> Match:
-    match = get_match(format, external_id)
-    if match.status != Match.Status.FINISHED:
+    if format.fixtures.filter(external_id=external_id, match=None).exists():
         raise Conflict(
             "no_result_to_correct",
             "The match {match!r} has no result to correct.",
             match=external_id,
             field="id",
         )
-    return match
+    return get_match(format, external_id)
 
 
 def matches_of(player: Player, format: Format) -> list[int]:
@@ -41,7 +42,7 @@ def matches_of(player: Player, format: Format) -> list[int]:
 def select_matches(
     format: Format, external_ids: Collection[str], player: Player | None
 ) -> list[int]:
-    """All of a player's finished matches, or else those with these IDs."""
+    """All of a player's matches, or else those with these IDs."""
     if player:
         return matches_of(player, format)
     return [finished_match(format, external_id).pk for external_id in external_ids]
@@ -102,6 +103,7 @@ def void_matches(
     cause = Cause.VOID if voided else Cause.RESTORE
     if flipped := {change.pk: change.ended_at for change in changes if change.flips}:
         mark_dirty(format.pk, to_moment(min(flipped.values())), cause, now, match_ids=flipped)
+        follow_correction(flipped, Correction.VOID if voided else Correction.RESTORE, now)
     lifted = {cause for change in changes for cause in change.old - change.new}
     if changes:
         details: dict[str, Any] = {"lifted": sorted(lifted)} if lifted else {}
@@ -158,7 +160,7 @@ def _cause_changes(
     for match in chosen.values_list(
         "pk", "format", "external_id", "ended_at", "voided", "void_causes", named=True
     ):
-        if match.format == format.pk and match.ended_at:
+        if match.format == format.pk:
             old = causes_of(match.voided, match.void_causes)
             new = old | own if voided else old - own if because_of else frozenset()
             changes.append(_CauseChange(match.pk, match.external_id, match.ended_at, old, new))

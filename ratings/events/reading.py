@@ -2,15 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
 from typing_extensions import TypedDict
 
 from ratings.events.standings import StandingView, standings_for
-from ratings.matches.reading import MatchView, describe_match, describe_matches
-from ratings.messages.refusals import NotFound
+from ratings.matches.reading import MatchView, describe_by_id
 from ratings.models import Event, Format, Player
 
 
@@ -38,7 +36,9 @@ def describe_events(events: Sequence[Event]) -> list[EventView]:
     for event in events:
         if event.match and event.format_id in formats:
             wanted[event.format_id].add(event.match)
-    matches = {pk: _matches_by_id(formats[pk], ids) for pk, ids in wanted.items()}
+    matches = {
+        pk: describe_by_id(formats[pk], ids, with_metadata=True) for pk, ids in wanted.items()
+    }
     rated = {
         event: match
         for event in events
@@ -59,13 +59,3 @@ def describe_events(events: Sequence[Event]) -> list[EventView]:
         }
         for event in events
     ]
-
-
-def _matches_by_id(format: Format, ids: set[str]) -> dict[str, MatchView]:
-    keys = list(format.matches.filter(external_id__in=ids).values_list("pk", flat=True))
-    matches = {match["id"]: match for match in describe_matches(format, keys, with_metadata=True)}
-    # An open match gets a new key with its result, which may have come between those queries.
-    for match_id in ids - matches.keys():
-        with suppress(NotFound):
-            matches[match_id] = describe_match(format, match_id, with_metadata=True)
-    return matches

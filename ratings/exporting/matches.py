@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 from django.db.models import Count, Max
 
-from ratings.engine.moments import to_datetime
+from ratings.engine.moments import BEGINNING, to_datetime
 from ratings.exporting.text import csv_lines, json_lines
 from ratings.models import Format, Participant
 from ratings.models.fields import as_moment
@@ -101,7 +101,7 @@ def _with_metadata(item: dict[str, Any]) -> dict[str, Any]:
 def _finished_matches(format: Format) -> Iterator[dict[str, Any]]:
     """Each finished match, without the fields that hold their defaults."""
     has_minimum = any(era.rules.min_duration for era in format.rulebook.eras)
-    seats = Participant.objects.filter(match__format=format, match__ended_at__isnull=False)
+    seats = Participant.objects.filter(match__format=format, match__ended_at__gte=BEGINNING)
     if unfinished := list(format.imports.filter(is_unfinished=True)):
         seats = seats.exclude(match__imported_by__in=unfinished)
     rows = seats.order_by("match__ended_at", "match_id", "seat").values_list(

@@ -8,8 +8,9 @@ from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 from typing_extensions import TypedDict
 
-from ratings.matches.reading import MatchView, describe_matches
+from ratings.matches.reading import MatchView, describe_fixtures, describe_matches
 from ratings.models import AuditEntry, Format, Game, Player, PlayerName, RecordRequest
+from ratings.models.fixtures import Fixture
 
 #: The lists in an export, such as `standings`, by name.
 Sections = dict[str, list[dict[str, Any]]]
@@ -66,7 +67,7 @@ def all_about(
     }
 
 
-def listed(rows: QuerySet, fields: str, **renamed: str) -> list[dict[str, Any]]:
+def listed(rows: QuerySet, fields: str, **renamed: Any) -> list[dict[str, Any]]:
     """These fields of each row. `renamed` are those of other tables, by the names to give them."""
     columns = renamed | {name: name for name in fields.split()}
     return [dict(zip(columns, row, strict=True)) for row in rows.values_list(*columns.values())]
@@ -83,7 +84,8 @@ def in_scope(path: str = "scope") -> dict[str, str]:
 def _history(player: Player, format: Format, with_metadata: bool) -> FormatHistory:
     seats = player.participations.filter(format=format).order_by("ended_at", "match_id")
     keys = list(dict.fromkeys(seats.values_list("match", flat=True)))
-    matches: list[MatchView] = []
+    unplayed = Fixture.objects.of_player(player.pk).filter(format=format).order_by("pk")
+    matches = describe_fixtures(format, [fixture for fixture in unplayed if not fixture.match_id])
     for start in range(0, len(keys), _MATCHES_AT_ONCE):
         some = keys[start : start + _MATCHES_AT_ONCE]
         matches += describe_matches(format, some, with_metadata=with_metadata)

@@ -250,7 +250,7 @@ class Comparison:
 
 
 def _stored(format: Format, **conditions: object) -> Iterator[Stored]:
-    matches = format.matches.filter(status=Match.Status.FINISHED, **conditions)
+    matches = format.matches.filter(**conditions)
     columns = ("pk", "external_id", as_moment("ended_at"), "voided", "imported_by", "fingerprint")
     return map(Stored._make, matches.values_list(*columns).iterator(5000))
 

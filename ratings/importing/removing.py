@@ -16,11 +16,11 @@ from django.dispatch import receiver
 from ratings import db
 from ratings.corrections.deleted_players import list_by_id
 from ratings.corrections.voiding import void_matches
+from ratings.fixtures.following import follow_removal, rename_matches
 from ratings.importing.entries import in_chunks
 from ratings.journal.signals import unfinished_import_found
 from ratings.models import Format, Import, Match, Notice, Participant, Player, PlayerName, Verdict
 
-EXTERNAL_IDS = db.Bulk(Match, "id external_id")
 ROWS_AT_ONCE = 2000
 #: These rows are no reason to keep a player, and go with them.
 _TRACES = (Notice, PlayerName)
@@ -51,6 +51,7 @@ def remove_matches(import_: Import, actor: str, reason: str, now: datetime) -> N
                 for pk, import_id in held.values_list("pk", "imported_by")
                 if import_id == import_.pk
             ]
+            follow_removal(own, now)
             for model in Verdict, Participant:
                 db.delete_rows(model.objects.filter(match__among=own))
             db.delete_rows(Match.objects.filter(pk__among=own))
@@ -75,7 +76,7 @@ def replaced_by(import_: Import) -> dict[int, str]:
 
 def _restore_replaced(import_: Import, actor: str, reason: str, now: datetime) -> None:
     restored = replaced_by(import_)
-    EXTERNAL_IDS.update(list(restored.items()))
+    rename_matches(list(restored.items()))
     void_matches(
         format=import_.format,
         match_ids=restored.keys(),

@@ -13,6 +13,7 @@ from django.db.models import ProtectedError
 from ratings import db
 from ratings.corrections.voiding import void_matches
 from ratings.engine.moments import Moment, to_datetime, to_moment
+from ratings.fixtures.following import rename_matches
 from ratings.formats.registry import create_format
 from ratings.importing import removing
 from ratings.importing.descriptions import Descriptions
@@ -20,15 +21,15 @@ from ratings.importing.entries import NO_ORIGIN, Entry, OnStage, Origin, in_chun
 from ratings.importing.names import remember_typed_names
 from ratings.importing.overlaps import as_runs, follow_new_keys, is_imported_already
 from ratings.importing.plan import Plan
-from ratings.importing.removing import EXTERNAL_IDS
 from ratings.importing.starts import store_new_starts
 from ratings.importing.twins import remember_twins
 from ratings.journal.audit import audit
 from ratings.journal.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.journal.outbox import emit
-from ratings.matches.storing import store_imported
+from ratings.matches.storing import MATCHES, store_imported
 from ratings.messages.refusals import Refusal
 from ratings.models import Cause, Event, Format, Game, Import, Match, Participant, Player, Verdict
+from ratings.models.fixtures import Fixture
 from ratings.models.players import MAX_ID_LENGTH
 from ratings.settling.settle import ladder_lock
 
@@ -184,7 +185,7 @@ def _set_aside(plan: Plan, import_: Import) -> list[tuple[str, str]]:
         return []
     suffix = f"~{secrets.token_hex(4)}"
     renamed = [(m, m.external_id[: MAX_ID_LENGTH - len(suffix)] + suffix) for m in plan.outdated]
-    EXTERNAL_IDS.update([(match.pk, new_id) for match, new_id in renamed])
+    rename_matches([(match.pk, new_id) for match, new_id in renamed])
     void_matches(
         format=plan.format,
         match_ids=[match.pk for match in plan.outdated],
@@ -225,8 +226,9 @@ def _reorder(format: Format, moment: Moment | None, before: dict[str, list[str]]
         .values_list("external_id", "pk")
     )
     order = dict.fromkeys(match for known in keys for match in (*before.get(known, ()), known))
-    moved = dict(zip(map(keys.__getitem__, order), EXTERNAL_IDS.new_ids(len(order)), strict=True))
+    moved = dict(zip(map(keys.__getitem__, order), MATCHES.new_ids(len(order)), strict=True))
     for old, fresh in moved.items():
-        for model, column in (Match, "id"), (Participant, "match_id"), (Verdict, "match_id"):
-            model.objects.filter(**{column: old}).update(**{column: fresh})
+        Match.objects.filter(pk=old).update(id=fresh)
+        for model in Participant, Verdict, Fixture:
+            model.objects.filter(match=old).update(match=fresh)
     return moved

@@ -22,6 +22,9 @@ NO_MATCHES = FOREVER - 1
 #: A mark lists at most this many matches.
 _MOST_LISTED = 20_000
 
+_INSERT = """INSERT INTO ratings_dirtymark (format_id, since, cause, created_at, player_id, matches)
+             VALUES (%s, %s, %s, %s, %s, %s)"""
+
 
 class Mark(NamedTuple):
     id: int
@@ -43,18 +46,48 @@ def mark_dirty(
 
     Give `match_ids` if nothing changed but those matches, which still exist under those keys.
     """
-    is_listed = match_ids is not None and len(match_ids) <= _MOST_LISTED
-    [(mark_id,)] = db.query(
-        """INSERT INTO ratings_dirtymark (format_id, since, cause, created_at, player_id, matches)
-           VALUES (%s, %s, %s, %s, %s, %s) RETURNING id""",
-        format_id,
-        since,
-        cause.value,
-        to_moment(now),
-        player_id,
-        db.listed(match_ids or ()) if is_listed else None,
-    )
+    values = _values(format_id, since, cause, now, player_id, match_ids)
+    [(mark_id,)] = db.query(f"{_INSERT} RETURNING id", *values)
     return mark_id
+
+
+def mark_results(
+    format_id: int,
+    since: Moment,
+    cause: Cause,
+    now: datetime,
+    match_ids: Collection[int] | None,
+    external_ids: Collection[str],
+) -> int:
+    """`mark_dirty` for new matches. Call it after they are inserted and linked to their fixtures.
+
+    A fixture may have been opened under one of their IDs since we looked. The insert has waited
+    for that, so this statement sees it and raises `LostRace`, with no query of its own.
+    """
+    [(mark_id, missed_fixtures)] = db.query(
+        f"""{_INSERT} RETURNING id, (
+                SELECT count(*) - count(match_id) FROM ratings_fixture x
+                WHERE x.format_id = %s AND x.external_id {db.IN_TEXTS})""",
+        *_values(format_id, since, cause, now, None, match_ids),
+        format_id,
+        db.listed(external_ids),
+    )
+    if missed_fixtures:
+        raise db.LostRace
+    return mark_id
+
+
+def _values(
+    format_id: int,
+    since: Moment,
+    cause: Cause,
+    now: datetime,
+    player_id: int | None,
+    match_ids: Collection[int] | None,
+) -> db.Row:
+    is_listed = match_ids is not None and len(match_ids) <= _MOST_LISTED
+    matches = db.listed(match_ids or ()) if is_listed else None
+    return format_id, since, cause.value, to_moment(now), player_id, matches
 
 
 def read_marks(format_id: int) -> list[Mark]:

@@ -47,3 +47,15 @@ def emit_for_matches(type: Event.Type, match_ids: Collection[int], now: datetime
         to_moment(now),
         db.listed(match_ids),
     )
+
+
+def emit_for_fixtures(type: Event.Type, fixture_ids: Collection[int], now: datetime) -> None:
+    db.execute(
+        f"""INSERT INTO ratings_event (game_id, type, format_id, match, created_at)
+                SELECT f.game_id, %s, f.id, x.external_id, %s
+                FROM ratings_fixture x CROSS JOIN ratings_format f
+                WHERE x.id {db.IN_NUMBERS} AND f.id = x.format_id ORDER BY x.id""",
+        type.value,
+        to_moment(now),
+        db.listed(fixture_ids),
+    )

@@ -1,4 +1,4 @@
-"""A format's finished matches, newest first, a page at a time at any depth."""
+"""A format's matches, newest first, a page at a time at any depth."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db.models import Case, Exists, OuterRef, QuerySet, When
 from django.utils.translation import gettext as _
 
-from ratings.engine.moments import to_datetime, to_moment
+from ratings.engine.moments import BEGINNING, to_datetime, to_moment
 from ratings.matches.reading import MatchView, describe_matches
 from ratings.messages.message import Named
 from ratings.messages.refusals import Refusal
@@ -61,7 +61,7 @@ def match_history(
             until = ended_at
             if since is None or since <= ended_at:
                 found += keys.filter(ended_at=ended_at, **{f"{key}__lt": match_id})[: limit + 1]
-    bounds = {"ended_at__isnull": False, "ended_at__gte": since, "ended_at__lt": until}
+    bounds = {"ended_at__gte": since or BEGINNING, "ended_at__lt": until}
     found += keys.filter(**{k: v for k, v in bounds.items() if v is not None})[: limit + 1]
 
     page = list(dict.fromkeys(found[:limit]))  # a self-play names its player twice

@@ -1,6 +1,7 @@
 """Matches as the API and the pages show them, with their verdicts and arithmetic."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from functools import lru_cache
 from itertools import groupby
@@ -13,7 +14,7 @@ from typing_extensions import TypedDict
 
 from ratings import db
 from ratings.engine.eligibility import reason_names
-from ratings.engine.moments import Moment, to_datetime
+from ratings.engine.moments import BEGINNING, Moment, to_datetime
 from ratings.engine.records import fields_of
 from ratings.engine.sides import Seat, Side, sides_of
 from ratings.engine.systems.elo import expected_score
@@ -21,6 +22,7 @@ from ratings.engine.tiers import Badges
 from ratings.engine.vocabulary import DREW, LOST, WON, Result
 from ratings.messages.refusals import NotFound
 from ratings.models import Format, Match
+from ratings.models.fixtures import Fixture, FixtureSeat
 
 
 class SeasonChange(TypedDict):
@@ -100,10 +102,9 @@ class _Row(NamedTuple):
 
     pk: int
     external_id: str
-    status: str
     kind: str
     started_at: Moment | None
-    ended_at: Moment | None
+    ended_at: Moment
     duration: float | None
     voided: bool
     score_text: str | None
@@ -138,7 +139,89 @@ def describe_match(format: Format, external_id: str, *, with_metadata: bool = Fa
     where = "m.format_id = %s AND m.external_id = %s"
     for match in _describe(format, with_metadata, where, format.pk, external_id).values():
         return match
+    fixture = get_fixture(format, external_id)
+    return describe_fixtures(format, [fixture], with_metadata=with_metadata)[0]
+
+
+def get_fixture(format: Format, external_id: str) -> Fixture:
+    if fixture := format.fixtures.filter(external_id=external_id).first():
+        return fixture
     raise _no_such_match(format, external_id)
+
+
+def describe_by_id(
+    format: Format, external_ids: Collection[str], *, with_metadata: bool = False
+) -> dict[str, MatchView]:
+    """Those of these matches and fixtures that exist."""
+    where = f"m.format_id = %s AND m.external_id {db.IN_TEXTS}"
+    found = _describe(format, with_metadata, where, format.pk, db.listed(external_ids))
+    views = {view["id"]: view for view in found.values()}
+    if rest := set(external_ids) - views.keys():
+        fixtures = list(format.fixtures.filter(external_id__among=rest))
+        more = describe_fixtures(format, fixtures, with_metadata=with_metadata)
+        views |= {view["id"]: view for view in more}
+    return views
+
+
+def describe_fixtures(
+    format: Format, fixtures: Sequence[Fixture], *, with_metadata: bool = False
+) -> list[MatchView]:
+    """In the order given. One that has a match is shown as that match."""
+    played: dict[int, MatchView] = {}
+    if keys := [fixture.match_id for fixture in fixtures if fixture.match_id]:
+        played = _describe(format, with_metadata, f"m.id {db.IN_NUMBERS}", db.listed(keys))
+    rosters = _rosters([fixture.pk for fixture in fixtures if fixture.match_id not in played])
+    return [
+        played.get(fixture.match_id or 0) or _without_result(fixture, rosters[fixture.pk])
+        for fixture in fixtures
+    ]
+
+
+def _rosters(fixture_keys: Sequence[int]) -> dict[int, list[ParticipantView]]:
+    rosters: dict[int, list[ParticipantView]] = defaultdict(list)
+    if not fixture_keys:
+        return rosters
+    seats = FixtureSeat.objects.filter(fixture__among=fixture_keys)
+    for key, player, name, ai_level, team, advantage in seats.values_list(
+        "fixture", "player__external_id", "player__name", "player__ai_level", "team", "advantage"
+    ):
+        rosters[key].append(
+            {
+                "player": player,
+                "name": name,
+                "result": None,
+                "handicap": 1.0,
+                "ai_level": ai_level,
+                "team": team,
+                "place": None,
+                "score": None,
+                "advantage": bool(advantage),
+                "share": None,
+                **_UNRATED,  # type: ignore[typeddict-item]
+            }
+        )
+    return rosters
+
+
+def _without_result(fixture: Fixture, roster: list[ParticipantView]) -> MatchView:
+    return {
+        "id": fixture.external_id,
+        "status": fixture.status,
+        "kind": fixture.kind,
+        "started_at": fixture.started_at,
+        "ended_at": None,
+        "duration": None,
+        "voided": False,
+        "score_text": None,
+        "event": None,
+        "pool": fixture.pool,
+        "region": fixture.region,
+        "metadata": None,
+        "counted": None,
+        "reasons": reason_names(0),
+        "combined_rating": None,
+        "participants": roster,
+    }
 
 
 def describe_matches(
@@ -151,9 +234,9 @@ def describe_matches(
 
 def latest_match_ids(formats: Sequence[Format], limit: int) -> list[int]:
     """Across these formats, in one query however many they are."""
-    sql = f"""SELECT ended_at, id FROM ratings_match WHERE format_id = %s AND ended_at IS NOT NULL
+    sql = f"""SELECT ended_at, id FROM ratings_match WHERE format_id = %s AND ended_at >= %s
               ORDER BY ended_at DESC, id DESC LIMIT {limit:d}"""
-    latest = db.query_each(sql, [(format.pk,) for format in formats])
+    latest = db.query_each(sql, [(format.pk, BEGINNING) for format in formats])
     return [match_id for _, match_id in sorted(latest)[-limit:]]
 
 
@@ -186,7 +269,7 @@ def _describe(
 ) -> dict[int, MatchView]:
     # Verdicts are read first: each commits with its changes, so none is then seen without them.
     rows = db.query(
-        f"""SELECT m.id, m.external_id, m.status, m.kind, m.started_at, m.ended_at, m.duration,
+        f"""SELECT m.id, m.external_id, m.kind, m.started_at, m.ended_at, m.duration,
                    m.voided, m.score_text, m.event, {"m.metadata" if with_metadata else "NULL"},
                    m.pool, m.region,
                    v.reasons, v.combined_rating, p.player_id, who.external_id, who.name,
@@ -207,7 +290,7 @@ def _describe(
             participant: ParticipantView = {
                 "player": row.player,
                 "name": row.name,
-                "result": None if match.ended_at is None else result,
+                "result": result,
                 "handicap": row.handicap,
                 "ai_level": row.ai_level,
                 "team": row.team,
@@ -222,10 +305,10 @@ def _describe(
                 counted[pk, row.player_id] = participant
         matches[pk] = {
             "id": match.external_id,
-            "status": match.status,
+            "status": "finished",
             "kind": match.kind,
             "started_at": None if match.started_at is None else to_datetime(match.started_at),
-            "ended_at": None if match.ended_at is None else to_datetime(match.ended_at),
+            "ended_at": to_datetime(match.ended_at),
             "duration": match.duration,
             "voided": bool(match.voided),
             "score_text": match.score_text,

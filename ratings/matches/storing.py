@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 
 from ratings import db
 from ratings.engine.moments import SECOND, Moment, to_moment
-from ratings.journal.dirty_marks import mark_dirty
+from ratings.journal.dirty_marks import mark_results
 from ratings.matches.checked import CheckedReport, Details, Entrant
+from ratings.matches.finishing import Finishing
 from ratings.matches.named_players import NamedPlayers
-from ratings.matches.opening import as_paired, keep_venues, venues_of
 from ratings.matches.schema import MatchReport
 from ratings.messages.message import Fault, Message
 from ratings.messages.refusals import Conflict, Refusal
@@ -50,7 +50,7 @@ def store_results(
     imported_by: Import | None = None,
     cause: Cause = Cause.RESULT,
 ) -> Receipt:
-    """Store all the reports or none. A repeat is passed over; an open match gets its result.
+    """Store all the reports or none. A repeat is passed over; a fixture is finished.
 
     A refusal lists every fault, each with a path that starts with its report's index.
     """
@@ -73,7 +73,7 @@ def _store(
     import_id: int | None,
     cause: Cause,
 ) -> Receipt:
-    existing = find_matches(format.pk, [report.id for report in reports])
+    existing, fixture_keys = find_matches(format.pk, [report.id for report in reports])
     fingerprints = [report.fingerprint() for report in reports]
     new, conflicts = _new_and_conflicting(reports, fingerprints, existing)
     match_ids = {external_id: match.id for external_id, match in existing.items()}
@@ -85,19 +85,21 @@ def _store(
 
     arrival = to_moment(now)
     named = NamedPlayers(new, format.game_id, import_id is not None)
-    faults = list(named.faults(paired=existing))
-    matches, participants, finished, ends = [], [], {}, []
+    finishing = Finishing(fixture_keys)
+    faults = list(named.faults(paired=finishing.by_id))
+    matches, participants, ends = [], [], []
     for (index, report), match_id in zip(new.items(), MATCHES.new_ids(len(new)), strict=True):
         ended_at = arrival if report.ended_at is None else report.ended_at
         kind, started_at, duration = report.kind, None, report.duration
         players = [named.seat(entrant, ended_at) for entrant in report.entrants]
         entrants: Sequence[Entrant] = report.entrants
-        if opened := existing.get(report.id):
-            finished[opened.id] = match_id
-            kind, started_at = opened.kind, opened.started_at
+        if fixture := finishing.by_id.get(report.id):
+            conflicts += finishing.conflicts(fixture, index)
+            kind = fixture.kind
+            started_at = to_moment(fixture.started_at) if fixture.started_at else None
             if duration is None and started_at is not None:
                 duration = max(0, ended_at - started_at) / SECOND
-            entrants, wrong = as_paired(opened.id, entrants, [p.id for p in players], index)
+            entrants, wrong = finishing.as_paired(fixture, entrants, [p.id for p in players], index)
             faults += wrong
         for field, message in (
             *time_faults(started_at, ended_at, arrival),
@@ -127,20 +129,17 @@ def _store(
                 (match_id, seat, player.id, *outcome, format.pk, ended_at, *entrant.shape)
             )
 
-    venues = venues_of(finished)
-    # This comes before the refusal. If another transaction has just finished an open match, the
-    # faults above came from stale rows, and removing it raises `LostRace` so that we try again.
-    _remove_open_matches(list(finished))
     if faults or conflicts:
         raise (Refusal if faults else Conflict).of(sorted(faults + conflicts, key=_report_index))
     named.save_changes()
     with db.together():
         MATCHES.insert(matches)
         PARTICIPANTS.insert(participants)
-    keep_venues(venues)
+    finishing.finish(match_ids, now)
     # An import may yet give its matches other keys.
     keys = None if import_id else [match_ids[report.id] for report in new.values()]
-    mark_id = mark_dirty(format.pk, min(ends), cause, now, match_ids=keys)
+    new_ids = [report.id for report in new.values()]
+    mark_id = mark_results(format.pk, min(ends), cause, now, keys, new_ids)
     return Receipt([match_ids[report.id] for report in reports], new.keys(), mark_id)
 
 
@@ -182,8 +181,7 @@ def _new_and_conflicting(
     doubtful: dict[int, int] = {}
     clashing = []
     for index, (report, fingerprint) in enumerate(zip(reports, fingerprints, strict=True)):
-        stored = existing.get(report.id)
-        if stored and stored.ended_at is not None:
+        if stored := existing.get(report.id):
             if stored.fingerprint != fingerprint:
                 doubtful[index] = stored.id
         elif report.id not in first_seen:
@@ -233,7 +231,7 @@ def _says_the_same(
     # Anonymising a player clears their matches' metadata.
     details = Details(match.score_text, match.event, match.metadata or report.details.metadata)
     return (
-        report.ended_at in (None, match.ended_at and to_moment(match.ended_at))
+        report.ended_at in (None, to_moment(match.ended_at))
         and (report.kind, report.duration, report.voided)
         == (match.kind, match.duration, match.voided)
         and report.details == details
@@ -244,12 +242,3 @@ def _says_the_same(
         )
         and all(e.ai_level in (None, levels[players[e.player].id]) for e in report.entrants)
     )
-
-
-def _remove_open_matches(match_ids: Sequence[int]) -> None:
-    """Make way for the finished matches, which take their places in the order of arrival."""
-    if not match_ids:
-        return
-    if db.delete_rows(Match.objects.filter(pk__among=match_ids)) < len(match_ids):
-        raise db.LostRace
-    db.delete_rows(Participant.objects.filter(match__among=match_ids))

@@ -79,4 +79,4 @@ class IndexFor(models.Index):
         return super().create_sql(model, schema_editor, *args, **kwargs)
 
     def deconstruct(self) -> Any:
-        return super().deconstruct()[0], (self.column, self.fields, self.name), {}
+        return super().deconstruct()[0], (self.column, self.fields), {"name": self.name}

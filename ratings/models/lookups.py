@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ratings import db
-from ratings.engine.moments import Moment, to_datetime
+from ratings.engine.moments import to_datetime
 from ratings.models import ApiKey, Format, Game
 from ratings.models.games import PERMISSIONS
 
@@ -23,9 +23,6 @@ class PlayerRow(NamedTuple):
 class MatchRow(NamedTuple):
     id: int
     external_id: str
-    kind: str
-    started_at: Moment | None
-    ended_at: Moment | None
     fingerprint: int | None
     imported_by_id: int | None
 
@@ -78,11 +75,16 @@ def hold_players(column: str, values: Collection[str] | Collection[int]) -> list
     return list(map(PlayerRow._make, db.query(f"{sql} {db.FOR_KEY_SHARE}", db.listed(values))))
 
 
-def find_matches(format_id: int, external_ids: Collection[str]) -> dict[str, MatchRow]:
+def find_matches(
+    format_id: int, external_ids: Collection[str]
+) -> tuple[dict[str, MatchRow], list[int]]:
+    """The matches with these IDs, and the keys of the fixtures that have one and no match."""
+    where = f"format_id = %s AND external_id {db.IN_TEXTS}"
     rows = db.query(
-        f"""SELECT {", ".join(MatchRow._fields)} FROM ratings_match
-            WHERE format_id = %s AND external_id {db.IN_TEXTS}""",
-        format_id,
-        db.listed(external_ids),
+        f"""SELECT TRUE, {", ".join(MatchRow._fields)} FROM ratings_match WHERE {where}
+            UNION ALL SELECT FALSE, id, NULL, NULL, match_id FROM ratings_fixture WHERE {where}""",
+        *(format_id, db.listed(external_ids)) * 2,
     )
-    return {match.external_id: match for match in map(MatchRow._make, rows)}
+    matches = [MatchRow._make(row) for is_match, *row in rows if is_match]
+    fixtures = [key for is_match, key, *_, its_match in rows if not (is_match or its_match)]
+    return {match.external_id: match for match in matches}, fixtures

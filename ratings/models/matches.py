@@ -17,21 +17,15 @@ _LEFT = models.Q(result=Result.ABANDONED.value)
 class Match(models.Model):
     """Who played, how it ended and when.
 
-    Primary keys ascend in the order that results arrived, which breaks ties in `ended_at`. So an
-    open match gets a new one with its result: refer to it by format and `external_id`.
+    Primary keys ascend in the order that results arrived, which breaks ties in `ended_at`. Until
+    it has a result, a match is only a `Fixture`.
     """
-
-    class Status(models.TextChoices):
-        OPEN = "open"
-        CANCELLED = "cancelled"
-        FINISHED = "finished"
 
     format = models.ForeignKey(Format, models.PROTECT, related_name="matches", db_index=False)
     external_id = models.CharField("ID", max_length=MAX_ID_LENGTH)
-    status = models.CharField(max_length=9, choices=Status, db_default=Status.FINISHED)
     kind = models.CharField(max_length=8, choices=KIND_CHOICES)
     started_at = MomentField(null=True, blank=True, help_text="Known for queue matches.")
-    ended_at = MomentField(null=True)
+    ended_at = MomentField()
     duration = models.FloatField(null=True, blank=True, help_text="In seconds.")
     voided = models.BooleanField(db_default=False)
     # These three are shown, and never rated.
@@ -54,18 +48,11 @@ class Match(models.Model):
         permissions = [("correct_match", "Can void, restore and fix matches")]
         constraints = [
             models.UniqueConstraint(fields=["external_id", "format"], name="one_match_per_id"),
-            models.CheckConstraint(
-                name="finished_matches_have_an_end",
-                condition=models.Q(status="finished", ended_at__isnull=False)
-                | models.Q(status__in=["open", "cancelled"], ended_at=None),
-            ),
         ]
         indexes = [
+            # To use it, a query must compare `ended_at` with something, if only `BEGINNING`.
             IndexFor("ended_at", ["format", "ended_at", "id"], "match_order"),
             models.Index(fields=["id"], name="void_matches", condition=models.Q(voided=True)),
-            models.Index(
-                fields=["format", "id"], name="open_matches", condition=models.Q(status="open")
-            ),
             IndexFor("imported_by", ["imported_by"], "match_import"),
         ]
 
@@ -92,7 +79,7 @@ class Participant(models.Model):
     score = models.FloatField(null=True)
     # Copies from the match, so that one index holds a player's history in order.
     format = DerivedKey(Format, related_name="+")
-    ended_at = MomentField(null=True)
+    ended_at = MomentField()
 
     class Meta:
         indexes = [

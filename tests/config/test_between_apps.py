@@ -61,14 +61,14 @@ def test_avoid_follows_a_merge_made_while_the_ticket_waits(blitz):
 def test_an_open_match_follows_a_merge_to_the_survivor(blitz):
     match_id, ticket = make_match(blitz), join(blitz, "rob")
     merge("bob", "rob")
-    assert current_ticket(blitz, player("rob")).match == match_id
+    assert current_ticket(blitz, player("rob")).fixture.external_id == match_id
     assert fresh(ticket).reason == "matched_elsewhere"
 
 
 def test_an_open_match_between_two_who_are_merged_is_cancelled(blitz):
     make_match(blitz)
     merge("bob", "ann")
-    assert blitz.matches.get().status == "cancelled"
+    assert blitz.fixtures.get().status == "cancelled"
 
 
 def test_a_format_with_unreadable_rules_stops_no_sweep_for_the_others(blitz):
@@ -81,4 +81,4 @@ def test_a_format_with_unreadable_rules_stops_no_sweep_for_the_others(blitz):
     for sweep in settle_ladders, charge_decay, pair_queues:
         sweep(later(1))
     assert ratings_of(sound, "s") == {"ann": 1000, "bob": 980}
-    assert sound.matches.filter(status="open").count() == 1
+    assert sound.fixtures.open().count() == 1

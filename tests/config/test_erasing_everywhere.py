@@ -132,7 +132,7 @@ def test_a_pending_record_neither_blocks_an_erasure_nor_undoes_it(client, who):
     assert PlayerReport.objects.get().status == "pending"
     erase(who)
     close_due_reports(now + timedelta(days=30))
-    assert Match.objects.get().status == "finished"
+    assert Match.objects.get().fixture.state == "finished"
     assert {p.name for p in Player.objects.all()} == {"ann", "bob", "Anonymous"} - {who}
 
 

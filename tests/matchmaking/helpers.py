@@ -8,7 +8,8 @@ from matchmaking.queue.tickets import join_queue
 from ratings.corrections.players import merge_players
 from ratings.engine.moments import BEGINNING
 from ratings.engine.rulebook import Rulebook
-from ratings.models import Match, Participant, Player
+from ratings.models import Participant, Player
+from ratings.models.fixtures import Fixture
 from tests.factories import day, play
 
 NOW = day(30)
@@ -31,8 +32,7 @@ def make_match(format, first="ann", second="bob", at=NOW, **options):
         for player in (first, second)
     ]
     run_pass(format, at)
-    [match_id] = {fresh(ticket).match for ticket in tickets}
-    assert match_id
+    [match_id] = {fresh(ticket).fixture.external_id for ticket in tickets}
     return match_id
 
 
@@ -45,7 +45,7 @@ def ending(ticket):
 
 
 def status_of(match_id):
-    return Match.objects.get(external_id=match_id).status
+    return Fixture.objects.get(external_id=match_id).status
 
 
 def configure(format, **values):

@@ -11,6 +11,7 @@ from matchmaking.conduct.strikes import abandonments
 from matchmaking.models import Amnesty, PlayerReport, QueueSettings, Restriction, Ticket
 from matchmaking.reporting.reports import report_own_match
 from ratings.models import AuditEntry, Match
+from ratings.models.fixtures import Fixture
 from tests.factories import UserFactory, make_format, play
 from tests.matchmaking.helpers import (
     NOW,
@@ -137,7 +138,7 @@ def test_a_moderator_cancels_a_ticket(moderator, blitz):
 
 def test_a_moderator_cancels_a_match_and_puts_its_players_back(moderator, blitz):
     match_id = make_match(blitz)
-    run(moderator, "openmatch", "cancel", Match.objects.get(), requeue="on")
+    run(moderator, "openmatch", "cancel", Fixture.objects.get(), requeue="on")
     assert (status_of(match_id), Ticket.objects.waiting().count()) == ("cancelled", 2)
 
 
@@ -175,5 +176,5 @@ def test_a_moderator_resolves_a_dispute(moderator, blitz):
     outcome = {label: value for value, label in choices}["<b>{0} won"]
     assert "<b>{0}" not in moderator.get(path).text
     moderator.post(path, APPLY | {"outcome": outcome})
-    assert results_of(report.match) == {"ann": "loss", "<b>{0}": "win"}
+    assert results_of(report.fixture.external_id) == {"ann": "loss", "<b>{0}": "win"}
     assert PlayerReport.objects.get().status == "resolved"

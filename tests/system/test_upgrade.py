@@ -26,9 +26,15 @@ SETTINGS = {
     "SECRET_KEY": "the same before and after",
     "PYTHONPATH": str(Path(released.__file__).parent),
 }
+NOW_IN_FIXTURES = {
+    "ratings_match.status",
+    "matchmaking_ticket.match",
+    *(f"matchmaking_playerreport.{name}" for name in ("format_id", "match", "status")),
+}
 #: By release, the tables and columns that migrations rewrite or replace. Users' views check these.
 REWRITTEN = {
     "0.1.0": {
+        *NOW_IN_FIXTURES,
         "ratings_import.replaced",
         "ratings_upload.attempts",
         "ratings_verdict.reasons",
@@ -39,6 +45,9 @@ REWRITTEN = {
         "matchmaking_ticket.last_opponent_id",
     },
     "0.2.0": {
+        *NOW_IN_FIXTURES,
+        "matchmaking_calloff",
+        "matchmaking_reportedseat",
         *(f"ratings_job.{name}" for name in ("path", "query", "form", "messages")),
         *(f"ratings_job.{name}" for name in ("outcome", "finished_at")),
         "ratings_upload.attempts",
@@ -135,6 +144,14 @@ def test_a_released_site_opens_whole(
 
 
 def assert_no_row_is_lost(before, after, rewritten):
+    # A match with no result is now a fixture, under the same key.
+    unplayed = {(m["id"], m["external_id"]) for m in before["ratings_match"] if not m["ended_at"]}
+    fixtures = [row for row in after["ratings_fixture"] if not row["match_id"]]
+    assert unplayed == {(row["id"], row["external_id"]) for row in fixtures}
+    before = before | {
+        table: [row for row in before[table] if row["ended_at"]]
+        for table in ("ratings_match", "ratings_participant")
+    }
     for table in before.keys() - rewritten:
         columns = [column for column in before[table][0] if f"{table}.{column}" not in rewritten]
         kept, now = (

@@ -33,7 +33,7 @@ def test_a_visitor_gets_an_opponent_who_confirms_their_report(ladder):
     ticket = join(ladder, SAMPLE_PLAYER.id)
     run(0, 8)
     ladder.refresh_from_db()
-    about = {"format": ladder, "match_id": fresh(ticket).match, "now": later(8)}
+    about = {"format": ladder, "match_id": fresh(ticket).fixture.external_id, "now": later(8)}
     report_own_match(player=player(SAMPLE_PLAYER.id), outcome="won", **about)
     run(10, 12)
     assert ratings_of(ladder)[SAMPLE_PLAYER.id] > 1000

@@ -7,7 +7,8 @@ from matchmaking.queue import passes, starting
 from matchmaking.queue.passes import run_pass
 from matchmaking.queue.tickets import keep_alive, leave_queue
 from matchmaking.tasks import close_stale_matches, pair_queues, prune_tickets
-from ratings.models import Event, Match
+from ratings.models import Event
+from ratings.models.fixtures import Fixture
 from tests.factories import make_format, play
 from tests.matchmaking.helpers import (
     NOW,
@@ -140,7 +141,7 @@ def test_a_pass_that_was_overtaken_makes_no_second_match(blitz, before_the_commi
     join(blitz, "ann")
     join(blitz, "bob")
     before_the_commit(lambda: run_pass(blitz, NOW))
-    assert (run_pass(blitz, NOW), Match.objects.count()) == (0, 1)
+    assert (run_pass(blitz, NOW), Fixture.objects.count()) == (0, 1)
 
 
 def test_two_players_that_are_merged_mid_pass_do_not_play_each_other(blitz, before_the_commit):
@@ -156,7 +157,7 @@ def test_a_pass_that_dies_while_writing_leaves_nothing_behind(blitz, monkeypatch
     monkeypatch.setattr(starting._MATCHED, "update", lambda rows: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         run_pass(blitz, NOW)
-    assert (Match.objects.count(), Event.objects.count()) == (0, 0)
+    assert (Fixture.objects.count(), Event.objects.count()) == (0, 0)
     monkeypatch.undo()
     assert run_pass(blitz, NOW) == 1
 

@@ -11,7 +11,8 @@ from matchmaking.queue.passes import run_pass
 from matchmaking.reporting.reports import confirm_report, report_own_match
 from ratings.matches.storing import store_results
 from ratings.messages.refusals import Conflict
-from ratings.models import Match, Participant
+from ratings.models import Participant
+from ratings.models.fixtures import Fixture, FixtureSeat
 from tests.concurrency import all_at_once
 from tests.factories import make_format, report
 from tests.matchmaking.helpers import (
@@ -49,7 +50,7 @@ def test_passes_at_once_in_two_games_match_each_player_once(blitz):
         join(blitz, str(number))
         join(go, str(19 - number))
     all_at_once(*[partial(run_pass, format, NOW) for format in (blitz, go) * 2])
-    assert Counter(Counter(Participant.objects.values_list("player")).values()) == {1: 20}
+    assert Counter(Counter(FixtureSeat.objects.values_list("player")).values()) == {1: 20}
     assert not Ticket.objects.waiting().exists()
 
 
@@ -59,7 +60,7 @@ def test_a_join_repeated_during_a_pass_leaves_no_ticket_beside_the_match(blitz):
         for name in names:
             join(blitz, name)
         all_at_once(partial(run_pass, blitz, NOW), *[or_conflict(join, blitz, n) for n in names])
-    assert (Match.objects.count(), Ticket.objects.waiting().count()) == (8, 0)
+    assert (Fixture.objects.count(), Ticket.objects.waiting().count()) == (8, 0)
 
 
 def test_a_result_is_kept_once_whatever_it_crosses_with(blitz):

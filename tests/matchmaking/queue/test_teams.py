@@ -6,7 +6,7 @@ from django.test import Client
 from matchmaking.models import Ticket
 from matchmaking.tasks import close_stale_matches, pair_queues
 from ratings.messages.refusals import Refusal
-from ratings.models import Match
+from ratings.models.fixtures import Fixture
 from ratings.site.api_keys import create_api_key
 from tests.factories import make_format, play, ratings_of
 from tests.matchmaking.helpers import BLITZ, NOW, configure, join, later, merge, player
@@ -98,9 +98,9 @@ def test_the_latency_limit_widens_with_the_wait(db):
     join(duel, "a", regions={"eu": 20, "us": 120})
     join(duel, "b", regions={"eu": 150, "us": 20})
     pair_queues(later(19))
-    assert not Match.objects.exists()
+    assert not Fixture.objects.exists()
     pair_queues(later(20))
-    assert Match.objects.get().region == "us"
+    assert Fixture.objects.get().region == "us"
 
 
 def test_staff_choose_a_shape_inside_the_rules(db):
@@ -111,7 +111,7 @@ def test_staff_choose_a_shape_inside_the_rules(db):
     for name in "abcd":
         join(race, name)
     pair_queues(NOW)
-    assert Match.objects.get().participants.count() == 3
+    assert Fixture.objects.get().seats.count() == 3
 
 
 def test_a_cancel_puts_parties_back_whole_and_is_announced_once(queue_four, show, post, server):
@@ -133,7 +133,7 @@ def test_a_bot_can_queue_before_its_first_result_where_ais_are_rated(ask):
     join(arena, "bot", ai_level=3)
     join(arena, "ann")
     pair_queues(NOW)
-    play(arena, {"player": "bot", "ai_level": 3}, "ann", id=Match.objects.get().external_id)
+    play(arena, {"player": "bot", "ai_level": 3}, "ann", id=Fixture.objects.get().external_id)
     assert (player("bot").ai_level, len(ratings_of(arena))) == (3, 2)
     with pytest.raises(Refusal, match="is a human"):
         join(arena, "ann", ai_level=1)
@@ -164,10 +164,10 @@ class TestReadyCheck:
         party, c, d = tickets
         assert answer(party, "accept", player="b")["ready_check"]["players_accepted"] == 1
         assert [answer(t, "accept")["status"] for t in (c, c, d)] == ["proposed"] * 3
-        assert not Match.objects.exists()
+        assert not Fixture.objects.exists()
         assert teams_in(answer(party, "accept")["match"]) == {"ab", "cd"}
         assert answer(c, "decline")["status"] == answer(d, "accept")["status"] == "matched"
-        assert Match.objects.count() == 1
+        assert Fixture.objects.count() == 1
 
     def test_a_decline_sends_the_others_back_with_their_wait(self, tickets, answer, show, clock):
         clock.shift(5)
@@ -195,7 +195,7 @@ class TestReadyCheck:
         duel = make_format("go/nine")
         join(duel, "b"), join(duel, "z")
         pair_queues()
-        assert not Match.objects.exists()
+        assert not Fixture.objects.exists()
 
     def test_a_ban_breaks_the_check_and_frees_the_others(self, tickets, post, show):
         post("/api/v1/games/chess/bans", player="b", reason="Cheating")

@@ -9,10 +9,10 @@ from matchmaking.reporting.reports import (
     confirm_report,
     dispute_report,
     report_own_match,
-    resolve_dispute,
 )
+from matchmaking.reporting.rulings import resolve_dispute
 from matchmaking.tasks import close_stale_matches
-from ratings.matches.opening import Seating, open_matches
+from ratings.fixtures.opening import Seating, open_for_queue
 from ratings.messages.refusals import Conflict, Forbidden
 from ratings.models import Match
 from tests.factories import PlayerFactory, make_format, play, ratings_of
@@ -184,7 +184,8 @@ def test_a_leaver_who_concedes_is_restricted_from_the_ruling(act, blitz):
     report = act(report_own_match, "bob", outcome="lost")
     act(dispute_report, "ann", objection="He left.")
     ending = [
-        SeatEnding("abandoned" if s.player.name == "bob" else "win") for s in report.seats.all()
+        SeatEnding("abandoned" if s.player.name == "bob" else "win")
+        for s in report.fixture.seats.all()
     ]
     resolve_dispute(report, ending=ending, now=later(hours=2), **STAFF)
     assert restricted_until(blitz, "bob", later(hours=2)) == later(hours=2, minutes=10)
@@ -216,11 +217,11 @@ def test_staff_are_warned_of_a_short_match_and_can_set_its_duration(admin_client
 
 @pytest.fixture
 def trios(db):
-    """Three sides of two in a match that no queue made."""
+    """Three sides of two."""
     format = make_format("go/trios", "club", sides=3, team_size=2)
     seating = Seating([PlayerFactory(external_id=name).pk for name in "abcdef"], team_size=2)
-    [match_id] = open_matches(format=format, kind="custom", seatings=[seating], now=NOW)
-    return {"format": format, "match_id": match_id, "now": later(60)}
+    open_for_queue(format=format, kind="custom", seatings=[seating], now=NOW)
+    return {"format": format, "match_id": format.fixtures.get().external_id, "now": later(60)}
 
 
 def test_each_other_side_must_agree_and_so_must_a_leaver(trios):

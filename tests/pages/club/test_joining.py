@@ -11,13 +11,16 @@ from django.utils import timezone
 from ratings.accounts.record_requests import ask_for_record
 from ratings.corrections.anonymising import anonymise_player
 from ratings.corrections.players import hide_player, merge_players
+from ratings.fixtures.opening import Seating, open_for_queue
+from ratings.fixtures.states import cancel_open
 from ratings.importing.namesakes import Namesakes, match_members
 from ratings.messages.refusals import Conflict
 from ratings.models import Player, RecordRequest
+from ratings.models.fixtures import Cancellation
 from ratings.players.identities import get_player
 from tests.admin_actions import choose, preview_and_apply
 from tests.every_row import every_row
-from tests.factories import PlayerFactory, make_format, play, ratings_of, record, report
+from tests.factories import PlayerFactory, day, make_format, play, ratings_of, record, report
 from tests.pages.club.helpers import (
     PASSWORD,
     configure,
@@ -233,10 +236,9 @@ def test_erasing_asks_for_the_password_of_a_session_that_is_not_fresh(db):
 
 def test_an_account_with_no_password_can_erase_itself_but_not_during_a_match(blitz):
     ann = PlayerFactory(user=User.objects.create_user("ann"))
-    match = blitz.matches.create(external_id="open", kind="ranked", status="open")
-    match.participants.create(format=blitz, player=ann, seat=0)
+    open_for_queue(format=blitz, kind="ranked", seatings=[Seating([ann.pk])], now=day(1))
     client = signed_in(ann.user)
     assert "Finish it first" in client.post("/accounts/erase/", {"understood": "on"}).text
-    match.delete()
+    cancel_open(blitz.fixtures.all(), Cancellation.SERVER, day(1))
     client.post("/accounts/erase/", {"understood": "on"})
     assert Player.objects.get().name == "Anonymous"

@@ -12,12 +12,14 @@ from matchmaking.models import PlayerReport
 from matchmaking.queue.reading import list_open
 from matchmaking.reporting import recording
 from matchmaking.reporting.endings import SeatEnding
-from matchmaking.reporting.reports import close_due_reports, resolve_dispute
+from matchmaking.reporting.reports import close_due_reports
+from matchmaking.reporting.rulings import resolve_dispute
 from ratings.corrections.anonymising import anonymise_player
 from ratings.corrections.fixing import Fix, fix_match
 from ratings.corrections.players import hide_player
 from ratings.corrections.voiding import void_matches
 from ratings.models import Event, Match, Player
+from ratings.models.fixtures import Fixture
 from seasons.closing import amend_season, close_season
 from seasons.schedule import create_season
 from seasons.staleness import compare_doubted_snapshots, stale_seasons
@@ -46,12 +48,12 @@ def send(who, query="?against=bob", **posted):
 
 
 def answer(who, button):
-    match = PlayerReport.objects.latest("pk").match
+    match = PlayerReport.objects.latest("pk").fixture.external_id
     return text(signed_in_as(who).post(PLAY, {"match": match, button: ""}, follow=True))
 
 
 def statuses():
-    return list(PlayerReport.objects.order_by("pk").values_list("status", flat=True))
+    return [report.status for report in PlayerReport.objects.order_by("pk")]
 
 
 def test_a_win_waits_for_the_opponent_and_moves_ratings_by_its_stakes(pong):
@@ -127,7 +129,7 @@ def test_a_game_that_stood_at_once_counts_until_staff_decide_its_dispute(pong, e
 def test_the_second_to_record_a_game_is_asked(pong, claim, reply, expected):
     send("ann")
     assert "Is that the game" in text(send("bob", "?against=ann", claim=claim))
-    match = PlayerReport.objects.get().match
+    match = PlayerReport.objects.get().fixture.external_id
     for _ in range(2):
         sent = send("bob", "?against=ann", claim=claim, **{reply: match})
         assert "notice error" not in sent.text
@@ -138,11 +140,13 @@ def test_the_second_to_record_a_game_is_asked(pong, claim, reply, expected):
 def test_the_second_to_record_is_asked_about_each_game_and_first_the_likeliest(pong):
     send("ann", token="first")
     send("ann", token="second", claim="lost")
-    first, second = PlayerReport.objects.order_by("pk").values_list("match", flat=True)
+    first, second = PlayerReport.objects.order_by("pk").values_list(
+        "fixture__external_id", flat=True
+    )
     again = partial(send, "bob", "?against=ann", claim="lost")
-    assert again().context["twin"]["report"].match == first
+    assert again().context["twin"]["report"].fixture.external_id == first
     asked = again(other_than=first)
-    assert asked.context["twin"]["report"].match == second
+    assert asked.context["twin"]["report"].fixture.external_id == second
     assert f'type="hidden" name="other_than" value="{first}"' in asked.text
     again(other_than=[first, second])
     assert statuses() == ["pending", "standing", "standing"]
@@ -223,7 +227,7 @@ def test_only_its_recorder_takes_a_game_back(pong):
     send("ann")
     assert "Only whoever recorded" in answer("bob", "take_back")
     answer("ann", "take_back")
-    assert (statuses(), Match.objects.get().status) == (["superseded"], "cancelled")
+    assert (statuses(), Fixture.objects.get().status) == (["superseded"], "cancelled")
 
 
 def test_more_sides_take_places_and_a_length_and_an_advantage_are_kept(db):
@@ -275,24 +279,24 @@ def test_recent_opponents_come_first_and_hidden_and_merged_players_never(pong):
 )
 def test_bad_input_stores_nothing(pong, query, posted, message):
     assert message in text(send("ann", query, **posted))
-    assert not Match.objects.exists()
+    assert not Fixture.objects.exists()
 
 
 def test_members_are_held_to_their_own_games_a_rate_and_bans(pong, monkeypatch):
     monkeypatch.setattr(recording, "MOST_PER_HOUR", 1)
     send("ann", "?sides=2&side0=cat&side1=bob")
-    assert "cat" not in {seat.player.name for seat in Match.objects.get().participants.all()}
+    assert "cat" not in {seat.player.name for seat in Fixture.objects.get().seats.all()}
     assert "in an hour" in text(send("ann", token="second"))
     ban_player(player=player("bob"), game=None, until=None, **staff_says())
     assert "bob is banned" in text(send("cat"))
     assert "bob is banned" in text(send("bob", "?against=cat"))
-    assert Match.objects.count() == 1
+    assert Fixture.objects.count() == 1
 
 
 def test_nobody_records_where_a_server_runs_the_games(db):
     ladder(run_by="server")
     assert "results come from the game's server" in text(send("ann"))
-    assert not Match.objects.exists()
+    assert not Fixture.objects.exists()
 
 
 def test_an_appointed_member_records_for_others_and_adds_guests(pong):

@@ -13,9 +13,11 @@ from django.utils import timezone
 from ratings.accounts.links import create_claim_link, use_sign_in_link
 from ratings.accounts.players import ensure_player
 from ratings.corrections.anonymising import anonymise_player
-from ratings.matches.opening import Cancellation, Seating, cancel_matches, open_matches
+from ratings.fixtures.opening import Seating, open_for_queue
+from ratings.fixtures.states import cancel_open
 from ratings.messages.refusals import NotFound, Refusal
-from ratings.models import ApiKey, LinkAccount, Match, Player, PlayerLink, SiteSettings
+from ratings.models import ApiKey, LinkAccount, Player, PlayerLink, SiteSettings
+from ratings.models.fixtures import Cancellation, Fixture
 from ratings.players.identities import get_player
 from ratings.site.api_keys import create_api_key, revoke_api_keys
 from tests.concurrency import all_at_once
@@ -189,9 +191,11 @@ def test_a_queue_match_stops_a_claim_only_until_it_is_cancelled(
 ):
     own, now = ensure_player(UserFactory()), timezone.now()
     seating = [SimpleNamespace(id=player.pk, ai_level=None) for player in (own, get_player("bob"))]
-    open_matches(format=blitz, kind="ranked", seatings=[Seating([p.id for p in seating])], now=now)
+    open_for_queue(
+        format=blitz, kind="ranked", seatings=[Seating([p.id for p in seating])], now=now
+    )
     if is_cancelled:
-        cancel_matches(Match.objects.all(), Cancellation.STAFF, now)
+        cancel_open(Fixture.objects.all(), Cancellation.STAFF, now)
     client.force_login(own.user)
     assert client.post(claim).status_code == status
     assert get_player("ann").user == (own.user if is_cancelled else None)

@@ -100,7 +100,7 @@ def test_a_fixed_match_shows_no_arithmetic_until_it_is_rated_again(blitz, match,
 def test_every_page_opens_while_changed_players_wait_to_be_rated(db):
     urls, client = build_site(), signed_in_as("ann")
     PlayerFactory(external_id="stand-in")
-    for match in Match.objects.filter(ended_at__isnull=False):
+    for match in Match.objects.all():
         fix_match(match=match, fix=Fix(players={0: "stand-in"}), **staff_says())
     assert {client.get(url).status_code for url in [*urls, "/players/stand-in/"]} == {200}
 

@@ -16,7 +16,7 @@ from ratings.corrections.schema import StartingItem
 from ratings.corrections.starting import set_starting_ratings
 from ratings.corrections.voiding import void_matches
 from ratings.exporting.text import FORMULA_STARTS, as_written, csv_lines
-from ratings.matches.opening import Seating, open_matches
+from ratings.fixtures.opening import Seating, open_for_queue
 from ratings.models import Import, Player
 from ratings.settling.settle import settle
 from tests.commands import run
@@ -100,7 +100,8 @@ def test_an_export_keeps_teams_places_details_and_starting_ratings(db, load, opt
 def test_an_export_keeps_when_and_where_the_queue_made_a_match(blitz, load, options):
     play(blitz, at=day(0))
     seating = Seating(list(Player.objects.values_list("pk", flat=True)), pool="=beta", region="eu")
-    [id] = open_matches(format=blitz, kind="ranked", seatings=[seating], now=day(1))
+    open_for_queue(format=blitz, kind="ranked", seatings=[seating], now=day(1))
+    id = blitz.fixtures.get().external_id
     play(blitz, id=id, at=day(1, minutes=9), duration=None)
     exported = export("chess/blitz", *options)
     assert "Imported 0 matches" in load(exported)
