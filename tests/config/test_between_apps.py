@@ -31,7 +31,7 @@ from tests.matchmaking.helpers import (
 def test_a_silent_loser_cannot_keep_a_loss_out_of_the_snapshot(blitz):
     create_season(game=blitz.game, slug="s", starts_at=START, ends_at=later(minutes=30), now=START)
     let_members_report(blitz)
-    claim = {"match_id": make_match(blitz), "player": player("ann"), "claim": "won"}
+    claim = {"match_id": make_match(blitz), "player": player("ann"), "outcome": "won"}
     report_own_match(format=blitz, **claim, now=later(minutes=20))
     for minutes in 36, 81:
         close_due_reports(later(minutes=minutes))
