@@ -21,6 +21,7 @@ ANSWERS = (
     "words",
     "no_header",
     "sheet",
+    "only",
     "encoding",
     "date_order",
     "duration_clock",

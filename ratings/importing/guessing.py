@@ -19,7 +19,12 @@ from ratings.messages.refusals import Refusal
 
 _MOST_QUESTIONS = 8
 #: The refusals whose first advice is the likeliest.
-_WITH_A_LIKELIEST_SETTING = ("ambiguous_dates", "ambiguous_duration", "one_name_or_several")
+_WITH_A_LIKELIEST_SETTING = (
+    "ambiguous_dates",
+    "ambiguous_duration",
+    "one_name_or_several",
+    "several_games_in_file",
+)
 
 
 def best_guess(

@@ -133,9 +133,10 @@ class FileReader:
         return self._grid(source) if isinstance(source, Grid) else self._json(source)
 
     def _tool_file(self, file: ToolFile) -> Reading:
-        sorter = Sorter(file, self._options.only)
+        top = [(0, file.headers)]
+        sorter = Sorter(file, self._options.only or recall(self._remembered, top).get("only", ""))
         grid = Grid(file.description, sorter.rows, has_new_local_times=file.has_new_local_times)
-        return sorter.complete(self._table(grid, [(0, file.headers)]))
+        return sorter.complete(self._table(grid, top))
 
     def _grid(self, grid: Grid) -> Reading:
         if not (top := _top_of(grid)):
