@@ -12,6 +12,7 @@ from ratings.corrections.anonymising import anonymise_player
 from ratings.importing import removing
 from ratings.matches.schema import MatchReport
 from ratings.models import Import, Match, Player
+from ratings.models.fixtures import Fixture
 from tests.commands import run
 from tests.factories import day, make_format, match_json, play, ratings_of, record
 from tests.matchmaking.helpers import later, let_members_report, make_match, player
@@ -154,7 +155,7 @@ def test_a_report_that_still_waits_is_a_twin(blitz, load, is_disputed):
     if not is_disputed:
         confirm_report(player=player("bob"), **match)
         assert ENTERED in load(sheet)
-    assert Match.objects.count() == 1
+    assert (Fixture.objects.count(), Match.objects.filter(fixture=None).count()) == (1, 0)
 
 
 def test_teams_agree_whatever_they_are_called(load):
