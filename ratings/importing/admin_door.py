@@ -44,6 +44,8 @@ _SENTENCES = {
     "several_games_in_file": "The file has matches of several games or variants: {choices}. "
     "Import each into a format of its own: for example, set {example}. To rate them together, "
     "set {together}.",
+    "rows_now_read_differently": "Rows that were imported earlier and are now read differently: "
+    "{count:,}. They stay as they are, unless you choose to void them under {option}.",
     "column_role": "{role} is {title!r}",
     "kinds_not_read": "Every match is taken as ranked. If a column says otherwise, choose it "
     "under {option}.",

@@ -10,6 +10,7 @@ from ratings.corrections.void_causes import is_set_aside
 from ratings.engine.moments import Moment
 from ratings.importing.bad_rows import BadRow
 from ratings.importing.cells import WITHOUT_IDS
+from ratings.importing.earlier_readings import as_read_earlier, earlier_ids
 from ratings.importing.entries import Entry, Reading, in_chunks
 from ratings.importing.identity import meeting_of
 from ratings.importing.names import follow_renames, keep_anonymous
@@ -17,7 +18,7 @@ from ratings.importing.ordering import is_out_of_turn
 from ratings.importing.twins import TwinFinder, awaited_results, remembered_twins
 from ratings.importing.versions import FileHistory, earlier_versions, has_times_of, histories_of
 from ratings.matches.storing import unlike_the_log
-from ratings.messages.message import Message
+from ratings.messages.message import Message, Named
 from ratings.models import Format, Match
 from ratings.models.fields import as_moment
 from ratings.players.identities import StoredPlayer, find_players
@@ -49,14 +50,20 @@ class Comparison:
         #: The repeats by ID, kept only if their order is to be checked.
         self.sorted: dict[str, Stored] = {}
         self.shared: Counter[int] = Counter()
+        #: The repeats whose rows an earlier release read differently.
+        self.reread: list[Stored] = []
 
     def leave_what_is_new(self) -> None:
         plan, reading = self.plan, self.plan.reading
+        earlier = earlier_ids(plan, self.entries)
+        self._give_ids(earlier)
         doubtful = self._find_by_id()
         self._recall_twins()
         doubtful = [match for match in doubtful if match.external_id in self.unknown]
         self._recognise_strangers(doubtful)
-        edited = self._edited(doubtful)
+        for match in as_read_earlier(plan, self.entries, doubtful):
+            self._note_repeat(match)
+        edited = self._edited([match for match in doubtful if match.external_id in self.unknown])
         self._count_edits(edited)
         self._find_twins()
         # An edited row that now has a twin is no edit: its old match counts as missing.
@@ -74,12 +81,40 @@ class Comparison:
             [BadRow(entry.line, "id", _id_is_taken(entry.id, reading)) for entry in taken]
         )
         misplaced = {} if plan.options.keep_missing else self._misplaced(import_ids)
-        if misplaced:
-            plan.outdated += misplaced.values()
-            plan.shared = list(set(plan.shared) - {match.pk for match in misplaced.values()})
+        if renewed := misplaced | self._to_read_anew(import_ids):
+            plan.outdated += renewed.values()
+            plan.shared = list(set(plan.shared) - {match.pk for match in renewed.values()})
         for external_id in self.repeated:
-            if external_id not in misplaced:
+            if external_id not in renewed:
                 del self.entries[external_id]
+        self._give_ids({old: key for key, old in earlier.items() if old in self.entries})
+
+    def _to_read_anew(self, import_ids: set[int]) -> dict[str, Stored]:
+        plan = self.plan
+        own = [match for match in self.reread if match.import_id in import_ids and not match.voided]
+        matches = {match.external_id: match for match in as_read_earlier(plan, self.entries, own)}
+        if matches and not plan.options.sync:
+            plan.reading.notes.append(
+                Message(
+                    "rows_now_read_differently",
+                    "Rows that were imported earlier and are now read differently: {count:,}. "
+                    "They stay as they are, unless you add {sync}.",
+                    count=len(matches),
+                    sync=Named("sync"),
+                    option=Named("changes"),
+                )
+            )
+        return matches if plan.options.sync else {}
+
+    def _give_ids(self, ids: dict[str, str]) -> None:
+        if not ids:
+            return
+        for entry in self.plan.reading.entries:
+            entry.id = ids.get(entry.id, entry.id)
+        for entries in self.entries, self.unknown:
+            in_order = list(entries.values())
+            entries.clear()
+            entries |= {entry.id: entry for entry in in_order}
 
     def _recognise_strangers(self, doubtful: list[Stored]) -> None:
         """An unknown name may belong to a player who has since been erased or renamed."""
@@ -126,11 +161,7 @@ class Comparison:
                 else:
                     self.repeated.append(match_id)
                     self.plan.entered.add(match_id)
-        for entry in self.plan.reading.entries:
-            entry.id = pairs.get(entry.id, entry.id)
-        in_order = list(self.entries.values())
-        self.entries.clear()
-        self.entries |= {entry.id: entry for entry in in_order}
+        self._give_ids(pairs)
 
     def _misplaced(self, import_ids: set[int]) -> dict[str, Stored]:
         """The matches of each moment that an earlier version had rated against their rounds."""
@@ -167,7 +198,9 @@ class Comparison:
 
     def _note_repeat(self, match: Stored) -> None:
         self.repeated.append(match.external_id)
-        self.unknown.pop(match.external_id, None)
+        entry = self.unknown.pop(match.external_id, None)
+        if entry and entry.line in self.plan.reading.earlier:
+            self.reread.append(match)
         if self.plan.reading.was_sorted:
             self.sorted[match.external_id] = match
         self.shared[match.import_id or 0] += 1
