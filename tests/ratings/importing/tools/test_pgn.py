@@ -1,6 +1,8 @@
 import pytest
 
 from ratings.engine.moments import to_datetime
+from ratings.models import Import, Match
+from tests.commands import run
 from tests.ratings.importing.tools.writing import faults, pgn, skipped, told
 from tests.ratings.importing.wording import refused, worded
 
@@ -84,7 +86,30 @@ def test_variants_are_mixed_only_when_asked(read):
     assert len(read(games, only="all").entries) == 3
 
 
-def test_only_a_local_time_was_left_out_by_earlier_releases(read):
-    reading = read(pgn(Time="18:00:00") + pgn(UTCDate="2025.03.14", UTCTime="19:00:00") + pgn())
-    [earlier] = reading.earlier.values()
-    assert earlier.id == read(pgn() * 2).entries[1].id
+def evening(*times):
+    return "".join(pgn(Time=time) for time in times)
+
+
+def hours():
+    return sorted(match.ended_at.hour for match in Match.objects.filter(voided=False))
+
+
+def test_games_stored_without_their_times_are_known_and_a_sync_moves_them(blitz, load):
+    timed = evening("18:00:00", None, "19:00:00")
+    load(evening(None, None, None))
+    assert "--sync" in load(timed + evening("20:00:00"))
+    assert hours() == [0, 0, 0, 20]
+
+    assert "2 outdated matches voided" in load(timed + evening("20:00:00"), "--sync")
+    assert hours() == [0, 18, 19, 20]
+    assert "Imported 0 matches" in load(timed + evening("20:00:00"))
+
+    run("undo_import", "chess/blitz", Import.objects.latest("pk").pk)
+    assert hours() == [0, 0, 0, 20]
+
+
+def test_a_sync_does_not_bring_back_a_voided_game_at_its_time(blitz, load):
+    load(evening(None, None))
+    Match.objects.filter(pk=Match.objects.earliest("pk").pk).update(voided=True)
+    load(evening("18:00:00", "19:00:00"), "--sync")
+    assert hours() == [19]
