@@ -3,11 +3,13 @@
 A player who was merged into another is never found: their name and ID lead to the other.
 """
 
+import re
 from collections.abc import Callable, Container
 from typing import NamedTuple
 
-from django.db.models import IntegerField, Q, QuerySet
-from django.db.models.functions import Coalesce, Length
+from django.db.models import IntegerField, Q, QuerySet, Value
+from django.db.models.functions import Coalesce, Length, StrIndex
+from django.db.models.lookups import GreaterThan
 
 from ratings.models import Player
 from ratings.models.names import searchable
@@ -16,6 +18,9 @@ from ratings.models.players import MAX_ID_LENGTH
 # A search within a table first tries this many of the site's closest names. If too few of those
 # are in the table, it reads the table's own rows.
 _CANDIDATES = 2000
+# PostgreSQL indexes each run of three letters in a name. It would read that whole index for a word
+# that has no such run, and its locale decides whether it counts letters outside ASCII.
+_IS_INDEXED = re.compile("[a-z0-9]{3}")
 
 
 class Listing(NamedTuple):
@@ -35,12 +40,21 @@ def search_players(text: str, limit: int, listing: Listing | None = None) -> lis
     closest = list(named.order_by(Length("folded_name"), "pk")[: _CANDIDATES if listing else limit])
     found = list(dict.fromkeys([*players.filter(external_id=text.strip()), *closest]))
     if listing:
-        listed = listing.among(found)
-        found = [player_id for player_id in found if player_id in listed]
+        found = _first_listed(found, listing, limit)
         # The table lists few of the candidates, so it is probably small enough to read.
         if len(found) < limit and len(closest) == _CANDIDATES:
             found += _search_rows(listing.rows, words)[:limit]
     return list(dict.fromkeys(found))[:limit]
+
+
+def _first_listed(player_ids: list[int], listing: Listing, limit: int) -> list[int]:
+    """A large table lists most players, so the first few usually fill the page."""
+    found: list[int] = []
+    for some in player_ids[: 2 * limit], player_ids[2 * limit :]:
+        if some and len(found) < limit:
+            listed = listing.among(some)
+            found += [player_id for player_id in some if player_id in listed]
+    return found
 
 
 def _search_rows(rows: QuerySet, words: list[str]) -> QuerySet:
@@ -55,7 +69,13 @@ def _search_rows(rows: QuerySet, words: list[str]) -> QuerySet:
 
 
 def _has_all(path: str, words: list[str]) -> Q:
-    return Q(*((f"{path}folded_name__contains", word) for word in words))
+    name, condition = f"{path}folded_name", Q()
+    for word in words:
+        if _IS_INDEXED.search(word):
+            condition &= Q((f"{name}__contains", word))
+        else:
+            condition &= Q(GreaterThan(StrIndex(name, Value(word)), 0))
+    return condition
 
 
 def _survivor(path: str) -> Coalesce:
