@@ -72,6 +72,7 @@ class IgnoredColumns:
         self._room = max(20, _SAMPLE_CELLS // len(layout.headers))
         self._sample: list[Seen] = []
         self._meanings = Memo(self._meaning_of)
+        self._is_draw = Memo[str, bool](lambda word: outcomes.says_draw(words.in_english(word)))
         self._stated: dict[tuple[int, str], list[Seen]] = defaultdict(list)
 
     def see(self, line: int, row: list[str], entry: Entry, player: str) -> None:
@@ -115,8 +116,8 @@ class IgnoredColumns:
     def _notes_a_draw(self, note: str) -> bool:
         """Such as "Split draw" or "Remis durch Dauerschach"."""
         words = re.findall(r"[^\W\d_]+", note)
-        ends = (self._words.in_english(word) for word in words[:1] + words[-1:] if len(word) > 2)
-        return any(map(outcomes.says_draw, ends)) and not _NO_DRAW.fullmatch(note)
+        ends = (word for word in words[:1] + words[-1:] if len(word) > 2)
+        return any(self._is_draw[word] for word in ends) and not _NO_DRAW.fullmatch(note)
 
     def _other_results(self, entries: Sequence[Entry]) -> Iterator[Question]:
         sound = {entry.line for entry in entries} if self._stated else set()
