@@ -11,7 +11,7 @@ from tests.system.servers import Postgres, Redis
 if __name__ == "__main__":
     with (
         tempfile.TemporaryDirectory() as folder,
-        Postgres() as postgres,
+        Postgres("fsync=off") as postgres,  # These tests never crash it.
         Redis(Path(folder)) as redis,
     ):
         urls = {
