@@ -1,7 +1,7 @@
-"""Forms that work once and sign someone in, made safe to send twice.
+"""Forms that work once, made safe to send twice.
 
-On a double click, a browser drops the answer to the first request, and with it the session's
-cookie. So the first request leaves a receipt in the cache, and the second is signed in from that.
+On a double click, a browser drops the answer to the first request, with any cookie in it. So the
+first request leaves a receipt in the cache, and the second is answered, or signed in, from that.
 """
 
 from collections.abc import Callable
@@ -35,6 +35,20 @@ def survives_double_click(view: View) -> View:
         return response
 
     return once
+
+
+def once_per_tap(request: HttpRequest, act: Callable[[], str]) -> str:
+    """Do what a member's form asks, and return the address that `act` gives for its outcome.
+
+    The same form, sent again at once, gets that address without acting. A refusal is not kept.
+    """
+    if not (key := _receipt_key(request)):
+        return act()
+    with db.lock(f"tap-{key[:2]}"):
+        if (outcome := cache.get(key)) is None:
+            outcome = act()
+            cache.set(key, outcome, _RECEIPT_SECONDS)
+    return outcome
 
 
 def refuse_unless_repeated(request: HttpRequest, reason: str = "") -> HttpResponse:

@@ -26,7 +26,7 @@ from ratings.matches.reading import ParticipantView
 from ratings.matches.wording import side_name
 from ratings.messages.words import kind_name, series
 from ratings.models import Format, Participant, Player
-from ratings.models.fixtures import FixtureSeat, State
+from ratings.models.fixtures import FixtureSeat
 
 #: How long the page goes on saying what became of a ticket that found no match.
 _NEWS_FOR = timedelta(minutes=10)
@@ -65,11 +65,16 @@ class Lobby:
             "closed": self.may_choose and (self.ban or self.waits_until),
             "restricted": self.may_choose and self.is_restricted,
             "accepted": self.stage == "proposed" and self.held and self.held.answer,
-            "disputed": self.fixture and self.fixture.state == State.DISPUTED,
             "call-off": self.stage != "idle" and self.calling_off,
         }
-        party = [str(member.pk) for member in self.party]
-        return ".".join([*(name for name, holds in unusual.items() if holds), *party])
+        parts = [name for name, holds in unusual.items() if holds]
+        parts += (str(member.pk) for member in self.party)
+        # After a requeue, the next match can reach the same stage between two polls.
+        if self.fixture:
+            parts.append(f"{self.fixture.pk}-{self.fixture.state}")
+        elif self.held and self.stage == "proposed":
+            parts.append(str(self.held.proposal))
+        return ".".join(parts)
 
     @property
     def mode(self) -> str:
@@ -97,6 +102,11 @@ class Lobby:
     def invitation(self) -> list[PartyMember]:
         invited = members_of(self.format, self.token) if self.token else []
         return [] if invited == self.party else invited
+
+    @property
+    def shows_party(self) -> bool:
+        """During a search or a match, only a party or an invitation to one is worth the room."""
+        return bool(self.may_choose or self.party or self.token) and self.is_known and not self.ban
 
     @property
     def may_search(self) -> bool:

@@ -28,6 +28,7 @@ from matchmaking.reporting.reports import (
     report_own_match,
     take_back,
 )
+from pages.accounts.double_clicks import once_per_tap
 from pages.play.buttons import no_button_pressed
 from pages.play.lobby import Lobby
 from pages.play.recorded_matches import recorded_matches
@@ -73,21 +74,36 @@ def play(request: HttpRequest, game: str, format: str) -> HttpResponse:
 def _act(request: HttpRequest, format: Format, now: datetime) -> HttpResponse:
     if not request.user.is_authenticated:
         return redirect_to_login(request.path)
-    player, posted = ensure_player(request.user), request.POST
+    player, back = ensure_player(request.user), request.POST.get("next", "")
+    is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
+    back = back if is_ours and back.isprintable() else request.path
+
+    def press() -> str:
+        act = _act_on_match if "match" in request.POST else _act_on_queue
+        act(request.POST, format, player, now)
+        return back
+
     try:
-        if "match" in posted:
-            _act_on_match(posted, format, player, now)
-        else:
-            _act_on_queue(posted, format, player, now)
+        once_per_tap(request, press)
     except Refusal as refusal:
         busy_in = refusal.extra.get("format", format.slug)
         if busy_in != format.slug and not parties.party_of(format, player):
             messages.warning(request, _("You are already queued or playing here."))
             return redirect("play", format.game.slug, busy_in)
-        messages.error(request, FormDoor().word(refusal.message))
-    back = posted.get("next", "")
-    is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
-    return redirect(back if is_ours and back.isprintable() else request.path)
+        # Someone else closed the match first. That is no mistake, and the page shows the outcome.
+        tell = messages.info if refusal.message.code == "match_not_open" else messages.error
+        tell(request, FormDoor().word(refusal.message))
+        if "dispute" in request.POST and (objection := _objection(request.POST)):
+            unsent = _("Your objection was not sent. You wrote: {objection}")
+            messages.warning(
+                request, unsent.format(objection=objection[: 4 * MAX_OBJECTION_LENGTH])
+            )
+    return redirect(back)
+
+
+def _objection(posted: QueryDict) -> str:
+    """A browser counts a line break as one character against the limit, but sends two."""
+    return posted.get("objection", "").replace("\r\n", "\n")
 
 
 def _act_on_queue(posted: QueryDict, format: Format, player: Player, now: datetime) -> None:
@@ -125,7 +141,7 @@ def _act_on_match(posted: QueryDict, format: Format, player: Player, now: dateti
     elif "confirm" in posted:
         confirm_report(now=now, **about)
     elif "dispute" in posted:
-        dispute_report(objection=posted.get("objection", ""), now=now, **about)
+        dispute_report(objection=_objection(posted), now=now, **about)
     elif "call_off" in posted:
         call_off(now=now, **about)
     elif "take_back" in posted:

@@ -31,7 +31,10 @@ def inbox(context: template.Context) -> dict[str, Any]:
     def is_on_page(item: Item) -> bool:
         return item.kind in _ALREADY_ON.get(page, ()) and format in (None, item.format)
 
-    items = [item for item in awaiting(player, timezone.now()) if not is_on_page(item)]
+    items = awaiting(player, timezone.now())
+    # A ready check lasts seconds, so nothing else may push it down the screen.
+    items = [item for item in items if item.kind == "ready_check"] or items
+    items = [item for item in items if not is_on_page(item)]
     return {
         "entries": [(item, line_for(item, player)) for item in items[:_SHOWN]],
         "more": len(items[_SHOWN:]),

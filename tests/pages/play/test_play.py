@@ -77,7 +77,7 @@ def test_the_search_widens_and_the_page_keeps_its_ticket_alive(ann, clock):
 def test_a_poll_reloads_the_page_only_when_the_stage_changes(ann, blitz):
     make_match(blitz)
     assert ann.get(PLAY, {"stage": "waiting"})["HX-Refresh"] == "true"
-    assert ann.get(PLAY, {"stage": "playing"}).status_code == 204
+    assert ann.get(PLAY + ann.get(PLAY).context["lobby"].poll).status_code == 204
 
 
 def test_the_stakes_shown_are_what_the_result_then_does(ann, bob, blitz):
