@@ -52,7 +52,7 @@ def with_answers(options: Options, answers: dict[str, Any]) -> Options:
     if "ignore" in earlier.columns and "ignore" in options.columns:
         ignored = [*earlier.columns_of("ignore"), *options.columns_of("ignore")]
         columns["ignore"] = list(dict.fromkeys(ignored))
-    merged = {"columns": columns, "words": earlier.words | options.words}
+    merged: dict[str, Any] = {"columns": columns, "words": earlier.words | options.words}
     return replace(options, **answers | answers_in(options) | merged)
 
 
