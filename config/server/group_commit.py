@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponseBase
 
 from config.middleware.failures import DATABASE_DOWN, answer_failure, too_busy
 from config.server.lanes import MAX_WAITING, Threads
-from ratings.live.deferred import Work
+from ratings.live.deferred import NoNews, Work
 from ratings.live.lanes import Lane
 
 #: Well under the page of matches that a request may rate.
@@ -18,6 +18,7 @@ _MAX_AT_ONCE = 500
 #: Enough for a few results to be stored and rated, when nothing else runs.
 _RIGHT_OF_WAY_SECONDS = 0.03
 _MOST_GATHERING_SECONDS = 0.03
+_POLL_SECONDS = 0.1
 
 
 class _Waiter(NamedTuple):
@@ -70,6 +71,15 @@ class SharedWork:
         await self._way_is_clear.wait()
 
     async def answer(self, request: HttpRequest, work: Work) -> HttpResponseBase:
+        deadline = time.monotonic() + work.wait_seconds
+        while isinstance(answer := await self._answer_once(request, work), NoNews):
+            if (now := time.monotonic()) >= deadline:
+                break
+            # All who wait wake at the same moment, and so share one look at the database.
+            await asyncio.sleep(_POLL_SECONDS - now % _POLL_SECONDS)
+        return answer
+
+    async def _answer_once(self, request: HttpRequest, work: Work) -> HttpResponseBase:
         key = work.lane, work.group
         if key not in self._groups:
             self._groups[key] = _Group()

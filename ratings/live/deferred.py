@@ -21,12 +21,18 @@ class Work(NamedTuple):
 
     Those of one `group` that wait together are answered by one call of the latest's `answer_all`.
     If that call fails it is made again with fewer items, until the item at fault is found.
+    While an answer is `NoNews`, `serve` asks again and again, for up to `wait_seconds`.
     """
 
     lane: Lane
     group: Hashable
     item: Any
     answer_all: Callable[[list[Any]], Sequence[HttpResponseBase]]
+    wait_seconds: float = 0
+
+
+class NoNews(HttpResponse):
+    """A true answer, which a client that is willing to wait would rather not get yet."""
 
 
 class Deferred(HttpResponse):

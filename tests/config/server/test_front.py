@@ -13,7 +13,7 @@ from config.server.front import Front
 from config.server.lanes import THREADS
 from config.server.routing import lane_for
 from ratings.live.lanes import Lane
-from ratings.models import Match
+from ratings.models import Game, Match
 from ratings.site.api_keys import create_api_key
 from tests.factories import make_format, match_json
 
@@ -49,8 +49,8 @@ async def call(front, method, path, pieces=(), **headers):
     scope = {
         "method": method,
         "scheme": "http",
-        "path": path,
-        "query_string": b"",
+        "path": path.partition("?")[0],
+        "query_string": path.partition("?")[2].encode(),
         "server": ("127.0.0.1", 8000),
         "client": ("127.0.0.1", 50000),
         "headers": [(name.encode(), value.encode()) for name, value in headers.items()],
@@ -146,3 +146,37 @@ def test_a_full_lane_turns_requests_away_while_the_others_go_on(front, post, run
     with mock.patch("config.server.lanes.MAX_WAITING", 2):
         refused, stored = run(while_the_general_lane_is_full())
     assert (refused.problem, stored.status) == ((503, "too_busy"), 201)
+
+
+@pytest.fixture
+def read_feed(front, post):
+    _, secret = create_api_key(game=Game.objects.get(), can=["read"])
+    return lambda query: call(
+        front, "GET", f"/api/v1/games/chess/events?{query}", authorization=f"Bearer {secret}"
+    )
+
+
+def test_more_readers_than_threads_wait_for_the_feed_and_all_hear_of_a_result(
+    front, read_feed, post, run
+):
+    async def wait_and_report():
+        readers = [asyncio.create_task(read_feed("wait=25")) for _ in range(20)]
+        await asyncio.sleep(0.3)
+        assert (await call(front, "GET", "/api/v1/games")).status == 200
+        assert not any(reader.done() for reader in readers)
+        assert (await post(orjson.dumps(match_json(id="m1")))).status == 201
+        return await asyncio.gather(*readers)
+
+    pages = [orjson.loads(reply.body) for reply in run(wait_and_report())]
+    assert {(page["items"][0]["match"]["id"], page["next_cursor"]) for page in pages} == {("m1", 1)}
+
+
+def test_a_wait_that_runs_out_gets_an_empty_page_and_a_longer_one_is_refused(read_feed, run):
+    assert orjson.loads(run(read_feed("cursor=0&wait=0.2")).body) == {"items": [], "next_cursor": 0}
+    assert run(read_feed("wait=26")).problem == (422, "over_maximum")
+
+
+def test_a_plain_wsgi_server_does_not_wait(server, monkeypatch):
+    monkeypatch.setattr("time.sleep", None)
+    answer = server.get("/api/v1/games/chess/events?wait=25")
+    assert answer.json() == {"items": [], "next_cursor": 0}
