@@ -1,4 +1,7 @@
+import hashlib
 import math
+import os
+import shutil
 import sys
 
 import pytest
@@ -31,10 +34,32 @@ def pytest_addoption(parser):
 
 
 @pytest.fixture(scope="session")
-def django_db_setup(django_db_setup, django_db_blocker):
-    """Autovacuum sees no test's rows, and would tell the planner that every table is empty."""
-    if connection.vendor == "postgresql":
-        with django_db_blocker.unblock(), connection.cursor() as cursor:
+def migrated_copy(pytestconfig):
+    """Migrating takes seconds, so an empty SQLite database is kept until its sources change."""
+    root = pytestconfig.rootpath
+    patterns = "requirements.txt", "*/apps.py", "*/migrations/*.py", "*/*/migrations/*.py"
+    sources = sorted(path for pattern in patterns for path in root.glob(pattern))
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    return pytestconfig.cache.mkdir("databases") / digest
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(migrated_copy):
+    is_kept = connection.vendor == "sqlite" and migrated_copy.exists()
+    if is_kept:
+        shutil.copy(migrated_copy, connection.settings_dict["TEST"]["NAME"])
+    return is_kept
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker, migrated_copy):
+    with django_db_blocker.unblock(), connection.cursor() as cursor:
+        if connection.vendor == "sqlite" and not migrated_copy.exists():
+            draft = migrated_copy.with_suffix(f".{os.getpid()}")
+            cursor.execute("VACUUM INTO %s", [str(draft)])
+            draft.replace(migrated_copy)
+        elif connection.vendor == "postgresql":
+            # Autovacuum sees no test's rows, and would tell the planner that every table is empty.
             for table in connection.introspection.table_names():
                 cursor.execute(f"ALTER TABLE {table} SET (autovacuum_enabled = false)")
 
