@@ -46,6 +46,7 @@ _SENTENCES = {
     "set {together}.",
     "rows_now_read_differently": "Rows that were imported earlier and are now read differently: "
     "{count:,}. They stay as they are, unless you choose to void them under {option}.",
+    "import_file_unreadable": "The uploaded file cannot be read: {why}. Upload it again.",
     "column_role": "{role} is {title!r}",
     "kinds_not_read": "Every match is taken as ranked. If a column says otherwise, choose it "
     "under {option}.",

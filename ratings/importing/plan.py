@@ -1,6 +1,6 @@
 """What importing a file would do to the log, worked out without writing or locking."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain
@@ -17,6 +17,7 @@ from ratings.importing.names import match_typed_names
 from ratings.importing.options import Options, column_field, column_setting
 from ratings.importing.starts import new_starts
 from ratings.importing.twins import Twin
+from ratings.importing.zones import keep_earlier_zones
 from ratings.matches.storing import duration_faults, time_faults
 from ratings.messages.message import Message, Named
 from ratings.messages.refusals import Refusal
@@ -86,11 +87,20 @@ class Plan:
 
 
 def make_plan(
-    *, format: Format, file_name: str, reading: Reading, options: Options, now: datetime
+    *,
+    format: Format,
+    file_name: str,
+    reading: Reading,
+    options: Options,
+    now: datetime,
+    read_again: Callable[[], Reading] | None = None,
 ) -> Plan:
+    """Without `read_again`, rows that were imported in another time zone are not recognised."""
     plan = Plan(format, file_name, options, reading)
     if format.pk and format.imports.filter(is_unfinished=True).exists():
         settle(format, now)  # waits for it, or removes what it left
+    if format.pk and read_again:
+        keep_earlier_zones(format, reading, read_again)
     if reading.has_typed_names:
         plan.typed_names = match_typed_names(format, reading, options.members)
     crowds = [entry for entry in reading.entries if len(entry.entrants) > MAX_PARTICIPANTS]

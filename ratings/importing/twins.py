@@ -1,8 +1,8 @@
 """Rows that the log already holds under another ID. Such a match is the row's *twin*.
 
-It was typed in admin, recorded or reported, or it was imported under another spelling of a name.
-An import remembers the twins that it finds, so a later correction of one stands, and nobody is
-asked twice.
+It was typed in admin, recorded or reported, or it was imported under another spelling of a name, or
+staff have corrected it as the row now is. An import remembers the twins that it finds, so a later
+correction of one stands, and nobody is asked twice.
 """
 
 from bisect import bisect_left
@@ -13,7 +13,6 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple, cast
 
-from django.db.models import F, Q
 from django.dispatch import Signal
 from django.utils import timezone
 
@@ -23,7 +22,7 @@ from ratings.engine.moments import DAY, Moment, to_datetime
 from ratings.engine.sides import Seat, sides_of
 from ratings.importing.entries import Entry, in_chunks
 from ratings.importing.identity import is_made_id
-from ratings.models import Format, Import, Match, Participant, Player, TwinRow
+from ratings.models import Format, Import, Match, Participant, TwinRow
 from ratings.models.fields import as_moment
 from ratings.players.identities import StoredPlayer
 
@@ -31,7 +30,7 @@ from ratings.players.identities import StoredPlayer
 #: given, and that wait for an opponent or for staff.
 awaited_results_wanted = Signal()
 
-_ROWS = db.Bulk(TwinRow, "imported_by_id row fingerprint match")
+_ROWS = db.Bulk(TwinRow, "imported_by_id row fingerprint ended_at match")
 #: No day is longer, whatever the clocks do.
 _LONGEST_DAY = 2 * DAY
 
@@ -52,10 +51,11 @@ class Twin(NamedTuple):
     entry: Entry
     row_id: str  # as the file has it, since the entry takes the match's
     match: Known
+    was_answered: bool = False  # before the row's names, and so its ID, changed
 
     @property
     def is_certain(self) -> bool:
-        return self.entry.ended_at == self.match.ended_at
+        return self.was_answered or self.entry.ended_at == self.match.ended_at
 
 
 def _fingerprint(entry: Entry, has_made_ids: bool) -> int:
@@ -70,6 +70,7 @@ def remember_twins(import_: Import, twins: Iterable[Twin], has_made_ids: bool) -
                 import_.pk,
                 twin.row_id,
                 _fingerprint(twin.entry, has_made_ids),
+                twin.entry.ended_at,
                 twin.match.external_id,
             )
             for twin in twins
@@ -128,6 +129,15 @@ class TwinFinder:
             ):
                 rows[likeness].append(entry)
         twins = [twin for key, alike in rows.items() for twin in self._pair(alike, matches[key])]
+        if self._has_made_ids and not all(twin.is_certain for twin in twins):
+            remembered = TwinRow.objects.filter(imported_by__format=self._format)
+            answered = set(remembered.values_list("match", "ended_at"))
+            twins = [
+                twin._replace(
+                    was_answered=(twin.match.external_id, twin.entry.ended_at) in answered
+                )
+                for twin in twins
+            ]
         return sorted(twins, key=lambda twin: twin.entry.line)
 
     def _as_known(self, entry: Entry) -> Known:
@@ -185,8 +195,8 @@ class TwinFinder:
             for pk, match_id, moment, *rest in entered.values_list(*columns).iterator(5000):
                 if match_id not in taken and self._days[moment] in days:
                     found[pk] = (match_id, moment, False, *rest)
-        if self._has_made_ids and (respelt := _with_several_names(everyone)):
-            theirs = Match.objects.filter(pk__in=seats.filter(player__among=respelt))
+        if self._has_made_ids:
+            theirs = Match.objects.filter(pk__in=seats.filter(player__among=everyone))
             imported = theirs.exclude(imported_by=None)
             for pk, match_id, moment, *rest in imported.values_list(*columns).iterator(5000):
                 if match_id not in taken and moment in moments and is_made_id(match_id):
@@ -198,13 +208,6 @@ class TwinFinder:
                 _, players, *details = zip(*group, strict=True)
                 match_id, moment, *rest = found[pk]
                 yield Known(match_id, moment, players, tuple(map(Seat, *details)), *rest)
-
-
-def _with_several_names(player_ids: list[int]) -> list[int]:
-    """Only these can have been imported under another spelling."""
-    several = Q(aliases__isnull=False) | Q(names__isnull=False) | ~Q(name=F("external_id"))
-    players = Player.objects.filter(several, pk__among=player_ids)
-    return list(players.values_list("pk", flat=True).distinct())
 
 
 def _content(match: Known) -> tuple:

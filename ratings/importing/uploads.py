@@ -167,12 +167,19 @@ def _take(upload: Upload, progress: OnStage) -> None:
     reader = FileReader(file_of(upload), options, now, progress)
     status, encodings, door = Status.REFUSED, {}, AdminDoor()
     try:
+        if not file_of(upload).exists():
+            raise Refusal(
+                "uploaded_file_gone",
+                "The uploaded file is gone, as happens when a backup is restored. "
+                "Discard this, and upload the file again.",
+            )
         reading = reader.read()
         progress("Checking", 0, 0)
         plan = make_plan(
             format=upload.format or format_or_draft(upload.new_format, upload.preset),
             file_name=upload.file_name,
             reading=reading,
+            read_again=reader.read,
             options=options,
             now=now,
         )

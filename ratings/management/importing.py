@@ -156,7 +156,12 @@ class ImportCommand(base.Command):
             reading = self._read(format, file, options, progress)
             progress("Checking", 0, 0)
             plan = make_plan(
-                format=format, file_name=name, reading=reading, options=options, now=now
+                format=format,
+                file_name=name,
+                reading=reading,
+                read_again=lambda: self._read(format, file, options, no_progress),
+                options=options,
+                now=now,
             )
         self._show([summary.how_it_was_read(plan, self._door), *summary.problems(plan, self._door)])
         if plan.is_stopped:

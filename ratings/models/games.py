@@ -128,7 +128,9 @@ class ApiKey(models.Model):
         default=False, help_text="Rename, export and erase the game's own players."
     )
     can_sign_in_players = models.BooleanField(
-        default=False, help_text="Lets the server make links that sign its players in."
+        default=False,
+        help_text="Lets the server make links that sign its players in. It can open one itself, "
+        "so on a private site it sees all that a member does, other games' names included.",
     )
     is_trusted = models.BooleanField(
         "trusted with all who play its game",

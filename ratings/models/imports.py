@@ -20,6 +20,10 @@ class Import(models.Model):
     actor = models.CharField("who", max_length=200, default="")
     created_at = models.DateTimeField("when", default=timezone.now, editable=False)
     added = models.PositiveIntegerField("matches added", default=0)
+    # The site's, in which times without a zone were read: see `importing.zones`.
+    time_zone = models.CharField(
+        max_length=64, default=timezone.get_current_timezone_name, editable=False
+    )
     undone_at = models.DateTimeField(null=True, editable=False)
     # While it is being stored or undone: see `importing.removing`.
     is_unfinished = models.BooleanField(default=False, editable=False)
@@ -87,6 +91,7 @@ class TwinRow(models.Model):
     imported_by = models.ForeignKey(Import, models.CASCADE, related_name="twin_rows")
     row = models.TextField()  # its ID
     fingerprint = models.BigIntegerField()
+    ended_at = models.BigIntegerField(default=0)  # the row's own time, as a moment
     match = models.TextField()  # its `external_id`, since keys change
 
     class Meta:

@@ -133,3 +133,9 @@ def test_another_site_frames_the_embed_and_reads_the_api(new_page, blitz, live_s
     expect(page.frame_locator("iframe").get_by_text("Mira")).to_be_visible()
     standings = f"{live_server.url}/api/v1/games/chess/formats/blitz/standings"
     assert page.evaluate("url => fetch(url).then(answer => answer.json())", standings)["count"] == 2
+
+
+def test_the_first_run_page_preselects_the_browsers_zone(new_page):
+    page = new_page(timezone_id="Europe/Berlin")
+    page.goto(first_staff_path())
+    expect(page.get_by_label("Time zone")).to_have_value("Europe/Berlin")

@@ -226,3 +226,12 @@ def test_the_form_asks_about_a_match_of_the_same_day(
     step(url, "preview", same_day=answer)
     assert f"Imported {matches - 1} match" in step(url, "confirm-1", same_day=answer)
     assert Match.objects.count() == matches
+
+
+@pytest.mark.parametrize("pressed", ["preview", "confirm-0"])
+def test_an_upload_whose_file_is_gone_says_so(upload, step, pressed):
+    url = upload(ONE)
+    uploads.file_of(waiting := Upload.objects.get()).unlink()
+    page = step(url, pressed)
+    assert "The uploaded file is gone" in page
+    assert str(waiting.folder) not in page
