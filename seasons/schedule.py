@@ -21,6 +21,8 @@ from ratings.journal.audit import audit
 from ratings.journal.dirty_marks import mark_dirty
 from ratings.messages.refusals import Conflict, NotFound, Refusal
 from ratings.models import Cause, Feed, Format, Game, Scope, Standing
+from ratings.settling import log
+from ratings.settling.log import ends_within
 from ratings.settling.preview import WhatIf
 from ratings.settling.settle import ladder_lock
 from ratings.tables.orphans import forget_scope
@@ -158,7 +160,7 @@ def create_season(
     name: str = "",
     repeat_months: int | None = None,
 ) -> Season:
-    """Any history inside its dates is rated by the next `settle`."""
+    """The next `settle` rates any history in its dates. A long one stays unseen till then."""
     lock_schedule(game.pk)
     season = Season(
         game=game,
@@ -173,7 +175,12 @@ def create_season(
     season.save()
     for format in game.formats.all():
         Scope.objects.create(
-            format=format, slug=slug, name=season.name, starts_at=starts_at, ends_at=ends_at
+            format=format,
+            slug=slug,
+            name=season.name,
+            starts_at=starts_at,
+            ends_at=ends_at,
+            is_shown=ends_within(format.pk, to_moment(starts_at), log.PAGE_SIZE),
         )
         mark_dirty(format.pk, to_moment(starts_at), Cause.SEASON, now)
     return season

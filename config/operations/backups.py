@@ -27,7 +27,8 @@ from ratings import db
 from ratings.messages.message import Named
 from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Game, Player
-from ratings.settling.settle import OnProgress
+from ratings.settling.references import broken_references
+from ratings.settling.run import OnProgress
 
 _MANIFEST = "manifest.json"
 _ROWS_PER_LINE = 5000
@@ -142,6 +143,8 @@ def restore_backup(*, path: Path, replace: bool, progress: OnProgress) -> int:
             if theirs != ours:
                 db.defer_constraints(False)
                 call_command("migrate", verbosity=0, skip_checks=True)
+            for fault, rows in broken_references().items():
+                raise IntegrityError(f"{rows:,} {fault}")
     except (BadZipFile, KeyError, orjson.JSONDecodeError, zlib.error) as error:
         raise Refusal(
             "backup_damaged",

@@ -21,7 +21,7 @@ class FormatScopes(NamedTuple):
 
 def scopes_of(formats: Iterable[Format], now: datetime) -> list[FormatScopes]:
     by_id = {format.pk: format for format in formats}
-    current = Q(slug=Scope.ALL_TIME) | Q(starts_at__lte=now, ends_at__gt=now)
+    current = Q(slug=Scope.ALL_TIME) | Q(starts_at__lte=now, ends_at__gt=now, is_shown=True)
     scopes = {}
     for scope in Scope.objects.filter(current, format__in=by_id):
         scope.format = by_id[scope.format_id]

@@ -49,7 +49,9 @@ def scope_picker(request: HttpRequest, format: Format, chosen: Scope, now: datet
         return Link(label, f"?{query}", is_current)
 
     main, past, is_running = [link(_("All Time"), "", chosen.is_all_time)], [], False
-    for scope in with_closing(format.scopes).filter(starts_at__lte=now).order_by("-starts_at"):
+    for scope in (
+        with_closing(format.scopes).filter(starts_at__lte=now, is_shown=True).order_by("-starts_at")
+    ):
         chosen = scope if scope == chosen else chosen
         if scope.ends_at and scope.ends_at > now:
             is_running = scope == chosen
@@ -64,5 +66,5 @@ def season_asked(request: HttpRequest, format: Format, now: datetime) -> str | N
     """Between seasons, a saved link to the current one shows the last, or else all time."""
     if (season := request.GET.get("season")) != CURRENT:
         return season
-    begun = format.scopes.filter(starts_at__lte=now).order_by("-starts_at")
+    begun = format.scopes.filter(starts_at__lte=now, is_shown=True).order_by("-starts_at")
     return begun.values_list("slug", flat=True).first()

@@ -6,11 +6,12 @@ from decimal import ROUND_HALF_UP, Decimal
 from math import log, sqrt
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Subquery
 
 from pages.matches.explanations import why_expected, why_frozen, why_k, why_scored
 from pages.matches.lines import figures_in
 from ratings.engine.moments import Moment
+from ratings.engine.packing import unpack
 from ratings.engine.records import Record
 from ratings.engine.rounding import nearest
 from ratings.engine.rules import Rules
@@ -19,8 +20,7 @@ from ratings.engine.systems.base import damping, strengths_of, totals_of
 from ratings.engine.systems.glicko import Glicko
 from ratings.engine.vocabulary import Result
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
-from ratings.models import Format, Player, RatingChange, Scope
-from ratings.models.fields import as_moment
+from ratings.models import Format, Player, Scope, Verdict
 from ratings.settling.stored import starts_of
 
 _FEWEST_DECIMALS, _MOST_DECIMALS = 4, 12
@@ -157,7 +157,7 @@ def doubts_before(
     format: Format, match: MatchView, rules: Rules, scopes: Sequence[Scope]
 ) -> Doubts:
     """What Glicko knew of each player beforehand. `scopes` has all time first."""
-    if rules.system != "glicko":
+    if rules.system != "glicko" or not match["ended_at"]:
         return {}
     everyone = {one["player"]: one for one in match["participants"]}
     ids = dict(Player.objects.filter(external_id__among=everyone).values_list("pk", "external_id"))
@@ -165,14 +165,16 @@ def doubts_before(
         (ids[pk], format.all_time_id): Record(start.rating, deviation=start.deviation)
         for pk, start in starts_of(format.pk, ids).items()
     }
+    verdicts = Verdict.objects.filter(
+        scope__in=scopes,
+        ended_at=match["ended_at"],
+        match=Subquery(format.matches.filter(external_id=match["id"]).values("pk")),
+    )
+    packed = dict(verdicts.values_list("scope", "changes"))
     for scope in scopes:
         if not scope.is_all_time and rules.season_carry == 1:
             doubts |= {(p, scope.pk): record for (p, _), record in doubts.items()}
-        previous = Q(pk__in=[])
-        for pk, player in ids.items():
-            if own := figures_in(everyone[player], season=not scope.is_all_time):
-                previous |= Q(player=pk, scope=scope, played=own["played"] - 1)
-        changes = RatingChange.objects.filter(previous)
-        for pk, deviation, at in changes.values_list("player", "deviation", as_moment("ended_at")):
-            doubts[ids[pk], scope.pk] = Record(0, last_played=at, deviation=deviation)
+        for pk, change in unpack(packed.get(scope.pk, "[]")).items():
+            if pk in ids and (record := change.record_before()):
+                doubts[ids[pk], scope.pk] = record
     return doubts

@@ -10,6 +10,7 @@ from matchmaking.reporting.endings import sides_from
 from ratings.engine.moments import to_moment
 from ratings.engine.records import Record
 from ratings.matches.reading import MatchView
+from ratings.matches.verdicts import stored_reasons
 from ratings.models import Format, Participant
 from ratings.predicting.contenders import Contender, known_records
 from ratings.predicting.stakes import TrialStakes
@@ -43,11 +44,11 @@ def is_past_pair_limit(format: Format, players: Sequence[int], now: datetime) ->
     """Whether a match of exactly these players, ending now, would be one too many."""
     if not (limit := format.rules.pair_limit):
         return False
-    recent = Participant.objects.filter(
+    recent = Participant.objects.alias(reasons=stored_reasons("match", format.all_time_id)).filter(
         player=players[0],
         format=format,
         ended_at__gt=now - timedelta(hours=limit.hours),
-        match__verdict__counted=True,
+        reasons=0,
     )
     seats = Participant.objects.filter(match__in=recent.values("match")).values("match")
     counts = seats.annotate(all=Count("*"), ours=Count("player", filter=Q(player__in=players)))

@@ -17,11 +17,12 @@ from pages.players import career
 from pages.players.notices import corrections_of
 from pages.players.past_seasons import finishes_of
 from pages.players.standings import entering_season, places_of
-from pages.players.teammates import rivals_and_partners
+from pages.players.teammates import matches_recalled, rivals_and_partners
 from ratings.engine.rounding import nearest, round_half_away
 from ratings.engine.tiers import Badges
 from ratings.formats.registry import get_format
 from ratings.matches.history import match_history
+from ratings.matches.verdicts import Career, latest_changes
 from ratings.models import Format, Scope, Standing
 from ratings.players.identities import get_player
 from ratings.predicting.contenders import contenders_in
@@ -68,8 +69,11 @@ def show_profile(request: HttpRequest, game: str, format: str, player: str) -> H
         standing, played = place.standing, career.matches_in(place.standing)
         widest = nearest(100 * found.rules.start_deviation)
         entered_with = min(widest, (start and start.deviation) or widest)
+        recalled = matches_recalled(found.rulebook)
+        [latest] = latest_changes([Career.of(who.pk, scope)], recalled).values()
         points = career.rating_points(
             standing,
+            latest,
             until=min(now, scope.ends_at or now),
             first_deviation=entered_with if standing.deviation and scope.is_all_time else None,
             last_deviation=place.deviation_today,
@@ -82,7 +86,7 @@ def show_profile(request: HttpRequest, game: str, format: str, player: str) -> H
             "graph": points and rating_graph(points, Badges(found.rules).divisions),
             "is_sampled": played > career.GRAPH_POINTS + 1,
             "peak": max([standing.peak, *(point.rating for point in points[:1])]),
-            "company": rivals_and_partners(standing, found.rulebook),
+            "company": rivals_and_partners(who.pk, latest, recalled),
             "history": _with_entry_and_decay(lines, found, scope, standing, is_newest=not cursor),
         }
     elif not picker.is_past:
@@ -108,8 +112,8 @@ def _with_entry_and_decay(
         if line.first.played == opener and line.ended_at and line.first.before is not None:
             history.append(career.EntryLine(line.ended_at, line.first.before))
     if format.rulebook.has_decay:
-        numbers = [line.first.played for line in lines if line.first.played]
-        history += career.decay_before(format.rulebook, standing, numbers)
+        ends = {n: line.ended_at for line in lines if (n := line.first.played) and line.ended_at}
+        history += career.decay_before(format.rulebook, standing, ends)
         if is_newest:
             history += career.decay_since(format.rulebook, standing, scope.ends_at)
     return sorted(history, key=attrgetter("ended_at"), reverse=True)

@@ -1,10 +1,8 @@
 """Players' live ranks, their progress to the next division, and their recent form."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from django.db.models import Q
 from django.utils import timezone
 from django.utils.http import urlencode
 
@@ -13,7 +11,8 @@ from ratings.engine.records import Record
 from ratings.engine.rules import Rules
 from ratings.engine.tiers import Badges, Division
 from ratings.engine.vocabulary import DREW, LOST, WON, Result
-from ratings.models import Board, Player, RatingChange, Scope, Standing, StartingRating
+from ratings.matches.verdicts import Career, latest_changes
+from ratings.models import Board, Player, Scope, Standing, StartingRating
 from ratings.models.derived import PLACING
 from ratings.predicting.contenders import record_of
 from ratings.tables.ranks import players_on_board, rank_on_board
@@ -86,7 +85,7 @@ def places_of(
     places, by_key = {}, {player.pk: player for player in players}
     for standing in standings:
         standing.player = by_key[standing.player_id]
-        scope = by_id[standing.scope_id]
+        standing.scope = scope = by_id[standing.scope_id]
         places[standing.player_id, scope.pk] = RankedStanding(
             scope,
             standing,
@@ -112,17 +111,8 @@ def entering_season(all_time: Record, rules: Rules) -> Record:
 
 def recent_form(standings: Collection[Standing]) -> dict[int, list[Result]]:
     """One player's latest results, oldest first, by the scope's ID."""
-    latest = [
-        Q(scope=s.scope_id, player=s.player_id, played__gt=s.played - FORM_LENGTH)
-        for s in standings
-    ]
-    changes = (
-        RatingChange.objects.filter(Q(*latest, _connector=Q.OR))
-        if latest
-        else RatingChange.objects.none()
-    )
-    rows = changes.values_list("scope", "played", "half_points")
-    form = defaultdict(list)
-    for scope_id, _, half_points in sorted(rows):
-        form[scope_id].append(_RESULTS[half_points])
-    return form
+    careers = [Career.of(standing.player_id, standing.scope) for standing in standings]
+    return {
+        career.scope_id: [_RESULTS[own.change.half_points] for own in latest]
+        for career, latest in latest_changes(careers, FORM_LENGTH).items()
+    }

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pages.layout.namesakes import distinct_names
 from pages.players import career
@@ -13,7 +13,8 @@ from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import MAX_PARTICIPANTS
 from ratings.engine.sides import Seat, sides_of
 from ratings.engine.vocabulary import DREW, LOST, WON
-from ratings.models import Participant, Player, Standing
+from ratings.matches.verdicts import OwnChange
+from ratings.models import Participant, Player
 
 _SHOWN = 8
 #: The most participants to read for one page. So the larger the matches, the fewer are read.
@@ -43,14 +44,12 @@ class Meeting(NamedTuple):
     half_points: int
 
 
-def rivals_and_partners(standing: Standing, rulebook: Rulebook) -> RivalsAndPartners:
-    matches = matches_recalled(rulebook)
-    recent = career.changes_of(standing).filter(played__gt=standing.played - matches)
-    fields = "match", "opponent", "half_points", "rating_before", "rating_after", "place"
-    changes = list(recent.values_list(*fields, named=True))
-    meetings = meetings_in(standing.player_id, changes)
-
-    gains = {c.match: c.rating_after - c.rating_before for c in changes}
+def rivals_and_partners(
+    player_id: int, latest: Sequence[OwnChange], matches: int
+) -> RivalsAndPartners:
+    """From the changes of the player's last so many `matches`."""
+    meetings = meetings_in(player_id, latest)
+    gains = {own.match_id: own.change.rating_after - own.change.rating_before for own in latest}
     results: dict[tuple[bool, int], Counter[int]] = defaultdict(Counter)
     points: Counter[tuple[bool, int]] = Counter()
     for match, player, is_partner, half_points in meetings:
@@ -66,7 +65,7 @@ def rivals_and_partners(standing: Standing, rulebook: Rulebook) -> RivalsAndPart
         player, own = players[key[1]].external_id, results[key]
         return Tally(player, names[player], own[WON], own[LOST], own[DREW], points[key])
 
-    places = [c.place for c in changes if c.place]
+    places = [own.change.place for own in latest if own.change.place]
     average_place = fmean(places) if places else None
     return RivalsAndPartners(
         list(map(tally, rivals)), list(map(tally, partners)), average_place, matches
@@ -79,13 +78,14 @@ def matches_recalled(rulebook: Rulebook) -> int:
     return min(career.RIVALRY_MATCHES, _MOST_SEATS // min(largest, MAX_PARTICIPANTS))
 
 
-def meetings_in(player_id: int, changes: Sequence[Any]) -> list[Meeting]:
-    """From the player's rating changes, each with its `match`, `opponent` and `half_points`."""
-    duels = [Meeting(c.match, c.opponent, False, c.half_points) for c in changes if c.opponent]
-    return [
-        *duels,
-        *_meetings_in_larger_matches(player_id, [c.match for c in changes if not c.opponent]),
+def meetings_in(player_id: int, changes: Sequence[OwnChange]) -> list[Meeting]:
+    duels = [
+        Meeting(own.match_id, own.opponent_id, False, own.change.half_points)
+        for own in changes
+        if own.opponent_id
     ]
+    larger = [own.match_id for own in changes if not own.opponent_id]
+    return [*duels, *_meetings_in_larger_matches(player_id, larger)]
 
 
 def _meetings_in_larger_matches(player_id: int, match_ids: list[int]) -> Iterator[Meeting]:

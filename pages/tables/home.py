@@ -19,8 +19,10 @@ from pages.layout.many_formats import scopes_of
 from pages.layout.markup import and_more
 from pages.layout.namesakes import distinct_names, tell_apart
 from pages.matches.lines import NAMED, exclusion_note
+from ratings.engine.eligibility import reason_names
 from ratings.engine.sides import Seat, Side, sides_of
 from ratings.matches.reading import latest_match_ids
+from ratings.matches.verdicts import stored_reasons
 from ratings.matches.wording import result_in_words
 from ratings.messages.words import listing, series
 from ratings.models import Board, Format, Match, Participant, Scope
@@ -80,7 +82,8 @@ def _recent_matches(formats: Sequence[Format]) -> list[RecentMatch]:
     match_ids = latest_match_ids(formats, _RECENT_MATCHES)
     seats = (
         Participant.objects.filter(match__in=match_ids)
-        .select_related("match__verdict", "player")
+        .select_related("match", "player")
+        .annotate(reasons=stored_reasons("match"))
         .order_by("-match__ended_at", "-match_id", "seat")
     )
     by_id = {format.pk: format for format in formats}
@@ -109,8 +112,8 @@ def _recent(
     else:
         count = len(sides) if best.seats[1:] else len(seats)
         headline = format_html(_many_sides(best, is_decided, count), first=named(best), count=count)
-    verdict = getattr(match, "verdict", None)
-    note = exclusion_note(verdict.reason_names, match.kind) if verdict and verdict.reasons else ""
+    reasons = seats[0].reasons  # type: ignore[attr-defined]
+    note = exclusion_note(reason_names(reasons), match.kind) if reasons else ""
     return RecentMatch(format, match, headline, note)
 
 

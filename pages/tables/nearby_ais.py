@@ -1,17 +1,16 @@
 """The AIs nearest to a player's rating, with the tally against each and what a win brings."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from django.db.models import Q
-
-from pages.players.teammates import matches_recalled, meetings_in
+from pages.players.teammates import meetings_in
 from ratings import db
 from ratings.engine.moments import Moment
 from ratings.engine.records import Record
 from ratings.engine.vocabulary import DREW, LOST, WON
-from ratings.models import Board, Player, RatingChange, Scope, Standing
+from ratings.matches.verdicts import Career, Pairing, changes_with
+from ratings.models import Board, Player, Scope, Standing
 from ratings.predicting.contenders import Contender, record_of
 from ratings.predicting.stakes import TrialStakes
 from ratings.predicting.trials import Trial
@@ -39,7 +38,7 @@ def nearest_ais(
     wanted = {ai for ais in nearest.values() for ai in ais}
     standings = Standing.objects.filter(scope__in=records, player__among=wanted)
     by_key = {(s.scope_id, s.player_id): s for s in standings.select_related("player")}
-    results = _results(player, records)
+    results = _results(player, records, by_key.values())
 
     def nearby(scope: Scope, standing: Standing) -> NearbyAi:
         ai, own = standing.player, results[scope.pk, standing.player_id]
@@ -71,18 +70,20 @@ def _nearest(records: Mapping[Scope, Record]) -> dict[int, list[int]]:
 
 
 def _results(
-    player: Player, records: Mapping[Scope, Record]
+    player: Player, records: Mapping[Scope, Record], ais: Iterable[Standing]
 ) -> defaultdict[tuple[int, int], Counter[int]]:
     """The player's results by scope and rival, counted as the profile's Head to head does."""
-    recent = Q(pk__in=[])
-    for scope, record in records.items():
-        oldest = record.played - matches_recalled(scope.format.rulebook)
-        recent |= Q(player=player, scope=scope, played__gt=oldest)
-    fields = "scope", "match", "opponent", "half_points"
-    changes = list(RatingChange.objects.filter(recent).values_list(*fields, named=True))
-    scope_of = {change.match: change.scope for change in changes}
+    careers = {scope.pk: (Career.of(player.pk, scope), one) for scope, one in records.items()}
+    pairings = [
+        Pairing(career, ai.player_id, is_other_quieter=ai.played < record.played)
+        for ai in ais
+        if ai.player_id != player.pk
+        for career, record in [careers[ai.scope_id]]
+    ]
+    changes = changes_with(pairings)
+    scope_of = {own.match_id: scope_id for scope_id, own in changes}
     results: defaultdict[tuple[int, int], Counter[int]] = defaultdict(Counter)
-    for match, rival, is_partner, half_points in meetings_in(player.pk, changes):
+    for match, rival, is_partner, half_points in meetings_in(player.pk, [c for _, c in changes]):
         if not is_partner:
             results[scope_of[match], rival][half_points] += 1
     return results

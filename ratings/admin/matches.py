@@ -20,18 +20,32 @@ from ratings.admin.match_changes import FixMatch, VoidMatches
 from ratings.admin.match_display import outcome_in_words, participants_table, sides_in_words
 from ratings.admin.match_forms import FixForm, ResultForm, SidesForm, carried_over
 from ratings.corrections.void_causes import ON_ITS_OWN, causes_of, describe_causes
+from ratings.engine.eligibility import reason_names
 from ratings.engine.rules import MAX_PARTICIPANTS
 from ratings.journal.audit import audit
 from ratings.matches.reading import describe_match
 from ratings.matches.storing import store_results
+from ratings.matches.verdicts import stored_reasons
 from ratings.messages.words import why_excluded
-from ratings.models import AuditEntry, Format, Match, Participant
+from ratings.models import AuditEntry, Format, Match, Participant, Verdict
 from ratings.players.search import search_players
 
 _PLAYERS_SEARCHED = 5
 _MATCHES_SHOWN = 10
 _ROWS_OFFERED = (4, 6, 10, 16, 32, 64, MAX_PARTICIPANTS)
 _ENTRY_INTRO = '<a href="{}">One against one</a>, or teams and places for up to {} players.'
+
+
+class CountedFilter(admin.SimpleListFilter):
+    title = parameter_name = "counted"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("1", "Yes"), ("0", "No")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        if self.value() == "0":
+            return queryset.filter(pk__in=Verdict.objects.filter(reasons__gt=0).values("match"))
+        return queryset.filter(reasons=0) if self.value() == "1" else queryset
 
 
 @admin.register(Match)
@@ -41,10 +55,10 @@ class MatchAdmin(ReadOnlyAdmin):
         ("format", FormatFilter),
         "kind",
         "voided",
-        "verdict__counted",
+        CountedFilter,
         "ended_at",
     ]
-    list_select_related = ["format__game", "verdict"]
+    list_select_related = ["format__game"]
     search_fields = ["external_id"]
     search_help_text = "A match's ID, or a player's name or ID."
     ordering = ["-id"]
@@ -56,7 +70,8 @@ class MatchAdmin(ReadOnlyAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Match]:
         seats = Participant.objects.select_related("player").order_by("seat")
-        return super().get_queryset(request).prefetch_related(Prefetch("participants", seats))
+        matches = super().get_queryset(request).annotate(reasons=stored_reasons("pk"))
+        return matches.prefetch_related(Prefetch("participants", seats))
 
     def search(self, request: HttpRequest, queryset: QuerySet, text: str) -> QuerySet:
         if found := list(Match.objects.filter(external_id=text.strip())):
@@ -69,9 +84,9 @@ class MatchAdmin(ReadOnlyAdmin):
 
     @admin.display(description="verdict")
     def verdict_shown(self, match: Match) -> str:
-        if verdict := getattr(match, "verdict", None):
-            why = why_excluded(verdict.reason_names, match.kind)
-            return "Counted" if verdict.counted else f"Excluded: {why}"
+        if (reasons := getattr(match, "reasons", None)) is not None:
+            why = why_excluded(reason_names(reasons), match.kind)
+            return f"Excluded: {why}" if reasons else "Counted"
         return "Waiting to be rated"
 
     @admin.display(description="void")

@@ -15,16 +15,17 @@ from ratings.engine.vocabulary import Kind
 from ratings.fixtures.following import follow_correction, follow_replacement
 from ratings.fixtures.signals import Correction
 from ratings.journal.audit import audit
-from ratings.journal.dirty_marks import mark_dirty
+from ratings.journal.dirty_marks import fixed_matches, mark_dirty, read_marks
 from ratings.journal.signals import players_replaced
 from ratings.matches.schema import metadata_json
 from ratings.matches.storing import duration_faults, time_faults
+from ratings.matches.verdicts import verdicts_at
 from ratings.messages.message import Fault, Message, Who
 from ratings.messages.refusals import Refusal
 from ratings.models import Cause, Match, Player
 from ratings.models.fixtures import Fixture
 from ratings.players.identities import StoredPlayer, find_players, get_player, no_such_player
-from ratings.settling.log import read_matches
+from ratings.settling.log import position_of, read_matches
 from ratings.settling.preview import WhatIf
 
 #: What a fix can change for a participant, each with its name for a whole match.
@@ -143,8 +144,10 @@ def fix_match(*, match: Match, fix: Fix, actor: str, reason: str, now: datetime)
     if has_new_players := new.played.players != old.played.players:
         _store_players(match, old, new, now)
     if new.played != old.played:
-        since = min(old.played.ended_at, new.played.ended_at)
-        mark_dirty(match.format_id, since, Cause.FIX, now, match_ids=[match.pk])
+        # To `settle`, a match that it has yet to rate is a new result, however it was fixed.
+        cause = Cause.FIX if _has_been_rated(match.format_id, old.played) else Cause.RESULT
+        for end in sorted({old.played.ended_at, new.played.ended_at}):
+            mark_dirty(match.format_id, end, cause, now, match_ids=[match.pk])
     follow_correction([match.pk], Correction.FIX, now)
     edited = [name for name in DETAIL_FIELDS if new.details[name] != old.details[name]]
     before, after = old.summary(), new.summary() | ({"edited": edited} if edited else {})
@@ -161,6 +164,11 @@ def fix_match(*, match: Match, fix: Fix, actor: str, reason: str, now: datetime)
         after=after,
     )
     return True
+
+
+def _has_been_rated(format_id: int, match: Played) -> bool:
+    is_fixed_already = match.id in fixed_matches(read_marks(format_id))
+    return is_fixed_already or bool(verdicts_at(format_id, [position_of(match)]))
 
 
 def _store_players(match: Match, old: _Version, new: _Version, now: datetime) -> None:

@@ -4,6 +4,7 @@ from ratings.db.bulk import Bulk, fill, let_others_write, paced, refresh_statist
 from ratings.db.lock_timeout import update_unless_busy
 from ratings.db.locks import lock
 from ratings.db.lookups import Among
+from ratings.db.overlap import one_ahead
 from ratings.db.rows import delete_rows, instance
 from ratings.db.schema import defer_constraints, drop_tables
 from ratings.db.shared import shared_query, sharing_queries
@@ -12,9 +13,11 @@ from ratings.db.sql import (
     IN_NUMBERS,
     IN_TEXTS,
     IS_POSTGRES,
+    PAIRS,
     Row,
     execute,
     listed,
+    listed_pairs,
     query,
     query_each,
     stream,
@@ -27,6 +30,7 @@ __all__ = [
     "IN_NUMBERS",
     "IN_TEXTS",
     "IS_POSTGRES",
+    "PAIRS",
     "Among",
     "Bulk",
     "LostRace",
@@ -40,7 +44,9 @@ __all__ = [
     "instance",
     "let_others_write",
     "listed",
+    "listed_pairs",
     "lock",
+    "one_ahead",
     "paced",
     "query",
     "query_each",

@@ -21,10 +21,15 @@ _held: ContextVar[list | None] = ContextVar("held", default=None)
 IS_POSTGRES = settings.DATABASES["default"]["ENGINE"] == "django.db.backends.postgresql"
 
 # `column {IN_NUMBERS}` with `listed(values)` tests any number of values with one parameter.
+# `PAIRS` with `listed_pairs(pairs)` is a table of them, whose columns are `one` and `other`.
 if IS_POSTGRES:
     IN_NUMBERS = "= ANY(ARRAY(SELECT json_array_elements_text(%s::json)::bigint))"
     IN_TEXTS = "= ANY(ARRAY(SELECT json_array_elements_text(%s::json)))"
+    PAIRS = """(SELECT (value->>0)::bigint AS one, (value->>1)::bigint AS other
+                FROM jsonb_array_elements(%s::jsonb) OFFSET 0)"""
 else:
+    PAIRS = """(SELECT json_extract(value, '$[0]') AS one, json_extract(value, '$[1]') AS other
+                FROM json_each(%s))"""
     IN_NUMBERS = IN_TEXTS = "IN (SELECT value FROM json_each(%s))"
 
 #: Waits for a writer that holds the rows `FOR UPDATE`. SQLite has one writer anyway.
@@ -36,6 +41,10 @@ def listed(values: Iterable[int] | Iterable[str]) -> str:
     text = orjson.dumps(items).decode()
     # JSON escapes NUL, which would hide it from `guard_against_nul`.
     return orjson.dumps(with_null_for_nul(items)).decode() if r"\u0000" in text else text
+
+
+def listed_pairs(pairs: Iterable[tuple[int, int]]) -> str:
+    return orjson.dumps(list(pairs)).decode()
 
 
 def _cursor() -> CursorWrapper:

@@ -7,6 +7,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 
 from ratings.db.nul import guard_against_nul
 from ratings.db.poolers import check_own_session
+from ratings.db.sql import IS_POSTGRES, execute
 
 # Our queries are written to walk indexes. Left to its statistics, PostgreSQL would not always:
 # they say nothing of a new season or a freshly loaded table, and a plan that scans a small table
@@ -41,6 +42,13 @@ def free_the_planner(using: str, **_: Any) -> None:
     if (connection := connections[using]).vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("RESET enable_seqscan; RESET enable_hashjoin; RESET enable_mergejoin")
+
+
+def allow_table_scans() -> None:
+    """For the rest of a transaction that has to read whole tables."""
+    if IS_POSTGRES:
+        execute("SET LOCAL enable_seqscan = on")
+        execute("SET LOCAL enable_hashjoin = on")
 
 
 def hold_the_planner(using: str, **_: Any) -> None:

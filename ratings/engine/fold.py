@@ -1,17 +1,17 @@
-"""The fold: matches in, verdicts and rating changes out.
+"""The fold: matches in, verdicts with their rating changes out.
 
 Every rating comes from here, whether for a live result, an import, a correction, a preview or
 a check. A `Ladder` may start from nothing or from records restored for some moment.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import TypeAlias
 
 from ratings.engine.decay import decayed
 from ratings.engine.eligibility import Conditions, Meetings, Reason, Ruling, rule_on
 from ratings.engine.memo import Memo
 from ratings.engine.moments import BEGINNING, Moment
-from ratings.engine.records import Change, Period, Played, Record, Start, Verdict
+from ratings.engine.records import Period, Played, Record, Start, Verdict
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
 from ratings.engine.scoring import combined_rating, scorer
@@ -23,10 +23,8 @@ _SELF_PLAY, _TOO_SHORT, _FARMING = map(int, (Reason.SELF_PLAY, Reason.TOO_SHORT,
 #: Shown each counted match just before it is rated, with the all-time records by seat.
 Observer = Callable[[System, Sequence[Record], Ruling, Moment], None]
 
-
-class Outcome(NamedTuple):
-    verdicts: list[Verdict]
-    changes: list[Change]
+#: By scope, a verdict for each match in it, in order.
+Outcome: TypeAlias = dict[int, list[Verdict]]
 
 
 class Ladder:
@@ -42,23 +40,26 @@ class Ladder:
         #: Starting ratings, by player.
         self.starts: dict[int, Start] = {}
         self.observer: Observer | None = None
+        self._decay_of: dict[int, int] = {}  # by player, just before the match being played
 
     def play(self, matches: Iterable[Played]) -> Outcome:
         """Rate matches that are in order, and follow those already played."""
-        verdicts: list[Verdict] = []
-        changes: list[Change] = []
-        all_time = self.records[self.all_time_id]
+        outcome: Outcome = {scope_id: [] for scope_id in self.records}
+        all_time_id = self.all_time_id
+        all_time, keep = self.records[all_time_id], outcome[all_time_id].append
         pair_memory, observer, stretch_ends = self.rulebook.pair_memory, self.observer, BEGINNING
         for match_id, at, duration, players, conditions in matches:
             # A match is judged by the rules in force when it ended.
             if at >= stretch_ends:
-                rules, season_id, stretch_ends = self._stretch_from(at)
+                rules, season, stretch_ends = self._stretch_from(at)
                 system, rulings = system_of(rules), _Rulings(rules)
                 min_duration = rules.min_duration
-                score_all_time = scorer(system, self.all_time_id, changes)
-                score_season = scorer(system, season_id or 0, changes)
+                score_all_time = scorer(system, BEGINNING + 1, {})
+                if season:
+                    season_id, keep_in_season = season.scope_id, outcome[season.scope_id].append
+                    score_season = scorer(system, season.starts, self._decay_of)
 
-            # It gets one verdict for all scopes, with every reason that applies.
+            # It counts in all scopes or in none, and gets every reason that applies.
             ruling = rulings.by_id.get(id(conditions)) or rulings.add(conditions)
             reasons = ruling.reasons
             if (
@@ -75,9 +76,10 @@ class Ladder:
             # An excluded match changes no rating, count or statistic.
             if reasons:
                 records = [all_time.get(p) or self.newcomer(p, rules) for p in players]
-                verdicts.append(
-                    (match_id, reasons, combined_rating(records, ruling.sides), season_id)
-                )
+                combined = combined_rating(records, ruling.sides)
+                keep((all_time_id, at, match_id, reasons, combined, ()))
+                if season:
+                    keep_in_season((season_id, at, match_id, reasons, combined, ()))
                 continue
 
             records = []
@@ -89,14 +91,15 @@ class Ladder:
             if observer:
                 observer(system, records, ruling, at)
 
-            # The season goes first, since a player enters it from their all-time record.
-            if season_id:
+            # The season's records come first, since a player enters it from their all-time one.
+            if season:
                 in_season = self._season_records(season_id, players, at, rules)
-                score_season(match_id, at, players, in_season, ruling)
-            verdicts.append(
-                (match_id, 0, score_all_time(match_id, at, players, records, ruling), season_id)
-            )
-        return Outcome(verdicts, changes)
+            combined, changes = score_all_time(at, players, records, ruling)
+            keep((all_time_id, at, match_id, 0, combined, changes))
+            if season:
+                _, changes = score_season(at, players, in_season, ruling)
+                keep_in_season((season_id, at, match_id, 0, combined, changes))
+        return outcome
 
     def newcomer(self, player_id: int, rules: Rules) -> Record:
         """The all-time record of a player who has no counted match."""
@@ -104,24 +107,26 @@ class Ladder:
             return Record(start.rating, deviation=start.deviation)
         return Record(rules.start_rating)
 
-    def _stretch_from(self, moment: Moment) -> tuple[Rules, int | None, Moment]:
+    def _stretch_from(self, moment: Moment) -> tuple[Rules, Period | None, Moment]:
         """The rules and the season at `moment`, and the next moment at which either changes."""
         era = self.rulebook.era_at(moment)
-        season_id = next((s.scope_id for s in self.seasons if s.starts <= moment < s.ends), None)
+        season = next((s for s in self.seasons if s.starts <= moment < s.ends), None)
         edges = (edge for s in self.seasons for edge in (s.starts, s.ends) if edge > moment)
-        return era.rules, season_id, min([era.ends, *edges])
+        return era.rules, season, min([era.ends, *edges])
 
     def _season_records(
         self, season_id: int, players: Iterable[int], at: Moment, rules: Rules
     ) -> list[Record]:
         """The records from which players start a match of the season."""
         season, records = self.records[season_id], []
+        self._decay_of.clear()
         for player in players:
             record = season.get(player)
             if record is None:
                 record = season[player] = _entering(self.records[self.all_time_id][player], rules)
             elif self.rulebook.has_decay:
-                record.rating = decayed(self.rulebook, record.rating, record.last_played, at)
+                rating = decayed(self.rulebook, record.rating, record.last_played, at)
+                self._decay_of[player], record.rating = record.rating - rating, rating
             records.append(record)
         return records
 

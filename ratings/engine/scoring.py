@@ -1,6 +1,6 @@
 """Adding a counted match to its players' records: change = K × (score − expected)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import floor
 
 from ratings.engine.eligibility import Ruling
@@ -13,8 +13,9 @@ from ratings.engine.systems.elo import Elo
 from ratings.engine.systems.glicko import as_stored
 from ratings.engine.vocabulary import DREW, WON
 
-#: Takes a match's ID, end, players, their records and its ruling. Returns its combined rating.
-Scorer = Callable[[int, Moment, Sequence[int], Sequence[Record], Ruling], int]
+#: Takes a match's end, players, their records and its ruling. Returns its combined rating, and
+#: what it did to each player.
+Scorer = Callable[[Moment, Sequence[int], Sequence[Record], Ruling], tuple[int, Sequence[Change]]]
 
 
 def combined_rating(records: Sequence[Record], sides: Sequence[Side]) -> int:
@@ -23,18 +24,19 @@ def combined_rating(records: Sequence[Record], sides: Sequence[Side]) -> int:
     return nearest(sum(sorted(means)[-2:]))
 
 
-def scorer(system: System, scope_id: int, changes: list[Change]) -> Scorer:
-    """The function that rates a match in one scope, and appends what it did to `changes`.
+def scorer(system: System, opened: Moment, decay_of: Mapping[int, int]) -> Scorer:
+    """The function that rates a match in the scope that `opened` at this moment.
 
+    `decay_of` has the points that its players have just lost to decay, if any.
     It is a closure because local names are quick, and this is the inner loop of every replay."""
-    lowest, keep = system.rules.floor, changes.append
+    lowest = system.rules.floor
     k_step = system.rules.k_step
     if is_elo := isinstance(system, Elo):
         k_after, changes_by_k = system.k_after, system.changes_by_k
 
     def score(
-        match_id: int, at: Moment, players: Sequence[int], records: Sequence[Record], ruling: Ruling
-    ) -> int:
+        at: Moment, players: Sequence[int], records: Sequence[Record], ruling: Ruling
+    ) -> tuple[int, Sequence[Change]]:
         limit, outcomes = ruling.beginner_limit, ruling.outcomes
         is_frozen = limit is not None and records[limit[0]].rating > limit[1]
         if ruling.is_level_duel and is_elo and not is_frozen:
@@ -44,13 +46,11 @@ def scorer(system: System, scope_id: int, changes: list[Change]) -> Scorer:
             won, lost = outcomes
             a, b = one.rating, two.rating
             k = k_after[one.played] or k_step(one.played, a).k
-            change = changes_by_k[k][won][b - a]
-            tally(one, match_id, at, first, second, b, won, k, change, None, None, None)
+            ours = tally(one, at, first, b, won, k, changes_by_k[k][won][b - a], None)
             k = k_after[two.played] or k_step(two.played, b).k
-            change = changes_by_k[k][lost][a - b]
-            tally(two, match_id, at, second, first, a, lost, k, change, None, None, None)
-            return a + b
-        sides, shares, is_duel = ruling.sides, ruling.shares, len(players) == 2
+            theirs = tally(two, at, second, a, lost, k, changes_by_k[k][lost][a - b], None)
+            return a + b, (ours, theirs)
+        sides, shares, changes = ruling.sides, ruling.shares, []
         totals = totals_of(records, sides)
         stakes = system.stakes(records, sides, totals, at)
         if is_frozen:
@@ -60,33 +60,41 @@ def scorer(system: System, scope_id: int, changes: list[Change]) -> Scorer:
         for index, side in enumerate(sides):
             opposition = round_half_away(everyone - totals[index], len(players) - size)
             place = side.place if len(sides) > 2 else None
+            last = (place, True) if is_frozen else (place,) if place else ()
+            if place:
+                for seat in side.seats:
+                    records[seat].places += 1
+                    records[seat].place_total += place
             for seat in side.seats:
                 k, expected, deviation = stakes[seat]
-                tally(
-                    records[seat], match_id, at, players[seat],
-                    players[1 - seat] if is_duel else None, opposition, outcomes[seat],
+                change = tally(
+                    records[seat], at, players[seat], opposition, outcomes[seat],
                     k, nearest(k * (shares[seat] - expected)), deviation,
-                    floor(expected * 1e6 + HALF) if keeps_expected else None, place,
                 )  # fmt: skip
+                millionths = floor(expected * 1e6 + HALF) if keeps_expected else None
+                changes.append(change + (deviation, millionths) + last)  # noqa: RUF005 (quicker)
         # `combined_rating`, where the sides are known to be of one size.
         totals.sort()
-        return round_half_away(totals[-1] + totals[-2], size)
+        return round_half_away(totals[-1] + totals[-2], size), changes
 
     def tally(
         own: Record,
-        match_id: int,
         at: Moment,
         player_id: int,
-        opponent_id: int | None,
         opponent_rating: int,
         outcome: int,
         k: int,
         change: int,
         deviation: int | None,
-        expected: int | None,
-        place: int | None,
-    ) -> None:
+    ) -> Change:
+        """Returns the fields that every change has."""
         before, streak = own.rating, own.streak
+        previous: tuple | None = None
+        if own.last_played >= opened:
+            decay = decay_of.get(player_id, 0) if decay_of else 0
+            previous = decay, own.change, own.last_played, own.peak, streak, own.best_streak
+            if own.deviation is not None:
+                previous += (own.deviation,)
         after = before + change
         if after < lowest and k:
             after = lowest
@@ -110,12 +118,9 @@ def scorer(system: System, scope_id: int, changes: list[Change]) -> Scorer:
         own.last_played = at
         own.opponent_total += opponent_rating
         own.deviation = deviation
-        keep(
-            (
-                scope_id, at, match_id, player_id, own.played, opponent_id, opponent_rating,
-                outcome, k, before, after, own.peak, streak, own.best_streak,
-                deviation, expected, place,
-            )
+        return (
+            player_id, own.played, opponent_rating, outcome, k, before, after,
+            own.peak, streak, own.best_streak, previous,
         )  # fmt: skip
 
     return score

@@ -13,7 +13,7 @@ from ratings.settling.settle import ladder_lock
 
 
 def announce_started_seasons(now: datetime) -> None:
-    running = Scope.objects.filter(starts_at__lte=now, ends_at__gt=now)
+    running = Scope.objects.filter(starts_at__lte=now, ends_at__gt=now, is_shown=True)
     told = set(Feed.objects.values_list("game", "started_season"))
     for game_id, slug in set(running.values_list("format__game", "slug")) - told:
         Feed.objects.get_or_create(game_id=game_id)

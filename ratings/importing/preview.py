@@ -10,7 +10,7 @@ from ratings.engine.eligibility import Conditions
 from ratings.engine.fold import Ladder, Outcome
 from ratings.engine.memo import Memo
 from ratings.engine.moments import to_moment
-from ratings.engine.records import Played, Record
+from ratings.engine.records import Played, Record, VerdictFields, fields_of
 from ratings.importing.entries import in_chunks
 from ratings.importing.plan import Plan
 from ratings.journal.dirty_marks import NO_MATCHES
@@ -23,6 +23,7 @@ LEADERS = 10
 
 #: Matches and players that are not stored are numbered from here, after every real one.
 _UNSTORED = 2**60
+_judgement = fields_of(VerdictFields, "match_id", "reasons")
 
 
 class Leader(NamedTuple):
@@ -44,7 +45,8 @@ def preview_plan(plan: Plan, now: datetime) -> Forecast:
     verdicts: Counter[int] = Counter()
 
     def count(outcome: Outcome) -> None:
-        verdicts.update(reasons for pk, reasons, *_ in outcome.verdicts if pk >= _UNSTORED)
+        judged = map(_judgement, outcome[plan.format.all_time_id if plan.format.pk else 0])
+        verdicts.update(reasons for pk, reasons in judged if pk >= _UNSTORED)
 
     if not plan.format.pk:
         ladder = Ladder(plan.format.rulebook, 0, [])

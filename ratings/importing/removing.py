@@ -5,6 +5,7 @@ unfinished. So whoever else wins that lock and finds the mark knows that the pro
 removes the rest before anything is rated.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
@@ -19,7 +20,7 @@ from ratings.corrections.voiding import void_matches
 from ratings.fixtures.following import follow_removal, rename_matches
 from ratings.importing.entries import in_chunks
 from ratings.journal.signals import unfinished_import_found
-from ratings.models import Format, Import, Match, Notice, Participant, Player, PlayerName, Verdict
+from ratings.models import Format, Import, Match, Notice, Participant, Player, PlayerName
 
 ROWS_AT_ONCE = 2000
 #: These rows are no reason to keep a player, and go with them.
@@ -52,8 +53,7 @@ def remove_matches(import_: Import, actor: str, reason: str, now: datetime) -> N
                 if import_id == import_.pk
             ]
             follow_removal(own, now)
-            for model in Verdict, Participant:
-                db.delete_rows(model.objects.filter(match__among=own))
+            db.delete_rows(Participant.objects.filter(match__among=own))
             db.delete_rows(Match.objects.filter(pk__among=own))
     with transaction.atomic():
         _restore_replaced(import_, actor, reason, now)
@@ -90,16 +90,24 @@ def _restore_replaced(import_: Import, actor: str, reason: str, now: datetime) -
 
 def delete_unused_players(import_: Import) -> None:
     """Forget the players that it brought, or their misspelt names would greet the next import."""
-    # Deleting an AI may leave its owner unused, and a deletion fails if a player has just been
-    # given a match. So look again until nobody is left.
+    # Deleting an AI may leave its owner unused, and a deletion fails if a player has just
+    # joined a queue. So look again until nobody is left.
     while unused := [pk for (pk,) in _unused_players(import_)]:
         if import_.undone_at:  # an interrupted import was never rated
             list_by_id(unused)
         for keys in db.paced(in_chunks(unused, ROWS_AT_ONCE)):
             with suppress(IntegrityError), transaction.atomic():
-                for model in _TRACES:
-                    db.delete_rows(model.objects.filter(player__among=keys))
-                db.delete_rows(Player.objects.filter(pk__among=keys))
+                _delete_unless_in_a_match(keys)
+
+
+def _delete_unless_in_a_match(keys: Sequence[int]) -> None:
+    # The lock waits for any result that names them. No constraint would notice its participants.
+    held = Player.objects.filter(pk__among=keys).select_for_update().order_by("pk")
+    unused = set(held.values_list("pk", flat=True))
+    unused -= set(Participant.objects.filter(player__among=keys).values_list("player", flat=True))
+    for model in _TRACES:
+        db.delete_rows(model.objects.filter(player__among=unused))
+    db.delete_rows(Player.objects.filter(pk__among=unused))
 
 
 def _unused_players(import_: Import) -> QuerySet:

@@ -227,8 +227,10 @@ def _reorder(format: Format, moment: Moment | None, before: dict[str, list[str]]
     )
     order = dict.fromkeys(match for known in keys for match in (*before.get(known, ()), known))
     moved = dict(zip(map(keys.__getitem__, order), MATCHES.new_ids(len(order)), strict=True))
+    scope_ids = list(format.scopes.values_list("pk", flat=True))
+    verdicts = Verdict.objects.filter(scope__in=scope_ids, ended_at=to_datetime(moment or 0))
     for old, fresh in moved.items():
         Match.objects.filter(pk=old).update(id=fresh)
-        for model in Participant, Verdict, Fixture:
-            model.objects.filter(match=old).update(match=fresh)
+        for rows in Participant.objects.all(), Fixture.objects.all(), verdicts:
+            rows.filter(match=old).update(match=fresh)
     return moved

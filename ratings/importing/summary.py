@@ -203,8 +203,9 @@ def foreseen(plan: Plan, preview: Forecast) -> Iterator[Section]:
 
 
 def exclusions_of(import_: Import) -> Iterator[Section]:
-    verdicts = Verdict.objects.filter(match__imported_by=import_, counted=False)
-    return _exclusions(Counter(dict(verdicts.values_list("reasons").annotate(Count("pk")))))
+    excluded = Verdict.objects.filter(scope=import_.format.all_time_id, reasons__gt=0)
+    verdicts = excluded.filter(match__imported_by=import_)
+    return _exclusions(Counter(dict(verdicts.values_list("reasons").annotate(Count("match")))))
 
 
 def _exclusions(verdicts: Counter[int]) -> Iterator[Section]:

@@ -45,6 +45,7 @@ def mark_dirty(
     """Call it in the transaction that makes the change.
 
     Give `match_ids` if nothing changed but those matches, which still exist under those keys.
+    A match that moves needs a mark of its own at each end: see `former_positions`.
     """
     values = _values(format_id, since, cause, now, player_id, match_ids)
     [(mark_id,)] = db.query(f"{_INSERT} RETURNING id", *values)
@@ -103,6 +104,17 @@ def changed_matches(marks: Iterable[Mark]) -> set[int] | None:
     """The keys of the only matches that changed, or None if more may have."""
     lists = [mark.matches for mark in marks if mark.since != NO_MATCHES]
     return None if None in lists else {key for keys in lists for key in orjson.loads(keys or "")}
+
+
+def fixed_matches(marks: Iterable[Mark]) -> set[int]:
+    """The keys of matches that were fixed after they had been rated."""
+    return changed_matches(m for m in marks if m.cause == Cause.FIX and m.matches) or set()
+
+
+def former_positions(marks: Iterable[Mark]) -> list[tuple[Moment, int]]:
+    """The end and key of each match that a mark names alone. Its verdicts may be stored there."""
+    named = ((mark.since, orjson.loads(mark.matches or "[]")) for mark in marks)
+    return [(since, keys[0]) for since, keys in named if len(keys) == 1]
 
 
 def clear_marks(mark_ids: list[int]) -> None:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from ratings.engine.moments import BEGINNING, to_datetime, to_moment
 from ratings.matches.reading import MatchView, describe_matches
+from ratings.matches.verdicts import stored_reasons
 from ratings.messages.message import Named
 from ratings.messages.refusals import Refusal
 from ratings.models import Format, Participant, Player, Standing, Verdict
@@ -40,12 +41,14 @@ def match_history(
         raise Refusal(
             "opponent_needs_player", "Give {player} too.", player=Named("player"), field="opponent"
         )
+    judged = {"reasons__lt": 1} if counted else {"reasons__gt": 0}
     if player:
         rows = _meetings(format, player, opponent) if opponent else _seats_of(format, player)
-        key, filters = "match_id", {"match__kind": kind, "match__verdict__counted": counted}
+        if counted is not None:
+            rows = rows.alias(reasons=stored_reasons("match", format.all_time_id)).filter(**judged)
+        key, filters = "match_id", {"match__kind": kind}
     elif counted is not None:
-        # `in`, because SQLite seeks an index for a comparison but not for a bare boolean.
-        rows = Verdict.objects.filter(format=format, counted__in=[counted])
+        rows = Verdict.objects.filter(scope=format.all_time_id, **judged)
         key, filters = "match_id", {"match__kind": kind}
     else:
         rows, key, filters = format.matches.all(), "id", {"kind": kind}

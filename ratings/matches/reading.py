@@ -1,7 +1,7 @@
 """Matches as the API and the pages show them, with their verdicts and arithmetic."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
 from functools import lru_cache
 from itertools import groupby
@@ -15,13 +15,15 @@ from typing_extensions import TypedDict
 from ratings import db
 from ratings.engine.eligibility import reason_names
 from ratings.engine.moments import BEGINNING, Moment, to_datetime
-from ratings.engine.records import fields_of
+from ratings.engine.packing import unpack
+from ratings.engine.records import ChangeFields, fields_of
 from ratings.engine.sides import Seat, Side, sides_of
 from ratings.engine.systems.elo import expected_score
 from ratings.engine.tiers import Badges
 from ratings.engine.vocabulary import DREW, LOST, WON, Result
+from ratings.matches.verdicts import Position, verdicts_at
 from ratings.messages.refusals import NotFound
-from ratings.models import Format, Match
+from ratings.models import Format, Match, Scope
 from ratings.models.fixtures import Fixture, FixtureSeat
 
 
@@ -112,8 +114,6 @@ class _Row(NamedTuple):
     metadata: str | None
     pool: str | None
     region: str | None
-    reasons: int | None
-    combined_rating: int | None
     player_id: int
     player: str
     name: str
@@ -124,6 +124,12 @@ class _Row(NamedTuple):
     team: str | None
     place: int | None
     advantage: bool | None
+
+
+class _Judged(NamedTuple):
+    reasons: int
+    combined_rating: int
+    changes: dict[int, ChangeFields]  # by player
 
 
 _seat_of = fields_of(_Row, *Seat._fields)
@@ -267,25 +273,28 @@ def sides_in(match: MatchView) -> list[tuple[Side, list[ParticipantView]]]:
 def _describe(
     format: Format, with_metadata: bool, where: str, *params: object
 ) -> dict[int, MatchView]:
-    # Verdicts are read first: each commits with its changes, so none is then seen without them.
-    rows = db.query(
+    found = db.query(
         f"""SELECT m.id, m.external_id, m.kind, m.started_at, m.ended_at, m.duration,
                    m.voided, m.score_text, m.event, {"m.metadata" if with_metadata else "NULL"},
                    m.pool, m.region,
-                   v.reasons, v.combined_rating, p.player_id, who.external_id, who.name,
+                   p.player_id, who.external_id, who.name,
                    p.score, p.result, p.handicap, p.ai_level, p.team, p.place, p.advantage
             FROM ratings_match m
             JOIN ratings_participant p ON p.match_id = m.id
             JOIN ratings_player who ON who.id = p.player_id
-            LEFT JOIN ratings_verdict v ON v.match_id = m.id
             WHERE {where} ORDER BY m.id, p.seat""",
         *params,
     )
+    rows = list(map(_Row._make, found))
     matches: dict[int, MatchView] = {}
-    counted: dict[tuple[int, int], ParticipantView] = {}
-    for pk, group in groupby(map(_Row._make, rows), attrgetter("pk")):
+    verdicts = _verdicts_of(format, {(row.ended_at, row.pk) for row in rows})
+    arithmetic = _arithmetic(format)
+    for pk, group in groupby(rows, attrgetter("pk")):
         seats = list(group)
         match, participants = seats[0], []
+        judged = verdicts.get((match.ended_at, pk), {})
+        verdict = _still_valid(judged.get(Scope.ALL_TIME), seats)
+        is_counted = verdict is not None and not verdict.reasons
         for row, (result, share) in zip(seats, _endings(tuple(map(_seat_of, seats))), strict=True):
             participant: ParticipantView = {
                 "player": row.player,
@@ -297,12 +306,14 @@ def _describe(
                 "place": row.place,
                 "score": row.score,
                 "advantage": bool(row.advantage),
-                "share": share if match.reasons == 0 else None,
+                "share": share if is_counted else None,
                 **_UNRATED,  # type: ignore[typeddict-item]
             }
             participants.append(participant)
-            if match.reasons == 0:
-                counted[pk, row.player_id] = participant
+            for slug, in_scope in judged.items() if is_counted else ():
+                if change := in_scope.changes.get(row.player_id):
+                    numbers = arithmetic(change, match.ended_at)
+                    participant.update({"season": {"slug": slug, **numbers}} if slug else numbers)  # type: ignore[typeddict-item]
         matches[pk] = {
             "id": match.external_id,
             "status": "finished",
@@ -316,23 +327,12 @@ def _describe(
             "pool": match.pool,
             "region": match.region,
             "metadata": orjson.loads(match.metadata) if match.metadata else None,
-            "counted": None if match.reasons is None else not match.reasons,
-            "reasons": reason_names(match.reasons or 0),
-            "combined_rating": match.combined_rating,
+            "counted": is_counted if verdict else None,
+            "reasons": reason_names(verdict.reasons if verdict else 0),
+            "combined_rating": verdict.combined_rating if verdict else None,
             "participants": participants,
         }
-    if counted:
-        _add_arithmetic(format, counted)
-    for pk in {pk for (pk, _), participant in counted.items() if participant["change"] is None}:
-        _show_as_unrated(matches[pk])
     return matches
-
-
-def _show_as_unrated(match: MatchView) -> None:
-    """A fix has changed its time or players, and its stored changes wait to be replaced."""
-    match["counted"] = match["combined_rating"] = None
-    for participant in match["participants"]:
-        participant.update({**_UNRATED, "share": None})  # type: ignore[typeddict-item]
 
 
 @lru_cache(maxsize=256)
@@ -346,39 +346,46 @@ def _endings(columns: tuple[tuple, ...]) -> list[tuple[str, float]]:
     ]
 
 
-def _add_arithmetic(format: Format, participants: dict[tuple[int, int], ParticipantView]) -> None:
-    # `0 * m.id` ties the seek to the match. PostgreSQL may otherwise read a new scope whole.
-    rows = db.query(
-        f"""SELECT m.id, c.player_id, m.ended_at, s.slug,
-                   c.rating_before, c.rating_after, c.k, c.opponent_rating, c.played,
-                   c.expected, c.deviation
-            FROM ratings_match m
-            CROSS JOIN ratings_scope s
-            CROSS JOIN ratings_ratingchange c
-            WHERE m.id {db.IN_NUMBERS} AND s.format_id = m.format_id
-              AND (s.starts_at IS NULL OR s.starts_at <= m.ended_at AND m.ended_at < s.ends_at)
-              AND c.scope_id = s.id + 0 * m.id
-              AND c.ended_at = m.ended_at AND c.match_id = m.id""",
-        db.listed({match_id for match_id, _ in participants}),
-    )
+def _still_valid(verdict: _Judged | None, seats: Sequence[_Row]) -> _Judged | None:
+    """None if a merge or a fix has changed the players, and the match waits to be rated again."""
+    if verdict and not verdict.reasons:
+        for seat in seats:
+            if seat.player_id not in verdict.changes:
+                return None
+    return verdict
+
+
+def _verdicts_of(format: Format, positions: set[Position]) -> dict[Position, dict[str, _Judged]]:
+    """By the match's position, and then by the scope's slug."""
+    verdicts: dict[Position, dict[str, _Judged]] = defaultdict(dict)
+    for slug, verdict in verdicts_at(format.pk, positions):
+        judged = _Judged(verdict.reasons, verdict.combined_rating, unpack(verdict.changes))
+        verdicts[verdict.ended_at, verdict.match_id][slug] = judged
+    return verdicts
+
+
+def _arithmetic(format: Format) -> Callable[[ChangeFields, Moment], dict[str, Any]]:
+    """The function that gives the figures shown for a change, and the moment of its match."""
     rulebook, tier_of = format.rulebook, Badges(format.rules).name_of
-    for match_id, player_id, at, slug, before, after, k, rival, played, expected, deviation in rows:
-        if participant := participants.get((match_id, player_id)):
-            numbers = {
-                "before": before,
-                "after": after,
-                "change": after - before,
-                "k": k,
-                "expected": _expected(rival - before, rulebook.at(at).divisor)
-                if expected is None
-                else expected / 1e6,
-                "beginner_limit": k == 0,
-                "played": played,
-                "deviation": deviation and deviation / 100,
-                "tier_before": tier_of(before, played - 1),
-                "tier_after": tier_of(after, played),
-            }
-            participant.update({"season": {"slug": slug, **numbers}} if slug else numbers)  # type: ignore[typeddict-item]
+
+    def figures(change: ChangeFields, at: Moment) -> dict[str, Any]:
+        before, after, played = change.rating_before, change.rating_after, change.played
+        return {
+            "before": before,
+            "after": after,
+            "change": after - before,
+            "k": change.k,
+            "expected": _expected(change.opponent_rating - before, rulebook.at(at).divisor)
+            if change.expected is None
+            else change.expected / 1e6,
+            "beginner_limit": change.is_frozen,
+            "played": played,
+            "deviation": change.deviation and change.deviation / 100,
+            "tier_before": tier_of(before, played - 1),
+            "tier_after": tier_of(after, played),
+        }
+
+    return figures
 
 
 @lru_cache(maxsize=4096)

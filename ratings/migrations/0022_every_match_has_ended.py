@@ -1,15 +1,22 @@
+"""The log holds only matches that have ended, and its keys lose their constraints."""
+
 from typing import Any
 
-from django.db import migrations
+from django.db import migrations, models
 
 from ratings.models.fields import MomentField
 
+UNCHECKED = {"db_constraint": False, "db_index": False}
 CHANGES = [
     migrations.RemoveConstraint("match", "finished_matches_have_an_end"),
     migrations.RemoveIndex("match", "open_matches"),
     migrations.RemoveField("match", "status"),
     migrations.AlterField("match", "ended_at", MomentField()),
     migrations.AlterField("participant", "ended_at", MomentField()),
+    migrations.AlterField("match", "format", models.ForeignKey("ratings.format", models.PROTECT, related_name="matches", **UNCHECKED)),
+    migrations.AlterField("match", "imported_by", models.ForeignKey("ratings.import", models.PROTECT, null=True, editable=False, related_name="matches", **UNCHECKED)),
+    migrations.AlterField("participant", "match", models.ForeignKey("ratings.match", models.CASCADE, related_name="participants", **UNCHECKED)),
+    migrations.AlterField("participant", "player", models.ForeignKey("ratings.player", models.PROTECT, related_name="participations", **UNCHECKED)),
 ]
 
 

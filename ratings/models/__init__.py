@@ -1,6 +1,6 @@
 from ratings.models.accounts import LinkAccount, PlayerLink, RecordRequest, SharedLink, SiteSettings
 from ratings.models.audit import AuditEntry
-from ratings.models.derived import Board, RatingChange, RatingCount, Standing, TieCount, Verdict
+from ratings.models.derived import Board, RatingCount, Standing, TieCount, Verdict
 from ratings.models.events import AnnouncedBadges, Delivery, Event, Feed, MovedPlayers, Webhook
 from ratings.models.games import ApiKey, Format, Game, Scope
 from ratings.models.heartbeat import Heartbeat
@@ -33,7 +33,6 @@ __all__ = [
     "Player",
     "PlayerLink",
     "PlayerName",
-    "RatingChange",
     "RatingCount",
     "RecordRequest",
     "Scope",

@@ -1,67 +1,49 @@
 """What follows from the log. Only `settle` writes these tables."""
 
 from django.db import models
+from django.db.models.functions import Abs
 
-from ratings.engine.eligibility import reason_names
 from ratings.models.fields import DerivedKey, IndexFor, MomentField
-from ratings.models.games import Format, Scope
+from ratings.models.games import Scope
 from ratings.models.matches import Match
 from ratings.models.players import Player
 
 #: Tied players are counted in blocks of this many IDs, so no page skips more rows than this.
 TIE_BLOCK = 1024
+_COUNTED, _EXCLUDED = models.Q(reasons=0), models.Q(reasons__gt=0)
+#: The scope, as the indexes of top matches hold it. PostgreSQL takes a new scope for empty, and
+#: would otherwise as soon read all of it through the wrong index as one row through the right one.
+TOP_SCOPE = Abs("scope")
 
 
 class Verdict(models.Model):
-    """Whether a match counts. A finished match without one is waiting to be rated."""
+    """Whether a match counts, and what it did to each of its players, in one scope.
 
-    match = models.OneToOneField(Match, models.CASCADE, primary_key=True, db_constraint=False)
-    format = DerivedKey(Format, related_name="+")
-    reasons = models.PositiveSmallIntegerField()  # `Reason` flags; none for a counted match
-    counted = models.BooleanField()
+    A finished match without one for all time is waiting to be rated. A replay appends these in
+    the order of their key. An index by match or by player would halve its speed, so
+    `matches.verdicts` finds them without one.
+    """
+
+    pk = models.CompositePrimaryKey("scope", "ended_at", "match")
+    scope = DerivedKey(Scope, related_name="+")
+    ended_at = MomentField()
+    match = DerivedKey(Match, related_name="+")
     combined_rating = models.IntegerField()
-    season = DerivedKey(Scope, null=True, related_name="+")
-    ended_at = MomentField()  # the match's, so that counted and excluded ones page apart
+    reasons = models.SmallIntegerField()  # `Reason` flags; none for a counted match
+    changes = models.TextField()  # see `engine.packing`
 
     class Meta:
         indexes = [
             models.Index(
-                fields=["format", "counted", "combined_rating", "match"], name="top_matches"
+                TOP_SCOPE, "combined_rating", "match", name="top_counted", condition=_COUNTED
             ),
-            IndexFor("season", ["season", "counted", "combined_rating", "match"], "top_in_season"),
-            IndexFor("ended_at", ["format", "counted", "ended_at", "match"], "verdict_order"),
+            models.Index(
+                TOP_SCOPE, "combined_rating", "match", name="top_excluded", condition=_EXCLUDED
+            ),
+            models.Index(
+                fields=["scope", "ended_at", "match"], name="excluded_order", condition=_EXCLUDED
+            ),
         ]
-
-    @property
-    def reason_names(self) -> tuple[str, ...]:
-        return reason_names(self.reasons)
-
-
-class RatingChange(models.Model):
-    """What one counted match did to one player in one scope. See `engine.records`."""
-
-    # The first three are unique too, except between the pieces of a long replay.
-    pk = models.CompositePrimaryKey("player", "scope", "played", "ended_at", "match")
-    scope = DerivedKey(Scope, related_name="+")
-    ended_at = MomentField()
-    match = DerivedKey(Match, related_name="+")
-    player = DerivedKey(Player, related_name="+")
-    opponent = DerivedKey(Player, null=True, related_name="+")
-    opponent_rating = models.IntegerField()
-    half_points = models.SmallIntegerField()
-    k = models.IntegerField()
-    rating_before = models.IntegerField()
-    rating_after = models.IntegerField()
-    played = models.IntegerField()
-    peak = models.IntegerField()
-    streak = models.IntegerField()
-    best_streak = models.IntegerField()
-    deviation = models.IntegerField(null=True)
-    expected = models.IntegerField(null=True)
-    place = models.SmallIntegerField(null=True)
-
-    class Meta:
-        indexes = [IndexFor("ended_at", ["scope", "ended_at", "match"], "change_order")]
 
 
 class Board(models.IntegerChoices):
@@ -101,6 +83,8 @@ class Standing(models.Model):
     draws = models.IntegerField()
     opponent_total = models.BigIntegerField()
     deviation = models.IntegerField(null=True)
+    places = models.IntegerField(db_default=0)
+    place_total = models.IntegerField(db_default=0)
 
     class Meta:
         indexes = [

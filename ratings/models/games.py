@@ -83,6 +83,8 @@ class Scope(models.Model):
     name = models.CharField(max_length=100)
     starts_at = MomentField(null=True, blank=True)
     ends_at = MomentField(null=True, blank=True)
+    # False while a new season's ratings are worked out from a long history.
+    is_shown = models.BooleanField(default=True, db_default=True, editable=False)
 
     class Meta:
         constraints = [

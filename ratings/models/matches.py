@@ -1,4 +1,9 @@
-"""The match log, from which every rating is derived."""
+"""The match log, from which every rating is derived.
+
+Its keys have no constraints, whose checks would be a third of the database's work on a result.
+A result holds its players until it commits, its dirty mark holds its format, and `verify_ratings`
+checks them all. Whoever deletes a player must lock them first, and then look for their matches.
+"""
 
 from django.db import models
 from django.urls import reverse
@@ -21,7 +26,9 @@ class Match(models.Model):
     it has a result, a match is only a `Fixture`.
     """
 
-    format = models.ForeignKey(Format, models.PROTECT, related_name="matches", db_index=False)
+    format = models.ForeignKey(
+        Format, models.PROTECT, related_name="matches", db_index=False, db_constraint=False
+    )
     external_id = models.CharField("ID", max_length=MAX_ID_LENGTH)
     kind = models.CharField(max_length=8, choices=KIND_CHOICES)
     started_at = MomentField(null=True, blank=True, help_text="Known for queue matches.")
@@ -40,7 +47,13 @@ class Match(models.Model):
     # A digest of the report as it first came, so that a retry is known even after a correction.
     fingerprint = models.BigIntegerField(null=True, editable=False)
     imported_by = models.ForeignKey(
-        Import, models.PROTECT, null=True, editable=False, related_name="matches", db_index=False
+        Import,
+        models.PROTECT,
+        null=True,
+        editable=False,
+        related_name="matches",
+        db_index=False,
+        db_constraint=False,
     )
 
     class Meta:
@@ -65,10 +78,12 @@ class Match(models.Model):
 
 class Participant(models.Model):
     pk = models.CompositePrimaryKey("match", "seat")
-    match = models.ForeignKey(Match, models.CASCADE, related_name="participants", db_index=False)
+    match = models.ForeignKey(
+        Match, models.CASCADE, related_name="participants", db_index=False, db_constraint=False
+    )
     seat = models.PositiveSmallIntegerField()
     player = models.ForeignKey(
-        Player, models.PROTECT, related_name="participations", db_index=False
+        Player, models.PROTECT, related_name="participations", db_index=False, db_constraint=False
     )
     result = models.CharField(max_length=9, choices=RESULT_CHOICES, blank=True, db_default="")
     handicap = models.FloatField(db_default=1)

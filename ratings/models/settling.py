@@ -36,7 +36,7 @@ ARRIVALS = {Cause.RESULT, Cause.IMPORT, Cause.RULING}
 class DirtyMark(models.Model):
     """A format's ratings may be wrong from this moment on."""
 
-    format = DerivedKey(Format, on_delete=models.CASCADE, related_name="dirty_marks")
+    format = models.ForeignKey(Format, models.CASCADE, related_name="dirty_marks", db_index=False)
     since = models.BigIntegerField()  # a moment, and often `BEGINNING`, which no datetime holds
     cause = models.CharField(max_length=8, choices=Cause)
     player = DerivedKey(Player, null=True, related_name="+")  # whose standings need a look too
@@ -59,6 +59,8 @@ class Settlement(models.Model):
     version = models.BigIntegerField(default=0)
     replayed = models.BigIntegerField(default=0)
     to_replay = models.BigIntegerField(default=0)  # 0 unless a long replay is under way
+    # While long work goes on aside, the moment from which results are still rated. See `aside`.
+    frontier = models.BigIntegerField(null=True)
     # When late results were last announced as an event, and the ratings they have moved since.
     announced_at = MomentField(null=True)
     unannounced = models.BigIntegerField(default=0)

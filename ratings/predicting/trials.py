@@ -7,7 +7,8 @@ from itertools import chain
 from ratings.engine.eligibility import Conditions
 from ratings.engine.fold import Ladder
 from ratings.engine.moments import BEGINNING, Moment
-from ratings.engine.records import ChangeFields, Played, Record
+from ratings.engine.packing import named
+from ratings.engine.records import Played, Record
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
 from ratings.engine.sides import Seat, Side, sides_of
@@ -32,11 +33,8 @@ class Trial:
         ladder.records[0] = records = dict(enumerate(map(replace, self._records)))
         kind = self.kind or self.rules.counted_kinds[0]
         conditions = Conditions(kind, False, self._seats(places))
-        outcome = ladder.play([Played(0, self.at, None, tuple(records), conditions)])
-        moved = {
-            change.player_id: change.rating_after - change.rating_before
-            for change in map(ChangeFields._make, outcome.changes)
-        }
+        [verdict] = ladder.play([Played(0, self.at, None, tuple(records), conditions)])[0]
+        moved = {seat: c.rating_after - c.rating_before for seat, c in named(verdict).items()}
         return [moved.get(seat) for seat in records]
 
     def changes_with(self, side: int, place: int) -> list[int | None]:

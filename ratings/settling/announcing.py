@@ -14,7 +14,8 @@ from django.db.models import Q, QuerySet
 
 from ratings import db
 from ratings.engine.moments import to_moment
-from ratings.engine.records import ChangeFields, fields_of
+from ratings.engine.packing import PackedVerdict, unpack
+from ratings.engine.records import fields_of
 from ratings.engine.rules import Rules
 from ratings.journal.outbox import emit, emit_for_matches
 from ratings.models import (
@@ -42,8 +43,7 @@ PLAYERS_PER_ROW = 500
 MAX_TOLD_ONE_BY_ONE = 1000
 
 Key = tuple[int, int]  # a scope and a player
-_whose = fields_of(ChangeFields, "scope_id", "player_id")
-_begun = fields_of(ChangeFields, "scope_id", "player_id", "match_id", "played", "rating_before")
+_match = fields_of(PackedVerdict, "match_id")
 
 
 class Announcer:
@@ -59,11 +59,12 @@ class Announcer:
     def before_writing(self, rewrite: Rewrite) -> None:
         """Call it in the transaction that writes these rows, while the old ones still stand."""
         self._moved += len(rewrite.notices)
-        newly_rated = [verdict.match_id for verdict in rewrite.first_verdicts]
+        newly_rated = {*map(_match, rewrite.first_verdicts)}
         told = emit_for_matches(Event.Type.MATCH_RATED, newly_rated, self._now)
         if not (self._causes or newly_rated):
             return  # only decay
-        began = _beginnings(rewrite) if newly_rated and told == len(newly_rated) else {}
+        is_explained = rewrite.standings and told == len(newly_rated)
+        began = _beginnings(rewrite) if is_explained else {}
         changes, unexplained = [], {}
         for new in rewrite.standings:
             key = new.scope_id, new.player_id
@@ -117,13 +118,11 @@ class Announcer:
 
 def _beginnings(rewrite: Rewrite) -> dict[Key, tuple[int, int]]:
     """For whoever has only gained new matches: the number of the first, and the rating before."""
-    new_matches = {verdict.match_id for verdict in rewrite.first_verdicts}
     first: dict[Key, tuple[int, int]] = {}
-    for scope_id, player_id, match_id, played, rating in map(_begun, rewrite.changes):
-        known = first.get(key := (scope_id, player_id))
-        if match_id in new_matches and (known is None or played < known[0]):
-            first[key] = played, rating
-    for key in map(_whose, rewrite.stale_changes):
+    for verdict in map(PackedVerdict._make, rewrite.first_verdicts):
+        for player_id, change in unpack(verdict.changes).items():
+            first.setdefault((verdict.scope_id, player_id), (change.played, change.rating_before))
+    for key in rewrite.replaced:
         first.pop(key, None)
     return first
 

@@ -2,16 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, groupby, zip_longest
 from operator import attrgetter
+from typing import NamedTuple
 
 from django.db.models import Count, F, Q, QuerySet
 
 from ratings import db
 from ratings.engine.decay import decayed, next_decay
 from ratings.engine.moments import FOREVER, Moment
-from ratings.engine.records import Change, ChangeFields, Period, Record, VerdictFields, fields_of
-from ratings.journal.dirty_marks import Mark
+from ratings.engine.packing import PackedVerdict, pack, unpack
+from ratings.engine.records import ChangeFields, Period, Record, Verdict, VerdictFields, fields_of
+from ratings.journal.dirty_marks import Mark, fixed_matches
 from ratings.models import Cause, RatingCount, Standing, TieCount
 from ratings.models.derived import PLACING, TIE_BLOCK
 from ratings.settling import log, stored
@@ -19,12 +20,13 @@ from ratings.settling.log import Setup
 from ratings.settling.notices import NoticeFinder
 from ratings.settling.replay import Replay, Step
 from ratings.settling.rewrite import Rewrite
-from ratings.settling.rows import StandingRow, VerdictRow
+from ratings.settling.rows import StandingRow
 
 _as_row = attrgetter(*Record.__slots__)
-_scope = fields_of(ChangeFields, "scope_id")
-_whose_and_when = fields_of(ChangeFields, "scope_id", "player_id", "ended_at")
-_reasons = fields_of(VerdictFields, "reasons")
+_position = fields_of(VerdictFields, "ended_at", "match_id")
+_match = fields_of(VerdictFields, "match_id")
+_when_and_what = fields_of(VerdictFields, "ended_at", "changes")
+_player = fields_of(ChangeFields, "player_id")
 
 
 def must_recheck_decay(setup: Setup, causes: Collection[str]) -> bool:
@@ -32,8 +34,15 @@ def must_recheck_decay(setup: Setup, causes: Collection[str]) -> bool:
     return Cause.RULES in causes or (Cause.SEASON in causes and setup.rulebook.has_decay)
 
 
+class Group(NamedTuple):
+    """Some players whose standings in a scope need a look."""
+
+    scope_id: int
+    player_ids: Sequence[int]
+
+
 class Comparison:
-    """Give it each step in order, then take the standings."""
+    """Give it each step in order, then take the standings. It can then be given more."""
 
     def __init__(
         self,
@@ -48,6 +57,7 @@ class Comparison:
         self.replay = replay
         self.setup = replay.setup
         self.causes = {mark.cause for mark in marks}
+        self._seasons = {season.scope_id: season for season in self.setup.seasons}
         self.until = until
         self.ranked_from = ranked_from
         self.thorough = thorough
@@ -59,38 +69,72 @@ class Comparison:
         # By scope and player, when the first such match ended.
         self._affected: dict[int, dict[int, Moment]] = defaultdict(dict)
         self._named = {mark.player_id for mark in marks if mark.player_id}
+        # Once standings have been taken: those still to be taken, and anyone in a later step.
+        self._left_over: dict[int, set[int]] | None = None
+        #: These have been rated, even if a new end has left them without a verdict.
+        self.fixed = fixed_matches(marks)
 
     def of_step(self, step: Step) -> Rewrite:
-        verdicts, changes = step.outcome
-        rewrite = Rewrite()
-        for verdict, match in zip(verdicts, step.matches, strict=True):
-            stored_verdict = step.stored_verdicts.get(match.id)
-            if verdict != stored_verdict:
-                rows = rewrite.revised_verdicts if stored_verdict else rewrite.first_verdicts
-                counted = not _reasons(verdict)
-                rows.append(
-                    VerdictRow._make((*verdict, counted, match.ended_at, self.setup.format_id))
-                )
-        rewrite.changes = changes
-        if old := step.stored_changes:
-            rewrite.changes, rewrite.stale_changes = _differences(changes, old)
-        if not self.thorough:
-            different = chain(rewrite.changes, rewrite.stale_changes)
-            for scope_id, player_id, ended_at in map(_whose_and_when, different):
-                affected = self._affected[scope_id]
-                if ended_at < affected.get(player_id, FOREVER):
-                    affected[player_id] = ended_at
-        self.history_changed |= bool(rewrite.stale_changes)
-        self.notices.note(changes, step.stored_verdicts, has_new=bool(rewrite.first_verdicts))
+        rewrite, all_time_id = Rewrite(), self.setup.all_time_id
+        unrated = {*map(_match, step.outcome[all_time_id])} - self.fixed
+        unrated.difference_update(map(_match, step.stored[all_time_id]))
+        for scope_id, verdicts in step.outcome.items():
+            rows, stored_rows = pack(verdicts), step.stored[scope_id]
+            if self._left_over is not None:
+                for _, changes in map(_when_and_what, verdicts):
+                    self._left_over[scope_id].update(map(_player, changes))
+            if rows == stored_rows:
+                continue
+            old = dict(zip(map(_position, stored_rows), stored_rows, strict=True))
+            added = []
+            for verdict, row in zip(verdicts, rows, strict=True):
+                was = old.pop(_position(row), None) if old else None
+                if was is None:
+                    is_first = _match(row) in unrated
+                    (rewrite.first_verdicts if is_first else rewrite.added_verdicts).append(row)
+                    added.append(verdict)
+                elif row != was and self._note_difference(rewrite, was, row):
+                    rewrite.revised_verdicts.append(row)
+            for was in old.values():
+                self._note_difference(rewrite, was, None)
+                rewrite.stale_verdicts.append(was)
+            for ended_at, changes in map(_when_and_what, () if self.thorough else added):
+                self._note_affected(scope_id, map(_player, changes), ended_at)
+        self.history_changed |= bool(rewrite.replaced)
+        self.notices.note(step.outcome, unrated)
         return rewrite
 
+    def _note_difference(self, rewrite: Rewrite, was: Verdict, row: Verdict | None) -> bool:
+        """Returns whether there is any. Equal changes can be packed in more than one way."""
+        old = PackedVerdict._make(was)
+        new = PackedVerdict._make(row) if row else old._replace(changes="[]")
+        theirs, ours = unpack(old.changes), unpack(new.changes)
+        players = [p for p in theirs.keys() | ours.keys() if theirs.get(p) != ours.get(p)]
+        rewrite.replaced += [(old.scope_id, player) for player in players if player in theirs]
+        if not self.thorough:
+            self._note_affected(old.scope_id, players, old.ended_at)
+        return bool(players) or old != new._replace(changes=old.changes)
+
+    def _note_affected(self, scope_id: int, player_ids: Iterable[int], ended_at: Moment) -> None:
+        affected = self._affected[scope_id]
+        for player_id in player_ids:
+            if ended_at < affected.get(player_id, FOREVER):
+                affected[player_id] = ended_at
+
     def of_standings(self) -> Iterator[Rewrite]:
-        seasons = {season.scope_id: season for season in self.setup.seasons}
-        for scope_id in (self.setup.all_time_id, *seasons):
-            player_ids = sorted(self._players_to_check(scope_id, seasons.get(scope_id)))
-            for start in range(0, len(player_ids), log.PAGE_SIZE):
-                chunk = player_ids[start : start + log.PAGE_SIZE]
-                yield self._of_players(scope_id, seasons.get(scope_id), chunk)
+        return map(self.of_group, self.groups_to_check(log.PAGE_SIZE))
+
+    def groups_to_check(self, size: int) -> list[Group]:
+        groups = []
+        for scope_id in (self.setup.all_time_id, *self._seasons):
+            if self._left_over is None:
+                player_ids = sorted(self._players_to_check(scope_id, self._seasons.get(scope_id)))
+            else:
+                player_ids = sorted(self._left_over[scope_id].union(self._affected[scope_id]))
+            starts = range(0, len(player_ids), size)
+            groups += [Group(scope_id, player_ids[start : start + size]) for start in starts]
+        self._left_over, self.thorough = defaultdict(set), False
+        return groups
 
     def _players_to_check(self, scope_id: int, season: Period | None) -> set[int]:
         replay = self.replay
@@ -110,12 +154,19 @@ class Comparison:
             players.update(_players_in(due))
         return players
 
-    def _of_players(self, scope_id: int, season: Period | None, ids: Sequence[int]) -> Rewrite:
+    def of_group(self, group: Group, frontier: Moment = FOREVER) -> Rewrite:
+        """Whoever has played since the `frontier` is left for the next groups."""
+        assert self._left_over is not None
+        scope_id, season = group.scope_id, self._seasons.get(group.scope_id)
         replay, rulebook = self.replay, self.setup.rulebook
         records, rewound = replay.records.get(scope_id, {}), replay.rewound.get(scope_id, ())
         decaying = season if rulebook.has_decay else None
         rewrite = Rewrite()
-        for player_id, board, old in stored.standings_of(scope_id, ids):
+        for player_id, board, old in stored.standings_of(scope_id, group.player_ids):
+            if old and old.last_played_at >= frontier:
+                self._left_over[scope_id].add(player_id)
+                continue
+            since = self._affected[scope_id].pop(player_id, None)
             record = records.get(player_id)
             if record is None and old and not (replay.is_from_nothing or player_id in rewound):
                 record = old.record  # in none of the replayed matches
@@ -139,7 +190,6 @@ class Comparison:
                 _count(rewrite, old, -1)
                 if not new:
                     rewrite.stale_standings.append(old)
-            since = self._affected[scope_id].get(player_id)
             rewrite.notices += self.notices.find(scope_id, player_id, season, old, record, since)
         return rewrite
 
@@ -151,26 +201,6 @@ def _listed_in(scope_id: int) -> QuerySet[Standing]:
 
 def _players_in(standings: QuerySet[Standing]) -> Iterable[int]:
     return standings.values_list("player", flat=True)
-
-
-def _differences(new: list[Change], old: list[Change]) -> tuple[list[Change], list[Change]]:
-    """The rows only in `new`, and those only in `old`, which comes scope by scope.
-
-    Most rows are equal and at the same index in both, so only the others are hashed.
-    """
-    added: list[Change] = []
-    stale: list[Change] = []
-    stored_in = {scope_id: list(rows) for scope_id, rows in groupby(old, _scope)}
-    for scope_id, rows in groupby(sorted(new, key=_scope), _scope):
-        ours, theirs = list(rows), stored_in.pop(scope_id, [])
-        if not theirs:
-            added += ours
-        elif ours != theirs:
-            unlike = [pair for pair in zip_longest(ours, theirs) if pair[0] != pair[1]]
-            left, right = (dict.fromkeys(filter(None, one)) for one in zip(*unlike, strict=True))
-            added += [row for row in left if row not in right]
-            stale += [row for row in right if row not in left]
-    return added, [*stale, *chain.from_iterable(stored_in.values())]
 
 
 def _count(rewrite: Rewrite, standing: StandingRow, gain: int) -> None:

@@ -2,27 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from ratings import db
 from ratings.engine.eligibility import Conditions
 from ratings.engine.memo import Memo
-from ratings.engine.moments import BEGINNING, FOREVER, Moment
-from ratings.engine.records import Period, Played, Verdict
+from ratings.engine.moments import BEGINNING, FOREVER, Moment, to_moment
+from ratings.engine.records import Period, Played
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.sides import Seat
+from ratings.matches.verdicts import Position, is_verdict_on
 from ratings.models import Match
+from ratings.models.fields import as_moment
 from ratings.models.games import read_rulebook
 
 PAGE_SIZE = 5000
 
-#: A place in the order of rating: a match's end, then its arrival.
-Position: TypeAlias = tuple[Moment, int]
 END: Position = (FOREVER, 0)
 # The parts of a row of `_read`.
-_OF_MATCH, _PLAYER, _SEAT = itemgetter(slice(8)), itemgetter(8), itemgetter(slice(9, None))
+_OF_MATCH, _PLAYER, _SEAT = itemgetter(slice(5)), itemgetter(5), itemgetter(slice(6, None))
 
 
 class Setup(NamedTuple):
@@ -32,24 +33,34 @@ class Setup(NamedTuple):
     rulebook: Rulebook
     all_time_id: int
     seasons: list[Period]
+    unseen: frozenset[int]  # the seasons that are not yet shown
     decayed_until: Moment
     ranked_from: int
+    frontier: Moment | None
     has_starting_ratings: bool
     has_unfinished_import: bool
 
+    def ranked_from_at(self, now: datetime) -> int:
+        """What the rules say, where `ranked_from` is what the standings have."""
+        return self.rulebook.at(to_moment(now)).ranked_from
+
+    def as_shown(self) -> "Setup":
+        seasons = [season for season in self.seasons if season.scope_id not in self.unseen]
+        return self._replace(seasons=seasons, unseen=frozenset())
+
 
 class Page(NamedTuple):
-    """The matches after `starts`, up to and including `ends`, and their stored verdicts."""
+    """The matches after `starts`, up to and including `ends`."""
 
     starts: Position
     ends: Position
     matches: list[Played]
-    verdicts: dict[int, Verdict]
 
 
 def read_setup(format_id: int) -> Setup:
     rows = db.query(
-        """SELECT s.id, s.starts_at, s.ends_at, t.decayed_until, t.ranked_from,
+        """SELECT s.id, s.starts_at, s.ends_at, s.is_shown,
+                  t.decayed_until, t.ranked_from, t.frontier,
                   EXISTS (SELECT 1 FROM ratings_startingrating r WHERE r.format_id = s.format_id),
                   EXISTS (SELECT 1 FROM ratings_import i
                           WHERE i.format_id = s.format_id AND i.is_unfinished),
@@ -60,32 +71,32 @@ def read_setup(format_id: int) -> Setup:
            WHERE s.format_id = %s ORDER BY s.slug <> '', s.starts_at""",
         format_id,
     )
-    (all_time_id, _, _, *state, rule_history), *others = rows
+    (all_time_id, _, _, _, *state, rule_history), *others = rows
     seasons = [Period(scope_id, starts, ends) for scope_id, starts, ends, *_ in others]
-    return Setup(format_id, read_rulebook(rule_history), all_time_id, seasons, *state)
+    unseen = frozenset(scope_id for scope_id, _, _, is_shown, *_ in others if not is_shown)
+    return Setup(format_id, read_rulebook(rule_history), all_time_id, seasons, unseen, *state)
 
 
-def read_pages(format_id: int, since: Moment, size: int | None = None) -> Iterator[Page]:
-    """The finished matches from `since` on. The last page ends at `END`, and may be empty."""
-    starts, size = (since, 0), size or PAGE_SIZE
-    while starts != END:
-        matches, verdicts = _read(
-            f"""format_id = %s AND ended_at IS NOT NULL AND (ended_at, id) > (%s, %s)
+def read_pages(
+    format_id: int, since: Moment, size: int | None = None, until: Moment = FOREVER
+) -> Iterator[Page]:
+    """The matches from `since` on, up to `until`. The last page ends there, and may be empty."""
+    starts, size, last = (since, 0), size or PAGE_SIZE, (until, 0)
+    while starts != last:
+        matches = _read(
+            f"""format_id = %s AND (ended_at, id) > (%s, %s) AND ended_at < %s
                 ORDER BY ended_at, id LIMIT {size:d}""",
             format_id,
             *starts,
+            until,
         )
-        ends = position_of(matches[-1]) if len(matches) == size else END
-        yield Page(starts, ends, matches, verdicts)
+        ends = position_of(matches[-1]) if len(matches) == size else last
+        yield Page(starts, ends, matches)
         starts = ends
 
 
 def read_matches(match_ids: Iterable[int]) -> list[Played]:
-    return read_judged(match_ids)[0]
-
-
-def read_judged(match_ids: Iterable[int]) -> tuple[list[Played], dict[int, Verdict]]:
-    """These matches in order, and their stored verdicts."""
+    """In order."""
     return _read(f"id {db.IN_NUMBERS} AND ended_at IS NOT NULL", db.listed(match_ids))
 
 
@@ -101,17 +112,18 @@ def next_matches(
     )
 
 
-def meetings_before(format_id: int, match: Played, memory: int) -> list[db.Row]:
+def meetings_before(setup: Setup, match: Played) -> list[db.Row]:
     """The end, key, stored reasons and players of its first player's matches just before it."""
     rows = db.query(
-        """SELECT p.ended_at, p.match_id, v.reasons, other.player_id
+        f"""SELECT p.ended_at, p.match_id, v.reasons, other.player_id
            FROM ratings_participant p CROSS JOIN ratings_participant other
-           LEFT JOIN ratings_verdict v ON v.match_id = other.match_id
+           LEFT JOIN ratings_verdict v ON {is_verdict_on("p.ended_at", "other.match_id")}
            WHERE p.player_id = %s AND p.format_id = %s AND p.ended_at > %s
              AND (p.ended_at, p.match_id) < (%s, %s) AND other.match_id = p.match_id""",
+        setup.all_time_id,
         match.players[0],
-        format_id,
-        match.ended_at - memory,
+        setup.format_id,
+        match.ended_at - setup.rulebook.pair_memory,
         *position_of(match),
     )
     by_match: dict[db.Row, list[int]] = defaultdict(list)
@@ -129,6 +141,14 @@ def ends_within(format_id: int, since: Moment, size: int) -> bool:
     return not Match.objects.filter(format=format_id, ended_at__gte=since)[size - 1 :].exists()
 
 
+def end_of_last_but(format_id: int, count: int) -> Moment:
+    """When the match that has so many after it ended, or the beginning if there is none."""
+    matches = Match.objects.filter(format=format_id, ended_at__gte=BEGINNING).order_by("-ended_at")
+    return next(
+        iter(matches.values_list(as_moment("ended_at"), flat=True)[count : count + 1]), BEGINNING
+    )
+
+
 def best_start(format_id: int, since: Moment) -> Moment:
     """`since`, or the beginning where the few matches before it cost less than a rewind."""
     if (after := count_matches(format_id, since)) < PAGE_SIZE:
@@ -141,32 +161,22 @@ def position_of(match: Played) -> Position:
     return match.ended_at, match.id
 
 
-def _read(where: str, *params: object) -> tuple[list[Played], dict[int, Verdict]]:
-    # A verdict copies `ended_at` and `counted`. If a copy is stale, its combined rating is read as
-    # null, so that it differs from the replay's verdict and is rewritten.
+def _read(where: str, *params: object) -> list[Played]:
     rows = db.query(
-        f"""SELECT m.id, m.ended_at, m.duration, m.kind, m.voided, v.reasons,
-                   CASE WHEN v.ended_at = m.ended_at AND v.counted = (v.reasons = 0)
-                        THEN v.combined_rating END, v.season_id,
+        f"""SELECT m.id, m.ended_at, m.duration, m.kind, m.voided,
                    p.player_id, {", ".join(f"p.{column}" for column in Seat._fields)}
             FROM (SELECT id, ended_at, duration, kind, voided FROM ratings_match WHERE {where}) m
             JOIN ratings_participant p ON p.match_id = m.id
-            LEFT JOIN ratings_verdict v ON v.match_id = m.id
             ORDER BY m.ended_at, m.id, p.seat""",
         *params,
     )
     matches: list[Played] = []
-    verdicts: dict[int, Verdict] = {}
     shared = Memo[tuple, Conditions](_conditions)
-    for (pk, ended_at, duration, kind, voided, reasons, combined, season), group in groupby(
-        rows, _OF_MATCH
-    ):
+    for (pk, ended_at, duration, kind, voided), group in groupby(rows, _OF_MATCH):
         seats = tuple(group)
         conditions = shared[kind, voided, *map(_SEAT, seats)]
         matches.append(Played(pk, ended_at, duration, tuple(map(_PLAYER, seats)), conditions))
-        if reasons is not None:
-            verdicts[pk] = (pk, reasons, combined, season)
-    return matches, verdicts
+    return matches
 
 
 def _conditions(columns: tuple) -> Conditions:

@@ -5,20 +5,22 @@ both of those last, so one that resumes after a crash comes to the same figures.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime, timedelta
 
 from ratings import db
 from ratings.engine.decay import decayed
+from ratings.engine.fold import Outcome
 from ratings.engine.moments import DAY, Moment
-from ratings.engine.records import Change, ChangeFields, Period, Record, fields_of
+from ratings.engine.records import ChangeFields, Period, Record, VerdictFields, fields_of
 from ratings.models import Cause, Notice
 from ratings.settling.replay import Replay
 from ratings.settling.rows import NoticeRow, StandingRow
 
 KEPT_FOR = timedelta(days=90)
 _PRUNED_AT_ONCE = 5000
-_noted = fields_of(ChangeFields, "scope_id", "ended_at", "match_id", "player_id", "rating_before")
+_of_verdict = fields_of(VerdictFields, "ended_at", "match_id", "changes")
+_of_change = fields_of(ChangeFields, "player_id", "rating_before")
 
 
 class NoticeFinder:
@@ -35,19 +37,21 @@ class NoticeFinder:
         """A late result is named only if nothing else can be the cause."""
         self._causes |= set(causes) - {Cause.RESULT, Cause.LISTING}
 
-    def note(self, changes: Iterable[Change], judged: Container[int], has_new: bool) -> None:
-        """Take in one page's changes. `judged` are its matches that had a verdict."""
-        if not has_new and not any(self._resumed_from.values()):
-            return
-        has_decay = self._setup.rulebook.has_decay
-        for scope_id, ended_at, match_id, player_id, before in map(_noted, changes):
+    def note(self, outcome: Outcome, unrated: Collection[int]) -> None:
+        """Take in one page's verdicts. The `unrated` matches had none before."""
+        for scope_id, verdicts in outcome.items():
             resumed_from = self._resumed_from[scope_id]
-            if match_id in judged:
-                resumed_from.pop(player_id, None)
-            elif player_id not in resumed_from:
-                resumed_from[player_id] = before
-                if has_decay and scope_id != self._setup.all_time_id:
-                    self._resumed_at[scope_id][player_id] = ended_at
+            has_decay = self._setup.rulebook.has_decay and scope_id != self._setup.all_time_id
+            if not unrated and not resumed_from:
+                continue
+            for ended_at, match_id, changes in map(_of_verdict, verdicts):
+                for player_id, before in map(_of_change, changes):
+                    if match_id not in unrated:
+                        resumed_from.pop(player_id, None)
+                    elif player_id not in resumed_from:
+                        resumed_from[player_id] = before
+                        if has_decay:
+                            self._resumed_at[scope_id][player_id] = ended_at
 
     def find(
         self,
@@ -59,7 +63,9 @@ class NoticeFinder:
         since: Moment | None,
     ) -> Iterator[NoticeRow]:
         """A notice, if one is due to a player whose old `standing` gives way to `record`."""
-        resumed_from = self._resumed_from[scope_id].get(player_id)
+        resumed_from = self._resumed_from[scope_id].pop(player_id, None)
+        if scope_id in self._setup.unseen:
+            return
         # A newcomer has nothing to be told, and entering or leaving a season moves no rating.
         if (not standing and resumed_from is not None) or (season and not (standing and record)):
             return

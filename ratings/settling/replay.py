@@ -1,12 +1,12 @@
 """The fold, resumed from the middle of the log with the help of what is stored."""
 
-from collections.abc import Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ratings.engine.fold import Ladder, Outcome
 from ratings.engine.moments import BEGINNING, Moment
-from ratings.engine.records import Change, Played, Start, Verdict
+from ratings.engine.packing import PackedVerdict
+from ratings.engine.records import Played, Start
 from ratings.settling import stored
 from ratings.settling.log import Page, Setup
 
@@ -14,10 +14,8 @@ from ratings.settling.log import Page, Setup
 class Step(NamedTuple):
     """Some matches in order, as they are rated now and as they were."""
 
-    matches: list[Played]
     outcome: Outcome
-    stored_verdicts: Mapping[int, Verdict]
-    stored_changes: list[Change]  # by scope
+    stored: Outcome  # packed
 
 
 class Replay:
@@ -40,14 +38,43 @@ class Replay:
         #: By scope, the players with stored changes that this replay supersedes.
         self.rewound: dict[int, set[int]] = {scope_id: set() for scope_id in self.records}
         self._met: set[int] = set()
-        if not self.is_from_nothing:
-            self._rewind()
+        #: The counted matches before `since` whose first verdicts are yet to be written.
+        self._unstored_meetings: list[tuple[Moment, tuple[int, ...]]] = []
+        self._has_verdicts = dict.fromkeys(self.records, self.is_from_nothing)  # by scope
+        self._start()
 
-    def _rewind(self) -> None:
-        for scope_id, player_id, record in stored.records_before(self.records, self.since):
-            self.rewound[scope_id].add(player_id)
-            if record:
-                self.records[scope_id][player_id] = record
+    def _start(self) -> None:
+        self.rewind(self.since)
+
+    def rewind(self, since: Moment) -> None:
+        """Take the records at `since` of all who have played since, unless they are known."""
+
+        def verdicts() -> Iterator[PackedVerdict]:
+            for verdict in stored.verdicts_since(self.records, since):
+                self._has_verdicts[verdict.scope_id] = True
+                yield verdict
+
+        if self.is_from_nothing:
+            return
+        for scope_id, found in stored.records_before(verdicts()).items():
+            records, rewound = self.records[scope_id], self.rewound[scope_id]
+            for player_id, record in found.items():
+                if record and player_id not in rewound:
+                    records.setdefault(player_id, record)
+            rewound.update(found)
+
+    def rewind_any_who_moved(self, page: Page, frontier: Moment) -> None:
+        """For a replay that does not hold the lock, since `meet` reads players' standings."""
+        if self.is_from_nothing:
+            return
+        strangers = {player for match in page.matches for player in match.players} - self._met
+        if any(
+            record.last_played >= frontier
+            for scope_id, known in self.rewound.items()
+            if (unknown := strangers - known)
+            for _, _, record in stored.records_now([scope_id], unknown)
+        ):
+            self.rewind(frontier)
 
     @property
     def is_from_nothing(self) -> bool:
@@ -62,7 +89,9 @@ class Replay:
             if player_id not in self.rewound[scope_id]:
                 self.records[scope_id][player_id] = record
         if self.setup.rulebook.pair_memory:
-            for ended_at, players in stored.recent_meetings(self.setup, newly_met, self.since):
+            meetings = stored.recent_meetings(self.setup, newly_met, self.since)
+            meetings += [one for one in self._unstored_meetings if min(one[1]) in newly_met]
+            for ended_at, players in sorted(meetings):
                 self.ladder.meetings.admit(players, ended_at, limit=None)
 
     def _meet_starts(self, player_ids: set[int]) -> set[int]:
@@ -75,10 +104,13 @@ class Replay:
         return newly_met
 
     def step(self, page: Page) -> Step:
-        outcome = self.play(page.matches)
-        scope_ids = sorted(s for s in self.records if self.is_from_nothing or self.rewound[s])
-        old = list(chain.from_iterable(stored.changes_on(page, s) for s in scope_ids))
-        return Step(page.matches, outcome, page.verdicts, old)
+        return Step(self.play(page.matches), self.stored_on(page))
+
+    def stored_on(self, page: Page) -> Outcome:
+        return {
+            scope_id: stored.verdicts_on(page, scope_id) if has_verdicts else []
+            for scope_id, has_verdicts in self._has_verdicts.items()
+        }
 
     def starting_rating(self, player_id: int, at: Moment) -> int:
         return self.ladder.newcomer(player_id, self.setup.rulebook.at(at)).rating

@@ -3,13 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass, field, fields
 
-from ratings import db
-from ratings.engine.records import Change, ChangeFields
-from ratings.models import Notice, RatingChange, RatingCount, Standing, TieCount, Verdict
-from ratings.settling.rows import NoticeRow, StandingRow, VerdictRow
+from ratings import db, models
+from ratings.engine.packing import PackedVerdict
+from ratings.engine.records import Verdict
+from ratings.models import Notice, RatingCount, Standing, TieCount
+from ratings.settling.rows import NoticeRow, StandingRow
 
-VERDICTS = db.Bulk(Verdict, VerdictRow._fields)
-CHANGES = db.Bulk(RatingChange, ChangeFields._fields, key_length=5)
+VERDICTS = db.Bulk(models.Verdict, PackedVerdict._fields, key_length=3)
 STANDINGS = db.Bulk(Standing, StandingRow._fields, key_length=2)
 _RATING_COUNTS = db.Bulk(RatingCount, "scope_id board rating players", key_length=3)
 _TIE_COUNTS = db.Bulk(TieCount, "scope_id board rating block players", key_length=4)
@@ -18,19 +18,22 @@ _NOTICES = db.Bulk(Notice, NoticeRow._fields, key_length=4)
 
 @dataclass
 class Rewrite:
-    first_verdicts: list[VerdictRow] = field(default_factory=list)
-    revised_verdicts: list[VerdictRow] = field(default_factory=list)
-    stale_changes: list[Change] = field(default_factory=list)
-    changes: list[Change] = field(default_factory=list)
+    # Verdicts are packed. The first are of matches that were never rated before.
+    first_verdicts: list[Verdict] = field(default_factory=list)
+    added_verdicts: list[Verdict] = field(default_factory=list)
+    revised_verdicts: list[Verdict] = field(default_factory=list)
+    stale_verdicts: list[Verdict] = field(default_factory=list)
     stale_standings: list[StandingRow] = field(default_factory=list)
     standings: list[StandingRow] = field(default_factory=list)
     notices: list[NoticeRow] = field(default_factory=list)
     # How many players each count gains or loses, by the count's key.
     rating_counts: Counter[db.Row] = field(default_factory=Counter)
     tie_counts: Counter[db.Row] = field(default_factory=Counter)
+    # The scope and player of each stored change that these verdicts replace or remove.
+    replaced: list[tuple[int, int]] = field(default_factory=list)
 
     def __len__(self) -> int:
-        return sum(len(getattr(self, part.name)) for part in fields(self))
+        return sum(len(getattr(self, part.name)) for part in fields(self)) - len(self.replaced)
 
     def extend(self, other: "Rewrite") -> None:
         for part in fields(self):
@@ -39,11 +42,10 @@ class Rewrite:
 
     def write(self) -> None:
         VERDICTS.update(self.revised_verdicts)
-        CHANGES.delete(self.stale_changes)
+        VERDICTS.delete(self.stale_verdicts)
         STANDINGS.delete(self.stale_standings)
         with db.together():
-            VERDICTS.insert(self.first_verdicts)
-            CHANGES.insert(self.changes)
+            VERDICTS.insert(self.added_verdicts + self.first_verdicts)
             STANDINGS.insert(self.standings, "replace")
             _NOTICES.insert(self.notices, "replace", summing=["times", "amount"])
             _add_to(_RATING_COUNTS, self.rating_counts)

@@ -7,18 +7,6 @@ from ratings.engine.moments import Moment
 from ratings.engine.records import Record
 
 
-class VerdictRow(NamedTuple):
-    """It begins as the fold's `VerdictFields`."""
-
-    match_id: int
-    reasons: int
-    combined_rating: int
-    season_id: int | None
-    counted: bool
-    ended_at: Moment
-    format_id: int
-
-
 class StandingRow(NamedTuple):
     scope_id: int
     player_id: int
@@ -33,11 +21,13 @@ class StandingRow(NamedTuple):
     peak: int
     streak: int
     best_streak: int
+    deviation: int | None
     wins: int
     losses: int
     draws: int
     opponent_total: int
-    deviation: int | None
+    places: int
+    place_total: int
 
     @property
     def record(self) -> Record:

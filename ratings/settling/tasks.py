@@ -8,7 +8,7 @@ from ratings.jobs.sweeps import isolated, sweep
 from ratings.models import DirtyMark, Format
 from ratings.settling.announcing import announce_late_results
 from ratings.settling.notices import forget_old_notices
-from ratings.settling.settle import ladder_lock, settle_if_quick, settle_under_lock
+from ratings.settling.settle import settle, settle_if_quick
 
 
 @sweep()
@@ -51,7 +51,6 @@ def _settle_in_slot(slot: str, formats: list[Format], now: datetime) -> bool:
         return True
     with db.lock(slot, wait_seconds=0) as has_slot:
         for format in formats if has_slot else ():
-            with isolated(format), ladder_lock(format, wait_seconds=1) as has_ladder:
-                if has_ladder:
-                    settle_under_lock(format, now)
+            with isolated(format):
+                settle(format, now, wait_seconds=1)
         return has_slot

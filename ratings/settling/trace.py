@@ -10,30 +10,31 @@ Run it inside `db.snapshot`, with the marks read there too: it relies on knowing
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
+from typing import NamedTuple
 
+from ratings import db
 from ratings.engine.eligibility import Meetings
-from ratings.engine.fold import Outcome
-from ratings.engine.moments import Moment
-from ratings.engine.records import (
-    Change,
-    ChangeFields,
-    Played,
-    Record,
-    Start,
-    Verdict,
-    VerdictFields,
-    fields_of,
+from ratings.engine.moments import FOREVER, Moment
+from ratings.engine.packing import PackedVerdict, named, unpack
+from ratings.engine.records import ChangeFields, Played, Record, VerdictFields, fields_of
+from ratings.journal.dirty_marks import (
+    Mark,
+    changed_matches,
+    earliest,
+    fixed_matches,
+    former_positions,
+    read_marks,
 )
-from ratings.engine.vocabulary import DREW, LOST, WON
-from ratings.settling import stored
+from ratings.matches.verdicts import Career, Position, latest_changes, verdicts_at
+from ratings.settling import log, stored
+from ratings.settling.comparison import must_recheck_decay
 from ratings.settling.log import (
     END,
-    Position,
     Setup,
     meetings_before,
     next_matches,
-    read_judged,
+    position_of,
+    read_matches,
 )
 from ratings.settling.replay import Replay, Step
 
@@ -42,43 +43,73 @@ COST = 12
 #: How many of a followed player's matches are looked up at once, and how many matches are read.
 _AHEAD = 64
 _ANYONE = 0
-_TALLIES = {WON: "wins", LOST: "losses", DREW: "draws"}
-_whose = fields_of(ChangeFields, "scope_id", "player_id")
+#: The fewest matches over which a trace's pace is judged.
+_SHORTEST_STRIDE = 500
 _reasons = fields_of(VerdictFields, "reasons")
-#: All of a change that a later one, or the standing, depends on.
-_state = fields_of(
-    ChangeFields,
-    "played",
-    "rating_before",
-    "rating_after",
-    "peak",
-    "streak",
-    "best_streak",
-    "deviation",
-)
+
+Key = tuple[int, int]  # a scope and a player
+
+
+class Traced(NamedTuple):
+    replay: Replay
+    marks: list[Mark]
+    steps: list[Step]
+
+
+@db.snapshot()
+def of_marks(format_id: int, budget: int, until: Moment = FOREVER) -> Traced | None:
+    """Follow what the changed matches reach, unless they are unknown or it is over `budget`."""
+    marks, setup = read_marks(format_id), log.read_setup(format_id)
+    changed = changed_matches(marks)
+    if changed is None or must_recheck_decay(setup, {mark.cause for mark in marks}):
+        return None
+    traced = Trace(setup, min(until, earliest(marks)), former_positions(marks))
+    if (steps := traced.run(changed, budget, None, until)) is None:
+        return None
+    if until != FOREVER:
+        traced.become_a_scan(until, fixed_matches(marks))
+    return Traced(traced, marks, steps)
+
+
+class _Pace:
+    """Tells early that a long trace will run over its budget, so that little of it is wasted."""
+
+    def __init__(self, format_id: int, budget: int) -> None:
+        self._format_id, self._budget = format_id, budget
+        self._stride = max(_SHORTEST_STRIDE, int(budget) // 16)
+        self._matches_left: int | None = None
+
+    def is_too_slow(self, reached: int, at: Moment) -> bool:
+        if reached % self._stride or reached > self._budget:
+            return reached > self._budget
+        before, left = self._matches_left, log.count_matches(self._format_id, at)
+        self._matches_left = left
+        # Differences may yet die out, so the latest pace has to be far over.
+        return before is not None and self._stride * left > 2 * self._budget * (before - left) > 0
 
 
 class Trace(Replay):
     """After `run`, it holds the final records of those who were reached, as a replay does."""
 
-    def __init__(
-        self, setup: Setup, since: Moment, other_starts: Mapping[int, Start | None] = {}
-    ) -> None:
-        super().__init__(setup, since, other_starts)
+    def __init__(self, setup: Setup, since: Moment, former: Collection[Position] = ()) -> None:
+        """`former` are the positions at which matches that have since moved may have been rated."""
+        super().__init__(setup, since)
+        self._former = former
         # The end and key of each match to look at, and for whose sake.
         self._agenda: list[tuple[Moment, int, int]] = []
         self._listed_until: dict[int, Position] = {}
-        self._differing: set[tuple[int, int]] = set()  # by scope and player
+        self._differing: set[Key] = set()
         self._met_differently_until: dict[int, Moment] = {}
         self._judged: set[int] = set()  # the matches whose stored verdicts may not hold
         self._meetings: dict[tuple[int, ...], list[Moment]] = defaultdict(list)  # among those
         self._matches: dict[int, Played | None] = {}
-        self._verdicts: dict[int, Verdict] = {}
-        self._changes: dict[int, list[ChangeFields]] = defaultdict(list)
-        self._before: dict[ChangeFields, Record | None] = {}
+        self._stored: dict[Position, list[PackedVerdict]] = defaultdict(list)
+        # What each record's tallies have gained or lost.
+        self._gains: dict[Key, Record] = defaultdict(lambda: Record(0))
+        self._unstored: list[Played] = []  # counted matches that had no verdict where they are now
         self._skips_unrated = False
 
-    def _rewind(self) -> None:
+    def _start(self) -> None:
         """Each record is fetched for the match at which it is needed."""
 
     def run(
@@ -86,37 +117,46 @@ class Trace(Replay):
         match_ids: Collection[int],
         budget: int,
         instead: Mapping[int, Played | None] | None = None,
-    ) -> Step | None:
-        """None if more than `budget` matches are reached, as a scan is then cheaper.
+        until: Moment = FOREVER,
+    ) -> list[Step] | None:
+        """None if more than `budget` matches are reached, or soon will be: a scan is then cheaper.
 
+        If it stops at `until`, it has the records of that moment, and can go on as a scan.
         A preview gives what it would put `instead` of some matches, and leaves out any unrated.
         """
         if len(match_ids) > budget:
             return None
         self._skips_unrated = instead is not None
         self._judged.update(match_ids)
-        self._read(match_ids)
+        self._read(match_ids, self._former)
         self._matches |= instead or {}
-        for match_id in match_ids:
-            # A match that has moved is taken out at its old end, and played at its new one.
-            versions = [self._matches[match_id], *self._changes[match_id][:1]]
-            self._agenda += [(one.ended_at, match_id, _ANYONE) for one in versions if one]
+        # A match that has moved is taken out at its old end, and played at its new one.
+        positions = {*self._stored, *map(position_of, filter(None, self._matches.values()))}
+        self._agenda = [(*position, _ANYONE) for position in positions]
         heapq.heapify(self._agenda)
-        step = Step([], Outcome([], []), self._verdicts, [])
-        last = None
-        while self._agenda:
+        steps: list[Step] = []
+        last, reached, pace = None, 0, _Pace(self.setup.format_id, budget)
+        while self._agenda and self._agenda[0][0] < until:
             at, match_id, player_id = heapq.heappop(self._agenda)
             if player_id != _ANYONE and not self._is_followed(player_id, at):
                 continue
             if (at, match_id) != last:
-                if (budget := budget - 1) < 0:
+                if reached % log.PAGE_SIZE == 0:
+                    steps.append(Step({s: [] for s in self.records}, {s: [] for s in self.records}))
+                if pace.is_too_slow(reached := reached + 1, at):
                     return None
-                self._look_at(last := (at, match_id), step)
+                self._look_at(last := (at, match_id), steps[-1])
             if player_id != _ANYONE:
                 self._follow([player_id], (at, match_id))  # even if a preview has taken it away
-        self._finish_records(step)
-        step.stored_changes.sort(key=fields_of(ChangeFields, "scope_id"))
-        return step
+        self._finish_records(until)
+        return steps
+
+    def become_a_scan(self, since: Moment, fixed: Collection[int]) -> None:
+        """Call it after a `run` until `since`. The `fixed` matches have been rated before."""
+        self._unstored_meetings = [
+            (match.ended_at, match.players) for match in self._unstored if match.id not in fixed
+        ]
+        self.since, self._met, self.ladder.meetings = since, set(), Meetings()
 
     def as_stored(self) -> Replay:
         """The same players' records as they stand."""
@@ -138,16 +178,16 @@ class Trace(Replay):
         differs = any((scope_id, player_id) in self._differing for scope_id in self._scopes_at(at))
         return differs or at < self._met_differently_until.get(player_id, at)
 
-    def _read(self, match_ids: Iterable[int]) -> None:
+    def _read(self, match_ids: Iterable[int], former: Collection[Position] = ()) -> None:
         wanted = set(match_ids) - self._matches.keys()
-        matches, verdicts = read_judged(wanted)
-        self._matches |= dict.fromkeys(wanted)
-        self._matches |= {m.id: m for m in matches if m.id in verdicts or not self._skips_unrated}
-        self._verdicts |= verdicts
+        matches = read_matches(wanted)
         self._meet_starts({player for match in matches for player in match.players})
-        for change, before in stored.changes_of(verdicts) if verdicts else ():
-            self._changes[change.match_id].append(change)
-            self._before[change] = before
+        positions = {*map(position_of, matches), *former}
+        for _, verdict in verdicts_at(self.setup.format_id, positions):
+            self._stored[verdict.ended_at, verdict.match_id].append(verdict)
+        if self._skips_unrated:
+            matches = [match for match in matches if position_of(match) in self._stored]
+        self._matches |= dict.fromkeys(wanted) | {match.id: match for match in matches}
 
     def _look_at(self, position: Position, step: Step) -> None:
         at, match_id = position
@@ -155,14 +195,22 @@ class Trace(Replay):
             self._read([match_id, *(key for _, key, _ in heapq.nsmallest(_AHEAD, self._agenda))])
         match = self._matches[match_id]
         match = match if match and match.ended_at == at else None
-        old = {_whose(c): c for c in self._changes[match_id] if c.ended_at == at}
+        old: dict[Key, ChangeFields] = {}
+        verdicts = self._stored.pop(position, ())
+        for verdict in verdicts:
+            step.stored[verdict.scope_id].append(verdict)
+            old |= {(verdict.scope_id, p): c for p, c in unpack(verdict.changes).items()}
         players = {*(match.players if match else ()), *(player for _, player in old)}
         self._meet_starts(players)
         self._fetch_records({(s, p) for s in self._scopes_at(at) for p in players}, old, position)
         new = self._play(match, step) if match else {}
-        step.stored_changes.extend(old.values())
+        if match and new and not verdicts:
+            self._unstored.append(match)
+        for changes, times in (old, -1), (new, +1):
+            for key, change in changes.items():
+                self._gains[key].count(change, times)
         for key in old.keys() | new.keys():
-            if key in old and key in new and _state(old[key]) == _state(new[key]):
+            if key in old and key in new and old[key].record_after(at) == new[key].record_after(at):
                 self._differing.discard(key)
             else:
                 self._differing.add(key)
@@ -173,37 +221,44 @@ class Trace(Replay):
         self._follow([player for player in players if self._is_followed(player, at)], position)
 
     def _fetch_records(
-        self, keys: set[tuple[int, int]], old: Mapping[tuple, ChangeFields], position: Position
+        self, keys: set[Key], old: Mapping[Key, ChangeFields], position: Position
     ) -> None:
         """Of those who agree with what is stored, and so have none of their own here."""
         keys -= self._differing
-        found = {key: self._before[old[key]] for key in keys & old.keys()}
-        found |= stored.states_before(keys - old.keys(), position)
+        found = {key: old[key].record_before() for key in keys & old.keys()}
+        dates = {season.scope_id: (season.starts, season.ends) for season in self.seasons}
+        careers = [
+            Career(player_id, self.setup.format_id, scope_id, *dates.get(scope_id, ()))
+            for scope_id, player_id in keys - old.keys()
+        ]
+        for career, latest in latest_changes(careers, 1, before=position).items():
+            for own in latest:
+                found[career.scope_id, career.player_id] = own.change.record_after(own.ended_at)
         for scope_id, player_id in keys:
             self.records[scope_id].pop(player_id, None)
             if record := found.get((scope_id, player_id)):
                 self.records[scope_id][player_id] = record
 
-    def _play(self, match: Played, step: Step) -> dict[tuple, Change]:
-        if memory := self.setup.rulebook.pair_memory:
-            self._recall_meetings(match, memory)
-        [verdict], changes = self.ladder.play([match])
+    def _play(self, match: Played, step: Step) -> dict[Key, ChangeFields]:
+        if self.setup.rulebook.pair_memory:
+            self._recall_meetings(match)
+        outcome = self.ladder.play([match])
+        changes: dict[Key, ChangeFields] = {}
         self._judged.add(match.id)
-        if not _reasons(verdict):
+        if not _reasons(*outcome[self.setup.all_time_id]):
             self._meetings[tuple(sorted(match.players))].append(match.ended_at)
-        step.matches.append(match)
-        step.outcome.verdicts.append(verdict)
-        step.outcome.changes.extend(changes)
-        return {_whose(change): change for change in changes}
+        for scope_id, verdicts in outcome.items():
+            for verdict in verdicts:
+                step.outcome[scope_id].append(verdict)
+                changes |= {(scope_id, p): change for p, change in named(verdict).items()}
+        return changes
 
-    def _recall_meetings(self, match: Played, memory: int) -> None:
+    def _recall_meetings(self, match: Played) -> None:
         """Matches that changed or were looked at count as they do now, and others as they did."""
         who = tuple(sorted(match.players))
         times = [
             at
-            for at, match_id, reasons, players in meetings_before(
-                self.setup.format_id, match, memory
-            )
+            for at, match_id, reasons, players in meetings_before(self.setup, match)
             if reasons == 0 and match_id not in self._judged and tuple(sorted(players)) == who
         ]
         self.ladder.meetings = Meetings()
@@ -221,25 +276,20 @@ class Trace(Replay):
             if found[player_id] == _AHEAD:
                 self._listed_until[player_id] = at, match_id
 
-    def _finish_records(self, step: Step) -> None:
+    def _finish_records(self, until: Moment) -> None:
         """A final record is the stored one or the one followed, with what the tallies gained."""
-        gains: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
-        for changes, sign in (step.outcome.changes, 1), (step.stored_changes, -1):
-            for change in map(ChangeFields._make, changes):
-                gain = gains[change.scope_id, change.player_id]
-                gain[_TALLIES[change.half_points]] += sign
-                gain["opponent_total"] += sign * change.opponent_rating
-        standings = stored.records_now(self.records, {player for _, player in gains})
-        old = {(scope_id, player_id): record for scope_id, player_id, record in standings}
+        standings = stored.records_now(self.records, {player for _, player in self._gains})
+        old: dict[Key, Record | None] = {(s, p): record for s, p, record in standings}
+        if until != FOREVER:
+            rewound = stored.records_before(stored.verdicts_since(self.records, until))
+            old |= {(s, p): record for s, some in rewound.items() for p, record in some.items()}
         followed = {(s, p): self.records[s].get(p) for s, p in self._differing}
         for records in self.records.values():
             records.clear()
-        for (scope_id, player_id), gain in gains.items():
+        for (scope_id, player_id), tallies in self._gains.items():
             self.rewound[scope_id].add(player_id)
             was = old.get((scope_id, player_id))
+            if was:
+                tallies.add_tallies(was)
             if record := followed.get((scope_id, player_id), was):
-                tallies = {
-                    name: getattr(was, name, 0) + gain[name]
-                    for name in (*_TALLIES.values(), "opponent_total")
-                }
-                self.records[scope_id][player_id] = replace(record, **tallies)
+                self.records[scope_id][player_id] = record.with_tallies_of(tallies)

@@ -5,25 +5,25 @@ from contextlib import ExitStack
 from datetime import datetime
 from itertools import chain
 
-from django.db.models import Exists, OuterRef
-
 from ratings import db
 from ratings.engine.eligibility import Reason
 from ratings.engine.moments import BEGINNING, to_moment
-from ratings.engine.records import ChangeFields, VerdictFields, fields_of
-from ratings.journal.dirty_marks import changed_matches, mark_dirty, read_marks
+from ratings.engine.packing import PackedVerdict
+from ratings.engine.records import fields_of
+from ratings.journal.dirty_marks import changed_matches, earliest, mark_dirty, read_marks
 from ratings.models import Cause, Format, Match, Player, Scope
 from ratings.models.settling import ARRIVALS
 from ratings.settling.comparison import Comparison, miscounts
 from ratings.settling.log import Page, read_pages, read_setup
 from ratings.settling.memory import sparing_pages_from_collection
-from ratings.settling.replay import Replay
+from ratings.settling.replay import Replay, Step
 from ratings.settling.rewrite import Rewrite
 from ratings.settling.settle import OnProgress, ladder_lock, settle, settle_under_lock
 from ratings.tables.orphans import count_orphans, forget_scope, lost_scopes
 
 MAX_EXAMPLES = 20
-_BAD_VERDICT = "the verdict on match {} is wrong or missing"
+_BAD_VERDICT = "the verdict on match {} in {} is wrong or missing"
+_judgement = fields_of(PackedVerdict, "match_id", "reasons")
 
 
 class Findings:
@@ -50,6 +50,8 @@ class Findings:
 def verify_ratings(format: Format, now: datetime) -> Findings:
     """Settle what is waiting, then compare as of one moment, while the site carries on."""
     while True:
+        if read_marks(format.pk):
+            settle(format, now)  # which lets results be rated during any long work
         with ExitStack() as moment:
             with ladder_lock(format):
                 if read_marks(format.pk):
@@ -86,33 +88,31 @@ def _compare(format: Format, now: datetime, just_voided: Container[int]) -> Find
         ranked_from=setup.ranked_from,
     )
 
-    def as_last_rated(page: Page) -> Page:
-        matches = [match for match in page.matches if match.id in page.verdicts]
-        for index, match in enumerate(matches if just_voided else ()):
-            if match.id in just_voided:
-                reasons = VerdictFields._make(page.verdicts[match.id]).reasons
-                matches[index] = match.under(voided=bool(reasons & Reason.VOID))
-        return page._replace(matches=matches)
+    findings, waiting_since = Findings(), earliest(read_marks(format.pk))
 
-    pages = map(as_last_rated, read_pages(format.pk, BEGINNING))
-    findings = Findings()
+    def as_last_rated(page: Page) -> Step:
+        stored, matches = replay.stored_on(page), []
+        reasons = dict(map(_judgement, stored[setup.all_time_id]))
+        for match in page.matches:
+            if match.id not in reasons:
+                if match.ended_at < waiting_since:  # no mark would bring it a verdict
+                    findings.add([(_BAD_VERDICT, (Match, match.id), (Scope, setup.all_time_id))])
+            elif match.id in just_voided:
+                matches.append(match.under(voided=bool(reasons[match.id] & Reason.VOID)))
+            else:
+                matches.append(match)
+        return Step(replay.play(matches), stored)
+
+    steps = map(as_last_rated, read_pages(format.pk, BEGINNING))
     for scope_id in lost_scopes(format):
         findings.add_orphans(scope_id)
     for rewrite in chain(
-        map(comparison.of_step, map(replay.step, pages)),
+        map(comparison.of_step, steps),
         comparison.of_standings(),
         map(miscounts, replay.records),
     ):
         findings.add(_differences(rewrite))
-    findings.add((_BAD_VERDICT, (Match, pk)) for pk in _forgotten_matches(format))
     return findings
-
-
-def _forgotten_matches(format: Format) -> Iterable[int]:
-    """Finished matches with no verdict, and no mark that would bring them one."""
-    marks = format.dirty_marks.filter(since__lte=OuterRef("ended_at"))
-    unrated = format.matches.filter(~Exists(marks), ended_at__isnull=False, verdict=None)
-    return unrated.values_list("pk", flat=True)
 
 
 def _differences(rewrite: Rewrite) -> Iterator[tuple]:
@@ -123,14 +123,9 @@ def _differences(rewrite: Rewrite) -> Iterator[tuple]:
         yield template, (Player, row.player_id), (Scope, row.scope_id)
     for row in rewrite.stale_standings:
         yield "{} should have no standing in {}", (Player, row.player_id), (Scope, row.scope_id)
-    for verdict in rewrite.first_verdicts + rewrite.revised_verdicts:
-        yield _BAD_VERDICT, (Match, verdict.match_id)
-    whose = fields_of(ChangeFields, "scope_id", "match_id", "player_id")
-    for scope_id, match_id, player_id in sorted(
-        {*map(whose, rewrite.changes + rewrite.stale_changes)}
-    ):
-        template = "the change for {} from match {} in {} is wrong or missing"
-        yield template, (Player, player_id), (Match, match_id), (Scope, scope_id)
+    wrong = rewrite.added_verdicts + rewrite.revised_verdicts + rewrite.stale_verdicts
+    for verdict in map(PackedVerdict._make, wrong):
+        yield _BAD_VERDICT, (Match, verdict.match_id), (Scope, verdict.scope_id)
     if not rewrite.standings and not rewrite.stale_standings:
         counts = chain(rewrite.rating_counts, rewrite.tie_counts)
         for scope_id, _, rating in {(scope, board, rating) for scope, board, rating, *_ in counts}:

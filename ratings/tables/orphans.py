@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 from ratings.models import (
     Format,
     Match,
-    RatingChange,
     RatingCount,
     Scope,
     Standing,
@@ -22,7 +21,6 @@ def forget_scope(scope_id: int) -> None:
     """Remove all that was derived for a scope."""
     for rows in _derived():
         rows.filter(scope=scope_id).delete()
-    Verdict.objects.filter(season=scope_id).update(season=None)
 
 
 def lost_scopes(format: Format) -> list[int]:
@@ -34,14 +32,14 @@ def lost_scopes(format: Format) -> list[int]:
 
 def count_orphans(scope_id: int) -> int:
     """The rows left in a deleted scope, apart from counts of zero, which are harmless."""
-    changes, standings, *counts = (rows.filter(scope=scope_id) for rows in _derived())
-    return changes.count() + standings.count() + sum(c.exclude(players=0).count() for c in counts)
+    verdicts, standings, *counts = (rows.filter(scope=scope_id) for rows in _derived())
+    return verdicts.count() + standings.count() + sum(c.exclude(players=0).count() for c in counts)
 
 
 def _derived() -> list[QuerySet]:
-    # The conditions let PostgreSQL use the partial indexes: see `IndexFor`.
+    # The condition lets PostgreSQL use the partial index: see `IndexFor`.
     return [
-        RatingChange.objects.filter(ended_at__isnull=False),
+        Verdict.objects.all(),
         Standing.objects.filter(board__isnull=False),
         RatingCount.objects.all(),
         TieCount.objects.all(),
@@ -58,6 +56,6 @@ def _scopes_in(rows: QuerySet) -> Iterator[int]:
 
 
 def _format_of(scope_id: int) -> int | None:
-    changes = RatingChange.objects.filter(scope=scope_id, ended_at__isnull=False)
-    matches = Match.objects.filter(pk__in=changes.values("match")[:1])
+    verdicts = Verdict.objects.filter(scope=scope_id)
+    matches = Match.objects.filter(pk__in=verdicts.values("match")[:1])
     return matches.values_list("format", flat=True).first()

@@ -7,7 +7,7 @@ from typing import Any
 from ratings import db
 from ratings.engine.moments import BEGINNING, to_moment
 from ratings.engine.records import Played
-from ratings.models import Format, Match
+from ratings.models import Format, Match, Verdict
 from ratings.settling.log import read_matches, read_pages
 from ratings.settling.settle import OnProgress
 from ratings.settling.stored import starts_of
@@ -42,8 +42,9 @@ def _latest_matches(format: Format) -> tuple[list[Played], bool]:
     affordable = 2 * _MOST_EFFORT * len(latest) // max(1, sum(map(effort_of, latest)))
     wanted = max(FEWEST_MATCHES, min(MOST_MATCHES, affordable))
     ends: Any = finished.values_list("ended_at", flat=True)
+    counted = Verdict.objects.filter(scope=format.all_time_id, reasons__lt=1)
     limits = [
-        *ends.filter(verdict__counted=True)[wanted : wanted + 1],
+        *counted.order_by("-ended_at").values_list("ended_at", flat=True)[wanted : wanted + 1],
         *ends[_READ_PER_COUNTED * wanted : _READ_PER_COUNTED * wanted + 1],
     ]
     pages = read_pages(format.pk, to_moment(max(limits)) if limits else BEGINNING)

@@ -8,13 +8,15 @@ from ratings.engine.eligibility import Ruling
 from ratings.engine.fold import Ladder, Observer
 from ratings.engine.forecasts import Forecasts
 from ratings.engine.moments import BEGINNING, Moment
-from ratings.engine.records import Played, Record, Start
+from ratings.engine.records import Played, Record, Start, VerdictFields, fields_of
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
 from ratings.engine.systems.base import System, chances
 
 FITTED_PERCENT = 70
 BANDS = 10
+_ALL_TIME = 1
+_reasons = fields_of(VerdictFields, "reasons")
 _AT_ONCE = 500  # nobody reads the changes, so they are dropped as they come
 
 
@@ -53,8 +55,8 @@ class Score(NamedTuple):
 
 
 def counted(matches: Sequence[Played], rules: Rules) -> list[Played]:
-    verdicts = _ladder(rules, {}).play(matches).verdicts
-    return [match for match, (_, reasons, *_) in zip(matches, verdicts, strict=True) if not reasons]
+    verdicts = _ladder(rules, {}).play(matches)[_ALL_TIME]
+    return [match for match, one in zip(matches, verdicts, strict=True) if not _reasons(one)]
 
 
 def effort_of(match: Played) -> int:
@@ -93,7 +95,7 @@ def score(history: Sample, rules: Rules) -> Score:
 
 
 def _ladder(rules: Rules, starts: dict[int, Start]) -> Ladder:
-    ladder = Ladder(Rulebook([(BEGINNING, rules)]), all_time_id=1, seasons=[])
+    ladder = Ladder(Rulebook([(BEGINNING, rules)]), _ALL_TIME, seasons=[])
     ladder.starts = starts
     return ladder
 

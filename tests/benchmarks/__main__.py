@@ -3,11 +3,13 @@ import json
 import subprocess
 import sys
 from itertools import product
+from pathlib import Path
 
 from rich.console import Console
 from rich.table import Column, Table
 
 QUICK, FULL = 10_000, 1_000_000
+VERSIONS = ["released", "today"]
 
 
 def collect(column, module, *arguments):
@@ -15,19 +17,49 @@ def collect(column, module, *arguments):
     command = [sys.executable, "-m", f"tests.benchmarks.{module}", *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         for name, value, unit in map(json.loads, process.stdout):
-            shown = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-            print(f"[{column}] {name}: {shown} {unit}", file=sys.stderr)
-            yield name, f"{shown} {unit}"
+            print(f"[{column}] {name}: {shown(value, unit)}", file=sys.stderr)
+            yield name, (value, unit)
     if process.returncode:
         sys.exit(f"The {module} benchmark failed.")
 
 
+def shown(value, unit):
+    return f"{value:,.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}"
+
+
 def show(title, runs):
-    columns = {column: dict(collect(column, *run)) for column, run in runs.items()}
+    tabulate(title, {column: dict(collect(column, *run)) for column, run in runs.items()})
+
+
+def compare(part, database, size):
+    """Measure the versions that were asked for, and take any other from its saved figures."""
+    columns = {}
+    for version in VERSIONS:
+        name = "-".join([part, version, database, str(size), *options.tuning])
+        file = options.saved and options.saved / f"{name}.json"
+        if version in options.versions:
+            run = "versus", part, version, database, size, *options.tuning
+            columns[version] = dict(collect(version, *run))
+            if file:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_text(json.dumps(columns[version]))
+        elif file and file.exists():
+            columns[version] = json.loads(file.read_text())
+    if len(columns) == len(VERSIONS):
+        released, today = columns.values()
+        columns["ratio"] = {
+            name: (today[name][0] / value, "times")
+            for name, (value, _) in released.items()
+            if value and name in today
+        }
+    tabulate(f"{part}: {database}, {size:,}", columns)
+
+
+def tabulate(title, columns):
     table = Table(title, *(Column(column, justify="right") for column in columns))
     for name in {name: None for figures in columns.values() for name in figures}:
-        table.add_row(name, *(figures.get(name, "") for figures in columns.values()))
-    Console(width=60 + 22 * len(columns)).print(table)
+        table.add_row(name, *(shown(*one[name]) if name in one else "" for one in columns.values()))
+    Console(width=70 + 22 * len(columns)).print(table)
 
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=")
@@ -36,7 +68,15 @@ parser.add_argument("--size", type=int, nargs="+", help="other sizes instead")
 parser.add_argument(
     "--database", nargs="+", choices=["sqlite", "postgres"], default=["sqlite", "postgres"]
 )
-parser.add_argument("--only", nargs="+", choices=["engine", "queue", "usual", "awkward", "versus"])
+parser.add_argument(
+    "--only", nargs="+", choices=["engine", "queue", "usual", "awkward", "versus", "corrections"]
+)
+parser.add_argument(
+    "--versions", nargs="*", choices=VERSIONS, default=VERSIONS, help="for versus and corrections"
+)
+parser.add_argument(
+    "--saved", type=Path, help="a folder that keeps each version's figures, to compare with later"
+)
 parser.add_argument(
     "--tuning", nargs="+", default=[], help="for versus: settings such as shared_buffers=4GB"
 )
@@ -49,10 +89,9 @@ for part in parts:
         show(part, {f"{size:,}": ("engine", size) for size in sizes})
     elif part == "queue":
         show(part, {"in memory": ("queue",)})
-    elif part == "versus":
-        each = product(options.database, sizes, ("released", "today"))
-        runs = {f"{v} {db} {n:,}": ("versus", v, db, n, *options.tuning) for db, n, v in each}
-        show(part, runs)
+    elif part in ("versus", "corrections"):
+        for database, size in product(options.database, sizes):
+            compare(part, database, size)
     else:
         runs = {f"{db} {n:,}": ("ladder", db, n, part) for db in options.database for n in sizes}
         show(f"{part} ladder", runs)

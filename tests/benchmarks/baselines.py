@@ -1,5 +1,6 @@
 """What the same machine and database do with no product in the way."""
 
+import json
 import sqlite3
 import time
 from contextlib import closing
@@ -13,10 +14,10 @@ from ratings.engine.presets import TIERED
 from ratings.engine.systems.elo import rating_change
 from ratings.engine.vocabulary import LOST, WON
 from ratings.formats.registry import create_format
-from ratings.models import Match, Participant, Player, RatingChange, Standing, Verdict
+from ratings.models import Match, Participant, Player, Standing, Verdict
 
 _PARENTS = ["ratings_game", "ratings_format", "ratings_scope", "ratings_import"]
-_LOADED = [m._meta.db_table for m in (Player, Match, Participant, Verdict, RatingChange, Standing)]
+_LOADED = [m._meta.db_table for m in (Player, Match, Participant, Verdict, Standing)]
 
 
 def bare_load_seconds(site):
@@ -77,15 +78,15 @@ def orm_loop_per_second(count=500):
                 standing.losses += score == LOST
                 standing.save()
                 Participant.objects.create(**own, seat=seat, format=format, result="win")
-                RatingChange.objects.create(
-                    **own,
-                    **zeroes,
-                    scope=scope,
-                    opponent=players[1 - seat],
-                    opponent_rating=before[1 - seat],
-                    half_points=score,
-                    k=40,
-                    rating_before=before[seat],
-                    rating_after=standing.rating,
-                )
+            changes = [
+                [s.player_id, was, s.rating] for s, was in zip(standings, before, strict=True)
+            ]
+            Verdict.objects.create(
+                scope=scope,
+                ended_at=now,
+                match=match,
+                reasons=0,
+                combined_rating=sum(before),
+                changes=json.dumps(changes),
+            )
     return count / (time.perf_counter() - started)

@@ -1,15 +1,17 @@
 """The same work for today's code or the released version, each driven only from outside."""
 
 import random
+import resource
 import sys
 import tempfile
 import time
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import cycle, islice
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
 import psycopg
 
@@ -18,26 +20,27 @@ from tests.benchmarks.figures import figure, timed
 from tests.system.processes import wait_for
 from tests.system.released import released_program
 from tests.system.servers import Postgres
-from tests.system.site import MANAGE, Site
+from tests.system.site import MANAGE, Site, game_server
 
 LADDER = "bench/duel"
+PAGES = f"/games/{LADDER}"
 API = "/api/v1/games/bench/formats/duel"
+RELEASE = "0.2.0"
 MATCHES_A_PLAYER = 20
-SECONDS = 3
+SECONDS = 2
 ROUNDS = 3
 
 
-def main(version, database, size, *tuning):
-    for ladder in wide_ladder, deep_ladder:
-        with new_site(version, database, tuning) as site:
-            ladder(site, int(size))
+def main(part, version, database, size, *tuning):
+    with new_site(version, database, tuning) as site:
+        {"versus": wide_ladder, "corrections": deep_ladder}[part](site, int(size))
 
 
 @contextmanager
 def new_site(version, database, tuning):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        program = released_program(folder, "0.1.0") if version == "released" else MANAGE
+        program = released_program(folder, RELEASE) if version == "released" else MANAGE
         settings = {}
         if database == "postgres":
             postgres = stack.enter_context(Postgres(*tuning))
@@ -51,14 +54,21 @@ def new_site(version, database, tuning):
 def wide_ladder(site, size):
     """As many players as matches."""
     command(site, "import", "import_matches", LADDER, write_log(site, size, players=size))
+    # The import is the largest of the processes that have ended so far.
+    figure("  its peak memory", resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024, "MB")
     traffic = Traffic(site, size)
+    figure("storage for a match and its player", stored_bytes(site) / size / 1000, "KB")
     traffic.reads()
+    traffic.pages()
     traffic.single_results()
     traffic.batches("batches of 500")
-    command(site, "create a season over it all", *season())
-    command(site, "verify_ratings", "verify_ratings")
+    traffic.during("create a season over it all", *season())
     vacuum(site)
+    traffic.latency("busiest profile, in a season", f"{PAGES}/players/{data.HERO}/?season=s1")
+    traffic.during("verify_ratings", "verify_ratings")
     traffic.batches("batches of 500, in a season")
+    void = "void_matches", LADDER, "--reason", "x", "--match", "m1"
+    traffic.during("void the busiest player's first match", *void)
 
 
 def deep_ladder(site, size):
@@ -66,6 +76,7 @@ def deep_ladder(site, size):
     players = size // MATCHES_A_PLAYER
     site.run(*season())
     site.run("import_matches", LADDER, write_log(site, size, players))
+    vacuum(site)
     void = ["void_matches", LADDER, "--reason", "x", "--match"]
     ordinary = f"m{players // 2}"
     command(site, "start-up alone", "standings", LADDER)
@@ -90,7 +101,6 @@ def season():
 
 
 def command(site, name, *arguments):
-    vacuum(site)
     with timed(name):
         site.run(*arguments)
 
@@ -100,6 +110,13 @@ def vacuum(site):
     if url := site.environment.get("DATABASE_URL"):
         with psycopg.connect(url, autocommit=True) as connection:
             connection.execute("VACUUM ANALYZE")
+
+
+def stored_bytes(site):
+    if "DATABASE_URL" in site.environment:
+        return site.query("SELECT pg_database_size(current_database())")[0][0]
+    pages = "pragma_page_count, pragma_freelist_count, pragma_page_size"
+    return site.query(f"SELECT (page_count - freelist_count) * page_size FROM {pages}")[0][0]
 
 
 def rate(name, measure, unit="/s"):
@@ -119,7 +136,62 @@ class Traffic:
         around = [f"{API}/standings?around=p{dice.randrange(self.players)}" for _ in range(20_000)]
         self.read("top 50", [f"{API}/standings"])
         self.read("around me", around)
-        self.read("League Table, signed out", [f"/games/{LADDER}/"])
+        friends = (
+            "&".join(f"player=p{dice.randrange(self.players)}" for _ in range(50))
+            for _ in range(2000)
+        )
+        self.read("50 friends", [f"{API}/standings?{query}" for query in friends])
+        self.read("League Table, signed out", [f"{PAGES}/"])
+
+    def pages(self):
+        # The searches differ, so that none is answered from a cache.
+        self.latency("a search by name", *(f"{PAGES}/?q=yer+{n}" for n in range(700, 800)))
+        for name, path in {
+            "busiest profile, with its graph": f"{PAGES}/players/{data.HERO}/",
+            "a regular's profile": f"{PAGES}/players/p50/",
+            "a newcomer's profile": f"{PAGES}/players/p{self.players - 1}/",
+            "busiest player's ratings and form": f"/players/{data.HERO}/",
+            "Top": f"{PAGES}/top/",
+            "a match's page": f"{PAGES}/matches/m77/",
+            "home": "/",
+            "counted matches": f"{API}/matches?counted=true",
+            "excluded matches": f"{API}/matches?counted=false",
+            "busiest player's counted matches": f"{API}/matches?counted=true&player={data.HERO}",
+        }.items():
+            self.latency(name, path)
+
+    def latency(self, name, *paths):
+        requests = cycle(map(load.request, paths))
+        load.send(self.port, islice(requests, 30))  # to warm up each of the server's threads
+        figure(f"{name}, p50", load.send(self.port, islice(requests, 30)).p50_ms, "ms")
+
+    def during(self, name, *arguments):
+        """Time a command, and how long the results that are sent meanwhile wait to be rated."""
+        server, url = game_server(self.key), f"http://127.0.0.1:{self.port}{API}/matches"
+        waiting, waits = deque(), []
+        with ThreadPoolExecutor(1) as pool:
+            running = pool.submit(command, self.site, name, *arguments)
+            while waiting or not running.done():
+                if not running.done():
+                    sent, match = time.perf_counter(), next(self.results)
+                    answer = server.post(url, json=match)
+                    answer.raise_for_status()
+                    if answer.json()["counted"] is None:
+                        waiting.append((sent, match["id"]))
+                    else:
+                        waits.append(time.perf_counter() - sent)
+                while (
+                    waiting and server.get(f"{url}/{waiting[0][1]}").json()["counted"] is not None
+                ):
+                    waits.append(time.perf_counter() - waiting.popleft()[0])
+                time.sleep(0.1)
+            running.result()
+        figure(f"  {name}: longest wait to be rated", max(waits), "s")
+        figure(
+            f"  {name}: wait of 9 results in 10",
+            quantiles(waits, method="inclusive", n=10)[-1],
+            "s",
+        )
 
     def single_results(self):
         figure("single result, p50", self.report(self.singles(200), 1).p50_ms, "ms")
@@ -133,7 +205,7 @@ class Traffic:
         figure("  those reads", reads.result().per_second, "/s")
 
     def batches(self, name):
-        rate(name, lambda: self.batched_a_second(15_000), "matches/s")
+        rate(name, lambda: self.batched_a_second(10_000), "matches/s")
 
     def late_results(self):
         self.batched_a_second(50_000)
@@ -148,7 +220,7 @@ class Traffic:
 
     def read(self, name, paths):
         requests = cycle([load.request(path) for path in paths])
-        load.send(self.port, requests, 32, seconds=1.5)  # to warm up
+        load.send(self.port, requests, 32, seconds=1)  # to warm up
         rate(name, lambda: load.send(self.port, requests, 32, SECONDS).per_second)
 
     def singles_a_second(self, connections):

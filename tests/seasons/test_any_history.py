@@ -384,7 +384,7 @@ def test_any_history_equals_a_replay_from_nothing(db, page_size, traces, pytestc
     )
     with (
         mock.patch("ratings.settling.log.PAGE_SIZE", page_size),
-        mock.patch("ratings.settling.settle.ROWS_PER_COMMIT", page_size * 3),
+        mock.patch("ratings.settling.run.ROWS_PER_COMMIT", page_size * 3),
         mock.patch("ratings.settling.trace._AHEAD", 2),
         mock.patch.object(Trace, "run", run_without_a_budget if traces else Trace.run),
         mock.patch("ratings.db.let_others_write"),

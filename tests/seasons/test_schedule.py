@@ -11,7 +11,6 @@ from ratings.messages.refusals import Refusal
 from ratings.models import (
     AuditEntry,
     Format,
-    RatingChange,
     RatingCount,
     Standing,
     TieCount,
@@ -31,9 +30,8 @@ from tests.seasons.helpers import SIGNED, add_season
 
 
 def rows_of(scope_id):
-    models = (Standing, RatingChange, RatingCount, TieCount)
-    derived = sum(model.objects.filter(scope=scope_id).count() for model in models)
-    return derived + Verdict.objects.filter(season=scope_id).count()
+    models = (Standing, Verdict, RatingCount, TieCount)
+    return sum(model.objects.filter(scope=scope_id).count() for model in models)
 
 
 def running(format, **more):
@@ -60,7 +58,7 @@ def test_verify_reports_the_rows_of_a_deleted_season_and_repair_removes_them(bli
     play(blitz, at=day(11))
     season.scopes.delete()
     season.delete()
-    assert "8 rows belong to a deleted season" in verify_ratings(blitz, day(12)).examples[0]
+    assert "7 rows belong to a deleted season" in verify_ratings(blitz, day(12)).examples[0]
     assert verify_ratings(other, day(12)).count == 0
     run("verify_ratings", "--repair")
     assert rows_of(scope_id) == 0

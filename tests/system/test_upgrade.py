@@ -31,13 +31,14 @@ NOW_IN_FIXTURES = {
     "matchmaking_ticket.match",
     *(f"matchmaking_playerreport.{name}" for name in ("format_id", "match", "status")),
 }
+NOW_PACKED = {"ratings_verdict", "ratings_ratingchange"}
 #: By release, the tables and columns that migrations rewrite or replace. Users' views check these.
 REWRITTEN = {
     "0.1.0": {
         *NOW_IN_FIXTURES,
+        *NOW_PACKED,
         "ratings_import.replaced",
         "ratings_upload.attempts",
-        "ratings_verdict.reasons",
         "ratings_format.rule_history",
         "matchmaking_queuesettings.player_reporting",
         "matchmaking_playerreport.own_result",
@@ -46,6 +47,7 @@ REWRITTEN = {
     },
     "0.2.0": {
         *NOW_IN_FIXTURES,
+        *NOW_PACKED,
         "matchmaking_calloff",
         "matchmaking_reportedseat",
         *(f"ratings_job.{name}" for name in ("path", "query", "form", "messages")),
@@ -56,6 +58,7 @@ REWRITTEN = {
 #: Migrations add rows to these.
 GROWING = {
     "ratings_job",
+    "ratings_dirtymark",
     "auth_permission",
     "django_content_type",
     "auth_group_permissions",

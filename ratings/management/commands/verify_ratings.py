@@ -7,6 +7,7 @@ from django.utils import timezone
 from ratings.journal.audit import audit
 from ratings.management import base
 from ratings.models import Format
+from ratings.settling.references import broken_references
 from ratings.settling.verify import repair_ratings, verify_ratings
 
 
@@ -20,6 +21,10 @@ class Command(base.Command):
     def handle(self, path: str | None, repair: bool, **_: Any) -> None:
         formats = [base.format_at(path)] if path else Format.objects.select_related("game")
         wrong = [format.path for format in formats if not self._check(format, repair)]
+        for fault, rows in (broken := broken_references()).items():
+            self.stdout.write(f"{rows:,} {fault}")
+        if broken:
+            raise CommandError("The log is damaged, which --repair cannot mend. Restore a backup.")
         if wrong:
             raise CommandError(f"Ratings differ from the log in {', '.join(wrong)}. Try --repair.")
 

@@ -1,6 +1,6 @@
 from config.demo import history
 from config.demo.cast import FORMATS
-from ratings.models import Import, Match
+from ratings.models import Import, Match, Verdict
 
 
 def test_the_generated_history_is_an_import_that_counts_its_matches(db, monkeypatch):
@@ -13,5 +13,5 @@ def test_the_doubles_and_the_races_all_count(db, monkeypatch):
     crowds = [f._replace(matches_a_day=0.1) for f in FORMATS if f.slug in ("doubles", "race")]
     monkeypatch.setattr(history, "FORMATS", crowds)
     history.ensure_demo_history(say=print)
-    verdicts = Match.objects.values_list("format__slug", "verdict__counted")
-    assert set(verdicts) == {("doubles", True), ("race", True)}
+    verdicts = Verdict.objects.values_list("match__format__slug", "reasons")
+    assert set(verdicts) == {("doubles", 0), ("race", 0)}

@@ -4,7 +4,7 @@ from config.demo.cast import FORMATS, HUMANS, SAMPLE_PLAYER
 from config.demo.live import play_on
 from matchmaking.reporting.reports import report_own_match
 from matchmaking.tasks import pair_queues
-from ratings.models import Match, Participant
+from ratings.models import Participant, Verdict
 from tests.factories import make_format, play, ratings_of
 from tests.matchmaking.helpers import NOW, configure, fresh, join, later, player
 
@@ -24,7 +24,7 @@ def run(start, stop):
 
 def test_simulated_players_queue_and_finish_rated_matches_without_the_sample_player(ladder):
     run(0, 120)
-    assert Match.objects.filter(started_at__isnull=False, verdict__counted=True).exists()
+    assert Verdict.objects.filter(match__started_at__isnull=False, reasons=0).exists()
     assert not Participant.objects.filter(player__external_id=SAMPLE_PLAYER.id).exists()
 
 
@@ -43,4 +43,4 @@ def test_a_visitor_gets_an_opponent_who_confirms_their_report(ladder):
 def test_simulated_players_fill_any_shape_and_answer_a_ready_check(db, shape):
     configure(make_format(f"{DEMO.game}/{DEMO.slug}", DEMO.preset, **shape), ready_seconds=20)
     run(0, 100)
-    assert Participant.objects.filter(match__verdict__counted=True, seat=3).exists()
+    assert Verdict.objects.filter(match__participants__seat=3, reasons=0).exists()

@@ -29,6 +29,7 @@ from tests.matchmaking.helpers import (
     results_of,
     status_of,
 )
+from tests.verdicts import reasons_of
 
 
 @pytest.fixture
@@ -73,7 +74,7 @@ def test_a_confirmed_report_is_the_result_as_of_the_report(act, match_id, outcom
     act(confirm_report, "ann", later(900))
     match = Match.objects.get()
     assert results_of(match_id) == {"bob": bobs, "ann": anns}
-    assert (match.ended_at, match.duration, match.verdict.counted) == (later(400), 400, True)
+    assert (match.ended_at, match.duration, reasons_of(match)) == (later(400), 400, ())
 
 
 def test_only_the_opponent_can_answer_and_a_report_cannot_be_changed(act, match_id):

@@ -27,6 +27,7 @@ from tests.factories import PlayerFactory, UserFactory, make_format, play, ratin
 from tests.matchmaking.helpers import configure, merge, player
 from tests.pages.helpers import ago, links, signed_in_as, staff_says, text
 from tests.seasons.helpers import ranks
+from tests.verdicts import reasons_of
 
 RECORD, PLAY = "/games/pong/open/record/", "/games/pong/open/play/"
 
@@ -238,7 +239,7 @@ def test_more_sides_take_places_and_a_length_and_an_advantage_are_kept(db):
     answer("bob", "confirm")
     answer("cat", "confirm")
     match = Match.objects.get()
-    assert (match.duration, match.verdict.counted) == (300, True)
+    assert (match.duration, reasons_of(match)) == (300, ())
     seats = match.participants.order_by("seat").values_list("place", "advantage")
     assert list(seats) == [(2, None), (1, True), (3, None)]
 

@@ -1,5 +1,6 @@
 import re
 from datetime import timedelta
+from itertools import pairwise
 
 import pytest
 from django.utils import timezone
@@ -7,6 +8,7 @@ from django.utils import timezone
 from pages.layout.markup import short_date
 from pages.players import career
 from ratings.corrections.players import merge_players
+from ratings.matches.verdicts import Career, latest_changes
 from ratings.players.identities import get_player
 from tests.factories import make_format, play, ratings_of, record, report
 from tests.pages.helpers import (
@@ -90,6 +92,17 @@ def test_a_long_career_is_sampled_and_head_to_head_says_how_far_it_looks(
     assert "bob 8–0–0" in text(response)
 
 
+@pytest.mark.parametrize("days", [[1] * 90, [*range(10), *[50] * 70, *range(300, 310)], range(90)])
+def test_a_sample_is_even_however_the_matches_are_spread_in_time(client, blitz, monkeypatch, days):
+    monkeypatch.setattr(career, "GRAPH_POINTS", 10)
+    monkeypatch.setattr(career, "RIVALRY_MATCHES", 2)
+    record(blitz, *(report("ann", "bob", at=ago(400 - day)) for day in days))
+    line = client.get(ANN).context["graph"].line
+    across = [float(corner.split(",")[0]) for corner in line.split()]
+    assert (across[0], across[-1]) == (0, 100)
+    assert max(right - left for left, right in pairwise(across)) < 20
+
+
 def test_a_history_with_decay_adds_up_to_the_rating_across_its_pages(client, monkeypatch):
     monkeypatch.setattr("pages.players.profile._MATCHES_A_PAGE", 2)
     format = make_format(decay_enabled=True)
@@ -130,7 +143,9 @@ def test_the_graph_shows_decay_between_matches_and_up_to_today(client):
     season(format, "spring", ago(100), ago(-10))
     record(format, report("ann", "bob", at=ago(37)), report("ann", "cy", at=ago(17.5)))
     context = client.get(f"{ANN}?season=current").context
-    points = career.rating_points(context["place"].standing, timezone.now())
+    standing = context["place"].standing
+    [latest] = latest_changes([Career.of(standing.player_id, standing.scope)], 1).values()
+    points = career.rating_points(standing, latest, timezone.now())
     course = [(point.played, point.rating) for point in points]
     assert course == [(0, 1000), (1, 1020), (1.5, 1010), (2, 1029), (3, 1023)]
     assert context["graph"].dates[-1] == short_date(timezone.now())

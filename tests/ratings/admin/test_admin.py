@@ -14,7 +14,6 @@ from ratings.models import (
     Format,
     Match,
     Player,
-    RatingChange,
     Standing,
     Verdict,
 )
@@ -32,7 +31,7 @@ def match(blitz):
 
 
 def test_admin_has_no_page_that_edits_a_rating():
-    assert not any(map(admin.site.is_registered, [Standing, RatingChange, Verdict]))
+    assert not any(map(admin.site.is_registered, [Standing, Verdict]))
 
 
 def test_a_void_is_previewed_needs_a_reason_and_is_audited(admin_client, blitz, match):

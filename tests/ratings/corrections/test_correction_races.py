@@ -11,14 +11,17 @@ from ratings import db as sql
 from ratings.corrections.fixing import Fix, fix_match
 from ratings.corrections.players import merge_players
 from ratings.corrections.voiding import preview_void
+from ratings.importing.undoing import undo_import
 from ratings.matches import storing
 from ratings.matches.storing import store_results
-from ratings.models import Match
+from ratings.models import Import, Match, Player
 from ratings.players.identities import get_player
 from ratings.settling import preview
+from ratings.settling.references import broken_references
 from ratings.settling.settle import settle
 from ratings.settling.tasks import settle_ladders
 from seasons.schedule import create_season
+from tests.commands import run
 from tests.concurrency import all_at_once
 from tests.factories import day, play, ratings_of, record, report
 
@@ -53,6 +56,33 @@ def test_a_result_under_an_old_id_follows_a_merge_that_it_races(blitz, opponent)
     merging.join()
     settle(blitz, day(9))
     assert ratings_of(blitz).keys() == {"new", "zed"}
+    assert broken_references() == {}
+
+
+def test_an_undo_keeps_a_player_whom_a_result_has_just_named(blitz, tmp_path):
+    (file := tmp_path / "old.csv").write_text("Date,Winner,Loser\n2025-01-02,cy,di")
+    run("import_matches", "chess/blitz", file)
+
+    def undo():
+        undo_import(import_=Import.objects.get(), **SIGNED)
+        connection.close()
+
+    undoing = Thread(target=undo)
+
+    def look_up_then_let_it_try(*arguments, named=storing.NamedPlayers):
+        found = named(*arguments)
+        if not undoing.ident:
+            undoing.start()
+            undoing.join(1)
+        return found
+
+    with mock.patch.object(storing, "NamedPlayers", look_up_then_let_it_try):
+        play(blitz, "cy", "ann", at=day(2))
+    undoing.join()
+    settle(blitz, day(9))
+    assert ratings_of(blitz) == {"cy": 1020, "ann": 980}
+    assert sorted(Player.objects.values_list("external_id", flat=True)) == ["ann", "cy"]
+    assert broken_references() == {}
 
 
 def test_a_fix_to_the_duration_keeps_a_fix_to_the_result_made_meanwhile(blitz):

@@ -12,6 +12,7 @@ from ratings.models import AuditEntry, Event, Match, Notice, Player
 from ratings.players.identities import get_player
 from ratings.settling.settle import settle
 from tests.factories import PlayerFactory, UserFactory, day, match_json, play, ratings_of
+from tests.verdicts import reasons_of
 
 FORMAT = "/api/v1/games/chess/formats/blitz"
 NOW = day(30)
@@ -119,7 +120,7 @@ def test_a_merge_joins_two_histories_and_the_old_id_follows(history):
     settle(history, NOW)
     assert ratings_of(history) == {"cheat": 1038, "ann": 962}
     assert moves(preview) == {"cheat": (1039, 1038), "ann": (1000, 962), "bob": (961, None)}
-    assert Match.objects.get(external_id="three").verdict.reason_names == ("self_play",)
+    assert reasons_of(Match.objects.get(external_id="three")) == ("self_play",)
     play(history, {"player": "bob", "name": "Bobby"}, "dan")
     assert ratings_of(history).keys() == {"cheat", "ann", "dan"}
     assert (get_player("bob").name, get_player("bob").user) == ("ann", user)

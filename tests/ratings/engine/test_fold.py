@@ -4,7 +4,7 @@ from ratings.engine.eligibility import Conditions, reason_names
 from ratings.engine.fold import Ladder
 from ratings.engine.moments import BEGINNING, DAY, HOUR
 from ratings.engine.presets import COMMUNITY, SKILL, TIERED
-from ratings.engine.records import ChangeFields, Played, Record
+from ratings.engine.records import ChangeFields, Played, Record, VerdictFields
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.sides import Seat
 
@@ -24,9 +24,10 @@ def fold(rules, matches, *records):
     rulebook = rules if isinstance(rules, Rulebook) else Rulebook([(BEGINNING, rules)])
     ladder = Ladder(rulebook, ALL_TIME, [])
     ladder.records[ALL_TIME].update(enumerate(records, start=1))
-    verdicts, changes = ladder.play(matches)
-    reasons = [list(reason_names(reasons)) for _, reasons, *_ in verdicts]
-    return reasons, list(map(ChangeFields._make, changes)), ladder.records[ALL_TIME]
+    verdicts = list(map(VerdictFields._make, ladder.play(matches)[ALL_TIME]))
+    reasons = [list(reason_names(verdict.reasons)) for verdict in verdicts]
+    changes = [ChangeFields(*change) for verdict in verdicts for change in verdict.changes]
+    return reasons, changes, ladder.records[ALL_TIME]
 
 
 def moves(rules, played, *records):

@@ -30,8 +30,8 @@ def play(rules, ending, *records, at=0):
     ladder = Ladder(Rulebook([(BEGINNING, rules)]), 1, [])
     ladder.records[1].update(enumerate(records))
     match = Played(0, at, None, tuple(range(len(ending))), Conditions("ranked", False, ending))
-    [(_, reasons, *_)], changes = ladder.play([match])
-    return list(map(ChangeFields._make, changes)) or list(reason_names(reasons))
+    [(*_, reasons, _, changes)] = ladder.play([match])[1]
+    return [ChangeFields(*change) for change in changes] or list(reason_names(reasons))
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,6 @@ from ratings.events.feed import prune_events
 from ratings.events.tasks import announce_calendar
 from ratings.models import Event, MovedPlayers, Player
 from ratings.settling import announcing
-from ratings.settling import settle as settling
 from ratings.settling.settle import settle
 from seasons.closing import amend_season, close_season
 from seasons.tables import choose_table
@@ -72,7 +71,7 @@ def test_a_mirror_stays_equal_to_the_tables(blitz, seed, tmp_path, monkeypatch):
     for module in announcing, standings:
         monkeypatch.setattr(module, "PLAYERS_PER_ROW", 7)
     if seed == 2:
-        monkeypatch.setattr(settling, "ROWS_PER_COMMIT", 5)
+        monkeypatch.setattr("ratings.settling.run.ROWS_PER_COMMIT", 5)
         monkeypatch.setattr(announcing, "MAX_TOLD_ONE_BY_ONE", 3)
     dice, prompt, tardy = random.Random(seed), Mirror(blitz.game), Mirror(blitz.game)
     add_season(blitz)

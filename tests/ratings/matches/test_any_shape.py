@@ -20,6 +20,7 @@ from seasons.closing import close_season
 from seasons.schedule import create_season
 from tests.commands import run
 from tests.factories import START, day, make_format, play, ratings_of
+from tests.verdicts import reasons_of
 
 FORMAT = "/api/v1/games/chess/formats/open"
 DOUBLES = {
@@ -129,7 +130,7 @@ def test_two_teammates_who_are_merged_played_with_themselves(post, ladder):
     post("matches", DOUBLES)
     merge_players(source=get_player("a"), into=get_player("b"), **signed())
     settle(ladder, timezone.now())
-    assert Match.objects.get().verdict.reason_names == ("self_play",)
+    assert reasons_of(Match.objects.get()) == ("self_play",)
 
 
 def test_a_starting_rating_lists_nobody_and_stands_until_the_first_match(post, ladder):

@@ -36,7 +36,7 @@ def settle_after_a_crash(format, commits_survived):
         write(rewrite)
 
     with (
-        mock.patch.object(settling, "ROWS_PER_COMMIT", 1),
+        mock.patch("ratings.settling.run.ROWS_PER_COMMIT", 1),
         mock.patch.object(Rewrite, "write", write_or_die),
         pytest.raises(SystemExit),
     ):

@@ -4,6 +4,7 @@ from itertools import count
 from unittest import mock
 
 import pytest
+from django.core.management import CommandError
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -13,15 +14,17 @@ from hypothesis import strategies as st
 
 from ratings import db as sql
 from ratings.corrections.voiding import void_matches
+from ratings.engine.packing import unpack
 from ratings.journal.dirty_marks import recalculation_percent
 from ratings.live.results import report_results
 from ratings.matches.storing import store_results
-from ratings.models import DirtyMark, Match, Notice, RatingChange, Standing, Verdict
+from ratings.models import DirtyMark, Match, Notice, Standing, Verdict
 from ratings.settling.memory import sparing_pages_from_collection
 from ratings.settling.rewrite import Rewrite
 from ratings.settling.settle import ladder_lock, settle, settle_if_quick
 from ratings.settling.tasks import settle_ladders
 from ratings.settling.verify import repair_ratings, verify_ratings
+from tests.commands import run
 from tests.concurrency import all_at_once
 from tests.factories import day, make_format, match_json, play, ratings_of, record, report
 
@@ -35,15 +38,19 @@ duels = st.tuples(
 
 
 def history_of(format):
-    changes = RatingChange.objects.filter(scope__format=format).order_by("player", "played")
-    return list(changes.values_list("player", "ended_at", "k", "rating_before", "rating_after"))
+    verdicts = Verdict.objects.filter(scope__format=format).order_by("ended_at", "match_id")
+    return [
+        (player, verdict.ended_at, change.k, change.rating_before, change.rating_after)
+        for verdict in verdicts
+        for player, change in unpack(verdict.changes).items()
+    ]
 
 
 @pytest.fixture
 def small_pages():
     with (
         mock.patch("ratings.settling.log.PAGE_SIZE", 4),
-        mock.patch("ratings.settling.settle.ROWS_PER_COMMIT", 8),
+        mock.patch("ratings.settling.run.ROWS_PER_COMMIT", 4),
     ):
         yield
 
@@ -152,10 +159,10 @@ def test_a_result_that_arrives_during_a_replay_keeps_its_mark(blitz, small_pages
         "UPDATE ratings_standing SET rating = rating + 7",
         "UPDATE ratings_standing SET wins = 99",
         "DELETE FROM ratings_standing WHERE wins > 0",
-        "UPDATE ratings_ratingchange SET rating_after = 5 WHERE played = 2",
-        "DELETE FROM ratings_ratingchange WHERE played = 1",
+        "UPDATE ratings_verdict SET changes = REPLACE(changes, ',1020,', ',1021,')",
+        "UPDATE ratings_verdict SET changes = '[]' WHERE combined_rating = 2000",
         "UPDATE ratings_verdict SET reasons = 1",
-        "UPDATE ratings_verdict SET counted = FALSE",
+        "UPDATE ratings_verdict SET ended_at = ended_at + 1",
         "DELETE FROM ratings_verdict",
         "UPDATE ratings_ratingcount SET players = 3",
         "DELETE FROM ratings_tiecount",
@@ -169,6 +176,30 @@ def test_verify_finds_what_sql_altered_and_repair_mends_it(blitz, damage):
     repair_ratings(blitz, NOW)
     assert verify_ratings(blitz, NOW).count == 0
     assert (ratings_of(blitz), history_of(blitz)) == before
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DELETE FROM ratings_player WHERE external_id = 'p1'",
+        "UPDATE ratings_participant SET match_id = -match_id WHERE seat = 1",
+        "UPDATE ratings_participant SET ended_at = ended_at + 1",
+        "UPDATE ratings_match SET imported_by_id = 999",
+        "UPDATE ratings_match SET format_id = -1",
+    ],
+)
+def test_verify_checks_the_keys_that_no_constraint_does(blitz, damage):
+    record(blitz, *round_robin())
+    run("verify_ratings")
+    sql.execute(damage)
+    with pytest.raises(CommandError, match="The log is damaged"):
+        run("verify_ratings")
+
+
+def test_changes_that_were_packed_without_a_later_field_are_equal(blitz):
+    record(blitz, *round_robin())
+    sql.execute("UPDATE ratings_verdict SET changes = REPLACE(changes, 'null]', 'null,null,null]')")
+    assert verify_ratings(blitz, NOW).count == 0
 
 
 def post_all(server, bodies):

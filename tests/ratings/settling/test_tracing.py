@@ -1,6 +1,7 @@
 """A correction costs what it changes, and still equals a replay from nothing."""
 
 import random
+from functools import partial
 from unittest import mock
 
 import pytest
@@ -93,11 +94,15 @@ def test_a_check_ends_although_a_void_slips_in_after_every_settling(blitz):
     keys = iter(record(blitz, *(report(at=day(n)) for n in range(3))).match_ids)
     void_matches(format=blitz, match_ids=[next(keys)], **SIGNED)
 
-    def settle_then_void(*arguments, real=verify.settle_under_lock):
+    def settle_then_void(real, *arguments):
         real(*arguments)
         void_matches(format=blitz, match_ids=[next(keys)], **SIGNED)
 
-    with mock.patch.object(verify, "settle_under_lock", settle_then_void):
+    both = {
+        name: partial(settle_then_void, getattr(verify, name))
+        for name in ("settle", "settle_under_lock")
+    }
+    with mock.patch.multiple(verify, **both):
         assert verify_ratings(blitz, NOW).examples == []
     assert DirtyMark.objects.count() == 1
 

@@ -138,7 +138,9 @@ def _check_results(site, load, result_count):
     stored = site.query(
         """SELECT m.external_id, p.result, m.voided FROM ratings_match m
            JOIN ratings_participant p ON p.match_id = m.id AND p.seat = 0
-           JOIN ratings_verdict v ON v.match_id = m.id"""
+           JOIN ratings_scope s ON s.format_id = m.format_id AND s.slug = ''
+           JOIN ratings_verdict v
+             ON (v.scope_id, v.ended_at, v.match_id) = (s.id, m.ended_at, m.id)"""
     )
     assert sum(match_id.startswith("archive") for match_id, *_ in stored) == _imported(site)
     stored = [row for row in stored if not row[0].startswith("archive")]
