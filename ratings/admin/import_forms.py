@@ -5,17 +5,16 @@ from typing import Any
 from django import forms
 
 from ratings.admin.fields import DateField
+from ratings.admin.import_table import TableForm
 from ratings.engine.presets import PRESETS
 from ratings.importing.admin_door import CHOICES, LABELS, AdminDoor
 from ratings.importing.drafts import format_or_draft
-from ratings.importing.headers import ROLES, SEVERAL, Columns
 from ratings.importing.limits import FILE_TYPES, MAX_FILE_BYTES, MB
-from ratings.importing.options import NO_COLUMN, Options, column_field
+from ratings.importing.options import Options
 from ratings.messages.refusals import Refusal
 from ratings.models import Format, Upload
 
 _FORMATS = Format.objects.select_related("game")
-_OF_RATINGS = ("player", "rating", "deviation")
 _CHANGES = {"": "Stop and list them", "sync": "Void them", "keep": "Keep them: it is another file"}
 
 
@@ -54,7 +53,7 @@ class UploadForm(forms.Form):
                 self.add_error("new_format", AdminDoor().word(refusal.message))
 
 
-class OptionsForm(forms.Form):
+class OptionsForm(TableForm):
     date_order = forms.ChoiceField(
         choices={"": "As found", **CHOICES["date_order"]},
         help_text="For dates such as 01/02/2024.",
@@ -63,7 +62,7 @@ class OptionsForm(forms.Form):
         widget=forms.DateInput({"type": "date"}),
     )
     no_header = forms.BooleanField()
-    sheet = forms.CharField(max_length=100, help_text="If not the first with results.")
+    sheet = forms.CharField(max_length=100, help_text="If several have results.")
     only = forms.CharField(max_length=200, help_text="If the file has several.")
     encoding = forms.CharField(max_length=40, help_text="If it is not Unicode.")
     split = forms.CharField(
@@ -102,41 +101,26 @@ class OptionsForm(forms.Form):
     def __init__(self, upload: Upload, data: Any = None) -> None:
         options = Options(**upload.options)
         changes = "sync" if options.sync else "keep" if options.keep_missing else ""
-        columns = {column_field(role): named for role, named in options.columns.items()}
-        super().__init__(data, initial={**upload.options, **columns, "changes": changes})
-        self._settings = list(self.fields)
-        if layout := upload.report.get("table"):
-            self._add_columns(layout["headers"], layout["columns"], options)
-        for name, field in self.fields.items():
-            field.label, field.required = LABELS[name], False
+        initial = {**upload.options, "changes": changes}
+        super().__init__(upload.report.get("table") or {}, options, data, initial)
+        if sheets := upload.report.get("sheets"):
+            self.fields["sheet"] = forms.ChoiceField(
+                choices=[("", "As found"), *zip(sheets, sheets, strict=True)]
+            )
+        for name in self.base_fields:
+            self.fields[name].label, self.fields[name].required = LABELS[name], False
 
-    def _add_columns(self, headers: list[str], found: Columns, options: Options) -> None:
-        names = [f"{number}. {header[:40]}" for number, header in enumerate(headers[:200], 1)]
-        for role in ROLES:
-            if role not in _OF_RATINGS if options.holds_ratings else role in _OF_RATINGS[1:]:
-                continue
-            automatic = "Not found"
-            if role in options.columns:
-                automatic = "As found"
-            elif role in found:
-                automatic = f"As found: {' + '.join(headers[n] for n in found[role])[:40]}"
-            numbered = [(str(number), name) for number, name in enumerate(names, 1)]
-            choices = [("", automatic), (NO_COLUMN, "None"), *numbered]
-            kind = forms.MultipleChoiceField if role in SEVERAL else forms.ChoiceField
-            self.fields[column_field(role)] = kind(choices=choices)
-
-    def groups(self) -> list[tuple[str, list[forms.BoundField]]]:
-        columns = [field for field in self if field.name not in self._settings]
-        return [("Columns", columns), ("Options", [self[name] for name in self._settings])]
+    def settings(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.base_fields]
 
     def options(self) -> Options:
-        data = dict(self.cleaned_data)
-        chosen = {role: data.pop(column_field(role), "") for role in ROLES}
-        chosen |= {role: list(filter(None, chosen[role])) for role in SEVERAL}
-        columns = {role: named for role, named in chosen.items() if named}
+        data = {name: self.cleaned_data[name] for name in self.base_fields}
         changes, date = data.pop("changes"), data.pop("date")
         return Options(
-            columns=columns,
+            # Another sheet has other columns.
+            columns=self.columns() if data["sheet"] == self._options.sheet else {},
+            words=self.words(),
+            afresh=self._options.afresh,
             date=date.isoformat() if date else "",
             sync=changes == "sync",
             keep_missing=changes == "keep",

@@ -9,6 +9,7 @@ from ratings.importing.headers import ROLES
 from ratings.importing.options import DATE_ORDERS, DURATION_CLOCKS, NO_COLUMN, column_field
 from ratings.messages.doors import FormDoor
 
+_COLUMN_FIELDS = {column_field(role): label for role, label in ROLES.items()}
 LABELS = {
     "preset": "Its preset",
     "date_order": "Date order",
@@ -27,13 +28,12 @@ LABELS = {
     "same_day": "Same-day matches",
     "skip_bad_rows": "Skip bad rows",
     "changes": "Rows since edited or removed",
-    **{column_field(role): label for role, label in ROLES.items()},
+    **_COLUMN_FIELDS,
 }
 #: By field, the labels of the values that a message may advise.
 CHOICES = {
     "date_order": {key: f"{words.capitalize()} ({key})" for key, words in DATE_ORDERS.items()},
     "duration_clock": {key: f"{key} ({words})" for key, words in DURATION_CLOCKS.items()},
-    **{column_field(role): {NO_COLUMN: "None"} for role in ROLES},
 }
 
 # A command's user adds a flag, but a form's user sets or ticks a field.
@@ -47,20 +47,37 @@ _SENTENCES = {
     "rows_now_read_differently": "Rows that were imported earlier and are now read differently: "
     "{count:,}. They stay as they are, unless you choose to void them under {option}.",
     "import_file_unreadable": "The uploaded file cannot be read: {why}. Upload it again.",
+    "ignored_result": "Column {column} would be ignored, but on line {line} it says {cell!r}, and "
+    "the row was read otherwise. To read it, set {reading}. If it is no result, set {ignoring}.",
+    "ignored_sides": "Columns {others} would be ignored, but look like another pair of sides "
+    "beside {read}. Mark the columns of those who are to be rated, and mark the others “Ignore”.",
+    "ignored_sets": "Columns {columns} would be ignored, but look like further sets, which may "
+    "change who won. Mark each “Result, or sets” or “Ignore”.",
+    "ignored_count": "Column {column} would be ignored, but looks like a count of matches, and "
+    "each row is rated once. Upload a table with a row for each match or, if this is one, set "
+    "{ignoring}.",
+    "several_sheets": "The sheets {names} all look like results, and only one is read. Choose it: "
+    "for example, set {example}.",
+    "ambiguous_letters": "The column {column!r} has {letters}, which clubs use in different ways. "
+    "Say below what each means.",
+    "unknown_words": "Words not understood: {words}. If they are results, say below what each "
+    "means.",
+    "answers_remembered": "The answers given for an earlier file with these headers were used "
+    "again. They can be changed below.",
     "column_role": "{role} is {title!r}",
-    "kinds_not_read": "Every match is taken as ranked. If a column says otherwise, choose it "
-    "under {option}.",
+    "kinds_not_read": "Every match is taken as ranked. If a column says otherwise, mark it "
+    "as {option}.",
     "result_columns_unknown": "Cannot tell which columns hold the players and the result. Choose "
-    "them under “Columns” below. If there is no header, tick {no_header}.",
+    "a role above each column below. If there is no header, tick {no_header}.",
     "rating_columns_unknown": "Cannot tell which columns hold the players and their ratings. "
-    "Choose them under “Columns” below.",
-    "no_rating_columns": "Found no columns of ratings. Choose them under “Columns” below.",
+    "Choose a role above each column below.",
+    "no_rating_columns": "Found no columns of ratings. Mark them as such in the table below.",
     "table_of_ratings": "This is a table of ratings, not of matches. Tick {option}.",
     "no_ratings_to_start_from": "Only a table of two sides has ratings to start from. For a table "
     "of ratings, tick {option}.",
     "more_than_two_players": "The column {title!r} suggests more than two players a match, as in "
-    "doubles. Under “Columns”, choose every column of each side, or {players}, or {ignore}.",
-    "no_date_column": "Found no column of dates. Choose it under {column}, or rate the rows in "
+    "doubles. Mark every column of each side, or mark them as {players} or {ignore}.",
+    "no_date_column": "Found no column of dates. Mark one as {column}, or rate the rows in "
     "their order on one day, given under {option}.",
     "row_without_date": "has no date. Give such rows one, under {option}",
     "date_needs_order": "{cell!r} is not a date until you choose a {option}",
@@ -69,7 +86,7 @@ _SENTENCES = {
     "Correct them, or set {day_first} or {month_first}.",
     "ambiguous_duration": "The duration {first}:{second} on line {line} is ambiguous. Set "
     "{as_minutes} for {first} minutes or {as_hours} for {first} hours.",
-    "name_duration_column": "Choose their column under {option}",
+    "name_duration_column": "Mark their column as {option}",
     "name_separator_unknown": "Cannot tell what separates the names in a cell. Give it: for "
     "example, set {example}.",
     "one_name_or_several": "If each cell names several players, set {several}. If it is one name, "
@@ -99,6 +116,10 @@ class AdminDoor(FormDoor):
 
     def setting(self, field: str, value: Any) -> str:
         """An import's option reads on from "set", as in: set “Match ID” to None."""
+        if field in _COLUMN_FIELDS:
+            if value == NO_COLUMN:
+                return f"the {self.name(field)} column to “{ROLES['ignore']}”"
+            return f"column {value} to {self.name(field)}"
         if field not in LABELS:
             return super().setting(field, value)
         return f"{self.name(field)} to {CHOICES.get(field, {}).get(value, value)}"

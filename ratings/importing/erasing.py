@@ -34,6 +34,10 @@ def forget_player(redaction: Redaction, **_: Any) -> None:
     elsewhere = redaction.unambiguous()
     for model in Import, Upload:
         elsewhere.apply(model.objects.all(), "file_name")
+    # A column may be headed by a player's name.
+    for pk, answers in Import.objects.values_list("pk", "answers"):
+        if redaction.finds(str(answers)):
+            Import.objects.filter(pk=pk).update(answers={})
     for upload in Upload.objects.only("report"):
         if elsewhere.finds(str(upload.report)):
             sections = [

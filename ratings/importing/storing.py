@@ -87,6 +87,7 @@ def _begin(plan: Plan, format: Format, actor: str, now: datetime) -> Import:
         is_unfinished=True,
         original_id=plan.original_id,
         opening=plan.reading.opening,
+        answers=plan.reading.answers,
         shared=as_runs(plan.shared),
         last_earlier_player=removing.last_player(),
     )

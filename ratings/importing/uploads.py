@@ -5,7 +5,7 @@ The file waits in the data folder, which the web and the workers share.
 
 import shutil
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
@@ -18,6 +18,7 @@ from django.utils import timezone
 
 from ratings.importing import summary
 from ratings.importing.admin_door import AdminDoor
+from ratings.importing.answers import remembered_answers
 from ratings.importing.decoding import UnknownEncoding
 from ratings.importing.drafts import format_or_draft
 from ratings.importing.entries import OnStage
@@ -25,6 +26,7 @@ from ratings.importing.limits import check_size
 from ratings.importing.options import Options
 from ratings.importing.plan import Plan, make_plan
 from ratings.importing.preview import preview_plan
+from ratings.importing.questions import Question
 from ratings.importing.reading import FileReader
 from ratings.importing.storing import import_lock, store_import
 from ratings.importing.summary import Section
@@ -39,6 +41,7 @@ Status = Upload.Status
 
 KEPT_FOR = timedelta(hours=24)
 LINES_SHOWN = 1000
+_ROWS_SHOWN, _COLUMNS_SHOWN, _CHARACTERS_SHOWN = 6, 200, 40
 
 
 def start_upload(
@@ -164,8 +167,12 @@ _import = job_function("import upload", is_change=True, on_error=_give_up)(_run)
 def _take(upload: Upload, progress: OnStage) -> None:
     """Store the file if it is confirmed and still sound. Otherwise leave a preview or a refusal."""
     options, now = Options(**upload.options), timezone.now()
-    reader = FileReader(file_of(upload), options, now, progress)
+    # A confirmed upload is read only with the answers that it was previewed with.
+    is_check = upload.status == Status.CHECKING
+    remembered = remembered_answers(upload.format) if upload.format and is_check else {}
+    reader = FileReader(file_of(upload), options, now, progress, remembered)
     status, encodings, door = Status.REFUSED, {}, AdminDoor()
+    is_about_table = False  # If so, the form's other options stay folded away.
     try:
         if not file_of(upload).exists():
             raise Refusal(
@@ -196,14 +203,35 @@ def _take(upload: Upload, progress: OnStage) -> None:
         advice = "Choose the names that read rightly." if encodings else door.word(refusal.message)
         sections = [Section("The file's encoding is unknown", [advice], True)]
     except Refusal as refusal:
+        is_about_table = isinstance(refusal, Question) and bool(reader.layout)
         sections = [
             Section("The file cannot be imported as it is", [door.word(refusal.message)], True)
         ]
-    layout = reader.layout and asdict(reader.layout)
+    if reader.options != options:
+        # The remembered answers become the upload's own, so that its form can change them.
+        options = replace(reader.options, afresh=True)
+    found = {
+        "table": _table_of(reader),
+        "sheets": reader.sheet_names,
+        "is_about_table": is_about_table,
+    }
     _as_seen(upload).update(
         status=status,
-        report={**_as_json(sections), "table": layout, "encodings": list(encodings.items())},
+        options=asdict(options),
+        report={**_as_json(sections), **found, "encodings": list(encodings.items())},
     )
+
+
+def _table_of(reader: FileReader) -> dict[str, Any] | None:
+    """What the form shows of the file. Another tool's export has no rows to show."""
+    if not (layout := reader.layout) or not layout.rows:
+        return None
+    headers, *rows = (
+        [cell.strip()[:_CHARACTERS_SHOWN].replace("\0", "") for cell in row[:_COLUMNS_SHOWN]]
+        for row in (layout.headers, *layout.rows[:_ROWS_SHOWN])
+    )
+    words = list(reader.unknown_words)
+    return {"headers": headers, "rows": rows, "columns": layout.columns, "words": words}
 
 
 def _store(upload: Upload, plan: Plan, now: datetime, progress: OnStage) -> None:

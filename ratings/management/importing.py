@@ -15,6 +15,7 @@ from django.utils import timezone
 from ratings.engine.presets import PRESETS
 from ratings.formats.typed_rules import get_preset
 from ratings.importing import summary
+from ratings.importing.answers import remembered_answers
 from ratings.importing.drafts import format_or_draft
 from ratings.importing.entries import OnStage, Reading, no_progress
 from ratings.importing.guessing import best_guess
@@ -170,13 +171,13 @@ class ImportCommand(base.Command):
         return plan
 
     def _read(self, format: Format, file: Path, options: Options, progress: OnStage) -> Reading:
-        now = timezone.now()
+        remembered, now = remembered_answers(format), timezone.now()
 
         def try_out(guess: Options) -> Reading:
-            return FileReader(file, guess, now, no_progress).read()
+            return FileReader(file, guess, now, no_progress, remembered).read()
 
         try:
-            return FileReader(file, options, now, progress).read()
+            return FileReader(file, options, now, progress, remembered).read()
         except Refusal as refusal:
             self._guess = best_guess(refusal.with_traceback(None), options, try_out)
             raise

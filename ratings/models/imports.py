@@ -31,6 +31,8 @@ class Import(models.Model):
     original = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     # Checksums of the file's first rows.
     opening = models.JSONField(default=list)
+    # How its table was read, for the next file with those headers: see `importing.answers`.
+    answers = models.JSONField(default=dict)
     # For each match that a sync set aside: its ID now, and its ID before.
     replaced = models.JSONField(default=list)
     # For each starting rating that it overwrote: the player's key, rating, deviation and import.

@@ -60,18 +60,39 @@ def test_a_file_is_previewed_confirmed_and_then_forgotten(admin_client, blitz, u
 
 
 def test_the_mapping_is_corrected_with_drop_downs(admin_client, blitz, upload, step):
-    url = upload("Datum;Sieger;Verlierer\n01.02.2024;Ann;Bob\n")
-    assert '<option value="2">2. Sieger</option>' in admin_client.get(url).text
-    columns = {"column_date": "1", "column_winner": "2", "column_loser": "3"}
+    url = upload("Nap;Nyertes;Vesztes\n01.02.2024;Ann;Bob\n")
+    assert re.search(r'name="role_2".*Nyertes.*<td>Ann</td>', admin_client.get(url).text, re.S)
+    columns = {"role_1": "date", "role_2": "winner", "role_3": "loser"}
     assert "ambiguous" in step(url, "preview", **columns)
     assert "01 Feb 2024, Ann beat Bob" in step(url, "preview", **columns, date_order="dmy")
     assert "Imported 1 match" in step(url, "confirm-2", **columns, date_order="dmy")
 
 
+def test_words_and_columns_are_asked_about_once(admin_client, upload, step):
+    table = "Date,P1,P2,Result,Notes\n2024-01-02,Ann,Bob,G,\n2024-01-02,Ann,Cy,G,draw\n"
+    url = upload(table)
+    [meaning] = admin_client.get(url).context["form"].meanings()
+    assert "on line 3 it says" in step(url, "preview", **{meaning.name: "win"})
+    assert "Ann drew with Cy" in step(url, "preview", role_5="draw")
+    assert "Imported 2 matches" in step(url, "confirm-2")
+
+    url = upload(table.replace("01-02", "01-09"))
+    assert "were used again" in admin_client.get(url).text
+    assert "Ann beat Cy" in step(url, "preview", role_5="ignore")
+    assert "Imported 2 matches" in step(url, "confirm-1")
+
+
+def test_a_role_moves_to_the_column_that_is_picked_for_it(admin_client, upload, step):
+    url = upload("Date,Winner,Loser,Played,Typed\n2024-01-02,Ann,Bob,2023-05-06,2023-05-07\n")
+    twice = {"step": "preview", "role_4": "date", "role_5": "date"}
+    assert "Only one column can be “Date”" in admin_client.post(url, twice).text
+    assert "07 May 2023, Ann" in step(url, "preview", role_1="date", role_5="date")
+
+
 def test_only_what_was_previewed_is_imported(upload, step):
     url = upload(ONE)
-    assert "Bob&lt;/b&gt; beat Ann" in step(url, "confirm-0", column_winner="3", column_loser="2")
-    step(url, "confirm-0", column_winner="3", column_loser="2")
+    assert "Bob&lt;/b&gt; beat Ann" in step(url, "confirm-0", role_3="winner", role_2="loser")
+    step(url, "confirm-0", role_3="winner", role_2="loser")
     assert not Match.objects.exists()
 
 
@@ -139,11 +160,14 @@ def test_the_preview_of_an_undo_counts_what_a_sync_voided(blitz, load, header):
 @pytest.mark.parametrize(
     ("content", "advice"),
     [
-        ("Datum;Sieger;Verlierer\n2024-01-02;Ann;Bob", "Choose them under “Columns”"),
+        ("Nap;Nyertes;Vesztes\n2024-01-02;Ann;Bob", "Choose a role above each column"),
         ("Winner,Loser\nAnn,Bob", "under “Date of undated rows”"),
         ("Date,Winner,Loser\n01/02/2024,Ann,Bob", "Set “Date order” to Day first (dmy) for"),
-        ("ID,Date,Winner,Loser\n,2024-01-02,A,B\n1,2024-01-02,A,B", "set “Match ID” to None"),
-        ("Date,Winner,Loser,Type\n2024-01-02,Ann,Bob,Cup", "choose it under “Kind”"),
+        (
+            "ID,Date,Winner,Loser\n,2024-01-02,A,B\n1,2024-01-02,A,B",
+            "set the “Match ID” column to “Ignore”",
+        ),
+        ("Date,Winner,Loser,Type\n2024-01-02,Ann,Bob,Cup", "mark it as “Kind”"),
     ],
 )
 def test_advice_names_the_forms_fields_and_no_option(admin_client, upload, content, advice):
@@ -195,7 +219,7 @@ def test_an_encoding_is_chosen_with_one_click(admin_client, blitz, step):
 def test_an_upload_creates_a_format_in_the_shape_that_its_columns_give(admin_client, step):
     table = b"Date,W,X,Y,Z\n2024-01-02,Ann,Al,Bob,Bo"
     url = send(admin_client, table, new_format="kicker/doubles", preset="club")
-    columns = {"column_winner": ["2", "3"], "column_loser": ["4", "5"]}
+    columns = {"role_2": "winner", "role_3": "winner", "role_4": "loser", "role_5": "loser"}
     assert "Ann and Al beat Bob and Bo" in step(url, "preview", **columns)
     assert "Imported 1 match" in step(url, "confirm-1", **columns)
     assert len(ratings_of(Upload.objects.get().format)) == 4

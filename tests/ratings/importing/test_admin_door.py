@@ -58,14 +58,14 @@ def duel(column, *cells):
     [
         (DUEL, {}, "winner='Winner'", "“Winner” is 'Winner'"),
         (DUEL, {"date": "2024-01-01"}, "so --date is", "so “Date of undated rows” is"),
-        (DUEL, {"starting_ratings": True}, "--column rating1=5", "under “Columns”"),
-        (DUEL, {"holds_ratings": True}, "--column player=1", "under “Columns”"),
+        (DUEL, {"starting_ratings": True}, "--column rating1=5", "in the table below"),
+        (DUEL, {"holds_ratings": True}, "--column player=1", "above each column"),
         (DUEL + "soon,Ann,Cy", {}, "with --skip-bad-rows", "“Skip bad rows”"),
         (DUEL + ",Ann,Cy", {}, "--date 2025-03-01", "under “Date of undated rows”"),
         (DUEL + "240102,Ann,Cy", {}, "--date-order ymd", "“Date order”"),
         (DUEL + "01/02/2024,Ann,Cy", {}, "--date-order dmy", "“Date order” to Day first (dmy)"),
         (DUEL + "13/02/2024,A,B\n02/13/2024,A,B", {}, "--date-order mdy", "to Month first (mdy)"),
-        ("Winner,Loser\nAnn,Bob", {}, "--column date=1", "under “Date”"),
+        ("Winner,Loser\nAnn,Bob", {}, "--column date=1", "Mark one as “Date”"),
         ("Nap;Nyertes;Vesztes\n2024-01-02;A;B", {}, "--no-header", "“The first row is a match”"),
         ("Name,Elo\nAnn,1500", {}, "import_ratings", "Tick “The file holds starting ratings”"),
         (
@@ -75,16 +75,35 @@ def duel(column, *cells):
             "tick “The file holds",
         ),
         (duel("Partner", "Cy"), {}, "--column ignore=4", "“Ignore”"),
-        (duel("Type", "Cup"), {}, "--column kind=N", "under “Kind”"),
-        (duel("ID", "", 1), {}, "--column id=none", "set “Match ID” to None"),
-        (duel("ID", 1) + "2024-01-03,Cy,Di,1", {}, "--column id=none", "set “Match ID” to None"),
-        (duel("Result", "odd"), {}, "--column result=none", "set “Result, or sets” to None"),
-        (duel("Draw", "maybe"), {}, "--column draw=none", "set “Drawn or not” to None"),
+        (duel("Notes", "draw"), {}, "--column draw=4", "set column 4 to “Drawn or not”"),
+        (duel("Count", 2), {}, "--column ignore=4", "set column 4 to “Ignore”"),
+        (duel("Result", "G"), {}, "--word G=win", "Say below"),
+        (duel("Home,Away", "Owls,Voles"), {}, "--column ignore=2", "mark the others “Ignore”"),
+        (duel("Type", "Cup"), {}, "--column kind=N", "as “Kind”"),
+        (duel("ID", "", 1), {}, "--column id=none", "set the “Match ID” column to “Ignore”"),
+        (
+            duel("ID", 1) + "2024-01-03,Cy,Di,1",
+            {},
+            "--column id=none",
+            "set the “Match ID” column to “Ignore”",
+        ),
+        (
+            duel("Result", "odd"),
+            {},
+            "--column result=none",
+            "set the “Result, or sets” column to “Ignore”",
+        ),
+        (
+            duel("Draw", "maybe"),
+            {},
+            "--column draw=none",
+            "set the “Drawn or not” column to “Ignore”",
+        ),
         (
             "Date,Home,Away,Result,Neutral\n2024-01-02,A,B,1-0,maybe",
             {},
             "--column neutral=none",
-            "set “Neutral ground” to None",
+            "set the “Neutral ground” column to “Ignore”",
         ),
         ("Date,Winners,Losers\n2024-01-02,A&B,C&D", {}, "--split '&'", "set “Between names” to &"),
         ("Date,Winner,Loser\n2024-01-02,A+B,C+D", {}, "--split '+'", "set “Between names” to +"),
@@ -93,7 +112,7 @@ def duel(column, *cells):
             "Date,Match,Player,Team,Place\n2024-01-02,1,A,x,1\n2024-01-02,1,B,x,2",
             {},
             "--column team=none",
-            "set “Player's team” to None",
+            "set the “Player's team” column to “Ignore”",
         ),
         (DUEL, {"encoding": "unheard-of"}, "--encoding cp1252", "set “Encoding” to cp1252"),
     ],
@@ -133,7 +152,9 @@ def test_every_label_that_advice_can_name_is_on_a_form(db):
     for holds_ratings in False, True:
         table = {"headers": ["A"], "columns": {}}
         upload = Upload(options={"holds_ratings": holds_ratings}, report={"table": table})
-        shown |= {field.label for field in OptionsForm(upload)}
+        form = OptionsForm(upload)
+        shown |= {field.label for field in form.settings()}
+        shown |= {label for role, label in form["role_1"].field.choices if role}
     assert shown == set(LABELS.values())
 
 

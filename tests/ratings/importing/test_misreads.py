@@ -104,8 +104,8 @@ def test_rows_once_rated_out_of_turn_stop_until_they_are_synced(blitz, load):
     load(table, "--column", "round=none", "--column", "number=none")
     misrated = ratings_of(blitz)
     with pytest.raises(CommandError, match="--sync"):
-        load(table)
-    load(table, "--sync")
+        load(table, "--afresh")
+    load(table, "--sync", "--afresh")
     assert "Imported 0 matches" in load(table)
     load(table, "--preset", "tiered", into="chess/fresh")
     assert ratings_of(blitz) == ratings_of(blitz.game.formats.get(slug="fresh")) != misrated
