@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from matchmaking.challenges.offers import close_challenges, prune_challenges
+from matchmaking.challenges.offers import close_expired_challenges, prune_challenges
 from matchmaking.conduct.restrictions import follow_strikes
 from matchmaking.inbox.mail import mail_inboxes
 from matchmaking.queue.due import formats_due
@@ -50,7 +50,7 @@ def prune_tickets(now: datetime) -> None:
 
 @sweep(lock="challenges")
 def end_challenges(now: datetime) -> None:
-    close_challenges(now)
+    close_expired_challenges(now)
     prune_challenges(now)
 
 

@@ -55,8 +55,8 @@ class BanPlayer(PreviewedAction):
         if self.is_cheater:
             count = sum(map(len, bans.matches_within(self.player, self.game).values()))
             also = f" They will be hidden, and {plural(count, 'match')} will be void."
-            if waiting := bans.unanswered_within(self.player, self.game).count():
-                also += f" {plural(waiting, 'unanswered report')} will be cancelled."
+            if waiting := bans.undecided_within(self.player, self.game).count():
+                also += f" {plural(waiting, 'unfinished match')} will be cancelled."
         return format_html("<p>{} will be banned from {}.{}</p>", who, where, also)
 
     def impacts(self, now: datetime) -> list[Impact]:

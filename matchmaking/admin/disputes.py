@@ -11,16 +11,19 @@ from django.shortcuts import redirect
 from matchmaking.admin.base import ActionAdmin
 from matchmaking.models import PlayerReport
 from matchmaking.models.reports import STATUSES, Decision
-from matchmaking.reporting.endings import SeatEnding, ending_by_places
+from matchmaking.reporting.endings import SeatEnding, ending_by_places, without_scores
 from matchmaking.reporting.rulings import resolve_dispute
+from matchmaking.reporting.steps import ending_of, stored_ending
 from matchmaking.reporting.wording import ending_in_words, named_sides
 from ratings.admin.confirm import ReasonForm, confirm, signed_by
 from ratings.admin.display import FormatFilter
 from ratings.admin.fields import TimeField
 from ratings.engine.moments import to_moment
 from ratings.engine.vocabulary import Result
+from ratings.matches.meetings import as_endings
 from ratings.matches.reading import describe_match
 from ratings.matches.schema import MAX_DURATION_SECONDS
+from ratings.matches.wording import seats_in_words
 from ratings.messages.words import duration, why_excluded
 from ratings.models.fixtures import FixtureSeat, State
 
@@ -83,6 +86,18 @@ def _ending(report: PlayerReport, data: dict[str, Any]) -> list[SeatEnding] | No
     sides = [seats for _, seats in named_sides(report.fixture.seats.all())]
     places = [data[f"place_{number}"] or 0 for number in range(len(sides))]
     return ending_by_places(sides, places, data["leavers"])
+
+
+def _now_in_log(report: PlayerReport) -> str:
+    """A fix or a server may have given the match another result than the report's."""
+    match = report.fixture.match
+    if not match or without_scores(stored_ending(report.fixture)) == without_scores(
+        ending_of(report)
+    ):
+        return ""
+    seats = list(match.participants.select_related("player").order_by("seat"))
+    names = [seat.player.name for seat in seats]
+    return f" The result is now: {seats_in_words(names, as_endings(seats))}."
 
 
 def _length_warning(report: PlayerReport) -> str:
@@ -148,7 +163,8 @@ class PlayerReportAdmin(ActionAdmin):
     @admin.display(description="claim")
     def report_in_words(self, report: PlayerReport) -> str:
         seats = list(report.fixture.seats.all())
-        return f"{report.reporter} says: {ending_in_words(seats)}."
+        who = f"{report.reporter} says" if report.reporter else "The log says"
+        return f"{who}: {ending_in_words(seats)}."
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **more: Any) -> Any:
         report = self.get_object(request, object_id)
@@ -175,7 +191,8 @@ class PlayerReportAdmin(ActionAdmin):
             self,
             request,
             title=f"Resolve {self.players(report)} in {report.fixture.format}",
-            intro=f"{self.report_in_words(report)} {objector} {objection}{_length_warning(report)}",
+            intro=f"{self.report_in_words(report)}{_now_in_log(report)} {objector} {objection}"
+            + _length_warning(report),
             form=lambda data: RulingForm(data, report),
             apply=apply,
         )

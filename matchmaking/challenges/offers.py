@@ -1,5 +1,7 @@
 """Offering, answering and ending challenges."""
 
+from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -9,6 +11,7 @@ from django.utils.translation import ngettext
 
 from matchmaking.challenges.reading import (
     available_players,
+    current_challenges,
     involving,
     is_played,
     open_challenges,
@@ -71,10 +74,11 @@ def offer_challenge(
             return _answer(challenge, Status.ACCEPTED, now)
         if challenge.challenged_id == opponent.pk:
             return challenge
-    _check_limits(format, player, opponent, own, now)
+    if refusal := limits_reached(format, player, [opponent], own, now).get(opponent.pk):
+        raise refusal
     # A challenge counts as played once its match is reported. Close it now, or it would reopen
     # beside the new one if that report were taken back.
-    close_challenges(now, involving(player))
+    close_challenges(now, Q(format=format), involving(player), involving(opponent))
     return Challenge.objects.create(
         format=format,
         challenger=player,
@@ -84,11 +88,43 @@ def offer_challenge(
     )
 
 
-def _check_limits(
-    format: Format, player: Player, opponent: Player, own: list[Challenge], now: datetime
-) -> None:
-    if sum(challenge.challenger_id == player.pk for challenge in own) >= MOST_OFFERED:
-        raise Conflict(
+def limits_reached(
+    format: Format, player: Player, opponents: Sequence[Player], own: list[Challenge], now: datetime
+) -> dict[int, Conflict]:
+    """By their keys, why the player cannot challenge these opponents. `own` are the open ones."""
+    today = Challenge.objects.filter(challenger=player, offered_at__gt=now - _DAY)
+    if refusal := _own_limit(sum(one.challenger_id == player.pk for one in own), today.count()):
+        return {opponent.pk: refusal for opponent in opponents}
+    under_way = current_challenges(now).filter(format=format, status__in=Challenge.UNDER_WAY)
+    theirs = under_way.filter(challenged__in=opponents)
+    received = Counter(theirs.values_list("challenged", flat=True))
+    refused = today.filter(format=format, status__in=(Status.DECLINED, Status.WITHDRAWN))
+    lately = set(refused.values_list("challenged", flat=True))
+    refusals = {}
+    for opponent in opponents:
+        if received[opponent.pk] >= MOST_RECEIVED:
+            refusals[opponent.pk] = Conflict(
+                "too_many_challenges_received",
+                ngettext(
+                    "{name} has {count} challenge open. Try again later.",
+                    "{name} has {count} challenges open. Try again later.",
+                    MOST_RECEIVED,
+                ),
+                name=opponent,
+                count=MOST_RECEIVED,
+            )
+        elif opponent.pk in lately:
+            refusals[opponent.pk] = Conflict(
+                "challenged_lately",
+                _("You challenged {name} in the last 24 hours. Try tomorrow."),
+                name=opponent,
+            )
+    return refusals
+
+
+def _own_limit(offered: int, today: int) -> Conflict | None:
+    if offered >= MOST_OFFERED:
+        return Conflict(
             "too_many_challenges_offered",
             ngettext(
                 "You have {count} challenge open. Play or withdraw one first.",
@@ -97,20 +133,8 @@ def _check_limits(
             ),
             count=MOST_OFFERED,
         )
-    if open_challenges(format, opponent, now).filter(challenged=opponent).count() >= MOST_RECEIVED:
-        raise Conflict(
-            "too_many_challenges_received",
-            ngettext(
-                "{name} has {count} challenge open. Try again later.",
-                "{name} has {count} challenges open. Try again later.",
-                MOST_RECEIVED,
-            ),
-            name=opponent,
-            count=MOST_RECEIVED,
-        )
-    today = Challenge.objects.filter(challenger=player, offered_at__gt=now - _DAY)
-    if today.count() >= MOST_A_DAY:
-        raise Conflict(
+    if today >= MOST_A_DAY:
+        return Conflict(
             "too_many_challenges_today",
             ngettext(
                 "You can offer {count} challenge in 24 hours.",
@@ -119,13 +143,7 @@ def _check_limits(
             ),
             count=MOST_A_DAY,
         )
-    refused = (Status.DECLINED, Status.WITHDRAWN)
-    if today.filter(format=format, challenged=opponent, status__in=refused).exists():
-        raise Conflict(
-            "challenged_lately",
-            _("You challenged {name} in the last 24 hours. Try tomorrow."),
-            name=opponent,
-        )
+    return None
 
 
 @transaction.atomic
@@ -173,6 +191,11 @@ def close_challenges(now: datetime, *only: Q) -> None:
     for status, is_due in (Status.PLAYED, is_played()), (Status.EXPIRED, Q(expires_at__lte=now)):
         if due := list(under_way.filter(is_due).values_list("pk", flat=True)):
             under_way.filter(pk__among=due).update(status=status, has_news=False)
+
+
+def close_expired_challenges(now: datetime) -> None:
+    """One that was played is left as it is until then, so that it can follow its match."""
+    close_challenges(now, Q(expires_at__lte=now))
 
 
 def prune_challenges(now: datetime) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
 
 from matchmaking.conduct.bans import bans_in_force
 from matchmaking.models import Challenge
@@ -48,7 +48,10 @@ def seats_against(player: Any, format: Any, since: Any) -> QuerySet[Any]:
 
 
 def is_played() -> Q:
-    """Whether the two players have met since the offer. An unconfirmed report counts."""
+    """Whether the two players have met since the offer. An unconfirmed report counts.
+
+    A match that is taken back or voided does not, and so its challenge is open again.
+    """
     one, other, format, since = map(OuterRef, ("challenger", "challenged", "format", "offered_at"))
     reported = (
         FixtureSeat.objects.filter(
@@ -56,11 +59,20 @@ def is_played() -> Q:
             fixture__format=format,
             fixture__report__ended_at__gte=since,
             fixture__state__in=_UNDECIDED,
+            fixture__match=None,
         )
         .alias(opponent=F("fixture__seats__player"), their_side=F("fixture__seats__side"))
         .filter(Q(side__lt=F("their_side")) | Q(side__gt=F("their_side")), opponent=other)
     )
-    return Q(Exists(seats_against(one, format, since).filter(opponent=other))) | Q(Exists(reported))
+    rated = seats_against(one, format, since).filter(opponent=other, match__voided=False)
+    return Q(Exists(rated)) | Q(Exists(reported))
+
+
+def with_outcome(challenges: QuerySet[Challenge]) -> QuerySet[Any]:
+    """Add `outcome`: the status, or `played` for one under way whose players have met."""
+    has_met = Q(status__in=Challenge.UNDER_WAY) & is_played()
+    played = When(has_met, then=Value(Challenge.Status.PLAYED.value))
+    return challenges.annotate(outcome=Case(played, default="status"))
 
 
 def current_challenges(now: datetime) -> QuerySet[Challenge]:
@@ -95,8 +107,8 @@ def challenges_met_by(
     return [key for key, one, other in pairs if side_of[one] != side_of[other]]
 
 
-def closed_challenges(format: Format, player: Player) -> QuerySet[Challenge]:
-    """The newest first."""
+def closed_challenges(format: Format, player: Player) -> QuerySet[Any]:
+    """The newest first, each with its `outcome`."""
     theirs = Challenge.objects.filter(involving(player), format=format)
-    closed = theirs.exclude(status__in=Challenge.UNDER_WAY).order_by("-pk")
+    closed = with_outcome(theirs).exclude(outcome__in=Challenge.UNDER_WAY).order_by("-pk")
     return closed.select_related("challenger", "challenged")

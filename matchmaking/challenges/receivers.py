@@ -7,7 +7,7 @@ from django.db.models import F
 from django.dispatch import receiver
 
 from matchmaking.challenges.offers import close_challenges
-from matchmaking.challenges.reading import involving
+from matchmaking.challenges.reading import involving, with_outcome
 from matchmaking.models import Challenge
 from ratings.exporting.player import Sections, in_format, listed, player_exported
 from ratings.journal.signals import player_anonymised, players_merged
@@ -38,4 +38,6 @@ def delete_challenges(player: Player, **_: Any) -> None:
 def export_challenges(player: Player, formats: list[Format], **_: Any) -> Sections:
     theirs = Challenge.objects.filter(involving(player), format__in=formats).order_by("pk")
     names = {role: f"{role}__external_id" for role in ("challenger", "challenged")}
-    return {"challenges": listed(theirs, "status offered_at expires_at", **in_format(), **names)}
+    fields = "offered_at expires_at"
+    rows = listed(with_outcome(theirs), fields, status="outcome", **in_format(), **names)
+    return {"challenges": rows}

@@ -12,7 +12,7 @@ from ratings.corrections.impact import Impact
 from ratings.corrections.introductions import games_of
 from ratings.corrections.players import formats_played_by, hide_player
 from ratings.corrections.voiding import matches_of, preview_void, void_matches
-from ratings.fixtures.states import cancel_open
+from ratings.fixtures.states import move
 from ratings.journal.audit import audit
 from ratings.journal.outbox import emit
 from ratings.messages.message import Who
@@ -93,7 +93,9 @@ def remove_cheater(
     """Ban and hide them, and void their matches where the ban holds. Returns how many."""
     ban_player(player=player, game=game, until=until, **signed)
     hide_player(player=player, **signed)
-    cancel_open(unanswered_within(player, game), Cancellation.BANNED, signed["now"])
+    # Those that were cancelled already are included, as they would still take a late result.
+    unrated = _without_result(player, game).exclude(state=State.FINISHED)
+    move(unrated, State.CANCELLED, why=Cancellation.BANNED, now=signed["now"])
     return sum(
         void_matches(format=format, match_ids=ids, because_of=player, **signed).changed
         for format, ids in matches_within(player, game).items()
@@ -112,9 +114,13 @@ def matches_within(player: Player, game: Game | None) -> dict[Format, list[int]]
     return {format: matches_of(player, format) for format in formats}
 
 
-def unanswered_within(player: Player, game: Game | None) -> FixtureQuerySet:
-    """The player's fixtures with a pending report, which will stand if nobody answers it."""
-    fixtures = Fixture.objects.of_player(player.pk).filter(state=State.REPORTED)
+def undecided_within(player: Player, game: Game | None) -> FixtureQuerySet:
+    """The player's fixtures that are being played, or wait for an answer or a ruling."""
+    return _without_result(player, game).exclude(state__in=[State.FINISHED, State.CANCELLED])
+
+
+def _without_result(player: Player, game: Game | None) -> FixtureQuerySet:
+    fixtures = Fixture.objects.of_player(player.pk).filter(match=None)
     return fixtures.filter(format__game=game) if game else fixtures
 
 

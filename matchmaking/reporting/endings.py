@@ -29,6 +29,10 @@ def sides_from(teams: Sequence[str | None]) -> Sides:
     return [side.seats for side in sides_of([Seat("", team=team) for team in teams])]
 
 
+def without_scores(ending: Sequence[SeatEnding]) -> list[SeatEnding]:
+    return [one._replace(score=None) for one in ending]
+
+
 def concedes(ending: Sequence[SeatEnding], seat: int) -> bool:
     """Whether the ending is of a 1v1 that this seat's opponent won."""
     return len(ending) == 2 and ending[1 - seat].result == Result.WIN

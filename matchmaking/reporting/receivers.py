@@ -6,11 +6,17 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from matchmaking.models import PlayerReport
 from matchmaking.models.reports import Decision
 from matchmaking.reporting.steps import report_of
-from ratings.fixtures.signals import fixture_cancelled, fixture_finished, players_reseated
+from ratings.fixtures.signals import (
+    fixture_cancelled,
+    fixture_finished,
+    players_reseated,
+    reported_ends_wanted,
+)
 from ratings.fixtures.states import move_one
-from ratings.models.fixtures import Cancellation, Fixture, State
+from ratings.models.fixtures import Cancellation, Fixture, FixtureQuerySet, State
 
 
 @receiver([fixture_finished, fixture_cancelled])
@@ -29,7 +35,15 @@ def reseat_report(fixture: Fixture, former: Mapping[int, int], now: datetime, **
     if fixture.state == State.DISPUTED and report.objector_seat in former:
         report.decision = Decision.RESOLVED
         move_one(fixture, State.FINISHED, now=now)
+    if report.objector_seat in former:
+        report.objector_seat = None
     report.save()
     fixture.seats.filter(seat__in=list(former)).update(
         has_answered=False, has_news=report.status == Decision.STANDING
     )
+
+
+@receiver(reported_ends_wanted)
+def list_reported_ends(fixtures: FixtureQuerySet, **_: Any) -> dict[int, datetime]:
+    reports = PlayerReport.objects.filter(fixture__in=fixtures)
+    return dict(reports.values_list("fixture", "ended_at"))

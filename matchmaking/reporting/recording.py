@@ -1,40 +1,47 @@
 """Recording a match that the queue did not make. From then on it is a report like any other."""
 
 import hashlib
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Sequence
 from datetime import datetime, timedelta
-from itertools import chain, takewhile
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from matchmaking.challenges.reading import challenges_met_by
 from matchmaking.conduct.bans import check_not_banned
 from matchmaking.models import Challenge, PlayerReport, QueueSettings
-from matchmaking.models.reports import STATUSES, Decision
 from matchmaking.reporting.endings import SeatEnding, ending_by_places
 from matchmaking.reporting.people import keeps_score, nameable_players
-from matchmaking.reporting.reports import check_members_report, confirm_report, dispute_report
-from matchmaking.reporting.steps import file_report
+from matchmaking.reporting.repeats import Seen, ask_about, recent_meetings
+from matchmaking.reporting.reports import (
+    check_members_report,
+    confirm_report,
+    dispute_report,
+    is_disputable,
+)
+from matchmaking.reporting.steps import file_report, hold_players, holding, report_of
 from ratings import db
 from ratings.accounts.players import ensure_player
 from ratings.engine.moments import to_moment
+from ratings.engine.sides import Seat
 from ratings.engine.vocabulary import Kind
 from ratings.fixtures.opening import Seating, open_fixture
+from ratings.fixtures.states import no_longer_open
+from ratings.matches.meetings import Meeting, as_endings, places_of
+from ratings.matches.scores import Scored, first_upset, text_contradicts
 from ratings.messages.refusals import Conflict, Forbidden, Refusal
-from ratings.models import Format, Participant, Player
-from ratings.models.fixtures import FixtureSeat, Origin, State
+from ratings.models import Format, Player
+from ratings.models.fixtures import Cancellation, Origin, State
 from ratings.predicting.predictions import shape_in_words
 from ratings.settling.settle import settle_if_quick
 
 #: Neither limit binds a scorekeeper.
 MOST_PER_HOUR, LONGEST_AGO = 20, timedelta(days=7)
-#: Two reports of the same sides that end this close together may be of one match.
-_SAME_MATCH_WITHIN = timedelta(hours=12)
+_BLAMELESS = (Cancellation.CALLED_OFF, Cancellation.TIMED_OUT, Cancellation.SERVER)
 
 
 class PlayedMatch(NamedTuple):
@@ -59,15 +66,13 @@ class PlayedMatch(NamedTuple):
             for seat, one in enumerate(ending_by_places(seats, self.places))
         ]
 
-
-class PerhapsRecorded(Conflict):
-    """Someone else's `report` may be of the same match. Ask, then send it again with the answer."""
-
-    def __init__(self, report: PlayerReport) -> None:
-        super().__init__(
-            "perhaps_recorded", _("Someone else has recorded a game between these players.")
-        )
-        self.report = report
+    @property
+    def seats(self) -> list[Seat]:
+        size = len(self.sides[0])
+        return [
+            Seat(one.result, team=str(seat // size), place=one.place)
+            for seat, one in enumerate(self.ending)
+        ]
 
 
 def record_match(
@@ -79,6 +84,7 @@ def record_match(
     now: datetime,
     same_as: str = "",
     other_than: Container[str] = (),
+    seen: Seen | None = None,
 ) -> str:
     """Returns the match's ID. Sending the same `token` and result again stores nothing more.
 
@@ -86,22 +92,36 @@ def record_match(
     Call it outside any transaction.
     """
     recorder, is_keeper = ensure_player(user), keeps_score(user)
-    _check(format, recorder, is_keeper, played, now)
-    said = (recorder.pk, token, [player.pk for player in played.players], played[1:])
-    match_id = "r-" + hashlib.blake2b(repr(said).encode(), digest_size=12).hexdigest()
-    if same_as:
-        return _answer_earlier_report(format, recorder, played, same_as, now)
     # Of two who record one match in the same moment, the second must see the first.
     with db.lock(f"record-{format.pk}"), transaction.atomic():
-        if not format.fixtures.filter(external_id=match_id).exists():
-            for twin in _twins(format, recorder, played, now):
-                if twin.fixture.external_id not in other_than:
-                    raise PerhapsRecorded(twin)
+        hold_players(player.pk for player in played.players)
+        _check(format, recorder, is_keeper, played, now)
+        match_id, is_stored = _id_for(format, recorder, token, played)
+        if is_stored:
+            return match_id
+        recent = recent_meetings(format, played.players, played.ended_at or now)
+        same = _chosen(recent, same_as) if same_as else None
+        if not same:
+            recent.sort(key=lambda one: (one.is_unrated, not _ends_as(played, one)))
+            ask_about([one for one in recent if one.external_id != same_as], other_than, seen)
             if not is_keeper:
                 _check_rate(recorder, now)
             _file(format, match_id, recorder, played, now)
+    if same:
+        _answer(format, recorder, played, same, now)
+        return same.external_id
     settle_if_quick(format, now)
     return match_id
+
+
+def _id_for(format: Format, recorder: Player, token: str, played: PlayedMatch) -> tuple[str, bool]:
+    """The same form gives the same ID, until its match is taken back. And whether it is stored."""
+    said = repr((recorder.pk, token, [player.pk for player in played.players], played[1:]))
+    while True:
+        match_id = said = "r-" + hashlib.blake2b(said.encode(), digest_size=12).hexdigest()
+        fixture = format.fixtures.filter(external_id=match_id).first()
+        if not fixture or fixture.cancellation != Cancellation.CALLED_OFF:
+            return match_id, fixture is not None
 
 
 def _check(
@@ -138,6 +158,7 @@ def _check(
         raise Refusal(
             "recorded_without_duration", _("Say how long the game lasted."), field="duration"
         )
+    _check_scores(played)
     nameable = set(nameable_players(recorder).filter(pk__among=[p.pk for p in players]))
     for player in players:
         if player not in nameable:
@@ -149,6 +170,19 @@ def _check(
             )
     for player in {recorder, *players}:
         check_not_banned(format.game_id, player.pk, player, now)
+
+
+def _check_scores(played: PlayedMatch) -> None:
+    sides = zip(played.places, played.scores, strict=False)
+    scored = [Scored("", place, score) for place, score in sides if score is not None]
+    is_draw = len(played.places) == 2 and played.places[0] == played.places[1]
+    is_uneven_draw = is_draw and len({one.score for one in scored}) > 1
+    if first_upset(scored) or is_uneven_draw or text_contradicts(played.score_text, played.seats):
+        raise Refusal(
+            "score_contradicts_result",
+            _("The score does not fit that result. Correct one of them, or leave the score out."),
+            field="score_text",
+        )
 
 
 def _check_rate(recorder: Player, now: datetime) -> None:
@@ -189,88 +223,68 @@ def _file(
     file_report(fixture, seat, ending, ended_at, played.score_text, now, recorder, at_once)
 
 
-def _similar_reports(format: Format, played: PlayedMatch, now: datetime) -> list[PlayerReport]:
-    """The reports of these same sides from about that time, the newest first."""
-    ended_at = played.ended_at or now
-    theirs = played.players[0].fixture_seats.values("fixture")
-    reports = PlayerReport.objects.filter(
-        fixture__in=theirs,
-        fixture__format=format,
-        ended_at__range=(ended_at - _SAME_MATCH_WITHIN, ended_at + _SAME_MATCH_WITHIN),
-    )
-    is_unrated = Q(fixture__state=State.CANCELLED) | Q(fixture__match__voided=True)
-    reports = reports.exclude(is_unrated | STATUSES["superseded"]).select_related("fixture")
-    ours = {frozenset(player.pk for player in side) for side in played.sides}
+def _ends_as(played: PlayedMatch, meeting: Meeting) -> bool:
+    ours = places_of([player.pk for player in played.players], played.seats)
+    return ours == places_of(meeting.players, meeting.endings)
 
-    def has_our_sides(report: PlayerReport) -> bool:
-        seats = report.fixture.seats.all()
-        return ours == {frozenset(s.player_id for s in seats if s.side == o.side) for o in seats}
 
-    return list(
-        filter(has_our_sides, reports.prefetch_related("fixture__seats__player").order_by("-pk"))
+def _chosen(recent: Sequence[Meeting], match_id: str) -> Meeting | None:
+    """The meeting to answer. One that ended with nobody to blame is simply recorded afresh."""
+    if not (same := next((one for one in recent if one.external_id == match_id), None)):
+        raise Conflict("other_record_changed", _("That other game has changed. Send yours again."))
+    if not same.is_unrated:
+        return same
+    if same.fixture and same.fixture.cancellation in _BLAMELESS:
+        return None
+    raise Conflict(
+        "same_game_is_unrated", _("That game was left unrated, and only staff can change that.")
     )
 
 
-def _twins(
-    format: Format, recorder: Player, played: PlayedMatch, now: datetime
-) -> list[PlayerReport]:
-    """Reports that may be of the same match and that the recorder has not seen, likeliest first.
-
-    Those older than the recorder's own last report are left out: they were asked about then.
-    """
-    newer = takewhile(
-        lambda similar: similar.recorded_by_id != recorder.pk, _similar_reports(format, played, now)
-    )
-    unseen = [
-        report
-        for report in newer
-        if not any(
-            seat.has_answered and seat.player == recorder for seat in report.fixture.seats.all()
-        )
-    ]
-    return sorted(unseen, key=lambda report: not _ends_as(played, report.fixture.seats.all()))
-
-
-def _ends_as(played: PlayedMatch, seats: Iterable[FixtureSeat | Participant]) -> bool:
-    ours = {p.pk: one[:2] for p, one in zip(played.players, played.ending, strict=True)}
-    return ours == {seat.player_id: (seat.result, seat.place) for seat in seats}
-
-
-def _answer_earlier_report(
-    format: Format, recorder: Player, played: PlayedMatch, match_id: str, now: datetime
-) -> str:
-    """Two people recorded one match, so let the second confirm or dispute the first's report."""
-    report = next(
-        (
-            similar
-            for similar in _similar_reports(format, played, now)
-            if similar.fixture.external_id == match_id
-        ),
-        None,
-    )
-    if not report:
-        raise Conflict(
-            "other_report_taken_back", _("That other record has been taken back. Send yours again.")
-        )
-    # Compare with the stored result if there is one, since staff may have corrected it.
-    stored = report.fixture.match.participants.all() if report.fixture.match else []
-    agrees = _ends_as(played, list(stored) or report.fixture.seats.all())
-    own = report.fixture.seats.filter(player=recorder)
-    if (
-        recorder in played.players
-        and not agrees
-        and report.status in ("pending", Decision.STANDING)
-    ):
-        objection = "Recorded another result."
-        dispute_report(
-            format=format, match_id=match_id, player=recorder, objection=objection, now=now
-        )
-    elif not agrees and report.fixture.state != State.DISPUTED:
-        raise Conflict(
-            "recorded_with_other_result",
-            _("That game is recorded with another result. Staff can correct it."),
-        )
-    elif report.fixture.state == State.REPORTED and own.filter(has_answered=False).exists():
-        confirm_report(format=format, match_id=match_id, player=recorder, now=now)
+def _answer(
+    format: Format, recorder: Player, played: PlayedMatch, same: Meeting, now: datetime
+) -> None:
+    """The record is of a match that is known, so it reports, confirms or disputes that."""
+    about: dict[str, Any] = {"format": format, "match_id": same.external_id, "now": now}
+    if same.state == State.ARRANGED:
+        return _report_arranged(recorder, played, **about)
+    if same.state == State.DISPUTED:
+        return None
+    own = recorder.fixture_seats.filter(fixture__in=[same.fixture] if same.fixture else [])
+    if not _ends_as(played, same):
+        if recorder not in played.players or (same.match and not is_disputable(same.match, now)):
+            raise Conflict(
+                "recorded_with_other_result",
+                _("That game is recorded with another result. Staff can correct it."),
+            )
+        report = same.fixture and report_of(same.fixture)
+        if report and not same.match and report.reporter == recorder:
+            raise Conflict(
+                "own_record_differs",
+                _("You gave that game another result. Take that back, or wait for the answer."),
+            )
+        dispute_report(player=recorder, objection="Recorded another result.", **about)
+    elif same.state == State.REPORTED and own.filter(has_answered=False).exists():
+        confirm_report(player=recorder, **about)
     own.update(has_answered=True, has_news=False)
-    return match_id
+    return None
+
+
+def _report_arranged(
+    recorder: Player, played: PlayedMatch, format: Format, match_id: str, now: datetime
+) -> None:
+    with holding(format, match_id, now) as fixture:
+        if not fixture or fixture.state != State.ARRANGED:
+            raise no_longer_open()
+        roster, keys = list(fixture.seats.all()), [player.pk for player in played.players]
+        paired = [seat.player_id for seat in roster]
+        if places_of(paired, as_endings(roster)).keys() != places_of(keys, played.seats).keys():
+            raise Refusal(
+                "arranged_with_other_sides", _("That game has other sides."), field="sides"
+            )
+        endings = dict(zip(keys, played.ending, strict=True))
+        seat = paired.index(recorder.pk) if recorder.pk in paired else None
+        # Only a scorekeeper is named as its recorder, so that no player can take the match back.
+        keeper = recorder if seat is None else None
+        ending, ended_at = [endings[key] for key in paired], played.ended_at or now
+        file_report(fixture, seat, ending, ended_at, played.score_text, now, keeper)

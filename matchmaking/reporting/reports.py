@@ -10,13 +10,12 @@ Call these functions outside any transaction.
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from matchmaking.conduct.bans import check_not_banned
 from matchmaking.models import PlayerReport
 from matchmaking.models.reports import Decision
-from matchmaking.reporting.endings import SeatEnding, ending_by_outcome
+from matchmaking.reporting.endings import SeatEnding, ending_by_outcome, without_scores
 from matchmaking.reporting.steps import (
     agree,
     dispute,
@@ -24,17 +23,20 @@ from matchmaking.reporting.steps import (
     file_report,
     holding,
     let_stand,
+    report_for_match,
     report_of,
     sides_in,
+    stored_ending,
 )
+from ratings.fixtures.opening import fixture_for
 from ratings.fixtures.states import move_one, no_longer_open
 from ratings.jobs.sweeps import isolated
 from ratings.messages.refusals import Conflict, Forbidden, Refusal
-from ratings.models import Format, Player
-from ratings.models.fixtures import Cancellation, Fixture, State
+from ratings.models import Format, Match, Player
+from ratings.models.fixtures import Cancellation, Fixture, Origin, State
 
 MAX_OBJECTION_LENGTH = 500
-#: How long a match that stood at once can be disputed.
+#: How long a result can be disputed.
 DISPUTABLE_FOR = timedelta(days=7)
 
 
@@ -66,9 +68,13 @@ def report_own_match(
         fixture, seat = _answerable_seat(held, player, now)
         if isinstance(outcome, str):
             outcome = ending_by_outcome(sides_in(fixture), seat, outcome, leavers)
-        if not (report := report_of(fixture)):
+        if fixture.match:
+            report, known = report_for_match(fixture, fixture.match, now), stored_ending(fixture)
+        elif pending := report_of(fixture):
+            report, known = pending, ending_of(pending)
+        else:
             return file_report(fixture, seat, outcome, ended_at or now, score_text, now)
-        if ending_of(report) != list(outcome):
+        if without_scores(known) != without_scores(outcome):
             if report.seat == seat:
                 raise Conflict("already_reported", _("You have already reported this match."))
             dispute(report, seat, "Reported another result.", now)
@@ -96,20 +102,39 @@ def dispute_report(
             field="objection",
         )
     with holding(format, match_id, now) as held:
+        match = format.matches.filter(external_id=match_id).first()
+        if match and not held and is_disputable(match, now):
+            held = fixture_for(match, now)
         fixture, seat = _answerable_seat(held, player, now)
-        dispute(_report_to_answer(fixture, seat), seat, objection.strip(), now)
+        report = (
+            report_for_match(fixture, match, now) if match else _report_to_answer(fixture, seat)
+        )
+        dispute(report, seat, objection.strip(), now)
 
 
-def disputable_reports(now: datetime) -> QuerySet[PlayerReport]:
-    """Those that stood at once, and not too long ago."""
-    standing = PlayerReport.objects.filter(decision=Decision.STANDING)
-    return standing.filter(fixture__state=State.FINISHED, reported_at__gt=now - DISPUTABLE_FOR)
+def is_disputable(match: Match, now: datetime) -> bool:
+    """Any result is, for a week, where members run the games. A ruling on it is the last word."""
+    if match.voided or match.format.rules.run_by != "members":
+        return False
+    if not (fixture := getattr(match, "fixture", None)):
+        return now - match.ended_at < DISPUTABLE_FOR
+    report = report_of(fixture)
+    is_ruled = report and report.decision == Decision.RESOLVED and report.objector_seat is not None
+    if fixture.state != State.FINISHED or is_ruled:
+        return False
+    since = match.ended_at if fixture.origin == Origin.LOG else fixture.changed_at
+    return now - since < DISPUTABLE_FOR
 
 
 def call_off(*, format: Format, match_id: str, player: Player, now: datetime) -> None:
-    """Ask to cancel the match without blame. That happens once someone on every side has asked."""
+    """Ask to cancel an unreported match. That happens once someone on every side has asked."""
     with holding(format, match_id, now) as held:
         fixture, seat = _open_seat(held, player)
+        if fixture.state == State.REPORTED:
+            raise Conflict(
+                "reported_match_stays",
+                _("This match has been reported, so it cannot be called off."),
+            )
         fixture.seats.filter(seat=seat).update(calls_off=True)
         seats = fixture.seats.all()
         if {one.side for one in seats if one.calls_off} == {one.side for one in seats}:
@@ -151,7 +176,7 @@ def _open_seat(fixture: Fixture | None, player: Player) -> tuple[Fixture, int]:
 
 def _answerable_seat(fixture: Fixture | None, player: Player, now: datetime) -> tuple[Fixture, int]:
     """The player's seat in a fixture that is open, or whose result can still be disputed."""
-    if fixture and not fixture.is_open and disputable_reports(now).filter(fixture=fixture).exists():
+    if fixture and fixture.match and is_disputable(fixture.match, now):
         return fixture, _seat_of(fixture, player)
     return _open_seat(fixture, player)
 
@@ -164,6 +189,6 @@ def _seat_of(fixture: Fixture, player: Player) -> int:
 
 def _report_to_answer(fixture: Fixture, seat: int) -> PlayerReport:
     """Nobody answers their own report while it is pending."""
-    if not (report := report_of(fixture)) or (fixture.is_open and report.seat == seat):
+    if not (report := report_of(fixture)) or report.seat == seat:
         raise Conflict("no_report_to_answer", _("Your opponent has not reported this match."))
     return report

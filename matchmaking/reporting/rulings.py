@@ -7,9 +7,10 @@ from typing import Any
 from matchmaking.models import PlayerReport
 from matchmaking.models.reports import Decision
 from matchmaking.reporting.endings import SeatEnding
-from matchmaking.reporting.steps import as_result, ending_of, holding
+from matchmaking.reporting.steps import as_result, ending_of, holding, stored_ending
 from ratings.corrections.fixing import Fix, fix_match, start_before
 from ratings.corrections.voiding import void_matches
+from ratings.engine.sides import Seat, sides_of
 from ratings.fixtures.following import seats_in_match
 from ratings.fixtures.states import move_one
 from ratings.journal.audit import audit
@@ -43,7 +44,7 @@ def resolve_dispute(
             )
         report = fixture.report
         if ending:
-            _retime(fixture, report, ended_at or report.ended_at)
+            _retime(fixture, report, ended_at or (fixture.match or report).ended_at)
         # A strike counts from the ruling.
         report.decision, report.decided_at = Decision.RESOLVED, now if ending else None
         report.save()
@@ -73,26 +74,35 @@ def _give_result(
     signed: dict[str, Any],
 ) -> None:
     """The result is worked out and validated once. Then it joins the log, or corrects it."""
-    reported = ending_of(report)
-    if [one._replace(score=None) for one in reported] == list(ending):
-        ending = reported  # It is upheld, with its scores.
+    before = stored_ending(fixture) if fixture.match else ending_of(report)
+    # A score belongs to the order of finishing that it was given for.
+    if keeps_score := _places_in(fixture, before) == _places_in(fixture, ending):
+        ending = [new._replace(score=old.score) for new, old in zip(ending, before, strict=True)]
     if duration is None and fixture.started_at:
         duration = max(0, (report.ended_at - fixture.started_at).total_seconds())
     result = as_result(report, ending, duration)
     if not (match := fixture.match):
+        if not keeps_score:
+            result = result.model_copy(update={"score_text": None})
         store_results(
             format=fixture.format, reports=[result], now=signed["now"], cause=Cause.RULING
         )
         return
     players = list(match.participants.order_by("seat").values_list("player", flat=True))
     seats: dict[int, dict[str, Any]] = {
-        in_match: {"result": ending[seat].result, "place": ending[seat].place}
+        in_match: ending[seat]._asdict()
         for seat, in_match in seats_in_match(fixture, players).items()
     }
-    fix_match(
-        match=match, fix=Fix(ended_at=report.ended_at, duration=duration, seats=seats), **signed
-    )
+    details = {} if keeps_score else {"score_text": None}
+    fix = Fix(ended_at=report.ended_at, duration=duration, seats=seats, details=details)
+    fix_match(match=match, fix=fix, **signed)
     move_one(fixture, State.FINISHED, now=signed["now"])
+
+
+def _places_in(fixture: Fixture, ending: Sequence[SeatEnding]) -> list[int]:
+    teams = fixture.seats.values_list("team", flat=True)
+    seats = [Seat(e.result, team=t, place=e.place) for e, t in zip(ending, teams, strict=False)]
+    return [side.place for side in sides_of(seats)]
 
 
 def _give_no_result(fixture: Fixture, signed: dict[str, Any]) -> None:

@@ -1,6 +1,6 @@
 """The steps in a report's life, each taken while `holding` its fixture."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
@@ -13,13 +13,14 @@ from matchmaking.models.reports import Decision
 from matchmaking.reporting.endings import SeatEnding, Sides, concedes, sides_from
 from ratings.engine.moments import to_moment
 from ratings.engine.vocabulary import Result
+from ratings.fixtures.following import seats_in_match
 from ratings.fixtures.states import move_one
 from ratings.matches.schema import MatchReport
 from ratings.matches.storing import store_results, time_faults
 from ratings.messages.refusals import Refusal
 from ratings.messages.validation import validated
-from ratings.models import Format, Player
-from ratings.models.fixtures import Fixture, State
+from ratings.models import Format, Match, Participant, Player
+from ratings.models.fixtures import Fixture, FixtureSeat, State
 from ratings.settling.settle import settle_if_quick
 
 
@@ -27,10 +28,18 @@ from ratings.settling.settle import settle_if_quick
 def holding(format: Format, match_id: str, now: datetime) -> Iterator[Fixture | None]:
     """Lock the fixture with this ID, if there is one. Afterwards, rate any result it was given."""
     with transaction.atomic():
-        # Any match is locked before its fixture, as a correction locks them.
+        # Players, then any match, then the fixture: the order of a merge, a ban and a fix.
+        roster = FixtureSeat.objects.filter(fixture__format=format, fixture__external_id=match_id)
+        hold_players(roster.values_list("player", flat=True))
         format.matches.select_for_update(no_key=True).filter(external_id=match_id).first()
         yield format.fixtures.filter(external_id=match_id).locked().first()
     settle_if_quick(format, now)
+
+
+def hold_players(keys: Iterable[int]) -> None:
+    """Wait for any merge, ban or erasure of these players, and hold back the next."""
+    players = Player.objects.filter(pk__among=list(keys))
+    list(players.select_for_update(no_key=True).order_by("pk").values_list("pk"))
 
 
 def sides_in(fixture: Fixture) -> Sides:
@@ -43,6 +52,24 @@ def report_of(fixture: Fixture) -> PlayerReport | None:
 
 def ending_of(report: PlayerReport) -> list[SeatEnding]:
     return list(map(SeatEnding._make, report.fixture.seats.values_list(*SeatEnding._fields)))
+
+
+def stored_ending(fixture: Fixture) -> list[SeatEnding]:
+    """How its match ended, with any correction, in the order of the roster."""
+    stored = list(Participant.objects.filter(match=fixture.match_id).order_by("seat"))
+    in_match = seats_in_match(fixture, [seat.player_id for seat in stored]).values()
+    return [SeatEnding(stored[n].result, stored[n].place, stored[n].score) for n in in_match]
+
+
+def report_for_match(fixture: Fixture, match: Match, now: datetime) -> PlayerReport:
+    """A dispute is kept on a report. One is made, in nobody's name, for a result that had none."""
+    if report := report_of(fixture):
+        return report
+    for seat, end in enumerate(stored_ending(fixture)):
+        fixture.seats.filter(seat=seat).update(**end._asdict())
+    return PlayerReport.objects.create(
+        fixture=fixture, reported_at=now, stands_at=now, ended_at=match.ended_at
+    )
 
 
 def file_report(
@@ -67,7 +94,7 @@ def file_report(
     move_one(fixture, State.REPORTED, now=now)
     for n, end in enumerate(ending):
         fixture.seats.filter(seat=n).update(
-            is_awaited=True, has_answered=n == seat, **end._asdict()
+            is_awaited=True, has_answered=n == seat, calls_off=False, **end._asdict()
         )
     if seat is None or stands_at_once or concedes(ending, seat):
         fixture.seats.update(is_awaited=False, has_news=Q(has_answered=False))

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
-from matchmaking.reporting.reports import disputable_reports
+from matchmaking.reporting.reports import MAX_OBJECTION_LENGTH, is_disputable
 from pages.layout.namesakes import tell_apart
 from pages.layout.scopes import with_closing
 from pages.matches.arithmetic import doubts_before, formula_parts, workings
@@ -19,7 +19,7 @@ from ratings.engine.moments import to_moment
 from ratings.engine.sides import Side
 from ratings.engine.tiers import Badges, Division
 from ratings.formats.registry import get_format
-from ratings.matches.reading import MatchView, ParticipantView, describe_match, sides_in
+from ratings.matches.reading import MatchView, ParticipantView, describe_match, get_match, sides_in
 from ratings.matches.scores import score_text_of
 from ratings.messages.words import kind_name
 from ratings.models import Format, Player
@@ -79,6 +79,8 @@ def show_match(request: HttpRequest, game: str, format: str, match: str) -> Http
         "kind": kind_name(view["kind"]),
         "in_scope": f"?{urlencode({'season': asked})}" if in_season else "",
         "sums": sums[::-1] if in_season else sums,
+        "state": found.fixtures.filter(external_id=match).values_list("state", flat=True).first(),
+        "max_objection": MAX_OBJECTION_LENGTH,
         "may_dispute": _may_dispute(viewing_player(request), found, view),
         "exclusions": exclusions(view, rules),
     }
@@ -87,7 +89,6 @@ def show_match(request: HttpRequest, game: str, format: str, match: str) -> Http
 
 def _may_dispute(viewer: Player | None, format: Format, match: MatchView) -> bool:
     players = [who["player"] for who in match["participants"]]
-    if not viewer or viewer.external_id not in players or match["voided"]:
+    if not viewer or viewer.external_id not in players or not match["ended_at"]:
         return False
-    fixtures = format.fixtures.filter(external_id=match["id"])
-    return disputable_reports(timezone.now()).filter(fixture__in=fixtures).exists()
+    return is_disputable(get_match(format, match["id"]), timezone.now())

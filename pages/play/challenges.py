@@ -73,6 +73,8 @@ def _lists(format: Format, player: Player, search: str, now: datetime) -> dict[s
         opponents = suggest_opponents(format, player, now, besides=engaged)
     shown = [c.opponent_of(player) for c in under_way + closed] + [o.player for o in opponents]
     names = distinct_names({one.external_id: one.name for one in shown})
+    limits = offers.limits_reached(format, player, [o.player for o in opponents], under_way, now)
+    why_not = {key: FormDoor().word(refusal.message) for key, refusal in limits.items()}
 
     def row(challenge: Challenge) -> ChallengeRow:
         other, is_own = challenge.opponent_of(player), challenge.challenger_id == player.pk
@@ -82,8 +84,10 @@ def _lists(format: Format, player: Player, search: str, now: datetime) -> dict[s
 
     return {
         "under_way": list(map(row, under_way)),
-        "closed": list(map(row, closed)),
-        "opponents": [(one, names[one.player.external_id]) for one in opponents],
+        "closed": [(row(one), Status(one.outcome).label) for one in closed],
+        "opponents": [
+            (one, names[one.player.external_id], why_not.get(one.player.pk)) for one in opponents
+        ],
         "engaged": engaged,
         "search": search,
     }

@@ -4,23 +4,24 @@ from datetime import datetime
 from operator import attrgetter
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Prefetch, Q
 
 from matchmaking.models import PlayerReport
 from matchmaking.models.reports import STATUSES, Decision
-from matchmaking.reporting.reports import DISPUTABLE_FOR
+from matchmaking.reporting.repeats import Seen
+from matchmaking.reporting.reports import DISPUTABLE_FOR, is_disputable
+from matchmaking.reporting.steps import report_of
 from matchmaking.reporting.wording import (
     awaited_in_words,
-    ending_in_words,
-    engine_seats,
     named_sides,
 )
 from pages.play.chosen_sides import sheet_query
 from ratings.engine.sides import sides_of
+from ratings.matches.meetings import Meeting, as_endings, places_of
 from ratings.matches.reading import describe_fixtures
 from ratings.matches.scores import score_text_for
-from ratings.matches.wording import versus
-from ratings.models import Format, Player
+from ratings.matches.wording import ending_in_words, side_name, versus
+from ratings.models import Format, Participant, Player
 from ratings.models.fixtures import State
 
 _MOST_SHOWN = 10
@@ -37,7 +38,7 @@ def recorded_matches(
         return []
     seats = player.fixture_seats.all()
     reports = PlayerReport.objects.filter(fixture__format=format).order_by("-pk")
-    reports = reports.select_related("fixture")
+    reports = reports.select_related("fixture__match__format")
     recorded = reports.filter(recorded_by__isnull=False).exclude(STATUSES["superseded"])
     # A pending report on a match from the queue is left out, since the lobby shows it.
     asks = Q(is_awaited=True, fixture__state=State.REPORTED)
@@ -51,46 +52,63 @@ def recorded_matches(
         played = recorded.filter(fixture__in=seats.values("fixture"))
         kept = recorded.filter(recorded_by=player, seat=None)
         groups += [rows.filter(reported_at__gt=now - DISPUTABLE_FOR) for rows in (played, kept)]
-    groups = [group.prefetch_related("fixture__seats__player") for group in groups]
+    stored = Participant.objects.select_related("player").order_by("seat")
+    related = "fixture__seats__player", Prefetch("fixture__match__participants", stored)
+    groups = [group.prefetch_related(*related) for group in groups]
     shown = list(dict.fromkeys(report for group in groups for report in group[:_MOST_SHOWN]))
     matches = describe_fixtures(format, [report.fixture for report in shown])
+    seen = Seen.so_far() if shown else None
     return [
-        summary_of(report) | _part_in(report, player, now) | {"match": match}
+        summary_of(_meeting_of(report)) | _part_in(report, player, seen, now) | {"match": match}
         for report, match in zip(shown, matches, strict=True)
     ]
 
 
-def summary_of(report: PlayerReport) -> dict[str, Any]:
-    seats = list(report.fixture.seats.all())
-    endings = engine_seats(seats)
+def _meeting_of(report: PlayerReport) -> Meeting:
+    fixture, match = report.fixture, report.fixture.match
+    seats = match.participants.all() if match else fixture.seats.all()
+    return Meeting(fixture.external_id, (match or report).ended_at, [*seats], match, fixture)
+
+
+def summary_of(meeting: Meeting) -> dict[str, Any]:
+    """The result as it stands. Its reporter is named only while that is still what they said."""
+    seats, endings = meeting.seats, meeting.endings
+    report = meeting.fixture and report_of(meeting.fixture)
+    said = list(report.fixture.seats.all()) if report else []
+    reported = places_of([seat.player_id for seat in said], as_endings(said))
+    is_as_reported = reported == places_of(meeting.players, endings)
+    names, sides = [seat.player.name for seat in seats], sides_of(endings)
     # The score follows the ending, which names the best side first.
-    finish = sorted(sides_of(endings), key=attrgetter("place"))
+    finish = sorted(sides, key=attrgetter("place"))
     scores = [seats[side.seats[0]].score for side in finish]
     points = "–".join("?" if score is None else f"{score:.15g}" for score in scores)
+    source = meeting.match or report
     return {
+        "meeting": meeting,
         "report": report,
-        "title": versus([name for name, _ in named_sides(seats)]),
-        "ending": ending_in_words(seats),
-        "score": score_text_for(report.score_text, endings, finish[0])
+        "reporter": report.reporter if report and is_as_reported else None,
+        "title": versus([side_name(names[n] for n in side.seats) for side in sides]),
+        "ending": ending_in_words(names, endings) if source else "",
+        "score": score_text_for((source and source.score_text) or "", endings, finish[0])
         or (points if set(scores) != {None} else ""),
-        "awaited": awaited_in_words(seats),
+        "awaited": awaited_in_words(said),
     }
 
 
-def _part_in(report: PlayerReport, player: Player, now: datetime) -> dict[str, Any]:
-    seats = list(report.fixture.seats.all())
+def _part_in(
+    report: PlayerReport, player: Player, seen: Seen | None, now: datetime
+) -> dict[str, Any]:
+    seats, match = list(report.fixture.seats.all()), report.fixture.match
     own = next((seat for seat in seats if seat.player == player), None)
     sides = [[seats[n].player for n in members] for _, members in named_sides(seats)]
     sides.sort(key=lambda side: player not in side)
-    is_pending, is_reporter = (
-        report.fixture.state == State.REPORTED,
-        own and own.seat == report.seat,
-    )
-    stands = report.status == Decision.STANDING and now - report.reported_at < DISPUTABLE_FOR
+    is_pending = report.fixture.state == State.REPORTED
+    is_reporter = own and own.seat == report.seat
+    stands = match and is_disputable(match, now)
     return {
         "own": own,
         "is_urgent": own and (own.has_news or (is_pending and own.is_awaited)),
         "may_take_back": is_pending and is_reporter and report.recorded_by_id,
         "may_dispute": own and (stands or (is_pending and not is_reporter)),
-        "again": sheet_query(sides, len(sides[0])),
+        "again": f"{sheet_query(sides, len(sides[0]))}&again={seen}",
     }

@@ -21,7 +21,8 @@ from matchmaking.conduct.bans import ban_on
 from matchmaking.models import QueueSettings
 from matchmaking.reporting import people
 from matchmaking.reporting.endings import OUTCOMES
-from matchmaking.reporting.recording import PerhapsRecorded, PlayedMatch, record_match
+from matchmaking.reporting.recording import PlayedMatch, record_match
+from matchmaking.reporting.repeats import PerhapsRecorded, Seen
 from matchmaking.reporting.reports import MAX_OBJECTION_LENGTH
 from pages.play.chosen_sides import Sheet
 from pages.play.recorded_matches import recorded_matches, summary_of
@@ -120,7 +121,7 @@ def record(request: HttpRequest, game: str, format: str) -> HttpResponse:
         except PerhapsRecorded as doubt:
             typed = [(name, request.POST.get(name, "")) for name in form.fields]
             typed += [("other_than", match_id) for match_id in request.POST.getlist("other_than")]
-            context |= {"twin": summary_of(doubt.report), "typed": typed}
+            context |= {"twins": list(map(summary_of, doubt.meetings)), "typed": typed}
             return render(request, "pages/play/recording/twin.html", context)
         except Refusal as refusal:
             messages.error(request, FormDoor(form).word(refusal.message))
@@ -162,5 +163,6 @@ def _act(request: HttpRequest, user: User, sheet: Sheet, form: ResultForm, now: 
         now=now,
         same_as=posted.get("same_as", ""),
         other_than=posted.getlist("other_than"),
+        seen=Seen.read(request.GET.get("again", "")),
     )
     return "?" + urlencode({"recorded": match_id})

@@ -63,13 +63,17 @@ def ask_for_record(*, user: User, player: Player | None, now: datetime) -> None:
 
 
 @transaction.atomic
-def approve_request(asked: RecordRequest, *, actor: str, reason: str, now: datetime) -> Player:
+def approve_request(
+    asked: RecordRequest, *, actor: str, reason: str, now: datetime, keeps_twins: bool = False
+) -> Player:
     """The claimed player gets their account, and whatever they have played since they signed up."""
     _take(asked)
     player = Player.objects.select_for_update().get(pk=asked.player_id)
     check_claimable(player)
     own = ensure_player(asked.user)
-    merge_players(source=own, into=player, actor=actor, reason=reason, now=now)
+    merge_players(
+        source=own, into=player, actor=actor, reason=reason, now=now, keeps_twins=keeps_twins
+    )
     close_claims(player, asked.user)
     return player
 

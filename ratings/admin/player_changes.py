@@ -4,6 +4,7 @@ from datetime import datetime
 
 from ratings.admin.changes import AuditArguments, PreviewedAction, Stored
 from ratings.admin.display import rerate
+from ratings.admin.twins import twins_html
 from ratings.corrections.anonymising import anonymise_player
 from ratings.corrections.impact import Impact
 from ratings.corrections.players import (
@@ -42,15 +43,21 @@ class MergePlayers(PreviewedAction):
     name = "merge players"
     source: Stored[Player]
     into: Stored[Player]
+    keeps_twins: bool = False
 
     def subject(self) -> object:
         return subject_of(self.source), subject_of(self.into)
 
+    def preview(self, now: datetime) -> str:
+        return twins_html(self.source, self.into, self.keeps_twins)
+
     def impacts(self, now: datetime) -> list[Impact]:
-        return preview_merge(source=self.source, into=self.into, now=now)
+        return preview_merge(
+            source=self.source, into=self.into, now=now, keeps_twins=self.keeps_twins
+        )
 
     def apply(self, signed: AuditArguments) -> str:
-        merge_players(source=self.source, into=self.into, **signed)
+        merge_players(source=self.source, into=self.into, keeps_twins=self.keeps_twins, **signed)
         return f"Merged into {self.into}. {rerate(formats_played_by(self.into))}"
 
 

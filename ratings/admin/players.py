@@ -27,6 +27,7 @@ from ratings.admin.match_changes import VoidMatches, all_matches_of
 from ratings.admin.matches import confirm_void
 from ratings.admin.player_changes import AnonymisePlayer, CorrectKind, HidePlayer, MergePlayers
 from ratings.admin.resubmission import note_submission
+from ratings.admin.twins import keeps_twins_field
 from ratings.corrections.anonymising import check_erasable
 from ratings.corrections.players import (
     check_kind,
@@ -67,6 +68,7 @@ class MergeForm(ReasonForm):
         may_be_erased=True,
         help_text="This player stays, and gets the other's matches.",
     )
+    keeps_twins = keeps_twins_field()
 
 
 class KindForm(ReasonForm):
@@ -233,7 +235,9 @@ class PlayerAdmin(StaffAdmin):
             title=f"Merge {source.name_and_id}",
             intro="Matches between the two become self-play. A merge cannot be undone.",
             form=MergeForm,
-            change=lambda data: MergePlayers(source=source, into=data["into"]),
+            change=lambda data: MergePlayers(
+                source=source, into=data["into"], keeps_twins=data["keeps_twins"]
+            ),
             permissions=["ratings.change_player"],
         )
 

@@ -12,21 +12,38 @@ from ratings.admin.base import ReadOnlyAdmin, refusals
 from ratings.admin.changes import AuditArguments, PreviewedAction, Stored
 from ratings.admin.confirm import ReasonForm, confirm, confirm_change, one_at_a_time, signed_by
 from ratings.admin.display import rerate
+from ratings.admin.twins import keeps_twins_field, twins_html
 from ratings.corrections.impact import Impact
 from ratings.corrections.players import formats_played_by, preview_merge
+from ratings.corrections.twins import twins_in_merge
 from ratings.models import Player, RecordRequest
+
+
+def _own_player(asked: RecordRequest) -> Player | None:
+    return Player.objects.filter(user=asked.user).first()
+
+
+class TwinsForm(ReasonForm):
+    keeps_twins = keeps_twins_field()
 
 
 class ApproveClaim(PreviewedAction):
     name = "approve claim"
     asked: Stored[RecordRequest]
+    keeps_twins: bool = False
+
+    def preview(self, now: datetime) -> str:
+        own = _own_player(self.asked)
+        return twins_html(own, self.asked.player, self.keeps_twins) if own else ""
 
     def impacts(self, now: datetime) -> list[Impact]:
-        own = Player.objects.filter(user=self.asked.user).first()
-        return preview_merge(source=own, into=self.asked.player, now=now) if own else []
+        if not (own := _own_player(self.asked)):
+            return []
+        into = self.asked.player
+        return preview_merge(source=own, into=into, now=now, keeps_twins=self.keeps_twins)
 
     def apply(self, signed: AuditArguments) -> str:
-        player = approve_request(self.asked, **signed)
+        player = approve_request(self.asked, keeps_twins=self.keeps_twins, **signed)
         return f"{self.asked.user} is now {player}. {rerate(formats_played_by(player))}"
 
 
@@ -54,14 +71,18 @@ class RecordRequestAdmin(ReadOnlyAdmin):
     @admin.action(description="Approve", permissions=["decide"])
     @one_at_a_time
     def approve(self, request: HttpRequest, asked: RecordRequest) -> HttpResponse:
+        own = _own_player(asked)
+        form = TwinsForm if own and twins_in_merge(own, asked.player) else ReasonForm
         return confirm_change(
             self,
             request,
             title=f"Approve {asked}",
             intro="The record gets their account, and what they have played with it. "
             "This cannot be undone, so be sure who is asking.",
-            form=lambda data: ReasonForm(data, initial={"reason": "It is their record."}),
-            change=lambda _: ApproveClaim(asked=asked),
+            form=lambda data: form(data, initial={"reason": "It is their record."}),
+            change=lambda data: ApproveClaim(
+                asked=asked, keeps_twins=data.get("keeps_twins", False)
+            ),
             permissions=["ratings.change_player"],
         )
 

@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import combinations
 from typing import Any, NamedTuple
 
 from ratings.admin.resubmission import digest
 from ratings.engine.rules import Rules
 from ratings.engine.sides import Seat, contradictions_in, sides_of
+from ratings.matches.scores import Scored, first_upset
 from ratings.matches.wording import side_name
 from ratings.messages.words import plural
 from ratings.models import Player
@@ -21,14 +21,6 @@ class Question(NamedTuple):
     slips: list[str]
     answer: str  # what the form must post to go on, which holds for these slips alone
     is_answered: bool
-
-
-class _Scored(NamedTuple):
-    """A side whose members share one score."""
-
-    name: str
-    place: int
-    score: Any
 
 
 def question_about(slips: list[str], posted: str | None) -> Question | None:
@@ -89,14 +81,11 @@ def _scores_against_result(members: Sequence[Member]) -> list[str]:
         # Whoever left loses, even from in front.
         if len(scores) == 1 and not any(seats[n].has_left for n in side.seats):
             name = side_name(members[n][0].name_and_id for n in side.seats)
-            scored.append(_Scored(name, side.place, scores.pop()))
-    pairs = [(one, other) for one, other in combinations(scored, 2) if one.place < other.place]
-    upsets = [(one, other) for one, other in pairs if one.score < other.score]
-    # Three or more scores that rise with the places are times or strokes, where the lowest wins.
-    if len(scored) > 2 and all(one.score <= other.score for one, other in pairs):
+            scored.append(Scored(name, side.place, scores.pop()))
+    if not (upset := first_upset(scored)):
         return []
+    one, other = upset
     return [
         f"{one.name} would beat {other.name} with the lower score, "
         f"{one.score:.15g} against {other.score:.15g}."
-        for one, other in upsets[:1]
     ]

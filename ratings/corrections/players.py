@@ -10,6 +10,7 @@ from ratings import db
 from ratings.corrections.careers import first_match_of, mark_matches_of
 from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.starting import store_starts
+from ratings.corrections.twins import drop_twins, twins_in_merge
 from ratings.corrections.voiding import matches_of
 from ratings.engine.records import Played, Start
 from ratings.fixtures.following import follow_merge
@@ -29,16 +30,31 @@ def formats_played_by(player: Player) -> list[Format]:
     return list(Format.objects.filter(pk__in=played.values("format")).select_related("game"))
 
 
-def merge_players(*, source: Player, into: Player, actor: str, reason: str, now: datetime) -> None:
-    """Give `source`'s matches, AIs and account to `into`. Its ID then stands for `into` too."""
-    db.atomic_with_retry(lambda: _merge(source, into, actor, reason, now))
+def merge_players(
+    *,
+    source: Player,
+    into: Player,
+    actor: str,
+    reason: str,
+    now: datetime,
+    keeps_twins: bool = False,
+) -> None:
+    """Give `source`'s matches, AIs and account to `into`. Its ID then stands for `into` too.
+
+    A match that was entered under both is kept once, unless staff say that those were two.
+    """
+    db.atomic_with_retry(lambda: _merge(source, into, actor, reason, now, keeps_twins))
 
 
-def _merge(source: Player, into: Player, actor: str, reason: str, now: datetime) -> None:
+def _merge(
+    source: Player, into: Player, actor: str, reason: str, now: datetime, keeps_twins: bool
+) -> None:
     # The lock waits for results that are being stored for either, and holds back new ones.
     locked = Player.objects.select_for_update().order_by("pk").in_bulk([source.pk, into.pk])
     source, into = locked[source.pk], locked[into.pk]
     _check_merge(source, into)
+    if not keeps_twins:
+        drop_twins(source, into, actor=actor, reason=reason, now=now)
     _mark_their_matches(source, Cause.MERGE, now)
     moved = source.participations.count()
     source.participations.update(player=into)
@@ -74,19 +90,27 @@ def _mark_their_matches(player: Player, cause: Cause, now: datetime) -> None:
         mark_matches_of(format, [player.pk], cause, now)
 
 
-def preview_merge(*, source: Player, into: Player, now: datetime) -> list[Impact]:
+def preview_merge(
+    *, source: Player, into: Player, now: datetime, keeps_twins: bool = False
+) -> list[Impact]:
     _check_merge(source, into)
+    twins = [] if keeps_twins else twins_in_merge(source, into)
+    dropped = {one.dropped.match.pk: one.format for one in twins if one.dropped.match}
 
     def merged(match: Played) -> Played:
+        if match.id in dropped:
+            match = match.under(voided=True)
         return match._replace(
             players=tuple(into.pk if p == source.pk else p for p in match.players)
         )
 
     inherited, impacts = _inherited_starts(source, into), []
-    for format in dict.fromkeys([*formats_played_by(source), *inherited]):
+    for format in dict.fromkeys([*formats_played_by(source), *inherited, *dropped.values()]):
         starts = {into.pk: inherited[format]} if format in inherited else {}
-        matches = list(map(merged, read_matches(matches_of(source, format))))
+        keys = {*matches_of(source, format), *(key for key in dropped if dropped[key] == format)}
+        matches = list(map(merged, read_matches(keys)))
         since = first_match_of(format, [source.pk, *starts])
+        since = min([since, *(match.ended_at for match in matches)])
         impacts.append(impact_of(format, WhatIf(format.pk, since, matches, starts=starts), now))
     return impacts
 

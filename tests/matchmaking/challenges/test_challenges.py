@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -23,7 +24,7 @@ from ratings.site.site_settings import configure_site
 from tests.factories import PlayerFactory, UserFactory, make_format, play, record
 from tests.matchmaking.helpers import NOW, STAFF, later, make_match, merge, player
 from tests.matchmaking.members import PAGE, challenge, make_club, members
-from tests.pages.helpers import finish, links, rows, signed_in_as, start_at, text
+from tests.pages.helpers import finish, links, rows, signed_in_as, start_at, text, void
 
 
 @pytest.fixture(autouse=True)
@@ -226,4 +227,37 @@ def test_the_page_costs_no_more_for_more_members_or_challenges(club):
     few = cost()
     for name in members(*"uvwxyz")[:4]:
         challenge(club, name, "ann")
-    assert cost() == few <= 25
+    assert cost() == few <= 26
+
+
+@pytest.mark.parametrize("way", ["take_back", "void"])
+def test_a_challenge_reopens_as_it_was_when_its_game_is_undone(club, way):
+    challenge(club)
+    sent = {"token": "t", "claim": "won" if way == "take_back" else "lost", "minutes": 10}
+    signed_in_as("ann").post("/games/chess/blitz/record/?against=bob", sent)
+    end_challenges()
+    assert "to bob Played" in text(signed_in_as("ann").get(PAGE))
+    match_id = Challenge.objects.get().fixture.external_id
+    if way == "void":
+        void(club, match_id)
+    else:
+        signed_in_as("ann").post("/games/chess/blitz/play/", {"match": match_id, way: ""})
+    assert "bob Has not answered yet" in text(signed_in_as("ann").get(PAGE))
+    assert "challenge" in kinds("bob")
+
+
+@pytest.mark.parametrize(
+    ("limit", "pair", "offered"),
+    [
+        ("MOST_OFFERED", ("ann", "dan"), []),
+        ("MOST_A_DAY", ("ann", "dan"), []),
+        ("MOST_RECEIVED", ("cat", "dan"), ["cat"]),
+    ],
+)
+def test_only_buttons_that_work_are_shown(club, monkeypatch, limit, pair, offered):
+    press("bob", decline=challenge(club).pk)
+    challenge(club, *pair)
+    monkeypatch.setattr(offers, limit, 1)
+    assert (
+        re.findall(r'name="opponent" value="(\w+)"', signed_in_as("ann").get(PAGE).text) == offered
+    )

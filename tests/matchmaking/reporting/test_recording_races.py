@@ -2,8 +2,9 @@ from functools import partial
 
 import pytest
 
-from matchmaking.reporting.recording import PerhapsRecorded, PlayedMatch, record_match
-from ratings.models import Match
+from matchmaking.reporting.recording import PlayedMatch, record_match
+from matchmaking.reporting.repeats import PerhapsRecorded
+from ratings.models.fixtures import Fixture
 from tests.concurrency import all_at_once
 from tests.factories import PlayerFactory, UserFactory, make_format
 from tests.matchmaking.helpers import NOW
@@ -22,4 +23,4 @@ def test_two_players_who_each_send_one_game_twice_at_once_record_it_once():
             return "asked"
 
     answers = all_at_once(*[partial(send, player) for player in (ann, bob)] * 2)
-    assert sorted(answers) == ["asked"] * 2 + [Match.objects.get().external_id] * 2
+    assert sorted(answers) == ["asked"] * 2 + [Fixture.objects.get().external_id] * 2

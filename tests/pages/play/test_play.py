@@ -126,10 +126,9 @@ def test_a_dismissed_result_can_still_be_disputed_from_its_match(ann, bob, blitz
     match_id = make_match(blitz)
     press(bob, match=match_id, claim="lost")
     press(ann, match=match_id, dismiss="")
-    page, form = f"/games/chess/blitz/matches/{match_id}/", "/games/chess/blitz/record/?recorded="
-    assert form not in client.get(page).text
-    assert form + match_id in ann.get(page).text
-    assert "That is not what happened" in ann.get(form + match_id).text
+    page = f"/games/chess/blitz/matches/{match_id}/"
+    assert "That is not what happened" not in client.get(page).text
+    assert "That is not what happened" in ann.get(page).text
 
 
 def test_a_player_queued_in_another_format_is_taken_there(ann):

@@ -48,6 +48,11 @@ def send(who, query="?against=bob", **posted):
     return client.post(RECORD + query, {"token": "t", "claim": "won"} | posted, follow=True)
 
 
+def every_game():
+    """The answer "another game", to whatever is asked."""
+    return {"other_than": list(Fixture.objects.values_list("external_id", flat=True))}
+
+
 def answer(who, button):
     match = PlayerReport.objects.latest("pk").fixture.external_id
     return text(signed_in_as(who).post(PLAY, {"match": match, button: ""}, follow=True))
@@ -82,7 +87,7 @@ def test_an_own_loss_stands_at_once_and_an_unanswered_win_later_at_its_time(pong
     settings.TIME_ZONE = "Pacific/Auckland"
     send("ann", claim="lost")
     when = timezone.localtime(ago(2)).replace(second=0, microsecond=0)
-    send("ann", ended_at=f"{when:%Y-%m-%dT%H:%M}")
+    send("ann", **every_game(), ended_at=f"{when:%Y-%m-%dT%H:%M}")
     assert statuses() == ["standing", "pending"]
     close_due_reports(timezone.now() + timedelta(hours=2))
     assert statuses() == ["standing", "unanswered"]
@@ -129,26 +134,23 @@ def test_a_game_that_stood_at_once_counts_until_staff_decide_its_dispute(pong, e
 )
 def test_the_second_to_record_a_game_is_asked(pong, claim, reply, expected):
     send("ann")
-    assert "Is that the game" in text(send("bob", "?against=ann", claim=claim))
+    assert "or another?" in text(send("bob", "?against=ann", claim=claim))
     match = PlayerReport.objects.get().fixture.external_id
     for _ in range(2):
         sent = send("bob", "?against=ann", claim=claim, **{reply: match})
         assert "notice error" not in sent.text
     assert statuses() == expected
-    assert "Is that the game" not in text(send("bob", "?against=ann", token="next"))
 
 
 def test_the_second_to_record_is_asked_about_each_game_and_first_the_likeliest(pong):
     send("ann", token="first")
-    send("ann", token="second", claim="lost")
+    send("ann", token="second", claim="lost", **every_game())
     first, second = PlayerReport.objects.order_by("pk").values_list(
         "fixture__external_id", flat=True
     )
     again = partial(send, "bob", "?against=ann", claim="lost")
-    assert again().context["twin"]["report"].fixture.external_id == first
-    asked = again(other_than=first)
-    assert asked.context["twin"]["report"].fixture.external_id == second
-    assert f'type="hidden" name="other_than" value="{first}"' in asked.text
+    assert [one["meeting"].external_id for one in again().context["twins"]] == [first, second]
+    assert f'type="hidden" name="other_than" value="{second}"' in again(other_than=first).text
     again(other_than=[first, second])
     assert statuses() == ["pending", "standing", "standing"]
 
@@ -162,8 +164,10 @@ def test_a_second_record_meets_the_first_as_staff_left_it(pong):
     assert statuses() == ["standing"]
     send("ann", "?against=cat", token="next")
     void_matches(format=pong, match_ids=[Match.objects.latest("pk").pk], **staff_says())
-    assert "Is that the game" not in text(send("cat", "?against=ann", claim="lost"))
-    assert Match.objects.count() == 3
+    again = partial(send, "cat", "?against=ann", claim="lost")
+    assert "Staff voided it" in text(again())
+    assert "left unrated" in text(again(same_as=Match.objects.latest("pk").external_id))
+    assert Match.objects.count() == 2
 
 
 def test_an_upheld_report_keeps_its_scores(pong):
@@ -287,7 +291,7 @@ def test_members_are_held_to_their_own_games_a_rate_and_bans(pong, monkeypatch):
     monkeypatch.setattr(recording, "MOST_PER_HOUR", 1)
     send("ann", "?sides=2&side0=cat&side1=bob")
     assert "cat" not in {seat.player.name for seat in Fixture.objects.get().seats.all()}
-    assert "in an hour" in text(send("ann", token="second"))
+    assert "in an hour" in text(send("ann", token="second", **every_game()))
     ban_player(player=player("bob"), game=None, until=None, **staff_says())
     assert "bob is banned" in text(send("cat"))
     assert "bob is banned" in text(send("bob", "?against=cat"))
