@@ -17,15 +17,15 @@ from ratings.models.names import searchable
 Member = tuple[Player, Mapping[str, Any]]
 
 
-class SlipsToConfirm(NamedTuple):
+class Question(NamedTuple):
     slips: list[str]
     answer: str  # what the form must post to go on, which holds for these slips alone
     is_answered: bool
 
 
-def question_about(slips: list[str], posted: str | None) -> SlipsToConfirm | None:
+def question_about(slips: list[str], posted: str | None) -> Question | None:
     answer = digest(slips)
-    return SlipsToConfirm(slips, answer, posted == answer) if slips else None
+    return Question(slips, answer, posted == answer) if slips else None
 
 
 def slips_in(members: Sequence[Member], rules: Rules) -> list[str]:
