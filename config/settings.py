@@ -91,8 +91,9 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Holds a season open for a result that ended in it. Seasons and the queue meet only here.
 PENDING_RESULT_CHECK = "matchmaking.reporting.reports.is_report_pending"
-# Names a closed season's winners in chat. The feed lies below the seasons, so cannot import them.
+# These name winners in chat. The feed lies below seasons and tournaments, so cannot import them.
 FINAL_STANDINGS = "seasons.tables.final_standings"
+TOURNAMENT_NAMES = "matchmaking.tournaments.reading.names_for_chat"
 
 # Celery
 
@@ -108,6 +109,7 @@ INSTALLED_APPS = [
     "ratings",
     "seasons",
     "matchmaking",
+    "matchmaking.tournaments",
     "config.operations.admin_app.StaffConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",

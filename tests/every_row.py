@@ -5,12 +5,15 @@ from django.apps import apps
 from django.contrib.auth.models import Group, Permission
 from django.utils import timezone
 
+from matchmaking.tournaments.models import Note
+from matchmaking.tournaments.notes import tell_organiser
 from ratings.models import Delivery, Player, Webhook
 from ratings.models.games import PERMISSIONS
 from ratings.site.api_keys import create_api_key
 from seasons.closing import close_season
 from seasons.schedule import create_season
 from tests.factories import UserFactory, day, make_format, play
+from tests.matchmaking.tournaments.helpers import enter, make_tournament, pair, rule, to_play
 
 AWKWARD_NAME = "Zoë \\N 'tab' \"100%\" 🏆"
 
@@ -33,6 +36,12 @@ def populate():
     Delivery.objects.create(
         webhook=webhook, first_position=1, last_position=1, created_at=timezone.now()
     )
+    cup = make_tournament(blitz, "swiss", 0, organiser=Player.objects.get(user=ann), rounds=2)
+    for player in "ann", "bob", "cy":
+        enter(cup, player)
+    pair(cup)
+    rule(cup, to_play(cup)[0], "first_by_forfeit")
+    tell_organiser(cup, Note.Kind.NOT_PAIRED, timezone.now(), round=2)
     return create_api_key(game=blitz.game, can=PERMISSIONS)[1]
 
 

@@ -9,6 +9,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 
 from matchmaking.challenges.reading import current_challenges, takes_challenges
 from matchmaking.models import Challenge, Inbox, PlayerReport, Ticket
+from matchmaking.tournaments.models import Note
 from ratings.models import Format, Notice, Player
 from ratings.models.fixtures import FixtureSeat, State
 
@@ -19,12 +20,13 @@ _MOST_REPORTS = 50
 class Item(NamedTuple):
     """Something to answer, or news: a `decision` on a report, or an `answer` to a challenge."""
 
-    kind: Literal["ready_check", "report", "challenge", "answer", "decision", "correction"]
+    kind: Literal["ready_check", "report", "challenge", "answer", "decision", "correction", "note"]
     format: Format
     due_at: datetime | None = None
     report: PlayerReport | None = None
     challenge: Challenge | None = None
     notice: Notice | None = None
+    note: Note | None = None  # for a tournament's organiser
 
     @property
     def is_news(self) -> bool:
@@ -44,15 +46,16 @@ def sources(now: datetime) -> dict[str, QuerySet]:
         "offers": challenges.filter(status=Challenge.Status.OFFERED),
         "answers": challenges.filter(has_news=True),
         "notices": Notice.objects.filter(~Exists(read), created_at__gt=now - CORRECTIONS_STAY),
+        "notes": Note.objects.filter(is_read=False, created_at__gt=now - CORRECTIONS_STAY),
     }
-    whose = {"offers": "challenged", "answers": "challenger"}
+    whose = {"offers": "challenged", "answers": "challenger", "notes": "tournament__organiser"}
     return {name: rows[name].alias(recipient=F(whose.get(name, "player"))) for name in rows}
 
 
 def awaiting(player: Player, now: datetime) -> list[Item]:
     """What needs an answer, the most urgent first, and then news.
 
-    With nothing, which is usual, it costs one query, and never more than five.
+    With nothing, which is usual, it costs one query, and never more than six.
     """
     own = {name: rows.filter(recipient=player.pk) for name, rows in sources(now).items()}
     first, *others = (rows.order_by().values_list(Value(name)) for name, rows in own.items())
@@ -70,6 +73,9 @@ def awaiting(player: Player, now: datetime) -> list[Item]:
         notices = own["notices"].select_related("scope__format__game")
         latest = notices.order_by("-created_at", "scope__slug", "pk")[:1]
         items += (Item("correction", notice.scope.format, notice=notice) for notice in latest)
+    if "notes" in found:
+        notes = own["notes"].select_related("tournament__format__game", "player").order_by("-pk")
+        items += (Item("note", note.tournament.format, note=note) for note in notes[:1])
     return sorted(items, key=lambda item: (item.is_news, item.due_at or now))
 
 

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from matchmaking.inbox.items import Item
 from matchmaking.models import Challenge, PlayerReport
 from matchmaking.models.reports import Decision
+from matchmaking.tournaments.notes import note_in_words
 from ratings.models import Format, Notice, Player
 
 
@@ -43,6 +44,10 @@ def line_for(item: Item, player: Player) -> InboxLine:
     format = item.format
     if item.notice:
         return _correction(item.notice, format, player)
+    if note := item.note:
+        names = {"tournament": note.tournament.name, "note": note_in_words(note)}
+        url = note.tournament.get_absolute_url()
+        return InboxLine(f"note {note.pk}", _("{tournament}: {note}"), names, _("Take a look"), url)
     if item.challenge:
         return _challenge(item.challenge, format)
     if not item.report:

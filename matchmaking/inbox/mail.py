@@ -35,6 +35,7 @@ _SUBJECTS = {
     "answer": gettext_lazy("Your challenge was answered"),
     "decision": gettext_lazy("Your match was decided"),
     "correction": gettext_lazy("Your rating was corrected"),
+    "note": gettext_lazy("Your tournament needs a look"),
 }
 
 

@@ -27,9 +27,11 @@ def keeps_score(user: User | AnonymousUser) -> bool:
     return user.is_staff or user.has_perm("matchmaking.keep_score")
 
 
-def nameable_players(recorder: Player) -> QuerySet[Player]:
+def nameable_players(recorder: Player | None) -> QuerySet[Player]:
     """A hidden player can still record their own matches."""
-    humans = Player.objects.filter(Q(hidden=False) | Q(pk=recorder.pk), ai_level=None)
+    humans = Player.objects.filter(
+        Q(hidden=False) | Q(pk=recorder.pk if recorder else None), ai_level=None
+    )
     return humans.filter(merged_into=None).exclude(external_id__startswith=ANONYMOUS_ID)
 
 
@@ -59,6 +61,15 @@ def add_guest(*, format: Format, user: User, name: str, now: datetime) -> Player
     """A player with no account. A name that is taken is refused, so that nobody gets two rows."""
     if not keeps_score(user):
         raise Forbidden("cannot_add_guests", _("Only staff and scorekeepers can add guests."))
+    with db.lock("guests"), transaction.atomic():
+        own = ensure_player(user)
+        return create_guest(format=format, name=name, actor=user.username, now=now, adder=own)
+
+
+def create_guest(
+    *, format: Format, name: str, actor: str, now: datetime, adder: Player | None = None
+) -> Player:
+    """Call it in a transaction, under the lock `guests`."""
     name = " ".join(name.split())
     if not 0 < len(name) <= MAX_ID_LENGTH or has_control_characters(name):
         raise Refusal(
@@ -67,17 +78,17 @@ def add_guest(*, format: Format, user: User, name: str, now: datetime) -> Player
             most=MAX_ID_LENGTH,
             field="name",
         )
-    with db.lock("guests"), transaction.atomic():
-        if nameable_players(ensure_player(user)).filter(folded_name=searchable(name)).exists():
-            raise Refusal(
-                "guest_name_taken",
-                _("{name} is already a player. Choose them, or give the guest a fuller name."),
-                name=name,
-                field="name",
-            )
-        guest = Player.objects.create(external_id=f"guest:{secrets.token_hex(8)}", name=name)
-        reason = "To record a game."
-        audit("add guest", actor=user.username, reason=reason, now=now, format=format, player=guest)
+    if nameable_players(adder).filter(folded_name=searchable(name)).exists():
+        raise Refusal(
+            "guest_name_taken",
+            _("{name} is already a player. Choose them, or give the guest a fuller name."),
+            name=name,
+            field="name",
+        )
+    guest = Player.objects.create(external_id=f"guest:{secrets.token_hex(8)}", name=name)
+    audit(
+        "add guest", actor=actor, reason="To record a game.", now=now, format=format, player=guest
+    )
     return guest
 
 
@@ -97,14 +108,30 @@ def appoint_scorekeeper(*, user: User, username: str, appointed: bool, now: date
             "cannot_appoint_scorekeepers",
             _("Only staff who can change accounts appoint scorekeepers."),
         )
+    action = "appoint scorekeeper" if appointed else "remove scorekeeper"
+    reason = "From the Record page."
+    grant_permission(
+        _permission(), user, username, appointed, action=action, reason=reason, now=now
+    )
+
+
+def grant_permission(
+    permission: Permission,
+    user: User,
+    username: str,
+    is_granted: bool,
+    *,
+    action: str,
+    reason: str,
+    now: datetime,
+) -> None:
+    """Give it to an account or take it away, and log that `user` did."""
     accounts = User.objects.filter(username__iexact=username.strip())
     if not (member := accounts.first()):
         raise Refusal("no_account_to_appoint", _("No account has that username."), field="username")
-    if scorekeepers().filter(pk=member.pk).exists() != appointed:
-        granted = member.user_permissions
-        (granted.add if appointed else granted.remove)(_permission())
-        action = "appoint scorekeeper" if appointed else "remove scorekeeper"
-        reason = "From the Record page."
+    granted = member.user_permissions
+    if granted.filter(pk=permission.pk).exists() != is_granted:
+        (granted.add if is_granted else granted.remove)(permission)
         audit(action, actor=user.username, reason=reason, now=now, player=ensure_player(member))
 
 

@@ -66,6 +66,24 @@ class AmendmentData(SeasonData):
     revision: int
 
 
+class TournamentData(TypedDict):
+    tournament: str
+
+
+class RoundData(TournamentData):
+    round: int
+
+
+class WinnersData(TournamentData):
+    winners: Annotated[list[int], Field(description="Entrants' IDs. Several share a first place.")]
+
+
+class NoteData(TournamentData):
+    kind: str
+    round: int | None
+    table: int | None
+
+
 _DATA = {
     Event.Type.MATCH_CANCELLED: CancellationData,
     Event.Type.MATCH_MADE: NoData,
@@ -80,6 +98,9 @@ _DATA = {
     Event.Type.SEASON_STARTED: SeasonData,
     Event.Type.SEASON_CLOSED: SeasonData,
     Event.Type.SEASON_AMENDED: AmendmentData,
+    Event.Type.TOURNAMENT_ROUND: RoundData,
+    Event.Type.TOURNAMENT_FINISHED: WinnersData,
+    Event.Type.TOURNAMENT_NOTE: NoteData,
 }
 
 

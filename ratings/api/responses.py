@@ -31,7 +31,7 @@ class FieldError(TypedDict):
 
 
 class Problem(TypedDict):
-    """An error. The fields after `errors` say what keeps a player out of a queue."""
+    """An error. The fields after `errors` say what stands in the way."""
 
     type: str
     title: str
@@ -46,6 +46,7 @@ class Problem(TypedDict):
     match: NotRequired[Annotated[str, Field(description="The ID of their open match.")]]
     format: NotRequired[Annotated[str, Field(description="The format of that ticket or match.")]]
     paused: NotRequired[bool]
+    undo: NotRequired[Annotated[list[int], Field(description="A knockout's pairings, by ID.")]]
 
 
 #: Spread into an endpoint's `response`.

@@ -35,6 +35,9 @@ class Event(models.Model):
         SEASON_STARTED = "season.started"
         SEASON_CLOSED = "season.closed"
         SEASON_AMENDED = "season.amended"
+        TOURNAMENT_ROUND = "tournament.round"
+        TOURNAMENT_FINISHED = "tournament.finished"
+        TOURNAMENT_NOTE = "tournament.note"
 
     game = DerivedKey(Game, related_name="+")
     type = models.CharField(max_length=20, choices=Type)

@@ -106,6 +106,7 @@ PERMISSIONS = {
     "queue": "can_queue",
     "correct": "can_correct",
     "players": "can_manage_players",
+    "tournaments": "can_run_tournaments",
     "sign-in": "can_sign_in_players",
 }
 USUAL_PERMISSIONS = ("read", "report", "queue")
@@ -128,6 +129,11 @@ class ApiKey(models.Model):
     )
     can_manage_players = models.BooleanField(
         default=False, help_text="Rename, export and erase the game's own players."
+    )
+    can_run_tournaments = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="Create and pair tournaments, and enter or correct their results.",
     )
     can_sign_in_players = models.BooleanField(
         default=False,

@@ -47,7 +47,8 @@ def play_out(sheet: Sheet, slots: Sequence[Slot], best_of: int) -> Progress:
     for line in sheet.lines:
         lines_of[line.series].append(line)
     known: dict[str, Series] = {}
-    displaced, needless = [], []
+    displaced: list[Line] = []
+    needless: list[Line] = []
 
     def entrant(feed: Feed) -> int | None:
         if feed.seed:
@@ -57,7 +58,8 @@ def play_out(sheet: Sheet, slots: Sequence[Slot], best_of: int) -> Progress:
     for slot in slots:
         if _is_needless_replay(slot, known):
             continue
-        entrants, theirs = (entrant(slot.feeds[0]), entrant(slot.feeds[1])), []
+        entrants = (entrant(slot.feeds[0]), entrant(slot.feeds[1]))
+        theirs: list[Line] = []
         for line in lines_of.pop(slot.key, ()):
             (theirs if {*line.first, *line.second} == {*entrants} else displaced).append(line)
         known[slot.key] = series = _decide(slot, entrants, theirs, best_of)

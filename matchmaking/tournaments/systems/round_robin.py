@@ -1,7 +1,7 @@
 """A round robin: Berger's tables, and catching up on what they could not schedule.
 
-The tables are drawn for the field at the start. A late entry, a round off or a change by hand leaves
-matches owed. Those are played by whoever is free in a round, and in extra rounds at the end.
+The tables are drawn for the field at the start. A late entry, a round off or a change by hand
+leaves matches owed. Those are played by whoever is free in a round, or in extra rounds at the end.
 """
 
 from collections import Counter

@@ -1,8 +1,8 @@
 """A club night: who plays with and against whom, among those who are present.
 
-Those who have sat out most get the places. A round is then as good as its cost is low, which counts,
-in this order: people kept apart who share a court, repeated partners, repeated opponents, and the
-gaps between sides' ratings. The search exchanges two people at a time and keeps what is no worse.
+Those who have sat out most get the places. A round then has a cost, which counts, in this order:
+people kept apart who share a court, repeated partners, repeated opponents, and the gaps between
+the sides' ratings. The search exchanges two people at a time, and keeps what costs no more.
 """
 
 import random

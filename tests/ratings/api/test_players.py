@@ -102,8 +102,8 @@ def test_every_table_that_names_a_player_is_exported_or_known_not_to_be():
     exported = "AuditEntry Notice Participant Player Restriction SnapshotRow"
     exported += " Standing StartingRating Ticket Ban PartyMember RecordRequest FixtureSeat"
     exported += " PlayerName PlayerReport"
-    exported += " Challenge"
-    only_pointers = "DirtyMark Event PlayerLink"
+    exported += " Challenge Member Tournament"
+    only_pointers = "DirtyMark Event Note PlayerLink"
     relations = [f for f in Player._meta.get_fields(include_hidden=True) if f.auto_created]
     naming = {f.related_model.__name__ for f in relations if f.related_model}
     assert naming == {*exported.split(), *only_pointers.split()}

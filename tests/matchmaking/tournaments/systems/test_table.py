@@ -7,7 +7,7 @@
     4         loses to 1    loses to 3         forfeits to 2   0        0
     5         loses to 2    half-point bye     withdrawn       0.5      1
 
-An opponent counts with their adjusted score. Only 5's differs: no round that they were ready to play
+An opponent counts with their adjusted score. Only 5's differs: no round that they came for
 follows their two byes, so both count as draws. One's own unplayed round is a match against a dummy
 with one's own points (16.4), but no more than the opponent's adjusted score after a forfeit, or a
 draw in every round, here 1.5, after a bye. The cut takes a round that one chose not to play before

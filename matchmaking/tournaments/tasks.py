@@ -1,0 +1,16 @@
+"""The tournaments' sweep."""
+
+from datetime import datetime
+
+from matchmaking.tournaments.advancing import advance
+from matchmaking.tournaments.models import TournamentFixture
+from ratings.jobs.sweeps import isolated, sweep
+
+
+@sweep(lock="tournaments")
+def advance_tournaments(now: datetime) -> None:
+    """Take up the results whose process stopped between storing them and advancing."""
+    news = TournamentFixture.objects.filter(has_news=True)
+    for key in set(news.values_list("tournament", flat=True)):
+        with isolated(key):
+            advance(key, now)
