@@ -14,7 +14,7 @@ from matchmaking.models.reports import STATUSES, Decision
 from matchmaking.reporting.endings import SeatEnding, ending_by_places, without_scores
 from matchmaking.reporting.rulings import resolve_dispute
 from matchmaking.reporting.steps import ending_of, stored_ending
-from matchmaking.reporting.wording import ending_in_words, named_sides
+from matchmaking.reporting.wording import ending_in_words, named_sides, seat_names
 from ratings.admin.confirm import ReasonForm, confirm, signed_by
 from ratings.admin.display import FormatFilter
 from ratings.admin.fields import TimeField
@@ -62,7 +62,7 @@ class RulingForm(ReasonForm):
                 )
             self.fields["leavers"] = forms.TypedMultipleChoiceField(
                 label="Who left",
-                choices=[(seat.seat, seat.player.name) for seat in seats],
+                choices=list(enumerate(seat_names(seats))),
                 coerce=int,
                 required=False,
                 widget=forms.CheckboxSelectMultiple,
@@ -96,7 +96,7 @@ def _now_in_log(report: PlayerReport) -> str:
     ):
         return ""
     seats = list(match.participants.select_related("player").order_by("seat"))
-    names = [seat.player.name for seat in seats]
+    names = [seat.player.name_and_id for seat in seats]
     return f" The result is now: {seats_in_words(names, as_endings(seats))}."
 
 
@@ -164,6 +164,8 @@ class PlayerReportAdmin(ActionAdmin):
     def report_in_words(self, report: PlayerReport) -> str:
         seats = list(report.fixture.seats.all())
         who = f"{report.reporter} says" if report.reporter else "The log says"
+        if report.seat is not None:
+            who = f"{seat_names(seats)[report.seat]} says"
         return f"{who}: {ending_in_words(seats)}."
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **more: Any) -> Any:
@@ -185,7 +187,7 @@ class PlayerReportAdmin(ActionAdmin):
             excluded = f" The match does not count: {reasons}." if reasons else ""
             return f"The dispute is resolved.{excluded}"
 
-        objector = report.fixture.seats.all()[report.objector_seat].player
+        objector = seat_names(list(report.fixture.seats.all()))[report.objector_seat]
         objection = f"objects: “{report.objection}”" if report.objection else "disputes it."
         return confirm(
             self,

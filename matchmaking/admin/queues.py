@@ -14,7 +14,7 @@ from matchmaking.models import OpenMatch, Queue, QueueSettings, Ticket
 from matchmaking.queue.configuring import configure_queue
 from matchmaking.queue.open_matches import cancel_for_staff
 from matchmaking.queue.tickets import remove_tickets
-from matchmaking.reporting.endings import sides_from
+from matchmaking.reporting.wording import named_sides
 from ratings.admin.confirm import ReasonForm, confirm, signed_by
 from ratings.admin.display import FormatFilter
 from ratings.messages.words import duration, plural
@@ -189,9 +189,7 @@ class OpenMatchAdmin(ActionAdmin):
         )
 
     def players(self, match: OpenMatch) -> str:
-        seats = list(match.seats.all())
-        sides = sides_from([seat.team for seat in seats])
-        return " vs ".join(" & ".join(seats[n].player.name for n in side) for side in sides)
+        return " vs ".join(name for name, _ in named_sides(match.seats.all()))
 
     def gap(self, match: Any) -> int | None:
         return match.rating_gap

@@ -1,6 +1,6 @@
 """A report's seats, put into the words of `ratings.matches.wording`."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from django.utils.translation import gettext as _
@@ -10,13 +10,21 @@ from ratings.matches import wording
 from ratings.models.fixtures import FixtureSeat
 
 
+def seat_names(seats: Sequence[FixtureSeat]) -> list[str]:
+    """Namesakes also get their IDs, so that nobody chooses the wrong one."""
+    players = [seat.player for seat in seats]
+    bearers = Counter(player.folded_name for player in set(players))
+    return [p.name if bearers[p.folded_name] == 1 else p.name_and_id for p in players]
+
+
 def named_sides(seats: Iterable[FixtureSeat]) -> list[tuple[str, list[int]]]:
     """Each side's name, and the numbers of its seats."""
-    sides = defaultdict(list)
+    seats, sides = list(seats), defaultdict(list)
+    names = dict(zip(seats, seat_names(seats), strict=True))
     for seat in seats:
         sides[seat.side].append(seat)
     return [
-        (wording.side_name(seat.player.name for seat in side), [seat.seat for seat in side])
+        (wording.side_name(names[seat] for seat in side), [seat.seat for seat in side])
         for side in sides.values()
     ]
 
@@ -26,7 +34,7 @@ def engine_seats(seats: Iterable[FixtureSeat]) -> list[Seat]:
 
 
 def ending_in_words(seats: Sequence[FixtureSeat]) -> str:
-    return wording.ending_in_words([seat.player.name for seat in seats], engine_seats(seats))
+    return wording.ending_in_words(seat_names(seats), engine_seats(seats))
 
 
 def awaited_in_words(seats: Iterable[FixtureSeat]) -> str:

@@ -16,6 +16,7 @@ from matchmaking.challenges.opponents import LATELY, find_opponents, suggest_opp
 from matchmaking.challenges.reading import closed_challenges, open_challenges, takes_challenges
 from matchmaking.inbox.lines import record_url
 from matchmaking.models import Challenge
+from pages.accounts.double_clicks import once_per_tap
 from pages.layout.namesakes import distinct_names
 from pages.play.buttons import no_button_pressed
 from ratings.accounts.players import ensure_player, viewing_player
@@ -46,8 +47,14 @@ def challenges(request: HttpRequest, game: str, format: str) -> HttpResponse:
     if request.method == "POST":
         if not user.is_authenticated:
             return redirect_to_login(request.path)
+        member = ensure_player(user)
+
+        def press() -> str:
+            _act(request.POST, found, member, now)
+            return request.path
+
         try:
-            _act(request.POST, found, ensure_player(user), now)
+            once_per_tap(request, press)
         except Refusal as refusal:
             messages.error(request, FormDoor().word(refusal.message))
         return redirect(request.path)

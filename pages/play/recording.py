@@ -24,6 +24,7 @@ from matchmaking.reporting.endings import OUTCOMES
 from matchmaking.reporting.recording import PlayedMatch, record_match
 from matchmaking.reporting.repeats import PerhapsRecorded, Seen
 from matchmaking.reporting.reports import MAX_OBJECTION_LENGTH
+from pages.accounts.double_clicks import once_per_tap
 from pages.play.chosen_sides import Sheet
 from pages.play.recorded_matches import recorded_matches, summary_of
 from ratings.accounts.players import ensure_player
@@ -117,7 +118,8 @@ def record(request: HttpRequest, game: str, format: str) -> HttpResponse:
     form = ResultForm(request.POST if "token" in request.POST else None, sheet)
     if request.method == "POST":
         try:
-            return redirect(request.path + _act(request, user, sheet, form, now))
+            query = once_per_tap(request, lambda: _act(request, user, sheet, form, now))
+            return redirect(request.path + query)
         except PerhapsRecorded as doubt:
             typed = [(name, request.POST.get(name, "")) for name in form.fields]
             typed += [("other_than", match_id) for match_id in request.POST.getlist("other_than")]

@@ -92,3 +92,10 @@ def test_a_player_joins_a_party_during_a_match_and_searches_once_it_is_over():
     press("eve", join="ranked")
     waiting = Ticket.objects.waiting().values_list("player__external_id", flat=True)
     assert sorted(waiting) == ["ann", "eve"]
+
+
+def test_a_guest_added_with_a_double_tap_is_seated_once(admin_client):
+    make_club()
+    tap = {"guest": "Zoe", "csrfmiddlewaretoken": "a guest"}
+    first, second = (admin_client.post("/games/chess/blitz/record/", tap) for _ in range(2))
+    assert "side1=guest" in first.url == second.url
