@@ -23,6 +23,7 @@ from ratings.messages.message import Fault, Message
 from ratings.messages.refusals import Refusal
 from ratings.messages.validation import message_for
 from seasons import api as seasons
+from seasons import strengths_api
 
 
 class _JsonParser(Parser):
@@ -69,6 +70,7 @@ api.add_decorator(refuse_unknown_parameters, mode="view")
 _ROUTERS = (
     games.router,
     seasons.router,
+    strengths_api.router,
     players.router,
     matches.router,
     corrections.router,

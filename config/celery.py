@@ -41,6 +41,7 @@ SWEEP_SECONDS = {
     "ratings.settling.tasks.settle_ladders": 1,
     "ratings.settling.tasks.charge_decay": 60,
     "ratings.settling.tasks.prune_notices": 24 * 3600,
+    "seasons.tasks.fit_strengths": 1,
     "seasons.tasks.turn_seasons": 10,
 }
 if settings.DEMO:

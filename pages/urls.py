@@ -12,6 +12,7 @@ from pages.players.notices import show_corrections
 from pages.players.overview import my_ratings, show_player
 from pages.players.profile import show_profile
 from pages.rules.page import show_rules
+from pages.strengths.page import show_strength, show_strengths
 from pages.tables.ai_ratings import ai_ratings
 from pages.tables.download import download_table
 from pages.tables.home import home
@@ -30,6 +31,8 @@ urlpatterns = [
     path("players/<id:player>/corrections/", show_corrections, name="corrections"),
     path(_FORMAT, league_table, name="table"),
     path(f"{_FORMAT}table.csv", download_table, name="table-csv"),
+    path(f"{_FORMAT}strengths/", show_strengths, name="strengths"),
+    path(f"{_FORMAT}strengths/<id:player>/", show_strength, name="strength"),
     path(f"{_FORMAT}last/", last_matches, name="last"),
     path(f"{_FORMAT}top/", top_matches, name="top"),
     path(f"{_FORMAT}lineups/", show_lineups, name="lineups"),

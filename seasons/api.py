@@ -3,7 +3,7 @@
 import time
 from datetime import datetime
 from functools import lru_cache, partial
-from typing import Annotated
+from typing import Annotated, NotRequired
 
 import orjson
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -32,7 +32,7 @@ from ratings.tables.base import Table, TableRow
 from ratings.tables.cards import Card
 from ratings.tables.live import LiveTable
 from seasons.cards import cards_of, rows_of_friends
-from seasons.tables import SnapshotTable, choose_table
+from seasons.tables import SnapshotTable, choose_table, lists_only_ais
 
 MAX_FRIENDS = 200
 
@@ -63,6 +63,7 @@ class Standings(TypedDict):
     count: int
     revision: int | None
     items: list[TableRow]
+    hint: NotRequired[Annotated[str, Field(description="Comes when only AIs are listed.")]]
 
 
 class SeasonView(TypedDict):
@@ -131,9 +132,10 @@ def _shared_page(format: Format, query: StandingsQuery, version: int, second: in
 
 
 def _standings(format: Format, query: StandingsQuery) -> Standings:
-    table, scope, snapshot, _ = choose_table(
-        format, now=timezone.now(), season=query.season, ai=query.ai, revision=query.revision
+    choose = partial(
+        choose_table, format, now=timezone.now(), season=query.season, revision=query.revision
     )
+    table, scope, snapshot, _ = choose(ai=query.ai)
     revision = snapshot.revision if snapshot else None
     if query.player:
         count, items = rows_of_friends(format, table, scope, query.player, ai=query.ai)
@@ -141,7 +143,10 @@ def _standings(format: Format, query: StandingsQuery) -> Standings:
     items = _around(format, table, query.around) if query.around else table.page(query.page)
     if query.around and not items:
         raise _not_in_table(query.around, field="around")
-    return {"count": table.count(), "revision": revision, "items": items}
+    answer: Standings = {"count": table.count(), "revision": revision, "items": items}
+    if not (answer["count"] or query.ai) and lists_only_ais(format, table, choose):
+        answer["hint"] = "This table of humans is empty. Add `ai=true` to list the AIs."
+    return answer
 
 
 def _not_in_table(external_id: str, *, field: str) -> NotFound:

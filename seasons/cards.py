@@ -39,7 +39,7 @@ def rows_of_friends(
     format: Format, table: Table, scope: Scope, external_ids: Collection[str], *, ai: bool
 ) -> tuple[int, list[TableRow]]:
     """How many the table lists, and these players' rows. Those whom it lacks are left out."""
-    if not isinstance(table, SnapshotTable):
+    if not (table.is_by_strength or isinstance(table, SnapshotTable)):
         return live_rows(format, table, scope.pk, Board.AIS if ai else Board.HUMANS, external_ids)
     players = Player.objects.filter(external_id__among=list(external_ids))
     keys = {survivor or own for own, survivor in players.values_list("pk", "merged_into")}

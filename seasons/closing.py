@@ -28,7 +28,7 @@ from seasons.schedule import (
     schedule_successor,
     update_season,
 )
-from seasons.snapshots import take_snapshot
+from seasons.snapshots import Ranking, ranking_of, take_snapshot
 from seasons.staleness import mark_fresh
 
 #: Results that are on their way when a season ends still make its snapshot.
@@ -139,7 +139,10 @@ def amend_season(
                 "The ratings have changed since the preview. Look at it again.",
             )
         audit("amend season", actor=actor, reason=reason, now=now, **season.subject)
-        snapshots = [take_snapshot(season, a.scope, now, note=reason.strip()) for a in amendments]
+        snapshots = [
+            take_snapshot(season, one.scope, scopes[one.scope], now, note=reason.strip())
+            for one in amendments
+        ]
         for scope in scopes:
             mark_fresh(season, scope)
         for snapshot in snapshots:
@@ -176,7 +179,7 @@ def _digests(amendments: Iterable[Amendment]) -> dict[int, str]:
 
 
 @contextmanager
-def _settled_and_locked(season: Season, now: datetime) -> Iterator[list[Scope]]:
+def _settled_and_locked(season: Season, now: datetime) -> Iterator[dict[Scope, Ranking]]:
     """A transaction in which the season's results are all rated and nothing can move them.
 
     The season is re-read inside it. A process that is killed inside it stores nothing.
@@ -185,6 +188,9 @@ def _settled_and_locked(season: Season, now: datetime) -> Iterator[list[Scope]]:
         for rounds in count(1):
             for format in formats:
                 settle_under_lock(format, now)
+            # If no mark is waiting below, then none was while these fits read the matches.
+            scopes = season.scopes.filter(format__in=formats).select_related("format")
+            rankings = {scope: ranking_of(scope, now) for scope in scopes}
             with transaction.atomic():
                 lock_season(season)
                 waiting = DirtyMark.objects.filter(format__in=formats)
@@ -192,13 +198,13 @@ def _settled_and_locked(season: Season, now: datetime) -> Iterator[list[Scope]]:
                     # Late results may never stop, so stop waiting. An amendment can add them.
                     waiting = waiting.filter(cause=Cause.SEASON)
                 if not waiting.filter(since__lt=to_moment(min(season.ends_at, now))).exists():
-                    yield list(season.scopes.filter(format__in=formats).select_related("format"))
+                    yield rankings
                     return
 
 
-def _close(season: Season, scopes: list[Scope], now: datetime) -> None:
-    for scope in scopes:
-        take_snapshot(season, scope, now)
+def _close(season: Season, scopes: dict[Scope, Ranking], now: datetime) -> None:
+    for scope, ranking in scopes.items():
+        take_snapshot(season, scope, ranking, now)
         mark_fresh(season, scope)
     season.closed_at = now
     season.save(update_fields=["closed_at"])

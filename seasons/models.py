@@ -89,6 +89,9 @@ class SnapshotRow(models.Model):
     opponent_total = models.BigIntegerField()
     played = models.IntegerField()
     deviation = models.IntegerField(null=True)
+    # Only where the snapshot's rules rank by strength.
+    strength = models.IntegerField(null=True)
+    margin = models.IntegerField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["player", "snapshot"], name="player_snapshots")]

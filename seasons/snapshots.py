@@ -1,8 +1,8 @@
 """Taking a snapshot, and finding how the ratings have come to differ from it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Case, Count, Exists, F, OuterRef, QuerySet, When
 
@@ -11,6 +11,8 @@ from ratings.engine.moments import to_moment
 from ratings.engine.rules import Rules
 from ratings.models import Board, Player, Scope, Standing
 from ratings.models.derived import PLACING
+from ratings.strengths.ordering import Contender, in_order
+from ratings.strengths.publishing import contenders_in
 from ratings.tables.versions import new_version
 from seasons.models import Season, Snapshot, SnapshotRow
 
@@ -26,23 +28,56 @@ _FIGURES = (
     "played",
     "deviation",
 )
+_BY_STRENGTH = db.Bulk(
+    SnapshotRow, ("snapshot_id", "position", "rank", "strength", "margin", *_FIGURES, "board")
+)
 
 
-def take_snapshot(season: Season, scope: Scope, now: datetime, note: str = "") -> Snapshot:
+class Ranking(NamedTuple):
+    """How a snapshot is to be ranked: its rules and, if they rank by strength, a fit under them."""
+
+    rules: Rules
+    contenders: Sequence[Contender] = ()
+
+
+def ranking_of(scope: Scope, now: datetime) -> Ranking:
+    """An amendment keeps the original's rules. A fit takes time, so call it in no transaction."""
+    previous = scope.snapshots.defer("distributions").last()
+    rules = scope.format.rulebook.at(to_moment(now))
+    rules = Rules.model_validate(previous.rules) if previous else rules
+    if rules.rank_by == "rating":
+        return Ranking(rules)
+    if (contenders := contenders_in(scope, rules)) is None:
+        return Ranking(rules.replace(rank_by="rating"))
+    return Ranking(rules, contenders)
+
+
+def take_snapshot(
+    season: Season, scope: Scope, ranking: Ranking, now: datetime, note: str = ""
+) -> Snapshot:
     """Hidden players are stored too, on the board that would list them if they were shown."""
     new_version(scope.format_id)
     previous = scope.snapshots.last()
-    rules = scope.format.rulebook.at(to_moment(now))
     snapshot = Snapshot.objects.create(
         season=season,
         scope=scope,
         revision=previous.revision + 1 if previous else 1,
         created_at=now,
         note=note,
-        rules=previous.rules if previous else rules.model_dump(mode="json"),
+        rules=ranking.rules.model_dump(mode="json"),
     )
+    store = _store_by_strength if ranking.rules.rank_by == "strength" else _store_by_rating
+    store(snapshot, ranking)
+    for board in _BOARDS:
+        counts = snapshot.rows.filter(board=board).values_list("rating").annotate(n=Count("*"))
+        snapshot.distributions[str(board.value)] = sorted(counts)
+    snapshot.save(update_fields=["distributions"])
+    return snapshot
+
+
+def _store_by_rating(snapshot: Snapshot, ranking: Ranking) -> None:
     figures = ", ".join(_FIGURES)
-    is_ranked = f"played >= {Rules.model_validate(snapshot.rules).ranked_from:d}"
+    is_ranked = f"played >= {ranking.rules.ranked_from:d}"
     order = f"ORDER BY {is_ranked} DESC, rating DESC"
     for board in _BOARDS:
         db.execute(
@@ -54,13 +89,21 @@ def take_snapshot(season: Season, scope: Scope, now: datetime, note: str = "") -
                   AND (board <> {Board.HIDDEN} OR %s = (
                        SELECT ai_level IS NOT NULL FROM ratings_player WHERE id = player_id))""",
             snapshot.pk,
-            scope.pk,
+            snapshot.scope_id,
             board == Board.AIS,
         )
-        counts = snapshot.rows.filter(board=board).values_list("rating").annotate(n=Count("*"))
-        snapshot.distributions[str(board.value)] = sorted(counts)
-    snapshot.save(update_fields=["distributions"])
-    return snapshot
+
+
+def _store_by_strength(snapshot: Snapshot, ranking: Ranking) -> None:
+    lines = {line.player_id: line for line in live_lines(snapshot.scope, *Board)}
+    for board in _BOARDS:
+        own = (one for one in ranking.contenders if lines[one.player_id].own_board == board)
+        _BY_STRENGTH.insert(
+            [
+                (snapshot.pk, position, rank, one.strength, one.margin, *lines[one.player_id])
+                for position, rank, one in in_order(own)
+            ]
+        )
 
 
 def differences(scope: Scope) -> Iterator[Any]:

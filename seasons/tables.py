@@ -1,7 +1,7 @@
 """Choosing between a live table and a snapshot, and reading the snapshot."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from ratings.engine.rules import Rules
 from ratings.formats.registry import is_slug
 from ratings.messages.refusals import NotFound
 from ratings.models import Board, Format, Game, Scope
-from ratings.tables.base import FIGURE_FIELDS, Table, TableRow
+from ratings.tables.base import FIGURE_FIELDS, Table, TableRow, with_strength
 from ratings.tables.stacked import live_table
 from seasons.hiding import Gaps, gaps_in, rows_in, shown_identities
 from seasons.models import Snapshot, SnapshotRow
@@ -34,7 +34,8 @@ class SnapshotTable(Table):
     """
 
     def __init__(self, snapshot: Snapshot, board: Board) -> None:
-        super().__init__(Rules.model_validate(snapshot.rules))
+        super().__init__(rules := Rules.model_validate(snapshot.rules))
+        self.is_by_strength = rules.rank_by == "strength"
         self._snapshot_id, self._board = snapshot.pk, int(board)
         self._distribution = snapshot.distributions.get(str(board.value), [])
 
@@ -93,10 +94,13 @@ class SnapshotTable(Table):
         hidden = set(gaps.positions)
         own = SnapshotRow.objects.filter(snapshot=self._snapshot_id, board=self._board)
         rows = own.filter(**conditions).order_by("position")
-        lines = rows.values_list("position", "rank", *FIGURE_FIELDS)
-        for position, rank, *figures in lines if conditions else lines.iterator(5000):
+        lines = rows.values_list("position", "rank", "strength", "margin", *FIGURE_FIELDS)
+        for position, rank, strength, margin, *figures in (
+            lines if conditions else lines.iterator(5000)
+        ):
             if position not in hidden:
-                yield position, self.row(gaps.shown_rank(rank), figures)
+                row = self.row(gaps.shown_rank(rank), figures)
+                yield position, with_strength(row, strength, margin) if self.is_by_strength else row
 
 
 class Choice(NamedTuple):
@@ -159,6 +163,12 @@ def choose_table(
             field="revision",
         )
     return Choice(live_table(format, scope.pk, board), scope, None, [])
+
+
+def lists_only_ais(format: Format, humans: Table, choose: Callable[..., Choice]) -> bool:
+    """`choose` is `choose_table`, given all but `ai`."""
+    has_ais = any(era.rules.rate_ai for era in format.rulebook.eras)
+    return has_ais and not humans.count() and bool(choose(ai=True).table.count())
 
 
 def final_standings(scope: Scope, revision: int) -> Table | None:

@@ -10,6 +10,7 @@ from matchmaking.tournaments.notes import tell_organiser
 from ratings.models import Delivery, Player, Webhook
 from ratings.models.games import PERMISSIONS
 from ratings.site.api_keys import create_api_key
+from ratings.strengths.publishing import refit
 from seasons.closing import close_season
 from seasons.schedule import create_season
 from tests.factories import UserFactory, day, make_format, play
@@ -26,6 +27,7 @@ def populate():
     play(blitz, {"player": "ann", "name": AWKWARD_NAME, "handicap": 0.1}, at=day(1))
     play(blitz, "bob", "cy", "draw", at=day(2, microseconds=7))
     close_season(spring, now=day(10), actor="staff", reason="Two lines\nand a\ttab")
+    refit(blitz.all_time_id, day(10))
     ann = UserFactory(username="ann")
     EmailAddress.objects.create(user=ann, email="ann@example.com", primary=True)
     Player.objects.filter(external_id="ann").update(user=ann)

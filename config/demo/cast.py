@@ -40,6 +40,8 @@ FORMATS = [
     DemoFormat("table-football", "doubles", "club", 14, 0, rules={"team_size": 2}),
     DemoFormat("kart-rally", "race", "club", 5, 0, rules={"sides": [4, 8]}),
 ]
+#: Only bots play here, so the simulated humans of `FORMATS` keep out of its queue.
+ARENA = DemoFormat("bot-arena", "main", "arena", 25, 0.06)
 
 
 class Character(NamedTuple):
@@ -76,6 +78,22 @@ AIS = [
     Character("demo:ai:5", "Sparring Partner", 1100, 3, ai_level=3, owner=SAMPLE_PLAYER.id),
     Character("demo:ai:6", "Night Shift", 1400, 3, ai_level=5, owner=HUMANS[1].id),
 ]
+
+
+def _bots() -> list[Character]:
+    """Each owner's versions mostly improve."""
+    dice, bots = random.Random(2), []
+    for owner, family in zip(HUMANS[2:], _FAMILIES.split(), strict=False):
+        strength = dice.gauss(900, 170)
+        for version in range(1, dice.randint(3, 5)):
+            id = f"demo:bot:{family.lower()}-{version}"
+            bots.append(Character(id, f"{family} {version}", strength, 1, version, owner.id))
+            strength += dice.gauss(80, 70)
+    return bots
+
+
+_FAMILIES = "Kestrel Marlin Nimbus Quartz Sorrel Tundra"
+BOTS = _bots()
 
 _ABANDON_RATE = 0.04
 

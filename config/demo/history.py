@@ -9,7 +9,17 @@ from dateutil.relativedelta import relativedelta
 from django.db import transaction
 from django.utils import timezone
 
-from config.demo.cast import AIS, FORMATS, HUMANS, Character, DemoFormat, play_out, play_out_sides
+from config.demo import cast
+from config.demo.cast import (
+    AIS,
+    ARENA,
+    BOTS,
+    HUMANS,
+    Character,
+    DemoFormat,
+    play_out,
+    play_out_sides,
+)
 from ratings.engine.rules import Rules
 from ratings.formats.registry import create_format
 from ratings.matches.schema import MatchReport
@@ -20,6 +30,7 @@ from seasons.closing import close_season
 from seasons.models import Season
 from seasons.schedule import create_season
 
+FORMATS = [*cast.FORMATS, ARENA]
 _SEASON_MONTHS = 2
 _SEASONS = 3
 _CANDIDATES = 4  # a player meets the closest of this many, as a queue would arrange
@@ -43,7 +54,8 @@ def _create(now: datetime) -> None:
     # The last season is half over.
     began = today - relativedelta(months=_SEASON_MONTHS * _SEASONS - 1)
     for demo in FORMATS:
-        rules = demo.ruleset.replace(run_by="members")  # a visitor reports their own matches
+        # A visitor reports their own matches.
+        rules = demo.ruleset if demo == ARENA else demo.ruleset.replace(run_by="members")
         format = create_format(game=demo.game, slug=demo.slug, name=demo.name, rules=rules, now=now)
         reports = list(_reports(demo, began, now))
         source = Import.objects.create(
@@ -67,7 +79,12 @@ def _reports(demo: DemoFormat, began: datetime, now: datetime) -> Iterator[Match
     rules = demo.ruleset
     ended_at, number = began, 0
     while (ended_at := ended_at + timedelta(days=dice.expovariate(demo.matches_a_day))) < now:
-        participants = _duel(demo, rules, dice) if rules.is_one_against_one else _crowd(rules, dice)
+        if demo == ARENA:
+            participants = _bot_duel((ended_at - began) / (now - began), dice)
+        elif rules.is_one_against_one:
+            participants = _duel(demo, rules, dice)
+        else:
+            participants = _crowd(rules, dice)
         has_ai = any(participant.get("ai_level") for participant in participants)
         number += 1
         yield MatchReport.model_validate(
@@ -87,12 +104,19 @@ def _duel(demo: DemoFormat, rules: Rules, dice: random.Random) -> list[dict]:
     return play_out(first, second, demo.draw_rate, dice)
 
 
+def _bot_duel(elapsed: float, dice: random.Random) -> list[dict]:
+    """Each owner brings out a new version after every fifth of the history."""
+    released = [bot for bot in BOTS if (bot.ai_level or 0) <= 1 + 5 * elapsed]
+    first, second = dice.sample(released, 2)
+    return play_out(first, second, ARENA.draw_rate, dice)
+
+
 def _crowd(rules: Rules, dice: random.Random) -> list[dict]:
     sides, size = dice.randint(*rules.sides), dice.randint(*rules.team_size)
     present = _turn_up(HUMANS[:_CLUB], sides * size, dice)
     return play_out_sides([present[n::sides] for n in range(sides)], dice)
 
 
-def _turn_up(cast: list[Character], how_many: int, dice: random.Random) -> list[Character]:
+def _turn_up(among: list[Character], how_many: int, dice: random.Random) -> list[Character]:
     """Different characters, the keen ones more often."""
-    return nsmallest(how_many, cast, key=lambda character: dice.expovariate(character.keenness))
+    return nsmallest(how_many, among, key=lambda character: dice.expovariate(character.keenness))

@@ -143,5 +143,13 @@ def deviation(points: float | None) -> str:
     return format_html('<span class="deviation" title="{}">±{}</span>', title, nearest(points))
 
 
+def strength(points: int | None, margin: int | None) -> SafeString:
+    if points is None:
+        return _absent(_("not fitted yet"))
+    title = _("The true strength is probably within {margin} of this").format(margin=margin)
+    markup = '{} <span class="deviation" title="{}">±{}</span>'
+    return format_html(markup, number(points), title, margin)
+
+
 def _absent(why: str) -> SafeString:
     return format_html('<span role="img" aria-label="{0}" title="{0}">–</span>', why)

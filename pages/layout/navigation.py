@@ -10,6 +10,7 @@ from ratings.models import Format
 
 _TABS = {
     "table": gettext_lazy("League Table"),
+    "strengths": gettext_lazy("Strengths"),
     "last": pgettext_lazy("tab of the latest matches", "Last"),
     "top": pgettext_lazy("tab of the best matches", "Top"),
     "play": pgettext_lazy("tab for finding a match", "Play"),

@@ -15,6 +15,7 @@ from ratings.matches.verdicts import Career, latest_changes
 from ratings.models import Board, Player, Scope, Standing, StartingRating
 from ratings.models.derived import PLACING
 from ratings.predicting.contenders import record_of
+from ratings.tables.by_strength import FittedPlace, fitted_places, ranking_fits
 from ratings.tables.ranks import players_on_board, rank_on_board
 
 FORM_LENGTH = 10
@@ -42,6 +43,7 @@ class RankedStanding(NamedTuple):
     total: int
     progress: TierProgress
     deviation_today: int | None  # in hundredths
+    fitted: FittedPlace | None  # where the format ranks by strength
 
     @property
     def decayed(self) -> int:
@@ -83,16 +85,23 @@ def places_of(
         rank=rank_on_board(), total=players_on_board()
     )
     places, by_key = {}, {player.pk: player for player in players}
+    fits = ranking_fits({scope.pk: scope.format for scope in scopes})
+    by_strength = fitted_places(fits.values(), by_key)
     for standing in standings:
         standing.player = by_key[standing.player_id]
         standing.scope = scope = by_id[standing.scope_id]
+        rank, total, fitted = standing.rank, standing.total, None
+        if scope.pk in fits and standing.board != Board.HIDDEN:
+            fitted = by_strength.get((scope.pk, standing.player_id, standing.board), FittedPlace())
+            rank, total = fitted.rank, fitted.total
         places[standing.player_id, scope.pk] = RankedStanding(
             scope,
             standing,
-            rank=standing.rank if standing.board in PLACING else None,
-            total=standing.total,
+            rank=rank if standing.board in PLACING else None,
+            total=total,
             progress=progress_of(Badges(scope.format.rules), standing.rating, standing.played),
             deviation_today=deviation_today(record_of(standing), scope, timezone.now()),
+            fitted=fitted,
         )
     return places
 

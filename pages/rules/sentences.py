@@ -52,6 +52,11 @@ def _ratings(rules: Rules) -> Iterator[str]:
         )
     for level, limit in sorted(rules.working_beginner_limits.items()):
         yield _beginner_limit(rules).format(limit=limit, level=level)
+    if rules.rank_by == "strength":
+        yield _(
+            "Tables rank by strength, not by rating. A strength is the one number that best fits "
+            "all of a player's counted matches, whatever their order."
+        )
 
 
 def _advantage(points: int) -> str:

@@ -12,6 +12,7 @@ from pages.layout.many_formats import FormatScopes, scopes_of
 from pages.layout.namesakes import tell_apart
 from pages.players.standings import RankedStanding, entering_season, places_of, starts_by_format
 from pages.tables.nearby_ais import NearbyAi, nearest_ais
+from pages.tables.owners import Stable, stables_of
 from ratings.accounts.players import viewing_player
 from ratings.engine.moments import to_moment
 from ratings.engine.records import Record
@@ -21,6 +22,7 @@ from ratings.tables.base import TableRow
 from ratings.tables.stacked import leaders_of
 
 _LEADERS = 10
+_SEARCHED_FOR_OWNERS = 40
 MOST_OWN_AIS = 50
 
 Places = dict[tuple[int, int], RankedStanding]
@@ -35,6 +37,7 @@ class AiLadder(NamedTuple):
     limits: list[tuple[int, int]]  # each level, and the rating above which wins stop counting
     your_rating: int | None
     near: list[NearbyAi]
+    stables: list[Stable]
 
 
 @require_safe
@@ -47,7 +50,9 @@ def ai_ratings(request: HttpRequest) -> HttpResponse:
     shown = [
         (one, scope) for one in ladders if (scope := one.season if in_season else one.all_time)
     ]
-    leaders = leaders_of([scope for _, scope in shown], Board.AIS, _LEADERS)
+    best = leaders_of([scope for _, scope in shown], Board.AIS, _SEARCHED_FOR_OWNERS)
+    stables = stables_of({scope: best[scope.pk] for _, scope in shown})
+    leaders = {scope_id: rows[:_LEADERS] for scope_id, rows in best.items()}
     for rows in leaders.values():
         tell_apart(rows)
     grow_deviations({scope: leaders[scope.pk] for _, scope in shown}, timezone.now())
@@ -74,6 +79,7 @@ def ai_ratings(request: HttpRequest) -> HttpResponse:
             limits=sorted(ladder.format.rules.working_beginner_limits.items()),
             your_rating=yours[scope].rating if viewer else None,
             near=near.get(scope.pk, []),
+            stables=stables.get(scope.pk, []),
         )
         for ladder, scope in shown
     ]

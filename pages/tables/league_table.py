@@ -22,8 +22,10 @@ from ratings.accounts.players import viewing_player
 from ratings.formats.registry import get_format
 from ratings.models import Board, Format, Player, Scope
 from ratings.models.lookups import find_player_key
+from ratings.strengths.showing import too_large
 from ratings.tables.base import PAGE_SIZE, Table, TableRow
-from seasons.tables import Choice, SnapshotTable, choose_table
+from ratings.tables.by_strength import StrengthTable
+from seasons.tables import Choice, SnapshotTable, choose_table, lists_only_ais
 
 #: Printing the first page prints the whole table, if it has at most this many players.
 PRINTS_WHOLE = 200
@@ -39,7 +41,7 @@ def league_table(request: HttpRequest, game: str, format: str) -> HttpResponse:
 
 def _table_page(request: HttpRequest, found: Format, now: datetime) -> HttpResponse:
     has_ais = any(era.rules.rate_ai for era in found.rulebook.eras)
-    choice, ai = _shown_table(request, found, now, has_ais)
+    choice, ai = _shown_table(request, found, now)
     table = choice.table
     distribution = table.distribution()
     total = sum(players for _, players in distribution)
@@ -72,6 +74,7 @@ def _table_page(request: HttpRequest, found: Format, now: datetime) -> HttpRespo
         has_marks=bool(table.badges.divisions) or any(row["placement"] for row in rows),
         has_deviations=any(row["deviation"] for row in rows),
         is_amended=is_amended,
+        is_by_strength=table.is_by_strength,
     )
     podium = [row for row in rows[:3] if row["rank"]] if number == 1 and not search else []
     listed = _beside_the_original(rows, choice, ai) if is_amended else rows
@@ -105,20 +108,20 @@ def _table_page(request: HttpRequest, found: Format, now: datetime) -> HttpRespo
         "your_page": (position or 0) // size + 1,
         "chart": histogram(distribution, table.badges, you["rating"] if you else None),
     }
+    if isinstance(table, StrengthTable):
+        context |= {"fit": table.fit, "is_fresh": table.fit.is_fresh(found, now)}
+    elif found.rules.rank_by == "strength" and not choice.snapshot:
+        context["too_large"] = str(too_large())
     return render(request, "pages/tables/league_table.html", context)
 
 
-def _shown_table(
-    request: HttpRequest, format: Format, now: datetime, has_ais: bool
-) -> tuple[Choice, bool]:
+def _shown_table(request: HttpRequest, format: Format, now: datetime) -> tuple[Choice, bool]:
     """The table, and whether it is the AIs'. Theirs is the default if no human is listed."""
     season, revision = season_asked(request, format, now), whole_number(request, "revision")
     choose = partial(choose_table, format, now=now, season=season, revision=revision)
     choice = choose(ai=_wants_ais(request))
-    if has_ais and "ai" not in request.GET and not choice.table.count():
-        ais = choose(ai=True)
-        if ais.table.count():
-            return ais, True
+    if "ai" not in request.GET and lists_only_ais(format, choice.table, choose):
+        return choose(ai=True), True
     return choice, _wants_ais(request)
 
 

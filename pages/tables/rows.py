@@ -16,6 +16,7 @@ class RowLayout(NamedTuple):
     has_marks: bool  # the column for tiers and placement
     has_deviations: bool
     is_amended: bool
+    is_by_strength: bool
 
 
 def row_markup(row: Mapping[str, Any], layout: RowLayout) -> SafeString:

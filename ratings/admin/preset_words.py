@@ -12,6 +12,7 @@ def summary_of(rules: Rules) -> str:
     limit = rules.pair_limit
     parts = [
         f"Elo with K {ks}" if rules.system == "elo" else f"{glicko}, and {idle}",
+        rules.rank_by == "strength" and "Ranks by strength, whatever the order of the matches",
         rules.tiers and f"Tiers from {rules.tiers[0].name} to {rules.tiers[-1].name}",
         rules.placement_matches and f"{rules.placement_matches} matches earn {placement}",
         f"Counts {listing([kind.value for kind in rules.counted_kinds])} matches",

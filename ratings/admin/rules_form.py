@@ -87,6 +87,11 @@ class RulesForm(ReasonForm):
     drift = forms.FloatField(help_text="For Glicko: how quickly doubt grows during an absence.")
     floor = forms.IntegerField(help_text="No rating falls below this.")
     placement_matches = forms.IntegerField(help_text="Counted matches needed for a badge.")
+    rank_by = forms.ChoiceField(
+        choices=[("rating", "Rating"), ("strength", "Strength")],
+        help_text="A strength fits all the matches at once, whatever their order. It suits players "
+        "who do not improve, such as bots.",
+    )
     rank_during_placement = forms.BooleanField(required=False)
     tiers = _rows(
         "Tiers", "Lowest first. Each has three divisions.", name="Name", from_rating="From"

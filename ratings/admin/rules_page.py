@@ -13,6 +13,7 @@ from ratings.admin.rule_changes import ChangeRules, confirm_rules
 from ratings.admin.rules_form import RulesForm
 from ratings.engine.moments import BEGINNING, Moment, to_datetime
 from ratings.engine.presets import ARENA, NARROW_ARENA, PRESETS
+from ratings.engine.rules import Rules
 from ratings.models import Format
 
 _WIDER = {"start_deviation": ARENA.start_deviation, "min_deviation": ARENA.min_deviation}
@@ -29,6 +30,8 @@ def rules_page(model_admin: admin.ModelAdmin, request: HttpRequest, format: Form
     shown = PRESETS.get(request.GET.get("preset", ""), base)
     if "widen" in request.GET:
         shown = base.replace(**_WIDER)
+    if "by-strength" in request.GET:
+        shown = base.replace(rank_by="strength")
     presets = format_html_join(", ", '<a href="?preset={0}">{0}</a>', ((p,) for p in PRESETS))
     whose = f"from {_start_in_words(era.starts)}" if era else "in force"
     parts: list[str] = [
@@ -52,15 +55,33 @@ def rules_page(model_admin: admin.ModelAdmin, request: HttpRequest, format: Form
 
 
 def arena_offer(format: Format) -> str:
-    """The `arena` preset's deviations, for a format that has its earlier ones."""
+    """What the `arena` preset has gained, for a format that was made from an earlier one."""
     latest = format.rulebook.eras[-1].rules
+    url = reverse("admin:ratings_format_rules", args=[format.pk])
+    offers = filter(None, [_wider_deviations(latest, url), _ranks_by_strength(latest, url)])
+    return format_html_join(" ", "{}", ((offer,) for offer in offers))
+
+
+def _ranks_by_strength(latest: Rules, url: str) -> str:
+    is_arena = latest.rate_ai and latest.system == "glicko" and not latest.drift
+    if not is_arena or latest.rank_by == "strength":
+        return ""
+    return format_html(
+        "Bots do not improve between games, so a fit of all their games ranks them more truly than "
+        'a running rating. <a href="{}?by-strength">Rank by strength instead</a>. Ranks will '
+        "change, and ratings will not.",
+        url,
+    )
+
+
+def _wider_deviations(latest: Rules, url: str) -> str:
     if any(getattr(latest, key) != value for key, value in NARROW_ARENA.items()):
         return ""
     return format_html(
         "These deviations rate the strongest bots too low, because their wins round to nothing. "
         '<a href="{}?widen">Use {} and {} instead</a>, and apply them from the beginning to '
         "correct today's ratings too. You will see a preview first.",
-        reverse("admin:ratings_format_rules", args=[format.pk]),
+        url,
         *(f"{key} {value:g}" for key, value in _WIDER.items()),
     )
 

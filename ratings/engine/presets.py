@@ -74,6 +74,7 @@ ARENA = CLUB.replace(
     counted_kinds=["ranked", "bot"],
     rate_ai=True,
     run_by="server",
+    rank_by="strength",
 )
 
 #: Admin offers to widen a format with these values, under which a strong bot's wins round to 0.

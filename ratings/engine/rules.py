@@ -114,6 +114,7 @@ class Rules(_Frozen):
     min_deviation: Deviation = 45.0
     drift: Annotated[float, Field(ge=0, le=1000), _AS_INT_IF_WHOLE] = 3.0
     rank_during_placement: bool = True
+    rank_by: Literal["rating", "strength"] = "rating"
     run_by: Literal["server", "members"] = "server"  # who reports; no rating depends on it
 
     @field_validator("k_schedule", mode="before")

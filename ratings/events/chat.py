@@ -230,7 +230,7 @@ class _Wording:
         for scope in scopes:
             table = final_standings(scope, event["data"].get("revision", 1))
             if podium := [
-                f"{row['rank']}. {self._quote(row['name'])} ({row['rating']})"
+                f"{row['rank']}. {self._quote(row['name'])} ({row.get('strength', row['rating'])})"
                 for row in (table.rows(0, 3) if table else ())
                 if row["rank"]
             ]:

@@ -28,7 +28,8 @@ _CLOCK_START = re.compile(r"(?:,? (?:at )?|(?<=\d)T)(?=\d\d?(?::\d\d| ?[ap]\.?m|
 # As "(P)" marks a match that was postponed to this date. It is no zone, and no half of the day.
 _MARK = re.compile(r"(?<!:\d\d)(?<!:\d\d )(?: ?[(\[][^\W\d]{1,12}\.?[)\]]| ?[*†]+)$")
 _SPREADSHEET_SERIAL = re.compile(r"[2-6]\d{4}(\.\d+)?")
-_UNIX_TIME = re.compile(r"(\d{10})(?:\.?(\d{3})\d{0,6})?")
+# Seconds with any fraction, or else milliseconds and finer with no point.
+_UNIX_TIME = re.compile(r"(\d{10})(?:\.(\d+)|(\d{3,9}))?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 _UNLIKE_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
 _DATE_ORDER = Named("date_order")
@@ -95,9 +96,8 @@ class Calendar:
         if _SPREADSHEET_SERIAL.fullmatch(text):
             return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text) * 86400))
         if unix := _UNIX_TIME.fullmatch(text):
-            return datetime.fromtimestamp(int(unix[1]), UTC) + timedelta(
-                milliseconds=int(unix[2] or 0)
-            )
+            milliseconds = int((unix[2] or unix[3] or "")[:3].ljust(3, "0"))
+            return datetime.fromtimestamp(int(unix[1]), UTC) + timedelta(milliseconds=milliseconds)
         if text[:8].isdecimal():
             return datetime.fromisoformat(text)
         if len(text) > 40 or not re.search("[a-z]{3}", text, re.I):

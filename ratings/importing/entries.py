@@ -147,6 +147,8 @@ class Reading:
     notes: list[Message] = field(default_factory=list)
     #: Whether players are named as people type, rather than by exact ID.
     has_typed_names: bool = False
+    #: Whether the file is an arena's log, in which any player whom the site lacks is an AI.
+    newcomers_are_ais: bool = False
     #: Whether the IDs were made from the rows' content.
     has_made_ids: bool = False
     #: Whether rounds or match numbers have changed the order of the rows.

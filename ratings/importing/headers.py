@@ -48,7 +48,7 @@ SEVERAL = (*SIDES, "result", "players", "finishers", "place", "points", "ignore"
 #: By role, its columns' indexes.
 Columns = dict[str, list[int]]
 
-_WHO = "(?:player|team|side|name|user|username|competitor|opponent|contestant|p)"
+_WHO = "(?:player|team|side|name|user|username|competitor|opponent|contestant|model|p)"
 _WHOS = _WHO + "{0,3}"
 _FIRST = "(?:1|a|one|first|home|host|white|red|left|challenger)"
 _SECOND = "(?:2|b|two|second|away|guest|visitors?|visiting|black|blue|right|opponent|defender)"
@@ -83,7 +83,7 @@ def _members(word: str, mark: str = "") -> str:
 # For each role, patterns over squashed headers, the most telling first.
 _OF_ANY_TABLE = {
     "date": [
-        f"ended(at)?|{_MATCH}date(time|andtime|played)?|timestamp|played(at|on)?",
+        f"ended(at)?|{_MATCH}date(time|andtime|played)?|t(ime)?stamp|played(at|on)?",
         "(?!up).*(?<!up|th)date|date(?!ofbirth).*|finished(at)?|created(at)?|when",
     ],
     "time": [f"{_MATCH}time(ofday)?|endtime|utctime", "starttime|kickoff"],

@@ -74,6 +74,8 @@ def match_typed_names(format: Format, reading: Reading, members: SameOrDifferent
         elif filed.seen_at is None:
             reading.bad_rows.append(BadRow(filed.line, "", doubts[name]))
     _rename_everywhere(reading, ids)
+    if reading.newcomers_are_ais:
+        _make_ais(reading.entries, set(newcomers.values()))
     # An ID never changes, so a name that is one needs no remembering.
     return {
         name: player
@@ -204,6 +206,15 @@ def follow_renames(
     _rename_everywhere(reading, ids)
     strangers -= ids.keys()
     return ids
+
+
+def _make_ais(entries: Iterable[Entry], players: set[str]) -> None:
+    """A level that the user gave stands. Otherwise it is 0, for which no preset has a limit."""
+    as_given = Memo[Entrant, Entrant](
+        lambda who: who._replace(ai_level=who.ai_level or 0) if who.player in players else who
+    )
+    for entry in entries if players else ():
+        entry.entrants = tuple([as_given[entrant] for entrant in entry.entrants])
 
 
 def _rename_everywhere(reading: Reading, ids: Mapping[str, str]) -> None:

@@ -29,7 +29,7 @@ NO_PLACE, ABSENT = -2, "absent"
 
 _IGNORING = {role: column_setting(role) for role in ("result", "draw", "neutral")}
 
-_DRAWS = {"draw", "drawn", "drew", "tie", "tied", "d", "=", "1/2", "1/2-1/2"}
+_DRAWS = {"draw", "drawn", "drew", "tie", "tied", "d", "=", "1/2", "1/2-1/2", "both_bad"}
 _SIDES = {
     **dict.fromkeys(("p1", "player1", "team1", "home", "white", "first"), FIRST_WON),
     **dict.fromkeys(("p2", "player2", "team2", "away", "black", "second"), SECOND_WON),

@@ -13,6 +13,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 from rich.console import Console
 from rich.progress import Progress
+from rich.table import Table
 
 from ratings import db
 from ratings.formats.registry import get_format, split_path
@@ -45,6 +46,12 @@ class Command(BaseCommand):
 
     def say(self, message: str) -> None:
         self.stderr.write(message, style_func=str)
+
+    def draw(self, table: Table) -> None:
+        console = Console()
+        with console.capture() as drawn:
+            console.print(table)
+        self.stdout.write(drawn.get(), ending="")
 
     @property
     def actor(self) -> str:

@@ -9,6 +9,7 @@ from ratings.models.jobs import Job
 from ratings.models.matches import Match, Participant, StartingRating
 from ratings.models.players import Player, PlayerName
 from ratings.models.settling import Cause, DirtyMark, Notice, Settlement
+from ratings.models.strengths import Fit, Strength
 
 __all__ = [
     "AnnouncedBadges",
@@ -20,6 +21,7 @@ __all__ = [
     "DirtyMark",
     "Event",
     "Feed",
+    "Fit",
     "Format",
     "Game",
     "Heartbeat",
@@ -41,6 +43,7 @@ __all__ = [
     "SiteSettings",
     "Standing",
     "StartingRating",
+    "Strength",
     "TieCount",
     "TwinRow",
     "Upload",

@@ -107,6 +107,9 @@ class Run:
 
         with transaction.atomic():
             self._write_pending()
+            if self._is_in_pieces or self.comparison.causes - {Cause.RESULT}:
+                # A fit of strengths depends on facts that may have moved no standing.
+                new_version(self.setup.format_id)
             clear_marks(self.clearing)
             self.announcer.finish()
             if self.until > self.setup.decayed_until or self.to_replay:

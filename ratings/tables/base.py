@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
 
-from ratings.engine.rounding import round_half_away
+from ratings.engine.rounding import nearest, round_half_away
 from ratings.engine.rules import Rules
 from ratings.engine.tiers import Badges
 
@@ -40,6 +40,7 @@ class TableRow(TypedDict):
     """A player's line. `tier` is null during placement, and where the rules have no tiers.
 
     `rank` is null where the rules give none during placement, and `deviation` under Elo.
+    `strength` and `margin` come where they decide the ranks, and are null until a player is fitted.
     """
 
     rank: int | None
@@ -56,10 +57,20 @@ class TableRow(TypedDict):
     placement: str | None
     ai_level: int | None
     deviation: float | None
+    strength: NotRequired[int | None]
+    margin: NotRequired[int | None]
+
+
+def with_strength(row: TableRow, strength: float | None, margin: float | None) -> TableRow:
+    row["strength"] = None if strength is None else nearest(strength)
+    row["margin"] = None if margin is None else nearest(margin)
+    return row
 
 
 class Table(ABC):
-    """Rows are ordered by rating. A position counts from 0, and unlike a rank is never shared."""
+    """Rows are ordered best first. A position counts from 0, and unlike a rank is never shared."""
+
+    is_by_strength = False
 
     def __init__(self, rules: Rules) -> None:
         self.badges = Badges(rules)

@@ -10,7 +10,8 @@ from ratings import db
 from ratings.engine.moments import to_datetime
 from ratings.models import Board, Format
 from ratings.models.derived import PLACING
-from ratings.tables.base import OF_PLAYER, STANDING_COLUMNS, Table, TableRow
+from ratings.tables.base import OF_PLAYER, STANDING_COLUMNS, Table, TableRow, with_strength
+from ratings.tables.by_strength import FittedPlace, StrengthTable, fitted_places
 from ratings.tables.counts import counts_at
 
 # An ID that was merged away stands for the survivor. Outer joins hold the planner to this order.
@@ -43,20 +44,28 @@ class Card(TableRow):
 def live_cards(
     format: Format, table: Table, scope_id: int, external_ids: Collection[str]
 ) -> dict[str, Card]:
-    """From whichever board lists each of them. `table` is used only to build the rows."""
+    """From whichever board lists each of them. `table` builds the rows, and says how they rank."""
     cards: dict[str, Card] = {}
-    for asked, board, rating, played, peak, streak, best_streak, last_played, *figures in db.query(
-        f"""SELECT asked.external_id, s.board, s.rating,
+    rows = db.query(
+        f"""SELECT asked.external_id, s.player_id, s.board, s.rating,
                    s.played, s.peak, s.streak, s.best_streak, s.last_played_at, {_FIGURES}
             FROM {_ASKED} AND {_BOARD} <> {Board.HIDDEN:d}""",
         scope_id,
         db.listed(external_ids),
-    ):
-        rank = None
-        if board in PLACING:
-            rank = counts_at(format.tables_version, scope_id, board).rank_of(rating)
+    )
+    fitted = None
+    if isinstance(table, StrengthTable):
+        fitted = fitted_places([table.fit], [key for _, key, *_ in rows])
+    for asked, key, board, rating, played, peak, streak, best_streak, last_played, *figures in rows:
+        row = table.row(None, figures)
+        if fitted is not None:
+            place = fitted.get((scope_id, key, board), FittedPlace())
+            row["rank"] = place.rank
+            with_strength(row, place.strength, place.margin)
+        elif board in PLACING:
+            row["rank"] = counts_at(format.tables_version, scope_id, board).rank_of(rating)
         cards[asked] = {
-            **table.row(rank, figures),
+            **row,
             "format": format.slug,
             "played": played,
             "peak": peak,

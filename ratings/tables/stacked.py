@@ -7,6 +7,7 @@ from itertools import chain
 from ratings.models import Board, Format, Scope
 from ratings.models.derived import PLACING
 from ratings.tables.base import Table, TableRow
+from ratings.tables.by_strength import StrengthTable, ranking_fits, top_rows_by_strength
 from ratings.tables.live import LiveTable, top_rows
 
 
@@ -44,13 +45,32 @@ class StackedTable(Table):
 
 
 def live_table(format: Format, scope_id: int, board: Board) -> Table:
+    by_rating = _by_rating(format, scope_id, board)
+    fit = ranking_fits({scope_id: format}).get(scope_id)
+    return StrengthTable(format, fit, board, by_rating) if fit else by_rating
+
+
+def _by_rating(format: Format, scope_id: int, board: Board) -> Table:
     if _may_have_unranked(format):
         return StackedTable(format, scope_id, board)
     return LiveTable(scope_id, board, format.rules)
 
 
 def leaders_of(scopes: Collection[Scope], board: Board, limit: int) -> dict[int, list[TableRow]]:
-    """The first rows of each scope's table, by the scope's ID, in at most two queries."""
+    """The first rows of each scope's table, by the scope's ID, in a few queries for them all."""
+    fits = ranking_fits({scope.pk: scope.format for scope in scopes})
+    by_strength = [
+        StrengthTable(s.format, fits[s.pk], board, _by_rating(s.format, s.pk, board))
+        for s in scopes
+        if s.pk in fits
+    ]
+    others = [scope for scope in scopes if scope.pk not in fits]
+    return top_rows_by_strength(by_strength, limit) | _leaders_by_rating(others, board, limit)
+
+
+def _leaders_by_rating(
+    scopes: Collection[Scope], board: Board, limit: int
+) -> dict[int, list[TableRow]]:
     leaders = top_rows({s.pk: LiveTable(s.pk, board, s.format.rules) for s in scopes}, limit)
     short = [s for s in scopes if len(leaders[s.pk]) < limit and _may_have_unranked(s.format)]
     placing = top_rows(

@@ -12,8 +12,9 @@ _DICE = random.SystemRandom()
 tables_changed = Signal()
 
 
-def new_version(format_id: int) -> None:
+def new_version(format_id: int) -> int:
     """Call it in any transaction that changes what the format's tables show."""
     sql = "UPDATE ratings_settlement SET version = %s WHERE format_id = %s"
-    db.execute(sql, _DICE.getrandbits(63), format_id)
+    db.execute(sql, version := _DICE.getrandbits(63), format_id)
     tables_changed.send(None, format_id=format_id)
+    return version

@@ -1,5 +1,6 @@
 import argparse
 import json
+import os
 import subprocess
 import sys
 from itertools import product
@@ -69,7 +70,9 @@ parser.add_argument(
     "--database", nargs="+", choices=["sqlite", "postgres"], default=["sqlite", "postgres"]
 )
 parser.add_argument(
-    "--only", nargs="+", choices=["engine", "queue", "usual", "awkward", "versus", "corrections"]
+    "--only",
+    nargs="+",
+    choices=["engine", "queue", "usual", "awkward", "versus", "strengths", "corrections"],
 )
 parser.add_argument(
     "--versions", nargs="*", choices=VERSIONS, default=VERSIONS, help="for versus and corrections"
@@ -89,6 +92,11 @@ for part in parts:
         show(part, {f"{size:,}": ("engine", size) for size in sizes})
     elif part == "queue":
         show(part, {"in memory": ("queue",)})
+    elif part == "strengths":
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle threads would count as time on the CPU
+        show(part, {"in memory": ("strengths",)})
+        each = product(options.database, sizes, (200, 100_000))
+        show("refit", {f"{db} {n:,}, {p:,} players": ("refit", db, n, p) for db, n, p in each})
     elif part in ("versus", "corrections"):
         for database, size in product(options.database, sizes):
             compare(part, database, size)

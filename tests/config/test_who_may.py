@@ -41,6 +41,7 @@ def each(names, **who_may):
 #: By a URL's name: who may use each method. No method means that it guards nothing.
 RULES = {
     **each("home ai player table table-csv last top rules match profile healthz", GET=ANYONE),
+    **each("strengths strength list_strengths list_matchups list_next_pairs", GET=ANYONE),
     **each("corrections lineups", GET=ANYONE),
     **each("predict_match line_up", POST=ANYONE),
     **each("me account", GET=SIGNED_IN),

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from ratings.corrections.rules import change_rules
 from ratings.engine.presets import TIERED
+from ratings.strengths.publishing import refit
 from seasons.closing import amend_season, close_season
 from tests.factories import make_format, record, report
 from tests.pages.helpers import ago, finish, season, staff_says, start_at, void
@@ -57,11 +58,15 @@ def build_site(game="chess", size=4):
     change_rules(format=format, values={"floor": 100}, since=ago(-7), **staff_says())
     record(format, report("p0", "p1", id="latest"), now=timezone.now())
 
+    refit(format.all_time_id, timezone.now())
+
     base = reverse("table", args=[game, "blitz"])
     within = [
         *("", "?season=current", "?season=past", "?season=past&revision=1", "?ai=1", "?q=w"),
         *(
             "last/?excluded=1",
+            "strengths/",
+            "strengths/ann/",
             "last/?season=current",
             "top/?excluded=1",
             "top/?season=current",

@@ -33,6 +33,7 @@ class TwoSides(TableReader):
         titles = [layout.name(role) for role in self._roles]
         self._favoured = [bool(re.search("home|host|white", title)) for title in titles]
         self._is_chess = any("white" in title for title in titles)
+        self._reading.newcomers_are_ais = all(title.startswith("model") for title in titles)
         if "handicap2" not in layout.columns and layout.name("handicap1") == "handicap":
             at["handicap2"] = at["handicap1"]
 

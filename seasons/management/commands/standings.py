@@ -1,16 +1,18 @@
 from argparse import ArgumentParser
+from functools import partial
 from typing import Any
 
 from django.utils import timezone
-from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
 from ratings.exporting.tables import table_csv
 from ratings.exporting.text import json_array
 from ratings.management import base
-from ratings.tables.base import PAGE_SIZE
-from seasons.tables import Choice, choose_table
+from ratings.strengths.publishing import refit
+from ratings.strengths.showing import too_large
+from ratings.tables.base import PAGE_SIZE, TableRow
+from seasons.tables import Choice, choose_table, lists_only_ais
 
 
 class Command(base.Command):
@@ -20,7 +22,9 @@ class Command(base.Command):
         parser.add_argument("path", metavar="GAME/FORMAT")
         parser.add_argument("--season", metavar="SLUG", help="or `current`; default: all time")
         parser.add_argument("--revision", type=int, help="of a closed season's snapshots")
-        parser.add_argument("--ai", action="store_true", help="list the AIs")
+        parser.add_argument(
+            "--ai", action="store_true", help="list the AIs, even if there are humans"
+        )
         shape = parser.add_mutually_exclusive_group()
         shape.add_argument("--csv", action="store_true")
         shape.add_argument("--json", action="store_true")
@@ -28,8 +32,17 @@ class Command(base.Command):
     def handle(self, path: str, csv: bool, json: bool, **options: Any) -> None:
         format = base.format_at(path)
         self.settle(format)
-        scope = {name: options[name] for name in ("season", "revision", "ai")}
-        choice = choose_table(format, now=timezone.now(), **scope)
+        now, season, revision = timezone.now(), options["season"], options["revision"]
+        choose = partial(choose_table, now=now, season=season, revision=revision)
+        choice = choose(format, ai=options["ai"])
+        is_fitted = format.rules.rank_by == "strength" and not choice.snapshot
+        if is_fitted:
+            refit(choice.scope.pk, now)
+            format = base.format_at(path)  # with the tables' new version
+        is_ai = options["ai"] or lists_only_ais(format, choice.table, partial(choose, format))
+        choice = choose(format, ai=is_ai)
+        if is_fitted and not choice.table.is_by_strength:
+            self.say(str(too_large()))
         if not csv and not json:
             self._show(f"{format} · {choice.scope.name}", choice)
             return
@@ -37,7 +50,8 @@ class Command(base.Command):
             self.stdout.write(piece, ending="")
 
     def _show(self, title: str, choice: Choice) -> None:
-        numbers = [Column(name, justify="right") for name in ("Rating", "Change", "W", "L", "D")]
+        names = [*["Strength"] * choice.table.is_by_strength, "Rating", "Change", "W", "L", "D"]
+        numbers = [Column(name, justify="right") for name in names]
         table = Table(Column("#", justify="right"), "Player", *numbers, "Tier", title=Text(title))
         for row in choice.table.page(1):
             badge = f"placement {row['placement']}" if row["placement"] else row["tier"] or ""
@@ -45,14 +59,16 @@ class Command(base.Command):
             cells = [
                 row["rank"] or "",
                 row["name"],
+                *([_strength(row)] if choice.table.is_by_strength else []),
                 f"{row['rating']}{unsure}",
                 f"{row['change']:+}",
             ]
             cells += [row["wins"], row["losses"], row["draws"], badge]
             table.add_row(*(Text(str(cell)) for cell in cells))
-        console = Console()
-        with console.capture() as drawn:
-            console.print(table)
-        self.stdout.write(drawn.get(), ending="")
+        self.draw(table)
         if (count := choice.table.count()) > PAGE_SIZE:
             self.say(f"The top {PAGE_SIZE} of {count:,}. Use --csv or --json for them all.")
+
+
+def _strength(row: TableRow) -> str:
+    return "" if row["strength"] is None else f"{row['strength']} ±{row['margin']}"

@@ -142,7 +142,7 @@ def test_ai_ratings_offer_the_ais_near_my_rating():
 
 def test_a_ladder_of_only_bots_shows_them(client):
     play(make_format(preset="arena"), *({"player": p, "ai_level": 3} for p in ("hal", "eve")))
-    assert "hal Level 3 1189" in text(client.get("/"))
+    assert "hal Level 3 – 1189" in text(client.get("/"))
     table = client.get(BLITZ)
     assert len(rows(table, "standings")) == 2
     assert links(table)["Download CSV"].endswith("?ai=1")

@@ -81,7 +81,8 @@ def rules_page(client, format, preset="", query=""):
     """A function that posts the rules form as it is first shown, but for the given fields."""
     url = f"{reverse('admin:ratings_format_rules', args=[format.pk])}?preset={preset}&{query}"
     shown = {"applies": ["beginning"], "system": [PRESETS.get(preset, format.rules).system]}
-    shown["run_by"] = [PRESETS.get(preset, format.rules).run_by]
+    for choice in "run_by", "rank_by":
+        shown[choice] = [getattr(PRESETS.get(preset, format.rules), choice)]
     for tag in re.findall(r'<input type="(?:text|number|checkbox)"[^>]*>', client.get(url).text):
         if "checkbox" not in tag or "checked" in tag:
             name, value = (re.search(f'{key}="([^"]*)"', tag) for key in ("name", "value"))

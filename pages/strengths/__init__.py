@@ -1,0 +1,1 @@
+"""Strengths: the forest plot, the matchups, and what explains one player's."""
