@@ -26,5 +26,6 @@ class MatchmakingConfig(AppConfig):
         import matchmaking.conduct.receivers
         import matchmaking.exporting
         import matchmaking.inbox.receivers
+        import matchmaking.inbox.telling
         import matchmaking.receivers
         import matchmaking.reporting.receivers  # noqa: F401

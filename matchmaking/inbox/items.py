@@ -8,22 +8,23 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 
 from matchmaking.challenges.reading import current_challenges, takes_challenges
-from matchmaking.models import Challenge, Inbox, PlayerReport, Ticket
+from matchmaking.models import Challenge, Inbox, Ticket
 from matchmaking.tournaments.models import Note
 from ratings.models import Format, Notice, Player
-from ratings.models.fixtures import FixtureSeat, State
+from ratings.models.fixtures import Fixture, FixtureSeat, State
 
-CORRECTIONS_STAY = timedelta(days=30)
-_MOST_REPORTS = 50
+NEWS_STAYS = timedelta(days=30)
+_MOST_FIXTURES = 50
+_UNANSWERED = Q(is_awaited=True, fixture__state=State.REPORTED)
 
 
 class Item(NamedTuple):
-    """Something to answer, or news: a `decision` on a report, or an `answer` to a challenge."""
+    """Something to answer, or news: a `decision` about a fixture, or an `answer` to a challenge."""
 
     kind: Literal["ready_check", "report", "challenge", "answer", "decision", "correction", "note"]
     format: Format
     due_at: datetime | None = None
-    report: PlayerReport | None = None
+    fixture: Fixture | None = None
     challenge: Challenge | None = None
     notice: Notice | None = None
     note: Note | None = None  # for a tournament's organiser
@@ -35,37 +36,50 @@ class Item(NamedTuple):
 
 def sources(now: datetime) -> dict[str, QuerySet]:
     """By name, a query for each kind of row that may await someone, with its `recipient`."""
-    unanswered = Q(is_awaited=True, fixture__state=State.REPORTED)
+    news = Q(has_news=True, fixture__changed_at__gt=now - NEWS_STAYS)
     read = Inbox.objects.filter(
         user__player=OuterRef("player"), corrections_read_until__gte=OuterRef("created_at")
     )
     challenges = Challenge.objects.filter(expires_at__gt=now)
     rows: dict[str, QuerySet] = {
         "checks": Ticket.objects.proposed().filter(answer="", accept_by__gt=now),
-        "seats": FixtureSeat.objects.filter(unanswered | Q(has_news=True)),
+        "seats": FixtureSeat.objects.filter(_UNANSWERED | news),
+        "claim_answers": Inbox.objects.filter(claim_answered_at__isnull=False),
         "offers": challenges.filter(status=Challenge.Status.OFFERED),
         "answers": challenges.filter(has_news=True),
-        "notices": Notice.objects.filter(~Exists(read), created_at__gt=now - CORRECTIONS_STAY),
-        "notes": Note.objects.filter(is_read=False, created_at__gt=now - CORRECTIONS_STAY),
+        "notices": Notice.objects.filter(~Exists(read), created_at__gt=now - NEWS_STAYS),
+        "notes": Note.objects.filter(is_read=False, created_at__gt=now - NEWS_STAYS),
     }
-    whose = {"offers": "challenged", "answers": "challenger", "notes": "tournament__organiser"}
+    whose = {
+        "offers": "challenged",
+        "answers": "challenger",
+        "claim_answers": "user__player",
+        "notes": "tournament__organiser",
+    }
     return {name: rows[name].alias(recipient=F(whose.get(name, "player"))) for name in rows}
 
 
-def awaiting(player: Player, now: datetime) -> list[Item]:
+def sources_awaiting(player: Player, now: datetime) -> dict[str, QuerySet]:
+    """The player's rows of each source that has any, found with one query."""
+    own = {name: rows.filter(recipient=player.pk) for name, rows in sources(now).items()}
+    first, *others = (rows.order_by().values_list(Value(name)) for name, rows in own.items())
+    return {name: own[name] for (name,) in first.union(*others)}
+
+
+def awaiting(player: Player, now: datetime, own: dict[str, QuerySet] | None = None) -> list[Item]:
     """What needs an answer, the most urgent first, and then news.
 
     With nothing, which is usual, it costs one query, and never more than six.
+    A caller who has their `own` sources already saves the first.
     """
-    own = {name: rows.filter(recipient=player.pk) for name, rows in sources(now).items()}
-    first, *others = (rows.order_by().values_list(Value(name)) for name, rows in own.items())
-    found = {name for (name,) in first.union(*others)}
+    own = sources_awaiting(player, now) if own is None else own
+    found = own.keys()
     items: list[Item] = []
     if "checks" in found:
         tickets = own["checks"].select_related("format__game")
         items += (Item("ready_check", ticket.format, ticket.accept_by) for ticket in tickets)
     if "seats" in found:
-        items += _reports(own["seats"])
+        items += _fixtures(own["seats"])
     if found & {"offers", "answers"}:
         items += _challenges(player, now)
     if "notices" in found:
@@ -76,18 +90,18 @@ def awaiting(player: Player, now: datetime) -> list[Item]:
     if "notes" in found:
         notes = own["notes"].select_related("tournament__format__game", "player").order_by("-pk")
         items += (Item("note", note.tournament.format, note=note) for note in notes[:1])
-    return sorted(items, key=lambda item: (item.is_news, item.due_at or now))
+    return sorted(items, key=lambda i: (i.kind != "ready_check", i.is_news, i.due_at or now))
 
 
-def _reports(seats: QuerySet[FixtureSeat]) -> Iterator[Item]:
-    newest = seats.order_by("has_news", "-fixture__report")
-    newest = newest.select_related("fixture__report", "fixture__format__game")
-    for seat in newest[:_MOST_REPORTS]:
-        report, format = seat.fixture.report, seat.fixture.format
-        if seat.has_news:
-            yield Item("decision", format, None, report)
+def _fixtures(seats: QuerySet[FixtureSeat]) -> Iterator[Item]:
+    newest = seats.annotate(is_asked=_UNANSWERED).order_by("-is_asked", "-fixture__changed_at")
+    newest = newest.select_related("fixture__report", "fixture__match", "fixture__format__game")
+    for seat in newest[:_MOST_FIXTURES]:
+        fixture = seat.fixture
+        if seat.is_asked:
+            yield Item("report", fixture.format, fixture.report.stands_at, fixture)
         else:
-            yield Item("report", format, report.stands_at, report)
+            yield Item("decision", fixture.format, None, fixture)
 
 
 def _challenges(player: Player, now: datetime) -> Iterator[Item]:
@@ -100,11 +114,6 @@ def _challenges(player: Player, now: datetime) -> Iterator[Item]:
             yield Item("answer", one.format, challenge=one)
         else:
             yield Item("challenge", one.format, one.expires_at, challenge=one)
-
-
-def dismiss_news(*, format: Format, match_id: str, player: Player) -> None:
-    fixtures = format.fixtures.filter(external_id=match_id)
-    player.fixture_seats.filter(fixture__in=fixtures).update(has_news=False)
 
 
 def dismiss_corrections(*, user: User, until: datetime, now: datetime) -> None:

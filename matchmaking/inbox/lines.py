@@ -4,15 +4,18 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from matchmaking.inbox.items import Item
-from matchmaking.models import Challenge, PlayerReport
+from matchmaking.inbox.news import news_of
+from matchmaking.models import Challenge
 from matchmaking.models.reports import Decision
+from matchmaking.reporting.steps import report_of
 from matchmaking.tournaments.notes import note_in_words
 from ratings.models import Format, Notice, Player
+from ratings.models.fixtures import State
 
 
 class InboxLine(NamedTuple):
@@ -32,7 +35,7 @@ class InboxLine(NamedTuple):
         names = dict(self.names)
         if "player" in names:
             names["player"] = format_html("<bdi>{}</bdi>", names["player"])
-        return format_html(self.sentence, **names)
+        return format_html(self.sentence, **names) if names else escape(self.sentence)
 
 
 def record_url(format: Format, opponent: Player) -> str:
@@ -50,35 +53,22 @@ def line_for(item: Item, player: Player) -> InboxLine:
         return InboxLine(f"note {note.pk}", _("{tournament}: {note}"), names, _("Take a look"), url)
     if item.challenge:
         return _challenge(item.challenge, format)
-    if not item.report:
-        key, sentence, action = "ready", _("A match is ready in {format}."), _("Accept it now")
-    elif not item.is_news:
-        key = f"report {item.report.pk}"
-        sentence = _("Your match in {format} has been reported.")
-        action = _("Confirm or dispute it")
-    elif item.report.status == Decision.STANDING:
-        key = f"report {item.report.pk} standing"
-        sentence = _("A game of yours in {format} was recorded.")
-        action = _("See or dispute it")
-    else:
-        return _decision(item.report, format)
-    play = reverse("play", args=[format.game.slug, format.slug])
-    return InboxLine(key, sentence, {"format": str(format)}, action, play)
-
-
-def _decision(report: PlayerReport, format: Format) -> InboxLine:
-    key, names = f"report {report.pk} {report.status}", {"format": str(format)}
-    if report.status == Decision.UNANSWERED:
-        sentence = _("A report of your match in {format} stood without your answer.")
-    elif report.status == "superseded":
-        sentence = _("The game's server settled your disputed match in {format}.")
-    elif report.decided_at:
-        sentence = _("Staff gave your disputed match in {format} a result.")
-    else:
-        sentence = _("Staff left your disputed match in {format} cancelled, with no rating change.")
-        return InboxLine(key, sentence, names)
-    url = reverse("match", args=[format.game.slug, format.slug, report.fixture.external_id])
-    return InboxLine(key, sentence, names, _("See how it ended"), url)
+    names, play = {"format": str(format)}, reverse("play", args=[format.game.slug, format.slug])
+    if not (fixture := item.fixture):
+        return InboxLine(
+            "ready", _("A match is ready in {format}."), names, _("Accept it now"), play
+        )
+    sentence, report = news_of(fixture), report_of(fixture)
+    if report and not item.is_news:
+        return InboxLine(f"report {report.pk}", sentence, names, _("Confirm or dispute it"), play)
+    key = f"fixture {fixture.pk} {fixture.state} {fixture.changed_at.isoformat()}"
+    if report and report.status in (Decision.STANDING, Decision.UNANSWERED):
+        key = f"report {report.pk} {report.status}"
+    if report and report.status == Decision.STANDING:
+        return InboxLine(key, sentence, names, _("See or dispute it"), play)
+    url = reverse("match", args=[format.game.slug, format.slug, fixture.external_id])
+    action = _("See how it ended") if fixture.state == State.FINISHED else _("See the match")
+    return InboxLine(key, sentence, names, action, url)
 
 
 def _challenge(challenge: Challenge, format: Format) -> InboxLine:

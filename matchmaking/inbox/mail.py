@@ -1,4 +1,4 @@
-"""Sending an inbox's new items to the players who asked for that."""
+"""Sending an inbox's new items to the members who asked for that."""
 
 from datetime import datetime
 from functools import reduce
@@ -16,8 +16,9 @@ from django.utils import dateformat, timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from matchmaking.inbox.items import Item, awaiting, sources
-from matchmaking.inbox.lines import InboxLine, line_for
+from matchmaking.inbox.entries import DUTIES, AccountItem, Entry, entries_for
+from matchmaking.inbox.items import Item, sources
+from matchmaking.inbox.lines import InboxLine
 from matchmaking.models import Inbox
 from ratings.jobs.sweeps import isolated
 from ratings.messages.refusals import Conflict
@@ -33,7 +34,9 @@ _SUBJECTS = {
     "report": gettext_lazy("A result awaits your answer"),
     "challenge": gettext_lazy("You have a challenge"),
     "answer": gettext_lazy("Your challenge was answered"),
-    "decision": gettext_lazy("Your match was decided"),
+    "decision": gettext_lazy("There is news of your match"),
+    "duty": gettext_lazy("Something awaits your decision"),
+    "claim_answer": gettext_lazy("Your request was answered"),
     "correction": gettext_lazy("Your rating was corrected"),
     "note": gettext_lazy("Your tournament needs a look"),
 }
@@ -67,13 +70,15 @@ def _unsubscribe_url(inbox: Inbox) -> str:
 
 
 def mail_inboxes(now: datetime) -> None:
-    """One email for each player with new items. While nothing awaits anyone, it is one query."""
+    """One email for each account with new items. While nothing awaits anyone, it is one query."""
     if not settings.SENDS_EMAIL:
         return
     theirs = (rows.filter(recipient=OuterRef("user__player")) for rows in sources(now).values())
+    may_have_items = [Q(Exists(rows)) for rows in theirs] + [Q(claim_answered_at__isnull=False)]
+    may_have_items += (Q(Exists(duty.rows), user__is_staff=True) for duty in DUTIES)
     inboxes = (
         Inbox.objects.filter(wants_mail=True, user__is_active=True)
-        .filter(reduce(or_, (Q(Exists(rows)) for rows in theirs)))
+        .filter(reduce(or_, may_have_items))
         .annotate(address=Subquery(verified_addresses(OuterRef("user"))[:1]))
         .filter(address__isnull=False)
     )
@@ -84,9 +89,8 @@ def mail_inboxes(now: datetime) -> None:
 
 
 def _mail_inbox(inbox: Inbox, address: str, now: datetime) -> Outcome | None:
-    player = inbox.user.player
     # A ready check is over before an email could arrive.
-    lines = [(i, line_for(i, player)) for i in awaiting(player, now) if i.kind in _SUBJECTS]
+    lines = [(item, line) for item, line in entries_for(inbox.user, now) if item.kind in _SUBJECTS]
     new = [(item, line) for item, line in lines if line.key not in inbox.mailed]
     pause = f"inbox-mail-refused-{inbox.pk}"
     if not new or cache.get(pause):
@@ -101,7 +105,7 @@ def _mail_inbox(inbox: Inbox, address: str, now: datetime) -> Outcome | None:
     return outcome
 
 
-def _message(new: list[tuple[Item, InboxLine]], address: str, unsubscribe_url: str) -> EmailMessage:
+def _message(new: list[Entry], address: str, unsubscribe_url: str) -> EmailMessage:
     subject = str(_SUBJECTS[new[0][0].kind])
     if more := len(new) - 1:
         subject = ngettext(
@@ -116,12 +120,12 @@ def _message(new: list[tuple[Item, InboxLine]], address: str, unsubscribe_url: s
     return EmailMessage(with_site_name(subject), body, sender(), [address], headers=headers)
 
 
-def _paragraph(item: Item, line: InboxLine) -> str:
+def _paragraph(item: Item | AccountItem, line: InboxLine) -> str:
     text = f"{line.text} {_deadline(item, item.due_at)}" if item.due_at else line.text
     return f"{text}\n{line.action}: {settings.SITE_URL}{line.url}" if line.url else text
 
 
-def _deadline(item: Item, due_at: datetime) -> str:
+def _deadline(item: Item | AccountItem, due_at: datetime) -> str:
     if item.challenge:
         sentence = _("The offer ends on {day} at {time}.")
     else:

@@ -11,6 +11,9 @@ class Inbox(models.Model):
         settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="inbox"
     )
     corrections_read_until = MomentField(null=True)
+    # Staff's answer to a claim request, until it is dismissed.
+    claim_answered_at = MomentField(null=True)
+    claim_was_approved = models.BooleanField(default=False)
     wants_mail = models.BooleanField(default=False)
     mailed = models.JSONField(default=list)  # the keys of the latest items sent
 

@@ -10,19 +10,11 @@ from matchmaking.models import PlayerReport
 from matchmaking.models.reports import Decision
 from matchmaking.reporting.steps import report_of
 from ratings.fixtures.signals import (
-    fixture_cancelled,
-    fixture_finished,
     players_reseated,
     reported_ends_wanted,
 )
 from ratings.fixtures.states import move_one
-from ratings.models.fixtures import Cancellation, Fixture, FixtureQuerySet, State
-
-
-@receiver([fixture_finished, fixture_cancelled])
-def tell_players_of_settled_dispute(fixture: Fixture, was: str, **_: Any) -> None:
-    if was == State.DISPUTED and fixture.cancellation in (None, Cancellation.DISPUTED):
-        fixture.seats.update(has_news=True)
+from ratings.models.fixtures import Fixture, FixtureQuerySet, State
 
 
 @receiver(players_reseated)
@@ -38,9 +30,7 @@ def reseat_report(fixture: Fixture, former: Mapping[int, int], now: datetime, **
     if report.objector_seat in former:
         report.objector_seat = None
     report.save()
-    fixture.seats.filter(seat__in=list(former)).update(
-        has_answered=False, has_news=report.status == Decision.STANDING
-    )
+    fixture.seats.filter(seat__in=list(former)).update(has_answered=False, has_news=True)
 
 
 @receiver(reported_ends_wanted)

@@ -158,7 +158,6 @@ def close_due_reports(now: datetime) -> None:
     for found in due.select_related("format").order_by("pk"):
         with isolated(found), holding(found.format, found.external_id, now) as fixture:
             if fixture and fixture.state == State.REPORTED:
-                fixture.seats.filter(is_awaited=True).update(has_news=True)
                 let_stand(fixture.report, Decision.UNANSWERED, now)
 
 

@@ -94,10 +94,14 @@ def file_report(
     move_one(fixture, State.REPORTED, now=now)
     for n, end in enumerate(ending):
         fixture.seats.filter(seat=n).update(
-            is_awaited=True, has_answered=n == seat, calls_off=False, **end._asdict()
+            is_awaited=True,
+            has_answered=n == seat,
+            has_news=n != seat,
+            calls_off=False,
+            **end._asdict(),
         )
     if seat is None or stands_at_once or concedes(ending, seat):
-        fixture.seats.update(is_awaited=False, has_news=Q(has_answered=False))
+        fixture.seats.update(is_awaited=False)
         let_stand(report, Decision.STANDING, now)
     else:
         agree(report, seat, now)

@@ -18,11 +18,11 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from matchmaking.challenges.offers import dismiss_answer
-from matchmaking.inbox.items import awaiting, dismiss_corrections
-from matchmaking.inbox.lines import line_for
+from matchmaking.inbox.entries import dismiss_claim_answer, entries_for
+from matchmaking.inbox.items import dismiss_corrections
 from matchmaking.inbox.mail import choose_mail, inbox_to_unsubscribe, verified_addresses
 from matchmaking.models import Inbox
-from ratings.accounts.players import ensure_player, viewing_player
+from ratings.accounts.players import ensure_player
 from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
 
@@ -31,6 +31,7 @@ class Buttons(forms.Form):
     mail = forms.ChoiceField(choices=[("on", "on"), ("off", "off")], required=False)
     corrections = forms.DateTimeField(required=False)
     challenge = forms.IntegerField(required=False)
+    claim_answer = forms.BooleanField(required=False)
     status = forms.CharField(required=False)
 
 
@@ -47,9 +48,8 @@ def show_inbox(request: HttpRequest) -> HttpResponse:
         back = request.POST.get("next", "")
         is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
         return redirect(back if is_ours and back.isprintable() else request.path)
-    player = viewing_player(request)
     context = {
-        "entries": [(i, line_for(i, player)) for i in awaiting(player, now)] if player else [],
+        "entries": entries_for(user, now),
         "here": request.path,
         "sends_email": settings.SENDS_EMAIL,
         "address": verified_addresses(user).first(),
@@ -84,5 +84,7 @@ def _act(posted: QueryDict, user: User, now: datetime) -> None:
         dismiss_corrections(user=user, until=until, now=now)
     elif challenge := pressed.get("challenge"):
         dismiss_answer(player=ensure_player(user), challenge_id=challenge, status=pressed["status"])
+    elif pressed.get("claim_answer"):
+        dismiss_claim_answer(user)
     else:
         raise Refusal("no_inbox_button", _("Use one of the buttons on this page."))

@@ -9,6 +9,7 @@ from django.utils.http import urlencode
 from matchmaking.conduct.bans import ban_on
 from matchmaking.conduct.strikes import conduct_in
 from matchmaking.models import Ban, PartyMember, PlayerReport, QueueSettings, Ticket
+from matchmaking.models.reports import Decision
 from matchmaking.queue.admission import may_use_play
 from matchmaking.queue.parties import members_of, party_of
 from matchmaking.queue.reading import describe_ticket
@@ -26,7 +27,7 @@ from ratings.matches.reading import ParticipantView
 from ratings.matches.wording import side_name
 from ratings.messages.words import kind_name, series
 from ratings.models import Format, Participant, Player
-from ratings.models.fixtures import FixtureSeat
+from ratings.models.fixtures import Fixture, FixtureSeat
 
 #: How long the page goes on saying what became of a ticket that found no match.
 _NEWS_FOR = timedelta(minutes=10)
@@ -134,6 +135,11 @@ class Lobby:
     @cached_property
     def report(self) -> PlayerReport | None:
         return report_of(self.fixture) if self.fixture else None
+
+    @property
+    def confirmed_fixture(self) -> Fixture | None:
+        """Their last, if it ended as reported. The page says so, and the inbox need not."""
+        return self.fixture if self.report and self.report.status == Decision.CONFIRMED else None
 
     @cached_property
     def roster(self) -> list[FixtureSeat]:

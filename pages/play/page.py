@@ -14,7 +14,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRefresh
 
-from matchmaking.inbox.items import dismiss_news
+from matchmaking.inbox.telling import dismiss_confirmations, dismiss_news
 from matchmaking.models import Answer, Mode
 from matchmaking.queue import parties
 from matchmaking.queue.ready_check import answer_check
@@ -110,6 +110,7 @@ def _act_on_queue(posted: QueryDict, format: Format, player: Player, now: dateti
     about: dict[str, Any] = {"format": format, "player": player, "now": now}
     if (mode := posted.get("join", "")) in Mode.values:
         parties.queue_from_page(mode=mode, **about)
+        dismiss_confirmations(format=format, player=player)
     elif "leave" in posted:
         if ticket := current_ticket(format, player):
             leave_queue(ticket, now=now)
@@ -146,10 +147,10 @@ def _act_on_match(posted: QueryDict, format: Format, player: Player, now: dateti
         call_off(now=now, **about)
     elif "take_back" in posted:
         take_back(now=now, **about)
-    elif "dismiss" in posted:
-        dismiss_news(**about)
-    else:
+    elif "dismiss" not in posted:
         raise no_button_pressed()
+    # What their own button did is no news to them.
+    dismiss_news(state=posted.get("state", ""), **about)
 
 
 def _number(typed: str) -> int:

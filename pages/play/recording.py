@@ -18,6 +18,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from matchmaking.conduct.bans import ban_on
+from matchmaking.inbox.telling import dismiss_confirmations
 from matchmaking.models import QueueSettings
 from matchmaking.reporting import people
 from matchmaking.reporting.endings import OUTCOMES
@@ -167,4 +168,5 @@ def _act(request: HttpRequest, user: User, sheet: Sheet, form: ResultForm, now: 
         other_than=posted.getlist("other_than"),
         seen=Seen.read(request.GET.get("again", "")),
     )
+    dismiss_confirmations(format=sheet.format, player=sheet.player)
     return "?" + urlencode({"recorded": match_id})

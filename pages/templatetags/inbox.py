@@ -3,9 +3,8 @@ from typing import Any
 from django import template
 from django.utils import timezone
 
-from matchmaking.inbox.items import Item, awaiting
-from matchmaking.inbox.lines import line_for
-from ratings.accounts.players import viewing_player
+from matchmaking.inbox.entries import AccountItem, entries_for
+from matchmaking.inbox.items import Item
 
 register = template.Library()
 
@@ -22,21 +21,25 @@ _ALREADY_ON = {
 def inbox(context: template.Context) -> dict[str, Any]:
     """The first few things that await the visitor, except those that the page already shows."""
     request: Any = context.get("request")
-    if not hasattr(request, "user") or not (player := viewing_player(request)):
+    if not hasattr(request, "user") or not request.user.is_authenticated:
         return {}
     page, format = getattr(request.resolver_match, "url_name", ""), context.get("format")
     if page == "inbox":
         return {}
 
-    def is_on_page(item: Item) -> bool:
+    confirmed = getattr(context.get("lobby"), "confirmed_fixture", None)
+
+    def is_on_page(item: Item | AccountItem) -> bool:
+        if confirmed and item.fixture == confirmed:
+            return True
         return item.kind in _ALREADY_ON.get(page, ()) and format in (None, item.format)
 
-    items = awaiting(player, timezone.now())
+    entries = entries_for(request.user, timezone.now())
     # A ready check lasts seconds, so nothing else may push it down the screen.
-    items = [item for item in items if item.kind == "ready_check"] or items
-    items = [item for item in items if not is_on_page(item)]
+    entries = [entry for entry in entries if entry[0].kind == "ready_check"] or entries
+    entries = [(item, line) for item, line in entries if not is_on_page(item)]
     return {
-        "entries": [(item, line_for(item, player)) for item in items[:_SHOWN]],
-        "more": len(items[_SHOWN:]),
+        "entries": entries[:_SHOWN],
+        "more": len(entries[_SHOWN:]),
         "here": request.get_full_path(),
     }

@@ -18,7 +18,7 @@ from ratings.accounts.links import (
 from ratings.accounts.players import ensure_player
 from ratings.corrections.players import merge_players
 from ratings.journal.audit import audit
-from ratings.journal.signals import player_anonymised, players_merged
+from ratings.journal.signals import claim_request_answered, player_anonymised, players_merged
 from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Player, RecordRequest
 from ratings.models.names import searchable
@@ -75,6 +75,7 @@ def approve_request(
         source=own, into=player, actor=actor, reason=reason, now=now, keeps_twins=keeps_twins
     )
     close_claims(player, asked.user)
+    claim_request_answered.send(RecordRequest, user=asked.user, approved=True, now=now)
     return player
 
 
@@ -82,6 +83,7 @@ def approve_request(
 def decline_request(asked: RecordRequest, *, actor: str, reason: str, now: datetime) -> None:
     _take(asked)
     audit("decline request", actor=actor, reason=reason, now=now, player=asked.player)
+    claim_request_answered.send(RecordRequest, user=asked.user, approved=False, now=now)
 
 
 def _take(asked: RecordRequest) -> None:

@@ -11,5 +11,7 @@ players_merged = Signal()
 player_anonymised = Signal()
 #: With the `match`, and `players`: by seat, the keys of those whom a fix has put in others' places.
 players_replaced = Signal()
+#: With the `user` who asked, whether staff `approved`, and `now`.
+claim_request_answered = Signal()
 #: With the `format` and `now`, under its ladder's lock and outside any transaction.
 unfinished_import_found = Signal()

@@ -152,7 +152,7 @@ def test_each_item_is_mailed_once(club, smtp, clock, settings):
     clock.shift(3600)
     close_due_reports(later(3600))
     send_inboxes()
-    assert smtp[1]["Subject"] == "[Ladderhouse] Your match was decided"
+    assert smtp[1]["Subject"] == "[Ladderhouse] There is news of your match"
     assert "challenges you" not in smtp[1].get_content()
     signed_in_as("bob").post(INBOX, {"mail": "off"})
     challenge(club, "dan")

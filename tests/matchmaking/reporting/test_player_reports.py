@@ -170,7 +170,8 @@ def test_whoever_has_reported_is_free_and_whoever_must_answer_is_not(act, blitz)
 def test_a_cancel_closes_the_report_at_once(act, blitz, match_id):
     act(report_own_match, "ann", outcome="won")
     cancel_match(format=blitz, match_id=match_id, now=later(500))
-    assert (report_status(), awaiting(player("bob"), NOW)) == ("superseded", [])
+    [item] = awaiting(player("bob"), NOW)
+    assert (report_status(), item.is_news) == ("superseded", True)
 
 
 def test_a_restriction_runs_from_when_the_report_was_decided(act, blitz):

@@ -206,7 +206,7 @@ def test_every_page_tells_of_a_report_and_then_that_it_stood(ann, bob, blitz):
     press(ann, match=match_id, claim="won")
     assert "Confirm or dispute it" in bob.get("/").text
     close_stale_matches(later(hours=1))
-    assert "stood without your answer" in bob.get("/me/").text
+    assert "stood without an answer" in bob.get("/me/").text
     assert "stood without" not in press(bob, match=match_id, dismiss="", next="/me/")
 
 
