@@ -69,6 +69,8 @@ class Fixture(models.Model):
     changed_at = MomentField()  # when it came to its state
     pool = models.CharField(max_length=MAX_ID_LENGTH, null=True)
     region = models.CharField(max_length=MAX_ID_LENGTH, null=True)
+    attributes = models.JSONField(null=True)  # what its tickets agreed on, such as a map
+    bot_seats = models.JSONField(null=True)  # the team and role of each seat left to a bot
     # Imports delete matches and give them new keys in bulk. `fixtures.following` keeps up.
     match = models.OneToOneField(
         Match, models.DO_NOTHING, null=True, related_name="fixture", db_constraint=False
@@ -113,6 +115,7 @@ class FixtureSeat(models.Model):
     side = models.PositiveSmallIntegerField()  # counted from 0
     team = models.CharField(max_length=MAX_ID_LENGTH, null=True)  # the side's name, if it has one
     advantage = models.BooleanField(null=True)  # true or null
+    role = models.CharField(max_length=MAX_ID_LENGTH, null=True)  # as the queue gave it
 
     # What a player's report says of this seat. The match has the result that counts.
     result = models.CharField(max_length=9, choices=RESULT_CHOICES, blank=True, db_default="")
