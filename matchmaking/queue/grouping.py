@@ -15,24 +15,22 @@ however many trios stand between them. A ticket looks at a bounded number of oth
 searches among them once their sizes are known to fill a match.
 """
 
-from array import array
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from enum import Enum, auto
 from itertools import islice
 from math import inf
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from matchmaking.queue.filling import fill_match
+from matchmaking.queue.ordering import CLASHES_TRIED, Party, RatingOrder
 from matchmaking.queue.pairing import Policy
-from matchmaking.queue.regions import ANYWHERE
 from ratings.engine.balancing import Shape, can_seat, even_sides
 
 _SPARE_CANDIDATES = 4  # from each line, beyond those that would fill the match
 _SPARE_STEPS = 400  # of one ticket's search
 _CHOICES_TRIED = 16
-_CLASHES_TRIED = 400  # ways to leave out tickets that cannot meet, for one overdue ticket
 _SMALL_MATCH = 10  # players; a search finds such a match's mix of parties unaided
 _EVEN_ENOUGH = 0.25  # points between the sides' mean ratings
 
@@ -47,17 +45,6 @@ class _Search(Enum):
     OVERDUE = auto()  # around, whatever the tolerances
 
 
-class Party(NamedTuple):
-    """A waiting ticket, of one player or more."""
-
-    players: Sequence[int]
-    total_rating: int
-    waited_seconds: float
-    last_opponents: Collection[int] = ()
-    avoid: Collection[int] = ()
-    regions: int = ANYWHERE
-
-
 def group_up(
     parties: Sequence[Party], policy: Policy, shape: Shape, least_sides: int
 ) -> list[Sides]:
@@ -67,38 +54,19 @@ def group_up(
     return [[[queue.indexes[ticket] for ticket in side] for side in sides] for sides in matches]
 
 
-class _Queue:
-    """Tickets numbered in order of rating."""
-
+class _Queue(RatingOrder):
     def __init__(self, parties: Sequence[Party], policy: Policy) -> None:
-        self.policy = policy
-        ratings = [party.total_rating / len(party.players) for party in parties]
-        self.indexes = sorted(range(len(parties)), key=ratings.__getitem__)
-        self.sizes = self._in_order("i", [len(party.players) for party in parties])
-        self.totals = self._in_order("q", [party.total_rating for party in parties])
-        self.ratings = self._in_order("d", ratings)
-        self.waits = self._in_order("d", [party.waited_seconds for party in parties])
-        self.tolerances = list(map(policy.tolerance, self.waits))
-        self.clashes = _clashes(parties, self.indexes, policy)
-        self.is_free = [True] * len(parties)
-        reaches = {party.regions for party in parties}
-        bits = max([1, *(reach.bit_length() for reach in reaches)])
-        listed = {reach: [n for n in range(bits) if reach >> n & 1] for reach in reaches}
-        regions_of = [listed[party.regions] for party in parties]
-        self.regions = [regions_of[index] for index in self.indexes]
+        super().__init__(parties, policy)
         # By region and size, the free tickets in order.
-        self.lines: list[dict[int, list[int]]] = [defaultdict(list) for _ in range(bits)]
+        self.lines: list[dict[int, list[int]]] = [
+            defaultdict(list) for _ in range(self.region_count)
+        ]
         for ticket, regions in enumerate(self.regions):
             for region in regions:
                 self.lines[region][self.sizes[ticket]].append(ticket)
 
-    def _in_order(self, typecode: str, values: list) -> list:
-        """The values in order of rating. Copying through an array spares cache misses."""
-        return list(map(array(typecode, values).__getitem__, self.indexes))
-
     def serve_the_overdue(self, shape: Shape, least_sides: int) -> Iterator[Sides]:
-        overdue = [t for t, wait in enumerate(self.waits) if wait >= self.policy.overdue_seconds]
-        for ticket in sorted(overdue, key=self.waits.__getitem__, reverse=True):
+        for ticket in self.oldest_first(self.policy.overdue_seconds):
             if self.is_free[ticket] and (sides := self._largest_match(ticket, shape, least_sides)):
                 yield self._take(sides)
 
@@ -127,14 +95,13 @@ class _Queue:
         If one of them clashes with others, try without those others, and then without it.
         """
         bars = [self.clashes.get(anchor, set())]
-        for _ in range(_CLASHES_TRIED):
+        for _ in range(CLASHES_TRIED):
             if not bars:
                 break
             barred = bars.pop()
             if others := self._candidates(anchor, region, shape, _Search.OVERDUE, barred):
                 group = [anchor, *self._closest_that_fill(anchor, others, shape)]
-                clashing = (t for t in group if not self.clashes.get(t, set()).isdisjoint(group))
-                if (ticket := next(clashing, None)) is None:
+                if (ticket := self.first_that_clashes(group)) is None:
                     return group
                 bars += [barred | {ticket}, barred | self.clashes[ticket]]
         return None
@@ -253,24 +220,3 @@ class _Queue:
                     line = self.lines[region][self.sizes[ticket]]
                     del line[bisect_left(line, ticket)]
         return sides
-
-
-def _clashes(
-    parties: Sequence[Party], indexes: Sequence[int], policy: Policy
-) -> dict[int, set[int]]:
-    """For each ticket, those that cannot be in its match, on either side."""
-    if not any(party.avoid or party.last_opponents for party in parties):
-        return {}
-    parties = [parties[index] for index in indexes]
-    wary = [ticket for ticket, party in enumerate(parties) if party.avoid or party.last_opponents]
-    holding = {p: n for n, party in enumerate(parties) for p in party.players}
-    clashes = defaultdict(set)
-    for ticket in wary:
-        party = parties[ticket]
-        for player in holding.keys() & {*party.avoid, *party.last_opponents}:
-            other = holding[player]
-            shorter = min(party.waited_seconds, parties[other].waited_seconds)
-            if other != ticket and (player in party.avoid or shorter < policy.rematch_seconds):
-                clashes[ticket].add(other)
-                clashes[other].add(ticket)
-    return dict(clashes)
