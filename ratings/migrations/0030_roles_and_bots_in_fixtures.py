@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('ratings', '0024_zones_of_imports'),
+        ('ratings', '0029_strengths'),
     ]
 
     operations = [
