@@ -20,6 +20,7 @@ from config.demo.cast import (
     play_out,
     play_out_sides,
 )
+from config.demo.tournaments import create_tournaments
 from ratings.engine.rules import Rules
 from ratings.formats.registry import create_format
 from ratings.matches.schema import MatchReport
@@ -33,17 +34,21 @@ from seasons.schedule import create_season
 FORMATS = [*cast.FORMATS, ARENA]
 _SEASON_MONTHS = 2
 _SEASONS = 3
+_TOURNAMENTS_IN = "chess/rapid"
 _CANDIDATES = 4  # a player meets the closest of this many, as a queue would arrange
 _CLUB = 48  # teams and races draw on fewer, so that partners meet again
 
 
 def ensure_demo_history(say: Callable[[str], None]) -> None:
     now = timezone.now()
-    if not Game.objects.exists():
+    if is_new := not Game.objects.exists():
         say("Generating the demo's history…")
         _create(now)
     for format in Format.objects.all():
         settle(format, now)
+        if is_new and format.path == _TOURNAMENTS_IN:  # Their seeds need the ratings.
+            create_tournaments(format, now)
+            settle(format, now)
     for season in Season.objects.filter(ends_at__lte=now, closed_at=None, closes_itself=False):
         close_season(season, now=now, actor="demo", reason="The season is over.")
 

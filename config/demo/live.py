@@ -19,11 +19,11 @@ from matchmaking.reporting.reports import call_off, confirm_report
 from ratings.formats.registry import get_format
 from ratings.jobs.sweeps import sweep
 from ratings.live.results import report_results
-from ratings.matches.reading import MatchView
+from ratings.matches.reading import MatchView, describe_fixtures
 from ratings.matches.schema import MatchReport
 from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Format, Scope, Standing
-from ratings.models.fixtures import FixtureSeat, State
+from ratings.models.fixtures import FixtureSeat, Origin, State
 from ratings.players.identities import get_player
 
 _SIMULATED = {character.id: character for character in HUMANS if character != SAMPLE_PLAYER}
@@ -56,6 +56,9 @@ def _play_format(demo: DemoFormat, now: datetime, dice: random.Random) -> None:
                 "participants": _play(match, demo, dice),
             }
             report_results(format=format, reports=[MatchReport.model_validate(result)], now=now)
+    reported = format.fixtures.filter(origin=Origin.TOURNAMENT, state=State.REPORTED)
+    for match in describe_fixtures(format, list(reported)):
+        _agree_with_visitor(format, match, now)
 
     tickets = Ticket.objects.filter(format=format, leader=None)
     for ticket in tickets.proposed().filter(player__external_id__in=_SIMULATED):

@@ -38,6 +38,7 @@ _MAX_NAME_LENGTH = 32
 _MAX_NAMED = 12
 _SUPPRESS_EMBEDS = 1 << 2
 _SEASONS = (Type.SEASON_STARTED, Type.SEASON_CLOSED, Type.SEASON_AMENDED)
+_TOURNAMENTS = (Type.TOURNAMENT_ROUND, Type.TOURNAMENT_FINISHED)
 
 
 class _Service(NamedTuple):
@@ -73,7 +74,7 @@ _SERVICES: dict[str, _Service] = {
 
 def worth_telling(events: QuerySet[Event]) -> QuerySet[Event]:
     promotions = Q(type=Type.TIER_CHANGED, data__promoted=True)
-    return events.filter(Q(type__in=[Type.MATCH_RATED, *_SEASONS]) | promotions)
+    return events.filter(Q(type__in=[Type.MATCH_RATED, *_SEASONS, *_TOURNAMENTS]) | promotions)
 
 
 def batch_size(webhook: Webhook, waiting: QuerySet[Event]) -> int:
@@ -150,6 +151,8 @@ class _Wording:
         ladder = self._quote(self._formats.get(event["format"] or "", ""))
         if event["type"] in _SEASONS:
             yield from self._season(event)
+        elif event["type"] in _TOURNAMENTS:
+            yield from self._tournament(event)
         elif event["match"]:
             yield self._result_line(ladder, event["match"])
         elif event["player"] in self._names:
@@ -214,6 +217,25 @@ class _Wording:
         if one["change"] is not None:
             notes += [str(one["after"]), f"{one['change']:+}"]
         return self._quote(one["name"]) + (f" ({', '.join(notes)})" if notes else "")
+
+    def _tournament(self, event: EventView) -> Iterator[str]:
+        format = next(one.format for one in self._scopes if one.format.slug == event["format"])
+        data, find_names = event["data"], import_string(settings.TOURNAMENT_NAMES)
+        if not (names := find_names(format, data["tournament"], data.get("winners", []))):
+            return
+        tournament, *winners = map(self._quote, names)
+        if "round" in data:
+            sentence = _("{tournament}: round {round} is paired.")
+            yield sentence.format(tournament=tournament, round=data["round"])
+        elif winners:
+            sentence = ngettext(
+                "{tournament} is over, and {names} won.",
+                "{tournament} is over, and {names} share first place.",
+                len(winners),
+            )
+            yield sentence.format(tournament=tournament, names=_first_of(winners, _MAX_NAMED))
+        else:
+            yield _("{tournament} is over.").format(tournament=tournament)
 
     def _season(self, event: EventView) -> Iterator[str]:
         if not (scopes := self._scopes_of(event)):

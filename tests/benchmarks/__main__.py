@@ -72,7 +72,16 @@ parser.add_argument(
 parser.add_argument(
     "--only",
     nargs="+",
-    choices=["engine", "queue", "usual", "awkward", "versus", "strengths", "corrections"],
+    choices=[
+        "engine",
+        "queue",
+        "usual",
+        "awkward",
+        "versus",
+        "strengths",
+        "corrections",
+        "tournaments",
+    ],
 )
 parser.add_argument(
     "--versions", nargs="*", choices=VERSIONS, default=VERSIONS, help="for versus and corrections"
@@ -97,6 +106,8 @@ for part in parts:
         show(part, {"in memory": ("strengths",)})
         each = product(options.database, sizes, (200, 100_000))
         show("refit", {f"{db} {n:,}, {p:,} players": ("refit", db, n, p) for db, n, p in each})
+    elif part == "tournaments":
+        show(part, {database: ("tournaments", database) for database in options.database})
     elif part in ("versus", "corrections"):
         for database, size in product(options.database, sizes):
             compare(part, database, size)
