@@ -77,7 +77,7 @@ def _scores_against_result(members: Sequence[Member]) -> list[str]:
         return []
     scored = []
     for side in sorted(sides_of(seats), key=lambda side: side.place):
-        scores = {members[n][1].get("score") for n in side.seats} - {None}
+        scores: set[Any] = {members[n][1].get("score") for n in side.seats} - {None}
         # Whoever left loses, even from in front.
         if len(scores) == 1 and not any(seats[n].has_left for n in side.seats):
             name = side_name(members[n][0].name_and_id for n in side.seats)
