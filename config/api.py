@@ -23,7 +23,7 @@ from ratings.messages.message import Fault, Message
 from ratings.messages.refusals import Refusal
 from ratings.messages.validation import message_for
 from seasons import api as seasons
-from seasons import strengths_api
+from seasons import schedule_api, strengths_api
 
 
 class _JsonParser(Parser):
@@ -70,6 +70,7 @@ api.add_decorator(refuse_unknown_parameters, mode="view")
 _ROUTERS = (
     games.router,
     seasons.router,
+    schedule_api.router,
     strengths_api.router,
     players.router,
     matches.router,

@@ -1,7 +1,6 @@
-"""The API of standings, seasons and players' cards."""
+"""The API of standings and players' cards."""
 
 import time
-from datetime import datetime
 from functools import lru_cache, partial
 from typing import Annotated, NotRequired
 
@@ -25,13 +24,14 @@ from ratings.live.lanes import Lane, in_lane
 from ratings.matches.schema import Text
 from ratings.messages.message import Named
 from ratings.messages.refusals import NotFound, Refusal
-from ratings.models import Format, Game, Player
+from ratings.models import Format, Player
 from ratings.models.site_lease import current_site
 from ratings.players.identities import player_key
 from ratings.tables.base import Table, TableRow
 from ratings.tables.cards import Card
 from ratings.tables.live import LiveTable
 from seasons.cards import cards_of, rows_of_friends
+from seasons.schedule_api import SeasonView, seasons_of
 from seasons.tables import SnapshotTable, choose_table, lists_only_ais
 
 MAX_FRIENDS = 200
@@ -64,18 +64,6 @@ class Standings(TypedDict):
     revision: int | None
     items: list[TableRow]
     hint: NotRequired[Annotated[str, Field(description="Comes when only AIs are listed.")]]
-
-
-class SeasonView(TypedDict):
-    slug: str
-    name: str
-    starts_at: datetime
-    ends_at: datetime
-    closed_at: datetime | None
-
-
-class Seasons(TypedDict):
-    items: list[SeasonView]
 
 
 class GameDetails(GameView):
@@ -169,23 +157,13 @@ def _around(format: Format, table: Table, external_id: str) -> list[TableRow]:
     return table.around(survivor)
 
 
-@router.get("/games/{game}/seasons", response={200: Seasons, **PROBLEMS})
-def list_seasons(request: HttpRequest, game: str) -> HttpResponse:
-    """A game's seasons, the latest first."""
-    return respond({"items": _seasons_of(get_game(game))})
-
-
-def _seasons_of(game: Game) -> list:
-    return list(game.seasons.values(*SeasonView.__annotations__))
-
-
 @router.get("/games/{game}", response={200: GameDetails, **PROBLEMS}, tags=["Games"])
 def show_game(request: HttpRequest, game: str) -> HttpResponse:
     """A game, with its formats and seasons."""
     found = get_game(game)
     formats = list(map(describe_format, found.formats.all()))
     return respond(
-        {"slug": found.slug, "name": found.name, "formats": formats, "seasons": _seasons_of(found)}
+        {"slug": found.slug, "name": found.name, "formats": formats, "seasons": seasons_of(found)}
     )
 
 

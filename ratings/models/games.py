@@ -108,6 +108,7 @@ PERMISSIONS = {
     "players": "can_manage_players",
     "tournaments": "can_run_tournaments",
     "sign-in": "can_sign_in_players",
+    "seasons": "can_run_seasons",
 }
 USUAL_PERMISSIONS = ("read", "report", "queue")
 
@@ -139,6 +140,9 @@ class ApiKey(models.Model):
         default=False,
         help_text="Lets the server make links that sign its players in. It can open one itself, "
         "so on a private site it sees all that a member does, other games' names included.",
+    )
+    can_run_seasons = models.BooleanField(
+        default=False, help_text="Schedule and close the game's seasons."
     )
     is_trusted = models.BooleanField(
         "trusted with all who play its game",

@@ -20,6 +20,7 @@ NEEDS = {
     "correct": "void restore fix set_starts ban list_bans lift_ban",
     "players": "rename_player export_player erase_player",
     "sign-in": "make_sign_in_link",
+    "seasons": "schedule_season edit_season close_season",
 }
 
 
