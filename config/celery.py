@@ -23,6 +23,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
 SWEEP_SECONDS = {
     "config.operations.tasks.tick": 5,
+    "config.operations.tasks.back_up": 600,
     "config.operations.tasks.prune_sessions": 24 * 3600,
     "ratings.exporting.tasks.prune_table_files": 60,
     "ratings.events.tasks.announce_calendar": 10,

@@ -87,6 +87,8 @@ elif _database["ENGINE"] == "django.db.backends.postgresql":
 else:
     raise SystemExit("DATABASE_URL must begin with postgres:// or sqlite://.")
 DATABASES = {"default": {"CONN_MAX_AGE": None, **_database}}
+_is_embedded = "sqlite" in _database["ENGINE"] and not DEMO
+AUTOMATIC_BACKUPS = env.bool("LADDERHOUSE_BACKUPS", default=_is_embedded)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Holds a season open for a result that ended in it. Seasons and the queue meet only here.

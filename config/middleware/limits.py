@@ -8,6 +8,7 @@ from django.conf import settings
 from django.contrib.auth import get_user
 from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest, HttpResponse
+from django.urls import Resolver404, resolve
 from django.utils.translation import gettext as _
 
 from config.middleware.failures import (
@@ -17,6 +18,7 @@ from config.middleware.failures import (
     is_api,
     turn_away,
 )
+from config.operations.first_staff import is_first_run
 from ratings.messages.message import Message
 from ratings.site.api_keys import find_api_key
 from ratings.site.client_address import client_address
@@ -89,9 +91,18 @@ class SizeLimitMiddleware:
     # This hook runs after the user is known, and before the CSRF check reads the body.
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
         refusal = refuse_large_body(request)
-        if refusal and request.user.is_staff:
+        if refusal and (request.user.is_staff or _restores_a_new_site(request)):
             return refuse_large_body(request, MAX_STAFF_BODY_BYTES)
         return refusal
+
+
+def _restores_a_new_site(request: HttpRequest) -> bool:
+    """Whoever holds the first-run link is about to be staff."""
+    try:
+        route = resolve(request.path_info)
+    except Resolver404:
+        return False
+    return route.url_name == "first-restore" and is_first_run(route.kwargs["token"])
 
 
 def refuse_large_body(request: HttpRequest, limit: int | None = None) -> HttpResponse | None:
@@ -104,10 +115,10 @@ def refuse_large_body(request: HttpRequest, limit: int | None = None) -> HttpRes
     return None
 
 
-def is_from_staff(request: HttpRequest) -> bool:
+def may_send_files(request: HttpRequest) -> bool:
     """Reads the session itself, so it works before the request has passed any middleware."""
     request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
     try:
-        return get_user(request).is_staff
+        return get_user(request).is_staff or _restores_a_new_site(request)
     except DATABASE_DOWN:
         return False

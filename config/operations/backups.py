@@ -17,6 +17,7 @@ from django.apps import apps
 from django.apps.registry import Apps
 from django.contrib.auth.models import User
 from django.contrib.contenttypes.models import ContentType
+from django.core.files import File
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, models, transaction
@@ -30,6 +31,7 @@ from ratings.models import Game, Player
 from ratings.settling.references import broken_references
 from ratings.settling.run import OnProgress
 
+DRAFT_PREFIX = ".backup-"
 _MANIFEST = "manifest.json"
 _ROWS_PER_LINE = 5000
 # Both databases give and take these as JSON does. Converting only the rest keeps big tables quick.
@@ -92,31 +94,36 @@ def _schema(tables: list[_Table]) -> dict[str, Any]:
     return {"migrations": _migrations(), "columns": {table.name: table.columns for table in tables}}
 
 
-def write_backup(*, path: Path, progress: OnProgress) -> int:
+def write_backup(*, path: Path, progress: OnProgress, registry: Apps = apps) -> int:
     """Save the database as of one moment, while the site runs. Returns the number of rows."""
     if path.exists():
         raise Conflict("backup_exists", "{path} exists already.", path=path)
-    tables, total = _tables(), 0
+    tables, total = _tables(registry), 0
     # The file gets its name only when it is whole.
-    with TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
+    with TemporaryDirectory(dir=path.parent, prefix=DRAFT_PREFIX) as folder:
         draft = Path(folder) / path.name
         draft.touch(mode=0o600)  # it holds password hashes and webhook secrets
         with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive, db.snapshot():
             for done, table in enumerate(tables):
-                progress(done, len(tables))
                 rows = table.read()
                 with archive.open(table.file_name, "w", force_zip64=True) as file:
                     while line := list(islice(rows, _ROWS_PER_LINE)):
                         file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
                         total += len(line)
+                        progress(done, len(tables))
+                progress(done + 1, len(tables))
             archive.writestr(_MANIFEST, orjson.dumps({"schema": _schema(tables), "rows": total}))
         draft.rename(path)
     return total
 
 
-def restore_backup(*, path: Path, replace: bool, progress: OnProgress) -> int:
+def is_in_use() -> bool:
+    return any(model.objects.exists() for model in (Game, Player, User))
+
+
+def restore_backup(*, path: Path | File, replace: bool, progress: OnProgress) -> int:
     """Make the database what the backup holds, or leave it as it was. Returns the row count."""
-    if not replace and any(model.objects.exists() for model in (Game, Player, User)):
+    if not replace and is_in_use():
         raise Conflict(
             "database_in_use",
             "This database is in use. To discard all that it holds, add {replace}.",

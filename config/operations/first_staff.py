@@ -14,6 +14,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
 
+from config.operations.backups import is_in_use
 from config.operations.first_run import LadderForm, SiteForm, set_up_site
 from pages.accounts.double_clicks import survives_double_click
 from ratings import db
@@ -24,6 +25,7 @@ from ratings.models import SiteSettings
 
 _LIFETIME = timedelta(days=1)
 _SIGNER_SALT = "first staff"
+FIRST_RUN_LOCK = "first-staff"
 
 
 def first_staff_path() -> str | None:
@@ -33,21 +35,33 @@ def first_staff_path() -> str | None:
     return reverse("first-staff", args=[TimestampSigner(salt=_SIGNER_SALT).sign("staff")])
 
 
-@login_not_required
-@survives_double_click
-def create_first_staff(request: HttpRequest, token: str) -> HttpResponse:
+def is_first_run(token: str) -> bool:
     try:
         TimestampSigner(salt=_SIGNER_SALT).unsign(token, max_age=_LIFETIME)
     except BadSignature:
-        raise Http404 from None
+        return False
+    return not _has_staff()
+
+
+@login_not_required
+@survives_double_click
+def create_first_staff(request: HttpRequest, token: str) -> HttpResponse:
+    if not is_first_run(token):
+        raise Http404
     sent, stored = request.POST or None, SiteSettings.load()
     form: UserCreationForm = UserCreationForm(sent)
     form.fields["username"].widget.attrs["autofocus"] = False  # it would scroll past the rest
     form.fields["username"].help_text = USERNAME_RULE
     site = SiteForm(sent, initial={name: getattr(stored, name) for name in SiteForm.base_fields})
     ladder = LadderForm(sent)
-    context = {"form": form, "site_form": site, "ladder_form": ladder}
-    with db.lock("first-staff"):
+    context = {
+        "form": form,
+        "site_form": site,
+        "ladder_form": ladder,
+        "can_restore": not is_in_use(),
+        "token": token,
+    }
+    with db.lock(FIRST_RUN_LOCK):
         if _has_staff():
             raise Http404
         if not (form.is_valid() and site.is_valid() and ladder.is_valid()):

@@ -4,8 +4,10 @@ from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple
 
 from django import template
+from django.conf import settings
 from django.utils import timezone
 
+from config.operations.automatic_backups import backup_fault, kept_backups
 from config.operations.health import MAX_RATING_LAG, is_beat_ticking, last_tick, rating_lag
 from matchmaking.overview import queue_counts
 from ratings.journal.dirty_marks import recalculation_percent
@@ -30,8 +32,8 @@ class Bar(NamedTuple):
         return _CHART_HEIGHT - self.height
 
 
-@register.inclusion_tag("admin/overview.html")
-def staff_overview() -> dict[str, Any]:
+@register.inclusion_tag("admin/overview.html", takes_context=True)
+def staff_overview(context: template.Context) -> dict[str, Any]:
     now = timezone.now()
     dirty = Format.objects.filter(pk__in=DirtyMark.objects.values("format")).select_related("game")
     return {
@@ -46,6 +48,10 @@ def staff_overview() -> dict[str, Any]:
             if (percent := recalculation_percent(format, now)) is not None
         ],
         "stale_seasons": stale_seasons(),
+        "user": context["user"],
+        "makes_backups": settings.AUTOMATIC_BACKUPS,
+        "last_backup": next(iter(kept_backups()), None),
+        "backup_fault": backup_fault(now),
         "mail_failure": mail_failure(),
         "failed_webhooks": Webhook.objects.filter(is_active=False, failing_since__isnull=False),
         "bars": _bars(timezone.localdate(now)),

@@ -15,7 +15,7 @@ from django.urls import get_resolver
 from django.utils.translation import gettext as _
 
 from config.middleware.failures import too_busy, turn_away
-from config.middleware.limits import MAX_STAFF_BODY_BYTES, is_from_staff
+from config.middleware.limits import MAX_STAFF_BODY_BYTES, may_send_files
 from config.server.group_commit import SharedWork
 from config.server.lanes import start_lanes
 from config.server.receiving import (
@@ -92,8 +92,8 @@ class Front:
         usual = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         may_be_large = stated_length(environ) > usual or "HTTP_TRANSFER_ENCODING" in environ
         if may_be_large and "HTTP_COOKIE" in environ:
-            is_staff = await self._lanes[Lane.GENERAL].run(is_from_staff, WSGIRequest(environ))
-            return MAX_STAFF_BODY_BYTES if is_staff else usual
+            is_allowed = await self._lanes[Lane.GENERAL].run(may_send_files, WSGIRequest(environ))
+            return MAX_STAFF_BODY_BYTES if is_allowed else usual
         return usual
 
     def _through_django(

@@ -43,7 +43,7 @@ def deliver(message: EmailMessage) -> Outcome:
     try:
         message.send()
     except (OSError, ValueError) as error:
-        outcome, cause = _diagnose(error)
+        outcome, cause = diagnose(error)
         logger.error("An email was not sent (%s). %s", type(error).__name__, cause)
         if outcome != Outcome.BAD_MAILBOX:
             cache.set(_FAILURE_KEY, (timezone.now(), cause), _FAILURE_SECONDS)
@@ -53,7 +53,7 @@ def deliver(message: EmailMessage) -> Outcome:
     return Outcome.SENT
 
 
-def _diagnose(error: Exception) -> tuple[Outcome, str]:
+def diagnose(error: Exception) -> tuple[Outcome, str]:
     match error:
         case smtplib.SMTPRecipientsRefused():
             # Postfix and Exim report a bad sender here too, so only the detail tells them apart.

@@ -48,7 +48,8 @@ RULES = {
     **each("play record challenges", GET=ANYONE, POST=SIGNED_IN),
     **each("inbox", GET=SIGNED_IN, POST=SIGNED_IN),
     **each("demo-sign-in", POST=NOBODY),
-    **each("metrics", GET=NOBODY),
+    **each("metrics download-backup", GET=NOBODY),
+    **each("first-restore", POST=NOBODY),
     **each("first-staff sign-in-link claim-link unsubscribe", GET=NOBODY, POST=NOBODY),
     **each("embed screen site-colours", GET=ANYONE),
     **each("site-logo invitation", GET=NOBODY),
@@ -66,6 +67,8 @@ RULES = {
     **each("join cancel_open_match make_sign_in_link", POST=SERVER),
     **each("accept_ticket decline_ticket make_ban", POST=SERVER),
     **each("list_bans", GET=SERVER),
+    **each("schedule_season close_season", POST=SERVER),
+    **each("edit_season", PATCH=SERVER),
     **each("cancel_ticket end_ban", DELETE=SERVER),
     **each("api-root no-such-endpoint", GET=NOBODY),
     # allauth's pages, which act only on the visitor's own account
@@ -194,6 +197,8 @@ BODIES = {
     **each("cancel_open_match accept_ticket decline_ticket"),
     **each("make_ban", player="ann", reason="x"),
     **each("rename_player", name="Ann"),
+    **each("schedule_season", slug="s", starts_at="2025-01-01", ends_at="2025-02-01"),
+    **each("edit_season close_season"),
 }
 QUERY = "?app_label=ratings&model_name=participant&field_name=player"
 
@@ -214,7 +219,7 @@ def test_every_url_has_a_rule_and_everyone_is_held_to_it(blitz, visitors):
 
     ticket, _ = join_queue(format=blitz, player="bob", now=timezone.now())
     samples = {"game": "chess", "format": "blitz", "player": "ann", "match": "m", "id": "m"}
-    samples |= {"format_id": blitz.pk, "shape": "csv", "token": "guess", "ban_id": 1}
+    samples |= {"format_id": blitz.pk, "shape": "csv", "token": "guess", "ban_id": 1, "slug": "s"}
     first_keys = {
         label.lower().replace(".", "_"): row.pk
         for label in MODELS

@@ -45,8 +45,11 @@ def test_a_backup_is_of_one_moment_and_keeps_no_result_waiting(tmp_path):
     populate()
     before, blitz = every_row(), Format.objects.get()
 
+    moments = {1, 8}
+
     def play_meanwhile(tables_done, _):
-        if tables_done in (1, 8):
+        if tables_done in moments:
+            moments.remove(tables_done)
             all_at_once(lambda: play(blitz))
 
     write_backup(path=tmp_path / "site.zip", progress=play_meanwhile)

@@ -1,0 +1,54 @@
+"""Moving a site with only a browser: download the old one's backup, and give it to the new one."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required, login_required
+from django.core.exceptions import PermissionDenied
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from config.operations.automatic_backups import kept_backups
+from config.operations.backups import is_in_use, restore_backup
+from config.operations.first_staff import FIRST_RUN_LOCK, is_first_run
+from ratings import db
+from ratings.journal.audit import audit
+from ratings.messages.doors import FormDoor
+from ratings.messages.refusals import Conflict, NotFound, Refusal
+
+
+@login_required
+@never_cache
+@require_safe
+def download_backup(request: HttpRequest) -> FileResponse:
+    if not request.user.is_superuser:
+        raise PermissionDenied
+    if not (kept := kept_backups()):
+        raise NotFound("no_backup", "No backup has been made yet.")
+    name, actor = kept[0].path.name, request.user.get_username()
+    audit("download backup", actor=actor, reason="From admin.", now=timezone.now(), file=name)
+    return FileResponse(kept[0].path.open("rb"), as_attachment=True, filename=f"ladderhouse-{name}")
+
+
+@login_not_required
+@require_POST
+def restore_at_first_run(request: HttpRequest, token: str) -> HttpResponse:
+    """It is no job, because a restore replaces the table of jobs too."""
+    with db.lock(FIRST_RUN_LOCK):
+        if not is_first_run(token):
+            raise Http404
+        try:
+            if is_in_use():
+                raise Conflict(
+                    "site_in_use", _("This site has games or members, so it cannot be restored.")
+                )
+            if not (file := request.FILES.get("backup")):
+                raise Refusal("no_backup_chosen", _("Choose a backup to restore."))
+            restore_backup(path=file, replace=False, progress=lambda done, total: None)
+        except Refusal as refusal:
+            messages.error(request, FormDoor().word(refusal.message))
+            return redirect("first-staff", token)
+    messages.success(request, _("The site is restored. Sign in as you did before."))
+    return redirect("account_login")
