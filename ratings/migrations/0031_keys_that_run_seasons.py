@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('ratings', '0029_strengths'),
+        ("ratings", "0030_roles_and_bots_in_fixtures"),
     ]
 
     operations = [
