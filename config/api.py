@@ -13,6 +13,7 @@ from ninja.operation import Operation
 from ninja.parser import Parser
 
 from matchmaking.api import bans, open_matches, tickets
+from matchmaking.tournaments.api import entrants, rounds, tournaments
 from ratings.api import accounts, corrections, events, games, matches, players, predictions
 from ratings.api.document import polish
 from ratings.api.fail_fast import refuse_wide_objects
@@ -79,6 +80,9 @@ _ROUTERS = (
     tickets.router,
     open_matches.router,
     bans.router,
+    tournaments.router,
+    entrants.router,
+    rounds.router,
     accounts.router,
     predictions.router,
 )

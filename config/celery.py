@@ -35,6 +35,7 @@ SWEEP_SECONDS = {
     "matchmaking.tasks.prune_tickets": 600,
     "matchmaking.tasks.end_challenges": 60,
     "matchmaking.tasks.send_inboxes": 60,
+    "matchmaking.tournaments.tasks.advance_tournaments": 10,
     "ratings.importing.tasks.prune_uploads": 3600,
     "ratings.jobs.tasks.run_changes": 1,
     "ratings.jobs.tasks.run_previews": 1,

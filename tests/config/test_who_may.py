@@ -19,6 +19,7 @@ from ratings.site.api_keys import create_api_key, revoke_api_keys
 from tests.admin_actions import list_url
 from tests.every_row import every_row
 from tests.factories import PlayerFactory, UserFactory, make_format, play
+from tests.matchmaking.tournaments.helpers import favourites_win, started
 
 KEYS = {"own key", "other game's key", "revoked key"}
 SUPERUSER = {"superuser"}
@@ -70,6 +71,13 @@ RULES = {
     **each("schedule_season close_season", POST=SERVER),
     **each("edit_season", PATCH=SERVER),
     **each("cancel_ticket end_ban", DELETE=SERVER),
+    **each("list_tournaments show_tournament show_round list_tournament_matches", GET=ANYONE),
+    **each("make_tournament finish_tournament add_entrant pair_next_round", POST=SERVER),
+    **each("undo_displaced_results", POST=SERVER),
+    **each("change_tournament change_entrant", PATCH=SERVER),
+    **each("seed_entrants keep_entrants_apart take_qualifiers", PUT=SERVER),
+    **each("pair_round_by_hand set_pairing_result", PUT=SERVER),
+    **each("remove_tournament withdraw_entrant take_back_round", DELETE=SERVER),
     **each("api-root no-such-endpoint", GET=NOBODY),
     # allauth's pages, which act only on the visitor's own account
     **each("account_email account_change_password account_set_password", GET=SIGNED_IN),
@@ -197,6 +205,14 @@ BODIES = {
     **each("cancel_open_match accept_ticket decline_ticket"),
     **each("make_ban", player="ann", reason="x"),
     **each("rename_player", name="Ann"),
+    **each("make_tournament", id="cup", name="Cup", system="swiss"),
+    **each("change_tournament change_entrant pair_next_round undo_displaced_results"),
+    **each("add_entrant", players=["ann"]),
+    **each("seed_entrants", entrants=[]),
+    **each("keep_entrants_apart", groups=[]),
+    **each("take_qualifiers", tournaments=["m"], top=1),
+    **each("pair_round_by_hand", tables=[{"first": [1], "second": [2]}]),
+    **each("set_pairing_result", outcome=None),
     **each("schedule_season", slug="s", starts_at="2025-01-01", ends_at="2025-02-01"),
     **each("edit_season close_season"),
 }
@@ -220,6 +236,9 @@ def test_every_url_has_a_rule_and_everyone_is_held_to_it(blitz, visitors):
     ticket, _ = join_queue(format=blitz, player="bob", now=timezone.now())
     samples = {"game": "chess", "format": "blitz", "player": "ann", "match": "m", "id": "m"}
     samples |= {"format_id": blitz.pk, "shape": "csv", "token": "guess", "ban_id": 1, "slug": "s"}
+    samples |= {"entrant": 10**6, "pairing": 10**6, "round": 1}
+    # With a result, it outlasts the calls that would delete it or take its round back.
+    favourites_win(started(blitz, id="m"))
     first_keys = {
         label.lower().replace(".", "_"): row.pk
         for label in MODELS

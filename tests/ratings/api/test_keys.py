@@ -19,6 +19,9 @@ NEEDS = {
     "accept_ticket decline_ticket",
     "correct": "void restore fix set_starts ban list_bans lift_ban",
     "players": "rename_player export_player erase_player",
+    "tournaments": "make_tournament change_tournament remove_tournament finish_tournament "
+    "add_entrant change_entrant withdraw_entrant seed_entrants keep_entrants_apart take_qualifiers "
+    "pair_next_round pair_round_by_hand take_back_round set_pairing_result undo_displaced_results",
     "sign-in": "make_sign_in_link",
     "seasons": "schedule_season edit_season close_season",
 }
