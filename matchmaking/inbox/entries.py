@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from matchmaking.inbox.items import Item, awaiting, sources_awaiting
 from matchmaking.inbox.lines import InboxLine, line_for
 from matchmaking.models import Inbox, PlayerReport
-from ratings.models import RecordRequest
+from ratings.models import ClaimRequest
 from ratings.models.fixtures import State
 
 _MOST_OF_A_DUTY = 50
@@ -55,13 +55,13 @@ def _dispute(report: PlayerReport) -> InboxLine:
     )
 
 
-def _claim_request(asked: RecordRequest) -> InboxLine:
+def _claim_request(asked: ClaimRequest) -> InboxLine:
     return InboxLine(
         f"claim request {asked.pk} {asked.player_id}",
         _("{account} says “this is me” of {player}."),
         {"account": asked.user.username, "player": asked.player.name_and_id},
         _("Approve or decline"),
-        reverse("admin:ratings_recordrequest_change", args=[asked.pk]),
+        reverse("admin:ratings_claimrequest_change", args=[asked.pk]),
     )
 
 
@@ -72,7 +72,7 @@ DUTIES = [
     ),
     Duty(
         "ratings.change_player",
-        RecordRequest.objects.select_related("user", "player"),
+        ClaimRequest.objects.select_related("user", "player"),
         _claim_request,
     ),
 ]

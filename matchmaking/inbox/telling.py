@@ -20,8 +20,10 @@ def tell_players(fixture: Fixture, was: str, **_: Any) -> None:
     report = PlayerReport.objects.filter(fixture=fixture).first()
     if report and was == State.REPORTED and report.decision == Decision.STANDING:
         return  # It stands in the step that reported it, which has told them.
-    objector = report.objector_seat if report and fixture.state == State.DISPUTED else None
-    fixture.seats.exclude(seat=objector).update(has_news=True)
+    seats = fixture.seats.all()
+    if report and report.objector_seat is not None and fixture.state == State.DISPUTED:
+        seats = seats.exclude(seat=report.objector_seat)
+    seats.update(has_news=True)
 
 
 def dismiss_news(*, format: Format, match_id: str, player: Player, state: str = "") -> None:

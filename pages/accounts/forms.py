@@ -11,10 +11,10 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from ratings.accounts.claim_requests import ask_to_claim, find_unclaimed
 from ratings.accounts.links import unclaimed_players
 from ratings.accounts.names import is_taken, name_is_taken
 from ratings.accounts.players import ensure_player
-from ratings.accounts.record_requests import ask_for_record, find_unclaimed
 from ratings.formats.registry import MAX_NAME_LENGTH
 from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
@@ -89,7 +89,7 @@ class PlayerSignupForm(SignupForm):
         user = super().save(request)
         ensure_player(user)
         if claimed := self.cleaned_data.get("record"):
-            ask_for_record(user=user, player=claimed, now=timezone.now())
+            ask_to_claim(user=user, player=claimed, now=timezone.now())
         return user
 
 

@@ -18,27 +18,27 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from pages.accounts.forms import EraseForm, NameForm, ThisIsMeForm
+from ratings.accounts.claim_requests import ask_to_claim
 from ratings.accounts.own_player import own_data, rename_self
 from ratings.accounts.players import ensure_player, viewing_player
-from ratings.accounts.record_requests import ask_for_record
 from ratings.corrections.anonymising import anonymise_player, queue_matches_of
 from ratings.journal.audit import THEMSELVES
 from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Conflict, Forbidden, Refusal
-from ratings.models import RecordRequest
+from ratings.models import ClaimRequest
 from ratings.models.players import SELF_REGISTERED
 
 
 @login_required
 def ask(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
-    asked = RecordRequest.objects.filter(user=user).first()
+    asked = ClaimRequest.objects.filter(user=user).first()
     form = ThisIsMeForm(
         request.POST or None, initial={"record": asked and asked.player.external_id}
     )
     if not form.is_valid():
         return render(request, "account/this_is_me.html", {"form": form})
-    ask_for_record(user=user, player=form.cleaned_data["record"], now=timezone.now())
+    ask_to_claim(user=user, player=form.cleaned_data["record"], now=timezone.now())
     return redirect("account")
 
 

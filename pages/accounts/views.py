@@ -14,6 +14,7 @@ from django.views.decorators.cache import never_cache
 
 from pages.accounts.double_clicks import survives_double_click
 from ratings.accounts.backends import sign_in_without_password
+from ratings.accounts.claim_requests import may_ask
 from ratings.accounts.links import (
     Purpose,
     find_link,
@@ -22,8 +23,7 @@ from ratings.accounts.links import (
     use_sign_in_link,
 )
 from ratings.accounts.players import viewing_player
-from ratings.accounts.record_requests import may_ask
-from ratings.models import RecordRequest
+from ratings.models import ClaimRequest
 
 
 @login_required
@@ -31,7 +31,7 @@ def show_account(request: HttpRequest) -> HttpResponse:
     player = viewing_player(request)
     context = {
         "player": player,
-        "asked": RecordRequest.objects.filter(user=request.user.pk).first(),
+        "asked": ClaimRequest.objects.filter(user=request.user.pk).first(),
         "may_ask": may_ask(player) and unclaimed_players().exists(),
         "sends_email": settings.SENDS_EMAIL,
         "has_providers": bool(settings.SOCIALACCOUNT_PROVIDERS),

@@ -13,7 +13,7 @@ from django.views.decorators.cache import never_cache
 from pages.layout.addresses import whole_number
 from ratings.accounts.links import create_claim_links, unclaimed_players
 from ratings.formats.registry import get_format
-from ratings.models import RecordRequest
+from ratings.models import ClaimRequest
 from ratings.models.site_lease import current_site
 from ratings.site.ladder_links import Purpose, live_links, revoke, share
 
@@ -47,7 +47,7 @@ def share_ladder(request: HttpRequest, game: str, format: str) -> HttpResponse:
         "format": found,
         "links": links,
         "addresses": {purpose: settings.SITE_URL + path for purpose, path in paths.items()},
-        "waiting": RecordRequest.objects.count(),
+        "waiting": ClaimRequest.objects.count(),
     }
     return render(request, "club/share.html", context)
 

@@ -16,7 +16,7 @@ from ratings.corrections.players import merge_players
 from ratings.fixtures.reading import has_played
 from ratings.journal.audit import audit
 from ratings.messages.refusals import Conflict, Forbidden, NotFound, Refusal
-from ratings.models import ApiKey, LinkAccount, Player, PlayerLink, RecordRequest
+from ratings.models import ApiKey, ClaimRequest, LinkAccount, Player, PlayerLink
 from ratings.models.players import ANONYMOUS_ID, SELF_REGISTERED
 from ratings.players.identities import check_not_merged
 from ratings.site.api_keys import digest_of
@@ -157,7 +157,7 @@ def _dead_link() -> NotFound:
 def close_claims(player: Player, user: User) -> None:
     """Once an account has its player, end the player's claim links and the account's request."""
     player.links.filter(purpose=Purpose.CLAIM).delete()
-    RecordRequest.objects.filter(user=user).delete()
+    ClaimRequest.objects.filter(user=user).delete()
 
 
 def _create(purpose: Purpose, player: Player, now: datetime, key: ApiKey | None = None) -> str:

@@ -2,6 +2,7 @@
 
 from ratings.admin import (  # noqa: F401
     audit,
+    claim_requests,
     events,
     games,
     imports,
@@ -9,7 +10,6 @@ from ratings.admin import (  # noqa: F401
     keys,
     matches,
     players,
-    record_requests,
     site_settings,
     starting_ratings,
 )

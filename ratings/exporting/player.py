@@ -9,7 +9,7 @@ from django.dispatch import Signal
 from typing_extensions import TypedDict
 
 from ratings.matches.reading import MatchView, describe_fixtures, describe_matches
-from ratings.models import AuditEntry, Format, Game, Player, PlayerName, RecordRequest
+from ratings.models import AuditEntry, ClaimRequest, Format, Game, Player, PlayerName
 from ratings.models.fixtures import Fixture
 
 #: The lists in an export, such as `standings`, by name.
@@ -143,6 +143,6 @@ def account_sections(user: User) -> Sections:
         "email_addresses": listed(addresses, "email verified"),
         "connections": listed(connections, "provider uid date_joined last_login extra_data"),
         "record_requests": listed(
-            RecordRequest.objects.filter(user=user), "created_at", player="player__external_id"
+            ClaimRequest.objects.filter(user=user), "created_at", player="player__external_id"
         ),
     }

@@ -1,4 +1,4 @@
-from ratings.models.accounts import LinkAccount, PlayerLink, RecordRequest, SharedLink, SiteSettings
+from ratings.models.accounts import ClaimRequest, LinkAccount, PlayerLink, SharedLink, SiteSettings
 from ratings.models.audit import AuditEntry
 from ratings.models.derived import Board, RatingCount, Standing, TieCount, Verdict
 from ratings.models.events import AnnouncedBadges, Delivery, Event, Feed, MovedPlayers, Webhook
@@ -17,6 +17,7 @@ __all__ = [
     "AuditEntry",
     "Board",
     "Cause",
+    "ClaimRequest",
     "Delivery",
     "DirtyMark",
     "Event",
@@ -36,7 +37,6 @@ __all__ = [
     "PlayerLink",
     "PlayerName",
     "RatingCount",
-    "RecordRequest",
     "Scope",
     "Settlement",
     "SharedLink",

@@ -82,7 +82,7 @@ class SharedLink(models.Model):
         return f"{page}?link={self.token}"
 
 
-class RecordRequest(models.Model):
+class ClaimRequest(models.Model):
     """A member's request to claim a player who has no account. It waits for staff."""
 
     user = models.OneToOneField(

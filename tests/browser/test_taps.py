@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
@@ -37,9 +39,9 @@ def reported(club):
     report_own_match(format=club, match_id=match_id, player=player("ann"), outcome="won", now=now)
 
 
-@pytest.mark.parametrize("start", ["/me/", "/games/chess/blitz/"])
+@pytest.mark.parametrize("start", ["/", "/me/", "/games/chess/blitz/"])
 def test_a_game_with_a_recent_opponent_is_recorded_in_three_taps(club, phone, start):
-    play(club, "ann", "bob")
+    play(club, "ann", "bob", at=timezone.now() - timedelta(days=1))
     phone.goto(start)
     for role, name in ("link", "Record"), ("link", "ann"), ("button", "bob won"):
         phone.get_by_role(role, name=name).tap()

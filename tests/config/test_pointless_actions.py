@@ -8,7 +8,7 @@ from matchmaking.conduct.bans import ban_player, lift_ban
 from matchmaking.conduct.restrictions import follow_strikes, pardon
 from matchmaking.models import Abandonment, Ban, Queue, Restriction
 from ratings.corrections.anonymising import anonymise_player
-from ratings.models import ApiKey, Import, Match, Participant, Player, RecordRequest
+from ratings.models import ApiKey, ClaimRequest, Import, Match, Participant, Player
 from ratings.site.api_keys import create_api_key
 from seasons.models import Season
 from seasons.tasks import turn_seasons
@@ -85,7 +85,7 @@ def test_on_what_has_already_happened(blitz, offered, refusal):
 
 def test_a_request_for_a_record_that_has_an_account_can_only_be_declined(db, offered):
     taken = PlayerFactory(user=UserFactory())
-    asked = RecordRequest.objects.create(user=UserFactory(), player=taken, created_at=day(1))
+    asked = ClaimRequest.objects.create(user=UserFactory(), player=taken, created_at=day(1))
     assert offered(asked) == {"decline"}
 
 

@@ -113,7 +113,7 @@ MODELS = {
     "ratings.Import": ("", ""),
     "ratings.Webhook": ("", "resume delete_selected"),
     "ratings.Delivery": ("", ""),
-    "ratings.RecordRequest": ("", "approve decline"),
+    "ratings.ClaimRequest": ("", "approve decline"),
     "ratings.SiteSettings": ("", ""),
     "seasons.Season": ("view", "redate close amend remove"),
     "matchmaking.Abandonment": ("view pardon_some", ""),

@@ -147,6 +147,8 @@ def test_a_released_site_opens_whole(
 
 
 def assert_no_row_is_lost(before, after, rewritten):
+    # A renamed model keeps its rows, and its permission keeps the key by which it is granted.
+    before = json.loads(json.dumps(before).replace("recordrequest", "claimrequest"))
     # A match with no result is now a fixture, under the same key.
     unplayed = {(m["id"], m["external_id"]) for m in before["ratings_match"] if not m["ended_at"]}
     fixtures = [row for row in after["ratings_fixture"] if not row["match_id"]]

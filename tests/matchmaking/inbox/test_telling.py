@@ -12,9 +12,9 @@ from matchmaking.queue.open_matches import cancel_match, time_out_matches
 from matchmaking.queue.passes import run_pass
 from matchmaking.reporting.reports import close_due_reports
 from matchmaking.reporting.rulings import resolve_dispute
-from ratings.accounts.record_requests import approve_request, ask_for_record, decline_request
+from ratings.accounts.claim_requests import approve_request, ask_to_claim, decline_request
 from ratings.fixtures.states import move_one
-from ratings.models import Player, RecordRequest
+from ratings.models import ClaimRequest, Player
 from ratings.models.fixtures import Cancellation, Fixture, State
 from tests.factories import PlayerFactory, UserFactory, make_format, play
 from tests.matchmaking.helpers import NOW, STAFF, join, later, make_match, player
@@ -150,9 +150,9 @@ def test_organisers_hear_of_a_claim_and_the_member_of_its_answer(
     member, client = UserFactory(username="mira"), Client()
     EmailAddress.objects.create(user=member, email="mira@example.com", verified=True)
     choose_mail(user=member, wanted=True)
-    ask_for_record(user=member, player=PlayerFactory(external_id="7", name="Mira"), now=NOW)
+    ask_to_claim(user=member, player=PlayerFactory(external_id="7", name="Mira"), now=NOW)
     assert (told(admin_user), told(member)) == ("mira says “this is me” of Mira (7).", "")
-    answer(RecordRequest.objects.get(), now=NOW, **STAFF)
+    answer(ClaimRequest.objects.get(), now=NOW, **STAFF)
     mail_inboxes(NOW)
     client.force_login(member)
     assert (told(admin_user), word in text(client.get("/"))) == ("", True)

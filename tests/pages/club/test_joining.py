@@ -8,14 +8,14 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
-from ratings.accounts.record_requests import ask_for_record
+from ratings.accounts.claim_requests import ask_to_claim
 from ratings.corrections.anonymising import anonymise_player
 from ratings.corrections.players import hide_player, merge_players
 from ratings.fixtures.opening import Seating, open_for_queue
 from ratings.fixtures.states import cancel_open
 from ratings.importing.namesakes import Namesakes, match_members
 from ratings.messages.refusals import Conflict
-from ratings.models import Player, RecordRequest
+from ratings.models import ClaimRequest, Player
 from ratings.models.fixtures import Cancellation
 from ratings.players.identities import get_player
 from tests.admin_actions import choose, preview_and_apply
@@ -37,8 +37,8 @@ SHARE = "/games/chess/blitz/share/"
 
 def ask(name, whose):
     user = member(name).user
-    ask_for_record(user=user, player=get_player(whose), now=timezone.now())
-    return RecordRequest.objects.get(user=user)
+    ask_to_claim(user=user, player=get_player(whose), now=timezone.now())
+    return ClaimRequest.objects.get(user=user)
 
 
 def approve(asked):
@@ -100,10 +100,10 @@ def test_this_is_me_gives_nothing_until_staff_approve_and_then_leaves_one_row(bl
     assert own.external_id != "ann"
     assert "when staff approve" in client.get("/accounts/").text
     play(blitz, own.external_id, "bob")
-    approve(RecordRequest.objects.get())
+    approve(ClaimRequest.objects.get())
     assert get_user(client).player == get_player("ann")
     assert set(ratings_of(blitz)) == {"ann", "bob"}
-    assert not RecordRequest.objects.exists()
+    assert not ClaimRequest.objects.exists()
 
 
 def test_only_listed_humans_without_an_account_can_be_asked_for(blitz, client):
@@ -120,7 +120,7 @@ def test_on_a_large_ladder_the_name_is_typed(blitz, client):
         assert "Ann Lee" not in client.get("/accounts/signup/").text
         assert "Several players" in sign_up(client, "bo", record="bo").text
         sign_up(client, "ann", record="ann lee")
-    assert RecordRequest.objects.get().player.external_id == "1"
+    assert ClaimRequest.objects.get().player.external_id == "1"
 
 
 def test_of_two_who_ask_for_one_record_the_second_can_only_be_declined(blitz):
@@ -130,19 +130,19 @@ def test_of_two_who_ask_for_one_record_the_second_can_only_be_declined(blitz):
     assert "have an account" in approve(second).text
     choose(organiser(), "decline", second, step="apply", reason="Not hers")
     assert get_player("ann").user.username == "mira"
-    assert not RecordRequest.objects.exists()
+    assert not ClaimRequest.objects.exists()
 
 
 def test_a_request_follows_a_merge_and_ends_with_an_erasure_or_its_account(blitz):
     play(blitz)
     ask("mira", "ann")
     merge_players(source=get_player("ann"), into=get_player("bob"), **staff_says())
-    assert RecordRequest.objects.get().player.external_id == "bob"
+    assert ClaimRequest.objects.get().player.external_id == "bob"
     anonymise_player(player=ask("eve", "bob").user.player, **staff_says())
     organiser().post(f"/admin/auth/user/{ask('noor', 'bob').user_id}/delete/", {"post": "yes"})
-    assert RecordRequest.objects.get().user.username == "mira"
+    assert ClaimRequest.objects.get().user.username == "mira"
     anonymise_player(player=get_player("bob"), **staff_says())
-    assert not RecordRequest.objects.exists()
+    assert not ClaimRequest.objects.exists()
 
 
 def test_a_member_can_ask_later_and_withdraw(blitz):
@@ -150,7 +150,7 @@ def test_a_member_can_ask_later_and_withdraw(blitz):
     mira = signed_in(member("mira").user)
     for whose, expected in ("ann", ["ann"]), ("bob", ["bob"]), ("", []):
         mira.post("/accounts/this-is-me/", {"record": whose})
-        assert [r.player.external_id for r in RecordRequest.objects.all()] == expected
+        assert [r.player.external_id for r in ClaimRequest.objects.all()] == expected
 
 
 def test_claim_links_for_everyone_work_on_a_private_site_and_spoil_no_earlier_one(blitz, client):

@@ -11,11 +11,11 @@ from matchmaking.models import PlayerReport
 from matchmaking.reporting.endings import SeatEnding
 from matchmaking.reporting.reports import close_due_reports
 from matchmaking.reporting.rulings import resolve_dispute
-from ratings.accounts.record_requests import ask_for_record
+from ratings.accounts.claim_requests import ask_to_claim
 from ratings.corrections.fixing import Fix, fix_match
 from ratings.corrections.players import merge_players, preview_merge
 from ratings.messages.refusals import Conflict
-from ratings.models import Match, Player, RecordRequest
+from ratings.models import ClaimRequest, Match, Player
 from ratings.models.fixtures import Fixture
 from ratings.models.players import SELF_REGISTERED
 from ratings.settling.settle import settle
@@ -133,11 +133,11 @@ def test_approving_a_claim_shows_its_twins_and_keeps_one_of_each(pong):
     old = entered_twice(pong)
     send("bob", "?against=old", claim="lost", **every_game())
     Player.objects.filter(external_id="ann").update(external_id=f"{SELF_REGISTERED}ann")
-    ask_for_record(user=player(f"{SELF_REGISTERED}ann").user, player=old, now=NOW)
+    ask_to_claim(user=player(f"{SELF_REGISTERED}ann").user, player=old, now=NOW)
     staff = Client()
     staff.force_login(UserFactory(is_staff=True, is_superuser=True))
-    url = "/admin/ratings/recordrequest/"
-    form = {"action": "approve", "_selected_action": RecordRequest.objects.get().pk}
+    url = "/admin/ratings/claimrequest/"
+    form = {"action": "approve", "_selected_action": ClaimRequest.objects.get().pk}
     form |= {"opened": staff.post(url, form).context["opened"], "reason": "It is she."}
     shown = staff.post(url, form | {"step": "preview"})
     assert "1 match would be there twice" in text(shown)

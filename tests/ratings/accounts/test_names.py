@@ -4,7 +4,7 @@ from django.test import Client
 
 from ratings.accounts.players import ensure_player
 from ratings.journal.audit import THEMSELVES
-from ratings.models import Player, RecordRequest
+from ratings.models import ClaimRequest, Player
 from tests.factories import PlayerFactory, UserFactory
 
 pytestmark = pytest.mark.django_db
@@ -44,7 +44,7 @@ def test_whoever_asks_for_a_record_may_use_its_name_and_is_told_apart_meanwhile(
         in sign_up("Ann", record="b").text
     )
     sign_up("Ann", record="a")
-    assert RecordRequest.objects.get().user.username == "Ann"
+    assert ClaimRequest.objects.get().user.username == "Ann"
     assert Player.objects.get(user__username="Ann").name == "Ann 2"
 
 

@@ -100,7 +100,7 @@ def test_an_export_holds_one_game_and_the_players_own_holds_all(blitz, server):
 
 def test_every_table_that_names_a_player_is_exported_or_known_not_to_be():
     exported = "AuditEntry Notice Participant Player Restriction SnapshotRow"
-    exported += " Standing StartingRating Ticket Ban PartyMember RecordRequest FixtureSeat"
+    exported += " Standing StartingRating Ticket Ban PartyMember ClaimRequest FixtureSeat"
     exported += " PlayerName PlayerReport"
     exported += " Challenge Member Tournament"
     only_pointers = "DirtyMark Event Note PlayerLink"

@@ -6,8 +6,8 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 
+from ratings.accounts.claim_requests import approve_request, decline_request
 from ratings.accounts.links import check_claimable
-from ratings.accounts.record_requests import approve_request, decline_request
 from ratings.admin.base import ReadOnlyAdmin, refusals
 from ratings.admin.changes import AuditArguments, PreviewedAction, Stored
 from ratings.admin.confirm import ReasonForm, confirm, confirm_change, one_at_a_time, signed_by
@@ -16,10 +16,10 @@ from ratings.admin.twins import keeps_twins_field, twins_html
 from ratings.corrections.impact import Impact
 from ratings.corrections.players import formats_played_by, preview_merge
 from ratings.corrections.twins import twins_in_merge
-from ratings.models import Player, RecordRequest
+from ratings.models import ClaimRequest, Player
 
 
-def _own_player(asked: RecordRequest) -> Player | None:
+def _own_player(asked: ClaimRequest) -> Player | None:
     return Player.objects.filter(user=asked.user).first()
 
 
@@ -29,7 +29,7 @@ class TwinsForm(ReasonForm):
 
 class ApproveClaim(PreviewedAction):
     name = "approve claim"
-    asked: Stored[RecordRequest]
+    asked: Stored[ClaimRequest]
     keeps_twins: bool = False
 
     def preview(self, now: datetime) -> str:
@@ -47,8 +47,8 @@ class ApproveClaim(PreviewedAction):
         return f"{self.asked.user} is now {player}. {rerate(formats_played_by(player))}"
 
 
-@admin.register(RecordRequest)
-class RecordRequestAdmin(ReadOnlyAdmin):
+@admin.register(ClaimRequest)
+class ClaimRequestAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "created_at"]
     list_select_related = ["user", "player"]
     ordering = ["id"]
@@ -65,12 +65,12 @@ class RecordRequestAdmin(ReadOnlyAdmin):
         match = request.resolver_match
         return bool(match and str(match.url_name).startswith("auth_user_"))
 
-    def pointless_actions(self, asked: RecordRequest) -> dict[str, str]:
+    def pointless_actions(self, asked: ClaimRequest) -> dict[str, str]:
         return refusals(approve=lambda: check_claimable(asked.player))
 
     @admin.action(description="Approve", permissions=["decide"])
     @one_at_a_time
-    def approve(self, request: HttpRequest, asked: RecordRequest) -> HttpResponse:
+    def approve(self, request: HttpRequest, asked: ClaimRequest) -> HttpResponse:
         own = _own_player(asked)
         form = TwinsForm if own and twins_in_merge(own, asked.player) else ReasonForm
         return confirm_change(
@@ -88,7 +88,7 @@ class RecordRequestAdmin(ReadOnlyAdmin):
 
     @admin.action(description="Decline", permissions=["decide"])
     @one_at_a_time
-    def decline(self, request: HttpRequest, asked: RecordRequest) -> HttpResponse:
+    def decline(self, request: HttpRequest, asked: ClaimRequest) -> HttpResponse:
         def apply(data: dict[str, Any]) -> str:
             decline_request(asked, **signed_by(request, data))
             return "Declined."

@@ -20,7 +20,7 @@ from ratings.corrections.players import merge_players
 from ratings.journal.audit import audit
 from ratings.journal.signals import claim_request_answered, player_anonymised, players_merged
 from ratings.messages.refusals import Conflict, Refusal
-from ratings.models import Player, RecordRequest
+from ratings.models import ClaimRequest, Player
 from ratings.models.names import searchable
 from ratings.models.players import SELF_REGISTERED
 
@@ -49,22 +49,20 @@ def find_unclaimed(text: str) -> Player:
     return found[0]
 
 
-def ask_for_record(*, user: User, player: Player | None, now: datetime) -> None:
+def ask_to_claim(*, user: User, player: Player | None, now: datetime) -> None:
     """It replaces their earlier request, and None withdraws that."""
     if player is None:
-        RecordRequest.objects.filter(user=user).delete()
+        ClaimRequest.objects.filter(user=user).delete()
         return
     check_claimable(player)
     if not may_ask(Player.objects.filter(user=user).first()):
         raise already_has_a_player()
-    RecordRequest.objects.update_or_create(
-        user=user, defaults={"player": player, "created_at": now}
-    )
+    ClaimRequest.objects.update_or_create(user=user, defaults={"player": player, "created_at": now})
 
 
 @transaction.atomic
 def approve_request(
-    asked: RecordRequest, *, actor: str, reason: str, now: datetime, keeps_twins: bool = False
+    asked: ClaimRequest, *, actor: str, reason: str, now: datetime, keeps_twins: bool = False
 ) -> Player:
     """The claimed player gets their account, and whatever they have played since they signed up."""
     _take(asked)
@@ -75,29 +73,29 @@ def approve_request(
         source=own, into=player, actor=actor, reason=reason, now=now, keeps_twins=keeps_twins
     )
     close_claims(player, asked.user)
-    claim_request_answered.send(RecordRequest, user=asked.user, approved=True, now=now)
+    claim_request_answered.send(ClaimRequest, user=asked.user, approved=True, now=now)
     return player
 
 
 @transaction.atomic
-def decline_request(asked: RecordRequest, *, actor: str, reason: str, now: datetime) -> None:
+def decline_request(asked: ClaimRequest, *, actor: str, reason: str, now: datetime) -> None:
     _take(asked)
     audit("decline request", actor=actor, reason=reason, now=now, player=asked.player)
-    claim_request_answered.send(RecordRequest, user=asked.user, approved=False, now=now)
+    claim_request_answered.send(ClaimRequest, user=asked.user, approved=False, now=now)
 
 
-def _take(asked: RecordRequest) -> None:
-    if not RecordRequest.objects.filter(pk=asked.pk, player=asked.player_id).delete()[0]:
+def _take(asked: ClaimRequest) -> None:
+    if not ClaimRequest.objects.filter(pk=asked.pk, player=asked.player_id).delete()[0]:
         raise Conflict("request_is_gone", "This request has been answered, changed or withdrawn.")
 
 
 @receiver(players_merged)
 def follow_merge(player: Player, **others: Any) -> None:
-    RecordRequest.objects.filter(player__merged_into=player).update(player=player)
-    RecordRequest.objects.filter(player=player, user__player=player).delete()
+    ClaimRequest.objects.filter(player__merged_into=player).update(player=player)
+    ClaimRequest.objects.filter(player=player, user__player=player).delete()
 
 
 @receiver(player_anonymised)
 def forget_requests(player: Player, **others: Any) -> None:
     """The erased member's own request is found by its account, which is disabled by now."""
-    RecordRequest.objects.filter(Q(player=player) | Q(user__is_active=False)).delete()
+    ClaimRequest.objects.filter(Q(player=player) | Q(user__is_active=False)).delete()
