@@ -89,9 +89,10 @@ def cases_in(folder):
         values = {"decay_enabled": "decay" in options}
         spring = ["2025-03-01", "2025-07-01"] if "spring" in options else None
         yield Case(folder / "cases/edges.jsonl", table, preset, values, spring, ai="ai" in options)
-    sides, data = folder / "cases/sides", folder / "data"
-    for name, case in json.loads((sides / "cases.json").read_text()).items():
-        yield Case(sides / "log.jsonl", sides / f"{name}.csv", **case)
+    for kind in folder / "cases/sides", folder / "cases/rosters":
+        for name, case in json.loads((kind / "cases.json").read_text()).items():
+            yield Case(kind / "log.jsonl", kind / f"{name}.csv", **case)
+    data = folder / "data"
     yield Case(data / "football.csv", data / "football.tiered.csv", "tiered", {})
     yield Case(data / "races.csv", data / "races.club.csv", "club", {"sides": [2, 40]})
 
@@ -124,7 +125,24 @@ def agrees(case):
         if list(map(order, rows)) != list(map(order, wanted)):
             differences.add(("the ranks are in another order",))
     print(f"{case.expected.name}: {sorted(differences)[:6] or 'agrees'}")
-    return not differences
+    strengths = case.expected.with_suffix(".strengths.csv")
+    return (not strengths.exists() or strengths_agree(ladder, strengths)) and not differences
+
+
+def strengths_agree(ladder, expected):
+    """Ours are whole numbers, so each may be half a point from the table's, and a little more."""
+    ours, wanted = (
+        {row["player"]: row for row in csv.DictReader(text.splitlines())}
+        for text in (run("strengths", ladder, "--csv"), expected.read_text())
+    )
+    differing = (ours.keys() ^ wanted.keys()) | {
+        player
+        for player in ours.keys() & wanted.keys()
+        for column in ("strength", "margin")
+        if abs(float(ours[player][column]) - float(wanted[player][column])) > 0.55
+    }
+    print(f"{expected.name}: {sorted(differing)[:6] or 'agrees'}")
+    return not differing
 
 
 def is_read_rightly(file, options, wanted):

@@ -179,7 +179,7 @@ TIME_ZONE = env.str("TIME_ZONE", default="") or "UTC"
 USE_I18N = False
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 4 * 2**20
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000  # Enough for admin's form for a match of 256.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 3000  # Enough for admin's form for a match of 256.
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Decimal
-from math import log, pi, sqrt
+from math import log, log2, pi, sqrt
 from statistics import fmean
 
 
 @dataclass
 class Logged:
-    """`teams`, `places` and `advantaged` are by seat, like the other lists."""
+    """Each list is by seat."""
 
     id: str
     ended_at: datetime
@@ -22,11 +22,30 @@ class Logged:
     teams: list | None = None
     places: list | None = None
     advantaged: list | None = None
+    substitutes: list | None = None
+    parts: list | None = None
+    parties: list | None = None
 
     @property
     def sides(self):
         teams = self.teams or range(len(self.players))
         return [[n for n, own in enumerate(teams) if own == team] for team in dict.fromkeys(teams)]
+
+    def starters(self, side):
+        return [seat for seat in side if not (self.substitutes and self.substitutes[seat])]
+
+    def part(self, seat):
+        return self.parts[seat] if self.parts and self.results[seat] != "abandoned" else 1
+
+    def was_left(self, seat, side):
+        """Whether a starter left this player's side, and nobody of their own party did."""
+        leavers = [other for other in side if self.results[other] == "abandoned"]
+        party = self.parties and self.parties[seat]
+        return (
+            seat not in leavers
+            and self.starters(leavers)
+            and not (party and any(self.parties[other] == party for other in leavers))
+        )
 
     def finish(self, side):
         stayed = [seat for seat in side if self.results[seat] != "abandoned"]
@@ -97,13 +116,14 @@ class Reference:
             and set(earlier.players) == set(match.players)
             and match.ended_at - earlier.ended_at < timedelta(hours=limit.hours)
         ]
-        sizes = [len(side) for side in match.sides]
+        sizes = [len(match.starters(side)) for side in match.sides]
         return not (
             match.voided
             or len(set(match.players)) < len(match.players)
-            or len(set(sizes)) > 1
+            or (len(set(sizes)) > 1 and rules.size_advantage is None)
+            or (rules.sides[1] == 2 and rules.team_size[1] == 1 and len(match.players) != 2)
             or not rules.sides[0] <= len(sizes) <= rules.sides[1]
-            or not rules.team_size[0] <= sizes[0] <= rules.team_size[1]
+            or not rules.team_size[0] <= min(sizes) <= max(sizes) <= rules.team_size[1]
             or match.kind not in rules.counted_kinds
             or (any(match.levels) and not rules.rate_ai)
             or (len(set(map(match.finish, match.sides))) == 1 and not rules.allow_draws)
@@ -141,14 +161,19 @@ class Reference:
         rules, sides = self.rules_at(match.ended_at), match.sides
         before = [career.rating for career in careers]
         variances = [self.variance(career, rules, match.ended_at) for career in careers]
-        n, q = len(sides[0]), log(10) / rules.divisor
+        q = log(10) / rules.divisor
+        u = {seat: match.part(seat) / sum(map(match.part, side)) for side in sides for seat in side}
 
         def strength(side):
             is_ahead = match.advantaged and any(match.advantaged[seat] for seat in side)
-            return fmean(before[seat] for seat in side) + (rules.advantage if is_ahead else 0)
+            return (
+                sum(u[seat] * before[seat] for seat in side)
+                + (rules.advantage if is_ahead else 0)
+                + (rules.size_advantage or 0) * log2(len(match.starters(side)))
+            )
 
         def v(side):
-            return sum(variances[seat] for seat in side) / n**2
+            return sum(u[seat] ** 2 * variances[seat] for seat in side)
 
         limited = len(careers) == 2 and any(
             match.finish([own]) < match.finish([other])
@@ -160,7 +185,7 @@ class Reference:
             leads = [match.finish(side) - match.finish(ours) for side in others]
             for seat in ours:
                 career, has_left = careers[seat], match.results[seat] == "abandoned"
-                unsure = v(ours) - variances[seat] / n**2 + fmean(map(v, others))
+                unsure = v(ours) - u[seat] ** 2 * variances[seat] + fmean(map(v, others))
                 g = 1 / sqrt(1 + 3 * q**2 * unsure / pi**2)
                 e = [
                     1 / (1 + 10 ** (g * (strength(s) - strength(ours)) / rules.divisor))
@@ -168,15 +193,19 @@ class Reference:
                 ]
                 if rules.system == "glicko":
                     w = 3 * (len(sides) - 1) / (len(sides) + 1)
-                    learnt = w * (q * g / n) ** 2 * fmean(x * (1 - x) for x in e)
+                    learnt = w * (q * g * u[seat]) ** 2 * fmean(x * (1 - x) for x in e)
                     after = max(rules.min_deviation**2, 1 / (1 / variances[seat] + learnt))
-                    k = max(1, nearest(w * q * g * after / n))
+                    k = max(1, nearest(w * q * g * after * u[seat]))
                     career.deviation = (
                         nearest(100 * sqrt(variances[seat] if limited else after)) / 100
                     )
                 else:
-                    k, career.deviation = self.scheduled_k(career, rules), None
+                    played = match.part(seat) / max(map(match.part, ours))
+                    k = max(1, nearest(self.scheduled_k(career, rules) * played))
+                    career.deviation = None
                 score = 0 if has_left else fmean(0.5 if not lead else lead > 0 for lead in leads)
+                if score < fmean(e) and match.was_left(seat, ours):
+                    k = nearest(k * (1 - rules.leaver_relief))
                 if not limited:
                     career.rating = max(rules.floor, before[seat] + nearest(k * (score - fmean(e))))
                 outcome = "loss" if has_left or min(leads) < 0 else "win" if min(leads) else "draw"

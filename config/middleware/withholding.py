@@ -56,5 +56,5 @@ def _named_players(value: Any) -> Iterator[dict[str, Any]]:
         if "player" in value and "name" in value:
             yield value
         for field, item in value.items():
-            if field != "metadata":  # That is the game's own, whatever its shape.
+            if field not in ("metadata", "stats"):  # The game names their fields as it likes.
                 yield from _named_players(item)

@@ -79,7 +79,7 @@ def workings(
     else:
         stakes = system.stakes(records, sides, totals, at)
     weight = 3 * (len(sides) - 1) / (len(sides) + 1) * log(10) / rules.divisor
-    strengths = strengths_of(totals, sides, rules.advantage)
+    strengths = strengths_of(records, sides, totals, rules)
     for index, side in enumerate(sides):
         ours = sum(variances[seat] for seat in side.seats)
         theirs = (sum(variances) - ours) / (len(sides) - 1)
@@ -110,7 +110,9 @@ def workings(
                 expected,
                 why_scored(one, side, len(sides)),
                 k,
-                why_k(rules, records[seat]) if k else _why_frozen(rules, everyone, records),
+                _why_frozen(rules, everyone, records)
+                if own["beginner_limit"]
+                else why_k(rules, records[seat]),
                 *printed_terms(k, share, expected),
                 earned,
                 own["change"],

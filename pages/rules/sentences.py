@@ -109,12 +109,38 @@ def _sides(rules: Rules) -> Iterator[str]:
             "A team is as strong as the mean of its members' ratings, and they share its score."
         )
         yield _("Whoever leaves scores 0, even if their team goes on to win.")
+    if not rules.is_one_against_one:
+        yield from _rosters(rules)
     if rules.sides.most > 2:
         yield _(
             "Among more than two sides, your score is the share of the others that you finished "
             "ahead of, a tie being half. Your expected score is the mean of those against each."
         )
         yield _("First place alone is a win, a shared first place a draw, and any other a loss.")
+
+
+def _rosters(rules: Rules) -> Iterator[str]:
+    yield _(
+        "Whoever plays only part of a match, such as a substitute, counts that much less in their "
+        "side's strength, and has less at stake. Whoever leaves counts in full."
+    )
+    if rules.allows_uneven_sides:
+        yield _size_advantage(rules.size_advantage or 0).format(
+            points=_points(abs(rules.size_advantage or 0))
+        )
+    if rules.leaver_relief:
+        yield _(
+            "If a teammate who started leaves and you stay, you are spared {share} of any points "
+            "that you would lose, unless someone of your own party left."
+        ).format(share=f"{rules.leaver_relief * 100:g}%")
+
+
+def _size_advantage(points: int) -> str:
+    if points > 0:
+        return _("A side with twice the players is taken to be {points} stronger.")
+    if points < 0:
+        return _("A side with twice the players is taken to be {points} weaker.")
+    return _("A side is taken to be no stronger for having more players.")
 
 
 def _deviations(rules: Rules) -> Iterator[str]:

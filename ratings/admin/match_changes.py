@@ -87,7 +87,7 @@ def _edit_in_words(edit: Edit) -> tuple[str, Any, Any]:
     def shown(value: Any) -> Any:
         if isinstance(value, Player):
             return value.name_and_id
-        if edit.field == "advantage":
+        if edit.field in ("advantage", "substitute"):
             return "yes" if value else "no"
         if value in (None, ""):
             return "empty"

@@ -16,6 +16,9 @@ _COLUMNS = {
     "result": "Result",
     "score": "Score",
     "advantage": "Advantage",
+    "substitute": "Substitute",
+    "part": "Part",
+    "party": "Party",
     "handicap": "Handicap",
     "ai_level": "AI level",
     "before": "Before",
@@ -40,6 +43,8 @@ def participants_table(match: Match) -> str:
     [view] = describe_matches(match.format, [match.pk])
     rows: list[Any] = view["participants"]
     columns = [name for name in _COLUMNS if any(_cell(row[name]) is not None for row in rows)]
+    if all(row["part"] == 1 for row in rows):
+        columns.remove("part")
     return grid(
         ["Player", *(_COLUMNS[name] for name in columns)],
         (

@@ -73,6 +73,14 @@ class RulesForm(ReasonForm):
     sides = forms.CharField(help_text="A number, or a range such as 2 to 8.")
     team_size = forms.CharField(help_text="Players on each side: a number or a range.")
     advantage = forms.IntegerField(help_text="Points for playing at home or moving first.")
+    size_advantage = forms.IntegerField(
+        required=False,
+        help_text="Points that twice the players are worth. While it is empty, uneven sides do not "
+        "count. The team size must be a range that holds both, such as 1 to 2.",
+    )
+    leaver_relief = forms.FloatField(
+        help_text="From 0 to 1: the share of a loss that is spared to those whose teammate left."
+    )
     start_rating = forms.IntegerField()
     divisor = forms.IntegerField(help_text="A lead of this many points expects a score of 91%.")
     k_schedule = _rows(

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from ratings.admin.slips import Question, question_about
 from ratings.corrections.fixing import DETAIL_FIELDS, SEAT_FIELDS
 from ratings.matches.json_input import NotJson, read_json
-from ratings.matches.schema import MAX_DURATION_SECONDS, Metadata, Place, Text
+from ratings.matches.schema import MAX_DURATION_SECONDS, Metadata, Part, Place, Stats, Text
 from ratings.messages.doors import FormDoor
 from ratings.messages.validation import faults_in
 from ratings.models.matches import RESULT_CHOICES
@@ -29,12 +29,16 @@ def _text(**options: Any) -> forms.CharField:
     return forms.CharField(required=False, empty_value=None, validators=checks, **options)
 
 
-class _MetadataField(forms.CharField):
+class _JsonField(forms.CharField):
+    def __init__(self, kind: Any, **options: Any) -> None:
+        super().__init__(required=False, **options)
+        self.kind = kind
+
     def clean(self, value: Any) -> dict[str, Any] | None:
         if not (text := super().clean(value)):
             return None
         try:
-            return _checked(Metadata, read_json(text))
+            return _checked(self.kind, read_json(text))
         except NotJson as error:
             raise forms.ValidationError(f"This is not JSON: {error}.") from None
 
@@ -49,8 +53,8 @@ def detail_fields() -> dict[str, forms.Field]:
     return {
         "score_text": _text(label="Score as text", help_text="Such as 6-4 3-6 7-5."),
         "event": _text(help_text="The tournament, league or evening."),
-        "metadata": _MetadataField(
-            required=False,
+        "metadata": _JsonField(
+            Metadata,
             widget=forms.Textarea({"rows": 2}),
             help_text="A JSON object of up to 4 kB, shown only to staff and the game's keys.",
         ),
@@ -64,6 +68,10 @@ def seat_fields(seat: int, whose: str) -> dict[str, forms.Field]:
         "place": forms.IntegerField(required=False, validators=[lambda n: _checked(Place, n)]),
         "advantage": forms.BooleanField(required=False),
         "score": forms.FloatField(required=False),
+        "substitute": forms.BooleanField(required=False),
+        "part": forms.FloatField(required=False, validators=[lambda n: _checked(Part, n)]),
+        "party": _text(),
+        "stats": _JsonField(Stats),
     }
     for name, field in fields.items():
         field.label = field.widget.attrs["aria-label"] = f"{name.title()} of {whose}"

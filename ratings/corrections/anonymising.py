@@ -105,19 +105,21 @@ def _redact_matches(redaction: Redaction, matches: QuerySet, seats: QuerySet) ->
         redaction.apply(matches, field)
     redaction.without_numbers().apply(matches, "score_text")
     redaction.apply_to_json(matches, "metadata")
-    _redact_teams(redaction, seats, "match")
+    for field in "team", "party":
+        _redact_labels(redaction, seats, "match", field)
 
 
 def _redact_fixtures(redaction: Redaction, fixtures: QuerySet, seats: QuerySet) -> None:
     redaction.apply(fixtures, "pool")
-    _redact_teams(redaction, seats, "fixture")
+    _redact_labels(redaction, seats, "fixture", "team")
 
 
-def _redact_teams(redaction: Redaction, seats: QuerySet, parent: str) -> None:
-    for key, team, seat in redaction.suspects(seats, "team").values_list(parent, "team", "seat"):
-        if redaction.finds(team):  # each gets a name of its own, or two sides could become one
-            members = seats.model.objects.filter(**{parent: key}, team=team)
-            members.update(team=f"{ANONYMOUS_NAME} {seat + 1}")
+def _redact_labels(redaction: Redaction, seats: QuerySet, parent: str, field: str) -> None:
+    """Each team or party gets a name of its own, or two of them could become one."""
+    for key, label, seat in redaction.suspects(seats, field).values_list(parent, field, "seat"):
+        if redaction.finds(label):
+            members = seats.model.objects.filter(**{parent: key, field: label})
+            members.update(**{field: f"{ANONYMOUS_NAME} {seat + 1}"})
 
 
 def check_erasable(player: Player) -> None:

@@ -17,7 +17,7 @@ from ratings.fixtures.signals import Correction
 from ratings.journal.audit import audit
 from ratings.journal.dirty_marks import fixed_matches, mark_dirty, read_marks
 from ratings.journal.signals import players_replaced
-from ratings.matches.schema import metadata_json
+from ratings.matches.schema import metadata_json, stats_json, stored_part
 from ratings.matches.storing import duration_faults, time_faults
 from ratings.matches.verdicts import verdicts_at
 from ratings.messages.message import Fault, Message, Who
@@ -35,7 +35,12 @@ SEAT_FIELDS = {
     "place": "places",
     "advantage": "advantage",
     "score": "scores",
+    "substitute": "substitutes",
+    "part": "parts",
+    "party": "parties",
+    "stats": "stats",
 }
+_UNRATED_FIELDS = [field for field in SEAT_FIELDS if field not in Seat._fields]
 DETAIL_FIELDS = ("score_text", "event", "metadata")
 
 
@@ -64,21 +69,22 @@ class _Version(NamedTuple):
     """All that a fix can change."""
 
     played: Played
-    scores: list[float | None]
+    unrated: dict[str, list]  # for each of `_UNRATED_FIELDS`, its values by seat
     details: dict[str, str | None]
     void_causes: frozenset[str]
 
     def values_of(self, field: str) -> list:
-        if field == "score":
-            return self.scores
+        if field in self.unrated:
+            return self.unrated[field]
         return [getattr(seat, field) for seat in self.played.conditions.seats]
 
     def summary(self) -> dict[str, Any]:
         """For the audit log, which must not keep what anonymising would clear."""
-        seats = self.played.conditions.seats
-        teams = list(dict.fromkeys(seat.team for seat in seats))
         values = {name: self.values_of(field) for field, name in SEAT_FIELDS.items()}
-        values["teams"] = [seat.team and teams.index(seat.team) + 1 for seat in seats]
+        del values["stats"]
+        for name in "teams", "parties":
+            labels = list(dict.fromkeys(values[name]))
+            values[name] = [label and labels.index(label) + 1 for label in values[name]]
         return {
             **{name: each for name, each in values.items() if any(v is not None for v in each)},
             "ended_at": to_datetime(self.played.ended_at).isoformat(),
@@ -150,6 +156,7 @@ def fix_match(*, match: Match, fix: Fix, actor: str, reason: str, now: datetime)
             mark_dirty(match.format_id, end, cause, now, match_ids=[match.pk])
     follow_correction([match.pk], Correction.FIX, now)
     edited = [name for name in DETAIL_FIELDS if new.details[name] != old.details[name]]
+    edited += ["stats"] if new.unrated["stats"] != old.unrated["stats"] else []
     before, after = old.summary(), new.summary() | ({"edited": edited} if edited else {})
     if has_new_players:
         before["players"], after["players"] = old.played.players, new.played.players
@@ -231,7 +238,11 @@ def _before_and_after(
     match: Match, fix: Fix, players: Mapping[int, StoredPlayer], now: datetime
 ) -> tuple[_Version, _Version]:
     [played] = read_matches([match.pk])
-    scores = list(match.participants.order_by("seat").values_list("score", flat=True))
+    stored = list(match.participants.order_by("seat").values(*_UNRATED_FIELDS))
+    fixed = [row | fix.seats.get(seat, {}) for seat, row in enumerate(stored)]
+    for seat, given in fix.seats.items():
+        if "stats" in given:
+            fixed[seat]["stats"] = stats_json(given["stats"])
     details = {name: getattr(match, name) for name in DETAIL_FIELDS}
     new_details = {
         name: metadata_json(value) if name == "metadata" else value
@@ -242,11 +253,15 @@ def _before_and_after(
         _retimed(match, played, fix, now).under(
             seats=_reseated(match, played.conditions.seats, fix)
         ),
-        [fix.seats.get(seat, {}).get("score", score) for seat, score in enumerate(scores)],
+        _by_field(fixed),
         details | new_details,
         causes,
     )
-    return _Version(played, scores, details, causes), _with_players(new, players, fix)
+    return _Version(played, _by_field(stored), details, causes), _with_players(new, players, fix)
+
+
+def _by_field(seats: Sequence[Mapping[str, Any]]) -> dict[str, list]:
+    return {field: [seat[field] for seat in seats] for field in _UNRATED_FIELDS}
 
 
 def _with_players(version: _Version, players: Mapping[int, StoredPlayer], fix: Fix) -> _Version:
@@ -282,9 +297,15 @@ def _reseated(match: Match, old: Sequence[Seat], fix: Fix) -> tuple[Seat, ...]:
     seats = []
     for index, (seat, result) in enumerate(zip(old, fix.results or [None] * len(old), strict=True)):
         given = {"result": result or seat.result, **fix.seats.get(index, {})}
-        given.pop("score", None)
-        seat = seat._replace(**given)
-        seats.append(seat._replace(result=str(seat.result or ""), advantage=seat.advantage or None))
+        seat = seat._replace(**{name: given[name] for name in Seat._fields if name in given})
+        seats.append(
+            seat._replace(
+                result=str(seat.result or ""),
+                advantage=seat.advantage or None,
+                substitute=seat.substitute or None,
+                part=stored_part(seat.part),
+            )
+        )
     for wrong in contradictions_in(seats):
         whose = match.participants.filter(seat=wrong.seat or 0).values_list(
             "player__external_id", flat=True

@@ -5,7 +5,7 @@ from pydantic import Field
 from ratings.corrections.fixing import DETAIL_FIELDS, Fix, by_seat, replacements
 from ratings.engine.rules import MAX_PARTICIPANTS, Deviation, Rating
 from ratings.engine.vocabulary import Result
-from ratings.matches.schema import Duration, Input, Metadata, Place, Text, Time
+from ratings.matches.schema import Duration, Input, Metadata, Part, Place, Stats, Text, Time
 from ratings.models import Match
 
 _BY_PLAYER = Field(None, max_length=MAX_PARTICIPANTS, description="By player ID. Null clears one.")
@@ -22,6 +22,10 @@ class MatchChanges(Input):
     teams: dict[Text, Text | None] | None = _BY_PLAYER
     scores: dict[Text, float | None] | None = _BY_PLAYER
     advantage: dict[Text, bool | None] | None = _BY_PLAYER
+    substitutes: dict[Text, bool | None] | None = _BY_PLAYER
+    parts: dict[Text, Part | None] | None = _BY_PLAYER
+    parties: dict[Text, Text | None] | None = _BY_PLAYER
+    stats: dict[Text, Stats | None] | None = _BY_PLAYER
     ended_at: Time | None = None
     duration: Duration | None = Field(None, description="In seconds. Null clears it.")
     score_text: Text | None = None

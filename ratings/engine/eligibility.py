@@ -1,5 +1,6 @@
 """Which matches count, and every reason why one does not."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntFlag
 from functools import lru_cache
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 from ratings.engine.moments import HOUR, Moment
 from ratings.engine.rules import PairLimit, Rules
-from ratings.engine.sides import Seat, Side, sides_of
+from ratings.engine.sides import Seat, Side, sides_of, spared_in
 from ratings.engine.vocabulary import WON, Result
 
 
@@ -52,12 +53,13 @@ class Ruling:
     #: The winner's seat, and the rating above which their win moves nobody.
     beginner_limit: tuple[int, int] | None
     is_level_duel: bool  # one against one, and neither has an advantage
+    spared: list[int]  # the seats whose loss `leaver_relief` would lessen
 
 
 def rule_on(conditions: Conditions, rules: Rules) -> Ruling:
     kind, voided, seats = conditions
     sides = sides_of(seats)
-    fits = rules.allows_shape([len(side.seats) for side in sides])
+    fits = has_rated_shape(sides, rules)
     all_left = all(seat.has_left for seat in seats)
     all_tied = sides[0].tied_with == len(sides) - 1 if sides[1:] else seats[0].result == Result.DRAW
     applies = {
@@ -79,7 +81,15 @@ def rule_on(conditions: Conditions, rules: Rules) -> Ruling:
         _beginner_limit(seats, outcomes.index(WON), rules) if is_duel and WON in outcomes else None
     )
     is_level = is_duel and not any(side.has_advantage for side in sides if rules.advantage)
-    return Ruling(reasons, sides, outcomes, shares, limit, is_level)
+    spared = [n for side in sides for n in spared_in(seats, side)] if rules.leaver_relief else []
+    return Ruling(reasons, sides, outcomes, shares, limit, is_level, spared)
+
+
+def has_rated_shape(sides: Sequence[Side], rules: Rules) -> bool:
+    """Substitutes add nothing to a side's size, but a 1v1 format takes none."""
+    if rules.is_one_against_one and any(len(side.seats) > 1 for side in sides):
+        return False
+    return rules.allows_shape([side.starters for side in sides])
 
 
 def _beginner_limit(seats: tuple[Seat, ...], winner: int, rules: Rules) -> tuple[int, int] | None:

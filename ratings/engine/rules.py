@@ -110,6 +110,8 @@ class Rules(_Frozen):
     sides: Annotated[Span, _span_from(2), _AS_WRITTEN] = Span(2, 2)
     team_size: Annotated[Span, _span_from(1), _AS_WRITTEN] = Span(1, 1)
     advantage: Annotated[int, Field(ge=-1000, le=1000)] = 0
+    size_advantage: Annotated[int, Field(ge=-1000, le=1000)] | None = None
+    leaver_relief: Annotated[float, Field(ge=0, le=1), _AS_INT_IF_WHOLE] = 0.0
     start_deviation: Deviation = 200.0
     min_deviation: Deviation = 45.0
     drift: Annotated[float, Field(ge=0, le=1000), _AS_INT_IF_WHOLE] = 3.0
@@ -170,15 +172,21 @@ class Rules(_Frozen):
         return self
 
     def allows_shape(self, side_sizes: Sequence[int]) -> bool:
-        """Whether sides with so many players each make a match that these rules rate."""
+        """Whether sides with so many starters each make a match that these rules rate."""
         sizes = set(side_sizes)
         return (
-            len(sizes) == 1 and self.sides.holds(len(side_sizes)) and self.team_size.holds(*sizes)
+            (len(sizes) == 1 or self.size_advantage is not None)
+            and self.sides.holds(len(side_sizes))
+            and all(map(self.team_size.holds, sizes))
         )
 
     @property
     def is_one_against_one(self) -> bool:
         return self.sides.most == 2 and self.team_size.most == 1
+
+    @property
+    def allows_uneven_sides(self) -> bool:
+        return self.size_advantage is not None and self.team_size.least < self.team_size.most
 
     @property
     def allows_duels(self) -> bool:

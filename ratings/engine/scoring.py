@@ -8,7 +8,7 @@ from ratings.engine.moments import Moment
 from ratings.engine.records import Change, Record
 from ratings.engine.rounding import HALF, nearest, round_half_away
 from ratings.engine.sides import Side
-from ratings.engine.systems.base import Stake, System, strengths_of, totals_of
+from ratings.engine.systems.base import Stake, System, totals_of
 from ratings.engine.systems.elo import Elo
 from ratings.engine.systems.glicko import as_stored
 from ratings.engine.vocabulary import DREW, WON
@@ -20,7 +20,8 @@ Scorer = Callable[[Moment, Sequence[int], Sequence[Record], Ruling], tuple[int, 
 
 def combined_rating(records: Sequence[Record], sides: Sequence[Side]) -> int:
     """The sum of the two strongest sides' mean ratings."""
-    means = strengths_of(totals_of(records, sides), sides, advantage=0)
+    totals = totals_of(records, sides)
+    means = [total / len(side.seats) for total, side in zip(totals, sides, strict=True)]
     return nearest(sum(sorted(means)[-2:]))
 
 
@@ -46,18 +47,22 @@ def scorer(system: System, opened: Moment, decay_of: Mapping[int, int]) -> Score
             won, lost = outcomes
             a, b = one.rating, two.rating
             k = k_after[one.played] or k_step(one.played, a).k
-            ours = tally(one, at, first, b, won, k, changes_by_k[k][won][b - a], None)
+            ours = tally(one, at, first, b, won, k, changes_by_k[k][won][b - a], None, False)
             k = k_after[two.played] or k_step(two.played, b).k
-            theirs = tally(two, at, second, a, lost, k, changes_by_k[k][lost][a - b], None)
+            theirs = tally(two, at, second, a, lost, k, changes_by_k[k][lost][a - b], None, False)
             return a + b, (ours, theirs)
         sides, shares, changes = ruling.sides, ruling.shares, []
         totals = totals_of(records, sides)
         stakes = system.stakes(records, sides, totals, at)
         if is_frozen:
             stakes = _frozen(stakes, system.variances(records, at))
+        elif ruling.spared:
+            stakes = relieved(stakes, ruling, system.rules.leaver_relief)
         keeps_expected = not (is_elo and ruling.is_level_duel)
-        everyone, size = sum(totals), len(sides[0].seats)
+        everyone = sum(totals)
+        combined = combined_rating(records, sides) if sides[0].weights else None
         for index, side in enumerate(sides):
+            size = len(side.seats)
             opposition = round_half_away(everyone - totals[index], len(players) - size)
             place = side.place if len(sides) > 2 else None
             last = (place, True) if is_frozen else (place,) if place else ()
@@ -69,13 +74,14 @@ def scorer(system: System, opened: Moment, decay_of: Mapping[int, int]) -> Score
                 k, expected, deviation = stakes[seat]
                 change = tally(
                     records[seat], at, players[seat], opposition, outcomes[seat],
-                    k, nearest(k * (shares[seat] - expected)), deviation,
+                    k, nearest(k * (shares[seat] - expected)), deviation, is_frozen,
                 )  # fmt: skip
                 millionths = floor(expected * 1e6 + HALF) if keeps_expected else None
                 changes.append(change + (deviation, millionths) + last)  # noqa: RUF005 (quicker)
-        # `combined_rating`, where the sides are known to be of one size.
-        totals.sort()
-        return round_half_away(totals[-1] + totals[-2], size), changes
+        if combined is None:  # The sides are of one size, which allows a shorter sum.
+            totals.sort()
+            combined = round_half_away(totals[-1] + totals[-2], size)
+        return combined, changes
 
     def tally(
         own: Record,
@@ -86,6 +92,7 @@ def scorer(system: System, opened: Moment, decay_of: Mapping[int, int]) -> Score
         k: int,
         change: int,
         deviation: int | None,
+        is_frozen: bool,
     ) -> Change:
         """Returns the fields that every change has."""
         before, streak = own.rating, own.streak
@@ -96,7 +103,7 @@ def scorer(system: System, opened: Moment, decay_of: Mapping[int, int]) -> Score
             if own.deviation is not None:
                 previous += (own.deviation,)
         after = before + change
-        if after < lowest and k:
+        if after < lowest and not is_frozen:
             after = lowest
         if outcome == WON:
             own.wins += 1
@@ -124,6 +131,16 @@ def scorer(system: System, opened: Moment, decay_of: Mapping[int, int]) -> Score
         )  # fmt: skip
 
     return score
+
+
+def relieved(stakes: Sequence[Stake], ruling: Ruling, relief: float) -> list[Stake]:
+    """Those whom a teammate left get a smaller K, but only where they would lose points."""
+    after = list(stakes)
+    for seat in ruling.spared:
+        k, expected, deviation = stakes[seat]
+        if ruling.shares[seat] < expected:
+            after[seat] = nearest(k * (1 - relief)), expected, deviation
+    return after
 
 
 def _frozen(stakes: Sequence[Stake], variances: Sequence[float]) -> list[Stake]:

@@ -17,7 +17,7 @@ MATCH_COLUMNS = ("id", "ended_at", "kind", "duration", "voided", "untimed")
 PARTICIPANT_COLUMNS = ("player", "name", "result", "handicap", "ai_level", "owner", "hidden")
 # A CSV has each of these only if it is ever filled.
 DETAIL_COLUMNS = ("started_at", "pool", "region", "score_text", "event", "metadata")
-SHAPE_COLUMNS = ("team", "place", "advantage", "score")
+SHAPE_COLUMNS = ("team", "place", "advantage", "score", "substitute", "part", "party", "stats")
 START_COLUMNS = ("starting_rating", "starting_deviation")
 # Each field of an exported item, and where a participant's row finds it.
 _OF_MATCH: dict[str, Any] = {
@@ -46,7 +46,7 @@ _DEFAULTS = {"result": "", "voided": False, "handicap": 1, "hidden": False}
 
 
 def matches_jsonl(format: Format) -> Iterator[str]:
-    return json_lines(chain(_starts(format), map(_with_metadata, _finished_matches(format))))
+    return json_lines(chain(_starts(format), map(_with_nested_json, _finished_matches(format))))
 
 
 def matches_csv(format: Format) -> Iterator[str]:
@@ -92,9 +92,12 @@ def _starts(format: Format) -> Iterator[dict[str, Any]]:
         yield item
 
 
-def _with_metadata(item: dict[str, Any]) -> dict[str, Any]:
+def _with_nested_json(item: dict[str, Any]) -> dict[str, Any]:
     if "metadata" in item:
         item["metadata"] = orjson.Fragment(item["metadata"])
+    for participant in item["participants"]:
+        if "stats" in participant:
+            participant["stats"] = orjson.Fragment(participant["stats"])
     return item
 
 

@@ -137,9 +137,10 @@ def exported_items(header: Row, rows: Iterable[Row]) -> Iterator[tuple[int, Any]
                 {column: as_written(row[index]) for column, index in columns if row[index]}
                 for columns in (of_match, *of_entrants)
             )
-            if "metadata" in match:
-                with suppress(NotJson):  # left as text, it is refused as no object
-                    match["metadata"] = read_json(match["metadata"])
+            for item, column in (match, "metadata"), *((one, "stats") for one in entrants):
+                if column in item:
+                    with suppress(NotJson):  # left as text, it is refused as no object
+                        item[column] = read_json(item[column])
             if "starting_rating" in match:
                 yield line, match | entrants[0]
             else:

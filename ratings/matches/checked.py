@@ -19,6 +19,11 @@ class Entrant(NamedTuple):
     name: str | None = None
     ai_level: int | None = None
     owner: str | None = None
+    substitute: bool | None = None  # true or none
+    part: float | None = None  # none for the whole match
+    party: str | None = None
+    stats: str | None = None  # as JSON
+    # An import keeps the rest apart, as a `shape`, and puts it back at the end.
     team: str | None = None
     place: int | None = None
     advantage: bool | None = None  # true or none
@@ -29,8 +34,16 @@ class Entrant(NamedTuple):
         """The fields that a plain 1v1 leaves empty."""
         return self.team, self.place, self.advantage, self.score
 
+    @property
+    def extras(self) -> tuple:
+        """The fields that most matches leave empty, whatever their shape."""
+        return self.substitute, self.part, self.party, self.stats
+
     def seat(self, ai_level: int | None) -> Seat:
-        return Seat(self.result, self.handicap, ai_level, self.team, self.place, self.advantage)
+        return Seat(
+            self.result, self.handicap, ai_level, self.team, self.place, self.advantage,
+            self.substitute, self.part, self.party,
+        )  # fmt: skip
 
 
 class Details(NamedTuple):
@@ -43,6 +56,7 @@ class Details(NamedTuple):
 
 NO_DETAILS = Details()
 _NO_SHAPE = Entrant("", "").shape
+NO_EXTRAS = Entrant("", "").extras
 
 
 @dataclass(slots=True)
@@ -66,6 +80,10 @@ class CheckedReport:
             orjson.dumps((e.player, e.shape)) for e in self.entrants if e.shape != _NO_SHAPE
         ]:
             content += b"".join(sorted(shapes))
+        if extras := [
+            orjson.dumps((e.player, *e.extras)) for e in self.entrants if e.extras != NO_EXTRAS
+        ]:
+            content += b"".join(sorted(extras))
         if self.details != NO_DETAILS:
             content += orjson.dumps(tuple(self.details))
         return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)

@@ -21,6 +21,7 @@ from ratings.engine.sides import Seat, Side, sides_of
 from ratings.engine.systems.elo import expected_score
 from ratings.engine.tiers import Badges
 from ratings.engine.vocabulary import DREW, LOST, WON, Result
+from ratings.matches.schema import stored_part
 from ratings.matches.verdicts import Position, verdicts_at
 from ratings.messages.refusals import NotFound
 from ratings.models import Format, Match, Scope
@@ -57,6 +58,10 @@ class ParticipantView(TypedDict):
     place: int | None
     score: float | None
     advantage: bool
+    substitute: bool
+    part: float
+    party: str | None
+    stats: dict[str, float] | None
     share: float | None
     before: int | None
     after: int | None
@@ -118,12 +123,16 @@ class _Row(NamedTuple):
     player: str
     name: str
     score: float | None
+    stats: str | None
     result: str
     handicap: float
     ai_level: int | None
     team: str | None
     place: int | None
     advantage: bool | None
+    substitute: bool | None
+    part: float | None
+    party: str | None
 
 
 class _Judged(NamedTuple):
@@ -202,6 +211,10 @@ def _rosters(fixture_keys: Sequence[int]) -> dict[int, list[ParticipantView]]:
                 "place": None,
                 "score": None,
                 "advantage": bool(advantage),
+                "substitute": False,
+                "part": 1.0,
+                "party": None,
+                "stats": None,
                 "share": None,
                 **_UNRATED,  # type: ignore[typeddict-item]
             }
@@ -258,7 +271,15 @@ def _no_such_match(format: Format, external_id: str) -> NotFound:
 
 def seats_in(match: MatchView) -> list[Seat]:
     return [
-        Seat(p["result"] or "", team=p["team"], place=p["place"], advantage=p["advantage"])
+        Seat(
+            p["result"] or "",
+            team=p["team"],
+            place=p["place"],
+            advantage=p["advantage"],
+            substitute=p["substitute"],
+            part=stored_part(p["part"]),
+            party=p["party"],
+        )
         for p in match["participants"]
     ]
 
@@ -277,8 +298,9 @@ def _describe(
         f"""SELECT m.id, m.external_id, m.kind, m.started_at, m.ended_at, m.duration,
                    m.voided, m.score_text, m.event, {"m.metadata" if with_metadata else "NULL"},
                    m.pool, m.region,
-                   p.player_id, who.external_id, who.name,
-                   p.score, p.result, p.handicap, p.ai_level, p.team, p.place, p.advantage
+                   p.player_id, who.external_id, who.name, p.score, p.stats,
+                   p.result, p.handicap, p.ai_level, p.team, p.place, p.advantage,
+                   p.substitute, p.part, p.party
             FROM ratings_match m
             JOIN ratings_participant p ON p.match_id = m.id
             JOIN ratings_player who ON who.id = p.player_id
@@ -306,6 +328,10 @@ def _describe(
                 "place": row.place,
                 "score": row.score,
                 "advantage": bool(row.advantage),
+                "substitute": bool(row.substitute),
+                "part": row.part or 1.0,
+                "party": row.party,
+                "stats": orjson.loads(row.stats) if row.stats else None,
                 "share": share if is_counted else None,
                 **_UNRATED,  # type: ignore[typeddict-item]
             }

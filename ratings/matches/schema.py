@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Annotated, Any
@@ -29,6 +30,9 @@ from ratings.models.players import MAX_ID_LENGTH
 
 MAX_METADATA_BYTES = 4096
 MAX_DURATION_SECONDS = 10**8
+MAX_STATS = 32
+#: Up to here a float holds every whole number.
+MAX_STAT = 10**15
 YEARS = range(1000, 9000)
 # A day wider, since an export writes in UTC what may have been given in any zone.
 _EARLIEST, _LATEST = datetime(999, 12, 31, tzinfo=UTC), datetime(YEARS.stop, 1, 1, tzinfo=UTC)
@@ -83,6 +87,17 @@ def metadata_json(metadata: dict[str, Any] | None) -> str | None:
     )
 
 
+def stats_json(stats: Mapping[str, float] | None) -> str | None:
+    """Equal stats give equal text, in whatever order they came, and 2.0 is written as 2."""
+    if not stats:
+        return None
+    return metadata_json({name: int(n) if n == int(n) else n for name, n in stats.items()})
+
+
+def stored_part(part: float | None) -> float | None:
+    return None if part == 1 else part
+
+
 def _number_too_large() -> Invalid:
     return Invalid("metadata_number_too_large", "must have no number past 64 bits: send it as text")
 
@@ -113,6 +128,10 @@ Text = Annotated[
     AfterValidator(_plain_text),
     BeforeValidator(_not_infinite),
 ]
+Part = Annotated[float, Field(gt=0, le=1)]
+Stats = Annotated[
+    dict[Text, Annotated[float, Field(ge=-MAX_STAT, le=MAX_STAT)]], Field(max_length=MAX_STATS)
+]
 Time = Annotated[datetime, BeforeValidator(read_time)]
 Duration = Annotated[float, Field(ge=0, le=MAX_DURATION_SECONDS, description="In seconds.")]
 
@@ -134,6 +153,10 @@ class ParticipantReport(Input):
     place: Place | None = Field(None, description="1 is best, and equal places tie.")
     advantage: bool = Field(False, description="Their side played at home, or moved first.")
     score: float | None = Field(None, description="Shown, and never rated.")
+    substitute: bool = Field(False, description="They took over a teammate's seat.")
+    part: Part | None = Field(None, description="The share of the match played. By default, 1.")
+    party: Text | None = Field(None, description="Any label, shared by those who came together.")
+    stats: Stats | None = Field(None, description="Named numbers. Shown, and never rated.")
 
     def entrant(self) -> Entrant:
         return Entrant(
@@ -143,6 +166,10 @@ class ParticipantReport(Input):
             self.name,
             self.ai_level,
             self.owner,
+            self.substitute or None,
+            self.part and stored_part(self.part),
+            self.party,
+            stats_json(self.stats) if self.stats else None,
             self.team,
             self.place,
             self.advantage or None,
@@ -171,7 +198,12 @@ class MatchReport(Input):
     @field_validator("participants")
     @classmethod
     def _ending_holds(cls, participants: list[ParticipantReport]) -> list[ParticipantReport]:
-        ending = tuple([(p.result or "", 1, None, p.team, p.place) for p in participants])
+        ending = tuple(
+            [
+                (p.result or "", 1, None, p.team, p.place, None, p.substitute, p.part)
+                for p in participants
+            ]
+        )
         if wrong := _first_contradiction(ending):
             if wrong.seat is None:
                 raise Invalid.saying(wrong.message)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
+from operator import attrgetter
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
@@ -10,7 +11,7 @@ from django.utils.translation import gettext as _
 from ratings import db
 from ratings.engine.moments import SECOND, Moment, to_moment
 from ratings.journal.dirty_marks import mark_results
-from ratings.matches.checked import CheckedReport, Details, Entrant
+from ratings.matches.checked import NO_EXTRAS, CheckedReport, Details, Entrant
 from ratings.matches.finishing import Finishing
 from ratings.matches.named_players import NamedPlayers
 from ratings.matches.schema import MatchReport
@@ -34,6 +35,9 @@ PARTICIPANTS = db.Bulk(
     "team place advantage score",
     2,
 )
+_EXTRAS = ("substitute", "part", "party", "stats")
+_WITH_EXTRAS = db.Bulk(Participant, [*PARTICIPANTS.columns, *_EXTRAS], 2)
+_as_reported = attrgetter("result", "handicap", "team", "place", "advantage", "score", *_EXTRAS)
 
 
 class Receipt(NamedTuple):
@@ -87,7 +91,7 @@ def _store(
     named = NamedPlayers(new, format.game_id, import_id is not None)
     finishing = Finishing(fixture_keys)
     faults = list(named.faults(paired=finishing.by_id))
-    matches, participants, ends = [], [], []
+    matches, participants, with_extras, ends = [], [], [], []
     for (index, report), match_id in zip(new.items(), MATCHES.new_ids(len(new)), strict=True):
         ended_at = arrival if report.ended_at is None else report.ended_at
         kind, started_at, duration = report.kind, None, report.duration
@@ -125,9 +129,12 @@ def _store(
         )
         for seat, (entrant, player) in enumerate(zip(entrants, players, strict=True)):
             outcome = (entrant.result, entrant.handicap, player.ai_level)
-            participants.append(
-                (match_id, seat, player.id, *outcome, format.pk, ended_at, *entrant.shape)
-            )
+            row = (match_id, seat, player.id, *outcome, format.pk, ended_at, *entrant.shape)
+            # Most rows have no extras, and even a null takes time to send.
+            if (extras := entrant.extras) == NO_EXTRAS:
+                participants.append(row)
+            else:
+                with_extras.append(row + extras)
 
     if faults or conflicts:
         raise (Refusal if faults else Conflict).of(sorted(faults + conflicts, key=_report_index))
@@ -135,6 +142,7 @@ def _store(
     with db.together():
         MATCHES.insert(matches)
         PARTICIPANTS.insert(participants)
+        _WITH_EXTRAS.insert(with_extras)
     finishing.finish(match_ids, now)
     # An import may yet give its matches other keys.
     keys = None if import_id else [match_ids[report.id] for report in new.values()]
@@ -235,10 +243,7 @@ def _says_the_same(
         and (report.kind, report.duration, report.voided)
         == (match.kind, match.duration, match.voided)
         and report.details == details
-        and Counter((players[e.player].id, e.result, e.handicap, *e.shape) for e in report.entrants)
-        == Counter(
-            (s.player_id, s.result, s.handicap, s.team, s.place, s.advantage, s.score)
-            for s in seats
-        )
+        and Counter((players[e.player].id, *_as_reported(e)) for e in report.entrants)
+        == Counter((seat.player_id, *_as_reported(seat)) for seat in seats)
         and all(e.ai_level in (None, levels[players[e.player].id]) for e in report.entrants)
     )

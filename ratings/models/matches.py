@@ -92,6 +92,10 @@ class Participant(models.Model):
     place = models.PositiveIntegerField(null=True)
     advantage = models.BooleanField(null=True)  # true or null
     score = models.FloatField(null=True)
+    substitute = models.BooleanField(null=True)  # true or null
+    part = models.FloatField(null=True)  # null for the whole match
+    party = models.CharField(max_length=MAX_ID_LENGTH, null=True)
+    stats = models.TextField(null=True)  # JSON: named numbers, which are never rated
     # Copies from the match, so that one index holds a player's history in order.
     format = DerivedKey(Format, related_name="+")
     ended_at = MomentField()

@@ -142,7 +142,7 @@ def shape_in_words(rules: Rules) -> str:
     """Such as "2 to 8 sides of one player"."""
     if rules.team_size.most == 1:
         phrase = _("{sides} sides of one player")
-    elif rules.team_size.least == rules.team_size.most:
+    elif rules.team_size.least == rules.team_size.most or rules.allows_uneven_sides:
         phrase = _("{sides} sides of {size} players")
     else:
         phrase = _("{sides} equal sides of {size} players")

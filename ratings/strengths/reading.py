@@ -11,6 +11,7 @@ from ratings import db
 from ratings.engine.memo import Memo
 from ratings.engine.rules import Rules
 from ratings.engine.sides import Seat, sides_of
+from ratings.engine.systems.base import points_for_size
 from ratings.matches.verdicts import COUNTED
 from ratings.models import Scope
 from ratings.strengths.evidence import Evidence, WeightedSide, of_duels, of_matches
@@ -80,5 +81,5 @@ def _read_matches(scope: Scope, rules: Rules) -> Iterator[list[WeightedSide]]:
 def _sides_by_seat(seats: list[Seat], rules: Rules) -> Iterable[WeightedSide]:
     """The sides of an ending, with seats' numbers in place of players."""
     for side in sides_of(seats):
-        weights = [1 / len(side.seats)] * len(side.seats)
-        yield WeightedSide(side.seats, weights, rules.advantage * side.has_advantage, side.place)
+        offset = rules.advantage * side.has_advantage + points_for_size(side.starters, rules)
+        yield WeightedSide(side.seats, list(side.weight_by_seat().values()), offset, side.place)

@@ -56,6 +56,8 @@ RULESETS = [
     COMMUNITY.replace(pair_limit={"matches": 2, "hours": 48}),
     TIERED.replace(sides=[2, 4], team_size=[1, 2], advantage=30, allow_draws=False),
     CLUB.replace(sides=[2, 3], team_size=[1, 2], advantage=30, placement_matches=2, drift=20),
+    TIERED.replace(team_size=[1, 3], size_advantage=120, leaver_relief=1, floor=990),
+    CLUB.replace(sides=[2, 3], team_size=[1, 3], size_advantage=-40, leaver_relief=0.5),
     ARENA.replace(
         sides=[2, 4],
         team_size=[1, 2],
@@ -87,9 +89,28 @@ race_endings = st.lists(
     min_size=2,
     max_size=4,
 ).map(lambda seats: dict(zip(["results", "places"], zip(*seats, strict=True), strict=True)))
+roster_endings = st.sampled_from(
+    [
+        {"results": ("loss", "loss", "win"), "teams": "aab"},
+        {"results": ("abandoned", "loss", "loss", "win"), "teams": "aaab", "parties": "xxyx"},
+        {
+            "results": ("abandoned", "loss", "loss", "win", "win"),
+            "teams": "aaabb",
+            "substitutes": (False, False, True, False, False),
+            "parts": (0.2, 1, 0.4, 1, 0.9),
+        },
+        {
+            "results": (None, None, None, None),
+            "places": (2, 2, 1, 2),
+            "teams": "aabc",
+            "substitutes": (False, True, False, False),
+            "parts": (0.7, 0.3, 1, 1),
+        },
+    ]
+)
 matches = st.tuples(
     st.permutations([*HUMANS, "ai"]),
-    st.one_of(duel_endings, duel_endings.map(dict), doubles_endings, race_endings),
+    st.one_of(duel_endings, duel_endings.map(dict), doubles_endings, race_endings, roster_endings),
     st.booleans(),
     st.just(timedelta(0)) | half_days,
     st.sampled_from(["ranked"] * 5 + ["casual"]),
@@ -145,6 +166,7 @@ class LadderMachine(RuleBasedStateMachine):
         )
         by_seat = {"player": names, "result": logged.results, "ai_level": logged.levels}
         by_seat |= {"team": logged.teams, "place": logged.places, "advantage": logged.advantaged}
+        by_seat |= {"substitute": logged.substitutes, "part": logged.parts, "party": logged.parties}
         return logged, {
             "id": logged.id,
             "ended_at": logged.ended_at,
@@ -243,12 +265,17 @@ class LadderMachine(RuleBasedStateMachine):
     @rule(n=index, age=half_days)
     def reverse_a_result_and_fix_its_time(self, n, age):
         logged, match = self.pick(n)
-        logged.results, logged.ended_at = logged.results[::-1], self.now - age
-        logged.places = logged.places and logged.places[::-1]
-        seats = {
-            seat: {"result": result, "place": logged.places[seat] if logged.places else None}
-            for seat, result in enumerate(logged.results)
-        }
+        logged.ended_at = self.now - age
+        seats = {seat: {} for seat in range(len(logged.players))}
+        fields = {"result": "results", "place": "places"}
+        if logged.teams not in (None, "aabb"):  # Uneven teams turn round with their results.
+            fields |= {"team": "teams", "substitute": "substitutes"}
+            fields |= {"part": "parts", "party": "parties"}
+        for field, name in fields.items():
+            if values := getattr(logged, name):
+                setattr(logged, name, values[::-1])
+                for seat, value in enumerate(values[::-1]):
+                    seats[seat][field] = value
         change = {"match": match, "fix": Fix(ended_at=logged.ended_at, seats=seats)}
         with self.as_previewed(lambda: [preview_fix(**change, now=self.now)]):
             fix_match(**change, **self.signature)

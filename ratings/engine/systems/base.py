@@ -1,7 +1,7 @@
 """What a rating system has to say, and the expectation that they all build on."""
 
 from collections.abc import Sequence
-from math import log, pi, sqrt
+from math import log, log2, pi, sqrt
 from typing import Protocol, TypeAlias
 
 from ratings.engine.moments import Moment
@@ -42,12 +42,35 @@ def totals_of(records: Sequence[Record], sides: Sequence[Side]) -> list[int]:
     return totals
 
 
-def strengths_of(totals: Sequence[int], sides: Sequence[Side], advantage: int) -> list[float]:
+def strengths_of(
+    records: Sequence[Record], sides: Sequence[Side], totals: Sequence[int], rules: Rules
+) -> list[float]:
+    """Each side's mean rating, weighed by its members' parts, with what the rules add to it."""
     strengths = []
     for index, side in enumerate(sides):
-        mean = totals[index] / len(side.seats)
-        strengths.append(mean + advantage if side.has_advantage else mean)
+        if side.weights:
+            mean = sum([u * records[seat].rating for seat, u in side.weight_by_seat().items()])
+        else:
+            mean = totals[index] / len(side.seats)
+        strengths.append(mean + rules.advantage if side.has_advantage else mean)
+    if rules.size_advantage:
+        for index, side in enumerate(sides):
+            strengths[index] += points_for_size(side.starters, rules)
     return strengths
+
+
+def points_for_size(starters: int, rules: Rules) -> float:
+    return (rules.size_advantage or 0) * log2(starters)
+
+
+def variances_of(sides: Sequence[Side], by_seat: Sequence[float]) -> list[float]:
+    """How unsure each side's strength is: Glicko's V."""
+    return [
+        sum([u * u * by_seat[seat] for seat, u in side.weight_by_seat().items()])
+        if side.weights
+        else sum([by_seat[seat] for seat in side.seats]) / len(side.seats) ** 2
+        for side in sides
+    ]
 
 
 def chance(deficit: float, divisor: float) -> float:
@@ -69,11 +92,8 @@ def chances(
     system: System, records: Sequence[Record], sides: Sequence[Side], at: Moment
 ) -> dict[tuple[int, int], float]:
     """For each pair of sides' indexes, the chance that the lower one beats the higher."""
-    divisor, by_seat = system.rules.divisor, system.variances(records, at)
-    strengths = strengths_of(totals_of(records, sides), sides, system.rules.advantage)
-    variances = [
-        sum([by_seat[seat] for seat in side.seats]) / len(side.seats) ** 2 for side in sides
-    ]
+    divisor, variances = system.rules.divisor, variances_of(sides, system.variances(records, at))
+    strengths = strengths_of(records, sides, totals_of(records, sides), system.rules)
     doubt = doubt_per_variance(divisor)
     return {
         (a, b): chance(

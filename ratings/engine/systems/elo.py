@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from ratings.engine.memo import Memo
 from ratings.engine.moments import Moment
 from ratings.engine.records import Record
-from ratings.engine.rounding import round_half_away
+from ratings.engine.rounding import nearest, round_half_away
 from ratings.engine.rules import Rules
 from ratings.engine.sides import Side
 from ratings.engine.systems.base import NO_STAKE, WIDEST_EXPONENT, Stake, chance, strengths_of
@@ -48,7 +48,7 @@ class Elo:
         self, records: Sequence[Record], sides: Sequence[Side], totals: Sequence[int], at: Moment
     ) -> list[Stake]:
         rules, rivals, k_after = self.rules, len(sides) - 1, self.k_after
-        divisor, strengths = rules.divisor, strengths_of(totals, sides, rules.advantage)
+        divisor, strengths = rules.divisor, strengths_of(records, sides, totals, rules)
         stakes = [NO_STAKE] * len(records)
         for index, side in enumerate(sides):
             ours, expected = strengths[index], 0.0
@@ -59,6 +59,11 @@ class Elo:
                 own = records[seat]
                 k = k_after[own.played] or rules.k_step(own.played, own.rating).k
                 stakes[seat] = k, expected, None
+            if side.weights:
+                # Whoever played the largest part on their side has the whole of their K.
+                largest = max(side.weights)
+                for seat, u in side.weight_by_seat().items():
+                    stakes[seat] = nearest(stakes[seat][0] * u / largest) or 1, expected, None
         return stakes
 
     def _k_at_any_rating(self, played: int) -> int | None:

@@ -44,29 +44,39 @@ class Glicko:
         per_point: float = 100.0,
     ) -> list[Stake]:
         """New deviations are whole numbers of 1 / `per_point`: by default hundredths, as stored."""
-        rivals, size = len(sides) - 1.0, len(sides[0].seats)
+        variances = self.variances(records, at)
+        # Where all the players weigh the same, their weight of 1 / size goes into the constants.
+        size, weights, weighed = len(sides[0].seats), None, variances
+        if sides[0].weights:
+            size, weighed = 1, variances.copy()
+            weights = {seat: u for side in sides for seat, u in side.weight_by_seat().items()}
+            for seat, u in weights.items():
+                weighed[seat] *= u * u
+        rivals = len(sides) - 1.0
         divisor, least, doubt = float(self.rules.divisor), self._least, self._doubt / (size * size)
         # The places in one match are not independent results.
-        weight, q = 3.0 * rivals / (rivals + 2.0), self._q / size
-        learning, step = weight * q * q / rivals, weight * q
-        variances = self.variances(records, at)
-        everyone = sum(variances)
-        strengths = strengths_of(totals, sides, self.rules.advantage)
+        w, q = 3.0 * rivals / (rivals + 2.0), self._q / size
+        learning, step = w * q * q / rivals, w * q
+        everyone = sum(weighed)
+        strengths = strengths_of(records, sides, totals, self.rules)
         stakes = [NO_STAKE] * len(records)
         for index, side in enumerate(sides):
             strength, ours = strengths[index], 0.0
             for seat in side.seats:
-                ours += variances[seat]
+                ours += weighed[seat]
             around = ours + (everyone - ours) / rivals
             others = strengths[:index] + strengths[index + 1 :]
             for seat in side.seats:
-                own = variances[seat]
+                own = weighed[seat]
                 g = 1.0 / sqrt(1.0 + doubt * (around - own))  # `damping`, without the call
                 expected = information = 0.0
                 for theirs in others:
                     e = chance(g * (theirs - strength), divisor)
                     expected += e
                     information += e * (1.0 - e)
+                if weights:
+                    # What is learnt of a player, and their K, take g times their weight.
+                    own, g = variances[seat], g * weights[seat]
                 after = 1.0 / (1.0 / own + learning * g * g * information)
                 if after < least:
                     after = least

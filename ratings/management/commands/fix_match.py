@@ -24,7 +24,7 @@ class Command(CorrectionCommand):
                 f"--{field}",
                 dest=name,
                 metavar="WRONG=RIGHT" if field == "player" else f"PLAYER={field.upper()}",
-                type=_assignment,
+                type=_json_assignment if field == "stats" else _assignment,
                 nargs="+",
                 action="extend",
             )
@@ -57,6 +57,11 @@ def _assignment(text: str) -> tuple[str, str | None]:
     if not equals:
         raise ArgumentTypeError(f"{text!r} must be a player's ID, = and a value")
     return player, value or None
+
+
+def _json_assignment(text: str) -> tuple[str, Any]:
+    player, value = _assignment(text)
+    return player, value and _json(value)
 
 
 def _json(text: str) -> Any:

@@ -32,6 +32,8 @@ OTHER_VALUES = {
     "sides": [2, 8],
     "team_size": 2,
     "advantage": 30,
+    "size_advantage": 0,
+    "leaver_relief": 0.5,
     "start_deviation": 300,
     "min_deviation": 20,
     "drift": 0,
@@ -44,6 +46,8 @@ GLICKO_ONLY = {"start_deviation", "min_deviation", "drift"}
 def test_every_setting_shows_in_the_wording(setting):
     system = "glicko" if setting in GLICKO_ONLY else "elo"
     rules = SKILL.replace(decay_enabled=True, placement_matches=3, system=system)
+    if setting in ("size_advantage", "leaver_relief"):
+        rules = rules.replace(team_size=[1, 2])
     assert describe_rules(rules.replace(**{setting: OTHER_VALUES[setting]})) != describe_rules(
         rules
     )
