@@ -59,7 +59,7 @@ def fixtures_holding(player_id: int, game_id: int) -> FixtureQuerySet:
     """The fixtures that keep the player from queueing: unreported, or awaiting their answer."""
     unanswered = Q(fixture__state=State.REPORTED, is_awaited=True)
     seats = FixtureSeat.objects.filter(
-        Q(fixture__state=State.ARRANGED) | unanswered, player=player_id
+        Q(fixture__state=State.ARRANGED) | unanswered, player=player_id, released_at=None
     )
     return Fixture.objects.filter(
         pk__in=seats.values("fixture"), format__game=game_id, origin__in=HOLDING_PLAYERS

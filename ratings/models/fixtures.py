@@ -71,6 +71,7 @@ class Fixture(models.Model):
     region = models.CharField(max_length=MAX_ID_LENGTH, null=True)
     attributes = models.JSONField(null=True)  # what its tickets agreed on, such as a map
     bot_seats = models.JSONField(null=True)  # the team and role of each seat left to a bot
+    connection = models.JSONField(null=True)  # where to play: secret, and kept only while open
     # Imports delete matches and give them new keys in bulk. `fixtures.following` keeps up.
     match = models.OneToOneField(
         Match, models.DO_NOTHING, null=True, related_name="fixture", db_constraint=False
@@ -116,6 +117,10 @@ class FixtureSeat(models.Model):
     team = models.CharField(max_length=MAX_ID_LENGTH, null=True)  # the side's name, if it has one
     advantage = models.BooleanField(null=True)  # true or null
     role = models.CharField(max_length=MAX_ID_LENGTH, null=True)  # as the queue gave it
+    substitute = models.BooleanField(null=True)  # true or null
+    party = models.CharField(max_length=MAX_ID_LENGTH, null=True)  # shared by those who came as one
+    released_at = MomentField(null=True)  # from then on they may queue, and play elsewhere
+    no_show_at = MomentField(null=True)  # when the fixture was cancelled because they did not come
 
     # What a player's report says of this seat. The match has the result that counts.
     result = models.CharField(max_length=9, choices=RESULT_CHOICES, blank=True, db_default="")
@@ -130,6 +135,13 @@ class FixtureSeat(models.Model):
     class Meta:
         default_permissions = ()
         ordering = ["seat"]
+        indexes = [
+            models.Index(
+                fields=["no_show_at", "player"],
+                name="no_shows",
+                condition=models.Q(no_show_at__isnull=False),
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Seat {self.seat} of fixture {self.fixture_id}"
