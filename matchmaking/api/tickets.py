@@ -10,7 +10,10 @@ from pydantic import BaseModel, Field
 from matchmaking.models import Answer, Mode, Ticket
 from matchmaking.queue.reading import TicketView, describe_ticket
 from matchmaking.queue.ready_check import answer_check
+from matchmaking.queue.roles import MAX_ROLES
+from matchmaking.queue.terms import MAX_ATTRIBUTES
 from matchmaking.queue.tickets import (
+    MAX_ATTRIBUTE_VALUES,
     MAX_AVOIDED,
     MAX_REGIONS,
     current_ticket,
@@ -27,6 +30,9 @@ from ratings.players.identities import get_player
 
 router = Router(tags=["Queue"], auth=key_that_can("queue"))
 
+_Roles = Annotated[list[Text], Field(max_length=MAX_ROLES + 1)]
+_Values = Annotated[list[Text], Field(max_length=MAX_ATTRIBUTE_VALUES)]
+
 
 class TicketRequest(Input):
     player: Text = Field(description="Your own ID for the player.")
@@ -38,6 +44,14 @@ class TicketRequest(Input):
     regions: dict[Text, Annotated[int, Field(ge=0, le=60_000)]] = Field(
         {}, max_length=MAX_REGIONS, description="The latency to each, in milliseconds."
     )
+    roles: _Roles = Field([], description="Those that the player will fill. None listed is any.")
+    party_roles: dict[Text, _Roles] = Field(
+        {}, max_length=MAX_PARTICIPANTS, description="The same for each other member."
+    )
+    attributes: dict[Text, Text | _Values] = Field(
+        {}, max_length=2 * MAX_ATTRIBUTES, description="A value, or a list such as of maps."
+    )
+    backfill: bool = Field(True, description="Whether to join a match that is under way.")
     ai_level: int | None = Field(None, ge=0, le=1000, description="Makes a new player an AI.")
 
 

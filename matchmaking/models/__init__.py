@@ -1,5 +1,6 @@
 """Matchmaking's tables."""
 
+from matchmaking.models.backfill import BackfillRequest
 from matchmaking.models.challenges import Challenge
 from matchmaking.models.conduct import Abandonment, Amnesty, Ban, Pardon, Restriction
 from matchmaking.models.inboxes import Inbox
@@ -11,6 +12,7 @@ __all__ = [
     "Abandonment",
     "Amnesty",
     "Answer",
+    "BackfillRequest",
     "Ban",
     "Challenge",
     "EndReason",

@@ -1,10 +1,14 @@
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from math import inf
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from matchmaking.queue import terms
+from matchmaking.queue.composing import Shortfall
 from matchmaking.queue.pairing import Policy
+from matchmaking.queue.roles import Composition
 from ratings.engine.balancing import Shape
 from ratings.engine.rules import MAX_PARTICIPANTS, Rules
 from ratings.models import Format
@@ -14,6 +18,20 @@ from ratings.models.fixtures import Fixture
 def _figure(default: int, help_text: str, least: int = 0) -> models.PositiveIntegerField:
     limits = [MinValueValidator(least), MaxValueValidator(1_000_000)]
     return models.PositiveIntegerField(default=default, help_text=help_text, validators=limits)
+
+
+def _wait(help_text: str) -> models.PositiveIntegerField:
+    limits = [MaxValueValidator(1_000_000)]
+    help_text += " Empty for never."
+    return models.PositiveIntegerField(
+        null=True, blank=True, help_text=help_text, validators=limits
+    )
+
+
+def _list(reader: Callable[[str], object], help_text: str) -> models.CharField:
+    return models.CharField(
+        max_length=400, blank=True, default="", help_text=help_text, validators=[reader]
+    )
 
 
 class QueueSettings(models.Model):
@@ -29,6 +47,22 @@ class QueueSettings(models.Model):
     team_size = models.PositiveSmallIntegerField(
         null=True, blank=True, help_text="Where the rules give a range. Empty for their most."
     )
+    roles = _list(
+        terms.role_counts,
+        "What each side needs, such as tank=1, healer=1. Seats left over have the role other.",
+    )
+    equal_attributes = _list(
+        terms.attribute_waits,
+        "Attributes that must be equal, such as build, language=60. A number is the seconds after "
+        "which a ticket stops insisting.",
+    )
+    overlapping_attributes = _list(
+        terms.attribute_waits, "Attributes that must have a value in common, such as map=45."
+    )
+    solo_seconds = _figure(0, "A full party meets no solo player until it has waited this long.")
+    short_seconds = _wait("After this a match may start with fewer players, if the rules allow.")
+    bot_seconds = _wait("After this a match starts with its empty seats marked for bots.")
+    backfill_seconds = _figure(180, "After this a request for substitutes expires.", least=1)
     base_tolerance = _figure(50, "The widest rating gap that a new ticket accepts.")
     tolerance_per_second = _figure(10, "How much that grows with each second waited.")
     overdue_seconds = _figure(120, "After this a ticket takes the closest opponent present.")
@@ -71,6 +105,28 @@ class QueueSettings(models.Model):
         size = max(rules.team_size.least, min(self.team_size or most, most))
         most = min(rules.sides.most, MAX_PARTICIPANTS // size)
         return Shape(max(rules.sides.least, min(self.sides or most, most)), size)
+
+    def composition_under(self, rules: Rules) -> Composition:
+        return Composition(terms.role_counts(self.roles), self.shape_under(rules).team_size)
+
+    def shortfall_under(self, rules: Rules) -> Shortfall:
+        """Only a game's server has bots."""
+        has_bots = rules.run_by == "server"
+        return Shortfall(
+            short_seconds=inf if self.short_seconds is None else self.short_seconds,
+            bot_seconds=self.bot_seconds if self.bot_seconds is not None and has_bots else inf,
+            least=Shape(rules.sides.least, rules.team_size.least),
+            size_advantage=getattr(rules, "size_advantage", None),
+        )
+
+    @property
+    def equal_attribute_names(self) -> set[str]:
+        return set(terms.attribute_waits(self.equal_attributes))
+
+    @property
+    def attribute_waits(self) -> dict[str, int | None]:
+        overlapping = terms.attribute_waits(self.overlapping_attributes)
+        return terms.attribute_waits(self.equal_attributes) | overlapping
 
     def latency_limit_ms(self, waited_seconds: float) -> float:
         if waited_seconds >= self.overdue_seconds:

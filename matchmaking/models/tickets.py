@@ -32,6 +32,7 @@ class EndReason(models.TextChoices):
     DECLINED = "declined", gettext_lazy("The match was declined.")
     PARTY_CHANGED = "party_changed", gettext_lazy("The party changed.")
     TOO_LARGE = "too_large", gettext_lazy("The party no longer fits on one side.")
+    ROLES_CHANGED = "roles_changed", gettext_lazy("The roles that the queue needs have changed.")
     NOT_READY = "not_ready", gettext_lazy("The match was not accepted in time.")
     TIMED_OUT = "timed_out", gettext_lazy("No opponent was found in time.")
     PAGE_CLOSED = "page_closed", gettext_lazy("The Play page was closed.")
@@ -106,6 +107,9 @@ class Ticket(models.Model):
     # The operator's IDs, since a player can be avoided before we first hear of them.
     avoid = models.JSONField(null=True, blank=True)
     regions = models.JSONField(null=True, blank=True)  # the latency to each, in milliseconds
+    roles = models.JSONField(null=True, blank=True)  # those that this player will take; null is any
+    attributes = models.JSONField(null=True, blank=True)  # a list of values under each name
+    takes_backfill = models.BooleanField(db_default=True)
     last_opponents = models.JSONField(null=True, blank=True)  # their primary keys
     leader = DerivedKey("self", null=True, related_name="+")  # a party is pruned together
     rating = models.IntegerField()  # this player's own
@@ -124,6 +128,7 @@ class Ticket(models.Model):
     seat = models.PositiveSmallIntegerField(null=True)
     side = models.PositiveSmallIntegerField(null=True)
     region = models.CharField(max_length=MAX_ID_LENGTH, blank=True)
+    draft = models.JSONField(null=True)  # on the first seat: the `Draft`'s other fields
     accept_by = MomentField(null=True)
     answer = models.CharField(max_length=8, choices=Answer, blank=True)
 
@@ -179,6 +184,7 @@ class PartyMember(models.Model):
 
     format = models.ForeignKey(Format, models.CASCADE, related_name="+", db_index=False)
     player = models.ForeignKey(Player, models.CASCADE, related_name="+", db_index=False)
+    roles = models.JSONField(null=True)  # as on a ticket
     token = models.CharField(max_length=22, db_index=True)
     seen_at = MomentField()
 

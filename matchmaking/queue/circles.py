@@ -76,14 +76,16 @@ def circles_of(rules: Sequence[Sequence[Accepted]], waits: Sequence[float]) -> l
     return of_ticket
 
 
-def party_rule(size: int, team_size: int, is_kept_from_solos: bool) -> Accepted:
+def party_rule(size: int, is_kept_from_solos: bool) -> Accepted:
     """A solo player and a full party that is still kept from them accept no choice in common."""
     if size == 1:
         return ("solos",)
-    return ("full parties",) if size == team_size and is_kept_from_solos else None
+    return ("full parties",) if is_kept_from_solos else None
 
 
-def agree_on(insisted: Sequence[Sequence[str]], wished: Sequence[Sequence[str]]) -> str | None:
+def agree_on(
+    insisted: Sequence[Collection[Hashable]], wished: Sequence[Sequence[str]]
+) -> str | None:
     """Of the values in every list that is insisted on, the one most wished for, then the first."""
     votes = Counter(value for values in wished for value in values)
     agreed = [value for value in votes if all(value in values for values in insisted)]

@@ -56,14 +56,15 @@ def cancel_match(
         return []
     if was_open:
         for ticket in Ticket.objects.filter(fixture=fixture, leader=None).order_by("pk"):
-            party = [row.player for row in ticket.rows.select_related("player").order_by("pk")]
-            if all((member.merged_into_id or member.pk) in players for member in party):
-                _put_back(format, ticket, [member.external_id for member in party], now)
+            rows = list(ticket.rows.select_related("player").order_by("pk"))
+            if all((row.player.merged_into_id or row.player_id) in players for row in rows):
+                _put_back(format, rows, now)
     waiting = Ticket.objects.active().filter(format=format, mode=fixture.kind, player__in=players)
     return list(waiting.filter(leader=None).order_by("pk"))
 
 
-def _put_back(format: Format, ticket: Ticket, party: list[str], now: datetime) -> None:
+def _put_back(format: Format, rows: list[Ticket], now: datetime) -> None:
+    ticket, party = rows[0], [row.player.external_id for row in rows]
     with suppress(Refusal):  # the queue has been paused or reshaped, or a player shut out
         join_queue(
             format=format,
@@ -73,6 +74,10 @@ def _put_back(format: Format, ticket: Ticket, party: list[str], now: datetime) -
             pool=ticket.pool,
             avoid=ticket.avoid or (),
             regions=ticket.regions,
+            roles=ticket.roles or (),
+            party_roles={row.player.external_id: row.roles for row in rows[1:] if row.roles},
+            attributes=ticket.attributes,
+            backfill=ticket.takes_backfill,
             from_browser=ticket.seen_at is not None,
             already_waited=timedelta(seconds=ticket.waited_seconds(now)),
             now=now,

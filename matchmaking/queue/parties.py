@@ -1,6 +1,7 @@
 """Parties on the Play page, which friends join by a link. A game's server needs none of this."""
 
 import secrets
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -9,7 +10,7 @@ from django.utils.translation import gettext as _
 from matchmaking.conduct.bans import check_not_banned
 from matchmaking.models import EndReason, PartyMember, QueueSettings, Ticket
 from matchmaking.queue.admission import check_may_use_play
-from matchmaking.queue.tickets import KEPT_FOR, join_queue
+from matchmaking.queue.tickets import KEPT_FOR, check_roles, join_queue
 from ratings.messages.refusals import Conflict, Forbidden, NotFound
 from ratings.models import Format, Player
 
@@ -74,7 +75,15 @@ def note_presence(format: Format, player: Player, now: datetime) -> None:
         own.update(seen_at=now)
 
 
-def queue_from_page(*, format: Format, player: Player, mode: str, now: datetime) -> Ticket:
+def choose_roles(*, format: Format, player: Player, roles: Sequence[str]) -> None:
+    """Keep a member's roles for when their leader starts the search."""
+    check_roles(QueueSettings.of(format).composition_under(format.rules), roles)
+    PartyMember.objects.filter(format=format, player=player).update(roles=sorted({*roles}) or None)
+
+
+def queue_from_page(
+    *, format: Format, player: Player, mode: str, now: datetime, roles: Sequence[str] = ()
+) -> Ticket:
     """Queue the player, with their party if they lead one and all of it is at the page."""
     check_may_use_play(format, player)
     party = party_of(format, player)
@@ -96,7 +105,14 @@ def queue_from_page(*, format: Format, player: Player, mode: str, now: datetime)
     others = [member.player.external_id for member in party[1:]]
     who = player.external_id
     return join_queue(
-        format=format, player=who, party=others, mode=mode, from_browser=True, now=now
+        format=format,
+        player=who,
+        party=others,
+        roles=roles,
+        party_roles={m.player.external_id: m.roles for m in party[1:] if m.roles},
+        mode=mode,
+        from_browser=True,
+        now=now,
     )[0]
 
 

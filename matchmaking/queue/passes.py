@@ -7,75 +7,52 @@ so a pass that is killed leaves nothing behind, and two at once cannot match a p
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple, TypeAlias
-
-import orjson
 
 from matchmaking.models import EndReason, Mode, QueueSettings, Ticket
-from matchmaking.queue.grouping import Party, group_up
-from matchmaking.queue.pairing import Seeker, pair_up
+from matchmaking.queue.backfill import read_requests
+from matchmaking.queue.drafting import Pool, Rows, Waiting, wishes_of
 from matchmaking.queue.ready_check import propose
-from matchmaking.queue.regions import best_region, within_reach
 from matchmaking.queue.starting import Draft, start_matches
 from ratings import db
-from ratings.engine.balancing import Shape
-from ratings.engine.moments import SECOND, Moment, to_moment
-from ratings.models import Format, Player
-from ratings.players.identities import aliases_of
+from ratings.engine.moments import to_moment
+from ratings.models import Format
 
 _RATINGS = db.Bulk(Ticket, "id rating")
 
 
-class _Waiting(NamedTuple):
-    """One player's row of a ticket. The lists and the regions are JSON."""
-
-    id: int
-    leader_id: int | None
-    player_id: int
-    mode: str
-    pool: str
-    avoid: str | None
-    regions: str | None
-    last_opponents: str | None
-    noted_rating: int
-    rating: int
-    joined_at: Moment
-    waiting_since: Moment
-    seen_at: Moment | None
-
-
-#: A party's rows, the leader's first.
-_Ticket: TypeAlias = list[_Waiting]
-
-
 def run_pass(format: Format, now: datetime) -> int:
-    """Returns the number of matches made, or proposed in a ready check."""
+    """Returns the number of matches made or added to, or proposed in a ready check."""
     settings = QueueSettings.of(format)
-    shape = settings.shape_under(format.rules)
-    tickets = _end_the_stale(_read_waiting(format), settings, shape, now)
+    tickets = _end_the_stale(_read_waiting(format), format, now)
     if rerated := [(r.id, r.rating) for t in tickets for r in t if r.rating != r.noted_rating]:
         db.atomic_with_retry(lambda: _RATINGS.update(rerated))
     if settings.paused:
         return 0
     made, busy = 0, set(Ticket.objects.proposed().values_list("player", flat=True))
+    requests = read_requests(format, now)
     # Ranked goes first, so a player who waits in both modes gets that match if there is one.
     for mode in (Mode.RANKED.value, Mode.CASUAL.value):
         pools = defaultdict(list)
         for ticket in tickets:
             if ticket[0].mode == mode and not (busy and any(r.player_id in busy for r in ticket)):
                 pools[ticket[0].pool].append(ticket)
-        drafts = [d for pool in pools.values() for d in _draft(pool, format, shape, now)]
+        drafts = [
+            draft
+            for name, pool in pools.items()
+            for draft in Pool(pool, format, to_moment(now)).draft(requests.get((mode, name), ()))
+        ]
         if drafts:
             made += _commit(format, mode, drafts, now)
             busy.update([player for draft in drafts for player in draft.players])
     return made
 
 
-def _read_waiting(format: Format) -> list[_Ticket]:
+def _read_waiting(format: Format) -> list[Rows]:
     rows = db.query(
         """SELECT t.id, t.leader_id, t.player_id, t.mode, t.pool, CAST(t.avoid AS text),
                   CAST(t.regions AS text), CAST(t.last_opponents AS text), t.rating,
-                  COALESCE(s.rating, r.rating, %s), t.joined_at, t.waiting_since, t.seen_at
+                  COALESCE(s.rating, r.rating, %s), t.joined_at, t.waiting_since, t.seen_at,
+                  CAST(t.roles AS text), CAST(t.attributes AS text), t.takes_backfill
            FROM matchmaking_ticket t
            LEFT JOIN ratings_standing s ON s.scope_id = %s AND s.player_id = t.player_id
            LEFT JOIN ratings_startingrating r ON r.format_id = t.format_id
@@ -86,15 +63,18 @@ def _read_waiting(format: Format) -> list[_Ticket]:
         format.pk,
     )
     tickets = defaultdict(list)
-    for row in map(_Waiting._make, sorted(rows)):
+    for row in map(Waiting._make, sorted(rows)):
         tickets[row.leader_id or row.id].append(row)
     return list(tickets.values())
 
 
-def _end_the_stale(
-    tickets: list[_Ticket], settings: QueueSettings, shape: Shape, now: datetime
-) -> list[_Ticket]:
+def _end_the_stale(tickets: list[Rows], format: Format, now: datetime) -> list[Rows]:
     """End the tickets that have expired or no longer fit a side, and return the others."""
+    settings = QueueSettings.of(format)
+    shape, composition = (
+        settings.shape_under(format.rules),
+        settings.composition_under(format.rules),
+    )
     joined_by, seen_by = map(to_moment, settings.stale_before(now))
     stale, fresh = defaultdict(list), []
     for ticket in tickets:
@@ -105,56 +85,13 @@ def _end_the_stale(
             stale[EndReason.TIMED_OUT].append(leader.id)
         elif len(ticket) > shape.team_size:
             stale[EndReason.TOO_LARGE].append(leader.id)
+        elif composition.has_roles and not composition.casts(wishes_of(ticket, composition)):
+            stale[EndReason.ROLES_CHANGED].append(leader.id)
         else:
             fresh.append(ticket)
     for reason, ids in stale.items():
         Ticket.objects.waiting().filter(pk__among=ids).end(reason, now)
     return fresh
-
-
-def _draft(pool: list[_Ticket], format: Format, shape: Shape, now: datetime) -> list[Draft]:
-    settings = QueueSettings.of(format)
-    latencies = [orjson.loads(t[0].regions) if t[0].regions else None for t in pool]
-    parties = _as_parties(pool, latencies, settings, to_moment(now))
-    if shape.players == 2:
-        seekers = [
-            Seeker(players[0], rating, waited, min(last) if len(last) == 1 else None, avoid, near)
-            for players, rating, waited, last, avoid, near in parties
-        ]
-        matches = [[[one], [other]] for one, other in pair_up(seekers, settings.policy)]
-    else:
-        matches = group_up(parties, settings.policy, shape, format.rules.sides.least)
-    drafts = []
-    for sides in matches:
-        rows = [row for side in sides for n in side for row in pool[n]]
-        region = best_region([latencies[n] for side in sides for n in side])
-        tickets, players = [row.id for row in rows], [row.player_id for row in rows]
-        drafts.append(Draft(tickets, players, shape.team_size, rows[0].pool, region))
-    return drafts
-
-
-def _as_parties(
-    pool: list[_Ticket], latencies: list, settings: QueueSettings, now: Moment
-) -> list[Party]:
-    present: dict[str, int] = {}
-    if any(ticket[0].avoid for ticket in pool):
-        ids = [row.player_id for ticket in pool for row in ticket]
-        present = dict(Player.objects.filter(pk__among=ids).values_list("external_id", "pk"))
-        present |= aliases_of(ids)  # a list may name a player who has been merged
-    parties = []
-    bits: dict[str, int] = {}
-    for ticket, measured in zip(pool, latencies, strict=True):
-        players, total, last = [], 0, []
-        for row in ticket:
-            players.append(row.player_id)
-            total += row.rating
-            if row.last_opponents:
-                last += orjson.loads(row.last_opponents)
-        waited, listed = max(0, now - ticket[0].waiting_since) / SECOND, ticket[0].avoid
-        avoid = {present[id] for id in orjson.loads(listed) if id in present} if listed else ()
-        near = within_reach(measured, settings.latency_limit_ms(waited) if measured else 0, bits)
-        parties.append(Party(players, total, waited, last, avoid, near))
-    return parties
 
 
 def _commit(format: Format, mode: str, drafts: Sequence[Draft], now: datetime) -> int:
@@ -171,8 +108,7 @@ def _commit(format: Format, mode: str, drafts: Sequence[Draft], now: datetime) -
         ]
         if seconds := QueueSettings.of(format).ready_seconds:
             propose(won, seconds, now)
-        else:
-            start_matches(format, mode, won, now)
-        return len(won)
+            return len(won)
+        return start_matches(format, mode, won, now)
 
     return db.atomic_with_retry(commit)

@@ -32,6 +32,10 @@ class TicketView(TypedDict):
     mode: str
     pool: str | None
     regions: dict[str, int] | None
+    roles: list[str]
+    party_roles: dict[str, list[str]]
+    attributes: dict[str, list[str]]
+    backfill: bool
     rating: int
     tolerance: int
     overdue: bool
@@ -66,6 +70,10 @@ def describe_ticket(ticket: Ticket, now: datetime) -> TicketView:
         "mode": ticket.mode,
         "pool": ticket.pool or None,
         "regions": ticket.regions,
+        "roles": ticket.roles or [],
+        "party_roles": {row.player.external_id: row.roles for row in rows[1:] if row.roles},
+        "attributes": ticket.attributes or {},
+        "backfill": ticket.takes_backfill,
         "rating": round_half_away(sum(row.rating for row in rows), len(rows)),
         "tolerance": policy.tolerance(waited),
         "overdue": waited >= policy.overdue_seconds,

@@ -8,6 +8,8 @@ import secrets
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+import orjson
+
 from matchmaking.models import Answer, EndReason, QueueSettings, Ticket
 from matchmaking.queue.starting import Draft, start_matches
 from ratings import db
@@ -17,7 +19,8 @@ from ratings.models import Format
 #: A declined or missed check counts towards a wait for this long.
 DECLINES_MEMORY = timedelta(hours=1)
 
-_PROPOSED = db.Bulk(Ticket, "id status proposal seat side region accept_by")
+_PROPOSED = db.Bulk(Ticket, "id status proposal seat side region accept_by draft")
+_KEPT = ("team_size", "roles", "attributes", "bot_seats", "backfill")
 
 
 def propose(drafts: Sequence[Draft], seconds: int, now: datetime) -> None:
@@ -26,9 +29,10 @@ def propose(drafts: Sequence[Draft], seconds: int, now: datetime) -> None:
     rows = []
     for draft in drafts:
         proposal, region = secrets.token_hex(12), draft.region or ""
-        for seat, ticket in enumerate(draft.tickets):
+        kept = orjson.dumps({name: getattr(draft, name) for name in _KEPT}).decode()
+        for seat, (ticket, side) in enumerate(zip(draft.tickets, draft.sides, strict=True)):
             rows.append(
-                (ticket, status, proposal, seat, seat // draft.team_size, region, accept_by)
+                (ticket, status, proposal, seat, side, region, accept_by, None if seat else kept)
             )
     _PROPOSED.update(rows)
 
@@ -81,11 +85,13 @@ def _conclude(format: Format, proposal: str | None, now: datetime) -> None:
         first = rows[0]
         if all(row.answer == Answer.ACCEPTED for row in rows):
             ids, players = [row.pk for row in rows], [row.player_id for row in rows]
-            team_size = sum(row.side == 0 for row in rows)
-            draft = Draft(ids, players, team_size, first.pool, first.region or None)
-            start_matches(format, first.mode, [draft], now)
-            return
-        if first.accept_by and now < first.accept_by:
+            sides = [row.side or 0 for row in rows]
+            # A check that was stored without a draft has full sides and nothing more.
+            kept = first.draft or {"team_size": sides.count(0)}
+            draft = Draft(ids, players, sides, pool=first.pool, region=first.region or None, **kept)
+            if start_matches(format, first.mode, [draft], now):
+                return
+        elif first.accept_by and now < first.accept_by:
             return
         tickets.filter(answer="").update(answer=Answer.MISSED)
         tickets.filter(answer=Answer.MISSED).end(EndReason.NOT_READY, now)

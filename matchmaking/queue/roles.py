@@ -1,7 +1,7 @@
 """A queue's composition of roles, and the ways in which a ticket's members can take them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 #: The role of the seats that a composition leaves unnamed.
@@ -53,7 +53,7 @@ class Composition:
         self.side: Cast = sum(count * one_seat(role) for role, count in enumerate(self.seats))
         self._casts: dict[Wishes, dict[Cast, tuple[int, ...]]] = {(): {0: ()}}
 
-    def wish(self, names: Iterable[str] | None) -> int:
+    def wish(self, names: Collection[str] | None) -> int:
         if not names:
             return ANY_ROLE
         return sum(1 << role for role, name in enumerate(self.names) if name in names)
@@ -70,9 +70,10 @@ class Composition:
         return found
 
     def room_beside(self, taken: Iterable[str | None]) -> Cast:
-        """The seats that are free on a side whose members have these roles."""
+        """The seats that are free on a side whose members have these roles, or else all."""
         counts = Counter(taken)
-        return sum(max(0, self.seats[r] - counts[self.names[r]]) * one_seat(r) for r in self.roles)
+        room = sum(max(0, self.seats[r] - counts[self.names[r]]) * one_seat(r) for r in self.roles)
+        return room if self.has_roles and room else self.side
 
     def names_in(self, cast: Cast) -> list[str | None]:
         return [self.names[role] for role in self.roles for _ in range(seats_of(role, cast))]

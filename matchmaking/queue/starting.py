@@ -1,4 +1,4 @@
-"""Turning tickets into fixtures."""
+"""Turning tickets into fixtures, or into seats of the fixtures that asked for them."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -14,22 +14,44 @@ _MATCHED = db.Bulk(Ticket, "id fixture_id status reason ended_at")
 
 
 class Draft(NamedTuple):
-    """A match that the queue means to make. Both lists go by seat, one side after another."""
+    """A match that the queue means to make, or the newcomers to one. Its lists go by seat."""
 
     tickets: Sequence[int]
     players: Sequence[int]
-    team_size: int
+    sides: Sequence[int]
+    team_size: int  # of a full side
     pool: str
     region: str | None
+    roles: Sequence[str | None] | None = None
+    attributes: dict[str, str] | None = None
+    bot_seats: list[dict[str, str | None]] | None = None
+    backfill: int | None = None  # the request that it serves
 
 
-def start_matches(format: Format, mode: str, drafts: Sequence[Draft], now: datetime) -> None:
-    """Call it in a transaction that holds the players' tickets."""
-    seatings = [Seating(d.players, d.team_size, d.pool or None, d.region) for d in drafts]
+def start_matches(format: Format, mode: str, drafts: Sequence[Draft], now: datetime) -> int:
+    """Call it in a transaction that holds the players' tickets. Returns how many went ahead.
+
+    A backfill draft does not if its request has gone meanwhile.
+    """
+    new = [draft for draft in drafts if not draft.backfill]
+    seatings = [
+        Seating(
+            d.players,
+            d.team_size,
+            d.pool or None,
+            d.region,
+            d.sides,
+            d.roles,
+            d.attributes,
+            d.bot_seats,
+        )
+        for d in new
+    ]
     keys = open_for_queue(format=format, kind=mode, seatings=seatings, now=now)
+    placed = list(zip(new, keys, strict=True))
     matched = (Ticket.Status.MATCHED.value, EndReason.MATCHED.value, to_moment(now))
-    rows = [(t, key, *matched) for d, key in zip(drafts, keys, strict=True) for t in d.tickets]
-    _MATCHED.update(sorted(rows))
+    _MATCHED.update(sorted([(t, key, *matched) for draft, key in placed for t in draft.tickets]))
     # End the players' other tickets. A new query also finds any made while we waited for locks.
-    players = [player for draft in drafts for player in draft.players]
+    players = [player for draft, _ in placed for player in draft.players]
     Ticket.objects.filter(player__among=players).end(EndReason.MATCHED_ELSEWHERE, now)
+    return len(placed)

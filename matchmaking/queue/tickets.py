@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from matchmaking.models import (
     Answer,
+    BackfillRequest,
     Challenge,
     EndReason,
     Mode,
@@ -18,6 +19,7 @@ from matchmaking.models import (
 )
 from matchmaking.queue.admission import check_may_queue, fixtures_holding
 from matchmaking.queue.ready_check import answer_check, conclude_check
+from matchmaking.queue.roles import Composition
 from ratings import db
 from ratings.engine.moments import to_moment
 from ratings.fixtures.reading import open_fixtures_of
@@ -35,6 +37,7 @@ from ratings.players.identities import (
 
 MAX_AVOIDED = 100
 MAX_REGIONS = 32
+MAX_ATTRIBUTE_VALUES = 32
 #: How long a ticket can be looked up after it has ended.
 KEPT_FOR = timedelta(days=1)
 _PRUNED_AT_ONCE = 5000
@@ -51,13 +54,17 @@ def join_queue(
     avoid: Collection[str] = (),
     party: Sequence[str] = (),
     regions: Mapping[str, int] | None = None,
+    roles: Sequence[str] = (),
+    party_roles: Mapping[str, Sequence[str]] | None = None,
+    attributes: Mapping[str, str | Sequence[str]] | None = None,
+    backfill: bool = True,
     ai_level: int | None = None,
     from_browser: bool = False,
     already_waited: timedelta = timedelta(0),
 ) -> tuple[Ticket, bool]:
     """The player's ticket, and whether it is new. Asking again changes nothing about it.
 
-    `party` holds the other members. `name` and `ai_level` are the player's own.
+    `party` holds the other members. `name`, `roles` and `ai_level` are the player's own.
     """
     settings, ids = QueueSettings.of(format), [player, *party]
     if len(ids) > (size := settings.shape_under(format.rules).team_size):
@@ -75,6 +82,12 @@ def join_queue(
             player=min(avoided),
             field="avoid",
         )
+    wishes = _checked_roles(format, roles, party, party_roles or {})
+    listed = {
+        name: [values] if isinstance(values, str) else list(dict.fromkeys(values))
+        for name, values in (attributes or {}).items()
+        if values
+    }
 
     def join() -> tuple[Ticket, bool]:
         members = _members(format, ids, name, ai_level)
@@ -85,7 +98,7 @@ def join_queue(
             return held, False
         _update_name_and_level(format, members[0], name, ai_level, now)
         rows: list[Ticket] = []
-        for member, who in zip(members, called, strict=True):
+        for member, who, wish in zip(members, called, wishes, strict=True):
             row = Ticket.objects.create(
                 game_id=format.game_id,
                 format=format,
@@ -95,6 +108,9 @@ def join_queue(
                 pool=pool,
                 avoid=None if rows else sorted(avoid) or None,
                 regions=None if rows else regions or None,
+                roles=wish or None,
+                attributes=None if rows else listed or None,
+                takes_backfill=backfill,
                 last_opponents=_last_opponents(format, member.id) or None,
                 rating=all_time_rating(format, member.id),
                 joined_at=now,
@@ -114,6 +130,45 @@ def join_queue(
         return rows[0], True
 
     return db.atomic_with_retry(join)
+
+
+def _checked_roles(
+    format: Format,
+    own: Sequence[str],
+    party: Sequence[str],
+    party_roles: Mapping[str, Sequence[str]],
+) -> list[list[str]]:
+    """The roles of each member, the leader first. A queue without roles only keeps them."""
+    if strangers := party_roles.keys() - set(party):
+        raise Refusal(
+            "roles_for_stranger",
+            "{player!r} is not one of the party's other members.",
+            player=min(strangers),
+            field="party_roles",
+        )
+    wishes = [list(dict.fromkeys(r)) for r in (own, *(party_roles.get(id, ()) for id in party))]
+    composition = QueueSettings.of(format).composition_under(format.rules)
+    if composition.has_roles:
+        for number, wish in enumerate(wishes):
+            check_roles(composition, wish, field="party_roles" if number else "roles")
+        if not composition.casts(tuple(map(composition.wish, wishes))):
+            raise Refusal(
+                "party_roles_do_not_fit",
+                _("The party's roles do not fit on one side. Someone must take another role."),
+                field="party_roles",
+            )
+    return wishes
+
+
+def check_roles(composition: Composition, roles: Collection[str], field: str = "roles") -> None:
+    if unknown := set(roles) - set(composition.names):
+        raise Refusal(
+            "no_such_role",
+            _("This queue has no role {role!r}. Its roles are: {roles}."),
+            role=min(unknown),
+            roles=", ".join(filter(None, composition.names)),
+            field=field,
+        )
 
 
 def _members(
@@ -256,7 +311,7 @@ def prune_finished_fixtures(now: datetime) -> None:
     spent = Fixture.objects.filter(
         *(
             ~Exists(model.objects.filter(fixture=OuterRef("pk")))
-            for model in (Ticket, PlayerReport, Challenge)
+            for model in (Ticket, PlayerReport, Challenge, BackfillRequest)
         ),
         state=State.FINISHED,
         origin=Origin.QUEUE,
