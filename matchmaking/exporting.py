@@ -41,7 +41,7 @@ def export_queueing(
             Pardon.objects.filter(Exists(seats), format__in=formats, match__in=played),
             "match",
         ),
-        "parties": (PartyMember.objects.filter(**theirs), "seen_at"),
+        "parties": (PartyMember.objects.filter(**theirs), "roles seen_at"),
     }
     reports = PlayerReport.objects.filter(fixture__format__in=formats).order_by("pk")
     rosters = FixtureSeat.objects.filter(player__in=identities, fixture__format__in=formats)
@@ -52,7 +52,8 @@ def export_queueing(
         **{kind: listed(rows, fields, **in_format()) for kind, (rows, fields) in kinds.items()},
         "tickets": listed(
             Ticket.objects.filter(**theirs),
-            "mode pool avoid regions rating joined_at status reason ended_at",
+            "mode pool avoid regions roles attributes takes_backfill rating joined_at status "
+            "reason ended_at",
             match=Coalesce("fixture__external_id", Value("")),
             **in_format(),
         ),

@@ -34,6 +34,7 @@ def follow_merge(player: Player, now: datetime, **_: Any) -> None:
 @receiver(player_anonymised)
 def forget_player(player: Player, redaction: Redaction, now: datetime, **_: Any) -> None:
     Ticket.objects.filter(player__in=player.identities).end(EndReason.REMOVED, now)
+    Ticket.objects.filter(player__in=player.identities).update(attributes=None)
     for pk, avoid in Ticket.objects.filter(avoid__isnull=False).values_list("pk", "avoid"):
         if avoid and not redaction.new_ids.keys().isdisjoint(avoid):
             Ticket.objects.filter(pk=pk).update(avoid=[redaction.new_ids.get(a, a) for a in avoid])

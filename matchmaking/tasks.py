@@ -5,6 +5,7 @@ from datetime import datetime
 from matchmaking.challenges.offers import close_expired_challenges, prune_challenges
 from matchmaking.conduct.restrictions import follow_strikes
 from matchmaking.inbox.mail import mail_inboxes
+from matchmaking.queue.backfill import expire_requests
 from matchmaking.queue.due import formats_due
 from matchmaking.queue.open_matches import time_out_matches
 from matchmaking.queue.parties import prune_parties
@@ -36,9 +37,10 @@ def update_restrictions(now: datetime) -> None:
 
 @sweep(lock="stale-matches")
 def close_stale_matches(now: datetime) -> None:
-    """Let unanswered reports stand, and cancel the matches that nobody has reported."""
+    """Let unanswered reports stand, and end unreported matches and unfilled backfill requests."""
     close_due_reports(now)
     time_out_matches(now)
+    expire_requests(now)
 
 
 @sweep(lock="prune-tickets")

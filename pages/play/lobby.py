@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from django.utils.http import urlencode
+from django.utils.translation import gettext as _
 
 from matchmaking.conduct.bans import ban_on
 from matchmaking.conduct.strikes import conduct_in
@@ -69,7 +70,7 @@ class Lobby:
             "call-off": self.stage != "idle" and self.calling_off,
         }
         parts = [name for name, holds in unusual.items() if holds]
-        parts += (str(member.pk) for member in self.party)
+        parts += (f"{member.pk}{''.join(member.roles or ())}" for member in self.party)
         # After a requeue, the next match can reach the same stage between two polls.
         if self.fixture:
             parts.append(f"{self.fixture.pk}-{self.fixture.state}")
@@ -98,6 +99,23 @@ class Lobby:
     @cached_property
     def party(self) -> list[PartyMember]:
         return party_of(self.format, self.player) if self.player else []
+
+    @cached_property
+    def role_choices(self) -> list[tuple[str, bool]]:
+        """Each of the queue's roles, and whether the visitor chose it last time."""
+        membership = next((member for member in self.party if member.player == self.player), None)
+        earlier = self.held if self.may_search else membership
+        chosen = (earlier.roles if earlier else None) or ()
+        names = self.settings.composition_under(self.format.rules).names
+        return [(name, name in chosen) for name in names if name]
+
+    @property
+    def attributes(self) -> list[tuple[str, str]]:
+        return list((self.fixture.attributes or {}).items()) if self.fixture else []
+
+    @property
+    def bot_count(self) -> int:
+        return len(self.fixture.bot_seats or ()) if self.fixture else 0
 
     @cached_property
     def invitation(self) -> list[PartyMember]:
@@ -194,7 +212,7 @@ class Lobby:
 
     @property
     def opponents(self) -> str:
-        return series([side["name"] for side in self.sides[1:]])
+        return series([side["name"] for side in self.sides[1:]] or [_("bots")])
 
     @property
     def has_news(self) -> bool:
@@ -238,7 +256,7 @@ class Lobby:
     @property
     def stakes(self) -> dict[str, Any] | None:
         """What each result would do to the all-time rating, if the match can count."""
-        if not self.match or self.is_past_pair_limit:
+        if not self.match or self.bot_count or self.is_past_pair_limit:
             return None
         return stakes_in(self.format, self.match, self._records, self._seat, self.now)
 

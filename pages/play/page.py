@@ -109,8 +109,10 @@ def _objection(posted: QueryDict) -> str:
 def _act_on_queue(posted: QueryDict, format: Format, player: Player, now: datetime) -> None:
     about: dict[str, Any] = {"format": format, "player": player, "now": now}
     if (mode := posted.get("join", "")) in Mode.values:
-        parties.queue_from_page(mode=mode, **about)
+        parties.queue_from_page(mode=mode, roles=posted.getlist("role"), **about)
         dismiss_confirmations(format=format, player=player)
+    elif "choose_roles" in posted:
+        parties.choose_roles(format=format, player=player, roles=posted.getlist("role"))
     elif "leave" in posted:
         if ticket := current_ticket(format, player):
             leave_queue(ticket, now=now)

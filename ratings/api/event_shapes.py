@@ -21,6 +21,11 @@ class CancellationData(TypedDict):
     reason: Literal[*[reason.value for reason in PUBLIC_REASONS]]  # type: ignore[valid-type]
 
 
+class BackfillData(TypedDict):
+    team: str
+    seats: int
+
+
 class ImportData(TypedDict):
     import_id: int
     added: int
@@ -85,6 +90,7 @@ class NoteData(TournamentData):
 
 
 _DATA = {
+    Event.Type.BACKFILL_EXPIRED: BackfillData,
     Event.Type.MATCH_CANCELLED: CancellationData,
     Event.Type.MATCH_MADE: NoData,
     Event.Type.MATCH_RATED: NoData,

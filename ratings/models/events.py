@@ -22,6 +22,7 @@ class Event(models.Model):
     """
 
     class Type(models.TextChoices):
+        BACKFILL_EXPIRED = "backfill.expired"
         MATCH_CANCELLED = "match.cancelled"
         MATCH_MADE = "match.made"
         MATCH_RATED = "match.rated"

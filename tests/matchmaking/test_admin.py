@@ -123,9 +123,16 @@ def test_a_moderator_pauses_and_resumes_a_queue(moderator, blitz):
 def test_settings_are_validated_and_not_for_moderators(admin_client, moderator, blitz):
     path = f"{ADMIN}/queue/{blitz.pk}/change/"
     form = model_to_dict(QueueSettings.of(blitz)) | APPLY | {"base_tolerance": 80}
-    form |= {"sides": "", "team_size": ""}
+    form |= {name: "" for name, value in form.items() if value is None}
     assert moderator.post(path, form).status_code == 403
     assert admin_client.post(path, form | {"expiry_seconds": 0}).context["form"].errors
+    for wrong, cause in [
+        ({"roles": "tank=x"}, "is not a name"),
+        ({"roles": "tank=2"}, "need 2 seats, and a side has 1"),
+        ({"short_seconds": 30}, "allow no smaller match"),
+        ({"equal_attributes": "map", "overlapping_attributes": "map=9"}, "must already be equal"),
+    ]:
+        assert cause in admin_client.post(path, form | wrong).text
     assert admin_client.post(path, form).status_code == 302
     assert QueueSettings.objects.get().base_tolerance == 80
     assert AuditEntry.objects.get().details == {"base_tolerance": 80}
