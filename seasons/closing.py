@@ -184,6 +184,8 @@ def _settled_and_locked(season: Season, now: datetime) -> Iterator[dict[Scope, R
 
     The season is re-read inside it. A process that is killed inside it stores nothing.
     """
+    for format in season.game.formats.all():
+        settle(format, now)  # first, so that results do not wait for any long work
     with ladders_locked(season.game) as formats:
         for rounds in count(1):
             for format in formats:

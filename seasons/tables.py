@@ -124,7 +124,7 @@ def find_scope(format: Format, season: str | None, now: datetime) -> Scope:
     """All time for no `season`, the running one for `CURRENT`, or else the one with that slug."""
     if season == CURRENT:
         if scope := format.scopes.filter(starts_at__lte=now, ends_at__gt=now).first():
-            return scope
+            return _if_shown(scope)
         raise NotFound(
             "no_season_running",
             _("{game} has no season running."),
@@ -135,8 +135,19 @@ def find_scope(format: Format, season: str | None, now: datetime) -> Scope:
         return Scope(id=format.all_time_id, format_id=format.pk, name=Scope.ALL_TIME_NAME)
     if is_slug(season):
         for scope in format.scopes.filter(slug=season):
-            return scope
+            return _if_shown(scope)
     raise no_such_season(format.game, season)
+
+
+def _if_shown(scope: Scope) -> Scope:
+    if not scope.is_shown:
+        raise NotFound(
+            "season_not_ready",
+            _("{season} is new, and its ratings are still being worked out. Try again shortly."),
+            season=scope.name,
+            field="season",
+        )
+    return scope
 
 
 def choose_table(

@@ -25,8 +25,9 @@ from ratings.settling.rewrite import Rewrite
 from ratings.settling.spool import Spool
 from ratings.tables.versions import new_version
 
-#: A replay that rewrites more rows than this commits in pieces, to let results in between.
-ROWS_PER_COMMIT = 5_000
+#: A replay that rewrites more rows than this commits in pieces, to let results in between. The
+#: largest batch of 1v1 results, in a season, has fewer.
+ROWS_PER_COMMIT = 15_000
 
 #: Told how much of some long work is done, and of how much.
 OnProgress = Callable[[int, int], None]

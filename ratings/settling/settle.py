@@ -2,7 +2,7 @@
 
 It takes the format's lock, replays what the dirty marks reach, writes the rows that differ, and
 clears only the marks that it read. A live result is simply the case with nothing after it.
-Call these functions outside any transaction.
+Unless they say otherwise, call these functions outside any transaction.
 """
 
 from datetime import datetime
@@ -110,6 +110,18 @@ def settle_if_quick(
             return True
         rated = _rate_past_the_frontier(set_frontier(setup, marks, now), marks, now)
         return any(mark.id == mark_id for mark in rated)
+
+
+def rate_new_results(format: Format, now: datetime) -> bool:
+    """In the caller's transaction and under `rating_lock`, if only results near the end wait."""
+    marks, setup = read_marks(format.pk), read_setup(format.pk)
+    return (
+        marks == new_results(marks)
+        and setup.frontier is None
+        and not setup.has_unfinished_import
+        and setup.ranked_from == setup.ranked_from_at(now)
+        and _settle_the_tail(setup, marks, setup.decayed_until, now)
+    )
 
 
 def _settle_quickly(setup: Setup, marks: list[Mark], until: Moment, now: datetime) -> bool:

@@ -13,6 +13,7 @@ from ratings.corrections.players import merge_players
 from ratings.corrections.voiding import void_matches
 from ratings.live.results import report_results
 from ratings.matches.reading import describe_match
+from ratings.messages.refusals import NotFound
 from ratings.models import DirtyMark, Event, Notice, Player, Settlement
 from ratings.settling import aside, trace
 from ratings.settling.settle import settle
@@ -149,6 +150,8 @@ def test_a_new_season_is_unseen_until_it_has_caught_up(db):
     def act():
         answers.append(ladder.report())
         assert scopes_of([ladder.format], NOW)[0].season is None
+        with pytest.raises(NotFound, match="still being worked out"):
+            find_scope(ladder.format, "current", NOW)
 
     with between_its_steps(act):
         settle(ladder.format, NOW)
