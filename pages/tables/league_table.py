@@ -16,6 +16,7 @@ from pages.layout.deviations import grow_deviations
 from pages.layout.namesakes import tell_apart
 from pages.layout.scopes import scope_picker, season_asked
 from pages.tables.page_cache import shared_page
+from pages.tables.places import has_races, with_average_places
 from pages.tables.rows import RowLayout
 from pages.tables.search import rows_matching
 from ratings.accounts.players import viewing_player
@@ -75,9 +76,12 @@ def _table_page(request: HttpRequest, found: Format, now: datetime) -> HttpRespo
         has_deviations=any(row["deviation"] for row in rows),
         is_amended=is_amended,
         is_by_strength=table.is_by_strength,
+        has_places=has_races(found),
     )
     podium = [row for row in rows[:3] if row["rank"]] if number == 1 and not search else []
     listed = _beside_the_original(rows, choice, ai) if is_amended else rows
+    if layout.has_places:
+        listed = with_average_places(listed, choice.scope)
     context = {
         "format": found,
         "picker": picker,

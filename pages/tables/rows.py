@@ -17,6 +17,7 @@ class RowLayout(NamedTuple):
     has_deviations: bool
     is_amended: bool
     is_by_strength: bool
+    has_places: bool
 
 
 def row_markup(row: Mapping[str, Any], layout: RowLayout) -> SafeString:

@@ -4,7 +4,7 @@ from ratings.db.bulk import Bulk, fill, let_others_write, paced, refresh_statist
 from ratings.db.lock_timeout import update_unless_busy
 from ratings.db.locks import lock
 from ratings.db.lookups import Among
-from ratings.db.overlap import one_ahead
+from ratings.db.overlap import one_ahead, read_ahead
 from ratings.db.rows import delete_rows, instance
 from ratings.db.schema import defer_constraints, drop_tables
 from ratings.db.shared import shared_query, sharing_queries
@@ -50,6 +50,7 @@ __all__ = [
     "paced",
     "query",
     "query_each",
+    "read_ahead",
     "refresh_statistics",
     "shared_query",
     "sharing_queries",

@@ -13,6 +13,8 @@ from ratings.db.sql import IS_POSTGRES, Row, execute, listed, query
 T = TypeVar("T")
 
 _GROUP = 50
+#: `COPY` takes PostgreSQL a third less work for each row, but a round trip of its own.
+_FEWEST_COPIED = 400
 
 
 class Bulk:
@@ -39,6 +41,8 @@ class Bulk:
         """Returns how many rows were written. A replacement adds to the `summing` columns."""
         if not rows:
             return 0
+        if IS_POSTGRES and on_conflict == "fail" and len(rows) >= _FEWEST_COPIED:
+            return self._copy(rows)
         clause = "ON CONFLICT DO NOTHING" if on_conflict == "skip" else ""
         if on_conflict == "replace":
             updates = ", ".join(
@@ -109,6 +113,21 @@ class Bulk:
     @cached_property
     def _join(self) -> str:
         return "WHERE " + " AND ".join(f"{self.table}.{c} = given.{c}" for c in self.key)
+
+    def _copy(self, rows: Sequence[Row]) -> int:
+        # psycopg would encode the text for a JSON column once more, so such rows go as text.
+        is_binary = "jsonb" not in self._types
+        sql = f"COPY {self.table} ({', '.join(self.columns)}) FROM STDIN"
+        with (
+            connection.cursor() as cursor,
+            connection.wrap_database_errors,
+            cursor.copy(f"{sql} (FORMAT BINARY)" if is_binary else sql) as copy,
+        ):
+            if is_binary:
+                copy.set_types(self._types)
+            for row in rows:
+                copy.write_row(row)
+        return len(rows)
 
     def _unnest(self, rows: Sequence[Row]) -> tuple[str, list[Any]]:
         """The rows as one array parameter per column."""

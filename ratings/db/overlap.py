@@ -1,10 +1,10 @@
 """Keeping Python and PostgreSQL busy at once."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from django.db import connection
+from django.db import connection, connections
 
 from ratings.db.sql import IS_POSTGRES
 
@@ -20,11 +20,31 @@ def one_ahead(items: Iterator[T]) -> Iterator[T]:
     if not IS_POSTGRES or connection.in_atomic_block:
         yield from items
         return
-    with ThreadPoolExecutor(1, "ahead") as thread:
+    # The lambda finds that thread's connection.
+    yield from _on_a_thread(items, begin=lambda: None, end=lambda: connection.close())
+
+
+def read_ahead(items: Iterator[T]) -> Iterator[T]:
+    """Read each item on another thread, while the caller works on the one before it.
+
+    Both use the caller's connection, and so its snapshot. Neither may write.
+    """
+    if not IS_POSTGRES:
+        yield from items
+        return
+    own = connections["default"]
+    own.inc_thread_sharing()
+    yield from _on_a_thread(
+        items, begin=lambda: connections.__setitem__("default", own), end=own.dec_thread_sharing
+    )
+
+
+def _on_a_thread(items: Iterator[T], begin: Callable, end: Callable) -> Iterator[T]:
+    with ThreadPoolExecutor(1, "ahead", initializer=begin) as thread:
         try:
             coming = thread.submit(next, items, None)
             while (item := coming.result()) is not None:
                 coming = thread.submit(next, items, None)
                 yield item
         finally:
-            thread.submit(lambda: connection.close())  # the lambda finds that thread's connection
+            thread.submit(end)

@@ -156,13 +156,18 @@ class Comparison:
 
     def of_group(self, group: Group, frontier: Moment = FOREVER) -> Rewrite:
         """Whoever has played since the `frontier` is left for the next groups."""
+        return self.of_stored(group.scope_id, stored.standings_of(*group), frontier)
+
+    def of_stored(
+        self, scope_id: int, standings: Iterable[stored.Listed], frontier: Moment = FOREVER
+    ) -> Rewrite:
         assert self._left_over is not None
-        scope_id, season = group.scope_id, self._seasons.get(group.scope_id)
+        season = self._seasons.get(scope_id)
         replay, rulebook = self.replay, self.setup.rulebook
         records, rewound = replay.records.get(scope_id, {}), replay.rewound.get(scope_id, ())
         decaying = season if rulebook.has_decay else None
         rewrite = Rewrite()
-        for player_id, board, old in stored.standings_of(scope_id, group.player_ids):
+        for player_id, board, old in standings:
             if old and old.last_played_at >= frontier:
                 self._left_over[scope_id].add(player_id)
                 continue
@@ -184,7 +189,7 @@ class Comparison:
             if new == old:
                 continue
             if new:
-                rewrite.standings.append(new)
+                (rewrite.revised_standings if old else rewrite.added_standings).append(new)
                 _count(rewrite, new, +1)
             if old:
                 _count(rewrite, old, -1)

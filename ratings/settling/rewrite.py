@@ -24,13 +24,18 @@ class Rewrite:
     revised_verdicts: list[Verdict] = field(default_factory=list)
     stale_verdicts: list[Verdict] = field(default_factory=list)
     stale_standings: list[StandingRow] = field(default_factory=list)
-    standings: list[StandingRow] = field(default_factory=list)
+    added_standings: list[StandingRow] = field(default_factory=list)
+    revised_standings: list[StandingRow] = field(default_factory=list)
     notices: list[NoticeRow] = field(default_factory=list)
     # How many players each count gains or loses, by the count's key.
     rating_counts: Counter[db.Row] = field(default_factory=Counter)
     tie_counts: Counter[db.Row] = field(default_factory=Counter)
     # The scope and player of each stored change that these verdicts replace or remove.
     replaced: list[tuple[int, int]] = field(default_factory=list)
+
+    @property
+    def standings(self) -> list[StandingRow]:
+        return self.added_standings + self.revised_standings
 
     def __len__(self) -> int:
         return sum(len(getattr(self, part.name)) for part in fields(self)) - len(self.replaced)
@@ -46,7 +51,8 @@ class Rewrite:
         STANDINGS.delete(self.stale_standings)
         with db.together():
             VERDICTS.insert(self.added_verdicts + self.first_verdicts)
-            STANDINGS.insert(self.standings, "replace")
+            STANDINGS.insert(self.added_standings)
+            STANDINGS.insert(self.revised_standings, "replace")
             _NOTICES.insert(self.notices, "replace", summing=["times", "amount"])
             _add_to(_RATING_COUNTS, self.rating_counts)
             _add_to(_TIE_COUNTS, self.tie_counts)

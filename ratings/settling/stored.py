@@ -13,6 +13,9 @@ from ratings.settling import log
 from ratings.settling.log import Page, Setup
 from ratings.settling.rows import RECORD_COLUMNS, StandingRow
 
+#: A player, the board on which they belong now, and their stored standing.
+Listed = tuple[int, int, StandingRow | None]
+
 
 def verdicts_since(scope_ids: Collection[int], since: Moment) -> Iterator[PackedVerdict]:
     """Each scope's are in order."""
@@ -112,10 +115,7 @@ def verdicts_on(page: Page, scope_id: int) -> list[Verdict]:
     )
 
 
-def standings_of(
-    scope_id: int, player_ids: Collection[int]
-) -> Iterator[tuple[int, int, StandingRow | None]]:
-    """Each player, the board on which they belong now, and their stored standing."""
+def standings_of(scope_id: int, player_ids: Collection[int]) -> list[Listed]:
     rows = db.query(
         f"""SELECT who.id, CASE WHEN who.hidden THEN {Board.HIDDEN}
                                 WHEN who.ai_level IS NULL THEN {Board.HUMANS}
@@ -127,8 +127,7 @@ def standings_of(
         scope_id,
         db.listed(player_ids),
     )
-    for player_id, board, *standing in rows:
-        yield player_id, board, StandingRow._make(standing) if standing[0] else None
+    return [(row[0], row[1], StandingRow._make(row[2:]) if row[2] else None) for row in rows]
 
 
 def _listed(scope_ids: Collection[int]) -> str:

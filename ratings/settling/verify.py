@@ -7,12 +7,14 @@ from itertools import chain
 
 from ratings import db
 from ratings.engine.eligibility import Reason
+from ratings.engine.fold import Outcome
 from ratings.engine.moments import BEGINNING, to_moment
 from ratings.engine.packing import PackedVerdict
 from ratings.engine.records import fields_of
 from ratings.journal.dirty_marks import changed_matches, earliest, mark_dirty, read_marks
 from ratings.models import Cause, Format, Match, Player, Scope
 from ratings.models.settling import ARRIVALS
+from ratings.settling import log, stored
 from ratings.settling.comparison import Comparison, miscounts
 from ratings.settling.log import Page, read_pages, read_setup
 from ratings.settling.memory import sparing_pages_from_collection
@@ -90,9 +92,9 @@ def _compare(format: Format, now: datetime, just_voided: Container[int]) -> Find
 
     findings, waiting_since = Findings(), earliest(read_marks(format.pk))
 
-    def as_last_rated(page: Page) -> Step:
-        stored, matches = replay.stored_on(page), []
-        reasons = dict(map(_judgement, stored[setup.all_time_id]))
+    def as_last_rated(page: Page, verdicts: Outcome) -> Step:
+        matches = []
+        reasons = dict(map(_judgement, verdicts[setup.all_time_id]))
         for match in page.matches:
             if match.id not in reasons:
                 if match.ended_at < waiting_since:  # no mark would bring it a verdict
@@ -101,17 +103,18 @@ def _compare(format: Format, now: datetime, just_voided: Container[int]) -> Find
                 matches.append(match.under(voided=bool(reasons[match.id] & Reason.VOID)))
             else:
                 matches.append(match)
-        return Step(replay.play(matches), stored)
+        return Step(replay.play(matches), verdicts)
 
-    steps = map(as_last_rated, read_pages(format.pk, BEGINNING))
     for scope_id in lost_scopes(format):
         findings.add_orphans(scope_id)
-    for rewrite in chain(
-        map(comparison.of_step, steps),
-        comparison.of_standings(),
-        map(miscounts, replay.records),
-    ):
-        findings.add(_differences(rewrite))
+    pages = ((page, replay.stored_on(page)) for page in read_pages(format.pk, BEGINNING))
+    for page, verdicts in db.read_ahead(pages):
+        findings.add(_differences(comparison.of_step(as_last_rated(page, verdicts))))
+    groups = comparison.groups_to_check(log.PAGE_SIZE)
+    for scope_id, standings in db.read_ahead((g.scope_id, stored.standings_of(*g)) for g in groups):
+        findings.add(_differences(comparison.of_stored(scope_id, standings)))
+    for scope_id in replay.records:
+        findings.add(_differences(miscounts(scope_id)))
     return findings
 
 

@@ -56,6 +56,9 @@ def test_a_race_shows_as_places(client):
     profile = client.get(ANN)
     assert "=2nd of 5 against bob, cy, dee and 1 more" in rows(profile, "history")[1]
     assert "Avg. place 1.5" in text(profile)
+    assert [row.split()[-4] for row in rows(client.get(BLITZ), "standings") if "cy" in row] == [
+        "2.5"
+    ]
     assert re.search(r"bob 1–1–0 \S+ cy 1–0–1", text(profile))
 
 

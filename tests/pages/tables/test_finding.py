@@ -140,6 +140,15 @@ def test_ai_ratings_offer_the_ais_near_my_rating():
     assert near[4] == "bot1 Level 5 789 1–0–0 +18"
 
 
+@pytest.mark.parametrize("others", ["ann", "bot"])
+def test_the_record_against_an_ai_covers_the_whole_history(monkeypatch, others):
+    monkeypatch.setattr("pages.players.career.RIVALRY_MATCHES", 2)
+    format, bot = make_format(preset="skill"), {"player": "bot", "ai_level": 5}
+    record(format, *(report("ann", bot, result) for result in ("win", "win", "loss", "draw")))
+    record(format, *(report(bot if others == "bot" else others, "cy") for _ in range(3)))
+    assert "2–1–1" in rows(signed_in_as("ann").get("/ai/"), "near")[0]
+
+
 def test_a_ladder_of_only_bots_shows_them(client):
     play(make_format(preset="arena"), *({"player": p, "ai_level": 3} for p in ("hal", "eve")))
     assert "hal Level 3 – 1189" in text(client.get("/"))

@@ -104,6 +104,18 @@ def test_a_live_result_costs_the_same_queries_however_long_the_history(blitz):
     assert queries() == short
 
 
+@pytest.mark.django_db(transaction=True)
+def test_a_result_is_stored_and_rated_in_one_commit_or_else_stored_alone(blitz):
+    with mock.patch.object(connection, "commit", wraps=connection.commit) as commit:
+        [(match, _)] = report_results(format=blitz, reports=[report(at=day(1))], now=NOW)
+    assert (match["counted"], commit.call_count) == (True, 1)
+
+    with mock.patch.object(Rewrite, "write", side_effect=EOFError), pytest.raises(EOFError):
+        report_results(format=blitz, reports=[report("cy", "di", at=day(2))], now=NOW)
+    settle_ladders()
+    assert ratings_of(blitz) == {"ann": 1020, "bob": 980, "cy": 1020, "di": 980}
+
+
 def test_a_request_leaves_a_long_backlog_to_the_worker(blitz, server, small_pages):
     record(blitz, *round_robin())
     answer = server.post(MATCHES, match_json("p0", "p1", at=day(-1)), "application/json")
