@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo run test lint pytest bench requirements
+.PHONY: demo run test lint pytest bench requirements messages
 
 demo: .venv/requirements.txt
 	$(BIN)/python manage.py serve --demo
@@ -22,6 +22,11 @@ pytest: .venv/requirements-dev.txt
 
 bench: .venv/requirements-bench.txt
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+# Needs gettext. The compiled catalogues are kept in git, so that installing needs no such program.
+messages: .venv/requirements.txt
+	$(BIN)/python manage.py makemessages --all --add-location file --no-obsolete --no-wrap --ignore tests --ignore 'templates/admin/*'
+	for file in config/locale/*/LC_MESSAGES/django.po; do msgfmt --check-format -o $${file%.po}.mo $$file; done
 
 # Needs uv. Each file is complete, and they agree on versions.
 COMPILE := uv pip compile -q pyproject.toml --universal --python-version 3.11 --no-header --no-annotate

@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.db.models.signals import post_migrate, pre_migrate
 
 
@@ -9,6 +9,6 @@ class SiteConfig(AppConfig):
         from config.operations import automatic_backups
 
         # Django sends these once for each app that has models, and this one has none.
-        ratings = self.apps.get_app_config("ratings")
+        ratings = apps.get_app_config("ratings")
         pre_migrate.connect(automatic_backups.back_up_before_migrating, sender=ratings)
         post_migrate.connect(automatic_backups.note_upgrade_finished, sender=ratings)

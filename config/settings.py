@@ -133,6 +133,7 @@ MIDDLEWARE = [
     "config.middleware.logs.RequestLogMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "config.middleware.language.LanguageMiddleware",
     "config.middleware.failures.FailureMiddleware",
     "config.middleware.limits.RateLimitMiddleware",
     "config.middleware.privacy.PrivacyMiddleware",
@@ -176,7 +177,15 @@ MEDIA_ROOT = DATA_DIR / "uploads"
 # Once set, it overrides the zone in Site settings.
 TIME_ZONE_IS_SET = bool(env.str("TIME_ZONE", default=""))
 TIME_ZONE = env.str("TIME_ZONE", default="") or "UTC"
-USE_I18N = False
+LANGUAGE_CODE = "en"
+LANGUAGES = [
+    ("en", "English"),
+    ("de", "Deutsch"),
+    ("es", "Español"),
+    ("fr", "Français"),
+    ("pt-br", "Português (Brasil)"),
+]
+LOCALE_PATHS = [_PACKAGE_DIR / "locale"]
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 4 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 3000  # Enough for admin's form for a match of 256.

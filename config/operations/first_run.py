@@ -7,6 +7,7 @@ from django import forms
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils.text import format_lazy, slugify
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from matchmaking.queue.configuring import configure_queue
@@ -113,7 +114,8 @@ def set_up_site(
 ) -> Format | None:
     """Returns the first ladder, if one was asked for. Call it in a transaction."""
     actor = organiser.username
-    configure_site(actor=actor, now=now, **{key: value for key, value in site.items() if value})
+    given = {key: value for key, value in site.items() if value}
+    configure_site(actor=actor, now=now, language=get_language(), **given)
     if not ladder["game"]:
         return None
     check_name(ladder["game"])

@@ -12,7 +12,7 @@ from django.core.mail import EmailMessage
 from django.core.signing import BadSignature, Signer
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.urls import reverse
-from django.utils import dateformat, timezone
+from django.utils import dateformat, timezone, translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
@@ -23,6 +23,7 @@ from matchmaking.models import Inbox
 from ratings.jobs.sweeps import isolated
 from ratings.messages.refusals import Conflict
 from ratings.models.site_lease import current_site
+from ratings.site.languages import language_of
 from ratings.site.mail_delivery import Outcome, deliver
 from ratings.site.mail_headers import sender, with_site_name
 
@@ -83,7 +84,7 @@ def mail_inboxes(now: datetime) -> None:
         .filter(address__isnull=False)
     )
     for inbox in inboxes.select_related("user__player"):
-        with isolated(inbox):
+        with isolated(inbox), translation.override(language_of(inbox.user), deactivate=True):
             if _mail_inbox(inbox, inbox.address, now) == Outcome.CANNOT_SEND:
                 return
 
@@ -131,4 +132,6 @@ def _deadline(item: Item | AccountItem, due_at: datetime) -> str:
     else:
         sentence = _("Without your answer, that stands on {day} at {time}.")
     due = timezone.localtime(due_at)
-    return sentence.format(day=dateformat.format(due, "j F"), time=dateformat.format(due, "H:i T"))
+    return sentence.format(
+        day=dateformat.format(due, _("j F")), time=dateformat.format(due, "H:i T")
+    )

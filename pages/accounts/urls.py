@@ -2,7 +2,7 @@ from allauth.account.views import signup
 from django.conf import settings
 from django.urls import include, path
 
-from pages.accounts import inbox, invitations, own_player, views
+from pages.accounts import inbox, invitations, language, own_player, views
 from pages.accounts.double_clicks import survives_double_click
 
 _PROVIDER_URLS = {
@@ -16,6 +16,7 @@ urlpatterns = [
     path("link/<slug:token>/", views.follow_sign_in_link, name="sign-in-link"),
     path("claim/<slug:token>/", views.follow_claim_link, name="claim-link"),
     path("join/<slug:token>/", invitations.follow_invitation, name="invitation"),
+    path("language/", language.switch_language, name="language"),
     path("inbox/", inbox.show_inbox, name="inbox"),
     path("unsubscribe/<str:token>/", inbox.unsubscribe, name="unsubscribe"),
     path("this-is-me/", own_player.ask, name="this-is-me"),

@@ -6,14 +6,14 @@ from functools import lru_cache
 from django.contrib.humanize.templatetags import humanize
 from django.templatetags.static import static
 from django.utils import dateformat, timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, strip_tags
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language, ngettext, pgettext_lazy
 from django.utils.translation import gettext as _
 
 from ratings.engine.rounding import nearest
 from ratings.engine.sides import Side
-from ratings.messages.words import duration, grouped, result_name
+from ratings.messages.words import duration, grouped, result_name, with_decimal_mark
 from ratings.models import Scope
 
 _LETTERS = {
@@ -71,13 +71,14 @@ def scope_name(scope: Scope) -> str:
 
 
 def short_date(when: datetime) -> str:
-    return dateformat.format(timezone.localtime(when).date(), "j M Y")
+    return dateformat.format(timezone.localtime(when).date(), _("j M Y"))
 
 
-def date_at_time(when: datetime, date_format: str = "j F Y") -> str:
+def date_at_time(when: datetime, date_format: str = "") -> str:
     local = timezone.localtime(when)
     return _("{date} at {time}").format(
-        date=dateformat.format(local, date_format), time=dateformat.format(local, "H:i T")
+        date=dateformat.format(local, date_format or _("j F Y")),
+        time=dateformat.format(local, "H:i T"),
     )
 
 
@@ -111,11 +112,11 @@ def top_percent(rank: int, total: int) -> str:
     tenths = -(-1000 * rank // max(total, 1))
     if tenths > 990:
         return ""
-    return f"{tenths / 10}%" if tenths < 10 else f"{-(-tenths // 10)}%"
+    return with_decimal_mark(f"{tenths / 10}%") if tenths < 10 else f"{-(-tenths // 10)}%"
 
 
 def ordinal(place: int) -> str:
-    return str(humanize.ordinal(place))
+    return strip_tags(humanize.ordinal(place))  # French has its ending in <sup>.
 
 
 def place(side: Side) -> str:
@@ -125,7 +126,7 @@ def place(side: Side) -> str:
 
 def number(value: float) -> str:
     """A score as it was given, such as 3 rather than 3.0."""
-    return f"{value:.15g}".replace("-", "−")
+    return with_decimal_mark(f"{value:.15g}").replace("-", "−")
 
 
 def rank(place: int | None) -> str:

@@ -11,7 +11,7 @@ from pages.layout.navigation import sibling_links, tab_links
 from pages.tables.rows import row_markup
 from ratings.engine.moments import FOREVER, to_datetime, to_moment
 from ratings.journal.dirty_marks import recalculation_percent
-from ratings.messages.words import duration
+from ratings.messages.words import duration, with_decimal_mark
 from ratings.models import DirtyMark, Format
 
 register = template.Library()
@@ -42,7 +42,7 @@ register.filter("top_percent", markup.top_percent)
 
 @register.filter
 def percent(share: float) -> str:
-    return f"{share:.1%}".replace(".0%", "%")
+    return with_decimal_mark(f"{share:.1%}".replace(".0%", "%"))
 
 
 @register.simple_block_tag

@@ -11,6 +11,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
 
 from ratings.admin.base import StaffAdmin
 from ratings.admin.display import grid
@@ -26,7 +27,8 @@ class TimeZoneField(forms.ChoiceField):
     def __init__(self, **options: Any) -> None:
         super().__init__(
             choices=lambda: [(zone, zone.replace("_", " ")) for zone in time_zones()],
-            help_text="Times are shown in it, and read in it when they name no zone.",
+            label=_("Time zone"),
+            help_text=_("Times are shown in it, and read in it when they name no zone."),
             required=False,
             **options,
         )
@@ -36,6 +38,12 @@ class TimeZoneField(forms.ChoiceField):
 
 
 class SiteForm(forms.ModelForm):
+    language = forms.TypedChoiceField(
+        choices=settings.LANGUAGES,
+        required=False,
+        empty_value=None,
+        help_text="For chat posts, and for visitors whose browser asks for none of these.",
+    )
     logo = forms.FileField(
         required=False, help_text="PNG, JPEG, WebP or GIF, up to 4 MiB. It is shown on dark blue."
     )
@@ -60,7 +68,7 @@ class SiteForm(forms.ModelForm):
 class SiteSettingsAdmin(StaffAdmin):
     form = SiteForm
     fields = [
-        *("name", "visibility", "sign_up_open", "time_zone", "fixed_time_zone"),
+        *("name", "visibility", "sign_up_open", "language", "time_zone", "fixed_time_zone"),
         *("colour", "logo", "remove_logo", "links_in_use"),
     ]
     readonly_fields = ["fixed_time_zone", "links_in_use"]

@@ -24,7 +24,7 @@ from ratings.events.reading import EventView, describe_events
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
 from ratings.matches.scores import score_text_of
 from ratings.matches.wording import everyone_left, result_in_words
-from ratings.messages.words import listing
+from ratings.messages.words import grouped, listing
 from ratings.models import Delivery, Event, Player, Scope, Webhook
 from ratings.models.events import MAX_EVENTS_AT_ONCE
 
@@ -129,7 +129,7 @@ def _how_many_fit(lengths: Iterable[int], room: int) -> int:
 
 def _and_more(count: int) -> str:
     sentence = ngettext("… and {count} more.", "… and {count} more.", count)
-    return sentence.format(count=f"{count:,}")
+    return sentence.format(count=grouped(count))
 
 
 def _fitted(lines: list[str], room: int) -> str:

@@ -10,6 +10,7 @@ from http import HTTPStatus
 import orjson
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import translation
 
 from ratings import db
 from ratings.events import chat
@@ -18,6 +19,7 @@ from ratings.events.posting import Reply, post
 from ratings.events.reading import describe_events
 from ratings.jobs.sweeps import isolated
 from ratings.models import Delivery, Event, Feed, Webhook
+from ratings.models.site_lease import current_site
 
 logger = logging.getLogger(__name__)
 
@@ -115,7 +117,8 @@ def _next_delivery(webhook: Webhook, now: datetime) -> Delivery | None:
 def _send(pool: ThreadPoolExecutor, webhook: Webhook, delivery: Delivery) -> Future[Reply]:
     events = list(_wanted(webhook, delivery.first_position, delivery.last_position))
     if webhook.kind:
-        return pool.submit(chat.post_message, webhook, delivery, chat.message(webhook, events))
+        with translation.override(current_site().language, deactivate=True):
+            return pool.submit(chat.post_message, webhook, delivery, chat.message(webhook, events))
     data = {"game": webhook.game.slug, "items": describe_events(events)}
     message = {"type": "events", "timestamp": delivery.created_at, "data": data}
     return pool.submit(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from django.utils.formats import number_format
+from django.utils.formats import get_format, number_format
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, pgettext, pgettext_lazy
 
@@ -44,6 +44,11 @@ def plural(count: int, one: str) -> str:
 def grouped(count: int) -> str:
     """A count with its thousands marked, such as 12,500."""
     return number_format(count, force_grouping=True)
+
+
+def with_decimal_mark(figure: str) -> str:
+    """A figure that Python has formatted, such as 0.25, with the reader's own mark in it."""
+    return figure.replace(".", get_format("DECIMAL_SEPARATOR"))
 
 
 def listing(items: Sequence[str]) -> str:

@@ -1,4 +1,11 @@
-from ratings.models.accounts import ClaimRequest, LinkAccount, PlayerLink, SharedLink, SiteSettings
+from ratings.models.accounts import (
+    AccountLanguage,
+    ClaimRequest,
+    LinkAccount,
+    PlayerLink,
+    SharedLink,
+    SiteSettings,
+)
 from ratings.models.audit import AuditEntry
 from ratings.models.derived import Board, RatingCount, Standing, TieCount, Verdict
 from ratings.models.events import AnnouncedBadges, Delivery, Event, Feed, MovedPlayers, Webhook
@@ -12,6 +19,7 @@ from ratings.models.settling import Cause, DirtyMark, Notice, Settlement
 from ratings.models.strengths import Fit, Strength
 
 __all__ = [
+    "AccountLanguage",
     "AnnouncedBadges",
     "ApiKey",
     "AuditEntry",

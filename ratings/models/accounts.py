@@ -3,6 +3,7 @@ from zoneinfo import ZoneInfo
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 
 from ratings.models.games import ApiKey, Format
 from ratings.models.players import Player
@@ -12,8 +13,8 @@ class SiteSettings(models.Model):
     """What staff decide for the whole site. There is at most one row."""
 
     class Visibility(models.TextChoices):
-        PUBLIC = "public", "Anyone"
-        MEMBERS = "members", "Only members, who join by invitation"
+        PUBLIC = "public", _("Anyone")
+        MEMBERS = "members", _("Only members, who join by invitation")
 
     name = models.CharField("site name", max_length=60, default="Ladderhouse")
     visibility = models.CharField(
@@ -33,6 +34,7 @@ class SiteSettings(models.Model):
         help_text="On a public site. Invitations, sign-in links and claim links always work.",
     )
     time_zone = models.CharField(max_length=64, default="UTC")
+    language = models.CharField(max_length=10, default="en")
 
     class Meta:
         verbose_name = verbose_name_plural = "site settings"
@@ -53,6 +55,17 @@ class SiteSettings(models.Model):
     @property
     def is_private(self) -> bool:
         return self.visibility != self.Visibility.PUBLIC
+
+
+class AccountLanguage(models.Model):
+    user = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+"
+    )
+    language = models.CharField(max_length=10)
+    is_chosen = models.BooleanField(default=False)  # or else it is their browser's
+
+    class Meta:
+        default_permissions = ()
 
 
 class SharedLink(models.Model):

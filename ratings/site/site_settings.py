@@ -30,6 +30,7 @@ def configure_site(
     logo: bytes | None = None,
     sign_up_open: bool | None = None,
     time_zone: str | None = None,
+    language: str | None = None,
 ) -> None:
     """None leaves a setting as it is. An empty `colour` or `logo` brings back the usual one."""
     wanted: dict[str, Any] = {"sign_up_open": sign_up_open}
@@ -39,6 +40,8 @@ def configure_site(
         wanted["visibility"] = _read_visibility(visibility)
     if time_zone is not None:
         wanted["time_zone"] = _read_time_zone(time_zone)
+    if language is not None:
+        wanted["language"] = _read_language(language)
     if colour is not None:
         wanted["colour"] = colour and read_colour(colour)
     png = read_logo(logo) if logo else ""
@@ -72,6 +75,18 @@ def _read_visibility(visibility: str) -> str:
             field="visibility",
         )
     return visibility
+
+
+def _read_language(code: str) -> str:
+    if code.lower() not in (known := dict(settings.LANGUAGES)):
+        raise Refusal(
+            "no_such_language",
+            "There is no language {given!r}. Choose from {known}.",
+            given=code,
+            known=", ".join(known),
+            field="language",
+        )
+    return code.lower()
 
 
 @cache

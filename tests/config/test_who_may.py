@@ -47,6 +47,7 @@ RULES = {
     **each("predict_match line_up", POST=ANYONE),
     **each("me account", GET=SIGNED_IN),
     **each("play record challenges", GET=ANYONE, POST=SIGNED_IN),
+    **each("language", GET=ANYONE, POST=NOBODY),
     **each("inbox", GET=SIGNED_IN, POST=SIGNED_IN),
     **each("demo-sign-in", POST=NOBODY),
     **each("metrics download-backup", GET=NOBODY),

@@ -12,12 +12,12 @@ from ratings.models import SiteSettings
 from ratings.site.branding import MAX_LOGO_BYTES
 from ratings.site.site_settings import configure_site
 
-_KEYS = ("name", "visibility", "colour", "logo", "sign_up_open", "time_zone")
+_KEYS = ("name", "visibility", "colour", "logo", "sign_up_open", "language", "time_zone")
 _SWITCH = {"yes": True, "true": True, "no": False, "false": False}
 
 
 class Command(base.Command):
-    help = "Change the site's name, visibility, look or time zone, and print its settings."
+    help = "Change the site's name, visibility, look, language or zone, and print its settings."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -28,7 +28,7 @@ class Command(base.Command):
             action="extend",
             default=[],
             help="name=TEXT, visibility=public|members, colour=#RRGGBB|none, logo=FILE|none, "
-            "sign_up_open=yes|no or time_zone=AREA/CITY",
+            "sign_up_open=yes|no, language=CODE or time_zone=AREA/CITY",
         )
 
     def handle(self, changes: list[str], **_: Any) -> None:
@@ -38,7 +38,8 @@ class Command(base.Command):
         self.stdout.write(
             f"name={site.name}\nvisibility={site.visibility}\ncolour={site.colour or 'none'}\n"
             f"logo={'own' if site.logo_version else 'none'}\n"
-            f"sign_up_open={'yes' if site.sign_up_open else 'no'}\ntime_zone={site.zone}"
+            f"sign_up_open={'yes' if site.sign_up_open else 'no'}\n"
+            f"language={site.language}\ntime_zone={site.zone}"
         )
 
 
