@@ -14,7 +14,7 @@ from django.utils.translation import ngettext
 from matchmaking.challenges.reading import challenges_met_by
 from matchmaking.conduct.bans import check_not_banned
 from matchmaking.models import Challenge, PlayerReport, QueueSettings
-from matchmaking.reporting.endings import SeatEnding, ending_by_places
+from matchmaking.reporting.endings import SeatEnding, ending_by_places, sides_from
 from matchmaking.reporting.people import keeps_score, nameable_players
 from matchmaking.reporting.repeats import Seen, ask_about, recent_meetings
 from matchmaking.reporting.reports import (
@@ -29,14 +29,14 @@ from ratings.accounts.players import ensure_player
 from ratings.engine.moments import to_moment
 from ratings.engine.sides import Seat
 from ratings.engine.vocabulary import Kind
-from ratings.fixtures.opening import Seating, open_fixture
+from ratings.fixtures.opening import open_fixture
 from ratings.fixtures.states import no_longer_open
 from ratings.matches.meetings import Meeting, as_endings, places_of
 from ratings.matches.scores import Scored, first_upset, text_contradicts
 from ratings.messages.refusals import Conflict, Forbidden, Refusal
 from ratings.models import Format, Player
-from ratings.models.fixtures import Cancellation, Origin, State
-from ratings.predicting.predictions import shape_in_words
+from ratings.models.fixtures import Cancellation, FixtureSeat, Origin, State
+from ratings.predicting.predictions import check_even_enough, shape_in_words
 from ratings.settling.settle import settle_if_quick
 
 #: Neither limit binds a scorekeeper.
@@ -58,20 +58,28 @@ class PlayedMatch(NamedTuple):
         return list(chain(*self.sides))
 
     @property
+    def _side_by_seat(self) -> list[int]:
+        return [number for number, side in enumerate(self.sides) for _player in side]
+
+    @property
+    def teams(self) -> list[str | None]:
+        """By seat. They are named 1, 2 and so on, unless everyone plays alone."""
+        has_teams = len(self.players) > len(self.sides)
+        return [str(side + 1) if has_teams else None for side in self._side_by_seat]
+
+    @property
     def ending(self) -> list[SeatEnding]:
-        size = len(self.sides[0])
-        seats = [range(n * size, (n + 1) * size) for n in range(len(self.sides))]
+        ending = ending_by_places(sides_from(self.teams), self.places)
         return [
-            one._replace(score=self.scores[seat // size] if self.scores else None)
-            for seat, one in enumerate(ending_by_places(seats, self.places))
+            one._replace(score=self.scores[side] if self.scores else None)
+            for side, one in zip(self._side_by_seat, ending, strict=True)
         ]
 
     @property
     def seats(self) -> list[Seat]:
-        size = len(self.sides[0])
         return [
-            Seat(one.result, team=str(seat // size), place=one.place)
-            for seat, one in enumerate(self.ending)
+            Seat(one.result, team=team, place=one.place)
+            for team, one in zip(self.teams, self.ending, strict=True)
         ]
 
 
@@ -130,7 +138,8 @@ def _check(
     check_members_report(format)
     players, ended_at = played.players, played.ended_at or now
     rules = format.rulebook.at(to_moment(ended_at))
-    if not rules.allows_shape(list(map(len, played.sides))):
+    check_even_enough(sizes := list(map(len, played.sides)), rules, "sides")
+    if not rules.allows_shape(sizes):
         raise Refusal(
             "recorded_wrong_shape",
             _("A game here has {shape}."),
@@ -203,7 +212,7 @@ def _file(
     format: Format, match_id: str, recorder: Player, played: PlayedMatch, now: datetime
 ) -> None:
     players, ending, ended_at = played.players, played.ending, played.ended_at or now
-    seats = Seating([player.pk for player in players], len(played.sides[0])).seats()
+    seats = [FixtureSeat(player=p, team=t) for p, t in zip(players, played.teams, strict=True)]
     for one, player in zip(seats, players, strict=True):
         if played.advantage is not None and player in played.sides[played.advantage]:
             one.advantage = True

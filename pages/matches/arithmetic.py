@@ -10,16 +10,20 @@ from django.db.models import Subquery
 
 from pages.matches.explanations import why_expected, why_frozen, why_k, why_scored
 from pages.matches.lines import figures_in
+from pages.matches.rosters import strength_sum, why_not_relieved, why_part, why_relieved
+from ratings.engine.eligibility import Conditions, rule_on
 from ratings.engine.moments import Moment
 from ratings.engine.packing import unpack
 from ratings.engine.records import Record
 from ratings.engine.rounding import nearest
 from ratings.engine.rules import Rules
+from ratings.engine.scoring import relieved
+from ratings.engine.sides import Side
 from ratings.engine.systems import system_of
-from ratings.engine.systems.base import damping, strengths_of, totals_of
+from ratings.engine.systems.base import damping, strengths_of, totals_of, variances_of
 from ratings.engine.systems.glicko import Glicko
 from ratings.engine.vocabulary import Result
-from ratings.matches.reading import MatchView, ParticipantView, sides_in
+from ratings.matches.reading import MatchView, ParticipantView, seats_in, sides_in
 from ratings.models import Format, Player, Scope, Verdict
 from ratings.settling.stored import starts_of
 
@@ -54,10 +58,14 @@ class Working(NamedTuple):
     deviation_before: float | None
     printed_g: str
     printed_deviation: str  # the new one
+    side: Side
+    strength_sum: str  # empty where every side's strength is a plain mean
 
     @property
     def why_expected(self) -> str:
-        return why_expected(self.strength, self.opposition, self.advantage, self.is_team)
+        return why_expected(
+            self.strength, self.opposition, self.advantage, self.is_team, bool(self.strength_sum)
+        )
 
 
 def workings(
@@ -79,27 +87,55 @@ def workings(
     else:
         stakes = system.stakes(records, sides, totals, at)
     weight = 3 * (len(sides) - 1) / (len(sides) + 1) * log(10) / rules.divisor
-    strengths = strengths_of(records, sides, totals, rules)
+    seats = seats_in(match)
+    ruling = rule_on(Conditions(match["kind"], False, tuple(seats)), rules)
+    final_stakes = relieved(stakes, ruling, rules.leaver_relief)
+    # Between sides of one size, what the size adds cancels out.
+    is_uneven = len({side.starters for side in sides}) > 1
+    shown_rules = rules if is_uneven else rules.model_copy(update={"size_advantage": None})
+    strengths, unsure = (
+        strengths_of(records, sides, totals, shown_rules),
+        variances_of(sides, variances),
+    )
+
+    def why_this_k(seat: int, side: Side) -> str:
+        own, (k_before, expected, _), (k, _, _) = figures[seat], stakes[seat], final_stakes[seat]
+        if own["beginner_limit"]:
+            return _why_frozen(rules, everyone, records)
+        said = [why_k(rules, records[seat])]
+        if k == own["k"]:  # They can differ while a correction is being replayed.
+            said.append(why_part(seat, side, seats, rules, records[seat], k_before))
+            if ruling.shares[seat] < expected:
+                is_spared = seat in ruling.spared
+                said.append(
+                    why_relieved(k_before, k, rules)
+                    if is_spared
+                    else why_not_relieved(seat, side, seats, rules)
+                )
+        return " ".join(filter(None, said))
+
     for index, side in enumerate(sides):
-        ours = sum(variances[seat] for seat in side.seats)
-        theirs = (sum(variances) - ours) / (len(sides) - 1)
+        around = unsure[index] + (sum(unsure) - unsure[index]) / (len(sides) - 1)
+        written = ""
+        if side.weights or is_uneven:
+            written = strength_sum(side, seats, records, shown_rules, strengths[index])
         opposition = [*strengths[:index], *strengths[index + 1 :]]
         advantage = rules.advantage if side.has_advantage else 0
-        for seat in side.seats:
+        for seat, u in side.weight_by_seat().items():
             one, own, (exact_k, exact, fine) = everyone[seat], figures[seat], stakes[seat]
             # The stored expectation is rounded, so show the exact one. While a correction is
             # being replayed they can disagree, and then the stored one explains the change.
             expected = exact if abs(exact - own["expected"]) <= _STORED_WITHIN else own["expected"]
             share, k, is_glicko = one["share"] or 0, own["k"], own["deviation"] is not None
             earned = nearest(k * (share - expected))
-            others = (ours - variances[seat] + theirs) / len(side.seats) ** 2
+            others = around - u * u * variances[seat]
             factors = "", ""
             if is_glicko:
                 g = damping(others, rules.divisor)
                 # Under a beginner limit, or during a replay, only the stored figure is known.
                 factors = f"{g:.6f}", f"{own['deviation']:.2f}"
-                if fine and exact_k == k:
-                    factors = printed_factors(k, weight / len(side.seats), g, fine / _FINEST)
+                if fine and final_stakes[seat][0] == k and not own["beginner_limit"]:
+                    factors = printed_factors(exact_k, weight * u, g, fine / _FINEST)
             yield Working(
                 one["name"],
                 own["before"],
@@ -110,24 +146,25 @@ def workings(
                 expected,
                 why_scored(one, side, len(sides)),
                 k,
-                _why_frozen(rules, everyone, records)
-                if own["beginner_limit"]
-                else why_k(rules, records[seat]),
+                why_this_k(seat, side),
                 *printed_terms(k, share, expected),
                 earned,
                 own["change"],
                 own["after"],
                 sqrt(variances[seat]) if is_glicko else None,
                 *factors,
+                side,
+                written,
             )
 
 
-def formula_parts(rules: Rules, sides: int, team_size: int) -> dict[str, str]:
+def formula_parts(rules: Rules, sides: Sequence[Side]) -> dict[str, str]:
     """The factors that the page's formulas have only under Glicko, or for some shapes."""
+    count, size = len(sides), len(sides[0].seats)
     return {
         "g": "g × " if rules.system == "glicko" else "",
-        "for_sides": f"3 × {sides - 1} ÷ {sides + 1} × " if sides > 2 else "",
-        "for_team": f" ÷ {team_size}" if team_size > 1 else "",
+        "for_sides": f"3 × {count - 1} ÷ {count + 1} × " if count > 2 else "",
+        "for_team": " × u" if sides[0].weights else f" ÷ {size}" if size > 1 else "",
     }
 
 

@@ -53,9 +53,13 @@ def why_scored(one: ParticipantView, side: Side, sides: int) -> str:
     )
 
 
-def why_expected(ours: float, theirs: Sequence[float], advantage: int, is_team: bool) -> str:
+def why_expected(
+    ours: float, theirs: Sequence[float], advantage: int, is_team: bool, is_weighed: bool
+) -> str:
     """Compares a side's strength, which includes its advantage, with each other side's."""
-    if is_team and advantage:
+    if is_weighed:  # The page then gives each side's sum.
+        own = _("A strength of {rating}")
+    elif is_team and advantage:
         own = _("The team's mean is {rating}, with {advantage} for the advantage,")
     elif advantage:
         own = _("Rated {rating}, with {advantage} for the advantage,")
@@ -162,7 +166,8 @@ def period_of(limit: PairLimit) -> str:
 
 
 def exclusions(match: MatchView, rules: Rules) -> list[str]:
-    return [_exclusion(reason, match, rules) for reason in match["reasons"]]
+    reasons = [_exclusion(reason, match, rules) for reason in match["reasons"]]
+    return [*reasons, match["advice"]] if match["advice"] else reasons
 
 
 def _exclusion(reason: str, match: MatchView, rules: Rules) -> str:
@@ -207,7 +212,7 @@ def _exclusion(reason: str, match: MatchView, rules: Rules) -> str:
 
 
 def _wrong_shape(match: MatchView, rules: Rules) -> str:
-    sizes = [len(side.seats) for side, _members in sides_in(match)]
+    sizes = [side.starters for side, _members in sides_in(match)]
     return ngettext(
         "It had {count} side of {sizes}, and a match must have {shape}.",
         "It had {count} sides of {sizes}, and a match must have {shape}.",

@@ -75,7 +75,7 @@ def show_match(request: HttpRequest, game: str, format: str, match: str) -> Http
         "has_places": has_places(view),
         "rules": rules,
         "rules_url": f"{found.get_absolute_url()}rules/{rules_query}",
-        "formulas": formula_parts(rules, len(teams), len(teams[0].members)),
+        "formulas": formula_parts(rules, [side for side, _ in sides]),
         "kind": kind_name(view["kind"]),
         "in_scope": f"?{urlencode({'season': asked})}" if in_season else "",
         "sums": sums[::-1] if in_season else sums,

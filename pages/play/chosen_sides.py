@@ -17,18 +17,21 @@ from pages.matches.explanations import period_of
 from pages.play.stakes import is_past_pair_limit
 from ratings.engine.rules import MAX_PARTICIPANTS, Span
 from ratings.engine.vocabulary import Kind
+from ratings.matches.uneven import how_to_count
 from ratings.matches.wording import side_name
 from ratings.models import Format, Player
 from ratings.predicting.predictions import MOST_PREDICTED, Stakes, stakes_by_player
 
 
-def sheet_fields(sides: Sequence[Sequence[Player]], size: int) -> list[tuple[str, Any]]:
+def sheet_fields(sides: Sequence[Sequence[Player]], sizes: Sequence[int]) -> list[tuple[str, Any]]:
+    """Even sides have one `size`, and uneven ones have one each."""
+    given = sizes if len(set(sizes)) > 1 else sizes[:1]
     seats = [(f"side{n}", player.external_id) for n, side in enumerate(sides) for player in side]
-    return [("sides", len(sides)), ("size", size), *seats]
+    return [("sides", len(sides)), *(("size", size) for size in given), *seats]
 
 
-def sheet_query(sides: Sequence[Sequence[Player]], size: int) -> str:
-    return "?" + urlencode(sheet_fields(sides, size))
+def sheet_query(sides: Sequence[Sequence[Player]], sizes: Sequence[int]) -> str:
+    return "?" + urlencode(sheet_fields(sides, sizes))
 
 
 def _within(span: Span, typed: str, most: int) -> int:
@@ -45,9 +48,11 @@ class Sheet:
         self.format, self.player, self.is_keeper, self.now = format, player, is_keeper, now
         self.search, rules = query.get("q", "").strip(), format.rules
         largest = MAX_PARTICIPANTS // rules.sides.least
-        self.size = _within(rules.team_size, query.get("size", ""), largest)
-        count = _within(rules.sides, query.get("sides", ""), MAX_PARTICIPANTS // self.size)
-        named = [query.getlist(f"side{n}")[: self.size] for n in range(count)]
+        typed = query.getlist("size")[: rules.sides.most if rules.allows_uneven_sides else 1]
+        sizes = [_within(rules.team_size, size, largest) for size in typed or [""]]
+        count = _within(rules.sides, query.get("sides", ""), MAX_PARTICIPANTS // max(sizes))
+        self.sizes = (sizes + sizes[-1:] * count)[:count]
+        named = [query.getlist(f"side{n}")[:size] for n, size in enumerate(self.sizes)]
         named[1] += query.getlist("against")[:1]
         if not (is_keeper and "sides" in query):
             named[0].insert(0, player.external_id)
@@ -61,8 +66,8 @@ class Sheet:
         keys = {row.external_id: row.merged_into_id or row.pk for row in rows}
         free = nameable_players(self.player).in_bulk(keys.values())
         return [
-            [player for id in ids if (player := free.pop(keys.get(id, 0), None))][: self.size]
-            for ids in named
+            [player for id in ids if (player := free.pop(keys.get(id, 0), None))][:size]
+            for ids, size in zip(named, self.sizes, strict=True)
         ]
 
     @property
@@ -71,7 +76,13 @@ class Sheet:
 
     @property
     def fields(self) -> list[tuple[str, Any]]:
-        return sheet_fields(self.sides, self.size)
+        return sheet_fields(self.sides, self.sizes)
+
+    @property
+    def uneven_advice(self) -> str | None:
+        """How to count uneven sides, where the rules have teams of several sizes but do not."""
+        rules = self.format.rules
+        return how_to_count([*rules.team_size, *self.sizes[2:]], rules)
 
     @property
     def has_shapes(self) -> bool:
@@ -81,7 +92,7 @@ class Sheet:
     @cached_property
     def filling(self) -> int | None:
         """The side that the next name joins, or None once all are full."""
-        return next((n for n, side in enumerate(self.sides) if len(side) < self.size), None)
+        return next((n for n, size in enumerate(self.sizes) if len(self.sides[n]) < size), None)
 
     @property
     def question(self) -> str:
@@ -98,7 +109,7 @@ class Sheet:
 
     def query_with(self, player: Player) -> str:
         sides = [[*s, player] if n == self.filling else s for n, s in enumerate(self.sides)]
-        return sheet_query(sides, self.size)
+        return sheet_query(sides, self.sizes)
 
     @property
     def side_names(self) -> list[str]:
@@ -109,8 +120,11 @@ class Sheet:
         return distinct_names({player.external_id: player.name for player in self.players})
 
     @property
-    def rows(self) -> list[list[dict[str, Any]]]:
-        return [[self._row(player) for player in side] for side in self.sides]
+    def rows(self) -> list[tuple[list[dict[str, Any]], int]]:
+        """Each side's chosen players, and how many it is to have."""
+        return list(
+            zip([list(map(self._row, side)) for side in self.sides], self.sizes, strict=True)
+        )
 
     def _row(self, player: Player) -> dict[str, Any]:
         others = [[other for other in side if other != player] for side in self.sides]
@@ -118,7 +132,7 @@ class Sheet:
         return {
             "name": self._names[player.external_id],
             "stakes": self.stakes.get(player.external_id),
-            "without": "" if is_fixed else sheet_query(others, self.size),
+            "without": "" if is_fixed else sheet_query(others, self.sizes),
         }
 
     @cached_property

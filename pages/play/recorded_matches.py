@@ -110,5 +110,5 @@ def _part_in(
         "is_urgent": own and (own.has_news or (is_pending and own.is_awaited)),
         "may_take_back": is_pending and is_reporter and report.recorded_by_id,
         "may_dispute": own and (stands or (is_pending and not is_reporter)),
-        "again": f"{sheet_query(sides, len(sides[0]))}&again={seen}",
+        "again": f"{sheet_query(sides, list(map(len, sides)))}&again={seen}",
     }

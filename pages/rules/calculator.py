@@ -67,12 +67,22 @@ class Calculator(forms.Form):
                 self.fields[name] = forms.IntegerField(
                     label=label, min_value=least, max_value=most, required=False
                 )
+        if rules.allows_uneven_sides:
+            self.fields["team_size"].label = _("Players on your side")
+            least, most = rules.team_size
+            self.fields["their_size"] = forms.IntegerField(
+                label=_("Players on each other side"),
+                min_value=least,
+                max_value=most,
+                required=False,
+            )
 
     def clean(self) -> None:
         given = self.cleaned_data
         given["sides"] = given.get("sides") or self.rules.sides.least
         given["team_size"] = given.get("team_size") or self.rules.team_size.least
-        if given["sides"] * given["team_size"] > MAX_PARTICIPANTS:
+        given["their_size"] = given.get("their_size") or given["team_size"]
+        if given["team_size"] + (given["sides"] - 1) * given["their_size"] > MAX_PARTICIPANTS:
             raise forms.ValidationError(
                 _("A match has at most {most} players.").format(most=MAX_PARTICIPANTS),
                 code="too_many_players",
@@ -102,5 +112,8 @@ class Calculator(forms.Form):
         mates = given["rating"] if given.get("teammates") is None else given["teammates"]
         mate = Contender(Record(mates, deviation=others))
         rival = Contender(Record(given["opponent"], deviation=others), given.get("level"))
-        sides = [[you, *[mate] * (size - 1)], *[[rival] * size] * (given["sides"] - 1)]
+        sides = [
+            [you, *[mate] * (size - 1)],
+            *[[rival] * given["their_size"]] * (given["sides"] - 1),
+        ]
         return Trial(self.rules, sides, 0, given.get("advantage"))

@@ -69,5 +69,5 @@ def _defaults(own: Record, rules: Rules, now: datetime) -> dict[str, Any]:
         **dict.fromkeys(["deviation", "opponent_deviation"], deviation),
         "played": own.played,
         "sides": rules.sides.least,
-        "team_size": rules.team_size.least,
+        **dict.fromkeys(["team_size", "their_size"], rules.team_size.least),
     }

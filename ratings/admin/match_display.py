@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.utils.html import format_html
+
 from ratings.admin.display import grid, link_to
 from ratings.engine.sides import Seat
 from ratings.matches.reading import MatchView, describe_matches
@@ -45,13 +47,14 @@ def participants_table(match: Match) -> str:
     columns = [name for name in _COLUMNS if any(_cell(row[name]) is not None for row in rows)]
     if all(row["part"] == 1 for row in rows):
         columns.remove("part")
-    return grid(
+    table = grid(
         ["Player", *(_COLUMNS[name] for name in columns)],
         (
             [link_to(seat.player), *(_cell(row[name]) for name in columns)]
             for seat, row in zip(match.participants.all(), rows, strict=True)
         ),
     )
+    return format_html("{}<p>{}</p>", table, view["advice"]) if view["advice"] else table
 
 
 def _cell(value: Any) -> Any:
@@ -66,5 +69,6 @@ def outcome_in_words(match: MatchView) -> str:
         moves = ", ".join(f"{p['name']} {p['before']} → {p['after']}" for p in named)
         return f"{moves}, and {rest} more" if rest > 0 else moves
     if match["reasons"]:
-        return f"it does not count ({why_excluded(match['reasons'], match['kind'])})"
+        outcome = f"it does not count ({why_excluded(match['reasons'], match['kind'])})"
+        return f"{outcome}. {match['advice'].removesuffix('.')}" if match["advice"] else outcome
     return "not yet rated"

@@ -5,15 +5,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ratings.admin.resubmission import digest
+from ratings.engine.eligibility import has_rated_shape
 from ratings.engine.rules import Rules
 from ratings.engine.sides import Seat, contradictions_in, sides_of
 from ratings.matches.scores import Scored, first_upset
+from ratings.matches.uneven import how_to_count
 from ratings.matches.wording import side_name
 from ratings.messages.words import plural
 from ratings.models import Player
 from ratings.models.names import searchable
 
-#: A player, and what was typed for them: any of a result, a team, a place and a score.
+#: A player, and what was typed for them: any of a participant's fields.
 Member = tuple[Player, Mapping[str, Any]]
 
 
@@ -57,22 +59,36 @@ def _like_teams(members: Sequence[Member]) -> list[str]:
 
 
 def _wrong_shape(members: Sequence[Member], rules: Rules) -> list[str]:
-    seats = [Seat("", team=typed.get("team")) for _, typed in members]
-    sides = [len(side.seats) for side in sides_of(seats)]
-    if rules.allows_shape(sides):
+    sides = sides_of(_seats_of(members))
+    if has_rated_shape(sides, rules):
         return []
-    sizes = " or ".join(map(str, sorted(set(sides))))
-    return [
+    starters = [side.starters for side in sides]
+    if rules.allows_shape(starters):
+        return ["A format of one against one rates no substitute, so this match would not count."]
+    sizes = " or ".join(map(str, sorted(set(starters))))
+    kind = "sides" if rules.allows_uneven_sides else "equal sides"
+    slip = (
         f"This match has {plural(len(sides), 'side')} of {sizes}. The format rates "
-        f"{rules.sides} equal sides of {rules.team_size}, so it would not count."
+        f"{rules.sides} {kind} of {rules.team_size}, so it would not count."
+    )
+    return [f"{slip} {advice}" if (advice := how_to_count(starters, rules)) else slip]
+
+
+def _seats_of(members: Sequence[Member]) -> list[Seat]:
+    return [
+        Seat(
+            typed.get("result") or "",
+            team=typed.get("team"),
+            place=typed.get("place"),
+            substitute=typed.get("substitute"),
+            part=typed.get("part"),
+        )
+        for _, typed in members
     ]
 
 
 def _scores_against_result(members: Sequence[Member]) -> list[str]:
-    seats = [
-        Seat(typed.get("result") or "", team=typed.get("team"), place=typed.get("place"))
-        for _, typed in members
-    ]
+    seats = _seats_of(members)
     if any(contradictions_in(seats)):  # Those are refused, with their own message.
         return []
     scored = []

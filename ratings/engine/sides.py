@@ -95,7 +95,8 @@ def _starters(seats: Sequence[Seat], team: Sequence[int]) -> int:
 
 
 def _weights(seats: Sequence[Seat], teams: Sequence[Sequence[int]]) -> list[tuple[float, ...]]:
-    if len(set(map(len, teams))) == 1 and not any(seat.part for seat in seats):
+    has_parts = any(seat.part and not seat.has_left for seat in seats)
+    if len(set(map(len, teams))) == 1 and not has_parts:
         return [()] * len(teams)
     weights = []
     for team in teams:

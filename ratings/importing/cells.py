@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from ratings.engine.rounding import nearest
 from ratings.engine.vocabulary import Kind
 from ratings.importing.options import column_setting
-from ratings.matches.schema import RESERVED_IDS, Duration, Text
+from ratings.matches.schema import RESERVED_IDS, Duration, Text, stored_part
 from ratings.messages.message import Invalid, Setting
 from ratings.messages.refusals import Refusal
 from ratings.messages.validation import faults_in
@@ -249,6 +249,21 @@ def read_duration(text: str, unit_seconds: int, clock: str = "") -> float | None
         raise Invalid(
             "cell_impossible_duration", "{cell!r} is not a possible duration", cell=excerpt(text)
         ) from None
+
+
+def read_part(text: str) -> float | None:
+    """The share of a match that someone played, which is None for all of it."""
+    plain = simplified(text)
+    if plain in BLANKS:
+        return None
+    number, whole = (plain[:-1].strip(), 100) if plain.endswith("%") else (plain, 1)
+    if not re.fullmatch(NUMBER, number) or not 0 < as_number(number) <= whole:
+        raise Invalid(
+            "cell_not_a_part",
+            "{cell!r} is not a part of a match, such as 0.4 or 40%",
+            cell=excerpt(text),
+        )
+    return stored_part(as_number(number) / whole)
 
 
 def read_handicap(text: str) -> float:

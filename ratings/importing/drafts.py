@@ -1,7 +1,5 @@
 """The format that an import is to create: a preset's rules, in the shape of the file's matches."""
 
-from collections import Counter
-
 from ratings.engine.moments import BEGINNING
 from ratings.engine.presets import PRESETS
 from ratings.engine.rulebook import Rulebook
@@ -36,14 +34,13 @@ def format_or_draft(path: str, preset: str | None) -> Format:
 
 
 def fit_to_file(draft: Format, reading: Reading) -> None:
-    lineups = Counter(entry.teams() for entry in reading.entries if len(entry.entrants) > 2)
+    lineups = reading.side_sizes()
     duels = sum(len(entry.entrants) == 2 for entry in reading.entries)
     # The export of a 1v1 format may hold a few crowds, which it never counted.
     if not reading.has_typed_names and duels > lineups.total():
         return
     shapes = {(2, 1)} if duels else set()
-    for teams in lineups:
-        sizes = Counter(team or seat for seat, team in enumerate(teams)).values()
+    for sizes in lineups:
         if len(sizes) > 1 and len(set(sizes)) == 1:
             shapes.add((len(sizes), min(sizes)))
     if shapes - {(2, 1)}:

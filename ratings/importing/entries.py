@@ -97,6 +97,10 @@ class Entry(CheckedReport):
     def teams(self) -> tuple[str | None, ...]:
         return tuple([shape[0] for shape in self.shapes] or [e.team for e in self.entrants])
 
+    def starters_teams(self) -> tuple[str | None, ...]:
+        seats = zip(self.teams(), self.entrants, strict=True)
+        return tuple([team for team, entrant in seats if not entrant.substitute])
+
 
 class FiledStart(NamedTuple):
     """A starting rating that a file gives."""
@@ -163,6 +167,14 @@ class Reading:
     @property
     def has_rows(self) -> bool:
         return any((self.entries, self.starts, self.bad_rows, self.fixtures, self.skipped))
+
+    def side_sizes(self) -> Counter[tuple[int, ...]]:
+        """The matches of more than two players, counted by how many starters each side has."""
+        lineups = Counter(e.starters_teams() for e in self.entries if len(e.entrants) > 2)
+        sizes: Counter[tuple[int, ...]] = Counter()
+        for teams, count in lineups.items():
+            sizes[tuple(Counter(team or seat for seat, team in enumerate(teams)).values())] += count
+        return sizes
 
     def reject(self, bad_rows: list[BadRow]) -> None:
         """Take out entries that have turned out to be bad."""

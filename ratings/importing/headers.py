@@ -24,6 +24,9 @@ ROLES = {
     "match": "Match, with a row per player",
     "player": "Player, with a row each",
     "team": "Player's team",
+    "substitute": "Substitute or not",
+    "part": "Part of the match played",
+    "party": "Player's party",
     "place": "Place",
     "points": "Points",
     "id": "Match ID",
@@ -131,6 +134,11 @@ _OF_A_PLAYER_ROW = {
     "team": ["team|side"],
     "result": ["result|outcome|won|win|winner"],
 }
+_OF_A_TEAM_MEMBER = {
+    "substitute": ["(is)?sub(stitute)?"],
+    "part": ["part(played)?|shareplayed"],
+    "party": ["party(id)?"],
+}
 _OF_A_RATING = {
     "player": [*_NAME, "team|id"],
     "rating": [f"(start(ing)?|initial){_RATING}", f"(current|fide)?{_RATING}"],
@@ -220,6 +228,8 @@ class Recogniser:
     def player_rows(self) -> Columns:
         self._start()
         self._find(_OF_A_PLAYER_ROW)
+        if self._columns.get("team"):
+            self._find(_OF_A_TEAM_MEMBER)
         # "Time" is how long a runner took, and a bare "ID" may be the row's or the player's.
         roles = ("date", "kind", "duration", "event", "round")
         self._find(

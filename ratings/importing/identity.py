@@ -12,6 +12,7 @@ from hashlib import blake2b
 from ratings.engine.memo import Memo
 from ratings.importing.cells import tidy
 from ratings.importing.entries import Entry
+from ratings.matches.checked import NO_EXTRAS
 
 #: How many of a file's first rows are remembered as its `opening`.
 OPENING_ROWS = 20
@@ -53,6 +54,8 @@ def _finishes(entry: Entry, seats: list[int]) -> list[tuple]:
         (team, place, _, _), entrant = entry.shapes[seat], entry.entrants[seat]
         side = teams.setdefault(team or seat, len(teams))
         finishes.append((side, place, entrant.result, entrant.handicap))
+        if entrant.extras != NO_EXTRAS:
+            finishes.append(entrant.extras)
     return finishes
 
 

@@ -27,7 +27,7 @@ LEFT = -1
 #: The place, and the result, of one who is listed but did not take part.
 NO_PLACE, ABSENT = -2, "absent"
 
-_IGNORING = {role: column_setting(role) for role in ("result", "draw", "neutral")}
+_IGNORING = {role: column_setting(role) for role in ("result", "draw", "neutral", "substitute")}
 
 _DRAWS = {"draw", "drawn", "drew", "tie", "tied", "d", "=", "1/2", "1/2-1/2", "both_bad"}
 _SIDES = {
@@ -195,6 +195,10 @@ def read_remark(text: str) -> Ending | None:
 
 def read_draw(text: str) -> bool:
     return says_draw(text) or (simplified(text) not in _DECISIVE and _read_yes(text, "draw"))
+
+
+def read_substitute(text: str) -> bool:
+    return simplified(text) in ("sub", "substitute") or _read_yes(text, "substitute")
 
 
 def read_neutral(text: str) -> bool:

@@ -18,6 +18,7 @@ from ratings.importing.plan import Plan
 from ratings.importing.preview import Forecast
 from ratings.importing.twins import Twin
 from ratings.matches.reading import describe_matches
+from ratings.matches.uneven import uneven_matches_in_words
 from ratings.messages.message import Door, Message, Named, Setting
 from ratings.messages.refusals import Refusal
 from ratings.messages.words import plural, why_excluded
@@ -42,10 +43,10 @@ def how_it_was_read(plan: Plan, door: Door) -> Section:
         f"line {s.line}: {s.entrant.player} starts at {s.rating}"
         for s in plan.starts[:_SAMPLE_ROWS]
     ]
-    return Section(
-        "How the file was read",
-        [*map(door.word, plan.reading.notes), *map(_entry_line, sample), *starts],
-    )
+    lines = [*map(door.word, plan.reading.notes), *map(_entry_line, sample), *starts]
+    if uneven := uneven_matches_in_words(plan.reading.side_sizes(), plan.format.rules):
+        lines.append(uneven)
+    return Section("How the file was read", lines)
 
 
 def problems(plan: Plan, door: Door) -> Iterator[Section]:

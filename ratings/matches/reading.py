@@ -13,7 +13,7 @@ from django.utils.translation import gettext
 from typing_extensions import TypedDict
 
 from ratings import db
-from ratings.engine.eligibility import reason_names
+from ratings.engine.eligibility import Reason, reason_names
 from ratings.engine.moments import BEGINNING, Moment, to_datetime
 from ratings.engine.packing import unpack
 from ratings.engine.records import ChangeFields, fields_of
@@ -22,6 +22,7 @@ from ratings.engine.systems.elo import expected_score
 from ratings.engine.tiers import Badges
 from ratings.engine.vocabulary import DREW, LOST, WON, Result
 from ratings.matches.schema import stored_part
+from ratings.matches.uneven import how_to_count
 from ratings.matches.verdicts import Position, verdicts_at
 from ratings.messages.refusals import NotFound
 from ratings.models import Format, Match, Scope
@@ -79,7 +80,8 @@ class ParticipantView(TypedDict):
 class MatchView(TypedDict):
     """A match. `counted` is null until it is rated; if false, `reasons` says why.
 
-    `metadata` is null without the game's key.
+    For uneven sides, `advice` says which rules would count it. `metadata` is null without the
+    game's key.
     """
 
     id: str
@@ -96,11 +98,13 @@ class MatchView(TypedDict):
     metadata: dict[str, Any] | None
     counted: bool | None
     reasons: Sequence[str]
+    advice: str | None
     combined_rating: int | None
     participants: list[ParticipantView]
 
 
 _UNRATED = dict.fromkeys(sorted({*SeasonChange.__annotations__, "season"} - {"slug"}))
+_MISSHAPEN = int(Reason.SHAPE | Reason.NOT_1V1)
 _RESULTS = {WON: Result.WIN.value, DREW: Result.DRAW.value, LOST: Result.LOSS.value}
 
 
@@ -238,6 +242,7 @@ def _without_result(fixture: Fixture, roster: list[ParticipantView]) -> MatchVie
         "metadata": None,
         "counted": None,
         "reasons": reason_names(0),
+        "advice": None,
         "combined_rating": None,
         "participants": roster,
     }
@@ -355,6 +360,7 @@ def _describe(
             "metadata": orjson.loads(match.metadata) if match.metadata else None,
             "counted": is_counted if verdict else None,
             "reasons": reason_names(verdict.reasons if verdict else 0),
+            "advice": _advice(format, seats) if verdict and verdict.reasons & _MISSHAPEN else None,
             "combined_rating": verdict.combined_rating if verdict else None,
             "participants": participants,
         }
@@ -370,6 +376,11 @@ def _endings(columns: tuple[tuple, ...]) -> list[tuple[str, float]]:
         (seat.result or _RESULTS[side_of[n].outcome_for(seat)], side_of[n].share_for(seat))
         for n, seat in enumerate(seats)
     ]
+
+
+def _advice(format: Format, rows: Sequence[_Row]) -> str | None:
+    sides = sides_of([Seat._make(_seat_of(row)) for row in rows])
+    return how_to_count([side.starters for side in sides], format.rulebook.at(rows[0].ended_at))
 
 
 def _still_valid(verdict: _Judged | None, seats: Sequence[_Row]) -> _Judged | None:

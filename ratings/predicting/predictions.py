@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 
 from ratings.engine.moments import to_moment
 from ratings.engine.rules import Rules, Span
+from ratings.matches.uneven import how_to_count
 from ratings.messages.refusals import Refusal
 from ratings.models import Format
 from ratings.predicting.contenders import Contender, contenders_in
@@ -78,7 +79,8 @@ def predict(
             field="advantage",
         )
     rules = format.rulebook.at(to_moment(now))
-    if not rules.allows_shape(list(map(len, sides))):
+    check_even_enough(sizes := list(map(len, sides)), rules, "sides")
+    if not rules.allows_shape(sizes):
         raise Refusal(
             "wrong_shape_to_predict",
             _("A match here has {shape}."),
@@ -136,6 +138,18 @@ def forecast(trial: Trial) -> Prediction:
             for n, side in enumerate(trial.sides)
         ]
     }
+
+
+def check_even_enough(sizes: Sequence[int], rules: Rules, field: str) -> None:
+    """Refuse uneven sides that these rules leave out, and say how to count them."""
+    if advice := how_to_count(sizes, rules):
+        raise Refusal(
+            "uneven_sides_not_rated",
+            _("A match here has {shape}. {advice}"),
+            shape=shape_in_words(rules),
+            advice=advice,
+            field=field,
+        )
 
 
 def shape_in_words(rules: Rules) -> str:

@@ -1,12 +1,16 @@
 """Tuning a format on its stored history."""
 
 from bisect import bisect_right
+from collections import Counter
 from itertools import accumulate
 from typing import Any
 
 from ratings import db
 from ratings.engine.moments import BEGINNING, to_moment
 from ratings.engine.records import Played
+from ratings.engine.rules import Rules
+from ratings.engine.sides import sides_of
+from ratings.matches.uneven import uneven_matches_in_words
 from ratings.models import Format, Match, Verdict
 from ratings.settling.log import read_matches, read_pages
 from ratings.settling.settle import OnProgress
@@ -26,12 +30,24 @@ def tune_format(format: Format, progress: OnProgress | None = None) -> Tuning:
     rules = format.rules
     with db.snapshot():
         matches, is_whole = _latest_matches(format)
-        matches = counted(matches, rules)
+        advice, matches = _about_uneven_sides(matches, rules), counted(matches, rules)
         efforts = list(accumulate(map(effort_of, reversed(matches))))
         sample = matches[-max(FEWEST_MATCHES, bisect_right(efforts, _MOST_EFFORT)) :]
         starts = starts_of(format.pk, {player for match in sample for player in match.players})
     tuning = tune(Sample(sample, starts), rules, progress)
-    return tuning._replace(is_sample=not is_whole or len(sample) < len(matches))
+    return tuning._replace(
+        verdict=tuning.verdict + advice, is_sample=not is_whole or len(sample) < len(matches)
+    )
+
+
+def _about_uneven_sides(matches: list[Played], rules: Rules) -> str:
+    """Tuning never changes which matches count, so it says how to bring these in."""
+    endings = Counter(match.conditions.seats for match in matches)
+    shapes: Counter[tuple[int, ...]] = Counter()
+    for seats, count in endings.items():
+        shapes[tuple(side.starters for side in sides_of(seats))] += count
+    said = uneven_matches_in_words(shapes, rules)
+    return f" {said} Then tune again, to fit the size advantage." if said else ""
 
 
 def _latest_matches(format: Format) -> tuple[list[Played], bool]:

@@ -10,13 +10,16 @@ from contextlib import suppress
 from math import inf
 
 from ratings.engine.rules import Rules
+from ratings.engine.sides import sides_of
 from ratings.tuning.trials import Sample, effort_of, fitted_loss
 
 Values = Mapping[str, int]
 
 _K = (2, 4, 8, 12, 16, 24, 32, 40, 56, 80, 120, 160, 240)
+_SIZE = (30, 60, 90, 120, 160, 200, 250, 300, 400, 500, 700, 1000)
 _NOTCHES: dict[str, Sequence[int]] = {
     "advantage": (-300, -200, -150, -100, -60, -30, -15, 0, 15, 30, 60, 80, 100, 150, 200, 300),
+    "size_advantage": (*(-points for points in reversed(_SIZE)), 0, *_SIZE),
     "k": _K,
     "first_k": _K,
     "first_matches": (5, 10, 20, 30, 50),
@@ -41,7 +44,7 @@ class _OutOfTrialsError(Exception):
 def best_fit(history: Sample, rules: Rules, progress: Callable[[int, int], None]) -> Rules:
     """`rules` with the system and values that fit best."""
     trials = max(1, min(_MOST_TRIALS, _EFFORT // sum(map(effort_of, history.fitted))))
-    has_advantage = any(s.advantage for match in history.fitted for s in match.conditions.seats)
+    advantages = _advantages_in(history, rules)
     fits = [(fitted_loss(history, rules), rules)]
 
     def search(build: Callable[[Rules, Values], Rules], start: Values) -> Values:
@@ -63,10 +66,21 @@ def best_fit(history: Sample, rules: Rules, progress: Callable[[int, int], None]
         fits.append((loss, build(rules, values)))
         return values
 
-    # Elo is the cheaper to try, so it finds the advantage from which Glicko sets out.
-    elo = search(_elo, {"advantage": 0, **_ELO} if has_advantage else _ELO)
-    search(_glicko, {**_GLICKO, "advantage": elo["advantage"]} if has_advantage else _GLICKO)
+    # Elo is the cheaper to try, so it finds the advantages from which Glicko sets out.
+    elo = search(_elo, dict.fromkeys(advantages, 0) | _ELO)
+    search(_glicko, _GLICKO | {name: elo[name] for name in advantages})
     return min(fits, key=lambda fit: fit[0])[1]
+
+
+def _advantages_in(history: Sample, rules: Rules) -> list[str]:
+    """The advantages of which these matches can tell the worth."""
+    endings = {match.conditions.seats for match in history.fitted}
+    shown = {
+        "advantage": any(seat.advantage for seats in endings for seat in seats),
+        "size_advantage": rules.size_advantage is not None
+        and any(len({side.starters for side in sides_of(seats)}) > 1 for seats in endings),
+    }
+    return [name for name, is_shown in shown.items() if is_shown]
 
 
 def _descend(values: Values, loss_of: Callable[[Values], float]) -> tuple[Values, float]:
@@ -93,6 +107,7 @@ def _elo(rules: Rules, values: Values) -> Rules:
         system="elo",
         k_schedule=values["k"] if values["k"] == first["k"] else [first, {"k": values["k"]}],
         advantage=values.get("advantage", rules.advantage),
+        size_advantage=values.get("size_advantage", rules.size_advantage),
     )
 
 

@@ -1,4 +1,4 @@
-"""A row per player, with their place, points or result, and perhaps their team."""
+"""A row per player, with their place, points or result, and perhaps their team and part in it."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -11,11 +11,12 @@ from ratings.importing import cells, outcomes
 from ratings.importing.bad_rows import BadRow
 from ratings.importing.entries import Entry, SeatShape
 from ratings.importing.options import column_setting
-from ratings.importing.tables import NO_NAME, BadCell, Seating, TableReader
+from ratings.importing.tables import NO_NAME, BadCell, Seating, TableReader, blaming
 from ratings.messages.message import Message
 
 #: Rows are of one match if they agree in all of these.
 _KEY = ("match", "id", "date", "time", "event", "round")
+_ROSTER = ("substitute", "part", "party")
 
 
 class PlayerRows(TableReader):
@@ -30,6 +31,11 @@ class PlayerRows(TableReader):
             "points", cells.read_score if self._outcome == "points" else cells.score_in
         )
         self._labels = Memo(cells.read_label)
+        self._has_roster = not has.keys().isdisjoint(_ROSTER)
+        self._substitutes = blaming(
+            "substitute", lambda text: outcomes.read_substitute(self._words.in_english(text))
+        )
+        self._parts = blaming("part", cells.read_part)
         self._endings = Memo(self._work_out_shapes)
         self._matches: dict[tuple, Entry] = {}
         self._above: tuple = ("",) * (len(self._key_columns) + 1)
@@ -67,12 +73,28 @@ class PlayerRows(TableReader):
         elif place == outcomes.LEFT:
             place, result = None, "abandoned"
         shape = (self._labels[row[at["team"]]], place, None, self._points[row[at["points"]]])
-        return (self._entrant(name, result),), (self._shared[shape],), None
+        entrant = self._entrant(name, result)
+        if self._has_roster:
+            entrant = self._entrants[
+                entrant._replace(
+                    substitute=self._substitutes[row[at["substitute"]]] or None,
+                    part=self._parts[row[at["part"]]],
+                    party=self._labels[row[at["party"]]],
+                )
+            ]
+        return (entrant,), (self._shared[shape],), None
 
     def _refuse(self, line: int, row: list[str], bad: BadCell) -> None:
         super()._refuse(line, row, bad)
         self._above = key = self._key(row)
-        is_sure = bad.column in ("player", "place", "result", "points", self._at["player"])
+        is_sure = bad.column in (
+            "player",
+            "place",
+            "result",
+            "points",
+            *_ROSTER,
+            self._at["player"],
+        )
         self._spoilt.setdefault(key if is_sure else key[0], line)
 
     def _finish(self) -> None:
@@ -131,8 +153,11 @@ class PlayerRows(TableReader):
                 return (), None
             if sides == 2 and set(results) == {"win"}:
                 results = ("draw",) * len(results)
-                entry.entrants = tuple(self._entrant(e.player, "draw") for e in entry.entrants)
-        shapes, cause = self._endings[results, entry.shapes]
+                entry.entrants = tuple(
+                    self._entrants[e._replace(result="draw")] for e in entry.entrants
+                )
+        roster = tuple([(e.substitute, e.part) for e in entry.entrants]) if self._has_roster else ()
+        shapes, cause = self._endings[results, entry.shapes, roster]
         earlier = self._reading.earlier
         if has_absent:
             as_left = (
@@ -146,7 +171,7 @@ class PlayerRows(TableReader):
 
     def _work_out_shapes(self, ending: tuple) -> tuple[tuple[SeatShape, ...], Message | None]:
         """A match's shapes, which are none if it is not yet played, and what is wrong with it."""
-        results, shapes = ending
+        results, shapes, roster = ending
         if self._outcome == "points":
             if all(shape[3] is None for shape in shapes):
                 return (), None
@@ -165,6 +190,8 @@ class PlayerRows(TableReader):
             )
             shapes = tuple((s[0], places[s[0] or n], None, s[3]) for n, s in enumerate(shapes))
         seats = [Seat(r, team=s[0], place=s[1]) for r, s in zip(results, shapes, strict=True)]
+        for n, (substitute, part) in enumerate(roster):
+            seats[n] = seats[n]._replace(substitute=substitute, part=part)
         if not any(seat.result or seat.place for seat in seats):
             return (), None
         for wrong in contradictions_in(seats):

@@ -327,3 +327,28 @@ def test_an_appointed_member_records_for_others_and_adds_guests(pong):
 )
 def test_a_recorded_score_has_the_winners_figures_first(pong, posted, shown):
     assert f"bob won, {shown}." in text(send("ann", claim="lost", **posted))
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["size=2&size=1&side0=cat&side1=bob", "size=1&size=2&side1=bob&side1=cat"],
+    ids=["with a partner", "alone"],
+)
+def test_two_against_one_is_recorded_and_moves_ratings_by_its_stakes(db, query):
+    format, query = ladder(team_size=[1, 2], size_advantage=120), f"?sides=2&{query}"
+    form = text(signed_in_as("ann").get(RECORD + query))
+    assert "Players on side 2" in form
+    [stake, _, _] = re.findall(r"Win \+(\d+)", form)
+    sent = send("ann", query, score0="10", score1="4")
+    assert "won, 10–4" in text(sent)
+    answer("bob", "confirm")
+    ratings = ratings_of(format)
+    assert (ratings["ann"], len(ratings)) == (1000 + int(stake), 3)
+    assert (ratings["cat"] > 1000) == ("side0=cat" in query)
+
+
+def test_record_keeps_sides_even_until_the_rules_count_others_and_says_how(db):
+    ladder(team_size=[1, 2])
+    form = text(signed_in_as("ann").get(RECORD + "?sides=2&size=2&size=1&side0=cat&side1=bob"))
+    assert "Side 2: 1 of 2 chosen" in form
+    assert "To count uneven sides, staff can set the rules' size advantage" in form

@@ -137,3 +137,17 @@ def test_admin_tunes_in_a_job_and_offers_a_previewed_change(admin_client, lopsid
 def test_admin_answers_at_once_for_a_young_format(admin_client, blitz):
     page = admin_client.get(reverse("admin:ratings_format_tune", args=[blitz.pk]))
     assert "Too few to tell" in page.text
+
+
+def test_the_worth_of_size_is_fitted_where_uneven_sides_count():
+    dice = random.Random(1)
+
+    def two_against_one(n):
+        pair, alone = ("win", "loss") if dice.random() < 0.76 else ("loss", "win")  # 200 points
+        seats = (Seat(pair, team="pair"), Seat(pair, team="pair"), Seat(alone))
+        players = tuple(dice.sample(range(12), 3))
+        return Played(n, n * HOUR, None, players, Conditions("ranked", False, seats))
+
+    rules = TIERED.replace(team_size=[1, 2], size_advantage=0)
+    found = tune(Sample(list(map(two_against_one, range(400))), {}), rules).best
+    assert 160 <= found.changes["size_advantage"] <= 250
