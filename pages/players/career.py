@@ -83,7 +83,7 @@ def _sample(standing: Standing, latest: Sequence[OwnChange]) -> list[OwnChange]:
         known |= {own.change.played: own for own in changes_near(career, [(career.starts, 0)])}
     step = max(1, span / GRAPH_POINTS)
     for look in range(_MOST_LOOKS):
-        gaps = pairwise(known[number] for number in sorted(known))
+        gaps = [(known[a], known[b]) for a, b in pairwise(sorted(known)) if b - a >= 2 * step]
         if not (positions := [at for gap in gaps for at in _positions_between(*gap, step)]):
             break
         # Looking both ways finds both ends of a run of matches that ended at one moment.

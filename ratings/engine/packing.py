@@ -37,6 +37,17 @@ def unpack(packed: str) -> dict[int, ChangeFields]:
     return {change[0]: ChangeFields(*change) for change in orjson.loads(packed)}
 
 
+def unpack_own(packed: str, player_id: int) -> tuple[ChangeFields | None, int | None]:
+    """One player's change, and their opponent's key if it was a 1v1. Quicker than `unpack`."""
+    own = other = None
+    for change in (changes := orjson.loads(packed)):
+        if change[0] == player_id:
+            own = ChangeFields(*change)
+        else:
+            other = change[0]
+    return own, other if len(changes) == 2 else None
+
+
 def named(verdict: Verdict) -> dict[int, ChangeFields]:
     """The changes of a verdict from the fold, equal to what they would be once unpacked."""
     return unpack(orjson.dumps(verdict[-1]).decode())

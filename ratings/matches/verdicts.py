@@ -4,13 +4,15 @@ A match gives its end and its key. A player's matches come from the index `playe
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 from django.db.models import OuterRef, Subquery
 
 from ratings import db
 from ratings.engine.moments import BEGINNING, FOREVER, Moment, to_moment
-from ratings.engine.packing import PackedVerdict, unpack
+from ratings.engine.packing import PackedVerdict, unpack_own
 from ratings.engine.records import ChangeFields
 from ratings.models import Scope, Verdict
 
@@ -110,15 +112,14 @@ def latest_changes(
             sql, [(c.player_id, c.format_id, c.scope_id, c.starts, *at) for c, at in seeks.items()]
         )
         # A merge or a fix may have given the player matches that still wait to be rated for them.
-        passed_over, oldest = set(), {}
-        for player_id, scope_id, ended_at, match_id, packed in sorted(rows, reverse=True):
-            career = by_key[player_id, scope_id]
-            oldest[career] = ended_at, match_id
-            if own := _own_change(player_id, ended_at, match_id, packed):
-                found[career].append(own)
-            else:
-                passed_over.add(career)
-        seeks = {career: oldest[career] for career in passed_over if len(found[career]) < limit}
+        # Those are passed over, so look further back.
+        seeks = {}
+        for key, group in groupby(sorted(rows, reverse=True), itemgetter(0, 1)):
+            career, own_rows = by_key[key], list(group)
+            changes = [_own_change(row[0], *row[2:]) for row in own_rows]
+            found[career] += filter(None, changes)
+            if not all(changes) and len(found[career]) < limit:
+                seeks[career] = own_rows[-1][2:4]
     return {career: changes[:limit][::-1] for career, changes in found.items()}
 
 
@@ -176,7 +177,5 @@ def changes_with(pairings: Iterable[Pairing]) -> list[tuple[int, OwnChange]]:
 
 
 def _own_change(player_id: int, ended_at: Moment, match_id: int, packed: str) -> OwnChange | None:
-    others = unpack(packed)
-    if not (change := others.pop(player_id, None)):
-        return None
-    return OwnChange(ended_at, match_id, next(iter(others)) if len(others) == 1 else None, change)
+    change, opponent_id = unpack_own(packed, player_id)
+    return OwnChange(ended_at, match_id, opponent_id, change) if change else None
