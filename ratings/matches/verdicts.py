@@ -6,20 +6,23 @@ A match gives its end and its key. A player's matches come from the index `playe
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import Func, IntegerField, Value
 
 from ratings import db
 from ratings.engine.moments import BEGINNING, FOREVER, Moment, to_moment
 from ratings.engine.packing import PackedVerdict, unpack_own
 from ratings.engine.records import ChangeFields
-from ratings.models import Scope, Verdict
+from ratings.models import Scope
 
 #: A place in the order of rating: a match's end, then its arrival.
 Position: TypeAlias = tuple[Moment, int]
 #: Whether the verdict `v` counts. With `= 0`, PostgreSQL might read the index `top_counted` whole.
 COUNTED = "v.reasons < 1"
+_ALL_TIME_OF_FORMAT = (
+    "(SELECT s.id FROM ratings_scope s WHERE s.slug = '' AND s.format_id = %(expressions)s)"
+)
 VERDICT_COLUMNS = ", ".join(f"v.{column}" for column in PackedVerdict._fields)
 
 
@@ -48,19 +51,20 @@ def verdicts_at(format_id: int, positions: Collection[Position]) -> list[tuple[s
     return [(row[0], PackedVerdict._make(row[1:])) for row in rows]
 
 
-def stored_reasons(match: str, all_time_id: int | None = None) -> Subquery:
+def stored_reasons(match: str, all_time_id: int | None = None) -> Func:
     """For a query on matches or participants: 0 if it counts, and null if it is not yet rated.
 
     `match` names the field with the match's key. Give `all_time_id` if they are of one format.
     """
-    own = Scope.objects.filter(format=OuterRef(OuterRef("format")), slug=Scope.ALL_TIME)
-    scope: Any = all_time_id or Subquery(own.values("pk"))
-    verdict = Verdict.objects.filter(
-        scope=scope,
-        ended_at=OuterRef("ended_at"),
-        match=OuterRef(match),
-    )
-    return Subquery(verdict.values("reasons"))
+    scope = Value(all_time_id) if all_time_id else Func("format", template=_ALL_TIME_OF_FORMAT)
+    return _Reasons(scope, "ended_at", match, output_field=IntegerField())
+
+
+class _Reasons(Func):
+    """Django's `Subquery` would take longer to build than this takes to run."""
+
+    template = """(SELECT v.reasons FROM ratings_verdict v
+                   WHERE (v.scope_id, v.ended_at, v.match_id) = (%(expressions)s))"""
 
 
 class Career(NamedTuple):
