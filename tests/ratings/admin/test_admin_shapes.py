@@ -87,6 +87,20 @@ def test_a_bad_entry_says_whose_row_is_wrong(enter, second, fields, error):
     assert not Match.objects.exists()
 
 
+def test_a_substitute_is_entered_and_their_part_and_stats_are_fixed(admin_client, anything, enter):
+    red = {"team": "red", "result": "win"}
+    rows = [red | {"player": "a", "part": 0.75}, {"player": "c", "result": "loss"}]
+    substitute = red | {"player": "b", "substitute": "on", "stats": '{"goals": 2}'}
+    assert "The part for &#x27;b&#x27; brings the parts" in enter(*rows, substitute).text
+    assert "b 1000 → 1007" in enter(*rows, substitute | {"part": 0.25}).text
+    post = partial(choose, admin_client, "fix", Match.objects.get())
+    form = as_shown(post())
+    assert "Nothing was changed" in preview_and_apply(post, **form)[1].text
+    preview_and_apply(post, **form | {"part_0": 0.5, "part_2": 0.5, "stats_2": '{"goals": 3}'})
+    assert ratings_of(anything) == {"a": 1020, "b": 1020, "c": 980}
+    assert Participant.objects.get(substitute=True).stats == '{"goals":3}'
+
+
 def test_the_largest_race_can_be_fixed(admin_client, anything):
     runners = [{"player": f"p{n}", "place": n + 1} for n in range(256)]
     record(
@@ -94,7 +108,8 @@ def test_the_largest_race_can_be_fixed(admin_client, anything):
         MatchReport.model_validate({"id": "r", "ended_at": day(1), "participants": runners}),
     )
     post = partial(choose, admin_client, "fix", Match.objects.get())
-    form = {f"{name}_{n}": "" for name in ("result", "team", "score") for n in range(256)}
+    columns = "player", "result", "team", "score", "advantage", "part", "party", "stats"
+    form = {f"{name}_{n}": "" for name in columns for n in range(256)}
     form |= {f"place_{n}": n + 1 for n in range(256)} | {"ended_at_0": "2025-01-02"}
     assert "for &#x27;p7&#x27; is required" in post(step="preview", **form | {"place_7": ""}).text
 
