@@ -23,7 +23,7 @@ PAGE_SIZE = 5000
 
 END: Position = (FOREVER, 0)
 # The parts of a row of `_read`.
-_OF_MATCH, _PLAYER, _SEAT = itemgetter(slice(5)), itemgetter(5), itemgetter(slice(6, None))
+_MATCH, _PLAYER, _SEAT = itemgetter(0), itemgetter(5), itemgetter(slice(6, None))
 
 
 class Setup(NamedTuple):
@@ -172,8 +172,9 @@ def _read(where: str, *params: object) -> list[Played]:
     )
     matches: list[Played] = []
     shared = Memo[tuple, Conditions](_conditions)
-    for (pk, ended_at, duration, kind, voided), group in groupby(rows, _OF_MATCH):
+    for _, group in groupby(rows, _MATCH):
         seats = tuple(group)
+        pk, ended_at, duration, kind, voided = seats[0][:5]
         conditions = shared[kind, voided, *map(_SEAT, seats)]
         matches.append(Played(pk, ended_at, duration, tuple(map(_PLAYER, seats)), conditions))
     return matches
