@@ -130,16 +130,20 @@ def agrees(case):
 
 
 def strengths_agree(ladder, expected):
-    """Ours are whole numbers, so each may be half a point from the table's, and a little more."""
-    ours, wanted = (
-        {row["player"]: row for row in csv.DictReader(text.splitlines())}
-        for text in (run("strengths", ladder, "--csv"), expected.read_text())
-    )
+    """The command shows whole numbers, so this reads the fit that it stores."""
+    from ratings.management.base import format_at
+    from ratings.models import Fit
+
+    run("strengths", ladder)
+    stored = Fit.objects.get(pk=format_at(ladder).all_time_id).rows
+    rows = stored.values("player__external_id", "strength", "margin")
+    ours = {row["player__external_id"]: row for row in rows}
+    wanted = {row["player"]: row for row in csv.DictReader(expected.read_text().splitlines())}
     differing = (ours.keys() ^ wanted.keys()) | {
         player
         for player in ours.keys() & wanted.keys()
         for column in ("strength", "margin")
-        if abs(float(ours[player][column]) - float(wanted[player][column])) > 0.55
+        if abs(ours[player][column] - float(wanted[player][column])) > 0.02
     }
     print(f"{expected.name}: {sorted(differing)[:6] or 'agrees'}")
     return not differing

@@ -15,4 +15,4 @@ def export_finishes(identities: list[int], formats: list[Format], **_: Any) -> S
     snapshots = Snapshot.objects.filter(scope__format__in=formats).values_list("pk", flat=True)
     rows = rows_in(list(snapshots)).filter(player__in=identities)
     where = {**in_scope("snapshot__scope"), "revision": "snapshot__revision"}
-    return {"finishes": listed(rows, "rank rating wins losses draws", **where)}
+    return {"finishes": listed(rows, "rank rating strength wins losses draws", **where)}

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.dispatch import Signal
 from typing_extensions import TypedDict
 
 from ratings.matches.reading import MatchView, describe_fixtures, describe_matches
-from ratings.models import AuditEntry, ClaimRequest, Format, Game, Player, PlayerName
+from ratings.models import AuditEntry, ClaimRequest, Format, Game, Player, PlayerName, Strength
 from ratings.models.fixtures import Fixture
 
 #: The lists in an export, such as `standings`, by name.
@@ -117,6 +117,13 @@ def _sections(
             player.standings.filter(scope__format__in=formats),
             "rating deviation played wins losses draws peak streak best_streak last_played_at",
             **in_scope(),
+        ),
+        "strengths": listed(
+            Strength.objects.filter(
+                fit__scope__format__in=formats, number=F("fit__number"), player=player
+            ),
+            "strength margin played",
+            **in_scope("fit__scope"),
         ),
         "starting_ratings": listed(
             player.starting_ratings.filter(format__in=formats), "rating deviation", **in_format()

@@ -10,7 +10,9 @@ from django.core.management import CommandError
 from django.utils import timezone
 
 from ratings.corrections.rules import change_rules
+from ratings.exporting.player import all_about
 from ratings.models import Fit, Strength
+from ratings.players.identities import get_player
 from ratings.settling.settle import settle
 from ratings.strengths import limits, publishing
 from seasons.closing import amend_season, close_season
@@ -208,6 +210,13 @@ def test_fits_run_outside_any_transaction(client, transactional_db):
     assert table(client) == BY_STRENGTH
     close_season(add_season(arena), now=day(30), **SIGNED)
     assert ranks(arena, ai=True) == BY_STRENGTH
+
+
+def test_a_players_export_has_their_published_strength(arena):
+    games(arena, "ada", "bix", "w", on=14)
+    shown = strengths()["ada"]
+    [exported] = all_about(get_player("ada"))["records"]["strengths"]
+    assert (round(exported["strength"]), exported["played"]) == (shown["strength"], 16)
 
 
 def test_an_empty_format_has_an_empty_fit(client, db):
