@@ -1,6 +1,7 @@
 """The API for listing, scheduling and closing a game's seasons."""
 
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -106,7 +107,7 @@ def edit_season(request: HttpRequest, game: str, slug: str, edits: SeasonEdits) 
             before = {field: str(getattr(season, field)) for field in after}
             vars(season).update(after)
             update_season(season, now=now)
-            details = season.subject | {
+            details: dict[str, Any] = season.subject | {
                 "before": before,
                 "after": {field: str(value) for field, value in after.items()},
             }

@@ -116,7 +116,7 @@ def top_percent(rank: int, total: int) -> str:
 
 
 def ordinal(place: int) -> str:
-    return strip_tags(humanize.ordinal(place))  # French has its ending in <sup>.
+    return strip_tags(str(humanize.ordinal(place)))  # French has its ending in <sup>.
 
 
 def place(side: Side) -> str:
