@@ -22,7 +22,6 @@ from ratings.corrections.impact import Impact
 from ratings.corrections.players import formats_played_by
 from ratings.corrections.voiding import matches_of, preview_void, void_matches
 from ratings.messages.doors import FormDoor
-from ratings.messages.refusals import Conflict
 from ratings.models import Format, Match, Player
 
 
@@ -70,8 +69,6 @@ class FixMatch(PreviewedAction):
         return list(seats), [getattr(self.match, field) for field in fields]
 
     def preview(self, now: datetime) -> str:
-        if not self.match.ended_at:
-            raise Conflict("no_result_to_fix", "This match has no result to fix.")
         rows = list(map(_edit_in_words, edits_of(match=self.match, fix=self.fix, now=now)))
         return what_changes(["Value"], rows) if rows else mark_safe("<p>Nothing would change.</p>")
 

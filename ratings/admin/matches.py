@@ -109,8 +109,6 @@ class MatchAdmin(ReadOnlyAdmin):
         return redirect(f"{log}?id__in={','.join(map(str, own or [0]))}")
 
     def pointless_actions(self, match: Match) -> dict[str, str]:
-        if not match.ended_at:
-            return dict.fromkeys(self.actions, "This match has no result to correct.")
         if not match.voided:
             return {"restore": "This match is not void."}
         # One that is void for another cause can be voided on its own too, so that it stays void.

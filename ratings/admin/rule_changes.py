@@ -54,7 +54,8 @@ class ChangeRules(PreviewedAction):
         return [preview_rules(format=self.format, values=self.values, since=since, now=now)]
 
     def is_long(self, *, is_applying: bool) -> bool:
-        return not is_applying and self.format.matches.order_by()[_QUICK_MATCHES:].exists()
+        matches = self.format.matches.filter(ended_at__gte=BEGINNING)
+        return not is_applying and matches.order_by()[_QUICK_MATCHES:].exists()
 
     def apply(self, signed: AuditArguments) -> str:
         since = self._since(signed["now"])

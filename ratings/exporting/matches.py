@@ -54,7 +54,8 @@ def matches_csv(format: Format) -> Iterator[str]:
     seats = Participant.objects.filter(format=format).aggregate(
         Max("seat"), *map(Count, SHAPE_COLUMNS)
     )
-    used = seats | format.matches.aggregate(*map(Count, DETAIL_COLUMNS))
+    matches = format.matches.filter(ended_at__gte=BEGINNING)
+    used = seats | matches.aggregate(*map(Count, DETAIL_COLUMNS))
     details, shapes = (
         [name for name in names if used[f"{name}__count"]]
         for names in (DETAIL_COLUMNS, SHAPE_COLUMNS)

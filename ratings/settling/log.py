@@ -97,7 +97,7 @@ def read_pages(
 
 def read_matches(match_ids: Iterable[int]) -> list[Played]:
     """In order."""
-    return _read(f"id {db.IN_NUMBERS} AND ended_at IS NOT NULL", db.listed(match_ids))
+    return _read(f"id {db.IN_NUMBERS}", db.listed(match_ids))
 
 
 def next_matches(

@@ -52,12 +52,12 @@ def _about_uneven_sides(matches: list[Played], rules: Rules) -> str:
 
 def _latest_matches(format: Format) -> tuple[list[Played], bool]:
     """Enough to hold a sample, and whether that is all of them."""
-    finished = Match.objects.filter(format=format, ended_at__isnull=False).order_by("-ended_at")
+    log = Match.objects.filter(format=format, ended_at__gte=BEGINNING).order_by("-ended_at")
     # Large matches fill a sample sooner, and the latest few say how large they are.
-    latest = read_matches(finished.values_list("pk", flat=True)[:FEWEST_MATCHES])
+    latest = read_matches(log.values_list("pk", flat=True)[:FEWEST_MATCHES])
     affordable = 2 * _MOST_EFFORT * len(latest) // max(1, sum(map(effort_of, latest)))
     wanted = max(FEWEST_MATCHES, min(MOST_MATCHES, affordable))
-    ends: Any = finished.values_list("ended_at", flat=True)
+    ends: Any = log.values_list("ended_at", flat=True)
     counted = Verdict.objects.filter(scope=format.all_time_id, reasons__lt=1)
     limits = [
         *counted.order_by("-ended_at").values_list("ended_at", flat=True)[wanted : wanted + 1],
