@@ -75,7 +75,7 @@ app.conf.update(
     # Otherwise Celery closes Django's connection before and after every task.
     CELERY_DB_REUSE_MAX=100_000,
     # Each long sweep runs once at a time, so with this many slots the queue's tick finds one free.
-    worker_concurrency=18,
+    worker_concurrency=20,
     # Most slots are idle or waiting, and a process for each would take ten times the memory.
     worker_pool="threads",
     worker_prefetch_multiplier=1,

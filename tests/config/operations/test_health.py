@@ -1,4 +1,6 @@
+from contextlib import nullcontext
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from django.utils import timezone
@@ -22,6 +24,18 @@ def ago(**span):
 def test_every_scheduled_task_exists():
     app.loader.import_default_modules()
     assert set(SWEEP_SECONDS) <= set(app.tasks)
+
+
+def test_long_sweeps_leave_slots_for_the_queue(monkeypatch):
+    """Each lock that a sweep takes can keep one slot busy."""
+    # These are taken only if there is work.
+    locks = {"long-replays-1", "long-replays-2", "decay", "webhooks"}
+    monkeypatch.setattr("ratings.db.lock", lambda name, **_: nullcontext(locks.add(name)))
+    app.loader.import_default_modules()
+    for name in SWEEP_SECONDS:
+        app.tasks[name]()
+    assert app.conf.worker_concurrency - len(locks) >= 2
+    assert f"Long sweeps take at most {len(locks)} " in Path("docs/operating.md").read_text()
 
 
 def test_the_last_tick_is_remembered():
