@@ -24,6 +24,7 @@ from ratings.engine.systems.base import damping, strengths_of, totals_of, varian
 from ratings.engine.systems.glicko import Glicko
 from ratings.engine.vocabulary import Result
 from ratings.matches.reading import MatchView, ParticipantView, seats_in, sides_in
+from ratings.messages.words import with_decimal_mark
 from ratings.models import Format, Player, Scope, Verdict
 from ratings.settling.stored import starts_of
 
@@ -147,12 +148,12 @@ def workings(
                 why_scored(one, side, len(sides)),
                 k,
                 why_this_k(seat, side),
-                *printed_terms(k, share, expected),
+                *map(with_decimal_mark, printed_terms(k, share, expected)),
                 earned,
                 own["change"],
                 own["after"],
                 sqrt(variances[seat]) if is_glicko else None,
-                *factors,
+                *map(with_decimal_mark, factors),
                 side,
                 written,
             )

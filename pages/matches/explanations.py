@@ -14,7 +14,7 @@ from ratings.engine.rules import PairLimit, Rules
 from ratings.engine.sides import Side
 from ratings.engine.vocabulary import Result
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
-from ratings.messages.words import duration, grouped, kind_name, listing, series
+from ratings.messages.words import decimal, duration, grouped, kind_name, listing, series
 from ratings.predicting.predictions import shape_in_words
 
 _MOST_RATINGS_LISTED = 11
@@ -199,8 +199,8 @@ def _exclusion(reason: str, match: MatchView, rules: Rules) -> str:
             return _("Both players left.") if players == 2 else _("Everyone left.")
         case "handicap" if rules.required_handicap is not None:
             return _("The handicaps were {handicaps}, and each must be {required}.").format(
-                handicaps=listing([f"{one['handicap']:g}" for one in match["participants"]]),
-                required=f"{rules.required_handicap:g}",
+                handicaps=listing([decimal(one["handicap"]) for one in match["participants"]]),
+                required=decimal(rules.required_handicap),
             )
         case "too_short" if rules.min_duration:
             return _("It lasted {lasted}, and a match must last at least {least}.").format(

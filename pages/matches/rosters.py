@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from ratings.engine.records import Record
 from ratings.engine.rules import Rules
 from ratings.engine.sides import Seat, Side
+from ratings.messages.words import decimal
 
 
 def strength_sum(
@@ -16,11 +17,13 @@ def strength_sum(
     """Such as `(1000 + 0.4 × 1200) ÷ 1.4 + 120 × log₂ 2 = 1177.14`."""
     parts = {seat: seats[seat].rated_part for seat in side.seats}
     terms = " + ".join(
-        str(records[seat].rating) if part == 1 else f"{part:g} × {records[seat].rating}"
+        str(records[seat].rating) if part == 1 else f"{decimal(part)} × {records[seat].rating}"
         for seat, part in parts.items()
     )
     total = sum(parts.values())
-    written = f"({terms}) ÷ {total:g}" if len(parts) > 1 else str(records[side.seats[0]].rating)
+    written = (
+        f"({terms}) ÷ {decimal(total)}" if len(parts) > 1 else str(records[side.seats[0]].rating)
+    )
     if side.has_advantage and rules.advantage:
         written += _added(rules.advantage)
     if side.starters > 1 and rules.size_advantage:
@@ -42,7 +45,7 @@ def why_part(
         return ""
     if rules.system == "glicko":
         sentence = _("Their weight in the side is u = {part} ÷ {total}.")
-        return sentence.format(part=f"{own:g}", total=f"{sum(parts):g}")
+        return sentence.format(part=decimal(own), total=decimal(sum(parts)))
     if own == max(parts):
         return ""
     return _(
@@ -50,15 +53,15 @@ def why_part(
         "gives {k}."
     ).format(
         whole=rules.k_step(record.played, record.rating).k,
-        part=f"{own:g}",
-        largest=f"{max(parts):g}",
+        part=decimal(own),
+        largest=decimal(max(parts)),
         k=k,
     )
 
 
 def why_relieved(k_before: int, k: int, rules: Rules) -> str:
     return _("A teammate left, so {before} × (1 − {relief}) rounds to {k}.").format(
-        before=k_before, relief=f"{rules.leaver_relief:g}", k=k
+        before=k_before, relief=decimal(rules.leaver_relief), k=k
     )
 
 

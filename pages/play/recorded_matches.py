@@ -15,6 +15,7 @@ from matchmaking.reporting.wording import (
     awaited_in_words,
     named_sides,
 )
+from pages.layout.markup import number
 from pages.play.chosen_sides import sheet_query
 from ratings.engine.sides import sides_of
 from ratings.matches.meetings import Meeting, as_endings, places_of
@@ -81,7 +82,7 @@ def summary_of(meeting: Meeting) -> dict[str, Any]:
     # The score follows the ending, which names the best side first.
     finish = sorted(sides, key=attrgetter("place"))
     scores = [seats[side.seats[0]].score for side in finish]
-    points = "–".join("?" if score is None else f"{score:.15g}" for score in scores)
+    points = "–".join("?" if score is None else number(score) for score in scores)
     source = meeting.match or report
     return {
         "meeting": meeting,

@@ -21,6 +21,7 @@ from ratings.engine.rules import Rules
 from ratings.engine.systems import system_of
 from ratings.engine.tiers import Badges
 from ratings.formats.registry import get_format
+from ratings.messages.words import decimal
 from ratings.predicting.contenders import contenders_in
 
 
@@ -63,7 +64,7 @@ def show_rules(request: HttpRequest, game: str, format: str) -> HttpResponse:
 def _defaults(own: Record, rules: Rules, now: datetime) -> dict[str, Any]:
     """The calculator's first values: a match against others of the player's own rating."""
     [variance] = system_of(rules).variances([own], to_moment(now))
-    deviation = f"{round(sqrt(variance), 2):g}"
+    deviation = decimal(round(sqrt(variance), 2))
     return {
         **dict.fromkeys(["rating", "teammates", "opponent"], own.rating),
         **dict.fromkeys(["deviation", "opponent_deviation"], deviation),

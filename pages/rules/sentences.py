@@ -7,7 +7,7 @@ from django.utils.translation import ngettext
 
 from ratings.engine.rules import KStep, Rules
 from ratings.engine.systems.elo import expected_score
-from ratings.messages.words import duration, grouped, kind_name, listing
+from ratings.messages.words import decimal, duration, grouped, kind_name, listing
 from ratings.predicting.predictions import shape_in_words
 
 
@@ -132,7 +132,7 @@ def _rosters(rules: Rules) -> Iterator[str]:
         yield _(
             "If a teammate who started leaves and you stay, you are spared {share} of any points "
             "that you would lose, unless someone of your own party left."
-        ).format(share=f"{rules.leaver_relief * 100:g}%")
+        ).format(share=f"{decimal(rules.leaver_relief * 100)}%")
 
 
 def _size_advantage(points: int) -> str:
@@ -146,11 +146,11 @@ def _size_advantage(points: int) -> str:
 def _deviations(rules: Rules) -> Iterator[str]:
     if rules.system != "glicko":
         return
-    start = f"{rules.start_deviation:g}"
+    start = decimal(rules.start_deviation)
     yield _(
         "Ratings follow Glicko. Each has a deviation, shown after ±, which says how far off it "
         "may be. It starts at {start}, and each counted match lowers it, down to {least}."
-    ).format(start=start, least=f"{rules.min_deviation:g}")
+    ).format(start=start, least=decimal(rules.min_deviation))
     yield _(
         "Your K follows from your deviation: an unsure rating moves fast, and a sure one slowly."
     )
@@ -161,7 +161,7 @@ def _deviations(rules: Rules) -> Iterator[str]:
         yield _(
             "Each day without a counted match adds {growth} to the square of your "
             "deviation, until the deviation is back at {start}."
-        ).format(growth=f"{rules.drift**2:g}", start=start)
+        ).format(growth=decimal(rules.drift**2), start=start)
     else:
         yield _("Your deviation does not grow while you are away.")
     if rules.season_carry == 1:
@@ -190,7 +190,7 @@ def _eligibility(rules: Rules) -> Iterator[str]:
             if is_duel
             else _("All players must have a handicap of {handicap}.")
         )
-        yield sentence.format(handicap=f"{rules.required_handicap:g}")
+        yield sentence.format(handicap=decimal(rules.required_handicap))
     if rules.min_duration:
         yield _("A match must last at least {time}.").format(time=duration(rules.min_duration))
     if limit := rules.pair_limit:
@@ -235,7 +235,7 @@ def _seasons(rules: Rules) -> Iterator[str]:
             start=start
         )
     else:
-        share = f"{float(rules.season_carry * 100):g}%"
+        share = f"{decimal(float(rules.season_carry * 100))}%"
         yield _(
             "You enter a season keeping {share} of the distance from {start} to your all-time "
             "rating, and the match count starts again."

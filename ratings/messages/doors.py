@@ -2,10 +2,13 @@
 
 from argparse import ArgumentParser
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from django.forms import BaseForm
+from django.utils import dateformat, timezone
 from django.utils.text import capfirst
+from django.utils.translation import gettext as _
 
 from ratings.messages.message import Door, Path, Who
 
@@ -28,6 +31,9 @@ class FormDoor(Door):
 
     def player(self, who: Who) -> str:
         return who.name
+
+    def time(self, when: datetime) -> str:
+        return dateformat.format(timezone.localtime(when), _("j F Y, H:i T"))
 
     def place(self, path: Path) -> str:
         """A form holds one item, so a leading index means nothing to its user."""

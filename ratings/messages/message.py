@@ -7,6 +7,7 @@ by another name. So a sentence never spells out a field or an option. It holds a
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any, NamedTuple, Self, TypeAlias
 
 #: The way to one value of the input, such as `("participants", 0, "player")`.
@@ -39,6 +40,12 @@ class Setting(NamedTuple):
 
     field: str
     value: Any
+
+
+class At(NamedTuple):
+    """A time, which a page gives in the site's zone and the reader's language."""
+
+    when: datetime
 
 
 class Who(NamedTuple):
@@ -99,6 +106,9 @@ class Door:
         """The API gives only the ID, since the name may be one that the key must not read."""
         return who.external_id
 
+    def time(self, when: datetime) -> str:
+        return f"{when.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+
     def place(self, path: Path) -> str:
         return "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in path).lstrip(".")
 
@@ -115,6 +125,8 @@ class Door:
                 return self.name(field)
             case Setting(field, given):
                 return self.setting(field, given)
+            case At(when):
+                return self.time(when)
             case Joined(parts, separator):
                 return separator.join(str(self.word(part)) for part in parts)
             case object(external_id=str(external_id), name=str(name)):

@@ -51,6 +51,11 @@ def with_decimal_mark(figure: str) -> str:
     return figure.replace(".", get_format("DECIMAL_SEPARATOR"))
 
 
+def decimal(value: float) -> str:
+    """Such as 0.4 or 3, with no needless zeros."""
+    return with_decimal_mark(f"{value:g}")
+
+
 def listing(items: Sequence[str]) -> str:
     """Such as "Ann, Bob and Cy"."""
     if len(items) < 2:

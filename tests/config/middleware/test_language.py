@@ -4,12 +4,15 @@ from datetime import UTC, datetime
 import pytest
 from django.test import Client
 from django.utils import timezone, translation
+from django.utils.html import strip_tags
 
 from pages.layout.markup import number, ordinal, short_date
+from ratings.messages.doors import FormDoor
+from ratings.messages.message import At, Message
 from ratings.messages.words import grouped
 from ratings.site.languages import language_of
 from ratings.site.site_settings import configure_site
-from tests.factories import UserFactory, play
+from tests.factories import UserFactory, make_format, play
 
 TABLE, SWITCH = "/games/chess/blitz/", "/accounts/language/"
 
@@ -84,3 +87,20 @@ def test_numbers_ordinals_and_dates_follow_the_language(language, expected):
     with translation.override(language):
         day = short_date(datetime(2025, 3, 2, tzinfo=UTC))
         assert [grouped(12500), number(2.5), ordinal(1), day] == expected
+
+
+def test_a_matchs_arithmetic_and_the_rules_have_the_readers_decimal_mark(db, client):
+    club = make_format(preset="club", min_deviation=47.5)
+    play(club, id="m1")
+    for path, figure in ("matches/m1/", "(1 − 0,5)"), ("rules/", "47,5"):
+        page = client.get(f"/games/{club.path}/{path}", headers={"Accept-Language": "de"})
+        text = strip_tags(page.text)
+        assert figure in text
+        assert not re.findall(r"\d\.\d(?!\d\d\b)", text)  # A point only marks thousands.
+
+
+def test_a_form_gives_a_time_in_the_sites_zone_and_the_api_in_utc():
+    message = Message("example", "{time}", time=At(datetime(2025, 3, 2, 12, 30, tzinfo=UTC)))
+    with translation.override("de"), timezone.override("Europe/Berlin"):
+        assert FormDoor().word(message) == "2. März 2025, 13:30 CET"
+        assert str(message) == "2025-03-02 12:30:00 UTC"

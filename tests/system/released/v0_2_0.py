@@ -15,6 +15,7 @@ from django.utils import timezone
 from filling import UNHURRIED, browser_of, duel, held, pair, press, queue, report, send, signed
 from matchmaking.reporting.claims import dispute_report
 from PIL import Image
+from ratings.accounts.record_requests import ask_for_record
 from ratings.accounts.sharing import share
 from ratings.accounts.site import configure_site
 
@@ -24,7 +25,6 @@ from matchmaking.conduct.restrictions import grant_amnesty, pardon
 from matchmaking.models import Inbox, PartyMember, QueueSettings
 from matchmaking.reporting.recording import PlayedGame, record_game
 from matchmaking.tasks import pair_queues
-from ratings.accounts.record_requests import ask_for_record
 from ratings.corrections.anonymising import anonymise_player
 from ratings.events.tasks import announce_calendar
 from ratings.formats import get_format
