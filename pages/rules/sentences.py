@@ -40,7 +40,9 @@ def _ratings(rules: Rules) -> Iterator[str]:
     ).format(even="50%", favourite=f"{favourite:.0%}", lead=rules.divisor)
     if rules.advantage:
         yield _advantage(rules.advantage).format(points=_points(abs(rules.advantage)))
-    yield _("A win scores 1, a draw 0.5, and a loss or an abandonment 0.")
+    yield _("A win scores 1, a draw {half}, and a loss or an abandonment 0.").format(
+        half=decimal(0.5)
+    )
     yield _(
         "Your rating moves by K times the difference between your score and your expected score, "
         "to the nearest whole number."

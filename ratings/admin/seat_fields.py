@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django import forms
 from pydantic import TypeAdapter, ValidationError
 
-from ratings.admin.slips import Question, question_about
+from ratings.admin.slips import SlipCheck, question_about
 from ratings.corrections.fixing import DETAIL_FIELDS, SEAT_FIELDS
 from ratings.matches.json_input import NotJson, read_json
 from ratings.matches.schema import MAX_DURATION_SECONDS, Metadata, Part, Place, Stats, Text
@@ -90,7 +90,7 @@ class MatchLayout(forms.Form):
     columns = tuple(SEAT_FIELDS)
     folded: Sequence[str] = DETAIL_FIELDS
     seats: Sequence[Any] = ()  # whose each row is
-    question: Question | None = None
+    question: SlipCheck | None = None
 
     def ask_about(self, slips: list[str]) -> None:
         """Hold the form back until its sender has said that these are meant."""

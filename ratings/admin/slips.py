@@ -19,15 +19,15 @@ from ratings.models.names import searchable
 Member = tuple[Player, Mapping[str, Any]]
 
 
-class Question(NamedTuple):
+class SlipCheck(NamedTuple):
     slips: list[str]
     answer: str  # what the form must post to go on, which holds for these slips alone
     is_answered: bool
 
 
-def question_about(slips: list[str], posted: str | None) -> Question | None:
+def question_about(slips: list[str], posted: str | None) -> SlipCheck | None:
     answer = digest(slips)
-    return Question(slips, answer, posted == answer) if slips else None
+    return SlipCheck(slips, answer, posted == answer) if slips else None
 
 
 def slips_in(members: Sequence[Member], rules: Rules) -> list[str]:

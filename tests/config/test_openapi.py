@@ -74,7 +74,8 @@ def test_every_field_of_a_refused_join_is_described(document, server, blitz, clo
     problems.append(post(server, f"{BLITZ}/tickets", player="new").json())
     for problem in problems:
         assert_described(document, "Problem", problem)
-    assert set().union(*problems) == set(document["components"]["schemas"]["Problem"]["properties"])
+    described = set(document["components"]["schemas"]["Problem"]["properties"])
+    assert set().union(*problems) == described - {"undo"}  # Only a tournament's refusal has that.
 
 
 def test_every_type_of_event_is_described(document, server, blitz, clock, tmp_path):

@@ -69,9 +69,8 @@ def test_a_sheet_imported_before_the_zone_was_chosen_is_not_counted_again(blitz,
     (sheet := tmp_path / "games.csv").write_text("Date,Winner,Loser\n2025-01-01,cy,dee\n")
     run("import_matches", "chess/blitz", sheet)
     configure(time_zone="Asia/Tokyo")
-    with pytest.raises(CommandError, match="Add --sync"):
-        run("import_matches", "chess/blitz", sheet)
-    assert Match.objects.count() == 1
+    run("import_matches", "chess/blitz", sheet)
+    assert [match.ended_at for match in Match.objects.all()] == [datetime(2025, 1, 1, tzinfo=UTC)]
 
 
 def test_admin_reads_times_in_it(tokyo, blitz, admin_client):

@@ -24,6 +24,7 @@ SECRET = "Zanzibar"
 OPEN = {
     *("healthz", "metrics", "openapi-json", "openapi-view", "site-colours", "site-logo"),
     *("first-staff", "sign-in-link", "claim-link", "invitation", "password-reset", "unsubscribe"),
+    *("first-restore", "language"),
 }
 SAMPLES = {"game": "chess", "format": "blitz", "player": "ann", "match": "m", "id": "m"}
 SAMPLES |= {"app_label": "ratings"}

@@ -3,7 +3,10 @@ from django.utils import timezone
 
 from ratings.corrections.rules import change_rules
 from ratings.engine.eligibility import Reason, reason_names
+from ratings.fixtures.opening import open_fixture
+from ratings.fixtures.states import move_one
 from ratings.matches.storing import store_results
+from ratings.models.fixtures import Cancellation, FixtureSeat, Origin, State
 from ratings.settling.settle import settle
 from tests.factories import PlayerFactory, make_format, play, record, report
 from tests.pages.helpers import BLITZ, ago, links, rows, season, staff_says, text
@@ -83,9 +86,13 @@ def test_a_result_that_is_not_yet_rated_says_so(client, blitz):
 
 @pytest.mark.parametrize(("status", "said"), [("open", "being played"), ("cancelled", "cancelled")])
 def test_a_match_without_a_result_has_a_page_but_is_in_no_list(client, blitz, status, said):
-    match = blitz.matches.create(external_id="q", status=status, kind="ranked")
-    for seat, player in enumerate(PlayerFactory.create_batch(2)):
-        match.participants.create(seat=seat, player=player, format=blitz)
+    player, other = PlayerFactory.create_batch(2)
+    seats, now = [FixtureSeat(player=player), FixtureSeat(player=other)], timezone.now()
+    fixture = open_fixture(
+        format=blitz, match_id="q", kind="ranked", origin=Origin.QUEUE, seats=seats, now=now
+    )
+    if status == "cancelled":
+        move_one(fixture, State.CANCELLED, now=now, why=Cancellation.TIMED_OUT)
     assert said in explained(client, "q")
     play(blitz, player.external_id, "bob", id="played")
     for url in ("/", f"{BLITZ}last/?excluded=1", f"{BLITZ}players/{player.external_id}/"):

@@ -38,6 +38,7 @@ OTHER_VALUES = {
     "min_deviation": 20,
     "drift": 0,
     "rank_during_placement": False,
+    "rank_by": "strength",
 }
 GLICKO_ONLY = {"start_deviation", "min_deviation", "drift"}
 

@@ -13,7 +13,7 @@ from ratings.models import Player
 
 ROOT = Path(ratings.__file__).parent.parent
 MAKERS = {"Refusal", "Forbidden", "NotFound", "Conflict", "Message", "Invalid"}
-NOT_PLAYERS = {"season", "season.game", "clash", "last", "scope", "heir"}
+NOT_PLAYERS = {"season", "season.game", "clash", "last", "scope", "heir", "sheet"}
 
 
 def bare_names(node):
