@@ -23,7 +23,7 @@ from ratings.db.sql import (
     stream,
     together,
 )
-from ratings.db.transactions import LostRace, atomic_with_retry, snapshot
+from ratings.db.transactions import LostRace, atomic_with_retry, is_deadlock, snapshot
 
 __all__ = [
     "FOR_KEY_SHARE",
@@ -42,6 +42,7 @@ __all__ = [
     "execute",
     "fill",
     "instance",
+    "is_deadlock",
     "let_others_write",
     "listed",
     "listed_pairs",

@@ -18,6 +18,10 @@ class LostRace(Exception):  # noqa: N818
     """Another transaction got there first, so look again."""
 
 
+def is_deadlock(error: OperationalError) -> bool:
+    return isinstance(error.__cause__, psycopg.errors.DeadlockDetected)
+
+
 def atomic_with_retry(work: Callable[[], T]) -> T:
     """Run `work` in a transaction, and run it afresh if it collides with another."""
     for _ in range(_ATTEMPTS - 1):
@@ -27,7 +31,7 @@ def atomic_with_retry(work: Callable[[], T]) -> T:
         except (IntegrityError, LostRace):
             continue
         except OperationalError as error:
-            if not isinstance(error.__cause__, psycopg.errors.DeadlockDetected):
+            if not is_deadlock(error):
                 raise
     with transaction.atomic():
         return work()

@@ -33,6 +33,16 @@ _running: ContextVar[int | None] = ContextVar("job", default=None)
 
 def run_job(pk: int) -> None:
     """Does nothing if the job is running elsewhere, is finished or was cancelled."""
+    try:
+        _attempt(pk)
+    except OperationalError as error:
+        if not db.is_deadlock(error):
+            raise
+        # An erasure rewrites every job's row, so it can deadlock with any other change.
+        run_job(pk)
+
+
+def _attempt(pk: int) -> None:
     unfinished = Job.objects.filter(pk=pk, finished_at=None)
     with db.lock(f"job-{pk % _LOCKS}", wait_seconds=0) as won:
         if not (won and unfinished.update(attempts=F("attempts") + 1)):

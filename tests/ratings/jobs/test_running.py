@@ -4,9 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from unittest.mock import Mock
 
+import psycopg
 import pytest
 from django.contrib.auth.models import Permission, User
-from django.db import connection
+from django.db import OperationalError, connection
 
 from ratings.jobs import functions, running
 from ratings.jobs.functions import job_function
@@ -27,6 +28,15 @@ def _own_functions(db):
 def test_a_job_is_called_with_its_arguments_and_actor():
     add = job_function("test")(lambda job, *, a, b: [job.actor, a + b])
     assert wait_briefly(add.enqueue({"a": 1, "b": 2}, actor="key:1")).outcome == ["key:1", 3]
+
+
+@pytest.mark.parametrize(("deadlocks", "outcome"), [(2, "done"), (3, None)])
+def test_a_job_that_loses_a_deadlock_is_run_again_at_once(deadlocks, outcome):
+    lost = OperationalError()
+    lost.__cause__ = psycopg.errors.DeadlockDetected()
+    call = job_function("test")(Mock(side_effect=[lost] * deadlocks + ["done"]))
+    finished = wait_briefly(call.enqueue({}, actor="kim"))
+    assert (finished.outcome, bool(finished.error)) == (outcome, not outcome)
 
 
 def test_a_long_job_is_left_to_a_worker():
