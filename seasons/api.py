@@ -1,6 +1,7 @@
 """The API of standings and players' cards."""
 
 import time
+from contextlib import nullcontext
 from functools import lru_cache, partial
 from typing import Annotated, NotRequired
 
@@ -28,6 +29,7 @@ from ratings.models import Format, Player
 from ratings.models.site_lease import current_site
 from ratings.players.identities import player_key
 from ratings.tables.base import Table, TableRow
+from ratings.tables.by_tag import TagTable
 from ratings.tables.cards import Card
 from ratings.tables.live import LiveTable
 from seasons.cards import cards_of, rows_of_friends
@@ -46,6 +48,9 @@ class StandingsQuery(BaseModel, frozen=True):
     season: str | None = _SEASON
     revision: int | None = Field(None, ge=1, le=2**15 - 1, description="Default: the latest.")
     ai: bool = Field(False, description="List the AIs instead of the humans.")
+    tag: Text | None = Field(
+        None, description="Such as `country:NO`. Lists and ranks only those who have it."
+    )
     page: int = Field(1, ge=1, le=10**7)
     around: str | None = Field(None, description="A player's ID. Gives the rows around theirs.")
     player: tuple[Text, ...] = Field(
@@ -116,12 +121,19 @@ def _shared_page(format: Format, query: StandingsQuery, version: int, second: in
     `version` and `second` only key the cache. The version changes with any rating, so none is ever
     stale. The second limits how long other changes go unseen: a name, or which season is current.
     """
-    return Fragment(orjson.dumps(_standings(format, query)))
+    # A tag's order and its figures are separate reads, and a result must not come between them.
+    with db.snapshot() if query.tag else nullcontext():
+        return Fragment(orjson.dumps(_standings(format, query)))
 
 
 def _standings(format: Format, query: StandingsQuery) -> Standings:
     choose = partial(
-        choose_table, format, now=timezone.now(), season=query.season, revision=query.revision
+        choose_table,
+        format,
+        now=timezone.now(),
+        season=query.season,
+        revision=query.revision,
+        tag=query.tag,
     )
     table, scope, snapshot, _ = choose(ai=query.ai)
     revision = snapshot.revision if snapshot else None
@@ -149,7 +161,7 @@ def _around(format: Format, table: Table, external_id: str) -> list[TableRow]:
     ):
         return rows
     survivor = player_key(external_id)
-    if isinstance(table, SnapshotTable):
+    if isinstance(table, SnapshotTable | TagTable):
         # A snapshot may still list a merged ID, far from the player whom it now stands for.
         named = Player.objects.get(external_id=external_id).pk
         if named != survivor and (rows := table.around(named)):

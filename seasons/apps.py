@@ -8,7 +8,8 @@ class SeasonsConfig(AppConfig):
 
     def ready(self) -> None:
         import seasons.exporting
-        import seasons.receivers  # noqa: F401
+        import seasons.receivers
+        import seasons.tags  # noqa: F401
         from ratings.tables.versions import tables_changed
         from seasons.staleness import doubt_snapshots
 

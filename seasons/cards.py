@@ -9,6 +9,7 @@ from typing import cast
 
 from ratings.models import Board, Format, Player, Scope
 from ratings.tables.base import Table, TableRow
+from ratings.tables.by_tag import TagTable
 from ratings.tables.cards import Card, live_cards, live_rows
 from seasons.tables import SnapshotTable, choose_table
 
@@ -39,7 +40,7 @@ def rows_of_friends(
     format: Format, table: Table, scope: Scope, external_ids: Collection[str], *, ai: bool
 ) -> tuple[int, list[TableRow]]:
     """How many the table lists, and these players' rows. Those whom it lacks are left out."""
-    if not (table.is_by_strength or isinstance(table, SnapshotTable)):
+    if not (table.is_by_strength or isinstance(table, SnapshotTable | TagTable)):
         return live_rows(format, table, scope.pk, Board.AIS if ai else Board.HUMANS, external_ids)
     players = Player.objects.filter(external_id__among=list(external_ids))
     keys = {survivor or own for own, survivor in players.values_list("pk", "merged_into")}

@@ -13,6 +13,7 @@ from ratings.models import Board, Player, Scope, Standing
 from ratings.models.derived import PLACING
 from ratings.strengths.ordering import Contender, in_order
 from ratings.strengths.publishing import contenders_in
+from ratings.tables.tag_lines import relist
 from ratings.tables.versions import new_version
 from seasons.models import Season, Snapshot, SnapshotRow
 
@@ -56,7 +57,7 @@ def take_snapshot(
     season: Season, scope: Scope, ranking: Ranking, now: datetime, note: str = ""
 ) -> Snapshot:
     """Hidden players are stored too, on the board that would list them if they were shown."""
-    new_version(scope.format_id)
+    renewed = new_version(scope.format_id)
     previous = scope.snapshots.last()
     snapshot = Snapshot.objects.create(
         season=season,
@@ -72,6 +73,8 @@ def take_snapshot(
         counts = snapshot.rows.filter(board=board).values_list("rating").annotate(n=Count("*"))
         snapshot.distributions[str(board.value)] = sorted(counts)
     snapshot.save(update_fields=["distributions"])
+    if renewed.has_tags:
+        relist(scope.pk)
     return snapshot
 
 

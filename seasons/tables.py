@@ -10,9 +10,13 @@ from django.utils.translation import gettext as _
 
 from ratings.engine.rules import Rules
 from ratings.formats.registry import is_slug
-from ratings.messages.refusals import NotFound
+from ratings.matches.schema import has_control_characters
+from ratings.messages.refusals import NotFound, Refusal
 from ratings.models import Board, Format, Game, Scope
+from ratings.models.tags import LIVE
+from ratings.players.tags import split_label
 from ratings.tables.base import FIGURE_FIELDS, Table, TableRow, with_strength
+from ratings.tables.by_tag import TagTable
 from ratings.tables.stacked import live_table
 from seasons.hiding import Gaps, gaps_in, rows_in, shown_identities
 from seasons.models import Snapshot, SnapshotRow
@@ -58,6 +62,9 @@ class SnapshotTable(Table):
 
     def rows_of(self, player_ids: Collection[int]) -> list[TableRow]:
         return list(self._at(entry.position for entry in self._entries(player_ids)).values())
+
+    def listed_as(self, player_ids: Collection[int]) -> Collection[int]:
+        return list(shown_identities(player_ids))
 
     def row_of_each(self, player_ids: Collection[int]) -> dict[int, TableRow]:
         """The one line that stands for each of these players, if they are listed."""
@@ -109,6 +116,10 @@ class Choice(NamedTuple):
     snapshot: Snapshot | None  # the one shown, if the season is closed
     snapshots: list[Snapshot]  # every revision, the original first
 
+    @property
+    def revision(self) -> int:
+        return self.snapshot.revision if self.snapshot else LIVE
+
 
 def no_such_season(game: Game, slug: str) -> NotFound:
     return NotFound(
@@ -157,10 +168,28 @@ def choose_table(
     season: str | None = None,
     ai: bool = False,
     revision: int | None = None,
+    tag: str | None = None,
 ) -> Choice:
-    """A closed season shows its latest snapshot, unless `revision` names another."""
-    scope = find_scope(format, season, now)
+    """A closed season shows its latest snapshot, unless `revision` names another.
+
+    With a `tag`, such as `country:NO`, the table has only those who have it today.
+    """
     board = Board.AIS if ai else Board.HUMANS
+    whole = _whole_table(format, find_scope(format, season, now), board, revision)
+    if not tag:
+        return whole
+    name, value = split_label(tag)
+    if not (name and value) or has_control_characters(tag):
+        raise Refusal(
+            "not_a_tag",
+            _("A tag is a name, a colon and a value, such as country:NO."),
+            field="tag",
+        )
+    table = TagTable(whole.table, whole.scope.pk, whole.revision, board, f"{name}:{value}")
+    return whole._replace(table=table)
+
+
+def _whole_table(format: Format, scope: Scope, board: Board, revision: int | None) -> Choice:
     snapshots = [] if scope.is_all_time else list(scope.snapshots.all())
     shown = [snapshot for snapshot in snapshots if revision in (None, snapshot.revision)]
     if shown:

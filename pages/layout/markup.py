@@ -1,11 +1,13 @@
 """Small pieces of text and markup. Every row of a table repeats them, so they must be quick."""
 
 from datetime import datetime, timedelta
+from decimal import Decimal
 from functools import lru_cache
 
 from django.contrib.humanize.templatetags import humanize
 from django.templatetags.static import static
 from django.utils import dateformat, timezone
+from django.utils.formats import number_format
 from django.utils.html import format_html, strip_tags
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language, ngettext, pgettext_lazy
@@ -127,6 +129,13 @@ def place(side: Side) -> str:
 def number(value: float) -> str:
     """A score as it was given, such as 3 rather than 3.0."""
     return with_decimal_mark(f"{value:.15g}").replace("-", "−")
+
+
+def amount(value: float) -> str:
+    """A total or a mean, grouped in thousands. It has two decimals at most, or four under 1."""
+    places = 4 if abs(value) < 1 else 2
+    shown = Decimal(f"{value:.{places}f}".rstrip("0").rstrip(".")) + 0
+    return number_format(shown, use_l10n=True, force_grouping=True).replace("-", "−")
 
 
 def rank(place: int | None) -> str:

@@ -14,7 +14,7 @@ from seasons.models import Snapshot
 from seasons.tables import CURRENT
 
 # The parameters that survive a change of scope. A page number or a cursor would not make sense.
-_KEPT = ("ai", "excluded", "q")
+_KEPT = ("ai", "excluded", "q", "tag")
 
 
 class ScopePicker(NamedTuple):

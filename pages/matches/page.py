@@ -14,6 +14,7 @@ from pages.layout.scopes import with_closing
 from pages.matches.arithmetic import doubts_before, formula_parts, workings
 from pages.matches.explanations import exclusions
 from pages.matches.lines import figures_in, has_places, score_of, side_score
+from pages.matches.stats import stats_tables
 from ratings.accounts.players import viewing_player
 from ratings.engine.moments import to_moment
 from ratings.engine.sides import Side
@@ -72,6 +73,7 @@ def show_match(request: HttpRequest, game: str, format: str, match: str) -> Http
         "teams": teams,
         "score": score_of([members for _, members in sides]),
         "score_text": score_text_of(view, sides[0][0]),
+        "stats": stats_tables([who for _, members in sides for who in members]),
         "has_places": has_places(view),
         "rules": rules,
         "rules_url": f"{found.get_absolute_url()}rules/{rules_query}",

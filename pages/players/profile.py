@@ -18,6 +18,7 @@ from pages.players.notices import corrections_of
 from pages.players.past_seasons import finishes_of
 from pages.players.standings import entering_season, places_of
 from pages.players.teammates import matches_recalled, rivals_and_partners
+from pages.tables.tags import Tag
 from ratings.engine.rounding import nearest, round_half_away
 from ratings.engine.tiers import Badges
 from ratings.formats.registry import get_format
@@ -25,7 +26,9 @@ from ratings.matches.history import match_history
 from ratings.matches.verdicts import Career, latest_changes
 from ratings.models import Format, Scope, Standing
 from ratings.players.identities import get_player
+from ratings.players.tags import labels_of
 from ratings.predicting.contenders import contenders_in
+from ratings.tables.stats import MAX_TOTALS_SHOWN, totals_of
 from seasons.tables import find_scope
 
 _MATCHES_A_PAGE = 25
@@ -64,6 +67,7 @@ def show_profile(request: HttpRequest, game: str, format: str, player: str) -> H
         "start": start if not (next_cursor or since) else None,
         "start_deviation": start and start.deviation and start.deviation / 100,
         "next_cursor": next_cursor,
+        "tags": [Tag(label) for label in labels_of(who.tags)] if not who.hidden else [],
     }
     if place:
         standing, played = place.standing, career.matches_in(place.standing)
@@ -80,6 +84,8 @@ def show_profile(request: HttpRequest, game: str, format: str, player: str) -> H
         )
         context |= {
             "played": played,
+            "stats": list(totals_of(scope.pk, [who.pk])[who.pk].items()) if found.has_stats else [],
+            "most_stats": MAX_TOTALS_SHOWN,
             "losing_streak": max(0, -standing.streak),
             "win_rate": standing.wins / played,
             "average_opponent": round_half_away(standing.opponent_total, played),

@@ -19,6 +19,7 @@ from pages.tables.page_cache import shared_page
 from pages.tables.places import has_races, with_average_places
 from pages.tables.rows import RowLayout
 from pages.tables.search import rows_matching
+from pages.tables.tags import tag_picker
 from ratings.accounts.players import viewing_player
 from ratings.formats.registry import get_format
 from ratings.models import Board, Format, Player, Scope
@@ -26,6 +27,7 @@ from ratings.models.lookups import find_player_key
 from ratings.strengths.showing import too_large
 from ratings.tables.base import PAGE_SIZE, Table, TableRow
 from ratings.tables.by_strength import StrengthTable
+from ratings.tables.by_tag import TagTable
 from seasons.tables import Choice, SnapshotTable, choose_table, lists_only_ais
 
 #: Printing the first page prints the whole table, if it has at most this many players.
@@ -91,6 +93,7 @@ def _table_page(request: HttpRequest, found: Format, now: datetime) -> HttpRespo
         "is_amended": is_amended,
         "missed_closing": not choice.snapshot and _is_closed(found, choice.scope, now),
         "ai": ai,
+        "tags": tag_picker(found, choice, ai=ai),
         "has_ais": has_ais,
         "layout": layout,
         "sought": sought,
@@ -112,8 +115,8 @@ def _table_page(request: HttpRequest, found: Format, now: datetime) -> HttpRespo
         "your_page": (position or 0) // size + 1,
         "chart": histogram(distribution, table.badges, you["rating"] if you else None),
     }
-    if isinstance(table, StrengthTable):
-        context |= {"fit": table.fit, "is_fresh": table.fit.is_fresh(found, now)}
+    if isinstance(whole := table.whole if isinstance(table, TagTable) else table, StrengthTable):
+        context |= {"fit": whole.fit, "is_fresh": whole.fit.is_fresh(found, now)}
     elif found.rules.rank_by == "strength" and not choice.snapshot:
         context["too_large"] = str(too_large())
     return render(request, "pages/tables/league_table.html", context)
@@ -122,7 +125,9 @@ def _table_page(request: HttpRequest, found: Format, now: datetime) -> HttpRespo
 def _shown_table(request: HttpRequest, format: Format, now: datetime) -> tuple[Choice, bool]:
     """The table, and whether it is the AIs'. Theirs is the default if no human is listed."""
     season, revision = season_asked(request, format, now), whole_number(request, "revision")
-    choose = partial(choose_table, format, now=now, season=season, revision=revision)
+    choose = partial(
+        choose_table, format, now=now, season=season, revision=revision, tag=request.GET.get("tag")
+    )
     choice = choose(ai=_wants_ais(request))
     if "ai" not in request.GET and lists_only_ais(format, choice.table, choose):
         return choose(ai=True), True
@@ -147,10 +152,16 @@ def _wants_ais(request: HttpRequest) -> bool:
 
 
 def _beside_the_original(rows: list[TableRow], choice: Choice, ai: bool) -> list[dict[str, Any]]:
-    original = SnapshotTable(choice.snapshots[0], Board.AIS if ai else Board.HUMANS)
+    first, board = choice.snapshots[0], Board.AIS if ai else Board.HUMANS
+    original = SnapshotTable(first, board)
     players = Player.objects.filter(external_id__in=[row["player"] for row in rows])
     keys = dict(players.values_list("external_id", "pk"))
     was = original.row_of_each(keys.values())
+    if isinstance(choice.table, TagTable):
+        tagged = TagTable(original, choice.scope.pk, first.revision, board, choice.table.tag)
+        ranks = {row["player"]: row["rank"] for row in tagged.rows_of(keys.values())}
+        for row in was.values():
+            row["rank"] = ranks.get(row["player"])
     return [
         {**row, "original_rank": old and old["rank"], "original_rating": old and old["rating"]}
         for row in rows

@@ -6,12 +6,15 @@ from ratings.models import Board, Standing
 from ratings.models.derived import PLACING
 from ratings.players.search import Listing, search_players
 from ratings.tables.base import PAGE_SIZE, TableRow
+from ratings.tables.by_tag import TagTable
 from seasons.hiding import rows_in, shown_identities
 from seasons.models import Snapshot
 from seasons.tables import Choice
 
 
 def rows_matching(text: str, choice: Choice, *, ai: bool) -> list[TableRow]:
+    if isinstance(table := choice.table, TagTable):
+        return table.rows_of(search_players(text, PAGE_SIZE, Listing(table.lines(), table.among)))
     board = Board.AIS if ai else Board.HUMANS
     listing = _final(choice.snapshot, board) if choice.snapshot else _live(choice.scope.pk, board)
     return choice.table.rows_of(search_players(text, PAGE_SIZE, listing))

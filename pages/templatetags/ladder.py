@@ -17,6 +17,7 @@ from ratings.models import DirtyMark, Format
 register = template.Library()
 
 register.filter("ago", markup.ago)
+register.filter("amount", markup.amount)
 register.filter("and_more", markup.and_more)
 register.filter("badge", markup.badge)
 register.filter("change", markup.change)

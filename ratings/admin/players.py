@@ -33,9 +33,11 @@ from ratings.corrections.players import (
     check_kind,
 )
 from ratings.corrections.renaming import RENAME
+from ratings.corrections.tagging import tag_player
 from ratings.corrections.void_causes import cause_of
 from ratings.journal.audit import audit
 from ratings.matches.schema import Text
+from ratings.matches.tag_schema import Tags
 from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
 from ratings.messages.validation import faults_in
@@ -43,11 +45,46 @@ from ratings.models import Player
 from ratings.models.names import searchable
 from ratings.players.identities import check_not_erased, check_not_merged, remember_names
 from ratings.players.search import search_players
+from ratings.players.tags import MAX_TAG_NAME, MAX_TAG_VALUE, MAX_TAGS, split_label
 
 _FOUND = 200
 
 
+class TagsField(forms.CharField):
+    """A tag on each line, as `name: value`."""
+
+    widget = forms.Textarea({"rows": 3})
+
+    def clean(self, value: Any) -> dict[str, str]:
+        lines = [line for line in super().clean(value).splitlines() if line.strip()]
+        pairs = list(map(split_label, lines))
+        if not all(map(all, pairs)):
+            raise forms.ValidationError("Write each tag as a name, a colon and a value.")
+        if len(tags := dict(pairs)) < len(pairs):
+            raise forms.ValidationError("A player has one value for each name.")
+        try:
+            return TypeAdapter(Tags).validate_python(tags)
+        except ValidationError as error:
+            problem = FormDoor().word(faults_in(error)[0].message)
+            raise forms.ValidationError(f"This {problem}.") from None
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return (initial or "").splitlines() != (data or "").splitlines()
+
+
 class PlayerForm(forms.ModelForm):
+    tag_lines = TagsField(
+        label="Tags",
+        required=False,
+        help_text=f"One on each line, such as “country: NO”. Each tag has a table of its own. Up "
+        f"to {MAX_TAGS}, with names of up to {MAX_TAG_NAME} characters and values of up to "
+        f"{MAX_TAG_VALUE}.",
+    )
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.initial["tag_lines"] = _tag_lines(self.instance)
+
     def clean(self) -> None:
         super().clean()
         data = self.cleaned_data
@@ -60,6 +97,10 @@ class PlayerForm(forms.ModelForm):
             self.add_error("ai_level", "To make an AI a human, use “Correct their kind”.")
         if (owner := data.get("owner")) and owner.is_ai:
             self.add_error("owner", "An owner must be a human.")
+
+
+def _tag_lines(player: Player) -> str:
+    return "\n".join(f"{name}: {value}" for name, value in sorted((player.tags or {}).items()))
 
 
 class MergeForm(ReasonForm):
@@ -132,15 +173,23 @@ class PlayerAdmin(StaffAdmin):
                 f"The name “{obj.name}” was in use already, so people may confuse its bearers. "
                 "Choose another, or merge the players if they are one person.",
             )
-        changed = [*form.changed_data, "folded_name"]
+        changed = [*(name for name in form.changed_data if name != "tag_lines"), "folded_name"]
         if change and "name" in changed and "keeps_name" not in changed:
             obj.keeps_name = True
             changed.append("keeps_name")
         obj.save(update_fields=changed if change else None)
+        actor, reason = request.user.get_username(), "Edited in admin."
+        if "tag_lines" in form.changed_data:
+            tags = form.cleaned_data["tag_lines"]
+            tag_player(player=obj, tags=tags, actor=actor, reason=reason, now=timezone.now())
         if change and {"name", "keeps_name"} & {*form.changed_data}:
             remember_names([(obj.pk, form.initial["name"], obj.name)])
-            actor = request.user.get_username()
-            audit(RENAME, actor=actor, reason="Edited in admin.", now=timezone.now(), player=obj)
+            audit(RENAME, actor=actor, reason=reason, now=timezone.now(), player=obj)
+
+    @admin.display(description="Tags")
+    def tag_lines(self, player: Player) -> str:
+        """For staff who may only look."""
+        return _tag_lines(player)
 
     def ratings(self, player: Player) -> str:
         standings = player.standings.all()

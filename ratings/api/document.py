@@ -24,7 +24,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "join_queue": {"player": "ann", "name": "Ann"},
     "cancel_open_match": {"requeue": True},
     "make_sign_in_link": {"player": "ann"},
-    "rename_player": {"name": "Annie"},
+    "rename_player": {"name": "Annie", "tags": {"country": "NO"}},
 }
 _PATH_EXAMPLES = {"game": "chess", "format": "blitz"}
 #: Reads need no key on a public site, but one shows more, and a private site demands it.

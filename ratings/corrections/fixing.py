@@ -18,6 +18,7 @@ from ratings.journal.audit import audit
 from ratings.journal.dirty_marks import fixed_matches, mark_dirty, read_marks
 from ratings.journal.signals import players_replaced
 from ratings.matches.schema import metadata_json, stats_json, stored_part
+from ratings.matches.stat_totals import hold_and_resum, note_stats
 from ratings.matches.storing import duration_faults, time_faults
 from ratings.matches.verdicts import verdicts_at
 from ratings.messages.message import Fault, Message, Who
@@ -154,6 +155,10 @@ def fix_match(*, match: Match, fix: Fix, actor: str, reason: str, now: datetime)
         cause = Cause.FIX if _has_been_rated(match.format_id, old.played) else Cause.RESULT
         for end in sorted({old.played.ended_at, new.played.ended_at}):
             mark_dirty(match.format_id, end, cause, now, match_ids=[match.pk])
+    if any(new.unrated["stats"]):
+        note_stats(match.format_id)
+    if any(old.unrated["stats"] + new.unrated["stats"]):
+        hold_and_resum(match.format_id, [match.pk])
     follow_correction([match.pk], Correction.FIX, now)
     edited = [name for name in DETAIL_FIELDS if new.details[name] != old.details[name]]
     edited += ["stats"] if new.unrated["stats"] != old.unrated["stats"] else []

@@ -10,6 +10,7 @@ from ratings import db
 from ratings.corrections.careers import first_match_of, mark_matches_of
 from ratings.corrections.impact import Impact, impact_of
 from ratings.corrections.starting import store_starts
+from ratings.corrections.tagging import relist_players, store_tags
 from ratings.corrections.twins import drop_twins, twins_in_merge
 from ratings.corrections.voiding import matches_of
 from ratings.engine.records import Played, Start
@@ -21,6 +22,7 @@ from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Cause, Format, Participant, Player
 from ratings.models.players import SELF_REGISTERED
 from ratings.players.identities import check_not_merged, hold_identities
+from ratings.players.tags import MAX_TAGS
 from ratings.settling.log import read_matches
 from ratings.settling.preview import WhatIf
 
@@ -70,10 +72,19 @@ def _merge(
         into.introduced_by_id = source.introduced_by_id
     into.save(update_fields=["user", "introduced_by"])
     into.aliases.update(hidden=into.hidden)
+    if into.tags or source.tags:
+        store_tags(into, _merged_tags(source, into))
     follow_merge(source, into, now)
     players_merged.send(Player, player=into, now=now)
     details: dict[str, Any] = {"merged": source.pk, "matches_moved": moved}
     audit("merge players", actor=actor, reason=reason, now=now, player=into, **details)
+
+
+def _merged_tags(source: Player, into: Player) -> dict[str, str]:
+    """The survivor keeps their own, and takes those of other names while there is room."""
+    own = into.tags or {}
+    others = [tag for tag in sorted((source.tags or {}).items()) if tag[0] not in own]
+    return own | dict(others[: MAX_TAGS - len(own)])
 
 
 def _inherited_starts(source: Player, into: Player) -> dict[Format, Start]:
@@ -140,7 +151,7 @@ def hide_player(
     *, player: Player, actor: str, reason: str, now: datetime, hidden: bool = True
 ) -> None:
     """Take a player off the tables, or put them back. Their matches still count."""
-    hold_identities(player)
+    identities = hold_identities(player)
     audit(
         "hide player" if hidden else "show player",
         actor=actor,
@@ -151,6 +162,8 @@ def hide_player(
     # Snapshots know a merged player by the identities that they had then.
     player.identities.update(hidden=hidden)
     player.hidden = hidden
+    if player.tags:
+        relist_players([one.pk for one in identities])
     for format in formats_played_by(player):
         mark_dirty(format.pk, NO_MATCHES, Cause.LISTING, now, player_id=player.pk)
 

@@ -6,11 +6,12 @@ from operator import itemgetter
 from typing import Any
 
 import orjson
-from django.db.models import Count, Max
+from django.db.models import Count, Max, TextField
+from django.db.models.functions import Cast
 
 from ratings.engine.moments import BEGINNING, to_datetime
 from ratings.exporting.text import csv_lines, json_lines
-from ratings.models import Format, Participant
+from ratings.models import Format, Participant, StartingRating
 from ratings.models.fields import as_moment
 
 MATCH_COLUMNS = ("id", "ended_at", "kind", "duration", "voided", "untimed")
@@ -18,6 +19,7 @@ PARTICIPANT_COLUMNS = ("player", "name", "result", "handicap", "ai_level", "owne
 # A CSV has each of these only if it is ever filled.
 DETAIL_COLUMNS = ("started_at", "pool", "region", "score_text", "event", "metadata")
 SHAPE_COLUMNS = ("team", "place", "advantage", "score", "substitute", "part", "party", "stats")
+TAGS_COLUMN = "tags"
 START_COLUMNS = ("starting_rating", "starting_deviation")
 # Each field of an exported item, and where a participant's row finds it.
 _OF_MATCH: dict[str, Any] = {
@@ -26,7 +28,7 @@ _OF_MATCH: dict[str, Any] = {
     **{name: f"match__{name}" for name in ("kind", "duration", "voided", *DETAIL_COLUMNS)},
     "started_at": as_moment("match__started_at"),
 }
-_OF_PARTICIPANT = {
+_OF_PARTICIPANT: dict[str, Any] = {
     "player": "player__external_id",
     "result": "result",
     "name": "player__name",
@@ -34,10 +36,11 @@ _OF_PARTICIPANT = {
     "ai_level": "ai_level",
     "owner": "player__owner__external_id",
     "hidden": "player__hidden",
+    TAGS_COLUMN: Cast("player__tags", TextField()),
     **{name: name for name in SHAPE_COLUMNS},
 }
 _OF_START = {
-    **{name: _OF_PARTICIPANT[name] for name in ("player", "name", "owner", "hidden")},
+    **{name: _OF_PARTICIPANT[name] for name in ("player", "name", "owner", "hidden", TAGS_COLUMN)},
     "ai_level": "player__ai_level",
     "starting_rating": "rating",
     "starting_deviation": "deviation",
@@ -46,7 +49,7 @@ _DEFAULTS = {"result": "", "voided": False, "handicap": 1, "hidden": False}
 
 
 def matches_jsonl(format: Format) -> Iterator[str]:
-    return json_lines(chain(_starts(format), map(_with_nested_json, _finished_matches(format))))
+    return json_lines(map(_with_nested_json, chain(_starts(format), _finished_matches(format))))
 
 
 def matches_csv(format: Format) -> Iterator[str]:
@@ -65,7 +68,7 @@ def matches_csv(format: Format) -> Iterator[str]:
         *details,
         *(START_COLUMNS if format.starting_ratings.exists() else ()),
     ]
-    of_seat = [*PARTICIPANT_COLUMNS, *shapes]
+    of_seat = [*PARTICIPANT_COLUMNS, *shapes, *[TAGS_COLUMN] * _has_tagged_players(format)]
     header = csv_header(max(2, (seats["seat__max"] or 0) + 1), of_match, of_seat)
 
     def cells(item: dict[str, Any]) -> list[Any]:
@@ -84,6 +87,13 @@ def csv_header(
     return [*of_match, *(f"{column}_{seat}" for seat in range(1, seats + 1) for column in of_seat)]
 
 
+def _has_tagged_players(format: Format) -> bool:
+    return format.has_tags and any(
+        rows.filter(format=format, player__tags__isnull=False).exists()
+        for rows in (Participant.objects, StartingRating.objects)
+    )
+
+
 def _starts(format: Format) -> Iterator[dict[str, Any]]:
     starts = format.starting_ratings.order_by("player__external_id")
     for row in starts.values_list(*_OF_START.values()).iterator(5000):
@@ -96,9 +106,9 @@ def _starts(format: Format) -> Iterator[dict[str, Any]]:
 def _with_nested_json(item: dict[str, Any]) -> dict[str, Any]:
     if "metadata" in item:
         item["metadata"] = orjson.Fragment(item["metadata"])
-    for participant in item["participants"]:
-        if "stats" in participant:
-            participant["stats"] = orjson.Fragment(participant["stats"])
+    for participant in item.get("participants", [item]):
+        for name in participant.keys() & {"stats", TAGS_COLUMN}:
+            participant[name] = orjson.Fragment(participant[name])
     return item
 
 

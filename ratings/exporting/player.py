@@ -9,8 +9,19 @@ from django.dispatch import Signal
 from typing_extensions import TypedDict
 
 from ratings.matches.reading import MatchView, describe_fixtures, describe_matches
-from ratings.models import AuditEntry, ClaimRequest, Format, Game, Player, PlayerName, Strength
+from ratings.models import (
+    AuditEntry,
+    ClaimRequest,
+    Format,
+    Game,
+    Player,
+    PlayerName,
+    Scope,
+    StatTotal,
+    Strength,
+)
 from ratings.models.fixtures import Fixture
+from ratings.tables.stats import total_from
 
 #: The lists in an export, such as `standings`, by name.
 Sections = dict[str, list[dict[str, Any]]]
@@ -36,6 +47,7 @@ class PlayerExport(TypedDict):
     ai_level: int | None
     owner: str | None
     hidden: bool
+    tags: dict[str, str]
     has_account: bool
     formats: list[FormatHistory]
     records: Sections
@@ -61,6 +73,7 @@ def all_about(
         "ai_level": player.ai_level,
         "owner": player.owner.external_id if player.owner else None,
         "hidden": player.hidden,
+        "tags": player.tags or {},
         "has_account": player.user_id is not None,
         "formats": [history for history in histories if history["matches"]],
         "records": sections,
@@ -125,6 +138,15 @@ def _sections(
             "strength margin played",
             **in_scope("fit__scope"),
         ),
+        "stats": listed(
+            StatTotal.objects.filter(
+                scope__in=Scope.objects.filter(format__in=formats), player=player
+            ),
+            "matches",
+            stat="name",
+            total="billionths",
+            **in_scope(),
+        ),
         "starting_ratings": listed(
             player.starting_ratings.filter(format__in=formats), "rating deviation", **in_format()
         ),
@@ -138,6 +160,8 @@ def _sections(
     }
     for row in (*sections["standings"], *sections["starting_ratings"]):
         row["deviation"] = row["deviation"] and row["deviation"] / 100
+    for row in sections["stats"]:
+        row["total"] = total_from(row["total"])
     return sections
 
 

@@ -96,7 +96,12 @@ def create_format(*, game: str, slug: str, rules: Rules, now: datetime, name: st
     format = Format(game=owner, slug=slug, name=name or title_of(slug))
     format.set_rulebook(Rulebook([(BEGINNING, rules)]))
     format.save()
-    Settlement.objects.create(format=format, decayed_until=now, ranked_from=rules.ranked_from)
+    Settlement.objects.create(
+        format=format,
+        decayed_until=now,
+        ranked_from=rules.ranked_from,
+        has_tags=Settlement.objects.filter(has_tags=True).exists(),
+    )
     new_version(format.pk)
     # Every format of a game has the same scopes, so any one of the others is the pattern.
     pattern = Scope.objects.filter(format=owner.formats.exclude(pk=format.pk).first())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import product
 from sys import intern
 from typing import Any
 
@@ -26,6 +27,7 @@ from ratings.importing.headers import squash
 from ratings.matches.checked import NO_DETAILS, Entrant
 from ratings.matches.json_input import NotJson, read_json
 from ratings.matches.schema import Input, MatchReport, ParticipantReport, Text, Time
+from ratings.matches.tag_schema import Tags
 from ratings.messages.message import Invalid, Message
 from ratings.messages.validation import faults_in
 
@@ -40,6 +42,7 @@ class _FiledStart(Input):
     ai_level: int | None = Field(None, ge=0, le=1000)
     owner: Text | None = None
     hidden: bool = False
+    tags: Tags | None = None
 
     def add_to(self, reading: Reading, line: int) -> None:
         entrant = Entrant(self.player, "", name=self.name, ai_level=self.ai_level, owner=self.owner)
@@ -48,10 +51,13 @@ class _FiledStart(Input):
         )
         if self.hidden:
             reading.hidden.add(self.player)
+        if self.tags:
+            reading.tags[self.player] = self.tags
 
 
 class _FiledParticipant(ParticipantReport):
     hidden: bool = False
+    tags: Tags | None = None
 
 
 class _FiledMatch(MatchReport):
@@ -92,6 +98,7 @@ def read_items(items: Iterable[tuple[int, Any]]) -> Reading:
         entrants = tuple([shared[entrant] for entrant in report.entrants])
         details = NO_DETAILS if report.details == NO_DETAILS else report.details
         reading.hidden.update(p.player for p in match.participants if p.hidden)
+        reading.tags.update((p.player, p.tags) for p in match.participants if p.tags)
         entry = UntimedEntry if match.untimed else Entry
         reading.entries.append(
             entry(
@@ -128,7 +135,7 @@ def exported_items(header: Row, rows: Iterable[Row]) -> Iterator[tuple[int, Any]
         return [(column, names.index(name)) for column, name in wanted if name in names]
 
     of_match = places([*export.MATCH_COLUMNS, *export.DETAIL_COLUMNS, *export.START_COLUMNS])
-    of_seat = [*export.PARTICIPANT_COLUMNS, *export.SHAPE_COLUMNS]
+    of_seat = [*export.PARTICIPANT_COLUMNS, *export.SHAPE_COLUMNS, export.TAGS_COLUMN]
     of_entrants = [places(of_seat, seat) for seat in range(1, seats + 1)]
     for line, row in rows:
         if line > header_line and "".join(row).strip():
@@ -137,7 +144,7 @@ def exported_items(header: Row, rows: Iterable[Row]) -> Iterator[tuple[int, Any]
                 {column: as_written(row[index]) for column, index in columns if row[index]}
                 for columns in (of_match, *of_entrants)
             )
-            for item, column in (match, "metadata"), *((one, "stats") for one in entrants):
+            for item, column in (match, "metadata"), *product(entrants, ("stats", "tags")):
                 if column in item:
                     with suppress(NotJson):  # left as text, it is refused as no object
                         item[column] = read_json(item[column])

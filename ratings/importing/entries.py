@@ -147,6 +147,8 @@ class Reading:
     placeholders: dict[int, list[str]] = field(default_factory=dict)
     #: The IDs of the players whom an export says are hidden.
     hidden: set[str] = field(default_factory=set)
+    #: The tags that an export gives, by the player's ID.
+    tags: dict[str, dict[str, str]] = field(default_factory=dict)
     #: How the file was understood.
     notes: list[Message] = field(default_factory=list)
     #: Whether players are named as people type, rather than by exact ID.

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import ProtectedError
 
 from ratings import db
+from ratings.corrections.tagging import tag_newcomers
 from ratings.corrections.voiding import void_matches
 from ratings.engine.moments import Moment, to_datetime, to_moment
 from ratings.fixtures.following import rename_matches
@@ -28,7 +29,18 @@ from ratings.journal.dirty_marks import NO_MATCHES, mark_dirty
 from ratings.journal.outbox import emit
 from ratings.matches.storing import MATCHES, store_imported
 from ratings.messages.refusals import Refusal
-from ratings.models import Cause, Event, Format, Game, Import, Match, Participant, Player, Verdict
+from ratings.models import (
+    Cause,
+    Event,
+    Format,
+    Game,
+    Import,
+    Match,
+    Participant,
+    Player,
+    SummedStats,
+    Verdict,
+)
 from ratings.models.fixtures import Fixture
 from ratings.models.players import MAX_ID_LENGTH
 from ratings.settling.settle import ladder_lock
@@ -125,6 +137,7 @@ def _carry_out(
         import_.save(update_fields=["last_own_player", "is_unfinished", "replaced_starts"])
         brought = Player.objects.filter(pk__gt=import_.last_earlier_player)
         brought.filter(external_id__among=plan.reading.hidden).update(hidden=True)
+        tag_newcomers(brought, plan.reading.tags)
 
         counts: dict[str, Any] = {
             "import_id": import_.pk,
@@ -230,8 +243,9 @@ def _reorder(format: Format, moment: Moment | None, before: dict[str, list[str]]
     moved = dict(zip(map(keys.__getitem__, order), MATCHES.new_ids(len(order)), strict=True))
     scope_ids = list(format.scopes.values_list("pk", flat=True))
     verdicts = Verdict.objects.filter(scope__in=scope_ids, ended_at=to_datetime(moment or 0))
+    summed = SummedStats.objects.filter(scope__in=scope_ids)
     for old, fresh in moved.items():
         Match.objects.filter(pk=old).update(id=fresh)
-        for rows in Participant.objects.all(), Fixture.objects.all(), verdicts:
+        for rows in Participant.objects.all(), Fixture.objects.all(), verdicts, summed:
             rows.filter(match=old).update(match=fresh)
     return moved

@@ -16,7 +16,9 @@ from ratings.models.jobs import Job
 from ratings.models.matches import Match, Participant, StartingRating
 from ratings.models.players import Player, PlayerName
 from ratings.models.settling import Cause, DirtyMark, Notice, Settlement
+from ratings.models.stats import StatTotal, SummedStats
 from ratings.models.strengths import Fit, Strength
+from ratings.models.tags import TagLevelCount, TagLine, TagTieCount, TagTotal
 
 __all__ = [
     "AccountLanguage",
@@ -51,7 +53,13 @@ __all__ = [
     "SiteSettings",
     "Standing",
     "StartingRating",
+    "StatTotal",
     "Strength",
+    "SummedStats",
+    "TagLevelCount",
+    "TagLine",
+    "TagTieCount",
+    "TagTotal",
     "TieCount",
     "TwinRow",
     "Upload",

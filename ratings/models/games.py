@@ -63,6 +63,14 @@ class Format(models.Model):
         return self.settlement.version
 
     @cached_property
+    def has_stats(self) -> bool:
+        return self.settlement.has_stats
+
+    @cached_property
+    def has_tags(self) -> bool:
+        return self.settlement.has_tags
+
+    @cached_property
     def all_time_id(self) -> int:
         return self.scopes.get(slug=Scope.ALL_TIME).pk
 

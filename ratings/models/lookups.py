@@ -31,8 +31,9 @@ _KEY_COLUMNS = ("id", "game_id", "name", "prefix", "is_trusted", *PERMISSIONS.va
 
 
 def find_format(game: str, slug: str) -> Format | None:
-    for game_id, game_name, pk, name, rules, all_time_id, version in db.shared_query(
-        """SELECT g.id, g.name, f.id, f.name, f.rule_history, s.id, t.version
+    for game_id, game_name, pk, name, rules, all_time_id, version, *flags in db.shared_query(
+        """SELECT g.id, g.name, f.id, f.name, f.rule_history, s.id, t.version,
+                  t.has_stats, t.has_tags
            FROM ratings_game g CROSS JOIN ratings_format f CROSS JOIN ratings_scope s
            CROSS JOIN ratings_settlement t
            WHERE g.slug = %s AND f.game_id = g.id AND f.slug = %s
@@ -45,6 +46,7 @@ def find_format(game: str, slug: str) -> Format | None:
         )
         format.game = db.instance(Game, id=game_id, slug=game, name=game_name)
         format.all_time_id, format.tables_version = all_time_id, version
+        format.has_stats, format.has_tags = map(bool, flags)
         return format
     return None
 

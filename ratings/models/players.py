@@ -50,6 +50,8 @@ class Player(models.Model):
         verbose_name="account",
     )
     hidden = models.BooleanField(db_default=False, default=False, editable=False)
+    # Such as {"country": "NO"}, or null for none. Only `corrections.tagging` may change them.
+    tags = models.JSONField(null=True, editable=False)
     # The row outlives a merge, so that results sent under the old ID reach the right player.
     merged_into = models.ForeignKey(
         "self", models.PROTECT, null=True, editable=False, related_name="aliases", db_index=False

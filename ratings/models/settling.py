@@ -57,6 +57,10 @@ class Settlement(models.Model):
     ranked_from = models.IntegerField(default=0)
     # New with every write to the format's tables. Random, so that a restore cannot repeat one.
     version = models.BigIntegerField(default=0)
+    # Set when the site's first tag is given, and when the format's first stats are stored. Until
+    # then, nothing is spent on either.
+    has_tags = models.BooleanField(db_default=False, default=False)
+    has_stats = models.BooleanField(db_default=False, default=False)
     replayed = models.BigIntegerField(default=0)
     to_replay = models.BigIntegerField(default=0)  # 0 unless a long replay is under way
     # While long work goes on aside, the moment from which results are still rated. See `aside`.

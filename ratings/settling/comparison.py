@@ -111,6 +111,8 @@ class Comparison:
         theirs, ours = unpack(old.changes), unpack(new.changes)
         players = [p for p in theirs.keys() | ours.keys() if theirs.get(p) != ours.get(p)]
         rewrite.replaced += [(old.scope_id, player) for player in players if player in theirs]
+        if theirs.keys() != ours.keys() or bool(old.reasons) != bool(new.reasons):
+            rewrite.reseated.append(old.match_id)
         if not self.thorough:
             self._note_affected(old.scope_id, players, old.ended_at)
         return bool(players) or old != new._replace(changes=old.changes)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 
 from ratings import db, models
 from ratings.engine.packing import PackedVerdict
-from ratings.engine.records import Verdict
+from ratings.engine.records import Verdict, fields_of
 from ratings.models import Notice, RatingCount, Standing, TieCount
 from ratings.settling.rows import NoticeRow, StandingRow
 
@@ -14,6 +14,7 @@ STANDINGS = db.Bulk(Standing, StandingRow._fields, key_length=2)
 _RATING_COUNTS = db.Bulk(RatingCount, "scope_id board rating players", key_length=3)
 _TIE_COUNTS = db.Bulk(TieCount, "scope_id board rating block players", key_length=4)
 _NOTICES = db.Bulk(Notice, NoticeRow._fields, key_length=4)
+_judgement = fields_of(PackedVerdict, "match_id", "reasons")
 
 
 @dataclass
@@ -32,13 +33,21 @@ class Rewrite:
     tie_counts: Counter[db.Row] = field(default_factory=Counter)
     # The scope and player of each stored change that these verdicts replace or remove.
     replaced: list[tuple[int, int]] = field(default_factory=list)
+    # The keys of the matches whose revised or stale verdicts no longer count for the same players.
+    reseated: list[int] = field(default_factory=list)
 
     @property
     def standings(self) -> list[StandingRow]:
         return self.added_standings + self.revised_standings
 
     def __len__(self) -> int:
-        return sum(len(getattr(self, part.name)) for part in fields(self)) - len(self.replaced)
+        notes = len(self.replaced) + len(self.reseated)
+        return sum(len(getattr(self, part.name)) for part in fields(self)) - notes
+
+    def recounted_matches(self) -> set[int]:
+        """The keys of those that begin or cease to count for someone, in some scope."""
+        new = map(_judgement, self.first_verdicts + self.added_verdicts)
+        return {match_id for match_id, reasons in new if not reasons}.union(self.reseated)
 
     def extend(self, other: "Rewrite") -> None:
         for part in fields(self):

@@ -16,6 +16,7 @@ from ratings.journal.dirty_marks import (
     mark_dirty,
     read_marks,
 )
+from ratings.matches.stat_totals import hold_and_resum, rebuild_totals, resum
 from ratings.models import Cause, DirtyMark, Scope, Settlement, Standing, Verdict
 from ratings.settling.announcing import Announcer
 from ratings.settling.comparison import Comparison, miscounts
@@ -23,6 +24,7 @@ from ratings.settling.memory import sparing_pages_from_collection
 from ratings.settling.replay import Replay, Step
 from ratings.settling.rewrite import Rewrite
 from ratings.settling.spool import Spool
+from ratings.tables.tag_lines import rebuild_tag_tables, relist_standings
 from ratings.tables.versions import new_version
 
 #: A replay that rewrites more rows than this commits in pieces, to let results in between. The
@@ -108,6 +110,8 @@ class Run:
 
         with transaction.atomic():
             self._write_pending()
+            if Cause.REPAIR in self.comparison.causes:
+                self._rebuild_tags_and_stats()
             if self._is_in_pieces or self.comparison.causes - {Cause.RESULT}:
                 # A fit of strengths depends on facts that may have moved no standing.
                 new_version(self.setup.format_id)
@@ -146,8 +150,23 @@ class Run:
         pending, self._pending = self._pending, Rewrite()
         self.announcer.before_writing(pending)
         pending.write()
-        if pending.standings or pending.stale_standings or Cause.REPAIR in self.comparison.causes:
-            new_version(self.setup.format_id)
+        format_id, standings = self.setup.format_id, pending.standings + pending.stale_standings
+        if standings or Cause.REPAIR in self.comparison.causes:
+            renewed = new_version(format_id)
+            if renewed.has_tags:
+                relist_standings((row.scope_id, row.player_id) for row in standings)
+            if renewed.has_stats:
+                resum(format_id, pending.recounted_matches())
+        elif recounted := pending.recounted_matches():
+            hold_and_resum(format_id, recounted)
+
+    def _rebuild_tags_and_stats(self) -> None:
+        renewed = new_version(self.setup.format_id)
+        if renewed.has_tags:
+            for scope_id in self.replay.records:
+                rebuild_tag_tables(scope_id)
+        if renewed.has_stats:
+            rebuild_totals(self.setup.format_id)
 
     def _reveal_seasons(self) -> None:
         """Unless one was created or given other dates after this run began."""

@@ -12,7 +12,8 @@ from ratings.engine.moments import BEGINNING, to_moment
 from ratings.engine.packing import PackedVerdict
 from ratings.engine.records import fields_of
 from ratings.journal.dirty_marks import changed_matches, earliest, mark_dirty, read_marks
-from ratings.models import Cause, Format, Match, Player, Scope
+from ratings.matches.stat_totals import wrong_totals
+from ratings.models import Cause, Format, Match, Player, Scope, Settlement
 from ratings.models.settling import ARRIVALS
 from ratings.settling import log, stored
 from ratings.settling.comparison import Comparison, miscounts
@@ -22,6 +23,7 @@ from ratings.settling.replay import Replay, Step
 from ratings.settling.rewrite import Rewrite
 from ratings.settling.settle import OnProgress, ladder_lock, settle, settle_under_lock
 from ratings.tables.orphans import count_orphans, forget_scope, lost_scopes
+from ratings.tables.tag_lines import wrong_tags
 
 MAX_EXAMPLES = 20
 _BAD_VERDICT = "the verdict on match {} in {} is wrong or missing"
@@ -115,7 +117,18 @@ def _compare(format: Format, now: datetime, just_voided: Container[int]) -> Find
         findings.add(_differences(comparison.of_stored(scope_id, standings)))
     for scope_id in replay.records:
         findings.add(_differences(miscounts(scope_id)))
+    findings.add(_wrong_tags_and_stats(format, replay.records))
     return findings
+
+
+def _wrong_tags_and_stats(format: Format, scope_ids: Iterable[int]) -> Iterator[tuple]:
+    settlement = Settlement.objects.get(format=format)
+    for scope_id in scope_ids if settlement.has_tags else ():
+        for tag in wrong_tags(scope_id):
+            literal = tag.replace("{", "{{").replace("}", "}}")
+            yield f"the table of the tag {literal} in {{}} is wrong", (Scope, scope_id)
+    for scope_id, player_id in wrong_totals(format.pk) if settlement.has_stats else ():
+        yield "the stats of {} in {} are summed wrongly", (Player, player_id), (Scope, scope_id)
 
 
 def _differences(rewrite: Rewrite) -> Iterator[tuple]:

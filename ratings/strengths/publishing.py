@@ -15,7 +15,8 @@ from ratings.models import Board, DirtyMark, Fit, Format, Scope, Settlement, Str
 from ratings.models.derived import PLACING
 from ratings.strengths.limits import TooLargeError
 from ratings.strengths.ordering import Contender, in_order, rank_ranges
-from ratings.tables.versions import new_version
+from ratings.tables.tag_lines import relist
+from ratings.tables.versions import new_version_with_same_fits
 
 if TYPE_CHECKING:
     from ratings.strengths.scopes import Fitted, ScopeLog
@@ -135,11 +136,9 @@ def _in_pieces(rows: Iterator[db.Row]) -> Iterator[list[db.Row]]:
 
 @transaction.atomic
 def _publish(fit: Fit, format_id: int, *, is_in_tables: bool) -> None:
-    if not is_in_tables:
-        fit.save(force_update=True)
-        return
-    # The tables change, so their caches need a new version. It must leave fresh fits fresh.
-    before = Settlement.objects.select_for_update().get(format=format_id).version
+    settlement = Settlement.objects.select_for_update(no_key=True).get(format=format_id)
     fit.save(force_update=True)
-    fresh = Fit.objects.filter(scope__format=format_id, version=before)
-    fresh.update(version=new_version(format_id))
+    if settlement.has_tags:
+        relist(fit.pk, only_live=True)
+    if is_in_tables:
+        new_version_with_same_fits(format_id)

@@ -95,6 +95,10 @@ class Table(ABC):
     def distribution(self) -> list[tuple[int, int]]:
         """Each rating held, ascending, with the number of players who hold it."""
 
+    def listed_as(self, player_ids: Collection[int]) -> Collection[int]:
+        """The keys under which these players may be listed."""
+        return player_ids
+
     def page(self, number: int) -> list[TableRow]:
         return self.rows((number - 1) * PAGE_SIZE, PAGE_SIZE)
 

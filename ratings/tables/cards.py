@@ -13,6 +13,7 @@ from ratings.models.derived import PLACING
 from ratings.tables.base import OF_PLAYER, STANDING_COLUMNS, Table, TableRow, with_strength
 from ratings.tables.by_strength import FittedPlace, StrengthTable, fitted_places
 from ratings.tables.counts import counts_at
+from ratings.tables.stats import StatSummary, totals_of
 
 # An ID that was merged away stands for the survivor. Outer joins hold the planner to this order.
 _ASKED = f"""ratings_player asked
@@ -39,6 +40,7 @@ class Card(TableRow):
     streak: int | None
     best_streak: int | None
     last_played_at: datetime | None
+    stats: dict[str, StatSummary] | None
 
 
 def live_cards(
@@ -53,9 +55,10 @@ def live_cards(
         scope_id,
         db.listed(external_ids),
     )
-    fitted = None
+    fitted, keys = None, [key for _, key, *_ in rows]
     if isinstance(table, StrengthTable):
-        fitted = fitted_places([table.fit], [key for _, key, *_ in rows])
+        fitted = fitted_places([table.fit], keys)
+    totals = totals_of(scope_id, keys) if format.has_stats else {}
     for asked, key, board, rating, played, peak, streak, best_streak, last_played, *figures in rows:
         row = table.row(None, figures)
         if fitted is not None:
@@ -72,6 +75,7 @@ def live_cards(
             "streak": streak,
             "best_streak": best_streak,
             "last_played_at": to_datetime(last_played),
+            "stats": totals.get(key, {}),
         }
     return cards
 

@@ -11,9 +11,12 @@ from ratings.models import (
     RatingCount,
     Scope,
     Standing,
+    StatTotal,
+    SummedStats,
     TieCount,
     Verdict,
 )
+from ratings.tables.tag_lines import tag_rows
 
 
 @transaction.atomic
@@ -32,8 +35,8 @@ def lost_scopes(format: Format) -> list[int]:
 
 def count_orphans(scope_id: int) -> int:
     """The rows left in a deleted scope, apart from counts of zero, which are harmless."""
-    verdicts, standings, *counts = (rows.filter(scope=scope_id) for rows in _derived())
-    return verdicts.count() + standings.count() + sum(c.exclude(players=0).count() for c in counts)
+    left = (rows.filter(scope=scope_id) for rows in _derived())
+    return sum((r.exclude(players=0) if hasattr(r.model, "players") else r).count() for r in left)
 
 
 def _derived() -> list[QuerySet]:
@@ -43,6 +46,9 @@ def _derived() -> list[QuerySet]:
         Standing.objects.filter(board__isnull=False),
         RatingCount.objects.all(),
         TieCount.objects.all(),
+        StatTotal.objects.all(),
+        SummedStats.objects.all(),
+        *tag_rows(),
     ]
 
 

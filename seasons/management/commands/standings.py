@@ -25,6 +25,7 @@ class Command(base.Command):
         parser.add_argument(
             "--ai", action="store_true", help="list the AIs, even if there are humans"
         )
+        parser.add_argument("--tag", metavar="NAME:VALUE", help="only those who have this tag")
         shape = parser.add_mutually_exclusive_group()
         shape.add_argument("--csv", action="store_true")
         shape.add_argument("--json", action="store_true")
@@ -33,7 +34,9 @@ class Command(base.Command):
         format = base.format_at(path)
         self.settle(format)
         now, season, revision = timezone.now(), options["season"], options["revision"]
-        choose = partial(choose_table, now=now, season=season, revision=revision)
+        choose = partial(
+            choose_table, now=now, season=season, revision=revision, tag=options["tag"]
+        )
         choice = choose(format, ai=options["ai"])
         is_fitted = format.rules.rank_by == "strength" and not choice.snapshot
         if is_fitted:

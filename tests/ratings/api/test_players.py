@@ -26,7 +26,12 @@ def rename(server, name, player="ann"):
 
 def test_a_new_name_outlasts_a_late_result(blitz, server):
     play(blitz, at=day(1))
-    assert rename(server, "Annie").json() == {"player": "ann", "name": "Annie", "ai_level": None}
+    assert rename(server, "Annie").json() == {
+        "player": "ann",
+        "name": "Annie",
+        "ai_level": None,
+        "tags": {},
+    }
     play(blitz, {"player": "ann", "name": "Old"}, at=day(2))
     assert (get_player("ann").name, get_player("ann").folded_name) == ("Annie", "annie")
     assert fault(rename(server, "a\nb")) == (422, "name")
@@ -102,8 +107,8 @@ def test_every_table_that_names_a_player_is_exported_or_known_not_to_be():
     exported = "AuditEntry Notice Participant Player Restriction SnapshotRow"
     exported += " Standing StartingRating Ticket Ban PartyMember ClaimRequest FixtureSeat"
     exported += " PlayerName PlayerReport"
-    exported += " Challenge Member Tournament"
-    only_pointers = "DirtyMark Event Note PlayerLink"
+    exported += " Challenge Member Tournament Strength StatTotal"
+    only_pointers = "DirtyMark Event Note PlayerLink SummedStats TagLine"
     relations = [f for f in Player._meta.get_fields(include_hidden=True) if f.auto_created]
     naming = {f.related_model.__name__ for f in relations if f.related_model}
     assert naming == {*exported.split(), *only_pointers.split()}
