@@ -280,7 +280,7 @@ def finish_uploads(users, old, has_files):
     if has_files:
         wait_for(lambda: users.api("go/uploaded", "matches").json()["items"], "the upload", 30)
     else:  # A backup leaves them out, and staff are told.
-        wait_for(lambda: "Cannot read" in users.page("staff", pages["confirmed"]), "a refusal", 30)
+        wait_for(lambda: "is gone" in users.page("staff", pages["confirmed"]), "a refusal", 30)
 
 
 def finish_what_0_2_0_brought(users, old):
