@@ -23,11 +23,12 @@ from ratings.tables.tag_lines import figure_at, is_ranked_level, of_players
 
 _ROWS_AT_ONCE = 1000
 _ABOVE_ALL = 2**62
+# `IS NOT NULL` lets PostgreSQL use the partial index: see `IndexFor`.
 _IN_ORDER = """
     SELECT t.level, t.player_id, who.external_id
     FROM (SELECT level, player_id FROM ratings_tagline
           WHERE scope_id = %s AND revision = %s AND ordering = %s AND board = %s AND tag = %s
-            AND (level, player_id) < (%s, %s)
+            AND level IS NOT NULL AND (level, player_id) < (%s, %s)
           ORDER BY level DESC, player_id DESC {window}) t
     JOIN ratings_player who ON who.id = t.player_id
     ORDER BY t.level DESC, t.player_id DESC"""
