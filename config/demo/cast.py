@@ -70,6 +70,14 @@ def _humans() -> list[Character]:
 HUMANS = _humans()
 #: The player whom a visitor can be.
 SAMPLE_PLAYER = HUMANS[0]
+_COUNTRIES = ("Brazil", "Canada", "India", "Japan", "Kenya", "Norway", "Poland")
+_CLUBS = ("Harbour", "Hilltop", "Old Town")
+#: By the player's ID. Every other player is in a club.
+TAGS = {
+    human.id: {"country": _COUNTRIES[n % len(_COUNTRIES)]}
+    | ({} if n % 2 else {"club": _CLUBS[n % len(_CLUBS)]})
+    for n, human in enumerate(HUMANS)
+}
 AIS = [
     Character("demo:ai:1", "Sprout", 650, 6, ai_level=1),
     Character("demo:ai:2", "Apprentice", 850, 5, ai_level=2),
@@ -124,5 +132,18 @@ def play_out_sides(sides: Sequence[Sequence[Character]], dice: random.Random) ->
         if len(sides) == 2:
             result, score = ("win", 10) if place == 1 else ("loss", dice.randint(2, 9))
             ending = {"team": team, "result": result, "score": score}
-        participants += [{"player": c.id, "name": c.name, **ending} for c in side]
+        stats = _football_stats(ending["score"], dice) if "score" in ending else [None] * len(side)
+        participants += [
+            {"player": c.id, "name": c.name, **ending, "stats": own}
+            for c, own in zip(side, stats, strict=True)
+        ]
     return participants
+
+
+def _football_stats(goals: int, dice: random.Random) -> list[Any]:
+    """A forward's and a defender's."""
+    from_the_back = dice.randint(0, goals // 2)
+    return [
+        {"goals": goals - from_the_back, "shots": goals + dice.randint(3, 14)},
+        {"goals": from_the_back, "shots": from_the_back + 3, "saves": dice.randint(4, 19)},
+    ]

@@ -21,11 +21,12 @@ from config.demo.cast import (
     play_out_sides,
 )
 from config.demo.tournaments import create_tournaments
+from ratings.corrections.tagging import tag_newcomers
 from ratings.engine.rules import Rules
 from ratings.formats.registry import create_format
 from ratings.matches.schema import MatchReport
 from ratings.matches.storing import store_results
-from ratings.models import Format, Game, Import
+from ratings.models import Format, Game, Import, Player
 from ratings.settling.settle import settle
 from seasons.closing import close_season
 from seasons.models import Season
@@ -67,6 +68,7 @@ def _create(now: datetime) -> None:
             format=format, file_name="Generated history", added=len(reports)
         )
         store_results(format=format, reports=reports, now=now, imported_by=source)
+    tag_newcomers(Player.objects.all(), cast.TAGS)
     for game in Game.objects.all():
         for n in range(1, _SEASONS + 1):
             create_season(
