@@ -12,7 +12,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError, Valida
 from ninja.operation import Operation
 from ninja.parser import Parser
 
-from matchmaking.api import bans, open_matches, tickets
+from matchmaking.api import bans, open_matches, rosters, tickets
 from matchmaking.tournaments.api import entrants, rounds, tournaments
 from ratings.api import accounts, corrections, events, games, matches, players, predictions
 from ratings.api.document import polish
@@ -79,6 +79,7 @@ _ROUTERS = (
     events.router,
     tickets.router,
     open_matches.router,
+    rosters.router,
     bans.router,
     tournaments.router,
     entrants.router,

@@ -14,6 +14,7 @@ class MatchmakingConfig(AppConfig):
         "matchmaking.view_abandonment",
         "matchmaking.view_amnesty",
         "matchmaking.view_ban",
+        "matchmaking.view_noshow",
         "matchmaking.view_openmatch",
         "matchmaking.view_playerreport",
         "matchmaking.view_queue",

@@ -31,6 +31,13 @@ def export_queueing(
         format=OuterRef("format"), match__external_id=OuterRef("match"), seat=OuterRef("seat")
     )
     played = player.participations.filter(format__in=formats).values("match__external_id")
+    absences = FixtureSeat.objects.filter(player__in=identities, no_show_at__isnull=False)
+    missed = absences.filter(
+        fixture__format=OuterRef("format"),
+        fixture__external_id=OuterRef("match"),
+        seat=OuterRef("seat"),
+    )
+    pardons = Pardon.objects.filter(format__in=formats)
 
     kinds: dict[str, tuple[QuerySet, str]] = {
         "restrictions": (
@@ -38,7 +45,7 @@ def export_queueing(
             "match strikes starts_at ends_at status",
         ),
         "pardons": (
-            Pardon.objects.filter(Exists(seats), format__in=formats, match__in=played),
+            pardons.filter(Q(Exists(seats), match__in=played) | Exists(missed)),
             "match",
         ),
         "parties": (PartyMember.objects.filter(**theirs), "roles seen_at"),
@@ -69,6 +76,8 @@ def export_queueing(
         "reported_results": listed(
             rosters.filter(fixture__report__isnull=False), "result place score", **_OF_FIXTURE
         ),
+        "no_shows": listed(rosters.filter(no_show_at__isnull=False), "no_show_at", **_OF_FIXTURE),
+        "releases": listed(rosters.filter(released_at__isnull=False), "released_at", **_OF_FIXTURE),
         "bans": listed(
             bans.filter(Q(game__in=games) | Q(game=None)),
             "created_at until lifted_at",

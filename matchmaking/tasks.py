@@ -22,8 +22,9 @@ def pair_queues(now: datetime) -> None:
     """Make matches. It costs one query while nobody waits, and two while nobody can be matched."""
     for format, has_checks in formats_due(now):
         # With one pass at a time, matches commit in the order of their keys. So a server that
-        # pages through the open matches by key misses none.
-        with isolated(format), db.lock(f"queue-{format.pk}", wait_seconds=0) as won:
+        # pages through the open matches by key misses none. A server that opens a match holds
+        # the lock too, for a moment, which is why the pass waits a little.
+        with isolated(format), db.lock(f"queue-{format.pk}", wait_seconds=0.2) as won:
             if won and has_checks:
                 conclude_checks(format, now)
             if won:

@@ -14,6 +14,9 @@ from ratings.corrections.introductions import of_other_games
 from ratings.live.deferred import Deferred
 from ratings.models import ApiKey
 
+#: The game names the fields of these as it likes.
+_FREE_FORM = ("metadata", "stats", "connection", "attributes", "regions", "party_roles")
+
 
 def withhold_names(response: HttpResponse, key: ApiKey) -> HttpResponse:
     """A player whom another game introduced gets their ID for a name."""
@@ -56,5 +59,5 @@ def _named_players(value: Any) -> Iterator[dict[str, Any]]:
         if "player" in value and "name" in value:
             yield value
         for field, item in value.items():
-            if field not in ("metadata", "stats"):  # The game names their fields as it likes.
+            if field not in _FREE_FORM:
                 yield from _named_players(item)

@@ -1,5 +1,6 @@
 """Abandonments, the restrictions that follow, and pardons."""
 
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -16,8 +17,8 @@ from matchmaking.conduct.restrictions import (
     pardon,
     withdraw_amnesty,
 )
-from matchmaking.conduct.strikes import abandonments
-from matchmaking.models import Abandonment, Amnesty, Restriction
+from matchmaking.conduct.strikes import abandonments, no_shows
+from matchmaking.models import Abandonment, Amnesty, NoShow, Restriction
 from ratings.admin.confirm import ReasonForm, confirm, one_at_a_time, signed_by
 from ratings.admin.display import FormatFilter
 from ratings.admin.fields import TimeField
@@ -46,7 +47,7 @@ class RestrictionAdmin(ActionAdmin):
 
         intro = (
             "These players can queue again at once. Their strikes still count towards the next "
-            "restriction: to take one back, pardon it under Abandonments."
+            "restriction: to take one back, pardon it under Abandonments or No-shows."
         )
         subject = sorted(restrictions.values_list("pk", flat=True))
         return confirm(
@@ -64,6 +65,9 @@ class AbandonmentAdmin(ActionAdmin):
     search_fields = ["external_id__exact", "participants__player__name"]
     ordering = ["-ended_at"]
     actions = ["pardon_some"]
+    pardon_intro = (
+        "The strike is taken back, with any restriction it caused. The match is still lost."
+    )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         seats = abandonments(timezone.now())
@@ -84,7 +88,7 @@ class AbandonmentAdmin(ActionAdmin):
     @admin.action(description="Pardon", permissions=["act"])
     def pardon_some(self, request: HttpRequest, matches: QuerySet) -> HttpResponse:
         seats = {
-            f"{match.pk}:{seat.seat}": seat
+            f"{match.pk}:{seat.seat}": (seat, match)
             for match in matches
             for seat in match.leavers
             if not seat.is_pardoned
@@ -92,17 +96,40 @@ class AbandonmentAdmin(ActionAdmin):
 
         class PardonForm(ReasonForm):
             whom = forms.MultipleChoiceField(
-                choices=[(key, f"{seat.player} in {seat.match}") for key, seat in seats.items()],
+                choices=[
+                    (key, f"{seat.player} in {match}") for key, (seat, match) in seats.items()
+                ],
                 initial=list(seats),
                 widget=forms.CheckboxSelectMultiple,
             )
 
         def apply(data: dict[str, Any]) -> str:
-            pardoned = pardon([seats[key] for key in data["whom"]], **signed_by(request, data))
-            return f"Pardoned {plural(pardoned, 'abandonment')}."
+            pardoned = pardon([seats[key][0] for key in data["whom"]], **signed_by(request, data))
+            return f"Pardoned {plural(pardoned, str(self.opts.verbose_name))}."
 
-        intro = "The strike is taken back, with any restriction it caused. The match is still lost."
+        intro = self.pardon_intro
         return confirm(self, request, title="Pardon", intro=intro, form=PardonForm, apply=apply)
+
+
+@admin.register(NoShow)
+class NoShowAdmin(AbandonmentAdmin):
+    list_display = ["missed_by", "format", "cancelled_at", "external_id"]
+    search_fields = ["external_id__exact", "seats__player__name"]
+    ordering = ["-changed_at"]
+    pardon_intro = "The strike is taken back, with any restriction it caused."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        seats = no_shows(timezone.now())
+        leavers = Prefetch("seats", seats.select_related("player"), to_attr="leavers")
+        fixtures = NoShow.objects.filter(pk__in=seats.values("fixture"))
+        return fixtures.select_related("format__game").prefetch_related(leavers)
+
+    def missed_by(self, fixture: NoShow) -> str:
+        return self.left_by(fixture)
+
+    @admin.display(ordering="changed_at")
+    def cancelled_at(self, fixture: NoShow) -> datetime:
+        return fixture.changed_at
 
 
 class AmnestyForm(ReasonForm):

@@ -7,8 +7,10 @@ from django.utils import timezone
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 
+from matchmaking.api.open_matches import Page
 from matchmaking.models import Answer, Mode, Ticket
-from matchmaking.queue.reading import TicketView, describe_ticket
+from matchmaking.queue import reading
+from matchmaking.queue.reading import Tickets, TicketView, describe_ticket
 from matchmaking.queue.ready_check import answer_check
 from matchmaking.queue.roles import MAX_ROLES
 from matchmaking.queue.terms import MAX_ATTRIBUTES
@@ -59,6 +61,10 @@ class WhoAnswers(Input):
     player: Text | None = Field(None, description="One member. Without it, the whole party.")
 
 
+class TicketsQuery(Page):
+    status: Ticket.Status | None = None
+
+
 class WhoseTicket(BaseModel):
     player: Text
     mode: Mode | None = None
@@ -80,6 +86,19 @@ def join(request: HttpRequest, game: str, format: str, asked: TicketRequest) -> 
         format=own_format(request, game, format), now=now, **asked.model_dump(exclude_none=True)
     )
     return respond(describe_ticket(ticket, now), 201 if is_new else 200)
+
+
+@router.get(f"{FORMAT}/tickets", response={200: Tickets, **PROBLEMS})
+def list_tickets(
+    request: HttpRequest, game: str, format: str, query: Annotated[TicketsQuery, Query()]
+) -> HttpResponse:
+    """The oldest first, with those that ended in the last day unless a `status` is given."""
+    found, now = own_format(request, game, format), timezone.now()
+    return respond(
+        reading.list_tickets(
+            found, status=query.status, after=query.cursor, limit=query.limit, now=now
+        )
+    )
 
 
 @router.get(

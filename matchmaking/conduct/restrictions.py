@@ -8,13 +8,14 @@ from django.db import transaction
 from django.db.models import Q
 
 from matchmaking.conduct.penalties import LADDER
-from matchmaking.conduct.strikes import Strike, earliest_end, read_strikes
+from matchmaking.conduct.strikes import Strike, absent_since, earliest_end, read_strikes
 from matchmaking.models import Amnesty, EndReason, Mode, Pardon, Restriction, Ticket
 from ratings.engine.vocabulary import Result
 from ratings.journal.audit import audit
 from ratings.journal.outbox import emit
 from ratings.messages.refusals import Refusal
 from ratings.models import Event, Game, Participant
+from ratings.models.fixtures import FixtureSeat
 
 Status = Restriction.Status
 
@@ -27,7 +28,10 @@ def follow_strikes(now: datetime) -> None:
         result=Result.ABANDONED.value, ended_at__gte=earliest_end(now - max(LADDER))
     )
     restricted = set()
-    suspects = Q(player__in=lately_left.values("player"))
+    lately_absent = absent_since(now - max(LADDER)).order_by()
+    suspects = Q(
+        player__in=lately_left.order_by().values("player").union(lately_absent.values("player"))
+    )
     for (player_id, game_id), strikes in read_strikes(suspects, now).items():
         for strike in strikes:
             if strike.restricts(now):
@@ -98,12 +102,15 @@ def lift_restrictions(
     return lifted
 
 
-def pardon(seats: Iterable[Participant], *, actor: str, reason: str, now: datetime) -> int:
-    """Take back the strikes for these abandonments. The matches are still lost."""
+def pardon(
+    seats: Iterable[Participant | FixtureSeat], *, actor: str, reason: str, now: datetime
+) -> int:
+    """Take back the strikes for these abandonments or no-shows. A lost match stays lost."""
     pardoned = 0
     with transaction.atomic():
         for seat in seats:
-            about: dict[str, Any] = {"format": seat.format, "match": seat.match.external_id}
+            match = seat.match if isinstance(seat, Participant) else seat.fixture
+            about: dict[str, Any] = {"format": match.format, "match": match.external_id}
             _, is_new = Pardon.objects.get_or_create(seat=seat.seat, **about)
             if is_new:
                 pardoned += 1

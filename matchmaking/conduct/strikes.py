@@ -1,20 +1,22 @@
-"""A strike is a ranked match that a player left.
+"""A strike is a ranked match that a player left, or that was cancelled as they did not come.
 
-Strikes are not stored. They are read from the match log, so they follow voids, corrections and
-merges.
+Strikes are not stored. They are read from the match log and the rosters, so they follow voids,
+corrections and merges.
 """
 
 from collections import defaultdict
 from datetime import datetime, timedelta
+from operator import itemgetter
 from typing import NamedTuple
 
-from django.db.models import Exists, Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, Min, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from matchmaking.conduct.penalties import HORIZON, MEMORY, penalty, strike_numbers
 from matchmaking.models import Amnesty, Pardon, PlayerReport, Restriction
 from ratings.engine.vocabulary import Kind, Result
 from ratings.models import Participant
+from ratings.models.fixtures import FixtureSeat, State
 
 #: A ruling that takes longer than this may bring no strike.
 LONGEST_DISPUTE = timedelta(days=30)
@@ -49,7 +51,25 @@ class Conduct(NamedTuple):
 
 
 def _same_seat() -> Q:
-    return Q(format=OuterRef("format"), match=OuterRef("match__external_id"), seat=OuterRef("seat"))
+    return Q(format=OuterRef("format_key"), match=OuterRef("match_name"), seat=OuterRef("seat"))
+
+
+def _is_pardoned(moment: str) -> Q:
+    """For seats with the names of `_placed_by`. An amnesty goes by their field `moment`."""
+    amnesties = Amnesty.objects.filter(
+        game=OuterRef("game_key"), starts_at__lte=OuterRef(moment), ends_at__gte=OuterRef(moment)
+    )
+    return Exists(Pardon.objects.filter(_same_seat())) | Exists(amnesties)
+
+
+def _placed_by(format: str, match: str) -> dict[str, F]:
+    """The same names for where a seat is, whether it is a match's or a fixture's."""
+    return {
+        "format_key": F(format),
+        "game_key": F(f"{format}__game"),
+        "match_name": F(f"{match}__external_id"),
+        "match_key": F(match),
+    }
 
 
 def earliest_end(struck_after: datetime) -> datetime:
@@ -63,38 +83,55 @@ def _left_lately(now: datetime) -> QuerySet[Participant]:
     return Participant.objects.filter(result=Result.ABANDONED.value, ended_at__gte=since)
 
 
+def absent_since(since: datetime) -> QuerySet[FixtureSeat]:
+    return FixtureSeat.objects.filter(no_show_at__isnull=False, no_show_at__gte=since)
+
+
+def no_shows(now: datetime) -> QuerySet:
+    """Like `abandonments`, for those who did not come. A late result replaces these strikes."""
+    seats = absent_since(now - HORIZON).filter(
+        fixture__kind=Kind.RANKED.value, fixture__state=State.CANCELLED
+    )
+    return seats.annotate(
+        **_placed_by("fixture__format", "fixture"),
+        struck_at=F("no_show_at"),
+        is_pardoned=_is_pardoned("no_show_at"),
+    )
+
+
 def abandonments(now: datetime) -> QuerySet:
     """The seats left in ranked matches that still matter, each with `struck_at` and `is_pardoned`.
 
     Imported matches are history, whatever dates their file gave or lacked.
     """
-    amnesties = Amnesty.objects.filter(
-        game=OuterRef("format__game"),
-        starts_at__lte=OuterRef("ended_at"),
-        ends_at__gte=OuterRef("ended_at"),
-    )
     report = PlayerReport.objects.filter(fixture__match=OuterRef("match"))
     seats = _left_lately(now).filter(
         match__kind=Kind.RANKED.value,
         match__voided=False,
         match__imported_by=None,
     )
-    return seats.annotate(
-        struck_at=Coalesce(Subquery(report.values("decided_at")), "ended_at"),
-        is_pardoned=Exists(Pardon.objects.filter(_same_seat())) | Exists(amnesties),
-    ).filter(struck_at__gt=now - HORIZON)
+    return (
+        seats.annotate(**_placed_by("format", "match"))
+        .annotate(
+            struck_at=Coalesce(Subquery(report.values("decided_at")), "ended_at"),
+            is_pardoned=_is_pardoned("ended_at"),
+        )
+        .filter(struck_at__gt=now - HORIZON)
+    )
 
 
 def read_strikes(whose: Q, now: datetime) -> dict[tuple[int, int], list[Strike]]:
-    """The strikes of the participants that `whose` selects, in order, by player and game."""
+    """The strikes of the players that `whose` selects, in order, by player and game."""
     lifts = Restriction.objects.filter(_same_seat(), status=Restriction.Status.LIFTED)
-    rows = (
-        abandonments(now)
-        .filter(whose, is_pardoned=False)
-        .order_by("struck_at", "match_id", "seat")
-        .values_list("player", "format__game", "format", "match__external_id", "seat", "struck_at")
-        .annotate(is_lifted=Exists(lifts))
-    )
+    columns = "player", "game_key", "format_key", "match_name", "seat", "struck_at"
+    rows = [
+        row
+        for seats in (abandonments(now), no_shows(now))
+        for row in seats.filter(whose, is_pardoned=False)
+        .order_by("struck_at", "match_key", "seat")
+        .values_list(*columns, Exists(lifts))
+    ]
+    rows.sort(key=itemgetter(columns.index("struck_at")))
     # Keyed by match: a player who holds two seats after a merge gets one strike for leaving both.
     found: dict[tuple[int, int], dict[tuple[int, str], tuple]] = defaultdict(dict)
     for player_id, game_id, format_id, match, seat, at, is_lifted in rows:
@@ -109,7 +146,8 @@ def _numbered(rows: list[tuple]) -> list[Strike]:
 
 def conduct_by_game(player_id: int, now: datetime) -> dict[int, Conduct]:
     """The games in which the player has a strike from the last week."""
-    if not _left_lately(now).filter(player=player_id).exists():
+    suspect = _left_lately(now), absent_since(now - HORIZON)
+    if not any(seats.filter(player=player_id).exists() for seats in suspect):
         return {}  # This is the usual case, and the full query takes five times as long to build.
     return {
         game_id: Conduct(

@@ -2,7 +2,7 @@
 
 from matchmaking.models.backfill import BackfillRequest
 from matchmaking.models.challenges import Challenge
-from matchmaking.models.conduct import Abandonment, Amnesty, Ban, Pardon, Restriction
+from matchmaking.models.conduct import Abandonment, Amnesty, Ban, NoShow, Pardon, Restriction
 from matchmaking.models.inboxes import Inbox
 from matchmaking.models.queues import OpenMatch, Queue, QueueSettings
 from matchmaking.models.reports import PlayerReport
@@ -18,6 +18,7 @@ __all__ = [
     "EndReason",
     "Inbox",
     "Mode",
+    "NoShow",
     "OpenMatch",
     "Pardon",
     "PartyMember",

@@ -7,6 +7,7 @@ from django.db import models
 
 from ratings.models import Format, Game, Match, Player
 from ratings.models.fields import MomentField
+from ratings.models.fixtures import Fixture
 from ratings.models.players import MAX_ID_LENGTH
 
 
@@ -15,6 +16,15 @@ class Abandonment(Match):
 
     class Meta:
         proxy = True
+        default_permissions = ("view",)
+
+
+class NoShow(Fixture):
+    """A ranked match that was cancelled because somebody did not come, as admin lists it."""
+
+    class Meta:
+        proxy = True
+        verbose_name = "no-show"
         default_permissions = ("view",)
 
 

@@ -1,6 +1,7 @@
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from math import inf
+from typing import Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -28,7 +29,7 @@ def _wait(help_text: str) -> models.PositiveIntegerField:
     )
 
 
-def _list(reader: Callable[[str], object], help_text: str) -> models.CharField:
+def _list(reader: Callable[[str], Any], help_text: str) -> models.CharField:
     return models.CharField(
         max_length=400, blank=True, default="", help_text=help_text, validators=[reader]
     )

@@ -1,11 +1,13 @@
 from collections.abc import Collection
 from datetime import datetime
+from typing import Any
 
 from django.db import models
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from ratings import db
-from ratings.models import Format, Game, Player
+from ratings.journal.outbox import PlayerEvent, emit_for_players
+from ratings.models import Event, Format, Game, Player
 from ratings.models.fields import DerivedKey, IndexFor, MomentField
 from ratings.models.fixtures import Fixture
 from ratings.models.lookups import hold_players
@@ -68,6 +70,15 @@ class TicketQuerySet(models.QuerySet["Ticket"]):
             pk: (who, status) for pk, who, status in theirs.values_list("pk", "player", "status")
         }
 
+    def announce(self, type: Event.Type, now: datetime, **data: Any) -> None:
+        """An event for each ticket. That of a party names its leader."""
+        leaders = self.filter(leader=None).order_by("pk")
+        rows = leaders.values_list("pk", "game", "format", "player")
+        events = [
+            PlayerEvent(game, fmt, who, {"ticket": pk, **data}) for pk, game, fmt, who in rows
+        ]
+        emit_for_players(type, events, now)
+
     def end(self, reason: EndReason, now: datetime) -> int:
         """End those that are active, each with its party. One that was just matched stays so."""
         has_expired = reason in (EndReason.TIMED_OUT, EndReason.PAGE_CLOSED, EndReason.NOT_READY)
@@ -78,7 +89,10 @@ class TicketQuerySet(models.QuerySet["Ticket"]):
         active, changes = Ticket.objects.active(), {"status": status, "reason": reason}
 
         def end() -> int:
-            ended = active.filter(pk__among=leaders).update(ended_at=now, **changes)
+            # With the lock, a ticket that two callers end at once is announced only once.
+            ending = active.filter(pk__among=leaders)
+            ending.select_for_update().announce(Event.Type.TICKET_ENDED, now, **changes)
+            ended = ending.update(ended_at=now, **changes)
             active.filter(leader__among=leaders).update(ended_at=now, **changes)
             return ended
 

@@ -16,11 +16,12 @@ from ratings.models import Format, Player
 from ratings.models.fixtures import Fixture, FixtureQuerySet, FixtureSeat, State
 
 
-def check_may_queue(
-    format: Format, player_id: int, who: Who | Player, mode: str, now: datetime
+def check_is_free(
+    game_id: int, player_id: int, who: Who | Player, now: datetime, except_for: int = 0
 ) -> None:
-    check_not_banned(format.game_id, player_id, who, now)
-    if match := fixtures_holding(player_id, format.game_id).first():
+    """Refuse one who is banned, or in a match of the game other than the fixture `except_for`."""
+    check_not_banned(game_id, player_id, who, now)
+    if match := fixtures_holding(player_id, game_id).exclude(pk=except_for).first():
         raise Conflict(
             "still_in_match",
             _("{name} is still in the match {match} of {format}."),
@@ -30,6 +31,12 @@ def check_may_queue(
             field="player",
             extra={"match": match.external_id, "format": match.format.slug},
         )
+
+
+def check_may_queue(
+    format: Format, player_id: int, who: Who | Player, mode: str, now: datetime
+) -> None:
+    check_is_free(format.game_id, player_id, who, now)
     if mode == Mode.RANKED and (
         until := conduct_in(format.game_id, player_id, now).restricted_until
     ):

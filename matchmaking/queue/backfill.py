@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from typing_extensions import TypedDict
 
 from matchmaking.models import BackfillRequest, Mode, QueueSettings, Ticket
+from matchmaking.queue.running import locked_fixture, running_fixture
 from ratings.engine.moments import Moment, to_moment
-from ratings.fixtures.origins import FOR_SERVERS
+from ratings.engine.rules import MAX_PARTICIPANTS
 from ratings.journal.outbox import emit
-from ratings.matches.reading import get_fixture
 from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Event, Format, Standing
 from ratings.models.fixtures import Fixture, FixtureSeat, State
@@ -35,39 +36,64 @@ class Request(NamedTuple):
     avoid: list[str]
 
 
+class BackfillView(TypedDict):
+    """A request for substitutes. `seats` are those that are still wanted."""
+
+    team: str
+    seats: int
+    expires_at: datetime
+
+
 @transaction.atomic
 def ask_for_backfill(
     *, format: Format, match_id: str, team: str, seats: int, now: datetime
-) -> BackfillRequest:
-    """Asking again changes the number and renews the request. Asking for none withdraws it."""
-    fixture = Fixture.objects.filter(pk=get_fixture(format, match_id).pk).locked().get()
-    if not (
-        fixture.state == State.ARRANGED
-        and fixture.origin in FOR_SERVERS
-        and fixture.kind in Mode.values
-    ):
+) -> bool:
+    """Asking again sets the number and renews the request. Returns whether it is new."""
+    fixture = running_fixture(format, match_id)
+    if fixture.kind not in Mode.values or format.rules.is_one_against_one:
         raise Conflict(
             "takes_no_backfill",
-            "The match {id} is not a ranked or casual one that a server is running.",
-            id=match_id,
+            "The queue has substitutes only for a ranked or casual match, and none for a 1v1.",
             field="id",
         )
+    side = _side_of(fixture, team)
+    room = min(format.rules.team_size.most, MAX_PARTICIPANTS - fixture.seats.count())
+    if seats > room:
+        raise Refusal(
+            "backfill_too_large", "This side can ask for at most {most}.", most=room, field="seats"
+        )
+    expires_at = now + timedelta(seconds=QueueSettings.of(format).backfill_seconds)
+    wanted = {"seats": seats, "expires_at": expires_at}
+    return BackfillRequest.objects.update_or_create(
+        fixture=fixture, side=side, defaults=wanted, create_defaults=wanted | {"asked_at": now}
+    )[1]
+
+
+@transaction.atomic
+def withdraw_backfill(*, format: Format, match_id: str, team: str) -> None:
+    """It is harmless where there is no request, or the match is over."""
+    fixture = locked_fixture(format, match_id)
+    BackfillRequest.objects.filter(fixture=fixture, side=_side_of(fixture, team)).delete()
+
+
+def describe_requests(fixture: Fixture, now: datetime) -> list[BackfillView]:
+    teams = dict(fixture.seats.values_list("side", "team"))
+    return [
+        {
+            "team": teams[request.side] or "",
+            "seats": request.seats,
+            "expires_at": request.expires_at,
+        }
+        for request in live_requests(now).filter(fixture=fixture).order_by("side")
+    ]
+
+
+def _side_of(fixture: Fixture, team: str) -> int:
     if not (seat := fixture.seats.filter(team=team).first()):
         raise Refusal(
             "backfill_for_no_team", "This match has no team {team!r}.", team=team, field="team"
         )
-    if seats > (size := format.rules.team_size.most):
-        raise Refusal(
-            "backfill_too_large", "A side here has at most {size} seats.", size=size, field="seats"
-        )
-    expires_at = now + timedelta(seconds=QueueSettings.of(format).backfill_seconds)
-    wanted = {"seats": seats, "expires_at": expires_at}
-    request, _ = BackfillRequest.objects.update_or_create(
-        fixture=fixture, side=seat.side, defaults=wanted, create_defaults=wanted | {"asked_at": now}
-    )
-    if not seats:
-        request.delete()
-    return request
+    return seat.side
 
 
 def live_requests(now: datetime) -> QuerySet[BackfillRequest]:
@@ -82,9 +108,10 @@ def read_requests(format: Format, now: datetime) -> dict[tuple[str, str], list[R
     offers = Ticket.objects.proposed().filter(format=format, seat=0)
     offered = set(offers.values_list("draft__backfill", flat=True))
     keys = {r.fixture_id for r in requests} - {r.fixture_id for r in requests if r.pk in offered}
-    rosters, avoided = defaultdict(list), defaultdict(list)
+    rosters = defaultdict(list)
+    avoided: dict[int, list[str]] = defaultdict(list)
     seats = FixtureSeat.objects.filter(fixture__among=keys)
-    columns = "fixture_id", "side", "role", "player_id", "player__external_id"
+    columns = "fixture_id", "side", "role", "released_at", "player_id", "player__external_id"
     for seat in seats.values_list(*columns, named=True):
         rosters[seat.fixture_id].append(seat)
     wary = Ticket.objects.filter(fixture__among=keys, avoid__isnull=False)
@@ -97,7 +124,7 @@ def read_requests(format: Format, now: datetime) -> dict[tuple[str, str], list[R
     found = defaultdict(list)
     for request in requests:
         fixture, roster = request.fixture, rosters[request.fixture_id]
-        if playing := roster:
+        if playing := [seat for seat in roster if not seat.released_at]:
             found[fixture.kind, fixture.pool or ""].append(
                 Request(
                     id=request.pk,

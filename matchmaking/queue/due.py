@@ -26,7 +26,7 @@ def formats_due(now: datetime) -> list[tuple[Format, bool]]:
         )
     ):
         queues[queue["format"]].append(queue)
-    due = []
+    due: list[tuple[Format, bool]] = []
     formats = Format.objects.filter(pk__among=list(queues)).select_related("queue_settings")
     asking = live_requests(now).filter(fixture__format=OuterRef("pk"))
     for format in formats.annotate(wants_backfill=Exists(asking)).order_by("pk") if queues else ():

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from matchmaking.models import QueueSettings, Ticket
+from matchmaking.queue.rosters import not_in_roster
 from matchmaking.queue.tickets import join_queue
 from ratings.fixtures.origins import TIMING_OUT
 from ratings.fixtures.states import cancel_open
@@ -27,12 +28,14 @@ def cancel_match(
     match_id: str,
     now: datetime,
     requeue: bool | Collection[str] = False,
+    no_shows: Collection[str] = (),
     why: Cancellation = Cancellation.SERVER,
 ) -> list[Ticket]:
-    """Cancel without blame, and put back everyone, or those named, with the time they waited.
+    """Cancel, and put back everyone, or those named, with the time they waited.
 
-    A party goes back only if all of it is named.
-    Returns the tickets that those players now hold. A repeat puts nobody back a second time.
+    Only the `no_shows` are blamed. They are never put back, and nor is anyone who was released.
+    A party goes back only if all the rest of it is named.
+    Returns the tickets that those players now hold. A repeat changes nothing.
     """
     was_open = cancel_open(Fixture.objects.filter(format=format, external_id=match_id), why, now)
     if not was_open and format.matches.filter(external_id=match_id).exists():
@@ -41,30 +44,41 @@ def cancel_match(
         )
 
     fixture = get_fixture(format, match_id)
-    players = set(fixture.seats.values_list("player", flat=True))
+    released_at = dict(fixture.seats.values_list("player", "released_at"))
+    absent = _players_among(released_at, no_shows, "no_shows")
+    present = {player for player, when in released_at.items() if not when} - absent
+    players = present
     if not isinstance(requeue, bool):
-        named = find_players(requeue)
-        if strangers := [id for id in requeue if id not in named or named[id].id not in players]:
-            raise Refusal(
-                "requeued_stranger",
-                "{player!r} is not in this match.",
-                player=strangers[0],
-                field="requeue",
-            )
-        players = {player.id for player in named.values()}
+        named = _players_among(released_at, requeue, "requeue")
+        if named & absent:
+            raise Refusal("no_show_requeued", "A no-show cannot be put back.", field="requeue")
+        players = named & present
+    if was_open and absent:
+        fixture.seats.filter(player__in=absent).update(no_show_at=now)
     if not requeue:
         return []
     if was_open:
         for ticket in Ticket.objects.filter(fixture=fixture, leader=None).order_by("pk"):
-            rows = list(ticket.rows.select_related("player").order_by("pk"))
-            if all((row.player.merged_into_id or row.player_id) in players for row in rows):
-                _put_back(format, rows, now)
+            party = ticket.rows.select_related("player").order_by("pk")
+            rows = {
+                key: r for r in party if (key := r.player.merged_into_id or r.player_id) in present
+            }
+            if rows and rows.keys() <= players:
+                _put_back(format, ticket, list(rows.values()), now)
     waiting = Ticket.objects.active().filter(format=format, mode=fixture.kind, player__in=players)
     return list(waiting.filter(leader=None).order_by("pk"))
 
 
-def _put_back(format: Format, rows: list[Ticket], now: datetime) -> None:
-    ticket, party = rows[0], [row.player.external_id for row in rows]
+def _players_among(roster: Collection[int], ids: Collection[str], field: str) -> set[int]:
+    named = find_players(ids) if ids else {}
+    if strangers := [id for id in ids if id not in named or named[id].id not in roster]:
+        raise Refusal.saying(not_in_roster(strangers[0]), field=field)
+    return {player.id for player in named.values()}
+
+
+def _put_back(format: Format, ticket: Ticket, rows: list[Ticket], now: datetime) -> None:
+    """`rows` are those of the ticket's members who go back. The first of them leads."""
+    party = [row.player.external_id for row in rows]
     with suppress(Refusal):  # the queue has been paused or reshaped, or a player shut out
         join_queue(
             format=format,
@@ -74,7 +88,7 @@ def _put_back(format: Format, rows: list[Ticket], now: datetime) -> None:
             pool=ticket.pool,
             avoid=ticket.avoid or (),
             regions=ticket.regions,
-            roles=ticket.roles or (),
+            roles=rows[0].roles or (),
             party_roles={row.player.external_id: row.roles for row in rows[1:] if row.roles},
             attributes=ticket.attributes,
             backfill=ticket.takes_backfill,

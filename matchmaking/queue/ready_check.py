@@ -13,19 +13,20 @@ import orjson
 from matchmaking.models import Answer, EndReason, QueueSettings, Ticket
 from matchmaking.queue.starting import Draft, start_matches
 from ratings import db
-from ratings.engine.moments import SECOND, to_moment
-from ratings.models import Format
+from ratings.engine.moments import to_moment
+from ratings.models import Event, Format
 
 #: A declined or missed check counts towards a wait for this long.
 DECLINES_MEMORY = timedelta(hours=1)
 
 _PROPOSED = db.Bulk(Ticket, "id status proposal seat side region accept_by draft")
-_KEPT = ("team_size", "roles", "attributes", "bot_seats", "backfill")
+_KEPT = ("team_size", "roles", "parties", "attributes", "bot_seats", "backfill")
 
 
 def propose(drafts: Sequence[Draft], seconds: int, now: datetime) -> None:
     """Call it in a transaction that holds the players' tickets."""
-    status, accept_by = Ticket.Status.PROPOSED.value, to_moment(now) + seconds * SECOND
+    deadline = now + timedelta(seconds=seconds)
+    status, accept_by = Ticket.Status.PROPOSED.value, to_moment(deadline)
     rows = []
     for draft in drafts:
         proposal, region = secrets.token_hex(12), draft.region or ""
@@ -35,6 +36,8 @@ def propose(drafts: Sequence[Draft], seconds: int, now: datetime) -> None:
                 (ticket, status, proposal, seat, side, region, accept_by, None if seat else kept)
             )
     _PROPOSED.update(rows)
+    proposed = Ticket.objects.filter(pk__among=[t for draft in drafts for t in draft.tickets])
+    proposed.announce(Event.Type.TICKET_PROPOSED, now, accept_by=deadline)
 
 
 def answer_check(
@@ -95,6 +98,7 @@ def _conclude(format: Format, proposal: str | None, now: datetime) -> None:
             return
         tickets.filter(answer="").update(answer=Answer.MISSED)
         tickets.filter(answer=Answer.MISSED).end(EndReason.NOT_READY, now)
+    tickets.proposed().announce(Event.Type.TICKET_RESUMED, now)
     tickets.proposed().update(
         status=Ticket.Status.WAITING, proposal=None, accept_by=None, answer="", joined_at=now
     )

@@ -22,12 +22,13 @@ from matchmaking.queue.ready_check import answer_check, conclude_check
 from matchmaking.queue.roles import Composition
 from ratings import db
 from ratings.engine.moments import to_moment
+from ratings.fixtures.origins import FOR_SERVERS
 from ratings.fixtures.reading import open_fixtures_of
 from ratings.journal.audit import audit
 from ratings.messages.message import Who
 from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Format, Participant, Player, Standing
-from ratings.models.fixtures import Fixture, FixtureSeat, Origin, State
+from ratings.models.fixtures import Fixture, FixtureSeat, State
 from ratings.players.identities import (
     Newcomer,
     StoredPlayer,
@@ -257,7 +258,9 @@ def current_ticket(format: Format, player: Player, mode: str | None = None) -> T
         return active
     if not (latest := tickets.first()):
         return None
-    for fixtures in fixtures_holding(player.pk, format.game_id), open_fixtures_of(player.pk):
+    released = player.fixture_seats.filter(released_at__isnull=False).values("fixture")
+    still_in = open_fixtures_of(player.pk).exclude(pk__in=released)
+    for fixtures in fixtures_holding(player.pk, format.game_id), still_in:
         if matched := tickets.filter(fixture__in=fixtures).first():
             return matched
     return latest
@@ -305,7 +308,7 @@ def prune_ended_tickets(now: datetime) -> None:
 
 
 def prune_finished_fixtures(now: datetime) -> None:
-    """Delete the queue's old fixtures that say nothing more than their matches do."""
+    """Delete the queue's and servers' old fixtures that say nothing more than their matches do."""
     # The newest stays. A restore carries on from the highest key, and cursors must not go back.
     newest = Fixture.objects.aggregate(key=Max("pk"))["key"] or 0
     spent = Fixture.objects.filter(
@@ -314,7 +317,7 @@ def prune_finished_fixtures(now: datetime) -> None:
             for model in (Ticket, PlayerReport, Challenge, BackfillRequest)
         ),
         state=State.FINISHED,
-        origin=Origin.QUEUE,
+        origin__in=FOR_SERVERS,
         match__isnull=False,
         changed_at__lt=now - KEPT_FOR,
         pk__lt=newest,

@@ -1,5 +1,7 @@
 """Where one visitor stands with a format's queue, for the Play page."""
 
+import json
+import zlib
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
@@ -11,7 +13,7 @@ from matchmaking.conduct.bans import ban_on
 from matchmaking.conduct.strikes import conduct_in
 from matchmaking.models import Ban, PartyMember, PlayerReport, QueueSettings, Ticket
 from matchmaking.models.reports import Decision
-from matchmaking.queue.admission import may_use_play
+from matchmaking.queue.admission import fixtures_holding, may_use_play
 from matchmaking.queue.parties import members_of, party_of
 from matchmaking.queue.reading import describe_ticket
 from matchmaking.queue.ready_check import must_wait_until
@@ -24,7 +26,7 @@ from pages.play.stakes import is_past_pair_limit, records_of, stakes_in
 from ratings.engine.records import Record
 from ratings.engine.tiers import Badges
 from ratings.engine.vocabulary import Kind
-from ratings.matches.reading import ParticipantView
+from ratings.matches.reading import ParticipantView, describe_fixtures
 from ratings.matches.wording import side_name
 from ratings.messages.words import kind_name, series
 from ratings.models import Format, Participant, Player
@@ -48,6 +50,20 @@ class Lobby:
         self.fixture = self.held.fixture if self.held else None
         self.ticket = describe_ticket(self.held, now) if self.held else None
         self.match = self.ticket["match"] if self.ticket else None
+        if player and (not self.held or self.held.ended_at):
+            self._follow_roster(player)
+
+    def _follow_roster(self, player: Player) -> None:
+        """A server can release them from their ticket's match, or seat them without a ticket."""
+        if self.match and self.match["status"] == "open":
+            own = (one for one in self._participants if one["player"] == player.external_id)
+            if not any(one["released"] for one in own):
+                return
+            self.held = self.ticket = self.fixture = self.match = None
+        holding = fixtures_holding(player.pk, self.format.game_id).filter(format=self.format)
+        if fixture := holding.first():
+            self.fixture = fixture
+            [self.match] = describe_fixtures(self.format, [fixture], with_metadata=True)
 
     @cached_property
     def stage(self) -> str:
@@ -74,6 +90,8 @@ class Lobby:
         # After a requeue, the next match can reach the same stage between two polls.
         if self.fixture:
             parts.append(f"{self.fixture.pk}-{self.fixture.state}")
+            released = [one["released"] for one in self._participants]
+            parts.append(str(zlib.crc32(repr((released, self.connection)).encode())))
         elif self.held and self.stage == "proposed":
             parts.append(str(self.held.proposal))
         return ".".join(parts)
@@ -112,6 +130,15 @@ class Lobby:
     @property
     def attributes(self) -> list[tuple[str, str]]:
         return list((self.fixture.attributes or {}).items()) if self.fixture else []
+
+    @property
+    def connection(self) -> list[tuple[str, str]]:
+        """Where to play, as the server put it. A value that is not text is shown as JSON."""
+        details = (self.match["connection"] if self.match else None) or {}
+        return [
+            (name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+            for name, value in details.items()
+        ]
 
     @property
     def bot_count(self) -> int:
@@ -254,9 +281,13 @@ class Lobby:
         return period_of(limit) if limit else ""
 
     @property
+    def roster_has_changed(self) -> bool:
+        return any(one["substitute"] or one["released"] for one in self._participants)
+
+    @property
     def stakes(self) -> dict[str, Any] | None:
         """What each result would do to the all-time rating, if the match can count."""
-        if not self.match or self.bot_count or self.is_past_pair_limit:
+        if not self.match or self.bot_count or self.roster_has_changed or self.is_past_pair_limit:
             return None
         return stakes_in(self.format, self.match, self._records, self._seat, self.now)
 

@@ -20,7 +20,7 @@ class WebhookForm(forms.ModelForm):
         choices=[(name, name) for name in Event.Type.values],
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="Tick none to send them all.",
+        help_text="Tick none to send them all. Discord and Slack get match.made only if ticked.",
     )
 
 

@@ -26,6 +26,23 @@ class BackfillData(TypedDict):
     seats: int
 
 
+class RosterData(TypedDict):
+    change: Literal["joined", "released", "returned"]
+
+
+class TicketData(TypedDict):
+    ticket: int
+
+
+class ProposalData(TicketData):
+    accept_by: datetime
+
+
+class TicketEndData(TicketData):
+    status: Literal["cancelled", "expired"]
+    reason: str
+
+
 class ImportData(TypedDict):
     import_id: int
     added: int
@@ -91,6 +108,7 @@ class NoteData(TournamentData):
 
 _DATA = {
     Event.Type.BACKFILL_EXPIRED: BackfillData,
+    Event.Type.CONNECTION_CHANGED: NoData,
     Event.Type.MATCH_CANCELLED: CancellationData,
     Event.Type.MATCH_MADE: NoData,
     Event.Type.MATCH_RATED: NoData,
@@ -101,9 +119,13 @@ _DATA = {
     Event.Type.PLAYER_BANNED: BanData,
     Event.Type.PLAYER_ERASED: ErasureData,
     Event.Type.RESTRICTION_ISSUED: RestrictionData,
+    Event.Type.ROSTER_CHANGED: RosterData,
     Event.Type.SEASON_STARTED: SeasonData,
     Event.Type.SEASON_CLOSED: SeasonData,
     Event.Type.SEASON_AMENDED: AmendmentData,
+    Event.Type.TICKET_PROPOSED: ProposalData,
+    Event.Type.TICKET_RESUMED: TicketData,
+    Event.Type.TICKET_ENDED: TicketEndData,
     Event.Type.TOURNAMENT_ROUND: RoundData,
     Event.Type.TOURNAMENT_FINISHED: WinnersData,
     Event.Type.TOURNAMENT_NOTE: NoteData,

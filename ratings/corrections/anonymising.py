@@ -111,7 +111,13 @@ def _redact_matches(redaction: Redaction, matches: QuerySet, seats: QuerySet) ->
 
 def _redact_fixtures(redaction: Redaction, fixtures: QuerySet, seats: QuerySet) -> None:
     redaction.apply(fixtures, "pool")
-    _redact_labels(redaction, seats, "fixture", "team")
+    for field in "team", "party":
+        _redact_labels(redaction, seats, "fixture", field)
+    for field in "attributes", "connection":
+        filled = fixtures.filter(**{f"{field}__isnull": False})
+        for key, value in filled.values_list("pk", field):
+            if (redacted := redaction.of_json(value)) != value:
+                filled.filter(pk=key).update(**{field: redacted})
 
 
 def _redact_labels(redaction: Redaction, seats: QuerySet, parent: str, field: str) -> None:

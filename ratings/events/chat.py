@@ -23,7 +23,7 @@ from ratings.events.posting import Reply, post
 from ratings.events.reading import EventView, describe_events
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
 from ratings.matches.scores import score_text_of
-from ratings.matches.wording import everyone_left, result_in_words
+from ratings.matches.wording import everyone_left, result_in_words, versus
 from ratings.messages.words import grouped, listing
 from ratings.models import Delivery, Event, Player, Scope, Webhook
 from ratings.models.events import MAX_EVENTS_AT_ONCE
@@ -72,9 +72,13 @@ _SERVICES: dict[str, _Service] = {
 }
 
 
-def worth_telling(events: QuerySet[Event]) -> QuerySet[Event]:
+def worth_telling(events: QuerySet[Event], ticked: Sequence[str]) -> QuerySet[Event]:
+    """New matches would double a channel's messages, so they come only if they are ticked."""
+    made = [Type.MATCH_MADE] if Type.MATCH_MADE in ticked else []
     promotions = Q(type=Type.TIER_CHANGED, data__promoted=True)
-    return events.filter(Q(type__in=[Type.MATCH_RATED, *_SEASONS, *_TOURNAMENTS]) | promotions)
+    return events.filter(
+        Q(type__in=[Type.MATCH_RATED, *made, *_SEASONS, *_TOURNAMENTS]) | promotions
+    )
 
 
 def batch_size(webhook: Webhook, waiting: QuerySet[Event]) -> int:
@@ -153,6 +157,8 @@ class _Wording:
             yield from self._season(event)
         elif event["type"] in _TOURNAMENTS:
             yield from self._tournament(event)
+        elif event["type"] == Type.MATCH_MADE:
+            yield from self._teams_line(ladder, event["match"])
         elif event["match"]:
             yield self._result_line(ladder, event["match"])
         elif event["player"] in self._names:
@@ -191,8 +197,28 @@ class _Wording:
         sentence = (
             _("{ladder}: {result}.") if match["counted"] else _("{ladder}: {result} (not rated).")
         )
+        return self._longest_that_fits(
+            lambda named: sentence.format(ladder=ladder, result=self._result(match, named) + score)
+        )
+
+    def _teams_line(self, ladder: str, match: MatchView | None) -> Iterator[str]:
+        """Nothing once the match is over, as the news would be stale."""
+        if not match or match["status"] != "open":
+            return
+        sides = [
+            [self._quote(one["name"]) for one in members] for _side, members in sides_in(match)
+        ]
+
+        def line(named: int) -> str:
+            teams = [_first_of(names, named) for names in sides]
+            listed = versus(teams) if len(teams) <= named else _first_of(teams, named)
+            return _("{ladder}: new match, {teams}.").format(ladder=ladder, teams=listed)
+
+        yield self._longest_that_fits(line)
+
+    def _longest_that_fits(self, line_naming: Callable[[int], str]) -> str:
         for named in range(_MAX_NAMED, 0, -1):
-            line = sentence.format(ladder=ladder, result=self._result(match, named) + score)
+            line = line_naming(named)
             if _length(line) <= self._service.room:
                 break
         return line

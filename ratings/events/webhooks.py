@@ -90,7 +90,7 @@ def _due(now: datetime) -> QuerySet[Webhook]:
 
 def _wanted(webhook: Webhook, first: int, last: int) -> QuerySet[Event]:
     events = events_between(webhook.game_id, first, last)
-    events = chat.worth_telling(events) if webhook.kind else events
+    events = chat.worth_telling(events, webhook.types) if webhook.kind else events
     return events.filter(type__in=webhook.types) if webhook.types else events
 
 

@@ -1,12 +1,24 @@
 """Writing events. Call these in the transaction that holds the cause."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
+
+import orjson
 
 from ratings import db
 from ratings.engine.moments import to_moment
 from ratings.models import Event
+
+_EVENTS = db.Bulk(Event, "type created_at game_id format_id player_id match data")
+
+
+class PlayerEvent(NamedTuple):
+    game_id: int
+    format_id: int
+    player_id: int
+    data: dict[str, Any]
+    match: str = ""  # its `external_id`
 
 
 def emit(
@@ -27,6 +39,24 @@ def emit(
         match=match,
         data=data,
         created_at=now,
+    )
+
+
+def emit_for_players(type: Event.Type, events: Iterable[PlayerEvent], now: datetime) -> None:
+    """Any number of events of one type, in one query."""
+    alike = type.value, to_moment(now)
+    _EVENTS.insert(
+        [
+            (
+                *alike,
+                game,
+                format,
+                player,
+                match,
+                orjson.dumps(data, option=orjson.OPT_UTC_Z).decode(),
+            )
+            for game, format, player, data, match in events
+        ]
     )
 
 

@@ -68,6 +68,7 @@ class CheckedReport:
     voided: bool
     entrants: tuple[Entrant, ...]
     details: Details = field(default=NO_DETAILS, kw_only=True)
+    regroups: bool = field(default=False, kw_only=True)  # its teams replace its fixture's
 
     def fingerprint(self) -> int:
         """A digest of what happened. Names and the order of the entrants are no part of that."""

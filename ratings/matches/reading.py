@@ -47,7 +47,8 @@ class ParticipantView(TypedDict):
     """A player in a match. The all-time arithmetic is null unless the match counted.
 
     `change` is `k * (share - expected)`, rounded. Where only places were given, `result` follows
-    from them. `deviation` is that after the match.
+    from them. `deviation` is that after the match. Until there is a result, `role` is the one that
+    the queue gave them, and `released` says that their server has let them go.
     """
 
     player: str
@@ -62,6 +63,8 @@ class ParticipantView(TypedDict):
     substitute: bool
     part: float
     party: str | None
+    role: str | None
+    released: bool
     stats: dict[str, float] | None
     share: float | None
     before: int | None
@@ -77,11 +80,16 @@ class ParticipantView(TypedDict):
     season: SeasonChange | None
 
 
+class BotSeat(TypedDict):
+    team: str | None
+    role: str | None
+
+
 class MatchView(TypedDict):
     """A match. `counted` is null until it is rated; if false, `reasons` says why.
 
-    For uneven sides, `advice` says which rules would count it. `metadata` is null without the
-    game's key.
+    For uneven sides, `advice` says which rules would count it. `metadata` and `connection` are null
+    without the game's key. `attributes` and `bot_seats` are shown until there is a result.
     """
 
     id: str
@@ -95,6 +103,9 @@ class MatchView(TypedDict):
     event: str | None
     pool: str | None
     region: str | None
+    attributes: dict[str, str] | None
+    bot_seats: list[BotSeat] | None
+    connection: dict[str, Any] | None
     metadata: dict[str, Any] | None
     counted: bool | None
     reasons: Sequence[str]
@@ -151,7 +162,7 @@ _seat_of = fields_of(_Row, *Seat._fields)
 def get_match(format: Format, external_id: str) -> Match:
     if match := format.matches.filter(external_id=external_id).first():
         return match
-    raise _no_such_match(format, external_id)
+    raise no_such_match(format, external_id)
 
 
 def describe_match(format: Format, external_id: str, *, with_metadata: bool = False) -> MatchView:
@@ -165,7 +176,7 @@ def describe_match(format: Format, external_id: str, *, with_metadata: bool = Fa
 def get_fixture(format: Format, external_id: str) -> Fixture:
     if fixture := format.fixtures.filter(external_id=external_id).first():
         return fixture
-    raise _no_such_match(format, external_id)
+    raise no_such_match(format, external_id)
 
 
 def describe_by_id(
@@ -191,7 +202,8 @@ def describe_fixtures(
         played = _describe(format, with_metadata, f"m.id {db.IN_NUMBERS}", db.listed(keys))
     rosters = _rosters([fixture.pk for fixture in fixtures if fixture.match_id not in played])
     return [
-        played.get(fixture.match_id or 0) or _without_result(fixture, rosters[fixture.pk])
+        played.get(fixture.match_id or 0)
+        or _without_result(fixture, rosters[fixture.pk], with_metadata)
         for fixture in fixtures
     ]
 
@@ -201,23 +213,25 @@ def _rosters(fixture_keys: Sequence[int]) -> dict[int, list[ParticipantView]]:
     if not fixture_keys:
         return rosters
     seats = FixtureSeat.objects.filter(fixture__among=fixture_keys)
-    for key, player, name, ai_level, team, advantage in seats.values_list(
-        "fixture", "player__external_id", "player__name", "player__ai_level", "team", "advantage"
-    ):
-        rosters[key].append(
+    who = "player__external_id", "player__name", "player__ai_level"
+    terms = "team", "advantage", "substitute", "party", "role", "released_at"
+    for seat in seats.values_list("fixture", *who, *terms, named=True):
+        rosters[seat.fixture].append(
             {
-                "player": player,
-                "name": name,
+                "player": seat.player__external_id,
+                "name": seat.player__name,
                 "result": None,
                 "handicap": 1.0,
-                "ai_level": ai_level,
-                "team": team,
+                "ai_level": seat.player__ai_level,
+                "team": seat.team,
                 "place": None,
                 "score": None,
-                "advantage": bool(advantage),
-                "substitute": False,
+                "advantage": bool(seat.advantage),
+                "substitute": bool(seat.substitute),
                 "part": 1.0,
-                "party": None,
+                "party": seat.party,
+                "role": seat.role,
+                "released": seat.released_at is not None,
                 "stats": None,
                 "share": None,
                 **_UNRATED,  # type: ignore[typeddict-item]
@@ -226,7 +240,9 @@ def _rosters(fixture_keys: Sequence[int]) -> dict[int, list[ParticipantView]]:
     return rosters
 
 
-def _without_result(fixture: Fixture, roster: list[ParticipantView]) -> MatchView:
+def _without_result(
+    fixture: Fixture, roster: list[ParticipantView], with_connection: bool
+) -> MatchView:
     return {
         "id": fixture.external_id,
         "status": fixture.status,
@@ -239,6 +255,9 @@ def _without_result(fixture: Fixture, roster: list[ParticipantView]) -> MatchVie
         "event": None,
         "pool": fixture.pool,
         "region": fixture.region,
+        "attributes": fixture.attributes,
+        "bot_seats": fixture.bot_seats,
+        "connection": fixture.connection if with_connection else None,
         "metadata": None,
         "counted": None,
         "reasons": reason_names(0),
@@ -264,7 +283,7 @@ def latest_match_ids(formats: Sequence[Format], limit: int) -> list[int]:
     return [match_id for _, match_id in sorted(latest)[-limit:]]
 
 
-def _no_such_match(format: Format, external_id: str) -> NotFound:
+def no_such_match(format: Format, external_id: str) -> NotFound:
     return NotFound(
         "no_such_match",
         gettext("{format} has no match {match!r}."),
@@ -336,6 +355,8 @@ def _describe(
                 "substitute": bool(row.substitute),
                 "part": row.part or 1.0,
                 "party": row.party,
+                "role": None,
+                "released": False,
                 "stats": orjson.loads(row.stats) if row.stats else None,
                 "share": share if is_counted else None,
                 **_UNRATED,  # type: ignore[typeddict-item]
@@ -357,6 +378,9 @@ def _describe(
             "event": match.event,
             "pool": match.pool,
             "region": match.region,
+            "attributes": None,
+            "bot_seats": None,
+            "connection": None,
             "metadata": orjson.loads(match.metadata) if match.metadata else None,
             "counted": is_counted if verdict else None,
             "reasons": reason_names(verdict.reasons if verdict else 0),

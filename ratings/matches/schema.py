@@ -177,8 +177,17 @@ class ParticipantReport(Input):
         )
 
 
+def _not_reserved(match_id: str) -> str:
+    if match_id in RESERVED_IDS:
+        raise Invalid("match_id_reserved", "{match!r} is reserved", match=match_id)
+    return match_id
+
+
+MatchId = Annotated[Text, AfterValidator(_not_reserved)]
+
+
 class MatchReport(Input):
-    id: Text = Field(description="Your own ID for the match, unique within the format.")
+    id: MatchId = Field(description="Your own ID for the match, unique within the format.")
     ended_at: Time | None = Field(None, description="Defaults to the first arrival.")
     kind: Kind = Kind.RANKED
     duration: Duration | None = None
@@ -187,13 +196,7 @@ class MatchReport(Input):
     event: Text | None = Field(None, description="The tournament, league or evening.")
     metadata: Metadata | None = Field(None, description="Shown only to staff and the game's keys.")
     participants: list[ParticipantReport] = Field(min_length=1, max_length=MAX_PARTICIPANTS)
-
-    @field_validator("id")
-    @classmethod
-    def _is_not_reserved(cls, match_id: str) -> str:
-        if match_id in RESERVED_IDS:
-            raise Invalid("match_id_reserved", "{match!r} is reserved", match=match_id)
-        return match_id
+    regroup: bool = Field(False, description="These teams replace those of the open match.")
 
     @field_validator("participants")
     @classmethod
@@ -221,6 +224,7 @@ class MatchReport(Input):
             self.voided,
             tuple([participant.entrant() for participant in self.participants]),
             details=Details(self.score_text, self.event, metadata_json(self.metadata)),
+            regroups=self.regroup,
         )
 
 

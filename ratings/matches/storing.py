@@ -103,7 +103,7 @@ def _store(
             started_at = to_moment(fixture.started_at) if fixture.started_at else None
             if duration is None and started_at is not None:
                 duration = max(0, ended_at - started_at) / SECOND
-            entrants, wrong = finishing.as_paired(fixture, entrants, [p.id for p in players], index)
+            entrants, wrong = finishing.as_paired(fixture, report, [p.id for p in players], index)
             faults += wrong
         for field, message in (
             *time_faults(started_at, ended_at, arrival),

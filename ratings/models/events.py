@@ -23,6 +23,7 @@ class Event(models.Model):
 
     class Type(models.TextChoices):
         BACKFILL_EXPIRED = "backfill.expired"
+        CONNECTION_CHANGED = "connection.changed"
         MATCH_CANCELLED = "match.cancelled"
         MATCH_MADE = "match.made"
         MATCH_RATED = "match.rated"
@@ -33,9 +34,13 @@ class Event(models.Model):
         PLAYER_BANNED = "player.banned"
         PLAYER_ERASED = "player.erased"
         RESTRICTION_ISSUED = "restriction.issued"
+        ROSTER_CHANGED = "roster.changed"
         SEASON_STARTED = "season.started"
         SEASON_CLOSED = "season.closed"
         SEASON_AMENDED = "season.amended"
+        TICKET_PROPOSED = "ticket.proposed"
+        TICKET_RESUMED = "ticket.resumed"
+        TICKET_ENDED = "ticket.ended"
         TOURNAMENT_ROUND = "tournament.round"
         TOURNAMENT_FINISHED = "tournament.finished"
         TOURNAMENT_NOTE = "tournament.note"

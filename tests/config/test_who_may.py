@@ -68,7 +68,10 @@ RULES = {
     **each("report_match report_batch void restore fix set_starts", POST=SERVER),
     **each("join cancel_open_match make_sign_in_link", POST=SERVER),
     **each("accept_ticket decline_ticket make_ban", POST=SERVER),
-    **each("list_bans", GET=SERVER),
+    **each("list_bans list_tickets list_backfill", GET=SERVER),
+    **each("open_match add_seat ask_for_backfill", POST=SERVER),
+    **each("set_connection", PATCH=SERVER),
+    **each("release_seat withdraw_backfill", DELETE=SERVER),
     **each("schedule_season close_season", POST=SERVER),
     **each("edit_season", PATCH=SERVER),
     **each("cancel_ticket end_ban", DELETE=SERVER),
@@ -120,6 +123,7 @@ MODELS = {
     "matchmaking.Abandonment": ("view pardon_some", ""),
     "matchmaking.Amnesty": ("view add withdraw", ""),
     "matchmaking.Ban": ("view add lift", ""),
+    "matchmaking.NoShow": ("view pardon_some", ""),
     "matchmaking.OpenMatch": ("view cancel", ""),
     "matchmaking.PlayerReport": ("view", ""),
     "matchmaking.Queue": ("view pause resume", ""),
@@ -202,7 +206,10 @@ BODIES = {
     "report_batch": {"matches": [RESULT]},
     **each("void restore", matches=["m"], reason="x"),
     **each("fix", match="m", reason="x"),
-    **each("join make_sign_in_link", player="ann"),
+    **each("join make_sign_in_link add_seat", player="ann"),
+    **each("open_match", id="o", participants=[{"player": "eve"}, {"player": "fay"}]),
+    **each("set_connection", connection=None),
+    **each("ask_for_backfill", team="red"),
     **each("cancel_open_match accept_ticket decline_ticket"),
     **each("make_ban", player="ann", reason="x"),
     **each("rename_player", name="Ann"),
@@ -237,7 +244,7 @@ def test_every_url_has_a_rule_and_everyone_is_held_to_it(blitz, visitors):
     ticket, _ = join_queue(format=blitz, player="bob", now=timezone.now())
     samples = {"game": "chess", "format": "blitz", "player": "ann", "match": "m", "id": "m"}
     samples |= {"format_id": blitz.pk, "shape": "csv", "token": "guess", "ban_id": 1, "slug": "s"}
-    samples |= {"entrant": 10**6, "pairing": 10**6, "round": 1}
+    samples |= {"entrant": 10**6, "pairing": 10**6, "round": 1, "team": "red"}
     # With a result, it outlasts the calls that would delete it or take its round back.
     favourites_win(started(blitz, id="m"))
     first_keys = {

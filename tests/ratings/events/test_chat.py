@@ -7,6 +7,7 @@ from ratings.matches.schema import MatchReport
 from ratings.models import Delivery, Webhook
 from seasons.closing import amend_season, close_season
 from tests.factories import day, make_format, play, record, report
+from tests.matchmaking.api.studio import Studio
 from tests.ratings.events.test_webhooks import subscribe
 from tests.receiver import Receiver
 from tests.seasons.helpers import SIGNED, add_season, hide
@@ -231,3 +232,17 @@ def test_a_score_in_text_has_the_winners_figures_first(blitz, channel):
     play(blitz, "ann", "bob", "loss", at=day(1), score_text="4-6 3-6")
     deliver_webhooks(day(25))
     assert posted(channel)[0]["content"].endswith("beat `ann` (980, -20), `6-4 6-3`.")
+
+
+@pytest.mark.parametrize(
+    ("types", "lines"),
+    [([], []), (["match.made"], ["`Teams`: new match, `a` and `b` vs `c` and `d`."])],
+)
+def test_a_channel_hears_of_new_matches_only_if_it_asks(db, channel, types, lines):
+    studio = Studio()
+    subscribe(studio.format, channel, kind="discord", types=types)
+    studio.open(connection={"password": "secret"})
+    studio.open("ef", "gh", id="over")
+    studio.call("post", "open-matches/over/cancel")
+    deliver_webhooks(day(9999))
+    assert [message["content"] for message in posted(channel)] == lines
