@@ -1,5 +1,6 @@
 """Joining and leaving the queue, and answering a ready check, for a game's server."""
 
+from enum import StrEnum
 from typing import Annotated
 
 from django.http import HttpRequest, HttpResponse
@@ -61,8 +62,12 @@ class WhoAnswers(Input):
     player: Text | None = Field(None, description="One member. Without it, the whole party.")
 
 
+#: The OpenAPI document names a type after its class, and `Status` alone would say too little.
+TicketStatus = StrEnum("TicketStatus", Ticket.Status.values)  # type: ignore[misc]
+
+
 class TicketsQuery(Page):
-    status: Ticket.Status | None = None
+    status: TicketStatus | None = None
 
 
 class WhoseTicket(BaseModel):

@@ -7,7 +7,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('matchmaking', '0012_roles_attributes_and_backfill'),
-        ('ratings', '0037_events_of_tickets_and_rosters'),
+        ('ratings', '0038_events_of_tickets_and_rosters'),
     ]
 
     operations = [

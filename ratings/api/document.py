@@ -23,6 +23,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "set_starts": {"items": [{"player": "ann", "rating": 1400}]},
     "join_queue": {"player": "ann", "name": "Ann"},
     "cancel_open_match": {"requeue": True},
+    "open_match": {"id": "m18", "participants": [{"player": "cy"}, {"player": "dee"}]},
     "make_sign_in_link": {"player": "ann"},
     "rename_player": {"name": "Annie", "tags": {"country": "NO"}},
 }

@@ -37,24 +37,48 @@ def pairing_seconds(tickets, longest_wait=30, runs=5):
 
 def pass_seconds(format, tickets=10_000, with_regions=False, clock=time.perf_counter):
     """One whole pass with its writes. It adds rated players to the format, so use a scratch one."""
-    from django.db import transaction
     from django.utils import timezone
 
-    from matchmaking.models import Ticket
+    from tests.benchmarks.teams import draw_latencies, draw_party
+
+    dice, now, is_duel = random.Random(1), timezone.now(), format.rules.is_one_against_one
+    parties = [[_rating(dice)] if is_duel else draw_party(dice) for _ in range(tickets)]
+
+    def terms(_party, member):
+        return {"regions": draw_latencies(dice)} if with_regions and not member else {}
+
+    fill_queue(format, parties, terms, dice, now)
+    made, seconds = timed_pass(format, now, clock)
+    assert made * 2 * format.rules.team_size.most > 0.98 * sum(map(len, parties))
+    return seconds
+
+
+def timed_pass(format, now, clock):
     from matchmaking.queue.passes import run_pass
+
+    usual = gc.get_threshold()
+    collect_garbage_rarely()  # as the worker that runs a pass does
+    started = clock()
+    made = run_pass(format, now)
+    seconds = clock() - started
+    gc.set_threshold(*usual)
+    return made, seconds
+
+
+def fill_queue(format, parties, terms, dice, now, prefix="queue"):
+    """A party is its members' ratings. `terms` gives a row's other fields, by those two numbers."""
+    from django.db import transaction
+
+    from matchmaking.models import Ticket
     from ratings import db
     from ratings.models import Player, Standing
     from ratings.players.identities import Newcomer, find_or_create_players
-    from tests.benchmarks.teams import draw_latencies, draw_party
 
-    dice, now = random.Random(1), timezone.now()
     scope = format.scopes.get(slug="")
     zeros = "change peak streak best_streak wins losses opponent_total board"
     with transaction.atomic():
-        is_duel = format.rules.is_one_against_one
-        parties = [[_rating(dice)] if is_duel else draw_party(dice) for _ in range(tickets)]
         drawn = [rating for party in parties for rating in party]
-        ids = [f"queue:{format.pk}:{n}" for n in range(len(drawn))]
+        ids = [f"{prefix}:{format.pk}:{n}" for n in range(len(drawn))]
         players = find_or_create_players({id: Newcomer(id) for id in ids})
         ratings = {players[id].id: rating for id, rating in zip(ids, drawn, strict=True)}
         Standing.objects.bulk_create(
@@ -72,27 +96,17 @@ def pass_seconds(format, tickets=10_000, with_regions=False, clock=time.perf_cou
         )
         seats = zip(db.Bulk(Ticket, "id").new_ids(len(drawn)), ratings.items(), strict=True)
         rows = []
-        for party in parties:
+        for number, party in enumerate(parties):
             leader, since = None, now - timedelta(seconds=dice.uniform(0, 30))
-            for pk, (player_id, rating) in islice(seats, len(party)):
-                regions = draw_latencies(dice) if with_regions and not leader else None
-                row = Ticket(
-                    pk, game_id=format.game_id, format=format, mode="ranked", regions=regions
-                )
+            for member, (pk, (player_id, rating)) in enumerate(islice(seats, len(party))):
+                own = terms(number, member)
+                row = Ticket(pk, game_id=format.game_id, format=format, mode="ranked", **own)
                 row.player_id, row.leader_id, row.rating = player_id, leader, rating
                 row.joined_at, row.waiting_since = now, since
                 rows.append(row)
                 leader = leader or pk
         Ticket.objects.bulk_create(rows)
         db.refresh_statistics(Player, Standing, Ticket)
-    usual = gc.get_threshold()
-    collect_garbage_rarely()  # as the worker that runs a pass does
-    started = clock()
-    made = run_pass(format, now)
-    seconds = clock() - started
-    gc.set_threshold(*usual)
-    assert made * 2 * format.rules.team_size.most > 0.98 * len(drawn)
-    return seconds
 
 
 def first_fit(seekers, policy):
@@ -155,9 +169,10 @@ def main():
             figure(f"{rate} a second: mean wait{who}", quality.mean_wait_seconds, "s")
             longest = quality.longest_wait_in_company_seconds
             figure(f"{rate} a second: longest wait in company{who}", longest, "s")
-    from tests.benchmarks import teams
+    from tests.benchmarks import roles, teams
 
     teams.main()
+    roles.main()
 
 
 if __name__ == "__main__":

@@ -1,11 +1,8 @@
 """A studio generates a client from our OpenAPI document, and plays a 2v2 season through it."""
 
-import subprocess
-import sys
 from datetime import UTC, datetime, timedelta
-from importlib import import_module
 
-from tests.system.site import game_server
+from tests.system.generated import GeneratedClient
 
 DOUBLES = {"game": "pong", "format_": "doubles"}
 SET_UP = """
@@ -21,34 +18,13 @@ print(create_api_key(game=game, can=PERMISSIONS)[1])
 """
 
 
-def generate(site, document):
-    (site.folder / "openapi.json").write_text(document)
-    (site.folder / "generator.yaml").write_text("post_hooks: []")
-    options = "--path openapi.json --config generator.yaml --meta none --fail-on-warning"
-    command = [sys.executable, "-m", "openapi_python_client", "generate", *options.split()]
-    run = subprocess.run(command, cwd=site.folder, capture_output=True, text=True)
-    assert run.returncode == 0, run.stdout + run.stderr
-    return {file.stem: file.parent.name for file in site.folder.glob("*_client/api/*/[a-z]*.py")}
-
-
 def test_a_generated_client_plays_a_season_of_doubles(embedded, monkeypatch):
     key = embedded.python(SET_UP).split()[-1]
-    document = game_server().get(f"{embedded.start().url}/api/v1/openapi.json")
-    tags = generate(embedded, document.text)
-    paths = document.json()["paths"].values()
-    assert tags.keys() == {about["operationId"] for path in paths for about in path.values()}
-
-    monkeypatch.syspath_prepend(embedded.folder)
-    models = import_module("ladderhouse_client.models")
-    client = import_module("ladderhouse_client").AuthenticatedClient(
-        embedded.url, token=key, httpx_args={"trust_env": False}
-    )
-
-    def call(name, **arguments):
-        endpoint = import_module(f"ladderhouse_client.api.{tags[name]}.{name}")
-        response = endpoint.sync_detailed(client=client, **arguments)
-        assert response.status_code < 300, response.content
-        return response.parsed
+    client = GeneratedClient(embedded.start(), key, "doubles_client", monkeypatch)
+    paths = client.document.json()["paths"].values()
+    operations = {about["operationId"] for path in paths for about in path.values()}
+    assert client.modules.keys() == operations
+    models, call = client.models, client.call
 
     assert call("show_format", **DOUBLES).rules["team_size"] == 2
     for n in range(3):

@@ -85,7 +85,7 @@ def test_a_result_keeps_the_teams_region_and_pool(queue_four, show, post, server
         seats = [s | {"team": t} for s, t in zip(seats, teams or [None] * 4, strict=True)]
         return post(f"{BLITZ}/matches", id=match["id"], participants=seats)
 
-    assert "teams that the queue made" in report("ac", "xyxy").json()["detail"]
+    assert "teams that they were paired in" in report("ac", "xyxy").json()["detail"]
     assert "a teammate's is" in report("ac").json()["detail"]
     rated = report("ab").json()
     assert (teams_in(rated), rated["region"], rated["pool"]) == ({"ab", "cd"}, "eu", "v2")

@@ -16,7 +16,8 @@ NEEDS = {
     "read": "list_events list_moved",
     "report": "report_match report_batch",
     "queue": "join_queue find_ticket show_ticket cancel_ticket list_open_matches cancel_open_match "
-    "accept_ticket decline_ticket",
+    "accept_ticket decline_ticket list_tickets open_match set_connection add_seat release_seat "
+    "ask_for_backfill list_backfill withdraw_backfill",
     "correct": "void restore fix set_starts ban list_bans lift_ban",
     "players": "rename_player export_player erase_player",
     "tournaments": "make_tournament change_tournament remove_tournament finish_tournament "

@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('ratings', '0036_languages'),
+        ('ratings', '0037_tags_and_stats'),
     ]
 
     operations = [
