@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.engine.vocabulary import Kind
 from ratings.formats.registry import get_format
-from ratings.matches.schema import Input, Text
+from ratings.matches.schema import Input, Part, Text
 from ratings.predicting.lineups import MOST_LINED_UP, even_lineup
 from ratings.predicting.predictions import MOST_PREDICTED, Prediction, predict
 
@@ -26,6 +26,12 @@ class PredictionRequest(Input):
     )
     advantage: int | None = Field(None, ge=0, description="The index of the side that has it.")
     kind: Kind | None = Field(None, description="Default: a kind that counts.")
+    substitutes: list[Text] = Field(
+        [], max_length=MOST_PREDICTED, description="Those in `sides` who take over a seat."
+    )
+    parts: dict[Text, Part] = Field(
+        {}, max_length=MOST_PREDICTED, description="By player, their share of the match."
+    )
 
 
 class LineupRequest(Input):

@@ -1,6 +1,6 @@
 """Each side's chance, and what each player stands to win or lose in all time."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from itertools import chain, count, islice
 from statistics import fmean
@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 from ratings.engine.moments import to_moment
 from ratings.engine.rules import Rules, Span
 from ratings.matches.uneven import how_to_count
+from ratings.messages.message import Fault
 from ratings.messages.refusals import Refusal
 from ratings.models import Format
 from ratings.predicting.contenders import Contender, contenders_in
@@ -62,8 +63,13 @@ def predict(
     now: datetime,
     advantage: int | None = None,
     kind: str | None = None,
+    substitutes: Collection[str] = (),
+    parts: Mapping[str, float] | None = None,
 ) -> Prediction:
-    """`sides` holds players' IDs, and `advantage` is the index of the side that has it."""
+    """`sides` holds players' IDs, and `advantage` is the index of the side that has it.
+
+    `substitutes` and `parts` name players who are in `sides`.
+    """
     if sum(map(len, sides)) > MOST_PREDICTED:
         raise Refusal(
             "too_many_to_predict",
@@ -79,17 +85,31 @@ def predict(
             field="advantage",
         )
     rules = format.rulebook.at(to_moment(now))
-    check_even_enough(sizes := list(map(len, sides)), rules, "sides")
-    if not rules.allows_shape(sizes):
+    ids = list(chain(*sides))
+    substitute_seats = {_seat_of(player, ids, "substitutes") for player in substitutes}
+    by_seat = {_seat_of(player, ids, "parts"): part for player, part in (parts or {}).items()}
+    sizes = [sum(player not in substitutes for player in side) for side in sides]
+    if all(sizes):  # A side of only substitutes gets a clearer refusal below.
+        check_even_enough(sizes, rules, "sides")
+    if (all(sizes) and not rules.allows_shape(sizes)) or (substitutes and rules.is_one_against_one):
         raise Refusal(
             "wrong_shape_to_predict",
             _("A match here has {shape}."),
             shape=shape_in_words(rules),
             field="sides",
         )
-    everyone = iter(contenders_in(format, list(chain(*sides)), "sides"))
+    everyone = iter(contenders_in(format, ids, "sides"))
     teams = [list(islice(everyone, len(side))) for side in sides]
-    return forecast(Trial(rules, teams, to_moment(now), advantage, kind))
+    trial = Trial(rules, teams, to_moment(now), advantage, kind, substitute_seats, by_seat)
+    if substitutes and (wrong := trial.contradiction()):
+        raise Refusal.of([Fault((f"{wrong.field}s",), wrong.about(ids[wrong.seat or 0]))])
+    return forecast(trial)
+
+
+def _seat_of(player: str, everyone: list[str], field: str) -> int:
+    if player not in everyone:
+        raise Refusal("on_no_side", "{player!r} is on no side.", player=player, field=field)
+    return everyone.index(player)
 
 
 def stakes_by_player(
@@ -99,9 +119,19 @@ def stakes_by_player(
     now: datetime,
     advantage: int | None = None,
     kind: str | None = None,
+    substitutes: Collection[str] = (),
+    parts: Mapping[str, float] | None = None,
 ) -> dict[str, Stakes]:
     """One match's stakes, by the IDs given."""
-    prediction = predict(format=format, sides=sides, now=now, advantage=advantage, kind=kind)
+    prediction = predict(
+        format=format,
+        sides=sides,
+        now=now,
+        advantage=advantage,
+        kind=kind,
+        substitutes=substitutes,
+        parts=parts,
+    )
     return {one["player"]: one for side in prediction["sides"] for one in side["players"]}
 
 

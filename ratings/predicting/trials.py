@@ -1,7 +1,7 @@
 """A match played through the real fold, on copies of the records, to see what it would do."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from ratings.engine.eligibility import Conditions
@@ -11,7 +11,7 @@ from ratings.engine.packing import named
 from ratings.engine.records import Played, Record
 from ratings.engine.rulebook import Rulebook
 from ratings.engine.rules import Rules
-from ratings.engine.sides import Seat, Side, sides_of
+from ratings.engine.sides import Contradiction, Seat, Side, contradictions_in, sides_of
 from ratings.engine.systems import system_of
 from ratings.engine.systems.base import Stake, chances, totals_of
 from ratings.predicting.contenders import Contender
@@ -26,6 +26,8 @@ class Trial:
     at: Moment
     advantage: int | None = None  # the index of the side that has it
     kind: str | None = None  # by default, one that counts
+    substitutes: Collection[int] = ()  # their seats
+    parts: Mapping[int, float] = field(default_factory=dict)  # by seat
 
     def changes(self, places: Sequence[int]) -> list[int | None]:
         """If the sides finished in these places. Each is None if the match would not count."""
@@ -57,6 +59,10 @@ class Trial:
         indexes = range(len(self.sides))
         return [[pairs.get((a, b), 0.5) for b in indexes] for a in indexes]
 
+    def contradiction(self) -> Contradiction | None:
+        """Why no match could have these substitutes and parts, if none could."""
+        return next(contradictions_in(self._seats([1] * len(self.sides))), None)
+
     @property
     def _records(self) -> list[Record]:
         return [contender.record for contender in chain(*self.sides)]
@@ -68,8 +74,12 @@ class Trial:
     def _seats(self, places: Sequence[int]) -> tuple[Seat, ...]:
         required = self.rules.required_handicap
         handicap = 1 if required is None else required
-        return tuple(
+        seats = (
             Seat("", handicap, member.ai_level, str(n), place, n == self.advantage)
             for n, (side, place) in enumerate(zip(self.sides, places, strict=True))
             for member in side
+        )
+        return tuple(
+            seat._replace(substitute=n in self.substitutes or None, part=self.parts.get(n))
+            for n, seat in enumerate(seats)
         )

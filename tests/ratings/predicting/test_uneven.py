@@ -8,9 +8,11 @@ from statistics import fmean
 import pytest
 
 from ratings.engine.presets import TIERED
+from ratings.matches.schema import MatchReport
 from ratings.predicting.lineups import uneven_split
-from tests.factories import make_format, play
+from tests.factories import make_format, play, ratings_of, record
 from tests.pages.helpers import BLITZ, text
+from tests.ratings.api.helpers import fault
 
 FORMAT = "/api/v1/games/chess/formats/blitz"
 
@@ -59,3 +61,26 @@ def test_no_two_sides_of_a_lineup_could_be_dealt_more_evenly(players, sides, wor
         both = {*one, *other}
         least = min(gap(some, both - {*some}) for some in combinations(both, len(one)))
         assert gap(one, other) < least + 1
+
+
+def test_a_prediction_with_a_substitute_gives_the_changes_of_that_match(post):
+    format = make_format(team_size=2)
+    sides, parts = [["a", "b", "e"], ["c", "d"]], {"b": 0.6, "e": 0.4}
+    ours, _ = post("predictions", sides=sides, substitutes=["e"], parts=parts).json()["sides"]
+    participants = [
+        {"player": p, "team": n, "place": n + 1, "part": parts.get(p), "substitute": p == "e"}
+        for n, side in enumerate(sides)
+        for p in side
+    ]
+    record(format, MatchReport.model_validate({"id": "m", "participants": participants}))
+    rated = ratings_of(format)
+    assert (
+        [one["win"] for one in ours["players"]] == [rated[p] - 1000 for p in "abe"] == [20, 12, 8]
+    )
+    for roster, field in (
+        ({"substitutes": ["e"]}, "parts"),
+        ({"substitutes": ["x"]}, "substitutes"),
+        ({"substitutes": ["a", "b", "e"]}, "substitutes"),
+        ({"parts": parts}, "sides"),
+    ):
+        assert fault(post("predictions", sides=sides, **roster)) == (422, field)
