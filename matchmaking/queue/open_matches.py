@@ -16,8 +16,8 @@ from ratings.fixtures.states import cancel_open
 from ratings.journal.audit import audit
 from ratings.matches.reading import get_fixture
 from ratings.messages.refusals import Conflict, Refusal
-from ratings.models import Format
-from ratings.models.fixtures import OPEN_STATES, Cancellation, Fixture, State
+from ratings.models import Format, Player
+from ratings.models.fixtures import OPEN_STATES, Cancellation, Fixture, FixtureSeat, State
 from ratings.players.identities import find_players
 
 
@@ -37,7 +37,10 @@ def cancel_match(
     A party goes back only if all the rest of it is named.
     Returns the tickets that those players now hold. A repeat changes nothing.
     """
-    was_open = cancel_open(Fixture.objects.filter(format=format, external_id=match_id), why, now)
+    chosen = Fixture.objects.filter(format=format, external_id=match_id)
+    if requeue:
+        _lock_players_in(chosen)
+    was_open = cancel_open(chosen, why, now)
     if not was_open and format.matches.filter(external_id=match_id).exists():
         raise Conflict(
             "too_late_to_cancel", "The match {id} already has a result.", id=match_id, field="id"
@@ -67,6 +70,13 @@ def cancel_match(
                 _put_back(format, ticket, list(rows.values()), now)
     waiting = Ticket.objects.active().filter(format=format, mode=fixture.kind, player__in=players)
     return list(waiting.filter(leader=None).order_by("pk"))
+
+
+def _lock_players_in(fixtures: QuerySet[Any]) -> None:
+    """A new ticket locks its players. A ban, a merge and a result lock them before the fixture."""
+    seats = FixtureSeat.objects.filter(fixture__in=fixtures.values("pk"))
+    players = Player.objects.filter(pk__in=seats.values("player"))
+    list(players.select_for_update().order_by("pk").values_list("pk"))
 
 
 def _players_among(roster: Collection[int], ids: Collection[str], field: str) -> set[int]:
@@ -103,6 +113,8 @@ def cancel_for_staff(
     fixtures: QuerySet[Any], *, requeue: bool, actor: str, reason: str, now: datetime
 ) -> int:
     still_open = list(fixtures.filter(state__in=OPEN_STATES).select_related("format"))
+    if requeue:
+        _lock_players_in(fixtures)
     for fixture in still_open:
         format, match_id = fixture.format, fixture.external_id
         cancel_match(

@@ -1,11 +1,15 @@
 """Real transactions, side by side. These passes take no lock, so only their commit guards them."""
 
+import time
 from collections import Counter
 from functools import partial
+from threading import Event
 
 import pytest
 
+from matchmaking.conduct.bans import remove_cheater
 from matchmaking.models import Ticket
+from matchmaking.queue import open_matches
 from matchmaking.queue.open_matches import cancel_match, time_out_matches
 from matchmaking.queue.passes import run_pass
 from matchmaking.reporting.reports import confirm_report, report_own_match
@@ -93,3 +97,29 @@ def test_of_a_confirmation_and_a_servers_other_result_exactly_one_is_taken(blitz
         )
         assert isinstance(confirmed, Conflict) != isinstance(stored, Conflict)
         assert results_of(about["match_id"])[one] == ("loss" if confirmed else "win")
+
+
+@pytest.mark.parametrize("by_staff", [False, True])
+def test_a_cheater_is_removed_while_their_match_is_being_requeued(blitz, monkeypatch, by_staff):
+    """The ban locks the player and then the fixture, so the other order would deadlock."""
+    match_id, signed = make_match(blitz), {"actor": "kim", "reason": "Why", "now": NOW}
+    is_cancelled, cancel_open = Event(), open_matches.cancel_open
+
+    def cancel_and_let_the_ban_begin(*arguments):
+        count = cancel_open(*arguments)
+        is_cancelled.set()
+        time.sleep(0.2)
+        return count
+
+    def requeue():
+        if by_staff:
+            return open_matches.cancel_for_staff(Fixture.objects.all(), requeue=True, **signed)
+        return cancel_match(format=blitz, match_id=match_id, requeue=True, now=NOW)
+
+    def ban():
+        assert is_cancelled.wait(30)
+        remove_cheater(player=player("ann"), game=None, until=None, **signed)
+
+    monkeypatch.setattr(open_matches, "cancel_open", cancel_and_let_the_ban_begin)
+    all_at_once(requeue, ban)
+    assert [ticket.player for ticket in Ticket.objects.waiting()] == [player("bob")]
