@@ -92,6 +92,10 @@ class OptionsForm(TableForm):
         },
         help_text="If a match entered here has a row's day, players and outcome, but another time.",
     )
+    mirrored = forms.ChoiceField(
+        choices={"": "Stop and ask", **CHOICES["mirrored"]},
+        help_text="If each match is listed once for each side.",
+    )
     skip_bad_rows = forms.BooleanField(help_text="Import the rest.")
     changes = forms.ChoiceField(
         choices=_CHANGES,

@@ -26,12 +26,14 @@ LABELS = {
     "holds_ratings": "The file holds starting ratings",
     "members": "Members' names",
     "same_day": "Same-day matches",
+    "mirrored": "Mirrored rows",
     "skip_bad_rows": "Skip bad rows",
     "changes": "Rows since edited or removed",
     **_COLUMN_FIELDS,
 }
 #: By field, the labels of the values that a message may advise.
 CHOICES = {
+    "mirrored": {"same": "Are one match", "different": "Are rematches"},
     "date_order": {key: f"{words.capitalize()} ({key})" for key, words in DATE_ORDERS.items()},
     "duration_clock": {key: f"{key} ({words})" for key, words in DURATION_CLOCKS.items()},
 }
@@ -56,6 +58,13 @@ _SENTENCES = {
     "ignored_count": "Column {column} would be ignored, but looks like a count of matches, and "
     "each row is rated once. Upload a table with a row for each match or, if this is one, set "
     "{ignoring}.",
+    "ignored_decider": "The match on line {line} seems to be decided otherwise in {columns}, which "
+    "would be ignored. To rate it so, give the file a Winner column. If not, mark each “Ignore”.",
+    "ignored_colours": "Column {column} would be ignored, but on line {line} the first player has "
+    "Black, so the result may be White's. If it is, write W or L instead. If it is the first "
+    "player's, set {ignoring}.",
+    "mirrored_rows": "The matches seem to be listed once for each side, as on lines {first} and "
+    "{second}. To rate each once, set {once}. Otherwise, set {twice}.",
     "several_sheets": "The sheets {names} all look like results, and only one is read. Choose it: "
     "for example, set {example}.",
     "ambiguous_letters": "The column {column!r} has {letters}, which clubs use in different ways. "

@@ -27,6 +27,7 @@ ANSWERS = (
     "duration_clock",
     "split",
     "lowest_wins",
+    "mirrored",
 )
 
 #: By the key of a table, the options that it was last imported with.

@@ -101,16 +101,18 @@ class Layout:
                 if role in self.columns
             ]
         )
-        notes = [
-            Message(
+        if not any(self.headers):
+            first = Message("columns_without_header", "Columns (no header): {roles}.", roles=roles)
+        elif self.header_line:
+            first = Message(
                 "columns_by_header",
                 "Columns (header on line {line}): {roles}.",
                 line=self.header_line,
                 roles=roles,
             )
-            if any(self.headers)
-            else Message("columns_without_header", "Columns (no header): {roles}.", roles=roles)
-        ]
+        else:
+            first = Message("columns_by_key", "Columns: {roles}.", roles=roles)
+        notes = [first]
         # Under a header, a column without one is only a spare separator.
         if ignored := [n for n in self.ignored if self.headers[n].strip() or not any(self.headers)]:
             notes.append(

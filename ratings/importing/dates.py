@@ -10,6 +10,7 @@ from dateutil import parser
 
 from ratings.engine.memo import Memo
 from ratings.engine.moments import Moment, to_moment
+from ratings.importing.languages import month_named
 from ratings.importing.options import DATE_ORDERS
 from ratings.matches.schema import read_time
 from ratings.messages.message import Invalid, Joined, Message, Named, Setting
@@ -17,10 +18,14 @@ from ratings.messages.refusals import Refusal
 
 _ISO_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
 _NUMERIC = re.compile(r"(?:[^\W\d]+,? )?(\d{1,4})([-/. ]) ?(\d\d?)\2 ?(\d{1,4})\.?")
+_WITH_MONTH = re.compile(
+    r"(?:[^\W\d]+\.?,? )?(\d\d?)(?:\.|er)?[ -](?:de )?([^\W\d]{3,12})\.?[ -](?:de )?(\d{4})"
+)
 _CLOCK = re.compile(
     r"""(?P<hour>\d\d?)
         (?: [:.h](?P<minute>\d\d) (?: [:.](?P<second>\d\d) (?:[.,](?P<fraction>\d+))? )? )?
         \ ?(?:(?P<half>[ap])\.?m\.?)?
+        (?:\ ?(?:uhr|uur|h))?
         \ ?(?P<utc>z|utc|gmt)? (?: (?P<sign>[-+]) (?P<hours>\d\d?) :? (?P<minutes>\d\d)? )?""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -100,6 +105,8 @@ class Calendar:
             return datetime.fromtimestamp(int(unix[1]), UTC) + timedelta(milliseconds=milliseconds)
         if text[:8].isdecimal():
             return datetime.fromisoformat(text)
+        if (named := _WITH_MONTH.fullmatch(text)) and (month := month_named(named[2])):
+            return datetime.combine(date(int(named[3]), month, int(named[1])), time())
         if len(text) > 40 or not re.search("[a-z]{3}", text, re.I):
             raise ValueError
         # With a month in words. A part that is missing shows as a difference between the two.

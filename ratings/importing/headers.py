@@ -35,6 +35,7 @@ ROLES = {
     "number": "Match number",
     "neutral": "Neutral ground",
     "kind": "Kind",
+    "status": "Status, which may leave a row out",
     "duration": "Duration",
     "handicap1": "First side's or winner's handicap",
     "handicap2": "Second side's or loser's handicap",

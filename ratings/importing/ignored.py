@@ -7,16 +7,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from ratings.engine.memo import Memo
-from ratings.engine.sides import sides_of
-from ratings.importing import cells, outcomes
+from ratings.importing import cells, outcomes, statuses
 from ratings.importing.columns import Layout
 from ratings.importing.entries import Entry
 from ratings.importing.headers import SET, Recogniser
 from ratings.importing.options import Options, column_setting
+from ratings.importing.other_winners import OtherWinners, ask_to_read, each, giving
 from ratings.importing.questions import Question
+from ratings.importing.seen_rows import Seen
 from ratings.importing.words import Words
 from ratings.messages.message import Joined, Message
 
@@ -36,26 +36,19 @@ _NO_DRAW = re.compile(
     r".*\b(main|qualifying|consolation|lucky|tough|hard|easy|the|no|not a|of|cup) (draw|tie)"
     r"|(draw|tie)[- ](break|size|no|number|made|of|\d).*|both .*|.* both"
 )
-_NOT_PLAYED = {"postponed", "cancelled", "canceled", "not played", "no result", "no contest"}
 _CLOCK = re.compile(r"\d\d?:([0-5]0|15|45)(:00)?")
 
 # Patterns over headers.
 _OF_SOMETHING_ELSE = r".*(half|bracket|toss|form$|last|prev|predict|expect|record|odds).*|ht.*"
 _OF_TIME = r".*(time|duration|length|start|end|clock|control|season|date).*"
-_OF_DRAWS = r".*((?<!with)(?<!main)draw|tied|stalemate).*"
+_OF_DRAWS = (
+    r".*((?<!with)(?<!main)draw|tied|stalemate).*|(.*(ita|wasa|isa|ina|game|match))?tie(game)?"
+)
 _OF_COUNTS = (
     r"(n|no|nr|num|number|total)?(of)?(wins?|games?|match(es)?|times)?(count|won|played)"
     r"|(n|no|nr|num|number|total)?(of)?(wins|games|matches|times)"
     r"|n|cnt|tally|freq(uency)?|qty|quantity|repeats|occurrences"
 )
-
-
-class Seen(NamedTuple):
-    line: int
-    row: list[str]
-    entry: Entry
-    #: Whose result the row gives: its one player, or the first of its first side.
-    player: str
 
 
 class IgnoredColumns:
@@ -73,6 +66,7 @@ class IgnoredColumns:
         self._sample: list[Seen] = []
         self._meanings = Memo(self._meaning_of)
         self._is_draw = Memo[str, bool](lambda word: outcomes.says_draw(words.in_english(word)))
+        self._is_left_out = Memo[tuple[int, str], bool](self._leaves_out)
         self._stated: dict[tuple[int, str], list[Seen]] = defaultdict(list)
 
     def see(self, line: int, row: list[str], entry: Entry, player: str) -> None:
@@ -82,14 +76,19 @@ class IgnoredColumns:
             if cell := row[index]:
                 is_flag = index in self._flags and outcomes.says_yes(self._words.in_english(cell))
                 meaning = "draw" if is_flag else self._meanings[cell]
+                if len(cell) < 20 and not meaning and self._is_left_out[index, cell]:
+                    meaning = "unplayed"
                 if meaning and len(rows := self._stated[index, meaning]) < _MOST_COMPARED:
                     rows.append(Seen(line, row, entry, player))
 
     def ask(self, entries: Sequence[Entry]) -> None:
         """`entries` are those that turned out to be sound."""
-        questions = [self._other_results(entries)]
+        sound = {entry.line for entry in entries} if self._indexes else set()
+        questions = [self._other_results(sound)]
         if self._layout.shape == "two_sides":
             questions += [self._other_sides(), self._further_sets(), self._counts()]
+        sample = [seen for seen in self._sample if seen.entry.line in sound]
+        questions.append(OtherWinners(self._layout, self._words, self._indexes, sample).questions())
         for kind in questions:
             for question in kind:
                 raise question
@@ -101,6 +100,10 @@ class IgnoredColumns:
         column = (seen.row[index].strip() for seen in self._sample)
         return [cell for cell in column if cells.simplified(cell) not in cells.BLANKS]
 
+    def _leaves_out(self, written: tuple[int, str]) -> bool:
+        index, cell = written
+        return statuses.leaves_out(self._layout.names[index], self._words.in_english(cell))
+
     def _meaning_of(self, cell: str) -> str:
         if len(cell) > 80 or not _HAS_WORD.search(cell):
             return ""
@@ -109,8 +112,10 @@ class IgnoredColumns:
             return plain  # It is a group or a division, unless it stands among W and L.
         if plain != "1/2" and (outcomes.says_draw(plain) or self._notes_a_draw(plain)):
             return "draw"
-        if plain in _NOT_PLAYED:
-            return "postponed" if plain == "postponed" else "unplayed"
+        if plain in ("postponed", "scheduled", "tbd", "tba"):
+            return "postponed"
+        if plain == outcomes.ABSENT:
+            return plain
         return _RESULTS.get(plain, "")
 
     def _notes_a_draw(self, note: str) -> bool:
@@ -119,38 +124,35 @@ class IgnoredColumns:
         ends = (word for word in words[:1] + words[-1:] if len(word) > 2)
         return any(self._is_draw[word] for word in ends) and not _NO_DRAW.fullmatch(note)
 
-    def _other_results(self, entries: Sequence[Entry]) -> Iterator[Question]:
-        sound = {entry.line for entry in entries} if self._stated else set()
+    def _other_results(self, sound: set[int]) -> Iterator[Question]:
         for (index, meaning), rows in self._stated.items():
             if meaning in ("win", "loss", "d") and not self._holds_results(index):
                 continue
             for seen in rows:
                 if seen.entry.line in sound and _contradicts(meaning, seen):
-                    yield self._result_question(index, seen)
+                    yield self._result_question(index, meaning, seen)
 
     def _holds_results(self, index: int) -> bool:
         meanings = [self._meanings[cell] for cell in self._filled(index)]
         is_varied = len(set(meanings) - {""}) > 1
         return self._layout.shape != "field" and is_varied and _mostly(list(map(bool, meanings)))
 
-    def _result_question(self, index: int, seen: Seen) -> Question:
-        has, number = self._layout.columns, index + 1
+    def _result_question(self, index: int, meaning: str, seen: Seen) -> Question:
+        has, shape = self._layout.columns, self._layout.shape
         is_draws = index in self._flags or all(
             self._meanings[cell] == "draw" for cell in self._filled(index)
         )
-        role = "draw" if is_draws and self._layout.shape == "two_sides" else "result"
-        message = Message(
-            "ignored_result",
-            "Column {column} would be ignored, but on line {line} it says {cell!r}, and the row "
-            "was read otherwise. To read it, add {reading}. If it is no result, add {ignoring}.",
-            column=self._layout.describe([index]),
-            line=seen.line,
-            cell=cells.excerpt(seen.row[index]),
-            reading=column_setting(role, number),
-            ignoring=column_setting("ignore", number),
-        )
-        is_free = role not in has and self._layout.shape != "field"
-        return Question.guessing(message, _giving(**{role if is_free else "ignore": [index]}))
+        role = "draw" if is_draws and shape == "two_sides" else "result"
+        if meaning in ("postponed", "unplayed"):
+            role = "status"
+        if role not in has and (role == "status" or shape != "field"):
+            guess = giving(**{role: [index]})
+        elif role == "result" and self._holds_results(index):
+            # Beside W and L, a score is often written from the winner's side.
+            guess = giving(result=[index], ignore=has["result"])
+        else:
+            guess = giving(ignore=[index])
+        return ask_to_read(self._layout, index, seen, role, guess)
 
     def _other_sides(self) -> Iterator[Question]:
         """Such as the persons beside their teams, or partners under headers that say nothing."""
@@ -161,7 +163,7 @@ class IgnoredColumns:
         is_chosen = self._options.columns.keys() >= set(layout.sides)
         for roles, pair in () if is_chosen else self._pairs_by_header(read):
             if all(self._names_others(index, read) for index in pair):
-                guess = _giving(**{role: [n] for role, n in zip(roles, pair, strict=True)})
+                guess = giving(**{role: [n] for role, n in zip(roles, pair, strict=True)})
                 yield self._sides_question(read, roles, pair, guess)
         players = {cells.tidy(row[index]) for row in layout.rows for index in read}
         partners = [
@@ -175,7 +177,7 @@ class IgnoredColumns:
             teams = [sorted(side) for side in zip(read, partners, strict=True)]
             if max(read) < min(partners):
                 teams = [read, partners]
-            guess = _giving(**dict(zip(layout.sides, teams, strict=True)))
+            guess = giving(**dict(zip(layout.sides, teams, strict=True)))
             yield self._sides_question(read, layout.sides, partners, guess)
 
     def _pairs_by_header(self, read: list[int]) -> Iterator[tuple[tuple[str, str], list[int]]]:
@@ -222,7 +224,7 @@ class IgnoredColumns:
             reading=Joined(
                 [column_setting(role, n + 1) for role, n in zip(roles, pair, strict=True)], " "
             ),
-            ignoring=_each("ignore", pair),
+            ignoring=each("ignore", pair),
         )
         return Question.guessing(message, guess)
 
@@ -252,10 +254,10 @@ class IgnoredColumns:
                 "who won. If each holds a score such as 6-4, add {reading}. If they decide "
                 "nothing, add {ignoring}.",
                 columns=self._layout.describe(further),
-                reading=_each("result", sets),
-                ignoring=_each("ignore", further),
+                reading=each("result", sets),
+                ignoring=each("ignore", further),
             )
-            yield Question.guessing(message, _giving(result=sets) if scored else None)
+            yield Question.guessing(message, giving(result=sets) if scored else None)
 
     def _holds_scores(self, index: int) -> bool:
         filled = self._filled(index)
@@ -271,7 +273,7 @@ class IgnoredColumns:
         sets = [score for index in indexes for score in outcomes.scores_in(seen.row[index])]
         one, other = (entrant.score for entrant in _first_and_last(seen.entry))
         if not sets or one is None or other is None:
-            return bool(sets) and _lead(sets) * _LEADS[_result_of(seen)] < 0
+            return bool(sets) and _lead(sets) * _LEADS[seen.result()] < 0
         is_partial = all(ours <= one and theirs <= other for ours, theirs in sets)
         return not is_partial and _lead([(one, other)]) not in (
             _lead(sets),
@@ -310,17 +312,10 @@ def _lead(sets: Sequence[tuple[float, float]]) -> int:
     return (lead > 0) - (lead < 0)
 
 
-def _result_of(seen: Seen) -> str:
-    entrants = seen.entry.whole().entrants
-    sides = sides_of([entrant.seat(None) for entrant in entrants])
-    first = [side for side in sides if side.place == 1]
-    if not any(entrants[seat].player == seen.player for side in first for seat in side.seats):
-        return "loss"
-    return "draw" if first[1:] else "win"
-
-
 def _contradicts(meaning: str, seen: Seen) -> bool:
-    result = _result_of(seen)
+    if meaning == outcomes.ABSENT:
+        return False  # The note may be about anyone.
+    result = seen.result()
     if meaning == "postponed":
         return result == "draw"  # It is often listed as 0-0. With a winner, it was played later.
     if meaning == "win" and result == "draw" and len(seen.entry.entrants) > 2:
@@ -330,11 +325,3 @@ def _contradicts(meaning: str, seen: Seen) -> bool:
 
 def _mostly(truths: Sequence[bool], share: float = 0.8) -> bool:
     return sum(truths) > share * len(truths)
-
-
-def _each(role: str, indexes: Sequence[int]) -> Joined:
-    return Joined([column_setting(role, index + 1) for index in indexes], " ")
-
-
-def _giving(**columns: list[int]) -> Options:
-    return Options(columns={role: [str(n + 1) for n in own] for role, own in columns.items()})

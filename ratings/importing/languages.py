@@ -54,6 +54,18 @@ def known_words(code: str) -> dict[str, str]:
     return {word: means for word, means in pairs if word not in names} | languages()[code].cells
 
 
+@lru_cache(256)
+def month_named(word: str) -> int | None:
+    """The number of the one month whose name, in any of the languages, starts with this."""
+    months = {
+        number
+        for code in languages()
+        for number, name in enumerate(_lists()[code].get("months", "").split(), 1)
+        if bare(name).startswith(bare(word))
+    }
+    return months.pop() if len(months) == 1 else None
+
+
 def translate_headers(headers: Sequence[str]) -> tuple[str, dict[int, str]]:
     """The language that explains most headers, and by index those headers in English.
 

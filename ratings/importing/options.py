@@ -58,6 +58,8 @@ class Options:
     members: SameOrDifferent = ""
     #: Whether a row is the match that was entered with its day, players and outcome.
     same_day: SameOrDifferent = ""
+    #: Whether a row and its mirror image, with the sides the other way round, are one match.
+    mirrored: SameOrDifferent = ""
     skip_bad_rows: bool = False
     #: Void the rows imported earlier that the file has since changed or lost.
     sync: bool = False

@@ -142,6 +142,7 @@ def scores_in(text: str) -> list[tuple[float, float]]:
     plain = _CUT_SHORT.sub("", simplified(text)).strip()
     if plain != "1/2" and re.fullmatch(r"\d+/\d+(\(\d+\))?([,; ]+\d+/\d+(\(\d+\))?)*", plain):
         plain = plain.replace("/", "-")
+    plain = re.sub(r"^(\d+) ?[x×] ?(?=\d+$)", r"\1-", plain)  # as Brazil writes a score
     plain = re.sub(_MATCH_TIE_BREAK, r" \1", plain)
     plain = re.sub(_EXTRA_TIME, "", re.sub(_ASIDE, "", plain))
     # A workbook keeps a typed 3:1 as the time 03:01:00.

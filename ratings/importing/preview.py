@@ -23,6 +23,7 @@ LEADERS = 10
 
 #: Matches and players that are not stored are numbered from here, after every real one.
 _UNSTORED = 2**60
+_OF_HUMANS = (Board.HUMANS, Board.PLACING_HUMANS)
 _judgement = fields_of(VerdictFields, "match_id", "reasons")
 
 
@@ -63,7 +64,7 @@ def preview_plan(plan: Plan, now: datetime) -> Forecast:
     scope_id = replay.setup.all_time_id
     records = replay.records[scope_id]
     replayed = records.keys() | replay.rewound[scope_id]
-    standings = Standing.objects.filter(scope=scope_id, board=Board.HUMANS).order_by("-rating")
+    standings = Standing.objects.filter(scope=scope_id, board__in=_OF_HUMANS).order_by("-rating")
     top = standings.values_list("player", "rating")[: len(replayed) + LEADERS]
     untouched = {} if replay.is_from_nothing else {p: r for p, r in top if p not in replayed}
     return Forecast(verdicts, _leaders(records, untouched, newcomers))

@@ -26,8 +26,9 @@ from ratings.importing.sheets import Sheet, refuse_several_logs
 from ratings.importing.tables import TableReader
 from ratings.importing.tools.items import ToolFile
 from ratings.importing.tools.sorting import Sorter
-from ratings.messages.message import Message, Named
+from ratings.messages.message import Joined, Message, Named
 from ratings.messages.refusals import Refusal
+from ratings.messages.words import plural
 
 T = TypeVar("T")
 
@@ -119,6 +120,7 @@ class FileReader:
                 continue
             if reading.has_rows:
                 reading.notes.insert(0, source.description)
+                reading.notes += self._left_out(source, reading)
                 return reading
         if unknown:
             self.layout = unknown[0].layout
@@ -126,6 +128,14 @@ class FileReader:
         if self._options.holds_ratings:
             raise Refusal("file_without_ratings", "The file has no ratings.")
         raise Refusal("file_without_matches", "The file has no matches.")
+
+    def _left_out(self, source: Source, reading: Reading) -> Iterator[Message]:
+        for (noun, words), count in reading.skipped.items():
+            what = f"{plural(count, noun)} {words}".strip()
+            yield Message("matches_skipped", "{what} skipped.", what=what)
+        read = source.description.values.get("sheet")
+        if others := [repr(name) for name in self.sheet_names if name != read]:
+            yield Message("sheets_ignored", "Sheets ignored: {names}.", names=Joined(others))
 
     def _source(self, source: Source) -> Reading:
         if isinstance(source, ToolFile):

@@ -5,12 +5,12 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
 from ratings.engine.memo import Memo
-from ratings.importing import cells
+from ratings.importing import cells, statuses
 from ratings.importing.bad_rows import BadRow, cause_of
 from ratings.importing.columns import Layout
 from ratings.importing.dates import Calendar, read_clock
@@ -27,7 +27,8 @@ from ratings.importing.options import (
 )
 from ratings.importing.ordering import put_in_order
 from ratings.importing.outcomes import ABSENT
-from ratings.importing.words import Words, ask_about_letters, is_letter, is_word
+from ratings.importing.tools.items import Skipped
+from ratings.importing.words import DIGITS, Words, ask_about_letters, is_letter, is_word
 from ratings.matches.checked import NO_DETAILS, Details, Entrant
 from ratings.messages.message import Invalid, Joined, Message, Named, Setting
 from ratings.messages.refusals import Refusal
@@ -36,6 +37,7 @@ from ratings.messages.refusals import Refusal
 Seating = tuple[tuple[Entrant, ...], tuple[SeatShape, ...], str | None]
 
 _OTHERWISE_SEPARATED = re.compile(r"([,;\t|])\S.*\1\S")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _SAMPLE_ROWS = 50
 _MOST_UNKNOWN_WORDS = 20
 _EXAMPLE_DATE = Setting("date", "2025-03-01")
@@ -108,6 +110,9 @@ class TableReader:
         self._language, self._translated = translate_headers(layout.headers)
         self._words = Words(options.words, self._language)
         self._is_absent = Memo[str, bool](lambda cell: self._words.in_english(cell) == ABSENT)
+        self._is_left_out = Memo[str, bool](
+            lambda cell: statuses.leaves_out(layout.name("status"), self._words.in_english(cell))
+        )
         self._ignored = IgnoredColumns(layout, options, self._words)
         self._doubtful_letters = Memo(self._find_doubtful_letters)
         # Earlier releases ignored a column of times whose header is not English.
@@ -134,6 +139,17 @@ class TableReader:
         else:
             self._reading.fixtures += 1
 
+    def _leave_out(self, row: list[str]) -> None:
+        self._reading.skipped[Skipped.BY_STATUS.value] += 1
+
+    def _drop(self, lines: set[int]) -> None:
+        """Take out the entries that start on these lines."""
+        if lines:
+            entries = self._reading.entries
+            turns = zip(self._turns, entries, strict=False)
+            self._turns = [turn for turn, entry in turns if entry.line not in lines]
+            self._reading.entries = [entry for entry in entries if entry.line not in lines]
+
     def _refuse(self, line: int, row: list[str], bad: BadCell) -> None:
         self._reading.bad_rows.append(BadRow(line, self._label(bad.column), bad.cause))
         if bad.word and len(self.unknown_words) < _MOST_UNKNOWN_WORDS:
@@ -144,14 +160,17 @@ class TableReader:
 
     def read(self) -> Reading:
         reading, width = self._reading, len(self._layout.headers)
-        passed_over = []
+        passed_over, status = [], self._at["status"]
         for line, row in self._rows():
             row += [""] * max(1, width + 1 - len(row))
             self._earlier_seating = None
             try:
                 if (row[width] or len(row) > width + 1) and "".join(row[width:]).strip():
                     raise BadCell(width, _TOO_WIDE)
-                self._take(line, row)
+                if status >= 0 and self._is_left_out[row[status]]:
+                    self._leave_out(row)
+                else:
+                    self._take(line, row)
             except BadCell as bad:
                 if not self._is_decoration(row):
                     is_whole = _OTHERWISE_SEPARATED.search(row[0]) and not any(row[1:])
@@ -214,7 +233,7 @@ class TableReader:
         blamed = blaming(column, read)
 
         def read_word(text: str) -> Any:
-            if column in ("result", "winner") and is_letter(text):
+            if column in ("result", "winner") and (is_letter(text) or text.strip() in DIGITS):
                 self._ask_if_doubtful(text.strip().lower(), column)
             try:
                 return blamed[self._words.in_english(text)]
@@ -230,9 +249,34 @@ class TableReader:
             raise ask_about_letters(letters, self._layout.label(role), self._language)
 
     def _find_doubtful_letters(self, role: str) -> list[str]:
-        column = (cell for _, cell in self._column(role))
+        column = {cell for _, cell in self._column(role)}
+        if role == "result" and (digits := self._words.doubtful_digits(column)):
+            return digits
         return self._words.doubtful_letters(
-            column, is_english=self._at[role] not in self._translated
+            column,
+            is_english=self._at[role] not in self._translated,
+            has_foreign_headers=bool(self._translated),
+        )
+
+    def _read_score(self, text: str) -> float | None:
+        if _THOUSANDS.fullmatch(text.strip()) and self._has_doubtful_thousands:
+            raise Invalid(
+                "cell_with_doubtful_point",
+                "{cell!r} may have thousands or decimals: write it without the point, or with "
+                "another number of decimals",
+                cell=cells.excerpt(text),
+            )
+        return cells.read_score(text)
+
+    @cached_property
+    def _has_doubtful_thousands(self) -> bool:
+        """Beside 950, a score of 1.200 may be the higher. Beside 2.5 it is not."""
+        has = self._layout.columns
+        indexes = [n for role in ("score1", "score2", "points") for n in has.get(role, ())]
+        scores = {row[n].strip() for _, row in self._rows() for n in indexes if n < len(row)}
+        dotted = (score for score in scores if "." in score)
+        return all(map(_THOUSANDS.fullmatch, dotted)) and any(
+            re.fullmatch(r"\d{3}", score) for score in scores
         )
 
     def _once_each(self, side: list[str]) -> list[str]:

@@ -13,7 +13,7 @@ class Field(TableReader):
         has = self._layout.columns
         self._players = has.get("finishers") or has.get("players", [])
         self._ranking = "place" if "place" in has else "points"
-        read = outcomes.read_place if "place" in has else cells.read_score
+        read = outcomes.read_place if "place" in has else self._read_score
         self._values = {
             index: self._reading_words(index, read) for index in has.get(self._ranking, ())
         }

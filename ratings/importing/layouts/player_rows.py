@@ -28,7 +28,7 @@ class PlayerRows(TableReader):
         self._places = self._reading_words("place", outcomes.read_place)
         self._results = self._reading_words("result", outcomes.read_own_result)
         self._points = self._reading_words(
-            "points", cells.read_score if self._outcome == "points" else cells.score_in
+            "points", self._read_score if self._outcome == "points" else cells.score_in
         )
         self._labels = Memo(cells.read_label)
         self._has_roster = not has.keys().isdisjoint(_ROSTER)
@@ -38,6 +38,7 @@ class PlayerRows(TableReader):
         self._parts = blaming("part", cells.read_part)
         self._endings = Memo(self._work_out_shapes)
         self._matches: dict[tuple, Entry] = {}
+        self._left_out: set[tuple] = set()
         self._above: tuple = ("",) * (len(self._key_columns) + 1)
         #: The line of a bad row, by its match's key or, if the rest of that is in doubt, its name.
         self._spoilt: dict[tuple | str, int] = {}
@@ -60,6 +61,13 @@ class PlayerRows(TableReader):
             entry.entrants += seating[0]
             entry.shapes += seating[1]
         self._ignored.see(line, row, self._matches[key], seating[0][0].player)
+
+    def _leave_out(self, row: list[str]) -> None:
+        """The status may stand on only one of its match's rows."""
+        self._above = key = self._key(row)
+        if key not in self._left_out:
+            self._left_out.add(key)
+            super()._leave_out(row)
 
     def _seating(self, row: list[str]) -> Seating:
         at = self._at
@@ -99,7 +107,8 @@ class PlayerRows(TableReader):
 
     def _finish(self) -> None:
         """A match is taken whole or not at all."""
-        reading, dropped = self._reading, set()
+        reading = self._reading
+        dropped = {self._matches.pop(key).line for key in self._left_out & self._matches.keys()}
         keys = list(self._matches)
         for place, (key, entry) in enumerate(self._matches.items()):
             if len(entry.entrants) == 1 and key not in self._spoilt:
@@ -131,12 +140,7 @@ class PlayerRows(TableReader):
             if cause or not shapes:
                 dropped.add(entry.line)
             entry.shapes = shapes
-        if dropped:
-            kept = [entry.line not in dropped for entry in reading.entries]
-            self._turns = [
-                turn for turn, is_kept in zip(self._turns, kept, strict=False) if is_kept
-            ]
-            reading.entries = [entry for entry in reading.entries if entry.line not in dropped]
+        self._drop(dropped)
         self._matches.clear()
 
     def _conclude(self, entry: Entry) -> tuple[tuple[SeatShape, ...], Message | None]:

@@ -9,6 +9,7 @@ from ratings.importing import cells, outcomes
 from ratings.importing.columns import column_example
 from ratings.importing.entries import NO_SHAPE, FiledStart, SeatShape
 from ratings.importing.headers import ENTRY_NUMBERS, squash
+from ratings.importing.mirrors import settle_mirrors
 from ratings.importing.outcomes import DRAWN, FIRST_WON, SECOND_WON, Ending
 from ratings.importing.tables import NO_NAME, BadCell, Seating, TableReader, blaming
 from ratings.matches.checked import Entrant
@@ -48,7 +49,7 @@ class TwoSides(TableReader):
             lambda text: outcomes.is_called_off(self._words.in_english(text))
         )
         self._scores = [
-            self._reading_words(role, cells.read_score) for role in ("score1", "score2")
+            self._reading_words(role, self._read_score) for role in ("score1", "score2")
         ]
         self._handicaps = [blaming(r, cells.read_handicap) for r in ("handicap1", "handicap2")]
         self._is_draw_word = Memo[str, bool](
@@ -103,6 +104,31 @@ class TwoSides(TableReader):
 
     def _finish(self) -> None:
         self._reading.starts = [s for n, s in self._starts.items() if not self._placeholders[n]]
+        if self._options.mirrored or "opponent" in self._layout.name(self._roles[1]):
+            self._drop(settle_mirrors(self._reading, self._options))
+        if "winner" in self._layout.columns and not self._options.lowest_wins:
+            self._note_winners_without_lead()
+
+    def _note_winners_without_lead(self) -> None:
+        """It may be a slip, or a draw that has no column. Penalties explain it too."""
+        lines = [
+            entry.line
+            for entry in self._reading.entries
+            if entry.shapes
+            and (one := entry.shapes[0][3]) is not None
+            and (other := entry.shapes[-1][3]) is not None
+            and entry.entrants[0].result not in ("draw", outcomes.higher_wins(one, other)[0])
+        ]
+        if lines and "score1" in self._layout.columns:
+            self._reading.notes.append(
+                Message(
+                    "winners_without_lead",
+                    "Rows whose winner has no higher score: {count:,}, from line {line}. "
+                    "The winner is taken as named.",
+                    count=len(lines),
+                    line=lines[0],
+                )
+            )
 
     def _refuse(self, line: int, row: list[str], bad: BadCell) -> None:
         super()._refuse(line, row, bad)

@@ -26,7 +26,7 @@ HANDICAPS_IGNORED = Message(
 _HEADER = re.compile(r"\s*;\s*([A-Z]{2})\[([^\]]*)\]")
 _GRADE = re.compile(r"\d\d?(k|d|p|kyu|dan)?", re.IGNORECASE)
 _LIKE_A_CELL = re.compile(r"\d+[-+=?!]\S*|-+|\?")
-_CELL = re.compile(r"(\d{1,6})([-+=?])[/!]?([wb?]?)(\d{0,2})!?", re.IGNORECASE)
+_CELL = re.compile(r"(\d{1,6})([-+=?])!?/?([wb?]?)(\d{0,2})!?", re.IGNORECASE)
 _OUTCOMES: dict[str, int | Skipped] = {
     "+": POINTS_FOR_WIN,
     "=": POINTS_FOR_DRAW,

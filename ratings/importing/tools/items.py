@@ -35,6 +35,7 @@ class Skipped(Enum):
     UNRATED = "match", "marked as unrated"
     BOTH_ALIKE = "match", "won by both or lost by both"
     REPEATED = "match", "listed twice"
+    BY_STATUS = "match", "left out by the column of statuses"
     COOPERATIVE = "cooperative play", ""
     IGNORED = "ignored play", ""
     SOLO = "solo play", ""

@@ -66,6 +66,8 @@ def _items_of(match: _Written) -> Iterator[Item]:
             closing=closing,
         )
         yield BadRow(match.line, "Result", cause)
+    elif result == "0-0":
+        yield Skipped.BOTH_ALIKE
     elif not (tags.get("White", "").strip() and tags.get("Black", "").strip()):
         cause = Message("pgn_without_players", "lacks a White or a Black tag")
         yield Skipped.FIXTURE if is_unplayed(result) else BadRow(match.line, "", cause)

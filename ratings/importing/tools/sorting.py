@@ -12,7 +12,6 @@ from ratings.importing.options import EVERY_GAME
 from ratings.importing.tools.items import Played, Skipped, ToolFile
 from ratings.messages.message import Joined, Message, Setting
 from ratings.messages.refusals import Refusal
-from ratings.messages.words import plural
 
 _GAMES_SHOWN = 40
 
@@ -56,9 +55,6 @@ class Sorter:
         reading.fixtures += self._left_out.fixtures
         reading.skipped += self._left_out.skipped
         reading.notes += self._left_out.notes
-        for (noun, words), count in reading.skipped.items():
-            what = f"{plural(count, noun)} {words}".strip()
-            reading.notes.append(Message("matches_skipped", "{what} skipped.", what=what))
         return reading
 
     def _check_choice(self, games: Counter[str]) -> None:

@@ -30,6 +30,12 @@ class Command(ImportCommand):
         add("--lowest-wins", action="store_true", help="the lowest score is the best")
         add("--starting-ratings", action="store_true", help="start from columns such as White Elo")
         add(
+            "--mirrored",
+            default="",
+            choices=["same", "different"],
+            help="whether two rows that differ only in the order of their sides are one match",
+        )
+        add(
             "--same-day",
             default="",
             choices=["same", "different"],

@@ -165,3 +165,9 @@ def test_skipping_bad_rows_is_not_suggested_if_it_would_leave_nothing(load, said
     with pytest.raises(CommandError, match=r"Correct the file\.$"):
         load("Date,Winner,Loser\nsoon,Ann,Bob", "--preset", "tiered")
     assert "--skip-bad-rows" not in said.getvalue()
+
+
+def test_the_top_ten_has_players_in_placement_whom_the_file_does_not_touch(load):
+    load("Date,Winner,Loser\n2024-01-02,Zoe,Ann", "--preset", "club")
+    said = load("Date,Winner,Loser\n2024-02-02,Bob,Cy", "--dry-run", name="next.csv")
+    assert "Zoe" in said.partition("The top ten would be")[2]

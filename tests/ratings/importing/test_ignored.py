@@ -6,11 +6,12 @@ import pytest
 from django.core.management import CommandError
 
 from tests.ratings.importing.test_files import xlsx
-from tests.ratings.importing.wording import refused
+from tests.ratings.importing.wording import refused, worded
 
 DAY = "2024-01-02"
 WIN, LOSS, DRAW = (f"{DAY} Ann {result} Bob" for result in ("win", "loss", "draw"))
 TEAMS = "Home,Away,Score,Winner name,Loser name"
+GOLF = ["1,Ann,72,1", "1,Bob,80,2", "1,Cy,85,3", "2,Ann,90,3", "2,Bob,80,2", "2,Cy,75,1"]
 
 
 def table(headers, *rows):
@@ -32,6 +33,15 @@ def table(headers, *rows):
         (table("P1,P2,Result,Then,Last one", "Ann,Bob,6-4,3-6,2-6"), ["5"]),
         (table("Winner,Loser,Count", "Ann,Bob,1", "Bob,Ann,3"), ["4"]),
         (table("Ganador,Perdedor,Veces", "Ann,Bob,2"), ["4"]),
+        (table("Winner,Loser,Was it a tie?", "Ann,Bob,yes"), ["4"]),
+        (table("Winner,Loser,Status", "Ann,Bob,ok", "Ann,Bob,void"), ["4"]),
+        (table("Sieger,Verlierer,Notiz", "Ann,Bob,abgesagt"), ["4"]),
+        (table("Winner,Loser,Deleted", "Ann,Bob,false", "Ann,Bob,true"), ["4"]),
+        (table("P1,P2,Score,Played", "Ann,Bob,0-0,no"), ["5"]),
+        (table("P1,P2,S1,S2,Who took it", "Ann,Bob,72,80,Ann", "Cy,Bob,90,70,Bob"), ["6"]),
+        (table("P1,P2,Score,Champion", "Ann,Bob,2-1,Ann", "Ann,Bob,1-1,Bob"), ["5"]),
+        (table("Game,Name,Points,Standing", *GOLF), ["5"]),
+        (table("Player,Opponent,Colour,Result", "Ann,Bob,Black,0-1"), ["4"]),
         (table(TEAMS, "Owls,Voles,2-1,Ann,Bob"), ["5", "6"]),
         (table("Winner,Loser,With,And", "Ann,Bob,Cy,Di", "Cy,Di,Bob,Ann"), ["4", "5"]),
     ],
@@ -62,6 +72,11 @@ def test_a_column_that_contradicts_the_reading_stops_it_until_it_is_ignored(read
         table("P1,P2,Score,Säsong", "Ann,Bob,2-1,2019-2020"),
         table("Winner,Loser,Notes", "Ann,Bob,Tie-break in the third", "Ann,Bob,a cup tie"),
         table("P1,P2,Score,Games", "Ann,Bob,2-1,3"),
+        table("P1,P2,Score,Served,Tiebreak", "Ann,Bob,2-1,Bob,yes", "Ann,Bob,2-1,Ann,no"),
+        table("P1,P2,Score,Notes", "Ann,Bob,2-1,Bob won the toss", "Ann,Bob,2-1,Ann won by luck"),
+        table("Winner,Loser,Rated,Deleted,Indoors", "Ann,Bob,yes,no,no", "Ann,Bob,,,yes"),
+        table("Game,Name,Points,Seat", *GOLF),
+        table("Player,Opponent,Colour,Result", "Ann,Bob,Black,W"),
     ],
     ids=lambda value: value[5:40],
 )
@@ -78,6 +93,55 @@ def test_sets_beside_the_one_that_was_named_are_asked_about(read):
             table("P1,P2,Q1 home,Q1 away,Q2 home,Q2 away", "Ann,Bob,4,0,0,9"),
             columns={"score1": "4", "score2": "5"},
         )
+
+
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [
+        (table("P1,P2,Score,Home pens,Away pens", "Ann,Bob,1-1,4,5"), ["5", "6"]),
+        (table("P1,P2,Score,Notes", "Ann,Bob,1-1,Bob won on penalties"), ["5"]),
+    ],
+)
+def test_what_decided_a_draw_is_asked_about(read, matches_in, content, named):
+    with refused(f"line 2 .*decided otherwise.*--column ignore={named[-1]}"):
+        read(content)
+    assert matches_in(content, columns={"ignore": named}) == [DRAW]
+
+
+@pytest.mark.parametrize(
+    ("header", "kept", "left_out"),
+    [("Deleted", "no", "x"), ("Rated", "", "false"), ("Stand", "nein", "abgesagt")],
+)
+@pytest.mark.parametrize(
+    "shape",
+    [
+        ["Winner,Loser,{}", "Ann,Bob,{}", "Cy,Di,{}"],
+        ["1st,2nd,{}", "Ann,Bob,{}", "Cy,Di,{}"],
+        ["Game,Name,Pos,{}", "1,Ann,1,{}", "1,Bob,2,", "2,Cy,1,", "2,Di,2,{}", "2,Ed,3,"],
+    ],
+)
+def test_a_status_leaves_a_whole_match_out_and_counts_it(read, shape, header, kept, left_out):
+    reading = read(table(*shape).format(header, kept, left_out), columns={"status": header})
+    assert [[one.player for one in e.entrants] for e in reading.entries] == [["Ann", "Bob"]]
+    assert (reading.skipped.total(), reading.bad_rows) == (1, [])
+
+
+def test_matches_listed_once_for_each_side_are_asked_about(read, matches_in):
+    rows = ["Ann,Bob,W", "Bob,Ann,L", "Ann,Bob,W", "Ann,Bob,D", "Bob,Ann,L", "Bob,Ann,D"]
+    content = table("Player,Opponent,Result", *rows)
+    with refused("lines 2 and 3.*--mirrored same"):
+        read(content)
+    assert matches_in(content, mirrored="same") == [WIN, WIN, DRAW]
+    assert len(matches_in(content, mirrored="different")) == 6
+    assert len(matches_in(table("Player,Opponent,Result", *rows[:4]))) == 4
+
+
+def test_the_report_names_other_sheets_and_winners_without_a_lead(read):
+    rows = [[DAY, "Ann", "Bob", 10, 4], [DAY, "Ann", "Bob", 10, 10]]
+    results = [["Date", "Winner", "Loser", "Winner score", "Loser score"], *rows]
+    said = " ".join(map(worded, read(xlsx(May=results, Rules=[["Be kind"]])).notes))
+    assert "no higher score: 1, from line 3" in said
+    assert "Sheets ignored: 'Rules'." in said
 
 
 def test_naming_the_persons_sets_their_teams_aside(matches_in):
@@ -103,6 +167,10 @@ def test_a_log_beside_a_summary_is_asked_about_but_other_sheets_are_not(read, ma
         (f"Nap,Egyik,Másik,Állás\n{DAY},Ann,Bob,1:2", "Ann lost to Bob"),
         (f"Date,Ann,Bob,Cy\n{DAY},2,1,DNR", "Ann lost to Bob"),
         (table(TEAMS, "Owls,Voles,2-1,Ann,Bob"), "Ann beat Bob"),
+        (table("Player,Opponent,W/L,Score", "Ann,Bob,L,6-3", "Ann,Cy,W,6-1"), "Ann lost to Bob"),
+        (table("Local,Visitante,Resultado", "Ann,Bob,L", "Cy,Di,V"), "Ann beat Bob"),
+        (table("Casa,Ospite,Risultato", "Ann,Bob,0", "Cy,Di,2", "Cy,Di,1"), "Ann drew with Bob"),
+        (table("Winner,Loser,Status", "Cy,Di,void", "Ann,Bob,"), "Would import 1 match"),
         (table("Winner,Loser", "Søren,Bob").encode("cp1252"), "ren beat Bob"),
     ],
 )

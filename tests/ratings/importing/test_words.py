@@ -112,3 +112,25 @@ def test_two_sides_that_both_won_have_drawn(read):
 def test_one_name_in_both_seats_of_a_side_is_one_player(read):
     reading = read(f"Date,Winner 1,Winner 2,Loser 1,Loser 2\n{DAY},Ann,ann,Bob,Bo")
     assert seats(reading) == [[("Ann", "win"), ("Bob", "loss"), ("Bo", "loss")]]
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["14. März 2025", "14 mars 2025", "14 de marzo de 2025", "vr 14 maart 2025", "14 Mar 2025"],
+)
+def test_a_month_may_be_named_in_any_of_the_languages(matches_in, written):
+    table = f"Datum;Uhrzeit;Sieger;Verlierer\n{written};19:30 Uhr;Ann;Bob"
+    assert matches_in(table) == ["2025-03-14 19:30:00 Ann win Bob"]
+
+
+def test_a_month_that_could_be_two_is_no_date(read):
+    assert read("Date;Winner;Loser\n14 jui 2025;Ann;Bob").bad_rows
+
+
+def test_a_score_may_have_an_x_between_its_numbers(matches_in):
+    assert matches_in(results("Placar", "2x1", "0 x 3")) == [WIN, LOSS]
+
+
+def test_a_point_that_may_mark_thousands_is_not_guessed(read, matches_in):
+    assert len(read(results("S1,S2", "1.200,950")).bad_rows) == 1
+    assert matches_in(results("S1,S2", "59.123,60", "1.200,1.100")) == [LOSS, WIN]

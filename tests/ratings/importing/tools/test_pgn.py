@@ -113,3 +113,8 @@ def test_a_sync_does_not_bring_back_a_voided_game_at_its_time(blitz, load):
     Match.objects.filter(pk=Match.objects.earliest("pk").pk).update(voided=True)
     load(evening("18:00:00", "19:00:00"), "--sync")
     assert hours() == [19]
+
+
+def test_a_game_that_both_lost_is_no_draw(read):
+    reading = read(pgn("Ann", "Bob", "0-0", "*") + LATER)
+    assert (len(reading.entries), reading.skipped.total()) == (1, 1)
