@@ -16,9 +16,10 @@ from pages.tables.owners import Stable, stables_of
 from ratings.accounts.players import viewing_player
 from ratings.engine.moments import to_moment
 from ratings.engine.records import Record
-from ratings.models import Board, Format, Player, Scope
+from ratings.models import Board, Fit, Format, Player, Scope
 from ratings.predicting.contenders import record_of
 from ratings.tables.base import TableRow
+from ratings.tables.by_strength import ranking_fits
 from ratings.tables.stacked import leaders_of
 
 _LEADERS = 10
@@ -38,13 +39,15 @@ class AiLadder(NamedTuple):
     your_rating: int | None
     near: list[NearbyAi]
     stables: list[Stable]
+    fit: Fit | None  # where it ranks the format
+    is_fresh: bool
 
 
 @require_safe
 def ai_ratings(request: HttpRequest) -> HttpResponse:
     viewer = viewing_player(request)
     in_season = request.GET.get("season") == "current"
-    formats = Format.objects.select_related("game")
+    formats = Format.objects.select_related("game", "settlement")
     rating_ais = [f for f in formats if any(era.rules.rate_ai for era in f.rulebook.eras)]
     ladders = scopes_of(rating_ais, timezone.now())
     shown = [
@@ -52,6 +55,7 @@ def ai_ratings(request: HttpRequest) -> HttpResponse:
     ]
     best = leaders_of([scope for _, scope in shown], Board.AIS, _SEARCHED_FOR_OWNERS)
     stables = stables_of({scope: best[scope.pk] for _, scope in shown})
+    fits = ranking_fits({scope.pk: one.format for one, scope in shown})
     leaders = {scope_id: rows[:_LEADERS] for scope_id, rows in best.items()}
     for rows in leaders.values():
         tell_apart(rows)
@@ -80,6 +84,8 @@ def ai_ratings(request: HttpRequest) -> HttpResponse:
             your_rating=yours[scope].rating if viewer else None,
             near=near.get(scope.pk, []),
             stables=stables.get(scope.pk, []),
+            fit=(fit := fits.get(scope.pk)),
+            is_fresh=bool(fit and fit.is_fresh(ladder.format, timezone.now())),
         )
         for ladder, scope in shown
     ]

@@ -14,7 +14,7 @@ from ratings.importing.columns import Layout
 from ratings.importing.entries import Entry
 from ratings.importing.headers import SET, Recogniser
 from ratings.importing.options import Options, column_setting
-from ratings.importing.other_winners import OtherWinners, ask_to_read, each, giving
+from ratings.importing.other_winners import OF_DECIDERS, OtherWinners, ask_to_read, each, giving
 from ratings.importing.questions import Question
 from ratings.importing.seen_rows import Seen
 from ratings.importing.words import Words
@@ -265,7 +265,7 @@ class IgnoredColumns:
             _mostly([bool(outcomes.scores_in(cell)) for cell in filled])
             and not any(re.search(r"\d{4}", cell) for cell in filled)  # a season, or a date
             and not all(map(_CLOCK.fullmatch, filled))
-            and not self._is_headed(index, _OF_TIME)
+            and not self._is_headed(index, f"{_OF_TIME}|{OF_DECIDERS}")
         )
 
     def _changes_result(self, seen: Seen, indexes: list[int]) -> bool:

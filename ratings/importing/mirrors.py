@@ -1,6 +1,7 @@
 """A table of players and opponents may list each match twice, once from either side."""
 
 from collections import defaultdict
+from sys import intern
 
 from ratings.importing.entries import Entry, Reading
 from ratings.importing.options import Options
@@ -39,8 +40,8 @@ def settle_mirrors(reading: Reading, options: Options) -> set[int]:
     return set()
 
 
-def _sides(entry: Entry) -> tuple[frozenset, frozenset]:
-    seats = [(entrant.player.casefold(), entrant.result) for entrant in entry.entrants]
+def _sides(entry: Entry) -> tuple[tuple, tuple]:
+    seats = [intern(f"{one.result} {one.player.casefold()}") for one in entry.entrants]
     teams = entry.teams()
     size = teams.count(teams[0]) if teams[0] else 1
-    return frozenset(seats[:size]), frozenset(seats[size:])
+    return tuple(sorted(seats[:size])), tuple(sorted(seats[size:]))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from math import factorial, prod
 
 from ratings.importing import cells, outcomes
@@ -14,7 +15,7 @@ from ratings.importing.words import Words
 from ratings.messages.message import Joined, Message
 
 _OF_WINNERS = re.compile(r".*(winner|victor|champion|whowon|wonby).*")
-_OF_DECIDERS = re.compile(r".*(pens|penalties|penaltyscore|shootout|extratime|overtime).*")
+OF_DECIDERS = r".*(pens|penalties|penaltyscore|shootout|extratime|overtime).*"
 _OF_AN_ORDER = re.compile(r".*(seat|order|start|grid|turn|lane|seed|id$|no$|number).*")
 _WON = re.compile(r"(.{1,60}?) (?:won|wins)(?: (?:on|by|after) .*)?[.!]?")
 #: A ranking is believed if chance would give it no more than once in this many files.
@@ -101,9 +102,11 @@ class OtherWinners:
 
     def _deciders(self) -> Iterator[Question]:
         """Such as the penalties after a draw, or the note "Bob won on penalties"."""
-        headed = [n for n in self._indexes if _OF_DECIDERS.fullmatch(self._layout.names[n])]
+        headed = [n for n in self._indexes if re.fullmatch(OF_DECIDERS, self._layout.names[n])]
         for seen in self._sample:
-            scores = {cells.score_in(seen.row[index]) for index in headed} - {None}
+            written = [seen.row[index] for index in headed]
+            pairs = (pair for cell in written for pair in outcomes.scores_in(cell))
+            scores = {*map(cells.score_in, written), *chain.from_iterable(pairs)} - {None}
             if len(scores) > 1 and seen.result() == "draw":
                 yield self._decider_question(headed, seen)
             for index in self._indexes:

@@ -48,6 +48,8 @@ class Command(BaseCommand):
         self.stderr.write(message, style_func=str)
 
     def draw(self, table: Table) -> None:
+        for column in table.columns:
+            column.overflow = "fold"  # Long names may differ only at their ends.
         console = Console()
         with console.capture() as drawn:
             console.print(table)

@@ -104,7 +104,9 @@ for part in parts:
     elif part == "strengths":
         os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle threads would count as time on the CPU
         show(part, {"in memory": ("strengths",)})
-        each = product(options.database, sizes, (200, 100_000))
+        # A log brings in one new player with each match, so a short one has fewer.
+        fields = [(size, min(size, players)) for size in sizes for players in (200, 100_000)]
+        each = [(database, *field) for database, field in product(options.database, fields)]
         show("refit", {f"{db} {n:,}, {p:,} players": ("refit", db, n, p) for db, n, p in each})
     elif part == "tournaments":
         show(part, {database: ("tournaments", database) for database in options.database})

@@ -63,7 +63,7 @@ def speed(bots, games=1_000_000):
 
     figure(f"{bots:,} bots, {games:,} games, with margins", least_cpu(from_lists), "s of CPU")
     theirs = least_cpu(lambda: evalica.bradley_terry(first, second, winners))
-    figure("  evalica, with no margins", theirs, "s of CPU")
+    figure(f"  evalica, {bots:,} bots, with no margins", theirs, "s of CPU")
 
 
 def accuracy(games=2000):

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import math
+import re
 import subprocess
 import sys
 
@@ -146,6 +148,25 @@ def test_a_leaver_shares_their_sides_finish(db):
     assert found["ann"] == found["bob"] > found["cy"] == 1000 > found["eve"]
 
 
+def test_uneven_sides_and_parts_weigh_as_in_a_prediction(db):
+    format = make_format(team_size=[1, 3], size_advantage=120)
+    parts = {"bob": {"part": 0.75}, "sub": {"part": 0.25, "substitute": True}}
+    record(format, finish("ann bob sub", "cy", extra=parts, at=day(1)))
+    strengths("chess/blitz")
+    found = dict(Strength.objects.values_list("player__external_id", "strength"))
+    shares = {"ann": 0.5, "bob": 0.375, "sub": 0.125, "cy": -1}
+    lead = sum(found[player] * share for player, share in shares.items()) + 120
+    # At the minimum, the pull of the surprise equals that of the starting rating.
+    pull = 400 * math.log(10) / (1 + 10 ** (lead / 400))
+    assert found == pytest.approx({p: 1000 + pull * u for p, u in shares.items()}, abs=0.01)
+
+
+def test_a_long_name_is_printed_to_its_end(db):
+    games(make_format("bots/main", "arena"), "model-" * 8 + "Ω", "ada", "w")
+    assert "Ω" in run("strengths", "bots/main")
+    assert "Ω" in run("standings", "bots/main")
+
+
 def test_a_snapshot_has_a_fit_of_exactly_its_matches_and_never_changes(client, arena):
     spring = add_season(arena)
     late = games(arena, "cog", "ada", "w", on=19)
@@ -199,7 +220,7 @@ def test_the_commands_fit_first_and_show_the_ais_of_an_arena(client, db):
     assert first == f"1,ada,{lines[0]['strength']},{lines[0]['margin']},15"
     assert f"{lines[0]['strength']} ±{lines[0]['margin']}" in run("standings", "bots/main")
     assert "1–3" in run("strengths", "bots/main")
-    assert "2 bix" in run("strengths", "bots/main", "--matrix")
+    assert re.search(r"1 ada\W+58%", run("strengths", "bots/main", "--matrix"))
     assert "\nada,bix,12,7,0," in run("strengths", "bots/main", "--matrix", "--csv")
     assert "ai=true" in client.get(f"{API}/standings").json()["hint"]
 

@@ -75,12 +75,17 @@ def _table(fit: Fit, title: Text) -> Table:
 def _matrix(fit: Fit, title: Text) -> Table:
     lines = showing.matrix_of(fit, _MATRIX_SIZE)
     numbers = [Column(str(number), justify="right") for number in range(1, len(lines) + 1)]
-    caption = "Each row's score against each column, over the expected score. ! marks an upset."
+    caption = "Each row's share of the points, over the expected share. ! marks an upset."
     table = Table("Player", *numbers, title=title, caption=caption, show_lines=True)
     for number, (row, tallies) in enumerate(lines, 1):
-        cells = [f"{'!' * t.is_upset}{t.score:g}\n{t.expected:.1f}" if t else "" for t in tallies]
+        cells = [_shares(tally) if tally else "" for tally in tallies]
         table.add_row(*map(Text, [f"{number} {row['name']}", *cells]))
     return table
+
+
+def _shares(tally: showing.Tally) -> str:
+    won, expected = tally.score / tally.played, tally.expected / tally.played
+    return f"{'!' * tally.is_upset}{won:.0%}\n{expected:.0%}"
 
 
 def _matchups(fit: Fit) -> Iterator[dict[str, Any]]:

@@ -1,5 +1,6 @@
 import pytest
 
+from pages.strengths.forest import forest_of
 from ratings.admin.rules_page import arena_offer
 from ratings.strengths.showing import Tally
 from tests.factories import make_format
@@ -38,6 +39,16 @@ def test_groups_that_never_met_are_not_comparable(client, arena):
     assert "not comparable" in text(page)
     assert sum("Group 2" in row for row in rows(page, "forest")) == 2
     assert "not comparable" in text(client.get(PAGES))
+    assert "not comparable" in text(client.get("/ai/"))
+    assert "It is up to date." in text(client.get("/ai/"))
+
+
+def test_a_newcomers_wide_margin_is_cut_and_does_not_stretch_the_plot():
+    figures = [(1100, 30), (1000, 30), (950, 30), (1050, 560)]
+    forest = forest_of([{"strength": one, "margin": margin} for one, margin in figures])
+    assert (forest.lowest, forest.highest) == (900, 1200)
+    assert [tree.is_cut for tree in forest.trees] == [False, False, False, True]
+    assert forest.trees[3][1:4] == (0, 50, 100)
 
 
 @pytest.mark.parametrize(

@@ -99,6 +99,7 @@ def test_sets_beside_the_one_that_was_named_are_asked_about(read):
     ("content", "named"),
     [
         (table("P1,P2,Score,Home pens,Away pens", "Ann,Bob,1-1,4,5"), ["5", "6"]),
+        (table("Heim,Gast,Ergebnis,Elfmeter", "Ann,Bob,2:2,4:5"), ["5"]),
         (table("P1,P2,Score,Notes", "Ann,Bob,1-1,Bob won on penalties"), ["5"]),
     ],
 )
