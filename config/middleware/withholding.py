@@ -15,11 +15,11 @@ from ratings.live.deferred import Deferred
 from ratings.models import ApiKey
 
 #: The game names the fields of these as it likes.
-_FREE_FORM = ("metadata", "stats", "connection", "attributes", "regions", "party_roles")
+_FREE_FORM = ("metadata", "stats", "tags", "connection", "attributes", "regions", "party_roles")
 
 
 def withhold_names(response: HttpResponse, key: ApiKey) -> HttpResponse:
-    """A player whom another game introduced gets their ID for a name."""
+    """A player whom another game introduced gets their ID for a name, and no tags."""
     if key.is_trusted or not key.has_other_games:
         return response
     if isinstance(response, Deferred):
@@ -46,6 +46,7 @@ def _withhold(answers: Sequence[HttpResponseBase], game_id: int) -> Sequence[Htt
         if withheld := [one for one in players if one["player"] in foreign]:
             for one in withheld:
                 one["name"] = one["player"]
+                one.get("tags", {}).clear()
             answer.content = orjson.dumps(bodies[answer])
             answer["Content-Length"] = len(answer.content)
     return answers

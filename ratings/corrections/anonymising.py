@@ -12,8 +12,10 @@ from django.db import transaction
 from django.db.models import Model, Q, QuerySet
 
 from ratings.corrections.deleted_players import forget_listed_ids
+from ratings.corrections.erasing_stats import erase_stats
 from ratings.corrections.introductions import games_played_by, require_own
 from ratings.corrections.redaction import ANONYMOUS_NAME, Redaction
+from ratings.corrections.tagging import store_tags
 from ratings.fixtures.origins import FOR_SERVERS
 from ratings.fixtures.reading import open_fixtures_of
 from ratings.fixtures.states import cancel_open
@@ -97,6 +99,10 @@ def anonymise_player(*, player: Player, actor: str, reason: str, now: datetime) 
     forget_listed_ids(new_ids)
     redaction.apply(AuditEntry.objects.all(), "reason")
     player_anonymised.send(Player, player=player, redaction=redaction, now=now)
+    # These come last, as they hold up the rating of results until the commit.
+    if player.tags:
+        store_tags(player, {})
+    erase_stats(player, elsewhere)
     player.refresh_from_db()
 
 

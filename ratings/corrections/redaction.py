@@ -62,6 +62,9 @@ class Redaction:
     def finds(self, text: str | None) -> bool:
         return bool(text and self._pattern.search(text))
 
+    def finds_key(self, key: str) -> bool:
+        return bool(self._key_pattern.search(key))
+
     def of_text(self, text: str) -> str:
         return self._pattern.sub(ANONYMOUS_NAME, text)
 
@@ -72,7 +75,7 @@ class Redaction:
         if isinstance(value, dict):
             redacted: dict[str, Any] = {}
             for key, item in value.items():
-                new_key = self.of_json(key) if self._key_pattern.search(key) else key
+                new_key = self.of_json(key) if self.finds_key(key) else key
                 while new_key != key and (new_key in value or new_key in redacted):
                     new_key += "_"
                 redacted[new_key] = self.of_json(item)

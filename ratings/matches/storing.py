@@ -15,6 +15,7 @@ from ratings.matches.checked import NO_EXTRAS, CheckedReport, Details, Entrant
 from ratings.matches.finishing import Finishing
 from ratings.matches.named_players import NamedPlayers
 from ratings.matches.schema import MatchReport
+from ratings.matches.stat_totals import note_stats
 from ratings.messages.message import Fault, Message
 from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Cause, Format, Import, Match, Participant
@@ -143,6 +144,8 @@ def _store(
         MATCHES.insert(matches)
         PARTICIPANTS.insert(participants)
         _WITH_EXTRAS.insert(with_extras)
+    if with_extras and any(entrant.stats for one in new.values() for entrant in one.entrants):
+        note_stats(format.pk)
     finishing.finish(match_ids, now)
     # An import may yet give its matches other keys.
     keys = None if import_id else [match_ids[report.id] for report in new.values()]

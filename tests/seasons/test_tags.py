@@ -6,6 +6,7 @@ import pytest
 from django.core.management import call_command
 from django.utils import timezone
 
+from ratings.corrections.anonymising import anonymise_player
 from ratings.corrections.players import hide_player, merge_players
 from ratings.corrections.tagging import tag_newcomers, tag_player
 from ratings.corrections.voiding import void_matches
@@ -139,6 +140,17 @@ def test_by_strength_the_unfitted_come_last_and_tagging_leaves_a_fit_fresh(clien
     play(format, "cy", "ann")
     tag("cy", **NORWAY)
     assert listed(client) == [(1, "bob"), (None, "cy")]
+
+
+def test_erasure_leaves_no_trace_of_a_tag(blitz):
+    season = add_season(blitz)
+    play(blitz, at=day(11))
+    close_season(season, now=day(40), **SIGNED)
+    tag("ann", family="Smith")
+    assert TagLine.objects.count() == 3
+    anonymise_player(player=who("ann"), now=day(50), **SIGNED)
+    assert not any(m.objects.exists() for m in (TagLine, TagTotal, TagLevelCount, TagTieCount))
+    assert not Player.objects.filter(tags__isnull=False).exists()
 
 
 @pytest.mark.parametrize("model", [TagLine, TagTotal, TagLevelCount, TagTieCount])
