@@ -44,6 +44,16 @@ MOST_PER_HOUR, LONGEST_AGO = 20, timedelta(days=7)
 _BLAMELESS = (Cancellation.CALLED_OFF, Cancellation.TIMED_OUT, Cancellation.SERVER)
 
 
+class Substitution(NamedTuple):
+    substitute: Player
+    starter: Player
+    part: float  # the substitute's share of the match. The starter played the rest.
+
+    @property
+    def parts(self) -> dict[Player, float]:
+        return {self.substitute: self.part, self.starter: round(1 - self.part, 9)}
+
+
 class PlayedMatch(NamedTuple):
     sides: Sequence[Sequence[Player]]
     places: Sequence[int]  # by side, like the scores
@@ -52,6 +62,13 @@ class PlayedMatch(NamedTuple):
     ended_at: datetime | None = None
     duration: timedelta | None = None
     advantage: int | None = None  # the index of the side that had it
+    substitutions: Sequence[Substitution] = ()  # of players who are in `sides`
+
+    @property
+    def starters(self) -> list[int]:
+        """How many each side had."""
+        substitutes = {one.substitute for one in self.substitutions}
+        return [sum(player not in substitutes for player in side) for side in self.sides]
 
     @property
     def players(self) -> list[Player]:
@@ -138,8 +155,8 @@ def _check(
     check_members_report(format)
     players, ended_at = played.players, played.ended_at or now
     rules = format.rulebook.at(to_moment(ended_at))
-    check_even_enough(sizes := list(map(len, played.sides)), rules, "sides")
-    if not rules.allows_shape(sizes):
+    check_even_enough(sizes := played.starters, rules, "sides")
+    if not rules.allows_shape(sizes) or (played.substitutions and rules.is_one_against_one):
         raise Refusal(
             "recorded_wrong_shape",
             _("A game here has {shape}."),
@@ -216,6 +233,10 @@ def _file(
     for one, player in zip(seats, players, strict=True):
         if played.advantage is not None and player in played.sides[played.advantage]:
             one.advantage = True
+    for change in played.substitutions:
+        seats[players.index(change.substitute)].substitute = True
+        for player, part in change.parts.items():
+            seats[players.index(player)].part = part
     challenges = challenges_met_by(format, played.sides, ended_at, now)
     fixture = open_fixture(
         format=format,

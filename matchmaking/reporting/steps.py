@@ -148,7 +148,7 @@ def as_result(
     participants = [
         {"player": seat.player.external_id, "team": seat.team, "result": end.result or None}
         | {"place": end.place, "score": end.score, "advantage": bool(seat.advantage)}
-        | {"substitute": bool(seat.substitute)}
+        | {"substitute": bool(seat.substitute), "part": seat.part}
         for seat, end in zip(seats, ending, strict=True)
     ]
     result = {"id": report.fixture.external_id, "ended_at": report.ended_at, "duration": duration}

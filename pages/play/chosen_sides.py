@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from matchmaking.reporting.people import nameable_players, players_to_offer
+from matchmaking.reporting.recording import Substitution
 from pages.layout.namesakes import distinct_names
 from pages.matches.explanations import period_of
 from pages.play.stakes import is_past_pair_limit
@@ -21,6 +22,9 @@ from ratings.matches.uneven import how_to_count
 from ratings.matches.wording import side_name
 from ratings.models import Format, Player
 from ratings.predicting.predictions import MOST_PREDICTED, Stakes, stakes_by_player
+
+_SUBSTITUTION_FIELDS = ("substitute", "replaced", "percent")
+_PERCENT = Span(1, 99)
 
 
 def sheet_fields(sides: Sequence[Sequence[Player]], sizes: Sequence[int]) -> list[tuple[str, Any]]:
@@ -59,6 +63,71 @@ class Sheet:
         self.sides = self._seated(named)
         numbers = {str(n): n for n in range(count)} if rules.advantage else {}
         self.advantage = numbers.get(query.get("advantage", ""))
+        self.substitutions = self._substituted(query) if self.takes_substitutes else []
+
+    @property
+    def takes_substitutes(self) -> bool:
+        return self.filling is None and not self.format.rules.is_one_against_one
+
+    def _substituted(self, query: QueryDict) -> list[Substitution]:
+        """Each is a `substitute`, whom they `replaced`, and the `percent` that they played."""
+        given = list(zip(*map(query.getlist, _SUBSTITUTION_FIELDS), strict=False))
+        named = nameable_players(self.player).filter(external_id__among=[row[0] for row in given])
+        free = {one.external_id: one for one in named if one not in self.players} if given else {}
+        starters = {one.external_id: one for one in self.players}
+        found = [
+            Substitution(
+                free.pop(coming), starters.pop(going), _within(_PERCENT, percent, 99) / 100
+            )
+            for coming, going, percent in given
+            if coming in free and going in starters
+        ]
+        return found[: MAX_PARTICIPANTS - len(self.players)]
+
+    @property
+    def rosters(self) -> list[list[Player]]:
+        """The sides, each with its substitutes after its starters."""
+        return [
+            [*side, *(one.substitute for one in self.substitutions if one.starter in side)]
+            for side in self.sides
+        ]
+
+    @property
+    def substitution_rows(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "substitute": one.substitute,
+                "starter": one.starter,
+                "percent": round(100 * one.part),
+                "stakes": self.stakes.get(one.substitute.external_id),
+                "without": "?"
+                + urlencode(self._fields_with([o for o in self.substitutions if o != one])),
+            }
+            for one in self.substitutions
+        ]
+
+    @property
+    def all_fields(self) -> list[tuple[str, Any]]:
+        return self._fields_with(self.substitutions)
+
+    def _fields_with(self, substitutions: Sequence[Substitution]) -> list[tuple[str, Any]]:
+        fields = self.fields + ([] if self.advantage is None else [("advantage", self.advantage)])
+        for substitute, starter, part in substitutions:
+            values = substitute.external_id, starter.external_id, round(100 * part)
+            fields += zip(_SUBSTITUTION_FIELDS, values, strict=True)
+        return fields
+
+    @property
+    def replaceable(self) -> list[tuple[str, str]]:
+        """The IDs and names of the starters whom nobody has replaced yet."""
+        replaced = {one.starter.external_id for one in self.substitutions}
+        return [(id, name) for id, name in self._names.items() if id not in replaced]
+
+    @property
+    def on_the_bench(self) -> list[tuple[str, str]]:
+        seated = list(chain(*self.rosters))
+        players = players_to_offer(self.format, self.player, seated, self.search)
+        return list(distinct_names({one.external_id: one.name for one in players}).items())
 
     def _seated(self, named: list[list[str]]) -> list[list[Player]]:
         """An old ID finds the player whom it was merged into. Nobody gets a second seat."""
@@ -140,7 +209,7 @@ class Sheet:
         rules = self.format.rules
         if Kind.CUSTOM not in rules.counted_kinds:
             return _("This ladder's rules leave out recorded games.")
-        keys = [player.pk for player in self.players]
+        keys = [player.pk for player in chain(*self.rosters)]
         limit = rules.pair_limit
         if limit and self.filling is None and is_past_pair_limit(self.format, keys, self.now):
             return ngettext(
@@ -158,12 +227,18 @@ class Sheet:
 
     @cached_property
     def _predicted(self) -> dict[str, Stakes]:
-        if self.filling is not None or len(self.players) > MOST_PREDICTED:
+        if self.filling is not None or sum(map(len, self.rosters)) > MOST_PREDICTED:
             return {}
         return stakes_by_player(
             format=self.format,
-            sides=[[player.external_id for player in side] for side in self.sides],
+            sides=[[player.external_id for player in side] for side in self.rosters],
             now=self.now,
             advantage=self.advantage,
             kind=Kind.CUSTOM.value,
+            substitutes=[one.substitute.external_id for one in self.substitutions],
+            parts={
+                player.external_id: part
+                for one in self.substitutions
+                for player, part in one.parts.items()
+            },
         )

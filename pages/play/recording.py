@@ -93,7 +93,7 @@ class ResultForm(forms.Form):
             raise Refusal("record_form_errors", "{faults}", faults=Joined(faults, " "))
         data, numbers = self.cleaned_data, range(len(self.sheet.sides))
         return PlayedMatch(
-            sides=self.sheet.sides,
+            sides=self.sheet.rosters,
             places=OUTCOMES[data["claim"]]
             if "claim" in data
             else [data[f"place{n}"] for n in numbers],
@@ -102,6 +102,7 @@ class ResultForm(forms.Form):
             ended_at=data["ended_at"],
             duration=timedelta(minutes=data["minutes"]) if "minutes" in data else None,
             advantage=self.sheet.advantage,
+            substitutions=self.sheet.substitutions,
         )
 
 

@@ -126,6 +126,7 @@ class FixtureSeat(models.Model):
     result = models.CharField(max_length=9, choices=RESULT_CHOICES, blank=True, db_default="")
     place = models.PositiveIntegerField(null=True)
     score = models.FloatField(null=True)
+    part = models.FloatField(null=True)  # null for the whole match
 
     is_awaited = models.BooleanField(db_default=False)  # the report needs their answer
     has_answered = models.BooleanField(db_default=False)  # in person, not through a teammate

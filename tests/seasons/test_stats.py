@@ -123,4 +123,4 @@ def test_a_format_without_stats_or_tags_never_reads_their_tables(blitz, client):
         for url in f"{F}/players/ann", blitz.get_absolute_url(), "/games/chess/blitz/players/ann/":
             assert client.get(url).status_code == 200
     tables = ("ratings_stattotal", "ratings_summedstats", "ratings_tag")
-    assert [query for query in queries if any(name in query["sql"] for name in tables)] == []
+    assert [query for query in queries if any(name in str(query["sql"]) for name in tables)] == []

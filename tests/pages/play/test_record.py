@@ -352,3 +352,21 @@ def test_record_keeps_sides_even_until_the_rules_count_others_and_says_how(db):
     form = text(signed_in_as("ann").get(RECORD + "?sides=2&size=2&size=1&side0=cat&side1=bob"))
     assert "Side 2: 1 of 2 chosen" in form
     assert "To count uneven sides, staff can set the rules' size advantage" in form
+
+
+def test_a_substitute_is_recorded_with_their_part_and_gets_the_stakes_shown(db):
+    format = ladder(team_size=[1, 2])
+    starters = "?sides=2&size=1&side1=bob"
+    assert "Did a substitute come on?" in text(signed_in_as("ann").get(RECORD + starters))
+    # The second names someone who is on the court already, and is dropped.
+    query = (
+        f"{starters}&substitute=cat&replaced=ann&percent=30&substitute=bob&replaced=bob&percent=5"
+    )
+    form = text(signed_in_as("ann").get(RECORD + query))
+    assert "cat played 30% for ann" in form
+    ann, _, cat = map(int, re.findall(r"Win \+(\d+)", form))
+    send("ann", query)
+    answer("bob", "confirm")
+    seats = format.matches.get().participants.order_by("seat").values_list("substitute", "part")
+    assert list(seats) == [(None, 0.7), (True, 0.3), (None, None)]
+    assert (ratings_of(format)["ann"], ratings_of(format)["cat"]) == (1000 + ann, 1000 + cat)
