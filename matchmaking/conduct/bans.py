@@ -15,7 +15,7 @@ from ratings.corrections.voiding import matches_of, preview_void, void_matches
 from ratings.fixtures.states import move
 from ratings.journal.audit import audit
 from ratings.journal.outbox import emit
-from ratings.messages.message import Who
+from ratings.messages.message import At, Who
 from ratings.messages.refusals import Forbidden, Refusal
 from ratings.models import Event, Format, Game, Player
 from ratings.models.fixtures import Cancellation, Fixture, FixtureQuerySet, State
@@ -39,9 +39,9 @@ def check_not_banned(game_id: int, player_id: int, who: Who | Player, now: datet
         raise Forbidden("banned", _("{name} is banned."), name=who, field="player", extra=extra)
     raise Forbidden(
         "banned_until",
-        _("{name} is banned until {time} UTC."),
+        _("{name} is banned until {time}."),
         name=who,
-        time=f"{ban.until:%Y-%m-%d %H:%M:%S}",
+        time=At(ban.until),
         field="player",
         extra=extra,
     )

@@ -10,7 +10,7 @@ from matchmaking.conduct.strikes import conduct_in
 from matchmaking.models import Mode, Ticket
 from matchmaking.queue.ready_check import must_wait_until
 from ratings.fixtures.origins import HOLDING_PLAYERS
-from ratings.messages.message import Who
+from ratings.messages.message import At, Who
 from ratings.messages.refusals import Conflict, Forbidden
 from ratings.models import Format, Player
 from ratings.models.fixtures import Fixture, FixtureQuerySet, FixtureSeat, State
@@ -43,20 +43,20 @@ def check_may_queue(
         raise Forbidden(
             "restricted_for_leaving",
             _(
-                "{name} cannot join the ranked queue until {time} UTC, for leaving matches. "
+                "{name} cannot join the ranked queue until {time}, for leaving matches. "
                 "Casual play is open."
             ),
             name=who,
-            time=f"{until:%Y-%m-%d %H:%M:%S}",
+            time=At(until),
             field="player",
             extra={"restricted_until": until},
         )
     if until := must_wait_until(format, player_id, now):
         raise Forbidden(
             "restricted_for_declining",
-            _("{name} must wait until {time} UTC, for declining matches."),
+            _("{name} must wait until {time}, for declining matches."),
             name=who,
-            time=f"{until:%H:%M:%S}",
+            time=At(until),
             field="player",
             extra={"restricted_until": until},
         )

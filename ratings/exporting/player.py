@@ -20,6 +20,7 @@ from ratings.models import (
     StatTotal,
     Strength,
 )
+from ratings.models.accounts import AccountLanguage
 from ratings.models.fixtures import Fixture
 from ratings.tables.stats import total_from
 
@@ -171,6 +172,7 @@ def account_sections(user: User) -> Sections:
     connections = user.socialaccount_set.all()  # type: ignore[attr-defined]
     return {
         "account": listed(own, "username email first_name last_name date_joined last_login"),
+        "language": listed(AccountLanguage.objects.filter(user=user), "language is_chosen"),
         "email_addresses": listed(addresses, "email verified"),
         "connections": listed(connections, "provider uid date_joined last_login extra_data"),
         "record_requests": listed(

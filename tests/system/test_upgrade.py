@@ -200,7 +200,8 @@ def facts(question, answer):
     # A page's words and layout change freely. Its players, matches and ratings do not.
     main = body[body.index("<main") : body.index("</main>")]
     links = re.findall(r'href="[^"]*(/(?:players|matches)/[^/"]+/)', main)
-    ratings = re.findall(r"(?<![\d.])(?:9|1,?\d)\d\d(?![\d.])", unescape(strip_tags(main)))
+    text = unescape(strip_tags(main.replace("<", " <")))  # The spaces keep cells' digits apart.
+    ratings = re.findall(r"(?<![\d.])(?:9|1,?\d)\d\d(?![\d.])", text)
     return dict.fromkeys([*links, *ratings], "shown")
 
 
