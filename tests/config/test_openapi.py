@@ -6,14 +6,26 @@ import jsonschema_rs
 import pytest
 from django.utils import timezone
 
-from matchmaking.tasks import update_restrictions
+from matchmaking.queue.backfill import expire_requests
+from matchmaking.tasks import pair_queues, update_restrictions
 from ratings.events.calendar import announce_started_seasons
 from ratings.models import Event
 from seasons.closing import close_season
 from seasons.schedule import create_season
 from tests.commands import run
 from tests.factories import day, make_format, match_json, play
-from tests.matchmaking.helpers import BLITZ, NOW, STAFF, abandon, configure, later, make_match
+from tests.matchmaking.api.studio import seats
+from tests.matchmaking.helpers import (
+    BLITZ,
+    NOW,
+    STAFF,
+    abandon,
+    configure,
+    later,
+    make_match,
+    merge,
+)
+from tests.matchmaking.tournaments.helpers import favourites_win, person, started
 from tests.ratings.api.helpers import holding
 
 GAME = "/api/v1/games/chess"
@@ -78,7 +90,30 @@ def test_every_field_of_a_refused_join_is_described(document, server, blitz, clo
     assert set().union(*problems) == described - {"undo"}  # Only a tournament's refusal has that.
 
 
-def test_every_type_of_event_is_described(document, server, blitz, clock, tmp_path):
+def change_a_roster(server):
+    configure(make_format("chess/pairs", team_size=2), ready_seconds=10)
+    pairs = f"{GAME}/formats/pairs"
+    tickets = [post(server, f"{pairs}/tickets", player=player).json()["id"] for player in "wxyz"]
+    pair_queues(NOW)
+    post(server, f"/api/v1/tickets/{tickets[0]}/decline")
+    post(server, f"{pairs}/open-matches", id="m", participants=seats("ab", "cd"))
+    match = f"{pairs}/open-matches/m"
+    server.patch(match, {"connection": {"port": 7777}}, content_type="application/json")
+    server.delete(f"{match}/seats/a")
+    post(server, f"{match}/backfill", team="red")
+    expire_requests(later(hours=1))
+
+
+def play_a_tournament(format, capture_commits):
+    with capture_commits(execute=True):
+        final = started(format, "knockout", size=2)
+        merge(person("again").external_id, "p1")
+        favourites_win(final)
+
+
+def test_every_type_of_event_is_described(
+    document, server, blitz, clock, tmp_path, django_capture_on_commit_callbacks
+):
     spring = create_season(
         game=blitz.game, slug="spring", starts_at=day(0), ends_at=day(40), now=day(0)
     )
@@ -95,6 +130,8 @@ def test_every_type_of_event_is_described(document, server, blitz, clock, tmp_pa
         abandon(blitz, "leaver", later(minutes=minutes))
     post(server, f"{GAME}/bans", player="ann", reason="Cheating.")
     update_restrictions(NOW)
+    change_a_roster(server)
+    play_a_tournament(blitz, django_capture_on_commit_callbacks)
     post(server, f"{BLITZ}/matches", **match_json("gone", "rival"))
     assert holding(blitz.game).delete(f"{GAME}/players/gone").status_code == 200
     clock.shift(timedelta(days=11))
