@@ -62,6 +62,7 @@ class IgnoredColumns:
             if index not in layout.declined and not self._is_headed(index, _OF_SOMETHING_ELSE)
         ]
         self._flags = {index for index in self._indexes if self._is_headed(index, _OF_DRAWS)}
+        self._statuses = {index for index in self._indexes if statuses.is_flag(layout.names[index])}
         self._room = max(20, _SAMPLE_CELLS // len(layout.headers))
         self._sample: list[Seen] = []
         self._meanings = Memo(self._meaning_of)
@@ -76,7 +77,7 @@ class IgnoredColumns:
             if cell := row[index]:
                 is_flag = index in self._flags and outcomes.says_yes(self._words.in_english(cell))
                 meaning = "draw" if is_flag else self._meanings[cell]
-                if len(cell) < 20 and not meaning and self._is_left_out[index, cell]:
+                if not meaning and index in self._statuses and self._is_left_out[index, cell]:
                     meaning = "unplayed"
                 if meaning and len(rows := self._stated[index, meaning]) < _MOST_COMPARED:
                     rows.append(Seen(line, row, entry, player))
@@ -114,8 +115,8 @@ class IgnoredColumns:
             return "draw"
         if plain in ("postponed", "scheduled", "tbd", "tba"):
             return "postponed"
-        if plain == outcomes.ABSENT:
-            return plain
+        if plain != outcomes.ABSENT and statuses.is_struck_out(plain):
+            return "unplayed"  # A note of an absence may be about anyone.
         return _RESULTS.get(plain, "")
 
     def _notes_a_draw(self, note: str) -> bool:
@@ -313,8 +314,6 @@ def _lead(sets: Sequence[tuple[float, float]]) -> int:
 
 
 def _contradicts(meaning: str, seen: Seen) -> bool:
-    if meaning == outcomes.ABSENT:
-        return False  # The note may be about anyone.
     result = seen.result()
     if meaning == "postponed":
         return result == "draw"  # It is often listed as 0-0. With a winner, it was played later.

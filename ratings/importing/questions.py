@@ -11,6 +11,11 @@ class Question(Refusal):
     #: The likeliest answer, if there is one.
     guess: Options | None = None
 
+    @property
+    def is_about_table(self) -> bool:
+        """Whether columns' roles and words' meanings answer it, rather than another option."""
+        return not self.guess or bool(self.guess.columns or self.guess.words)
+
     @classmethod
     def guessing(cls, message: Message, guess: Options | None) -> Self:
         question = cls.saying(message)

@@ -18,6 +18,14 @@ _STRUCK_OUT = re.compile(
 )
 
 
+def is_flag(header: str) -> bool:
+    return bool(_OUT_IF_YES.fullmatch(header) or _OUT_IF_NO.fullmatch(header))
+
+
+def is_struck_out(plain: str) -> bool:
+    return outcomes.is_called_off(plain) or bool(_STRUCK_OUT.fullmatch(plain))
+
+
 def leaves_out(header: str, text: str) -> bool:
     """Both are in English, and the header is squashed."""
     if (plain := cells.simplified(text)) in cells.BLANKS:
@@ -26,4 +34,4 @@ def leaves_out(header: str, text: str) -> bool:
         return True
     if _OUT_IF_NO.fullmatch(header) and cells.says_no(plain):
         return True
-    return outcomes.is_called_off(plain) or bool(_STRUCK_OUT.fullmatch(plain))
+    return is_struck_out(plain)

@@ -203,7 +203,8 @@ def _take(upload: Upload, progress: OnStage) -> None:
         advice = "Choose the names that read rightly." if encodings else door.word(refusal.message)
         sections = [Section("The file's encoding is unknown", [advice], True)]
     except Refusal as refusal:
-        is_about_table = isinstance(refusal, Question) and bool(reader.layout)
+        if isinstance(refusal, Question) and reader.layout:
+            is_about_table = refusal.is_about_table
         sections = [
             Section("The file cannot be imported as it is", [door.word(refusal.message)], True)
         ]

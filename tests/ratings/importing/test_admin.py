@@ -68,6 +68,12 @@ def test_the_mapping_is_corrected_with_drop_downs(admin_client, blitz, upload, s
     assert "Imported 1 match" in step(url, "confirm-2", **columns, date_order="dmy")
 
 
+def test_a_question_that_an_option_answers_unfolds_the_options(admin_client, upload, step):
+    url = upload("Date,Player,Opponent,Result\n" + "2024-01-02,Al,Bo,W\n2024-01-02,Bo,Al,L\n" * 2)
+    assert "<details open>" in admin_client.get(url).text
+    assert "Would import 2 matches" in step(url, "preview", mirrored="same")
+
+
 def test_words_and_columns_are_asked_about_once(admin_client, upload, step):
     table = "Date,P1,P2,Result,Notes\n2024-01-02,Ann,Bob,G,\n2024-01-02,Ann,Cy,G,draw\n"
     url = upload(table)
