@@ -10,7 +10,7 @@ from ratings.journal.outbox import PlayerEvent, emit_for_players
 from ratings.models import Event, Format, Game, Player
 from ratings.models.fields import DerivedKey, IndexFor, MomentField
 from ratings.models.fixtures import Fixture
-from ratings.models.lookups import hold_players
+from ratings.models.lookups import hold_player_keys
 from ratings.models.players import MAX_ID_LENGTH
 
 
@@ -64,7 +64,7 @@ class TicketQuerySet(models.QuerySet["Ticket"]):
         Returns the player and the status of each.
         """
         # Lock the players before their tickets, as a merge and a ban do, to avoid a deadlock.
-        hold_players("id", players)
+        hold_player_keys(players)
         theirs = self.active().filter(player__among=players).select_for_update().order_by("pk")
         return {
             pk: (who, status) for pk, who, status in theirs.values_list("pk", "player", "status")

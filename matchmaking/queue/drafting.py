@@ -60,11 +60,6 @@ def wishes_of(ticket: Rows, composition: Composition) -> Wishes:
     return tuple([wish(orjson.loads(row.roles)) if row.roles else ANY_ROLE for row in ticket])
 
 
-def _party_labels(ticket: Rows) -> list[str | None]:
-    """A party is called after its ticket, so that one that joins later gets another label."""
-    return [f"ticket-{ticket[0].id}" if len(ticket) > 1 else None] * len(ticket)
-
-
 class Pool:
     """The tickets of one mode and pool. Each step takes from those that the last one left."""
 
@@ -222,17 +217,19 @@ class Pool:
 
     def _as_draft(self, sides: Lineup) -> Draft:
         names, numbers = self.composition.names, []
-        tickets, players, side_numbers = [], [], []
+        tickets, players, side_numbers, parties = [], [], [], []
         for number, side in enumerate(sides):
             for n, _ in side:
                 numbers.append(n)
-                for row in self.tickets[n]:
+                rows = self.tickets[n]
+                # A party is called after its ticket, so one that joins later gets another label.
+                party = f"ticket-{rows[0].id}" if len(rows) > 1 else None
+                for row in rows:
                     tickets.append(row.id)
                     players.append(row.player_id)
                     side_numbers.append(number)
-        roles = parties = None
-        if len(players) > len(numbers):
-            parties = [label for n in numbers for label in _party_labels(self.tickets[n])]
+                    parties.append(party)
+        roles = None
         if self.composition.has_roles:
             roles = [names[role] for side in sides for _, given in side for role in given]
         return Draft(
@@ -243,7 +240,7 @@ class Pool:
             self.tickets[0][0].pool,
             best_region([self.latencies[n] for n in numbers]),
             roles,
-            parties,
+            parties if any(parties) else None,
             self._agreed_attributes(numbers) if self.attribute_waits else None,
         )
 

@@ -77,6 +77,13 @@ def hold_players(column: str, values: Collection[str] | Collection[int]) -> list
     return list(map(PlayerRow._make, db.query(f"{sql} {db.FOR_KEY_SHARE}", db.listed(values))))
 
 
+def hold_player_keys(keys: Collection[int]) -> None:
+    """The lock of `hold_players`, without reading them. SQLite has one writer, and needs none."""
+    if db.IS_POSTGRES:
+        held = f"SELECT FROM ratings_player WHERE id {db.IN_NUMBERS} {db.FOR_KEY_SHARE}"
+        db.query(f"SELECT COUNT(*) FROM ({held}) AS held", db.listed(keys))
+
+
 def find_matches(
     format_id: int, external_ids: Collection[str]
 ) -> tuple[dict[str, MatchRow], list[int]]:

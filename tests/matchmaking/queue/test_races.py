@@ -10,9 +10,12 @@ import pytest
 from matchmaking.conduct.bans import remove_cheater
 from matchmaking.models import Ticket
 from matchmaking.queue import open_matches
+from matchmaking.queue.backfill import ask_for_backfill
 from matchmaking.queue.open_matches import cancel_match, time_out_matches
 from matchmaking.queue.passes import run_pass
+from matchmaking.queue.rosters import open_match, seat_player
 from matchmaking.reporting.reports import confirm_report, report_own_match
+from ratings.matches.checked import Entrant
 from ratings.matches.storing import store_results
 from ratings.messages.refusals import Conflict
 from ratings.models import Participant
@@ -123,3 +126,34 @@ def test_a_cheater_is_removed_while_their_match_is_being_requeued(blitz, monkeyp
     monkeypatch.setattr(open_matches, "cancel_open", cancel_and_let_the_ban_begin)
     all_at_once(requeue, ban)
     assert [ticket.player for ticket in Ticket.objects.waiting()] == [player("bob")]
+
+
+def open_pairs(format, match_id, players):
+    entrants = [Entrant(who, "", team=team) for who, team in zip(players, "xxyy", strict=True)]
+    open_match(format=format, match_id=match_id, kind="ranked", entrants=entrants, now=NOW)
+
+
+def test_a_player_wanted_by_two_servers_and_a_backfill_at_once_gets_one_seat():
+    pairs = make_format(team_size=2)
+    open_pairs(pairs, "m", "abcd")
+    open_pairs(pairs, "n", "efgh")
+    ask_for_backfill(format=pairs, match_id="m", team="x", seats=1, now=NOW)
+    join(pairs, "z")
+    newcomer = Entrant("z", "", team="x")
+    all_at_once(
+        partial(run_pass, pairs, NOW),
+        or_conflict(seat_player, format=pairs, match_id="n", entrant=newcomer, now=NOW),
+        or_conflict(open_pairs, pairs, "o", "ijkz"),
+    )
+    assert player("z").fixture_seats.count() == 1
+    assert not Ticket.objects.active().exists()
+
+
+def test_passes_at_once_fill_a_request_once():
+    pairs = make_format(team_size=2)
+    open_pairs(pairs, "m", "abcd")
+    ask_for_backfill(format=pairs, match_id="m", team="x", seats=1, now=NOW)
+    for who in "efg":
+        join(pairs, who)
+    assert sum(all_at_once(*[partial(run_pass, pairs, NOW)] * 3)) == 1
+    assert (FixtureSeat.objects.count(), Ticket.objects.waiting().count()) == (5, 2)
