@@ -1,4 +1,4 @@
-"""Short by default. `--results 60000 --faults 64 -s` makes a long run and prints its figures."""
+"""Short by default. `--results 100000 --faults 100 -s` makes a long run and prints its figures."""
 
 import pytest
 

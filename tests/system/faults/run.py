@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from itertools import cycle, islice
 
 from tests.receiver import Receiver
-from tests.system.faults.load import BLITZ, PLAYERS, Load
+from tests.system.faults.games import BLITZ, PLAYERS
+from tests.system.faults.load import Load
 from tests.system.processes import Process, wait_for
 from tests.system.site import game_server
 from tests.system.stalls import stalled_clients
@@ -26,14 +27,20 @@ from seasons.schedule import create_season
 from tests.factories import make_format
 
 game, now = make_format().game, timezone.now()
-doubles = make_format("chess/doubles", team_size=2)
-QueueSettings.objects.create(format=doubles, ready_seconds=10, decline_wait_seconds=1)
+for slug, ready_seconds in ("doubles", 10), ("squads", 0):
+    QueueSettings.objects.create(
+        format=make_format(f"chess/{{slug}}", team_size=2),
+        ready_seconds=ready_seconds,
+        decline_wait_seconds=1,
+        rematch_seconds=0,
+        backfill_seconds=3600,
+    )
 add_webhook(Webhook(game=game, name="Fault run", url={url!r}), now=now)
 dates = [now - CLOSING_DELAY + timedelta(seconds=6 * n) for n in range({seasons} + 1)]
 dates.append(now + timedelta(days=1))
 for n, (start, end) in enumerate(zip(dates, dates[1:])):
     create_season(game=game, slug=f"s{{n}}", starts_at=start, ends_at=end, now=dates[0])
-print(create_api_key(game=game, can=["read", "report", "queue", "correct"])[1])
+print(create_api_key(game=game, can=["read", "report", "queue", "correct", "tournaments"])[1])
 """
 
 
@@ -98,8 +105,9 @@ def run_with_faults(site, faults, *, webs, workers, result_count, fault_count, s
                 receiver.status = chance.choice([204] * 4 + [500])
                 faults[name](chance)
                 receiver.status = 204
-            wait_for(lambda: load.queue_matches, "a queue match")
-            wait_for(lambda: load.doubles, "a doubles match")
+            load.wait_for_more_than(load.played())
+        wait_for(load.tournaments.finish_the_last, "the last tournament")
+        load.leave_and_queue_again()
         _wait_for_the_workers(site, seasons)
         while load.read_feed():
             pass
@@ -107,12 +115,14 @@ def run_with_faults(site, faults, *, webs, workers, result_count, fault_count, s
         seconds = time.monotonic() - started
 
     _check_results(site, load, result_count)
-    _check_queue(site)
+    _check_fixtures(site, load)
+    load.tournaments.check()
     _check_seasons(site, seasons)
     _check_events(load, seasons)
     return {
         "seconds": round(seconds),
         "results": len(load.acknowledged),
+        **load.played(),
         "faults": dict(Counter(schedule)),
         "answers": dict(load.answers),
         "events": dict(Counter(type for _, type, _ in load.feed)),
@@ -150,20 +160,28 @@ def _check_results(site, load, result_count):
     site.run("verify_ratings")
 
 
-def _check_queue(site):
-    made = site.query(
-        """SELECT m.external_id, count(*) FROM ratings_match m
-           JOIN ratings_participant p ON p.match_id = m.id
-           WHERE m.started_at IS NOT NULL GROUP BY m.external_id"""
+def _check_fixtures(site, load):
+    """Each seat of the queue came from one ticket, and each fixture has come to its end."""
+    seats = site.query(
+        """SELECT s.fixture_id, s.player_id FROM ratings_fixtureseat s
+           JOIN ratings_fixture f ON f.id = s.fixture_id WHERE f.origin = 'queue'"""
     )
-    tickets = Counter(site.query("SELECT match FROM matchmaking_ticket WHERE status = 'matched'"))
-    # The queue may pair those still waiting between the two queries.
-    assert {(seats, tickets[match,]) for match, seats in made} == {(2, 2), (4, 4)}
+    tickets = "SELECT fixture_id, player_id FROM matchmaking_ticket WHERE status = 'matched'"
+    assert sorted(site.query(tickets)) == sorted(set(seats)) == sorted(seats)
+    fixtures = site.query(
+        """SELECT f.external_id, f.state, m.external_id FROM ratings_fixture f
+           LEFT JOIN ratings_match m ON m.id = f.match_id"""
+    )
+    for id, state, match_id in fixtures:
+        is_reported = id in load.acknowledged
+        assert (state, match_id) == (("finished", id) if is_reported else ("cancelled", None))
+    made = [match_id for _, type, match_id in load.feed if type == "match.made"]
+    assert sorted(made) == sorted(id for id, *_ in fixtures)
 
 
 def _check_seasons(site, seasons):
     snapshots = site.query("SELECT count(*) FROM seasons_snapshot GROUP BY season_id")
-    assert snapshots == [(2,)] * seasons  # one for each format
+    assert snapshots == [(3,)] * seasons  # one for each format
 
 
 def _check_events(load, seasons):
@@ -173,7 +191,6 @@ def _check_events(load, seasons):
     for _, type, match_id in load.feed:
         heard[type].append(match_id)
     assert sorted(heard["match.rated"]) == sorted(load.acknowledged)
-    assert len(heard["match.made"]) == len(set(heard["match.made"]))
-    assert set(heard["match.made"]) >= load.queue_matches | load.doubles
+    assert len(heard["tournament.finished"]) == len(load.tournaments.finished)
     assert len(heard["season.closed"]) == seasons
     assert heard["ratings.corrected"]
