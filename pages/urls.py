@@ -1,11 +1,10 @@
-from django.urls import path, register_converter
+from django.urls import include, path, register_converter
 
 from pages.layout.ids import IdConverter
 from pages.matches.last import last_matches
 from pages.matches.page import show_match
 from pages.matches.top import top_matches
 from pages.play.challenges import challenges
-from pages.play.lineups import show_lineups
 from pages.play.page import play
 from pages.play.recording import record
 from pages.players.notices import show_corrections
@@ -35,7 +34,7 @@ urlpatterns = [
     path(f"{_FORMAT}strengths/<id:player>/", show_strength, name="strength"),
     path(f"{_FORMAT}last/", last_matches, name="last"),
     path(f"{_FORMAT}top/", top_matches, name="top"),
-    path(f"{_FORMAT}lineups/", show_lineups, name="lineups"),
+    path(_FORMAT, include("pages.tournaments.urls")),
     path(f"{_FORMAT}rules/", show_rules, name="rules"),
     path(f"{_FORMAT}play/", play, name="play"),
     path(f"{_FORMAT}record/", record, name="record"),

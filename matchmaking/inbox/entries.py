@@ -78,12 +78,15 @@ DUTIES = [
 ]
 
 
-def entries_for(user: User, now: datetime) -> list[Entry]:
-    """Whatever has a deadline comes first, then an organiser's duties, and then news."""
+def entries_for(user: User, now: datetime, own: dict[str, QuerySet] | None = None) -> list[Entry]:
+    """Whatever has a deadline comes first, then an organiser's duties, and then news.
+
+    A caller who has their player's `own` sources already saves a query.
+    """
     entries: list[Entry] = []
     answers = Inbox.objects.filter(user=user, claim_answered_at__isnull=False)
     if player := getattr(user, "player", None):
-        own = sources_awaiting(player, now)
+        own = sources_awaiting(player, now) if own is None else own
         entries += ((item, line_for(item, player)) for item in awaiting(player, now, own))
         answers = own.get("claim_answers", answers.none())
     for duty in DUTIES:

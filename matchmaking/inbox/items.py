@@ -9,7 +9,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 
 from matchmaking.challenges.reading import current_challenges, takes_challenges
 from matchmaking.models import Challenge, Inbox, Ticket
-from matchmaking.tournaments.models import Note
+from matchmaking.tournaments.models import Member, Note, Status
 from ratings.models import Format, Notice, Player
 from ratings.models.fixtures import Fixture, FixtureSeat, State
 
@@ -62,6 +62,10 @@ def sources(now: datetime) -> dict[str, QuerySet]:
 def sources_awaiting(player: Player, now: datetime) -> dict[str, QuerySet]:
     """The player's rows of each source that has any, found with one query."""
     own = {name: rows.filter(recipient=player.pk) for name, rows in sources(now).items()}
+    # This one is no item, and is never mailed. It tells a page to look for the player's table.
+    own["tournaments"] = Member.objects.filter(
+        player=player.pk, entrant__tournament__status=Status.RUNNING
+    )
     first, *others = (rows.order_by().values_list(Value(name)) for name, rows in own.items())
     return {name: own[name] for (name,) in first.union(*others)}
 

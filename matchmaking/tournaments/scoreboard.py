@@ -158,6 +158,11 @@ class Scoreboard:
             row.state,
         )
 
+    @property
+    def last_round(self) -> int:
+        """The latest that has a pairing. In a knockout it can be ahead of the tournament's own."""
+        return max([self.tournament.round, *(row.round for row in self._pairings)])
+
     def in_round(self, round: int) -> list[PairingRow]:
         """By table, with byes last."""
         theirs = (self._described(row) for row in self._pairings if row.round == round)

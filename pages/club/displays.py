@@ -17,6 +17,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from pages.layout.addresses import whole_number
 from pages.layout.deviations import grow_deviations
+from pages.tournaments.screen import screen_context, tournament_on_screen
 from ratings.engine.sides import Side
 from ratings.formats.registry import get_format
 from ratings.matches.history import match_history
@@ -73,13 +74,26 @@ def show_embed(request: HttpRequest, format: Format) -> HttpResponse:
 
 @_display(Purpose.SCREEN)
 def show_screen(request: HttpRequest, format: Format) -> HttpResponse:
+    if tournament := tournament_on_screen(request, format):
+        context = _frame(request, format) | screen_context(request, tournament)
+        return render(request, "pages/tournaments/screen.html", context)
     context = _table(request, format, _SCREEN_ROWS)
     scope = context["scope"]
     matches, _ = match_history(
         format, counted=True, since=scope.starts_at, until=scope.ends_at, limit=_SCREEN_MATCHES
     )
-    context |= {"latest": list(map(_latest, matches)), "seconds": REFRESH_SECONDS}
+    context["latest"] = list(map(_latest, matches))
     return render(request, "club/screen.html", context)
+
+
+def _frame(request: HttpRequest, format: Format) -> dict[str, Any]:
+    theme = request.GET.get("theme")
+    return {
+        "format": format,
+        "theme": theme if theme in ("light", "dark") else "",
+        "now": timezone.now(),
+        "seconds": REFRESH_SECONDS,
+    }
 
 
 def _table(request: HttpRequest, format: Format, usual_rows: int) -> dict[str, Any]:
@@ -95,15 +109,11 @@ def _table(request: HttpRequest, format: Format, usual_rows: int) -> dict[str, A
     limit = min(max(whole_number(request, "rows") or usual_rows, 1), PAGE_SIZE)
     rows, choice.scope.format = choice.table.rows(0, limit), format
     grow_deviations({choice.scope: rows}, now)
-    theme = request.GET.get("theme")
-    return {
-        "format": format,
+    return _frame(request, format) | {
         "scope": choice.scope,
         "is_final": choice.snapshot is not None,
         "rows": rows,
         "count": choice.table.count(),
-        "theme": theme if theme in ("light", "dark") else "",
-        "now": now,
     }
 
 

@@ -16,7 +16,8 @@ _TABS = {
     "play": pgettext_lazy("tab for finding a match", "Play"),
     "record": pgettext_lazy("tab for entering a result", "Record"),
     "challenges": gettext_lazy("Challenges"),
-    "lineups": gettext_lazy("Line-ups"),
+    "lineups": gettext_lazy("Club night"),
+    "tournaments": gettext_lazy("Tournaments"),
     "rules": gettext_lazy("Rules"),
 }
 
@@ -33,10 +34,13 @@ def format_url(page: str, format: Format, season: str = "") -> str:
 
 
 def tab_links(format: Format, here: str, season: str) -> list[Link]:
+    absent = set() if format.rules.run_by == "members" else {"record", "challenges", "lineups"}
+    if format.rules.sides.least > 2:  # A tournament's matches have two sides.
+        absent |= {"lineups", "tournaments"}
     return [
         Link(str(label), format_url(page, format, season), page == here)
         for page, label in _TABS.items()
-        if page not in ("record", "challenges") or format.rules.run_by == "members"
+        if page not in absent
     ]
 
 

@@ -1,1 +1,1 @@
-"""Finding a match and saying how it ended: Play, Record, Challenges and Line-ups."""
+"""Finding a match and saying how it ended: Play, Record and Challenges."""

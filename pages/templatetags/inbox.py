@@ -4,7 +4,8 @@ from django import template
 from django.utils import timezone
 
 from matchmaking.inbox.entries import AccountItem, entries_for
-from matchmaking.inbox.items import Item
+from matchmaking.inbox.items import Item, sources_awaiting
+from pages.tournaments.appointments import next_appointments
 
 register = template.Library()
 
@@ -19,7 +20,10 @@ _ALREADY_ON = {
 
 @register.inclusion_tag("pages/accounts/inbox_items.html", takes_context=True)
 def inbox(context: template.Context) -> dict[str, Any]:
-    """The first few things that await the visitor, except those that the page already shows."""
+    """The first few things that await the visitor, except those that the page already shows.
+
+    Under them is the visitor's table in each of their tournaments.
+    """
     request: Any = context.get("request")
     if not hasattr(request, "user") or not request.user.is_authenticated:
         return {}
@@ -34,12 +38,15 @@ def inbox(context: template.Context) -> dict[str, Any]:
             return True
         return item.kind in _ALREADY_ON.get(page, ()) and format in (None, item.format)
 
-    entries = entries_for(request.user, timezone.now())
+    player, now = getattr(request.user, "player", None), timezone.now()
+    own = sources_awaiting(player, now) if player else {}
+    entries = entries_for(request.user, now, own)
     # A ready check lasts seconds, so nothing else may push it down the screen.
     entries = [entry for entry in entries if entry[0].kind == "ready_check"] or entries
     entries = [(item, line) for item, line in entries if not is_on_page(item)]
     return {
         "entries": entries[:_SHOWN],
         "more": len(entries[_SHOWN:]),
+        "appointments": next_appointments(player) if player and "tournaments" in own else (),
         "here": request.get_full_path(),
     }

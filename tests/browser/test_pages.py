@@ -6,7 +6,7 @@ from ratings.models import Player
 from tests.browser.conftest import PHONE
 from tests.factories import UserFactory, make_format, play, record, report
 from tests.pages.club.helpers import configure, share
-from tests.pages.helpers import BLITZ, start_at
+from tests.pages.helpers import BLITZ
 from tests.pages.site import build_club, build_site
 
 VISITORS_PAGES = ["/accounts/login/", "/accounts/signup/", "/accounts/password/reset/", "/nowhere/"]
@@ -90,21 +90,6 @@ def test_the_printed_share_page_has_the_invitation_and_no_other_link(page, blitz
     assert shown() == ["invitation", "screen", "embed"]
     page.emulate_media(media="print")
     assert shown() == ["invitation"]
-
-
-def test_the_people_present_are_lined_up_without_javascript(new_page, transactional_db):
-    format = make_format(team_size=2)
-    start_at(format, ann=1400, bob=1300, cy=1100, dee=1000)
-    page = new_page(java_script_enabled=False, viewport=PHONE)
-    page.goto(f"{BLITZ}lineups/")
-    for name in "ann", "bob", "cy", "dee":
-        page.get_by_role("checkbox", name=name).check()
-    page.get_by_role("button", name="Line them up").click()
-    expect(page.get_by_text("50% to win")).to_have_count(2)
-    page.get_by_label("Side of bob").select_option("1")
-    page.get_by_label("Side of dee").select_option("2")
-    page.get_by_role("button", name="Try these sides").click()
-    expect(page.get_by_text("84.9% to win")).to_be_visible()
 
 
 def test_the_calculator_drops_its_answer_after_bad_input(page, blitz):

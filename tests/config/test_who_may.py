@@ -19,12 +19,13 @@ from ratings.site.api_keys import create_api_key, revoke_api_keys
 from tests.admin_actions import list_url
 from tests.every_row import every_row
 from tests.factories import PlayerFactory, UserFactory, make_format, play
-from tests.matchmaking.tournaments.helpers import favourites_win, started
+from tests.matchmaking.tournaments.helpers import favourites_win, organiser, started
 
 KEYS = {"own key", "other game's key", "revoked key"}
 SUPERUSER = {"superuser"}
 STAFF = {"moderator", *SUPERUSER}
-SIGNED_IN = {"player", *STAFF}
+ORGANISERS = {"organiser", *STAFF}
+SIGNED_IN = {"player", *ORGANISERS}
 ANYONE = {"stranger", *SIGNED_IN, *KEYS}
 SERVER = {"own key"}
 #: These need a token, which none of our visitors has.
@@ -43,7 +44,11 @@ def each(names, **who_may):
 RULES = {
     **each("home ai player table table-csv last top rules match profile healthz", GET=ANYONE),
     **each("strengths strength list_strengths list_matchups list_next_pairs", GET=ANYONE),
-    **each("corrections lineups", GET=ANYONE),
+    **each("corrections tournament-entrant", GET=ANYONE),
+    **each("tournament tournaments", GET=ANYONE, POST=SIGNED_IN),
+    **each("lineups", GET=ANYONE, POST=ORGANISERS),
+    **each("new-tournament tournament-desk", GET=ORGANISERS, POST=ORGANISERS),
+    **each("tournament-settings tournament-table", GET=ORGANISERS, POST=ORGANISERS),
     **each("predict_match line_up", POST=ANYONE),
     **each("me account", GET=SIGNED_IN),
     **each("play record challenges", GET=ANYONE, POST=SIGNED_IN),
@@ -188,6 +193,7 @@ def visitors(blitz):
     return {
         "stranger": Client(),
         "player": signed_in(PlayerFactory(user=UserFactory()).user),
+        "organiser": signed_in(organiser()),
         "other game's key": holding(make_format("go/nine").game),
         "revoked key": holding(blitz.game, revoked=True),
         "moderator": signed_in(moderator),
@@ -246,7 +252,7 @@ def test_every_url_has_a_rule_and_everyone_is_held_to_it(blitz, visitors):
     samples |= {"format_id": blitz.pk, "shape": "csv", "token": "guess", "ban_id": 1, "slug": "s"}
     samples |= {"entrant": 10**6, "pairing": 10**6, "round": 1, "team": "red"}
     # With a result, it outlasts the calls that would delete it or take its round back.
-    favourites_win(started(blitz, id="m"))
+    favourites_win(tournament := started(blitz, id="m"))
     first_keys = {
         label.lower().replace(".", "_"): row.pk
         for label in MODELS
@@ -260,6 +266,7 @@ def test_every_url_has_a_rule_and_everyone_is_held_to_it(blitz, visitors):
         )
         values |= {"id": "ann"} if "/player" in route else {"id": 1} if "/events/" in route else {}
         values |= {"id": "nobody"} if name == "erase_player" else {}
+        values |= {"entrant": tournament.entrants.first().pk} if "tournament-" in name else {}
         values["object_id"] = first_keys.get(name.rpartition("_")[0], 10**6)
         path = re.sub(r"\(\?P<app_label>.*\)", "ratings", route)
         for method, allowed in rules[name].items():

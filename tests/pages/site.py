@@ -24,7 +24,7 @@ def build_club():
     teams, race = finish("ann b", "c d", id="teams", **details), ("c", "ann", "b", "e")
     record(format, teams, finish(*race, id="race", **details))
     within = ["", "last/", "rules/?sides=4", "matches/teams/", "matches/race/", "players/ann/"]
-    within.append("lineups/?player=ann&player=b&player=c&player=d")
+    within.append("lineups/")
     return [format.get_absolute_url() + path for path in within]
 
 

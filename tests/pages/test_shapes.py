@@ -13,7 +13,6 @@ from tests.pages.helpers import (
     BLITZ,
     ago,
     finish,
-    links,
     rows,
     season,
     signed_in_as,
@@ -136,14 +135,3 @@ def test_a_starting_rating_shows_wherever_a_player_starts():
     play(format, "bob", "ann")
     assert "Started at 1400" in rows(ann.get(ANN), "history")[-1]
     assert "Peak 1400" in text(ann.get(ANN))
-
-
-def test_the_people_present_make_as_many_even_matches_as_they_can(client):
-    format = make_format(team_size=2)
-    start_at(format, **{f"p{n}": 1000 + 50 * n for n in range(9)})
-    everyone = "&".join(f"player=p{n}" for n in range(9))
-    shown = text(client.get(f"{BLITZ}lineups/?{everyone}&player=p0&player=stranger"))
-    assert shown.count("50% to win") == 4
-    assert "Sitting this round out: p8." in shown
-    assert "2 sides of 2 players" in client.get(f"{BLITZ}lineups/?player=p1").context["refusal"]
-    assert links(client.get(BLITZ))["Line-ups"] == f"{BLITZ}lineups/"

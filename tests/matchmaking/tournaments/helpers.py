@@ -1,6 +1,7 @@
 """Tournaments of players `p1`, `p2` and so on, who are seeded in that order."""
 
 import pytest
+from django.contrib.auth.models import Permission
 from django.utils import timezone
 
 from matchmaking.tournaments import entering, results, rounds
@@ -9,7 +10,7 @@ from matchmaking.tournaments.setup import create_tournament
 from matchmaking.tournaments.systems.sheet import Outcome
 from ratings.messages.refusals import Refusal
 from ratings.models import Player
-from tests.factories import play
+from tests.factories import UserFactory, play
 
 
 def signed():
@@ -18,6 +19,13 @@ def signed():
 
 def person(name):
     return Player.objects.get_or_create(external_id=name, defaults={"name": name})[0]
+
+
+def organiser(**fields):
+    """An account that may organise, and nothing else."""
+    user = UserFactory(**fields)
+    user.user_permissions.add(Permission.objects.get(codename="organise"))
+    return user
 
 
 def make_tournament(format, system="swiss", size=4, id="open", organiser=None, **settings):

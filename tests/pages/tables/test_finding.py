@@ -117,7 +117,7 @@ def test_namesakes_are_told_apart(client, blitz):
         {"player": "account:" + "7" * 32, "name": "sam"},
         id="m",
     )
-    for url in "/", BLITZ, f"{BLITZ}last/", f"{BLITZ}matches/m/", f"{BLITZ}lineups/":
+    for url in "/", BLITZ, f"{BLITZ}last/", f"{BLITZ}matches/m/":
         shown = text(client.get(url))
         assert "Sam (a1)" in shown
         assert "sam (…77777777)" in shown

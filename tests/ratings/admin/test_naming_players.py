@@ -10,6 +10,7 @@ from ratings.models import Match, Player
 from ratings.players.identities import get_player
 from tests.admin_actions import choose, list_url
 from tests.factories import play
+from tests.matchmaking.tournaments.helpers import make_tournament
 from tests.pages.helpers import BLITZ, staff_says, text
 
 
@@ -35,10 +36,9 @@ def test_no_picker_offers_an_erased_player(admin_client, blitz, erased):
     query = {"app_label": "ratings", "model_name": "participant", "field_name": "player"}
     offered = admin_client.get("/admin/autocomplete/", query).json()["results"]
     assert [one["text"] for one in offered] == ["bob"]
-    for search in "", "anon":
-        page = admin_client.get(f"{BLITZ}lineups/", {"q": search})
-        assert "bob" in page.text
-        assert erased.external_id not in page.text
+    desk = f"{make_tournament(blitz, size=0).get_absolute_url()}organise/"
+    for url, ids in (f"{BLITZ}lineups/", ["bob"]), (desk, ["bob"]), (f"{desk}?find=anon", []):
+        assert [id for id, _ in admin_client.get(url).context["offered"]] == ids
     form = {"step": "apply", "format": blitz.pk, "first": erased.pk}
     assert "This player is erased" in admin_client.post(f"{list_url(Match)}add/", form).text
 

@@ -34,9 +34,6 @@ def test_two_against_one_is_predicted_lined_up_and_calculated(post, client):
     play(format, "b", "a")
     play(format, "b", "c")
     assert post("lineups", players=["a", "b", "c"]).json() == {"sides": [["a", "c"], ["b"]]}
-    shown = client.get(f"{BLITZ}lineups/?player=a&player=b&player=c")
-    assert "Sitting this round out" not in text(shown)
-    assert shown.content.count(b'<select class="slim" name="side"') == 3
 
 
 def test_where_they_do_not_count_each_refusal_says_how_they_could(post):

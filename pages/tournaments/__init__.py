@@ -1,0 +1,1 @@
+"""Tournaments and club nights, for those who watch, play and organise them."""
