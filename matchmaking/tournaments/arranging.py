@@ -3,15 +3,16 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
+from matchmaking.models.reports import Decision
 from matchmaking.tournaments.models import Pairing, System, Tournament, TournamentFixture
 from matchmaking.tournaments.scoreboard import EntrantRow, Scoreboard
 from matchmaking.tournaments.systems.sheet import Line, Outcome
 from ratings.engine.vocabulary import Kind
 from ratings.fixtures.opening import Seating, open_for_tournament
 from ratings.fixtures.states import move
-from ratings.models.fixtures import Cancellation, Fixture, FixtureQuerySet, State
+from ratings.models.fixtures import Cancellation, Fixture, FixtureQuerySet, FixtureSeat, State
 
 
 def new_pairing(board: Scoreboard, line: Line, table: int | None) -> Pairing:
@@ -54,6 +55,17 @@ def open_fixtures(
         TournamentFixture(fixture_id=key, tournament=tournament, pairing=one)
         for one, key in zip(pairings, keys, strict=True)
     )
+    _drop_old_news(tournament, [player for one in seatings for player in one.players])
+
+
+def _drop_old_news(tournament: Tournament, players: Collection[int]) -> None:
+    """A night's plain results would fill each player's inbox. What they might dispute stays."""
+    played = tournament.fixtures.filter(
+        Q(fixture__report=None) | Q(fixture__report__decision=Decision.CONFIRMED),
+        fixture__match__voided=False,
+    )
+    news = FixtureSeat.objects.filter(has_news=True, player__among=players)
+    news.filter(fixture__in=played.values("fixture")).update(has_news=False)
 
 
 def award_forfeit(pairing: Pairing, outcome: Outcome, now: datetime) -> None:

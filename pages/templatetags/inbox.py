@@ -22,7 +22,7 @@ _ALREADY_ON = {
 def inbox(context: template.Context) -> dict[str, Any]:
     """The first few things that await the visitor, except those that the page already shows.
 
-    Under them is the visitor's table in each of their tournaments.
+    Above them is the visitor's table in each of their tournaments.
     """
     request: Any = context.get("request")
     if not hasattr(request, "user") or not request.user.is_authenticated:
@@ -36,17 +36,20 @@ def inbox(context: template.Context) -> dict[str, Any]:
     def is_on_page(item: Item | AccountItem) -> bool:
         if confirmed and item.fixture == confirmed:
             return True
+        if isinstance(item, Item) and item.note:
+            return item.note.pk in dict(context.get("notes") or ())
         return item.kind in _ALREADY_ON.get(page, ()) and format in (None, item.format)
 
     player, now = getattr(request.user, "player", None), timezone.now()
     own = sources_awaiting(player, now) if player else {}
     entries = entries_for(request.user, now, own)
     # A ready check lasts seconds, so nothing else may push it down the screen.
-    entries = [entry for entry in entries if entry[0].kind == "ready_check"] or entries
-    entries = [(item, line) for item, line in entries if not is_on_page(item)]
+    checks = [entry for entry in entries if entry[0].kind == "ready_check"]
+    appointments = next_appointments(player) if player and "tournaments" in own else []
+    entries = [(item, line) for item, line in checks or entries if not is_on_page(item)]
     return {
         "entries": entries[:_SHOWN],
         "more": len(entries[_SHOWN:]),
-        "appointments": next_appointments(player) if player and "tournaments" in own else (),
+        "appointments": [] if checks else appointments,
         "here": request.get_full_path(),
     }

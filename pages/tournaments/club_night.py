@@ -21,7 +21,7 @@ from ratings.formats.registry import get_format
 from ratings.models import Format
 
 #: A night that nobody ended is no longer tonight's after this long.
-_LASTS = timedelta(hours=12)
+NIGHT_LASTS = timedelta(hours=12)
 
 
 class NightForm(forms.Form):
@@ -58,7 +58,7 @@ def show_club_night(request: HttpRequest, game: str, format: str) -> HttpRespons
 def _tonight(format: Format, now: datetime) -> Tournament | None:
     nights = format.tournaments.filter(system=System.SOCIAL).exclude(status=Status.FINISHED)
     for night in nights.order_by("-pk"):
-        if abs(now - (night.started_at or night.starts_at or night.created_at)) < _LASTS:
+        if abs(now - (night.started_at or night.starts_at or night.created_at)) < NIGHT_LASTS:
             return night
     return None
 

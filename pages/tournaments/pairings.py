@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from matchmaking.tournaments.scoreboard import PairingRow
@@ -14,6 +15,7 @@ from pages.layout.markup import number
 from pages.tournaments.bracket import series_titles
 from pages.tournaments.viewing import Viewing, one_page, side_name
 from ratings.engine.moments import to_moment
+from ratings.models.fixtures import FixtureSeat
 from ratings.predicting.contenders import contenders_in
 from ratings.predicting.trials import Trial
 
@@ -48,7 +50,7 @@ class TableLine(NamedTuple):
 
 def table_lines(viewing: Viewing, pairings: Sequence[PairingRow]) -> list[TableLine]:
     worth, titles = viewing.tournament.points.by_mark(), series_titles(viewing)
-    lines = []
+    claims, lines = _claims(pairings), []
     for pairing in pairings:
         marks = MARKS[pairing.outcome] if pairing.outcome else (None, None)
         sides = [
@@ -57,13 +59,25 @@ def table_lines(viewing: Viewing, pairings: Sequence[PairingRow]) -> list[TableL
                 side_name(side),
                 number(float(worth[mark])) if mark and mark != Mark.REST else "",
                 mark in _WINS,
-                str(MARK_WORDS[mark]) if mark in _NOTED else "",
+                str(MARK_WORDS[mark]) if mark in _NOTED else claims.get((pairing.id, index), ""),
             )
-            for side, mark in zip((pairing.first, pairing.second), marks, strict=False)
+            for index, (side, mark) in enumerate(
+                zip((pairing.first, pairing.second), marks, strict=False)
+            )
         ]
         is_own = viewing.own in pairing.first + pairing.second
         lines.append(TableLine(pairing, sides, titles.get(pairing.series, ""), is_own))
     return lines
+
+
+def _claims(pairings: Sequence[PairingRow]) -> dict[tuple[int, int], str]:
+    """By a pairing's key and a side's index, what a report that is not confirmed says of it."""
+    if not (keys := [row.id for row in pairings if row.is_played and not row.outcome]):
+        return {}
+    words = {"win": _("Said to have won"), "draw": _("Said to have drawn")}
+    seats = FixtureSeat.objects.filter(fixture__pairing__in=keys, result__in=list(words))
+    claims = seats.values_list("fixture__pairing", "side", "result")
+    return {(key, side): words[result] for key, side, result in claims}
 
 
 def show_pairings(request: HttpRequest, viewing: Viewing) -> dict[str, Any]:

@@ -5,11 +5,13 @@ from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest
+from django.utils import timezone
 
 from matchmaking.tournaments.models import Status, System, Tournament
 from matchmaking.tournaments.reading import get_tournament
 from pages.layout.addresses import whole_number
 from pages.tournaments.bracket import show_bracket
+from pages.tournaments.club_night import NIGHT_LASTS
 from pages.tournaments.pairings import table_lines
 from pages.tournaments.standings import ranked_rows, standing_line
 from pages.tournaments.viewing import Viewing
@@ -24,7 +26,9 @@ def tournament_on_screen(request: HttpRequest, format: Format) -> Tournament | N
     if not (slug := request.GET.get("tournament")):
         return None
     if slug == CURRENT:
-        return format.tournaments.filter(status=Status.RUNNING).order_by("-started_at").first()
+        running = format.tournaments.filter(status=Status.RUNNING).order_by("-started_at")
+        long_ago = timezone.now() - NIGHT_LASTS
+        return running.exclude(system=System.SOCIAL, started_at__lt=long_ago).first()
     return get_tournament(format, slug)
 
 

@@ -14,6 +14,7 @@ from pages.tournaments.pairings import MARK_WORDS
 from pages.tournaments.viewing import PAGE_SIZE, Viewing, one_page, side_name
 
 _MOST_COLUMNS = 30
+_UNPLAYED = (Mark.FORFEIT_WIN, Mark.FORFEIT_LOSS, Mark.BYE, Mark.REQUESTED_BYE)
 
 
 class Measure(NamedTuple):
@@ -118,6 +119,8 @@ def show_crosstable(request: HttpRequest, viewing: Viewing) -> dict[str, Any]:
         opponents = "" if is_grid else "+".join(str(places[one.id]) for one in cell.opponents)
         title = ": ".join(filter(None, [side_name(cell.opponents), words[cell.mark]]))
         points = "…" if not cell.mark else "–" if cell.mark == Mark.REST else worth[cell.mark]
+        if cell.mark in _UNPLAYED:
+            points = f"({points})"
         return Square(points, opponents, cell.mark or "", title)
 
     lines = []

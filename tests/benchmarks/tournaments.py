@@ -8,6 +8,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
+from urllib.parse import urljoin
 
 import django
 
@@ -59,6 +60,30 @@ def measure(system, size):
     fide.tie_breaks.cache_clear()
     figure(f"{name}: standings, first read of a round", milliseconds(read), "ms")
     figure(f"{name}: standings", median(milliseconds(read) for _ in range(9)), "ms")
+    measure_pages(name, tournament)
+
+
+def measure_pages(name, tournament):
+    """Through all the middleware. An organiser's pages are the heaviest."""
+    from django.test import Client
+
+    from matchmaking.tournaments.systems import fide
+    from tests.matchmaking.tournaments.helpers import organiser
+
+    client, base = Client(headers={"host": "localhost"}), tournament.get_absolute_url()
+    client.force_login(organiser())
+
+    def get(path):
+        assert client.get(urljoin(base, path)).status_code == 200, path
+
+    views = ["pairings", "standings", "bracket" if tournament.is_knockout else "crosstable"]
+    pages = {view: f"?view={view}" for view in views} | {"Organise": "organise/"}
+    pages["an entrant"] = f"entrants/{tournament.entrants.first().pk}/"
+    pages["wall screen"] = f"../../screen/?tournament={tournament.slug}"
+    for page, path in pages.items():
+        figure(f"{name}: page, {page}", median(milliseconds(get, path) for _ in range(9)), "ms")
+    fide.tie_breaks.cache_clear()
+    figure(f"{name}: page, first standings of a round", milliseconds(get, pages["standings"]), "ms")
 
 
 def main(database):

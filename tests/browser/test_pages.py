@@ -56,7 +56,7 @@ def test_all_of_a_clubs_tabs_are_on_a_phones_screen(new_page, width):
     page = new_page(viewport=PHONE | {"width": width})
     page.goto(BLITZ)
     tabs = page.locator(".tabs a")
-    expect(tabs).to_have_count(8)
+    expect(tabs).to_have_count(10)
     for tab in tabs.all():
         expect(tab).to_be_in_viewport(ratio=0.99)
 

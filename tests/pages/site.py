@@ -8,6 +8,7 @@ from ratings.engine.presets import TIERED
 from ratings.strengths.publishing import refit
 from seasons.closing import amend_season, close_season
 from tests.factories import make_format, record, report
+from tests.matchmaking.tournaments.helpers import enter, make_tournament, pair
 from tests.pages.helpers import ago, finish, season, staff_says, start_at, void
 
 LONG_NAME = "W" * 200
@@ -24,7 +25,13 @@ def build_club():
     teams, race = finish("ann b", "c d", id="teams", **details), ("c", "ann", "b", "e")
     record(format, teams, finish(*race, id="race", **details))
     within = ["", "last/", "rules/?sides=4", "matches/teams/", "matches/race/", "players/ann/"]
-    within.append("lineups/")
+    within += ["lineups/", "tournaments/", "tournaments/open/?view=pairings"]
+    within += ["tournaments/open/?view=standings", "tournaments/cup/?view=bracket"]
+    for system, id in ("swiss", "open"), ("knockout", "cup"):
+        tournament = make_tournament(format, system, size=0, id=id, name=LONG_NAME[:100])
+        for player in "ann", "b", "c":
+            enter(tournament, player)
+        pair(tournament)
     return [format.get_absolute_url() + path for path in within]
 
 
