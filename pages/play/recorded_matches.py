@@ -23,7 +23,7 @@ from ratings.matches.reading import describe_fixtures
 from ratings.matches.scores import score_text_for
 from ratings.matches.wording import ending_in_words, side_name, versus
 from ratings.models import Format, Participant, Player
-from ratings.models.fixtures import State
+from ratings.models.fixtures import Origin, State
 
 _MOST_SHOWN = 10
 
@@ -43,7 +43,7 @@ def recorded_matches(
     recorded = reports.filter(recorded_by__isnull=False).exclude(STATUSES["superseded"])
     # A pending report on a match from the queue is left out, since the lobby shows it.
     asks = Q(is_awaited=True, fixture__state=State.REPORTED)
-    asks &= Q(fixture__report__recorded_by__isnull=False)
+    asks &= Q(fixture__report__recorded_by__isnull=False) | Q(fixture__origin=Origin.TOURNAMENT)
     asks |= Q(has_news=True, fixture__report__decision=Decision.STANDING)
     groups = [reports.filter(fixture__in=seats.filter(asks).values("fixture"))]
     if just:

@@ -10,13 +10,14 @@ from tests.matchmaking.tournaments.helpers import (
     board,
     favourites_win,
     make_tournament,
+    organiser,
     pair,
     person,
     points,
     row_of,
     started,
 )
-from tests.pages.helpers import BLITZ, signed_in_as, text
+from tests.pages.helpers import BLITZ, links, signed_in_as, text
 
 OPEN = f"{BLITZ}tournaments/open/"
 
@@ -70,9 +71,25 @@ def test_every_page_shows_the_table_until_the_result_stands(club):
     assert "awaits confirmation" in shown
     assert "p1 Said to have won" in shown
     assert "Report the result" not in shown
-    assert "Confirm or dispute it" in text(three.get("/"))
-    assert "Round 1: table" not in claim(three, match, "lost")
+    answering = links(three.get("/"))["Confirm or dispute it"]
+    assert 'name="confirm"' in three.get(answering).text
+    confirmed = three.post(answering, {"match": match, "confirm": ""}, follow=True)
+    assert "Round 1: table" not in text(confirmed)
     assert points(tournament)["p1"] == 1
+
+
+def test_an_organiser_decides_a_disputed_game(client, club):
+    tournament = started(club)
+    row = row_of(tournament, "p1 p3")
+    claim(signed_in_as("p1"), row.match, "won")
+    objection = {"match": row.match, "dispute": "", "objection": "I won."}
+    signed_in_as("p3").post(f"{BLITZ}play/", objection)
+    client.force_login(organiser())
+    assert "Disputed" in text(client.get(OPEN))
+    assert "Disputed" not in text(
+        client.post(f"{OPEN}organise/", {"result": f"{row.id}:second"}, follow=True)
+    )
+    assert points(tournament)["p3"] == 1
 
 
 def test_doubles_name_the_partner_and_a_server_s_ladder_offers_no_report(db):
