@@ -31,7 +31,7 @@ class NightForm(forms.Form):
         """It starts from the last night's settings."""
         nights = format.tournaments.filter(system=System.SOCIAL).order_by("-pk")
         last = nights.values("courts", "team_size").first()
-        super().__init__(data, label_suffix="", initial=last)
+        super().__init__(data, label_suffix="", initial=dict(last or {}))
         if format.rules.team_size.least < format.rules.team_size.most:
             self.fields["team_size"] = team_size_field(format)
 

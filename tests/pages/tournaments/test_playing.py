@@ -109,7 +109,7 @@ def test_the_table_costs_no_query_for_someone_who_is_in_no_tournament(client, cl
     def asked_of(visitor):
         with CaptureQueriesContext(connection) as queries:
             visitor.get(BLITZ)
-        return [one["sql"] for one in queries if "tournaments_" in one["sql"]]
+        return [one["sql"] for one in queries if "tournaments_" in (one["sql"] or "")]
 
     assert not asked_of(client)
     [inbox] = asked_of(signed_in_as("ann"))
