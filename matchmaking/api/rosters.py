@@ -44,7 +44,9 @@ class NewConnection(Input):
 
 class BackfillWanted(Input):
     team: Text
-    seats: int = Field(1, ge=1, le=MAX_PARTICIPANTS)
+    seats: int | None = Field(
+        None, ge=1, le=MAX_PARTICIPANTS, description="By default, as many as the side lacks."
+    )
 
 
 class BackfillRequests(TypedDict):
@@ -88,7 +90,10 @@ def release_seat(
 def ask_for_backfill(
     request: HttpRequest, game: str, format: str, id: str, asked: BackfillWanted
 ) -> HttpResponse:
-    """Ask the queue for players on one side. 200: it replaces that side's earlier request."""
+    """Ask the queue for players on one side.
+
+    200: it replaces that side's earlier request, or it gives no `seats` and the side lacks nobody.
+    """
     found, now = own_format(request, game, format), timezone.now()
     is_new = backfill.ask_for_backfill(format=found, match_id=id, now=now, **asked.model_dump())
     return _show_requests(found, id, is_new)

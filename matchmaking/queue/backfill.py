@@ -1,6 +1,6 @@
 """A running match's requests for substitutes: asking, reading them for a pass, and expiry."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import datetime, timedelta
 from statistics import fmean
 from typing import NamedTuple
@@ -46,9 +46,12 @@ class BackfillView(TypedDict):
 
 @transaction.atomic
 def ask_for_backfill(
-    *, format: Format, match_id: str, team: str, seats: int, now: datetime
+    *, format: Format, match_id: str, team: str, seats: int | None, now: datetime
 ) -> bool:
-    """Asking again sets the number and renews the request. Returns whether it is new."""
+    """Asking again sets the number and renews the request. Returns whether it is new.
+
+    Without `seats` it asks for what the side lacks now, which makes a late repeat harmless.
+    """
     fixture = running_fixture(format, match_id)
     if fixture.kind not in Mode.values or format.rules.is_one_against_one:
         raise Conflict(
@@ -58,6 +61,9 @@ def ask_for_backfill(
         )
     side = _side_of(fixture, team)
     room = min(format.rules.team_size.most, MAX_PARTICIPANTS - fixture.seats.count())
+    if seats is None and not (seats := min(room, _lacking(fixture, team))):
+        BackfillRequest.objects.filter(fixture=fixture, side=side).delete()
+        return False
     if seats > room:
         raise Refusal(
             "backfill_too_large", "This side can ask for at most {most}.", most=room, field="seats"
@@ -67,6 +73,15 @@ def ask_for_backfill(
     return BackfillRequest.objects.update_or_create(
         fixture=fixture, side=side, defaults=wanted, create_defaults=wanted | {"asked_at": now}
     )[1]
+
+
+def _lacking(fixture: Fixture, team: str) -> int:
+    """How far those who are playing on this side fall short of the match's largest side."""
+    roster = list(fixture.seats.all())
+    bots = Counter(mark["team"] for mark in fixture.bot_seats or ())
+    starters = bots + Counter(seat.team for seat in roster if seat.team and not seat.substitute)
+    playing = bots[team] + sum(seat.team == team and not seat.released_at for seat in roster)
+    return max(0, max(starters.values()) - playing)
 
 
 @transaction.atomic
@@ -91,7 +106,10 @@ def describe_requests(fixture: Fixture, now: datetime) -> list[BackfillView]:
 def _side_of(fixture: Fixture, team: str) -> int:
     if not (seat := fixture.seats.filter(team=team).first()):
         raise Refusal(
-            "backfill_for_no_team", "This match has no team {team!r}.", team=team, field="team"
+            "backfill_for_no_team",
+            "Nobody in this match has a seat in the team {team!r}.",
+            team=team,
+            field="team",
         )
     return seat.side
 

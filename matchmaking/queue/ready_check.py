@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 
 import orjson
 
-from matchmaking.models import Answer, EndReason, QueueSettings, Ticket
+from matchmaking.models import Answer, BackfillRequest, EndReason, QueueSettings, Ticket
 from matchmaking.queue.starting import Draft, start_matches
 from ratings import db
 from ratings.engine.moments import to_moment
@@ -36,6 +36,10 @@ def propose(drafts: Sequence[Draft], seconds: int, now: datetime) -> None:
                 (ticket, status, proposal, seat, side, region, accept_by, None if seat else kept)
             )
     _PROPOSED.update(rows)
+    if served := [draft.backfill for draft in drafts if draft.backfill]:
+        # A request must outlast its check, or a newcomer who accepts in time would find no seat.
+        ending = BackfillRequest.objects.filter(pk__among=served, expires_at__lt=deadline)
+        ending.update(expires_at=deadline)
     proposed = Ticket.objects.filter(pk__among=[t for draft in drafts for t in draft.tickets])
     proposed.announce(Event.Type.TICKET_PROPOSED, now, accept_by=deadline)
 

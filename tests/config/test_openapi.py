@@ -100,7 +100,7 @@ def change_a_roster(server):
     match = f"{pairs}/open-matches/m"
     server.patch(match, {"connection": {"port": 7777}}, content_type="application/json")
     server.delete(f"{match}/seats/a")
-    post(server, f"{match}/backfill", team="red")
+    post(server, f"{match}/backfill", team="red", seats=1)
     expire_requests(later(hours=1))
 
 

@@ -56,7 +56,7 @@ def test_a_ticket_that_does_not_fit_is_passed_over(studio, unfit):
 
 def test_a_player_in_the_match_keeps_out_whom_they_avoid(studio):
     match = studio.queue_match(avoid=["e"])
-    studio.call("post", f"open-matches/{match['id']}/backfill", team="1")
+    studio.call("post", f"open-matches/{match['id']}/backfill", team="1", seats=1)
     ticket = studio.join("e")
     studio.pair()
     assert studio.ticket(ticket)["status"] == "waiting"
@@ -88,7 +88,7 @@ def test_a_short_side_gains_starters_in_part_and_a_party_stays_one(db, clock):
 
 def test_a_request_is_renewed_withdrawn_or_expires(studio, clock):
     lose_b(studio)
-    studio.call("post", BACKFILL, team="blue")
+    studio.call("post", BACKFILL, team="blue", seats=1)
     clock.shift(100)
     studio.call("post", BACKFILL, [200], team="red", seats=2)
     clock.shift(80)
@@ -128,3 +128,37 @@ def test_a_substitute_takes_the_leavers_role_and_the_matchs_map(studio):
     studio.pair()
     roles = {"a": "tank", "b": "tank", "c": "other", "d": "other", "g": "tank"}
     assert studio.roster("role", match["id"]) == roles
+
+
+def test_a_request_without_a_number_never_overfills_its_side(db, clock):
+    studio = Studio(team_size=4)
+    studio.open("ab", "cdx")
+    studio.call("delete", "open-matches/m/seats/b")
+    for newcomer, lacking in ("e", {"red": 2}), ("f", {"red": 1}), ("g", {}):
+        studio.call("post", BACKFILL, team="red")
+        assert wanted(studio) == lacking
+        studio.join(newcomer)
+        studio.pair()
+    assert set(studio.roster("team")) == set("abcdxef")
+
+
+def test_a_seat_that_is_left_to_a_bot_is_not_lacking(db, clock):
+    studio = Studio(team_size=3)
+    configure(studio.format, bot_seconds=0)
+    match = studio.queue_match("a", party=["b"])
+    path = f"open-matches/{match['id']}"
+    studio.call("delete", f"{path}/seats/b")
+    [request] = studio.call("post", f"{path}/backfill", team=by_player(match, "team")["a"])["items"]
+    assert request["seats"] == 1
+
+
+@pytest.mark.parametrize(("seconds", "status"), [(19, "matched"), (20, "expired")])
+def test_a_request_outlasts_its_ready_check(studio, clock, seconds, status):
+    configure(studio.format, ready_seconds=20, backfill_seconds=5)
+    lose_b(studio)
+    ticket = studio.join("e")
+    studio.pair()
+    clock.shift(seconds)
+    close_stale_matches(timezone.now())
+    assert studio.call("post", f"/api/v1/tickets/{ticket}/accept")["status"] == status
+    assert len(studio.news("backfill.expired")) == (status == "expired")
