@@ -12,6 +12,7 @@ from matchmaking.api.rosters import NEW_OR_REPEATED, WHERE, NewSeat, show_roster
 from matchmaking.queue import rosters
 from matchmaking.queue.open_matches import cancel_match
 from matchmaking.queue.reading import OpenMatches, TicketView, describe_tickets, list_open
+from matchmaking.queue.terms import MAX_ATTRIBUTES
 from ratings.api.auth import key_that_can, own_format
 from ratings.api.matches import MAX_PAGE_SIZE
 from ratings.api.responses import FORMAT, PROBLEMS, respond
@@ -35,6 +36,9 @@ class NewMatch(Input):
     kind: Kind = Kind.RANKED
     pool: Text | None = Field(None, description="Backfill comes from this pool.")
     region: Text | None = None
+    attributes: dict[Text, Text] = Field(
+        {}, max_length=2 * MAX_ATTRIBUTES, description="Such as its map. Backfill must accept them."
+    )
     connection: Metadata | None = Field(None, description=WHERE)
 
 
@@ -66,8 +70,10 @@ def open_match(request: HttpRequest, game: str, format: str, asked: NewMatch) ->
         match_id=asked.id,
         kind=asked.kind.value,
         entrants=[seat.entrant() for seat in asked.participants],
+        roles=[seat.role for seat in asked.participants],
         pool=asked.pool,
         region=asked.region,
+        attributes=asked.attributes,
         connection=asked.connection,
         now=timezone.now(),
     )

@@ -31,11 +31,12 @@ class NewSeat(Input):
         description="They take over a seat. One who is added does by default, unless one is empty.",
     )
     party: Text | None = Field(None, description="Any label, shared by those who came together.")
+    role: Text | None = Field(None, description="One of the queue's roles, if it has any.")
     advantage: bool = Field(False, description="Their side plays at home, or moves first.")
     ai_level: int | None = Field(None, ge=0, le=1000, description="Makes a new player an AI.")
 
     def entrant(self) -> Entrant:
-        return Entrant(result="", **self.model_dump())
+        return Entrant(result="", **self.model_dump(exclude={"role"}))
 
 
 class NewConnection(Input):
@@ -67,7 +68,9 @@ def set_connection(
 def add_seat(request: HttpRequest, game: str, format: str, id: str, asked: NewSeat) -> HttpResponse:
     """Add a player, or take back one who was released. 200: they are playing in it already."""
     found, now = own_format(request, game, format), timezone.now()
-    is_new = rosters.seat_player(format=found, match_id=id, entrant=asked.entrant(), now=now)
+    is_new = rosters.seat_player(
+        format=found, match_id=id, entrant=asked.entrant(), role=asked.role, now=now
+    )
     return show_roster(found, id, is_new)
 
 

@@ -17,20 +17,28 @@ def contradictions_among(
             yield number, field, message
 
 
+def awaits_draft(rules: Rules, roster: Sequence[FixtureSeat]) -> bool:
+    """Whether it is left to the result to deal these players into teams."""
+    return rules.team_size.most > 1 and not any(seat.team for seat in roster)
+
+
 def _faults_of(
     seat: FixtureSeat, earlier: Sequence[FixtureSeat], everyone: Sequence[FixtureSeat], rules: Rules
 ) -> Iterator[tuple[str, Message]]:
     if any(other.player_id == seat.player_id for other in earlier):
         yield "player", Message("seated_twice", "is already in this match")
     has_teams = any(one.team for one in everyone)
-    # Without teams, the players may be waiting for a draft to deal them into sides.
-    most = MAX_PARTICIPANTS
-    if rules.is_one_against_one or not has_teams:
+    is_draft = awaits_draft(rules, everyone)
+    most, counted = MAX_PARTICIPANTS, earlier
+    if len(earlier) < most and (rules.is_one_against_one or not has_teams):
         most = min(most, rules.sides.most * rules.team_size.most)
-    if len(earlier) >= most:
+        if is_draft:
+            # Only starters have a seat of their own.
+            counted = [] if seat.substitute else [one for one in earlier if not one.substitute]
+    if len(counted) >= most:
         yield "player", Message("roster_is_full", "is one too many: the most is {most}", most=most)
     if seat.substitute and not any(
-        o.team == seat.team and o.team and not o.substitute for o in everyone
+        o.team == seat.team and (o.team or is_draft) and not o.substitute for o in everyone
     ):
         message = Message(
             "substitute_replaces_nobody",

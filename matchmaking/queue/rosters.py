@@ -8,12 +8,15 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q
 
-from matchmaking.models import EndReason, Ticket
+from matchmaking.conduct.bans import check_not_banned
+from matchmaking.models import EndReason, QueueSettings, Ticket
 from matchmaking.queue.admission import check_is_free
-from matchmaking.queue.roster_faults import contradictions_among
+from matchmaking.queue.roster_faults import awaits_draft, contradictions_among
 from matchmaking.queue.running import locked_fixture, running_fixture
+from matchmaking.queue.tickets import check_roles
 from ratings import db
 from ratings.engine.moments import to_moment
+from ratings.engine.rules import Rules
 from ratings.fixtures.opening import open_fixture
 from ratings.fixtures.rosters import add_seats, release_seat, return_to_seat, would_substitute
 from ratings.fixtures.states import no_longer_open
@@ -37,17 +40,24 @@ def open_match(
     kind: str,
     entrants: Sequence[Entrant],
     now: datetime,
+    roles: Sequence[str | None] = (),
     pool: str | None = None,
     region: str | None = None,
+    attributes: dict[str, str] | None = None,
     connection: dict[str, Any] | None = None,
 ) -> bool:
-    """Open a fixture for players whom the server has paired. Returns false for a repeat."""
+    """Open a fixture for players whom the server has paired. Returns false for a repeat.
+
+    `roles` are in the order of the entrants.
+    """
 
     def locate(number: int, field: str) -> tuple[str | int, ...]:
         return "participants", number, field
 
     def store() -> bool:
         seats, called = _seats_for(format, entrants, locate, now)
+        for number, role in enumerate(roles):
+            seats[number].role = _checked_role(format, role, f"participants[{number}].role")
         earlier = format.fixtures.filter(external_id=match_id, origin=Origin.SERVER, kind=kind)
         opened_with = FixtureSeat.objects.filter(fixture__in=earlier)[: len(seats)]
         if _terms(opened_with) == _terms(seats):
@@ -67,9 +77,9 @@ def open_match(
             region=region,
         )
         _take_from_queue(fixture, called, now)
-        if connection:
-            fixture.connection = connection
-            fixture.save(update_fields=["connection"])
+        if connection or attributes:
+            fixture.connection, fixture.attributes = connection or None, attributes or None
+            fixture.save(update_fields=["connection", "attributes"])
         emit_for_fixtures(Event.Type.MATCH_MADE, [fixture.pk], now)
         return True
 
@@ -78,7 +88,9 @@ def open_match(
         return db.atomic_with_retry(store)
 
 
-def seat_player(*, format: Format, match_id: str, entrant: Entrant, now: datetime) -> bool:
+def seat_player(
+    *, format: Format, match_id: str, entrant: Entrant, now: datetime, role: str | None = None
+) -> bool:
     """Add a player, or take back one who was released. Returns false for a repeat.
 
     An entrant whose `substitute` is none is one if their side has no empty seat to give them.
@@ -104,8 +116,9 @@ def seat_player(*, format: Format, match_id: str, entrant: Entrant, now: datetim
             return_to_seat(format, held, now)
         else:
             mates = [one for one in roster if seat.team and one.team == seat.team]
+            seat.role = _checked_role(format, role, "role")
             if entrant.substitute is None:
-                seat.substitute = would_substitute(mates, format.rules.team_size.most) or None
+                seat.substitute = _takes_over(format.rules, mates, [*roster, seat]) or None
             _check_roster(format, roster, [seat], locate)
             seat.fixture, seat.seat = fixture, len(roster)
             seat.side = mates[0].side if mates else max(one.side for one in roster) + 1
@@ -168,8 +181,23 @@ def _seats_for(
     return seats, called
 
 
+def _checked_role(format: Format, role: str | None, field: str) -> str | None:
+    if role and (composition := QueueSettings.of(format).composition_under(format.rules)).has_roles:
+        check_roles(composition, [role], field)
+    return role
+
+
+def _takes_over(
+    rules: Rules, mates: Sequence[FixtureSeat], everyone: Sequence[FixtureSeat]
+) -> bool:
+    """Whether the last of `everyone` is a substitute, where the server has not said."""
+    if awaits_draft(rules, everyone):
+        return sum(not one.substitute for one in everyone) > rules.sides.most * rules.team_size.most
+    return would_substitute(mates, rules.team_size.most)
+
+
 def _terms(seats: Iterable[FixtureSeat]) -> Counter[tuple]:
-    return Counter((s.player_id, s.team, s.party, s.substitute, s.advantage) for s in seats)
+    return Counter((s.player_id, s.team, s.party, s.role, s.substitute, s.advantage) for s in seats)
 
 
 def _check_roster(
@@ -183,9 +211,15 @@ def _take_from_queue(fixture: Fixture, players: dict[int, Who], now: datetime) -
     """Refuse anyone who is banned or playing elsewhere, and end their tickets in this game.
 
     Any key can name any player, so their tickets in other games are left alone.
+    An AI can play any number of matches at once.
     """
     game_id = fixture.format.game_id
+    ais = Player.objects.filter(pk__among=list(players), ai_level__isnull=False)
+    ai_keys = set(ais.values_list("pk", flat=True))
     for player_id, who in players.items():
-        check_is_free(game_id, player_id, who, now, except_for=fixture.pk)
+        if player_id in ai_keys:
+            check_not_banned(game_id, player_id, who, now)
+        else:
+            check_is_free(game_id, player_id, who, now, except_for=fixture.pk)
     theirs = Ticket.objects.filter(game=game_id, player__among=list(players))
     theirs.end(EndReason.MATCHED_ELSEWHERE, now)

@@ -10,7 +10,7 @@ from ratings.fixtures.origins import FOR_SERVERS
 from ratings.fixtures.rosters import rosters_of
 from ratings.fixtures.states import may_move, move
 from ratings.matches.checked import CheckedReport, Entrant
-from ratings.messages.message import Fault, Message, Named
+from ratings.messages.message import Fault, Joined, Message, Named
 from ratings.models import Match, Player
 from ratings.models.fixtures import Fixture, FixtureSeat, State
 
@@ -55,8 +55,7 @@ class Finishing:
             self._seat_bots(fixture, entrants, players)
         roster = self._rosters[fixture.pk]
         if sorted(players) != sorted(seat.player_id for seat in roster):
-            message = Message("not_the_paired_players", "must be the players who were paired")
-            return entrants, [Fault(path, message)]
+            return entrants, [Fault(path, _other_players(roster, entrants, players))]
         seat_of = {seat.player_id: seat for seat in roster}
         seated = [(e, seat_of[player]) for e, player in zip(entrants, players, strict=True)]
         check = _against_regrouping if report.regroups else _against_roster
@@ -105,6 +104,27 @@ class Finishing:
         )
         _VENUES.update([(matches[f.pk], f.pool, f.region) for f in fixtures if f.pool or f.region])
         move(Fixture.objects.filter(pk__among=matches), State.FINISHED, now=now, matches=matches)
+
+
+def _other_players(
+    roster: Sequence[FixtureSeat], entrants: Sequence[Entrant], players: Sequence[int]
+) -> Message:
+    """Name the first player who is one too many, or else those who are left out."""
+    unnamed = [seat.player_id for seat in roster]
+    for entrant, player in zip(entrants, players, strict=True):
+        if player not in unnamed:
+            return Message(
+                "not_the_paired_players",
+                "must be the players who were paired, but there is no seat for {player!r}",
+                player=entrant.player,
+            )
+        unnamed.remove(player)
+    missing = Player.objects.filter(pk__among=unnamed).values_list("external_id", flat=True)
+    return Message(
+        "not_the_paired_players",
+        "must be the players who were paired, with any who were released, but lack {players}",
+        players=Joined([repr(id) for id in sorted(missing)]),
+    )
 
 
 def _against_roster(fixture: Fixture, seated: Seated) -> Iterator[Fault]:

@@ -2,7 +2,7 @@ import pytest
 from django.utils import timezone
 
 from matchmaking.tasks import close_stale_matches
-from tests.matchmaking.api.studio import Studio, by_player, results
+from tests.matchmaking.api.studio import Studio, by_player, results, seats
 from tests.matchmaking.helpers import configure
 
 BACKFILL = "open-matches/m/backfill"
@@ -162,3 +162,31 @@ def test_a_request_outlasts_its_ready_check(studio, clock, seconds, status):
     close_stale_matches(timezone.now())
     assert studio.call("post", f"/api/v1/tickets/{ticket}/accept")["status"] == status
     assert len(studio.news("backfill.expired")) == (status == "expired")
+
+
+def test_backfill_keeps_to_the_roles_and_attributes_that_a_server_gave(studio):
+    configure(studio.format, roles="tank=1", equal_attributes="build")
+    roster = seats("ab", "cd")
+    roster[1]["role"] = "mage"
+    opening = {"id": "m", "participants": roster, "attributes": {"build": "2"}}
+    refusal = studio.refused("post", "open-matches", **opening)
+    assert refusal == ("no_such_role", "participants[1].role")
+    roster[0]["role"], roster[1]["role"] = "other", "tank"
+    for status in 201, 200:
+        studio.call("post", "open-matches", [status], **opening)
+    for who in "ab":
+        studio.call("delete", f"open-matches/m/seats/{who}")
+    studio.call("post", "open-matches/m/seats", player="e", team="red", role="tank")
+    studio.call("post", BACKFILL, team="red")
+    for who, role, build in ("f", "tank", "2"), ("g", "other", "1"), ("h", "other", "2"):
+        studio.join(who, roles=[role], attributes={"build": build})
+        studio.pair()
+    assert studio.roster("role") == {"a": "other", "b": "tank", "e": "tank", "h": "other"}
+
+
+def test_a_bot_has_the_role_of_the_seat_that_it_takes(studio):
+    configure(studio.format, roles="tank=1", bot_seconds=0)
+    match = studio.queue_match("a", roles=["other"])
+    bot = {"player": "x", "team": by_player(match, "team")["a"], "ai_level": 3}
+    studio.call("post", f"open-matches/{match['id']}/seats", **bot)
+    assert studio.roster("role", match["id"]) == {"a": "other", "x": "tank"}

@@ -215,3 +215,37 @@ def test_a_match_that_its_server_forgets_frees_its_players(studio, clock):
     clock.shift(6 * 3600)
     close_stale_matches(timezone.now())
     assert studio.ticket(studio.join("a"))["status"] == "waiting"
+
+
+@pytest.mark.parametrize(
+    ("losers", "fault"), [("c", "lack 'd'"), ("cz", "no seat for 'z'"), ("cdd", "no seat for 'd'")]
+)
+def test_a_result_with_other_players_is_told_which(studio, losers, fault):
+    studio.open()
+    ending = results(win="ab", loss=losers)
+    assert fault in studio.call("post", "matches", [422], id="m", participants=ending)["detail"]
+
+
+def test_a_match_that_awaits_its_draft_takes_a_substitute(studio):
+    studio.call("post", "open-matches", id="m", participants=[{"player": p} for p in "abcd"])
+    studio.call("delete", "open-matches/m/seats/b")
+    add = "post", "open-matches/m/seats"
+    assert studio.refused(*add, player="e", substitute=False)[0] == "roster_is_full"
+    studio.call(*add, player="e")
+    ending = [s | {"result": "win" if s["team"] == "red" else "loss"} for s in seats("abe", "cd")]
+    ending[1]["result"] = "abandoned"
+    match = studio.call("post", "matches", id="m", participants=ending, regroup=True)
+    assert (match["counted"], by_player(match, "substitute")) == (True, {"e": True})
+
+
+def test_an_ai_plays_in_many_matches_at_once_unless_it_is_banned(db, clock):
+    studio = Studio(rate_ai=True)
+    studio.call("post", "open-matches", id="m", participants=_with(0, player="x", ai_level=3))
+    studio.open("xe", "fg", id="n")
+    studio.open("h", "ij", id="o")
+    studio.call("post", "open-matches/o/seats", [201], player="x", team="red")
+    ending = results(win="xe", loss="fg")
+    assert studio.call("post", "matches", id="n", participants=ending)["counted"]
+    studio.call("post", f"{studio.game}/bans", player="x", reason="It hangs.")
+    refusal = studio.refused("post", "open-matches", 403, id="p", participants=seats("xe", "fg"))
+    assert refusal[0] == "banned"
