@@ -82,6 +82,8 @@ def show_match(request: HttpRequest, game: str, format: str, match: str) -> Http
         "in_scope": f"?{urlencode({'season': asked})}" if in_season else "",
         "sums": sums[::-1] if in_season else sums,
         "state": found.fixtures.filter(external_id=match).values_list("state", flat=True).first(),
+        "had_no_shows": view["status"] == "cancelled"
+        and found.fixtures.filter(external_id=match, seats__no_show_at__isnull=False).exists(),
         "max_objection": MAX_OBJECTION_LENGTH,
         "may_dispute": _may_dispute(viewing_player(request), found, view),
         "exclusions": exclusions(view, rules),

@@ -128,6 +128,13 @@ class Lobby:
         return [(name, name in chosen) for name in names if name]
 
     @property
+    def role_seats(self) -> str:
+        """Such as "1 × tank, 2 × other". It is empty for a queue without roles."""
+        side = self.settings.composition_under(self.format.rules)
+        seats = zip(side.names, side.seats, strict=True)
+        return series([f"{count} × {name}" for name, count in seats if name])
+
+    @property
     def attributes(self) -> list[tuple[str, str]]:
         return list((self.fixture.attributes or {}).items()) if self.fixture else []
 

@@ -8,7 +8,7 @@ from ratings.models.fixtures import Fixture
 from tests.every_row import every_row
 from tests.factories import UserFactory
 from tests.matchmaking.api.studio import Studio, by_player, results, seats
-from tests.matchmaking.helpers import player
+from tests.matchmaking.helpers import configure, player
 
 WHERE = {"host": "10.0.0.7:7777", "password": "<hunter2>"}
 
@@ -249,3 +249,27 @@ def test_an_ai_plays_in_many_matches_at_once_unless_it_is_banned(db, clock):
     studio.call("post", f"{studio.game}/bans", player="x", reason="It hangs.")
     refusal = studio.refused("post", "open-matches", 403, id="p", participants=seats("xe", "fg"))
     assert refusal[0] == "banned"
+
+
+def test_the_play_page_says_what_else_the_queue_may_do(db, clock):
+    studio = Studio(team_size=[1, 2])
+    studio.join("a")
+    told = ["1 × tank, 1 × other", "After 30 s a match may start", "After 45 s bots may"]
+    before = page_of("a").text
+    configure(studio.format, roles="tank=1", short_seconds=30, bot_seconds=45)
+    after = page_of("a").text
+    assert [(words in before, words in after) for words in told] == [(False, True)] * 3
+    assert "a match that is under way" in after
+
+
+def test_the_match_page_tells_of_roles_leavers_and_no_shows(studio):
+    def page(id):
+        return Client().get(f"/games/pong/teams/matches/{id}/").text
+
+    studio.call("post", "open-matches", id="m", participants=_with(0, role="healer"))
+    studio.call("delete", "open-matches/m/seats/b")
+    assert (page("m").count("No longer playing"), page("m").count("healer")) == (1, 1)
+    studio.call("post", "open-matches/m/cancel", no_shows=["c"])
+    studio.open(id="n")
+    studio.call("post", "open-matches/n/cancel")
+    assert ["nobody is to blame" in page(id) for id in "mn"] == [False, True]
