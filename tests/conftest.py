@@ -28,9 +28,7 @@ collect_garbage_rarely()
 
 
 def pytest_addoption(parser):
-    parser.addoption(
-        "--histories", type=int, help="run the state machine this many times, with a fresh seed"
-    )
+    parser.addoption("--histories", type=int, help="run each state machine this many times")
 
 
 @pytest.fixture(scope="session")

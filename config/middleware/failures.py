@@ -10,6 +10,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from config.middleware.cors import open_to_scripts
+from ratings import db
 from ratings.api.responses import problem, refused
 from ratings.messages.doors import FormDoor
 from ratings.messages.message import Message
@@ -21,6 +22,9 @@ GetResponse = Callable[[HttpRequest], HttpResponse]
 
 DATABASE_DOWN = (OperationalError, InterfaceError)
 RETRY_SECONDS = 2
+_MOST_REPEATS = 3
+#: In `request.META` once the request has lost a deadlock. No header can put it there.
+_LOST_DEADLOCK = "ladderhouse.lost_deadlock"
 
 
 def is_api(request: HttpRequest) -> bool:
@@ -49,6 +53,13 @@ class FailureMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
+        # No order of locks avoids every deadlock: a change to a tournament's fixture can seat
+        # players whom a ban has locked. The loser is rolled back, and a 503 would only ask the
+        # client to send it again. An uploaded file cannot be read twice, so that is left to them.
+        for _repeat in range(_MOST_REPEATS):
+            if not request.META.pop(_LOST_DEADLOCK, False) or request.FILES:
+                break
+            response = self.get_response(request)
         if response.status_code >= 400 and is_api(request):
             _make_a_problem(request, response)
         return response
@@ -77,6 +88,10 @@ def too_busy(request: HttpRequest) -> HttpResponse:
 
 
 def database_is_down(request: HttpRequest, error: Exception) -> HttpResponse:
+    if isinstance(error, OperationalError) and db.is_deadlock(error):
+        logger.warning("A request lost a deadlock.")
+        request.META[_LOST_DEADLOCK] = True
+        return too_busy(request)
     logger.error("The database did not answer: %s", str(error).partition("\n")[0])
     message = Message("database_down", _("The database is not answering. Try again in a moment."))
     return turn_away(request, 503, message, RETRY_SECONDS)

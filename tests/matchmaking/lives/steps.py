@@ -52,19 +52,24 @@ def queue(club):
 def record(club):
     players = club.lineup()
     players[-1] = club.guest() if club.dice.random() < 0.2 else players[-1]
-    theirs = Fixture.objects.of_player(players[0].pk).of_player(players[-1].pk)
-    return _record(club, players, same=club.dice.random() < 0.4 and club.recent(theirs))
+    return _record(club, players)
 
 
-def _record(club, players, same=None):
+def record_the_same(club):
+    """Asked "this game, or another?", the member says that it is this one."""
+    match_id, seats = club.contest()
+    players = [seat.player for seat in sorted(seats, key=lambda seat: seat.team or "")]
+    return _record(club, players[:: club.dice.choice([1, -1])], same_as=match_id)
+
+
+def _record(club, players, **answer):
     form = {"token": next(club.serial), "claim": club.dice.choice(["won", "won", "lost"])}
     known = [model.objects.values_list("external_id", flat=True) for model in (Fixture, Match)]
     form["other_than"] = sorted({*known[0], *known[1]})
-    if same:
-        form["same_as"] = same.external_id
+    form |= answer
     sides = [(f"side{n // club.team_size}", one.external_id) for n, one in enumerate(players)]
     send = partial(club.browser(players[0]).post, f"{PAGES}record/?{urlencode(sides)}", form)
-    return Step(send, (players, form.get("same_as")), players[0])
+    return Step(send, (players, answer), players[0])
 
 
 def challenge(club):
@@ -82,6 +87,21 @@ def press(club):
     return Step(lambda: club.browser(who).post(f"{PAGES}play/", form), form, who)
 
 
+def dispute_a_plain_result(club):
+    """It has no fixture until then."""
+
+    def report_and_dispute():
+        club.call("post", "matches", {"id": match_id, "participants": seats})
+        return club.browser(players[0]).post(f"{PAGES}play/", {"match": match_id, "dispute": ""})
+
+    players, match_id = club.lineup(), f"plain{next(club.serial)}"
+    seats = [
+        seat | {"result": "win" if seat["team"] == "2" else "loss"}
+        for seat in _in_teams(club, players)
+    ]
+    return Step(report_and_dispute, match_id, players[0])
+
+
 # The game's server, through the API
 
 
@@ -89,11 +109,15 @@ def _call(club, method, path, body=None):
     return Step(partial(club.call, method, path, body), (path, body))
 
 
-def open_match(club):
-    seats = [
+def _in_teams(club, players):
+    return [
         {"player": one.external_id, "team": str(n // club.team_size + 1)}
-        for n, one in enumerate(club.lineup(mostly_free=True))
+        for n, one in enumerate(players)
     ]
+
+
+def open_match(club):
+    seats = _in_teams(club, club.lineup(mostly_free=True))
     body = {"id": f"own{next(club.serial)}", "participants": seats}
     return _call(club, "post", "open-matches", body)
 
@@ -123,9 +147,7 @@ def report(club):
         | ({"part": 0.25} if any(one.substitute for one in seats) else {})
         for seat, w in zip(seats, won, strict=True)
     ]
-    is_plain = not club.focus and club.dice.random() < 0.15
-    body = {"id": f"plain{next(club.serial)}" if is_plain else match_id}
-    return _call(club, "post", "matches", body | {"participants": participants})
+    return _call(club, "post", "matches", {"id": match_id, "participants": participants})
 
 
 def cancel(club):
@@ -251,10 +273,10 @@ def sweep(club):
 
 
 #: One for each origin.
-OPENINGS = (queue, open_match, record, challenge, tournament)
+OPENINGS = (queue, open_match, record, challenge, tournament, dispute_a_plain_result)
 #: How often each is chosen.
 WEIGHTS = (
-    {queue: 7, record: 6, challenge: 2, press: 24}
+    {queue: 7, record: 4, record_the_same: 3, challenge: 2, press: 24, dispute_a_plain_result: 1}
     | {open_match: 3, substitute: 2, release: 2, report: 4, cancel: 1, fix: 2}
     | {tournament: 2, organise: 3}
     | {staff_cancel: 1, rule: 8, void: 2, merge: 1, ban: 1, lift: 2, erase: 1, sweep: 3}

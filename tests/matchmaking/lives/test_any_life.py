@@ -1,7 +1,6 @@
-"""Fixtures in random histories. `--histories N` runs that many of each kind, from fresh seeds."""
+"""Fixtures in random histories. `--histories N` runs N longer ones of each kind."""
 
 import logging
-import random
 
 import pytest
 
@@ -15,7 +14,7 @@ from tests.matchmaking.lives.steps import OPENINGS, prepare
 def pytest_generate_tests(metafunc):
     count = metafunc.config.getoption("--histories")
     usual = [1] if "transactional_db" in metafunc.fixturenames else [1, 2]
-    metafunc.parametrize("seed", random.sample(range(10**6), count) if count else usual)
+    metafunc.parametrize("seed", range(1, count + 1) if count else usual)
 
 
 @pytest.fixture
@@ -61,7 +60,7 @@ def test_fixtures_in_any_order(db, club, clock, length):
         clock.shift(20)
         earlier.append(prepare(club, kind))
         take_and_check(club, earlier[-1])
-    assert set(Fixture.objects.values_list("origin", flat=True)) == set(Origin) - {Origin.LOG}
+    assert set(Fixture.objects.values_list("origin", flat=True)) == set(Origin)
     for _ in range(length):
         clock.shift(20)
         earlier.append(prepare(club))
