@@ -11,7 +11,6 @@ from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils import timezone
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
@@ -22,6 +21,7 @@ from matchmaking.inbox.entries import dismiss_claim_answer, entries_for
 from matchmaking.inbox.items import dismiss_corrections
 from matchmaking.inbox.mail import choose_mail, inbox_to_unsubscribe, verified_addresses
 from matchmaking.models import Inbox
+from pages.layout.addresses import next_address
 from ratings.accounts.players import ensure_player
 from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
@@ -45,9 +45,7 @@ def show_inbox(request: HttpRequest) -> HttpResponse:
             _act(request.POST, user, now)
         except Refusal as refusal:
             messages.error(request, FormDoor().word(refusal.message))
-        back = request.POST.get("next", "")
-        is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
-        return redirect(back if is_ours and back.isprintable() else request.path)
+        return redirect(next_address(request.POST, request.path))
     context = {
         "entries": entries_for(user, now),
         "here": request.path,

@@ -5,9 +5,9 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_http_methods
 
+from pages.layout.addresses import next_address
 from ratings.site.languages import choose_language
 
 
@@ -21,9 +21,7 @@ def switch_language(request: HttpRequest) -> HttpResponse:
         raise Http404
     if isinstance(request.user, User):
         choose_language(request.user, language)
-    back = request.GET.get("next", "")
-    is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
-    response = redirect(back if is_ours and back.isprintable() else "home")
+    response = redirect(next_address(request.GET, "home"))
     keep_in_browser(response, language)
     return response
 

@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from ratings.matches.schema import read_time
 
@@ -20,3 +21,10 @@ def time_asked(request: HttpRequest, name: str) -> datetime | None:
         return read_time(request.GET[name])
     except (KeyError, ValueError):
         return None
+
+
+def next_address(sent: QueryDict, otherwise: str) -> str:
+    """Where a form asks to go afterwards, if that is a path on this site."""
+    asked = sent.get("next", "")
+    is_ours = asked.startswith("/") and url_has_allowed_host_and_scheme(asked, allowed_hosts=None)
+    return asked if is_ours and asked.isprintable() else otherwise

@@ -8,7 +8,6 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils import timezone
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
@@ -29,6 +28,7 @@ from matchmaking.reporting.reports import (
     take_back,
 )
 from pages.accounts.double_clicks import once_per_tap
+from pages.layout.addresses import next_address
 from pages.play.buttons import no_button_pressed
 from pages.play.lobby import Lobby
 from pages.play.recorded_matches import recorded_matches
@@ -74,9 +74,8 @@ def play(request: HttpRequest, game: str, format: str) -> HttpResponse:
 def _act(request: HttpRequest, format: Format, now: datetime) -> HttpResponse:
     if not request.user.is_authenticated:
         return redirect_to_login(request.path)
-    player, back = ensure_player(request.user), request.POST.get("next", "")
-    is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
-    back = back if is_ours and back.isprintable() else request.path
+    player = ensure_player(request.user)
+    back = next_address(request.POST, request.path)
 
     def press() -> str:
         act = _act_on_match if "match" in request.POST else _act_on_queue

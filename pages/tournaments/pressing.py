@@ -9,13 +9,13 @@ from django.contrib.auth.decorators import login_required
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from matchmaking.tournaments.organisers import check_organiser
 from pages.accounts.double_clicks import once_per_tap
+from pages.layout.addresses import next_address
 from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Refusal
 
@@ -39,9 +39,7 @@ def for_organisers(view: View) -> View:
 
 def answer(request: HttpRequest, act: Callable[[], str | None]) -> HttpResponse:
     """Act once, and go to the address that `act` gives, or else back to the form's page."""
-    back = request.POST.get("next", "")
-    is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
-    back = back if is_ours and back.isprintable() else request.get_full_path()
+    back = next_address(request.POST, request.get_full_path())
     try:
         return redirect(once_per_tap(request, lambda: act() or back))
     except Refusal as refusal:
