@@ -59,13 +59,12 @@ def open_fixtures(
 
 
 def _drop_old_news(tournament: Tournament, players: Collection[int]) -> None:
-    """A night's plain results would fill each player's inbox. What they might dispute stays."""
-    played = tournament.fixtures.filter(
-        Q(fixture__report=None) | Q(fixture__report__decision=Decision.CONFIRMED),
-        fixture__match__voided=False,
-    )
+    """Plain results and changed tables would fill their inboxes. What they might dispute stays."""
+    is_plain = Q(fixture__report=None) | Q(fixture__report__decision=Decision.CONFIRMED)
+    is_dropped = Q(pairing=None, fixture__state=State.CANCELLED)
+    old = tournament.fixtures.filter(is_plain, Q(fixture__match__voided=False) | is_dropped)
     news = FixtureSeat.objects.filter(has_news=True, player__among=players)
-    news.filter(fixture__in=played.values("fixture")).update(has_news=False)
+    news.filter(fixture__in=old.values("fixture")).update(has_news=False)
 
 
 def award_forfeit(pairing: Pairing, outcome: Outcome, now: datetime) -> None:

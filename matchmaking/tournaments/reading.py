@@ -1,6 +1,7 @@
 """Small questions about tournaments. For the whole of one, see `Scoreboard`."""
 
 from collections import defaultdict
+from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
@@ -12,6 +13,8 @@ from matchmaking.tournaments.scoreboard import entrants_of
 from ratings.messages.refusals import NotFound
 from ratings.models import Format, Player
 from ratings.models.fixtures import OPEN_STATES, FixtureSeat
+
+_PLAIN_RESULTS = ("win", "draw", "loss")
 
 
 class Appointment(NamedTuple):
@@ -27,9 +30,12 @@ class Appointment(NamedTuple):
     table: int
     match: str
     state: str
+    stands_at: datetime | None  # of its report
     is_first: bool
     partners: list[str]  # names
     opponents: list[str]
+    said: str  # their own result by that report, unless it says more than who won
+    is_awaited: bool  # that report needs their answer
 
 
 def get_tournament(format: Format, slug: str) -> Tournament:
@@ -52,21 +58,25 @@ def appointments_of(player_id: int) -> list[Appointment]:
     own = FixtureSeat.objects.filter(fixture=OuterRef("fixture"), player=player_id)
     theirs = awaited.filter(Exists(own), fixture__state__in=OPEN_STATES)
     matches = defaultdict(list)
-    for *match, player, side, name in theirs.order_by(
+    for *match, player, side, name, said, is_awaited in theirs.order_by(
         "round", "pk", "fixture__seats__seat"
     ).values_list(
         *("tournament__format__game__slug", "tournament__format__slug"),
         *("tournament__slug", "tournament__name", "tournament__system"),
         *("pk", "round", "table", "fixture__external_id", "fixture__state"),
+        "fixture__report__stands_at",
         *("fixture__seats__player", "fixture__seats__side", "fixture__seats__player__name"),
+        *("fixture__seats__result", "fixture__seats__is_awaited"),
     ):
-        matches[tuple(match)].append((player, side, name))
+        matches[tuple(match)].append((player, side, name, said, is_awaited))
     appointments = []
     for match, seats in matches.items():
-        ours = next(side for player, side, _ in seats if player == player_id)
-        partners = [name for player, side, name in seats if side == ours and player != player_id]
-        opponents = [name for _, side, name in seats if side != ours]
-        appointments.append(Appointment._make((*match, ours == 0, partners, opponents)))
+        _key, ours, _name, said, is_awaited = next(seat for seat in seats if seat[0] == player_id)
+        is_plain = all(result in _PLAIN_RESULTS for *_, result, _awaited in seats)
+        report = (said if is_plain else "", is_awaited)
+        partners = [name for key, side, name, *_ in seats if side == ours and key != player_id]
+        opponents = [name for _key, side, name, *_ in seats if side != ours]
+        appointments.append(Appointment._make((*match, ours == 0, partners, opponents, *report)))
     return appointments
 
 

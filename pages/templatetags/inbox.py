@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from matchmaking.inbox.entries import AccountItem, entries_for
 from matchmaking.inbox.items import Item, sources_awaiting
-from pages.tournaments.appointments import next_appointments
+from pages.tournaments.appointments import is_told_by, next_appointments
 
 register = template.Library()
 
@@ -47,6 +47,7 @@ def inbox(context: template.Context) -> dict[str, Any]:
     checks = [entry for entry in entries if entry[0].kind == "ready_check"]
     appointments = next_appointments(player) if player and "tournaments" in own else []
     entries = [(item, line) for item, line in checks or entries if not is_on_page(item)]
+    entries = [(item, line) for item, line in entries if not is_told_by(item, appointments)]
     return {
         "entries": entries[:_SHOWN],
         "more": len(entries[_SHOWN:]),

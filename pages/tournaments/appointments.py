@@ -1,5 +1,7 @@
 """Where a player is to play next, for the top of every page."""
 
+from matchmaking.inbox.entries import AccountItem
+from matchmaking.inbox.items import Item
 from matchmaking.tournaments.reading import Appointment, appointments_of
 from ratings.engine.rules import Rules
 from ratings.formats.registry import get_format
@@ -16,3 +18,11 @@ def next_appointments(player: Player) -> list[tuple[Appointment, Rules]]:
         first.setdefault((one.game, one.format, one.tournament), one)
     shown = list(first.values())[:_MOST_SHOWN]
     return [(one, get_format(one.game, one.format).rules) for one in shown]
+
+
+def is_told_by(item: Item | AccountItem, appointments: list[tuple[Appointment, Rules]]) -> bool:
+    """Whether an item of the inbox would only repeat what one of these shows."""
+    if not (item.fixture and item.format):
+        return False
+    about = (item.format.game.slug, item.format.slug, item.fixture.external_id)
+    return any((one.game, one.format, one.match) == about for one, _rules in appointments)

@@ -4,17 +4,20 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from matchmaking.tournaments.rounds import exchange
 from tests.factories import make_format
 from tests.matchmaking.tournaments.helpers import (
     awaited,
     board,
     favourites_win,
+    key,
     make_tournament,
     organiser,
     pair,
     person,
     points,
     row_of,
+    signed,
     started,
 )
 from tests.pages.helpers import BLITZ, links, signed_in_as, text
@@ -71,7 +74,13 @@ def test_every_page_shows_the_table_until_the_result_stands(club):
     assert "awaits confirmation" in shown
     assert "p1 Said to have won" in shown
     assert "Report the result" not in shown
-    answering = links(three.get("/"))["Confirm or dispute it"]
+    assert "You are said to have won" in shown
+    assert 'name="confirm"' not in one.get("/").text
+    asked = three.get("/")
+    assert "You are said to have lost" in text(asked)
+    assert 'name="confirm"' in asked.text
+    assert "Confirm or dispute it" not in text(asked)
+    answering = links(asked)["That is not what happened"]
     assert 'name="confirm"' in three.get(answering).text
     confirmed = three.post(answering, {"match": match, "confirm": ""}, follow=True)
     assert "Round 1: table" not in text(confirmed)
@@ -124,3 +133,19 @@ def test_the_next_game_takes_the_place_of_the_news_of_the_last(club):
     assert "has a result" in text(one.get("/"))
     pair(tournament)
     assert "has a result" not in text(one.get("/"))
+
+
+def test_a_changed_table_is_not_told_as_a_cancelled_match(club):
+    tournament = started(club)
+    exchange(tournament, 1, key(tournament, "p3"), key(tournament, "p2"), **signed())
+    shown = text(signed_in_as("p1").get("/"))
+    assert "against p2" in shown
+    assert "cancelled" not in shown
+
+
+def test_a_report_that_someone_left_is_not_confirmed_unseen(club):
+    match = row_of(started(club), "p1 p3").match
+    signed_in_as("p1").post(f"{BLITZ}play/", {"match": match, "claim": "won", "left": 1})
+    asked = signed_in_as("p3").get("/")
+    assert "Confirm or dispute it" in links(asked)
+    assert 'name="confirm"' not in asked.text
