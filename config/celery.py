@@ -36,6 +36,7 @@ SWEEP_SECONDS = {
     "matchmaking.tasks.end_challenges": 60,
     "matchmaking.tasks.send_inboxes": 60,
     "matchmaking.tournaments.tasks.advance_tournaments": 10,
+    "matchmaking.tournaments.tasks.end_club_nights": 3600,
     "ratings.importing.tasks.prune_uploads": 3600,
     "ratings.jobs.tasks.run_changes": 1,
     "ratings.jobs.tasks.run_previews": 1,

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import count
 from typing import NamedTuple
 
+from django.db.models import Max
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
 from matchmaking.tournaments.advancing import check_not_finished, holding
@@ -18,12 +20,14 @@ from matchmaking.tournaments.setup import already_paired, log
 from matchmaking.tournaments.systems import round_robin, social, swiss
 from matchmaking.tournaments.systems.sheet import Line, NoPairingError, Outcome, Sheet
 from ratings import db
+from ratings.jobs.sweeps import isolated
 from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Event
 from ratings.models.fixtures import State
 
 _RATINGS = db.Bulk(Entrant, "id rating")
 _ATTEMPTS = 3
+_FORGOTTEN_AFTER = timedelta(days=2)
 #: The entrants' keys on the first side and on the second.
 Table = tuple[Sequence[int], Sequence[int]]
 
@@ -171,16 +175,32 @@ def end_tournament(tournament: Tournament, *, actor: str, now: datetime) -> None
             raise Conflict("tournament_not_begun", _("It has not begun, so delete it instead."))
         if tournament.status == Status.FINISHED:
             return
-        latest = Scoreboard(tournament).in_round(tournament.round)
-        if not tournament.is_knockout and not any(one.has_result for one in latest):
-            # A round that nobody played gives nobody a bye.
-            drop_pairings(tournament.pairings.filter(round=tournament.round), now)
-            tournament.round -= 1
-        awaited = tournament.pairings.filter(outcome=None)
-        drop_pairings(awaited.exclude(fixture__state__in=[State.REPORTED, State.DISPUTED]), now)
-        tournament.was_ended = True
-        tournament.save()
+        _end(tournament, now)
         log(tournament, "end tournament", actor, now)
+
+
+def end_forgotten_nights(now: datetime) -> None:
+    """A club night with no set number of rounds is over once its games have long been still."""
+    nights = Tournament.objects.filter(system=System.SOCIAL, status=Status.RUNNING, rounds=None)
+    latest = Coalesce(Max("fixtures__fixture__changed_at"), "started_at")
+    forgotten = nights.annotate(latest=latest).filter(latest__lt=now - _FORGOTTEN_AFTER)
+    for night in forgotten:
+        with isolated(night), holding(night, now):
+            if still := forgotten.filter(pk=night.pk).first():
+                night.finished_at = still.latest
+                _end(night, now)
+
+
+def _end(tournament: Tournament, now: datetime) -> None:
+    latest = Scoreboard(tournament).in_round(tournament.round)
+    if not tournament.is_knockout and not any(one.has_result for one in latest):
+        # A round that nobody played gives nobody a bye.
+        drop_pairings(tournament.pairings.filter(round=tournament.round), now)
+        tournament.round -= 1
+    awaited = tournament.pairings.filter(outcome=None)
+    drop_pairings(awaited.exclude(fixture__state__in=[State.REPORTED, State.DISPUTED]), now)
+    tournament.was_ended = True
+    tournament.save()
 
 
 def _board_for(tournament: Tournament, request: Request) -> Scoreboard:

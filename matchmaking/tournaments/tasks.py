@@ -1,9 +1,10 @@
-"""The tournaments' sweep."""
+"""The tournaments' sweeps."""
 
 from datetime import datetime
 
 from matchmaking.tournaments.advancing import advance
 from matchmaking.tournaments.models import TournamentFixture
+from matchmaking.tournaments.rounds import end_forgotten_nights
 from ratings.jobs.sweeps import isolated, sweep
 
 
@@ -14,3 +15,8 @@ def advance_tournaments(now: datetime) -> None:
     for key in set(news.values_list("tournament", flat=True)):
         with isolated(key):
             advance(key, now)
+
+
+@sweep(lock="club-nights")
+def end_club_nights(now: datetime) -> None:
+    end_forgotten_nights(now)

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 from django.utils.timezone import now
 
 from matchmaking.inbox.items import awaiting
@@ -6,6 +8,7 @@ from matchmaking.reporting.reports import confirm_report, report_own_match
 from matchmaking.tournaments import entering, reading, rounds
 from matchmaking.tournaments.pairing_job import ask_for_round, is_pairing
 from matchmaking.tournaments.systems import swiss
+from matchmaking.tournaments.tasks import end_club_nights
 from ratings.models import Event
 from ratings.models.fixtures import Fixture
 from tests.factories import make_format, ratings_of
@@ -163,3 +166,14 @@ def test_the_first_side_has_the_formats_advantage(db):
     tournament = started(make_format(advantage=30), size=2)
     rule(tournament, "p1 p2", "draw")
     assert ratings_of(tournament.format) == {"p1": 998, "p2": 1002}
+
+
+def test_a_forgotten_club_night_ends_itself_and_keeps_its_date(blitz):
+    night, league = started(blitz, "social"), started(blitz, "social", id="league", rounds=9)
+    favourites_win(night)
+    pair(night)
+    for hours, status in (47, "running"), (49, "finished"):
+        end_club_nights(now() + timedelta(hours=hours))
+        assert board(night).tournament.status == status
+    assert (night.round, to_play(night), len(to_play(league))) == (1, [], 2)
+    assert night.finished_at <= now()
