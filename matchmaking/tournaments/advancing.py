@@ -122,14 +122,19 @@ def _advance(
         _withdraw_the_barred(tournament, now)
     if tournament.status == Status.REGISTERING:
         return
+    is_held = False
     while not tournament.was_ended:
         if tournament.is_knockout:
-            _move_bracket_on(tournament, now, tells=bool(changes))
+            is_held = _move_bracket_on(tournament, now)
         # In a knockout, a forfeit sends someone on to another series.
         if not (_open_or_forfeit(tournament, now) and tournament.is_knockout):
             break
     if tournament.is_knockout:
         _follow_round(tournament, now)
+        if not is_held:
+            tournament.notes.filter(kind=Note.Kind.BRACKET_HELD, is_read=False).update(is_read=True)
+        elif changes:
+            tell_organiser(tournament, Note.Kind.BRACKET_HELD, now)
     _conclude(tournament, now)
 
 
@@ -163,15 +168,14 @@ def take_out(tournament: Tournament, entrant_keys: Collection[int]) -> None:
     theirs.update(is_withdrawn=True)
 
 
-def _move_bracket_on(tournament: Tournament, now: datetime, *, tells: bool) -> None:
+def _move_bracket_on(tournament: Tournament, now: datetime) -> bool:
+    """Returns whether part of it waits for the organiser."""
     board = Scoreboard(tournament)
     progress, waiting = board.progress, set()
     spare = [line.key for line in progress.needless if not board.pairings[line.key].is_played]
     if board.to_undo():
         # All that the change touches stays as it is until the organiser agrees to undo it.
         waiting = {seed for line in progress.displaced for seed in line.first + line.second}
-        if tells:
-            tell_organiser(tournament, Note.Kind.BRACKET_HELD, now)
     else:
         spare += [line.key for line in progress.displaced]
     drop_pairings(tournament.pairings.filter(pk__among=spare), now)
@@ -184,6 +188,7 @@ def _move_bracket_on(tournament: Tournament, now: datetime, *, tells: bool) -> N
         and waiting.isdisjoint(series.entrants)
     ]
     Pairing.objects.bulk_create(new)
+    return bool(waiting)
 
 
 def _follow_round(tournament: Tournament, now: datetime) -> None:

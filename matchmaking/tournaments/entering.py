@@ -149,24 +149,27 @@ def set_seeds(tournament: Tournament, order: Sequence[int], *, now: datetime) ->
 
 def take_qualifiers(
     tournament: Tournament, groups: Sequence[Tournament], *, top: int, now: datetime
-) -> None:
-    """Its entrants become the best of each group, seeded. They replace any that it had."""
+) -> list[tuple[Tournament, list[EntrantRow]]]:
+    """Its entrants become the best of each group, seeded. They replace any that it had.
+
+    Returns each group that had a tie for its last place, with those whom their seeds left out.
+    """
     with holding(tournament, now):
         if tournament.status != Status.REGISTERING:
             raise Conflict("qualifiers_too_late", _("This tournament has begun already."))
         qualified: dict[int, EntrantRow] = {}
-        best = []
+        best, ties = [], []
         for group in dict.fromkeys(groups):
             group.refresh_from_db()
             if group.status != Status.FINISHED:
                 raise Conflict(
                     "group_not_over", _("{name} is not over yet."), name=str(group), field="groups"
                 )
-            rows = [
-                row.entrant for row in Scoreboard(group).standings if not row.entrant.is_withdrawn
-            ]
-            qualified |= {one.id: one for one in rows[:top]}
-            best.append([one.id for one in rows[:top]])
+            rows = [row for row in Scoreboard(group).standings if not row.entrant.is_withdrawn]
+            qualified |= {row.entrant.id: row.entrant for row in rows[:top]}
+            best.append([row.entrant.id for row in rows[:top]])
+            if level := [row.entrant for row in rows[top:] if row.rank == rows[top - 1].rank]:
+                ties.append((group, level))
         if len(qualified) > MAX_ENTRANTS:
             raise _too_many()
         tournament.entrants.all().delete()
@@ -176,7 +179,9 @@ def take_qualifiers(
             order.append(_enter(tournament, players, now, one.team_name, True)[0].pk)
         store_seeds(list(dict.fromkeys(order)))
         tournament.qualified_from = [group.slug for group in dict.fromkeys(groups)]
-        tournament.save(update_fields=["qualified_from"])
+        tournament.sign_up = False  # Whoever went out in a group must not simply enter.
+        tournament.save(update_fields=["qualified_from", "sign_up"])
+    return ties
 
 
 def get_entrant(tournament: Tournament, key: int) -> Entrant:

@@ -25,10 +25,9 @@ def show_entrant(request: HttpRequest, entrant: int, **address: str) -> HttpResp
     tournament, row = viewing.tournament, viewing.board.entrant(entrant)
     ranked = ranked_rows(viewing) if viewing.has_begun else []
     standing = next((one for one in ranked if one.entrant.id == entrant), None)
-    last = max(tournament.rounds or tournament.round + _ROUNDS_AHEAD, *row.byes, 0)
     context = viewing.context() | {
         "entrant": row,
-        "bye_rounds": () if tournament.is_knockout else range(1, last + 1),
+        "bye_rounds": () if tournament.is_knockout else _bye_rounds(viewing, row),
         "may_seed": viewing.is_organiser and may_seed(viewing),
         **_rounds(viewing, row, standing),
     }
@@ -37,6 +36,14 @@ def show_entrant(request: HttpRequest, entrant: int, **address: str) -> HttpResp
         figures = list(zip(measures_of(viewing), line.figures, strict=True))
         context |= {"standing": line, "figures": figures}
     return render(request, "pages/tournaments/entrant.html", context)
+
+
+def _bye_rounds(viewing: Viewing, entrant: EntrantRow) -> list[int]:
+    """Those that they can still have off, and those that they asked for."""
+    tournament = viewing.tournament
+    last = max(tournament.rounds or tournament.round + _ROUNDS_AHEAD, *entrant.byes, 0)
+    paired = {cell.pairing.round for cell in viewing.board.cells[entrant.id]}
+    return [n for n in range(1, last + 1) if n in entrant.byes or n not in paired]
 
 
 def _rounds(viewing: Viewing, entrant: EntrantRow, standing: StandingRow | None) -> dict[str, Any]:

@@ -124,7 +124,11 @@ class Organising:
         groups = [get_tournament(format, slug) for slug in self.posted.getlist("group")]
         if not (groups and top):
             raise Refusal("no_group_ticked", _("Tick the groups, and say how many go through."))
-        entering.take_qualifiers(self.tournament, groups, top=top, now=self.now)
+        ties = entering.take_qualifiers(self.tournament, groups, top=top, now=self.now)
+        said = _("{group} ended in a tie, so the better seed went through. Left out: {names}.")
+        for group, level in ties:
+            names = ", ".join(one.name for one in level)
+            messages.warning(self.request, said.format(group=group, names=names))
         return f"{self.url}?view=entrants"
 
     def press_pair(self) -> str:
@@ -172,7 +176,9 @@ class Organising:
         ruling = results.Ruling(Outcome(outcome))
         results.set_result(self.tournament, number(key), ruling, is_correction=False, **self.signed)
         # After the last result of a round, the next step is at the top of the page.
-        has_more = self.tournament.pairings.filter(outcome=None).exists()
+        pairings = self.tournament.pairings
+        round = pairings.filter(pk=key).values("round")
+        has_more = pairings.filter(outcome=None, round__in=round).exists()
         query = self.request.GET.urlencode()
         return f"{self.url}?{query}#table-{key}" if has_more else self.url
 

@@ -50,7 +50,7 @@ class TableLine(NamedTuple):
 
 def table_lines(viewing: Viewing, pairings: Sequence[PairingRow]) -> list[TableLine]:
     worth, titles = viewing.tournament.points.by_mark(), series_titles(viewing)
-    claims, lines = _claims(pairings), []
+    claims, games, lines = _claims(pairings), _game_numbers(viewing), []
     for pairing in pairings:
         marks = MARKS[pairing.outcome] if pairing.outcome else (None, None)
         sides = [
@@ -66,8 +66,23 @@ def table_lines(viewing: Viewing, pairings: Sequence[PairingRow]) -> list[TableL
             )
         ]
         is_own = viewing.own in pairing.first + pairing.second
-        lines.append(TableLine(pairing, sides, titles.get(pairing.series, ""), is_own))
+        title = titles.get(pairing.series, "")
+        if game := games.get(pairing.id):
+            title = _("{series}, game {number}").format(series=title, number=game)
+        lines.append(TableLine(pairing, sides, title, is_own))
     return lines
+
+
+def _game_numbers(viewing: Viewing) -> dict[int, int]:
+    """By a pairing's key, its number in a series that can have several games."""
+    if not viewing.tournament.is_knockout:
+        return {}
+    return {
+        line.key: game
+        for series in viewing.board.progress.series
+        if viewing.tournament.best_of > 1 or len(series.lines) > 1
+        for game, line in enumerate(series.lines, 1)
+    }
 
 
 def _claims(pairings: Sequence[PairingRow]) -> dict[tuple[int, int], str]:

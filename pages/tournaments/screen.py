@@ -43,6 +43,7 @@ def screen_context(request: HttpRequest, tournament: Tournament) -> dict[str, An
     pairings = board.in_round(tournament.round)
     if tournament.is_knockout and not viewing.is_over:  # Several rounds can be open at once.
         pairings = [row for row in board.pairings.values() if not row.outcome]
+        pairings.sort(key=lambda row: (row.round, row.table or 0))
     return context | {
         "tables": table_lines(viewing, _in_turn(pairings, turn)),
         "standings": [standing_line(viewing, row) for row in _in_turn(ranked_rows(viewing), turn)],

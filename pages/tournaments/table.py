@@ -35,7 +35,7 @@ class RulingForm(forms.Form):
         }
         if not allows_draws and row.outcome != Outcome.DRAW:
             del outcomes[Outcome.DRAW]
-        if not row.outcome and not data:
+        if not row.outcome and not (data and data.get("outcome") == _NO_RESULT):
             del outcomes[_NO_RESULT]
         self.outcomes = outcomes
         self.fields["outcome"] = forms.ChoiceField(

@@ -153,6 +153,7 @@ def test_a_fix_from_outside_holds_the_bracket_until_the_organiser_agrees(blitz):
     )
     results.undo_displaced(tournament, undo, **signed())
     assert to_play(tournament) == ["p4 p2", "p1 p3"]
+    assert not tournament.notes.filter(kind="bracket_held", is_read=False)
 
 
 def test_a_void_deep_in_a_bracket_can_be_played_again_and_undo_nothing(blitz):
@@ -220,3 +221,12 @@ def test_the_sweep_takes_up_a_result_whose_process_stopped(blitz, monkeypatch):
     favourites_win(tournament)
     advance_tournaments()
     assert to_play(tournament) == ["p1 p2"]
+
+
+def test_a_void_that_a_forfeit_settles_at_once_does_not_hold_the_bracket(blitz):
+    tournament = started(blitz, "knockout")
+    favourites_win(tournament)
+    rule(tournament, "p1 p2", "first")
+    remove_cheater(player=person("p4"), game=None, until=None, reason="Why", **signed())
+    assert "result_lost" in notes(tournament)
+    assert "bracket_held" not in notes(tournament)

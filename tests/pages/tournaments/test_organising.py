@@ -17,6 +17,7 @@ from tests.matchmaking.tournaments.helpers import (
     person,
     points,
     row_of,
+    rule,
     started,
     to_play,
 )
@@ -194,3 +195,22 @@ def test_the_old_address_of_line_ups_starts_a_club_night_and_then_leads_to_it(ki
     assert night.entrants.count() == 10
     press(night, "end")
     assert kim.get(NIGHT).context["form"].initial == {"courts": 2, "team_size": 2}
+
+
+def test_qualifying_names_whom_a_tie_left_out_and_closes_the_entries(blitz, press):
+    group, cup = started(blitz, "round_robin", 2), make_tournament(blitz, "knockout", 0, id="cup")
+    rule(group, "p1 p2", "draw")
+    assert "Left out: p2." in press(cup, "qualifiers", group="open", top=1)
+    assert not board(cup).tournament.sign_up
+
+
+def test_a_series_numbers_its_games_and_its_last_leads_to_the_next_round(blitz, kim):
+    tournament = started(blitz, "knockout", 3, best_of=3)
+    for outcome, then in ("first", "Semi-finals, game 2"), ("second", "Final, game 1"):
+        won = {"result": f"{awaited(tournament)[0].id}:{outcome}"}
+        assert then in text(kim.post(f"{OPEN}organise/?view=pairings&round=1", won, follow=True))
+
+
+def test_no_bye_is_offered_for_a_round_in_which_they_are_paired(blitz, kim):
+    entrant = key(started(blitz, rounds=3), "p1")
+    assert kim.get(f"{OPEN}entrants/{entrant}/").context["bye_rounds"] == [2, 3]
