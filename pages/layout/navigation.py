@@ -34,12 +34,14 @@ def format_url(page: str, format: Format, season: str = "") -> str:
 
 
 def tab_links(format: Format, here: str, season: str) -> list[Link]:
-    absent = set() if format.rules.run_by == "members" else {"record", "challenges", "lineups"}
+    absent = set() if format.rules.run_by == "members" else {"record", "challenges"}
     if format.rules.sides.least > 2:  # A tournament's matches have two sides.
-        absent |= {"lineups", "tournaments"}
+        absent.add("tournaments")
+    # A ladder that lacks any of those is no club's, and has only the line-ups of a club night.
+    labels = _TABS | {"lineups": gettext_lazy("Line-ups")} if absent else _TABS
     return [
         Link(str(label), format_url(page, format, season), page == here)
-        for page, label in _TABS.items()
+        for page, label in labels.items()
         if page not in absent
     ]
 

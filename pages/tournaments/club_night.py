@@ -1,4 +1,4 @@
-"""The way into a club night: tonight's, if there is one, or else the form that starts it."""
+"""The way into tonight's club night. With none, organisers start one and others get line-ups."""
 
 from datetime import datetime, timedelta
 
@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from matchmaking.tournaments.models import Status, System, Tournament
 from matchmaking.tournaments.organisers import check_organiser, may_organise
+from pages.tournaments.lineups import show_lineups
 from pages.tournaments.people import chosen_players, enter_players, offered_players
 from pages.tournaments.pressing import submit, takes_forms
 from pages.tournaments.settings import courts_field, create_named, team_size_field
@@ -40,18 +41,21 @@ class NightForm(forms.Form):
 def show_club_night(request: HttpRequest, game: str, format: str) -> HttpResponse:
     found, now, user = get_format(game, format), timezone.now(), request.user
     posted = request.POST if request.method == "POST" else None
-    if posted is None and (night := _tonight(found, now)):
-        return redirect(night)
-    form, ticked = NightForm(posted, found), (posted or request.GET).getlist("player")
+    if posted is None:
+        asks_for_teams = "player" in request.GET or "find" in request.GET
+        if not asks_for_teams and (night := _tonight(found, now)):
+            return redirect(night)
+        if asks_for_teams or found.rules.sides.least > 2 or not may_organise(user):
+            return show_lineups(request, found)
+    form, ticked = NightForm(posted, found), request.POST.getlist("player")
     if posted is not None:
         if not isinstance(user, User):
             return redirect_to_login(request.path)
         check_organiser(user)
         if response := submit(request, form, lambda: _start(found, form, ticked, user, now)):
             return response
-    context = {"format": found, "form": form, "ticked": ticked}
-    if may_organise(user):
-        context["offered"] = offered_players(found, including=ticked)
+    offered = offered_players(found, including=ticked)
+    context = {"format": found, "form": form, "ticked": ticked, "offered": offered}
     return render(request, "pages/tournaments/club_night.html", context)
 
 

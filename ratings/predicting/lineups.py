@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations
 from statistics import fmean
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -22,6 +23,11 @@ _EXHAUSTIVE = 12
 _LEAST_GAIN = 1e-6
 
 
+class Round(NamedTuple):
+    matches: list[list[list[Contender]]]  # each as its sides
+    waiting: list[Contender]
+
+
 def even_lineup(
     *, format: Format, players: Sequence[str], sides: int | None = None
 ) -> list[list[Contender]]:
@@ -34,6 +40,19 @@ def even_lineup(
             check_even_enough(sizes, format.rules, "players")
         raise _misfit(format.rules, len(present), sides)
     return _line_up(present, allowed[0], format.rules)
+
+
+def even_round(*, format: Format, players: Sequence[str]) -> Round:
+    """As many full matches as they make, each of neighbours in rating. The last named wait."""
+    present, rules = _present(format, players), format.rules
+    size = next((n for n in range(len(present), 1, -1) if _side_counts(rules, n)), None)
+    if not size:
+        raise _misfit(rules, len(present))
+    seated = len(present) // size * size
+    playing = sorted(present[:seated], key=lambda one: -one.record.rating)
+    sides = _side_counts(rules, size)[0]
+    matches = [_line_up(playing[n : n + size], sides, rules) for n in range(0, seated, size)]
+    return Round(matches, present[seated:])
 
 
 def _present(format: Format, players: Sequence[str]) -> list[Contender]:

@@ -182,7 +182,7 @@ def test_no_button_fails_on_a_form_that_is_empty_or_nonsense(press, blitz):
 def test_the_old_address_of_line_ups_starts_a_club_night_and_then_leads_to_it(kim, press, client):
     make_format(preset="club", team_size=[1, 2])
     people = [person(f"p{n}").external_id for n in range(9)]
-    assert "No club night is on" in text(client.get(f"{NIGHT}?player=p1"))
+    assert "No club night is on" in text(client.get(NIGHT))
     # A second organiser, whose form was open too, adds to the same night.
     for ticked in people[:5], people[3:]:
         kim.post(NIGHT, {"player": ticked, "courts": 2, "team_size": 2})
@@ -190,6 +190,7 @@ def test_the_old_address_of_line_ups_starts_a_club_night_and_then_leads_to_it(ki
     press(night, "pair", round=1)
     shown = text(client.get(NIGHT, follow=True))
     assert (shown.count("50%"), shown.count("Sits out")) == (4, 1)
+    assert "The fairest teams" in text(client.get(NIGHT, {"player": people[:4]}))
     person("late")
     signed_in_as("late").post(night.get_absolute_url(), {"do": "sign_up"})
     assert night.entrants.count() == 10
