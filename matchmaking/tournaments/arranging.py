@@ -55,10 +55,10 @@ def open_fixtures(
         TournamentFixture(fixture_id=key, tournament=tournament, pairing=one)
         for one, key in zip(pairings, keys, strict=True)
     )
-    _drop_old_news(tournament, [player for one in seatings for player in one.players])
+    drop_old_news(tournament, [player for one in seatings for player in one.players])
 
 
-def _drop_old_news(tournament: Tournament, players: Collection[int]) -> None:
+def drop_old_news(tournament: Tournament, players: Collection[int]) -> None:
     """Plain results and changed tables would fill their inboxes. What they might dispute stays."""
     is_plain = Q(fixture__report=None) | Q(fixture__report__decision=Decision.CONFIRMED)
     is_dropped = Q(pairing=None, fixture__state=State.CANCELLED)

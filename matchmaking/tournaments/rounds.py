@@ -11,7 +11,7 @@ from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
 from matchmaking.tournaments.advancing import check_not_finished, holding
-from matchmaking.tournaments.arranging import drop_pairings, new_pairing
+from matchmaking.tournaments.arranging import drop_old_news, drop_pairings, new_pairing
 from matchmaking.tournaments.entering import ladder_ratings, store_seeds
 from matchmaking.tournaments.models import Entrant, Pairing, Status, System, Tournament
 from matchmaking.tournaments.notes import announce
@@ -199,6 +199,10 @@ def _end(tournament: Tournament, now: datetime) -> None:
         tournament.round -= 1
     awaited = tournament.pairings.filter(outcome=None)
     drop_pairings(awaited.exclude(fixture__state__in=[State.REPORTED, State.DISPUTED]), now)
+    if tournament.system == System.SOCIAL:
+        # Most nights end with a round unplayed, which is no news to those who went home.
+        entrants = entrants_of(tournament).values()
+        drop_old_news(tournament, [player.key for one in entrants for player in one.players])
     tournament.was_ended = True
     tournament.save()
 

@@ -177,3 +177,4 @@ def test_a_forgotten_club_night_ends_itself_and_keeps_its_date(blitz):
         assert board(night).tournament.status == status
     assert (night.round, to_play(night), len(to_play(league))) == (1, [], 2)
     assert night.finished_at <= now()
+    assert not awaiting(person("p1"), now())
