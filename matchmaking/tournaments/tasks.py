@@ -17,6 +17,6 @@ def advance_tournaments(now: datetime) -> None:
             advance(key, now)
 
 
-@sweep(lock="club-nights")
+@sweep()
 def end_club_nights(now: datetime) -> None:
     end_forgotten_nights(now)
