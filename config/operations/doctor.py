@@ -46,6 +46,10 @@ def check_address(now: datetime) -> Finding:
             "and ports 80 and 443 are open. Its log says more: journalctl -u caddy"
         )
     except requests.RequestException:
+        if host in _LOOPBACK:
+            return _fault(
+                f"Nothing answers at {url}. Start the site, or set LADDERHOUSE_URL to its address."
+            )
         return _fault(
             f"Nothing answers at {url}. Check that the site and any proxy are running, that "
             f"{host} points at this machine, and that LADDERHOUSE_URL is right."

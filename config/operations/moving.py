@@ -5,6 +5,7 @@ from django.contrib.auth.decorators import login_not_required, login_required
 from django.core.exceptions import PermissionDenied
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
@@ -13,6 +14,7 @@ from django.views.decorators.http import require_POST, require_safe
 from config.operations.automatic_backups import kept_backups
 from config.operations.backups import is_in_use, restore_backup
 from config.operations.first_staff import FIRST_RUN_LOCK, is_first_run
+from pages.accounts.double_clicks import once_per_tap
 from ratings import db
 from ratings.journal.audit import audit
 from ratings.messages.doors import FormDoor
@@ -36,19 +38,24 @@ def download_backup(request: HttpRequest) -> FileResponse:
 @require_POST
 def restore_at_first_run(request: HttpRequest, token: str) -> HttpResponse:
     """It is no job, because a restore replaces the table of jobs too."""
+    try:
+        onward = once_per_tap(request, lambda: _restore(request, token))
+    except Refusal as refusal:
+        messages.error(request, FormDoor().word(refusal.message))
+        return redirect("first-staff", token)
+    messages.success(request, _("The site is restored. Sign in as you did before."))
+    return redirect(onward)
+
+
+def _restore(request: HttpRequest, token: str) -> str:
     with db.lock(FIRST_RUN_LOCK):
         if not is_first_run(token):
             raise Http404
-        try:
-            if is_in_use():
-                raise Conflict(
-                    "site_in_use", _("This site has games or members, so it cannot be restored.")
-                )
-            if not (file := request.FILES.get("backup")):
-                raise Refusal("no_backup_chosen", _("Choose a backup to restore."))
-            restore_backup(path=file, replace=False, progress=lambda done, total: None)
-        except Refusal as refusal:
-            messages.error(request, FormDoor().word(refusal.message))
-            return redirect("first-staff", token)
-    messages.success(request, _("The site is restored. Sign in as you did before."))
-    return redirect("account_login")
+        if is_in_use():
+            raise Conflict(
+                "site_in_use", _("This site has games or members, so it cannot be restored.")
+            )
+        if not (file := request.FILES.get("backup")):
+            raise Refusal("no_backup_chosen", _("Choose a backup to restore."))
+        restore_backup(path=file, replace=False, progress=lambda done, total: None)
+    return reverse("account_login")

@@ -70,7 +70,7 @@ def diagnose(error: Exception) -> tuple[Outcome, str]:
         case ssl.SSLError():
             return Outcome.CANNOT_SEND, "TLS failed. Check EMAIL_URL's scheme, host and port."
         case OSError():
-            return Outcome.CANNOT_SEND, "The mail server in EMAIL_URL could not be reached."
+            return Outcome.CANNOT_SEND, "The mail server could not be reached. Check EMAIL_URL."
     return Outcome.REFUSED, "An address is malformed. Check EMAIL_FROM."
 
 

@@ -90,21 +90,23 @@ def test_a_club_moves_house_with_a_browser(owner, settings):
     call_command("flush", interactive=False)
     visitor, page = Client(), first_staff_path()
 
-    def restore(content, address=f"{page}restore/"):
-        return visitor.post(address, {"backup": SimpleUploadedFile("a.zip", content)}, follow=True)
+    def restore(content, address=f"{page}restore/", form="first"):
+        posted = {"backup": SimpleUploadedFile("a.zip", content), "csrfmiddlewaretoken": form}
+        return visitor.post(address, posted, follow=True)
 
     assert "Restore a backup" in visitor.get(page).text
     assert "a.zip is damaged" in restore(b"no zip").text
     assert restore(content, "/setup/forged/restore/").status_code == 413
     assert "The site is restored" in restore(content).text
     assert Match.objects.count() == 1
-    assert restore(b"again").status_code == 404
+    assert "The site is restored" in restore(b"a double tap").text
+    assert restore(b"again", form="second").status_code == 404
 
 
 def test_the_doctor_finds_a_mail_server_that_is_away_and_a_clock_that_is_ahead(settings):
     settings.SENDS_EMAIL, settings.EMAIL_HOST, settings.EMAIL_PORT = True, "127.0.0.1", free_port()
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    assert check_mail(NOW) == (True, "The mail server in EMAIL_URL could not be reached.")
+    assert check_mail(NOW) == (True, "The mail server could not be reached. Check EMAIL_URL.")
     now = datetime.now(UTC)
     record_tick(now + timedelta(minutes=5))
     assert "A worker's clock is ahead" in check_clock(now).text
