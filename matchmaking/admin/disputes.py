@@ -7,6 +7,7 @@ from django.contrib import admin, messages
 from django.db.models import Prefetch, Q, QuerySet
 from django.http import HttpRequest
 from django.shortcuts import redirect
+from django.utils import timezone
 
 from matchmaking.admin.base import ActionAdmin
 from matchmaking.models import PlayerReport
@@ -50,7 +51,7 @@ class RulingForm(ReasonForm):
         if len(seats) == 2:
             names = [name for name, _ in self.sides]
             outcomes = [("/".join(pair), says.format(*names)) for pair, says in _OUTCOMES.items()]
-        unrated = "is voided" if report.fixture.match_id else "stays cancelled"
+        unrated = "is voided" if report.fixture.match_id else "is cancelled"
         self.fields["outcome"] = forms.ChoiceField(
             choices=[*outcomes, (_NO_RESULT, f"No result: the match {unrated}")],
             widget=forms.RadioSelect,
@@ -98,6 +99,15 @@ def _now_in_log(report: PlayerReport) -> str:
     seats = list(match.participants.select_related("player").order_by("seat"))
     names = [seat.player.name_and_id for seat in seats]
     return f" The result is now: {seats_in_words(names, as_endings(seats))}."
+
+
+def _score_and_time(report: PlayerReport) -> str:
+    seats = list(report.fixture.seats.all())
+    firsts = [(name, seats[numbers[0]].score) for name, numbers in named_sides(seats)]
+    points = ", ".join(f"{name} {score:g}" for name, score in firsts if score is not None)
+    score = report.score_text or points
+    ended = f" It ended on {timezone.localtime(report.ended_at):%d %b %Y at %H:%M}."
+    return f" The score: {score}.{ended}" if score else ended
 
 
 def _length_warning(report: PlayerReport) -> str:
@@ -194,6 +204,7 @@ class PlayerReportAdmin(ActionAdmin):
             request,
             title=f"Resolve {self.players(report)} in {report.fixture.format}",
             intro=f"{self.report_in_words(report)}{_now_in_log(report)} {objector} {objection}"
+            + _score_and_time(report)
             + _length_warning(report),
             form=lambda data: RulingForm(data, report),
             apply=apply,

@@ -13,8 +13,8 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from matchmaking.inbox.items import Item, awaiting, sources_awaiting
-from matchmaking.inbox.lines import InboxLine, line_for
+from matchmaking.inbox.items import ROSTERS, Item, awaiting, sources_awaiting
+from matchmaking.inbox.lines import InboxLine, line_for, players_in
 from matchmaking.models import Inbox, PlayerReport
 from ratings.models import ClaimRequest
 from ratings.models.fixtures import State
@@ -52,6 +52,7 @@ def _dispute(report: PlayerReport) -> InboxLine:
         {"format": str(report.fixture.format)},
         _("Decide it"),
         reverse("admin:matchmaking_playerreport_change", args=[report.pk]),
+        players_in(report.fixture),
     )
 
 
@@ -65,7 +66,7 @@ def _claim_request(asked: ClaimRequest) -> InboxLine:
     )
 
 
-_disputed = PlayerReport.objects.filter(fixture__state=State.DISPUTED)
+_disputed = PlayerReport.objects.filter(fixture__state=State.DISPUTED).prefetch_related(ROSTERS)
 DUTIES = [
     Duty(
         "matchmaking.resolve_dispute", _disputed.select_related("fixture__format__game"), _dispute

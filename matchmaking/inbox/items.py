@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
+from django.db.models import Exists, F, OuterRef, Prefetch, Q, QuerySet, Value
 
 from matchmaking.challenges.reading import current_challenges, takes_challenges
 from matchmaking.models import Challenge, Inbox, Ticket
@@ -14,6 +14,7 @@ from ratings.models import Format, Notice, Player
 from ratings.models.fixtures import Fixture, FixtureSeat, State
 
 NEWS_STAYS = timedelta(days=30)
+ROSTERS = Prefetch("fixture__seats", FixtureSeat.objects.select_related("player"))
 _MOST_FIXTURES = 50
 _UNANSWERED = Q(is_awaited=True, fixture__state=State.REPORTED)
 
@@ -73,7 +74,7 @@ def sources_awaiting(player: Player, now: datetime) -> dict[str, QuerySet]:
 def awaiting(player: Player, now: datetime, own: dict[str, QuerySet] | None = None) -> list[Item]:
     """What needs an answer, the most urgent first, and then news.
 
-    With nothing, which is usual, it costs one query, and never more than six.
+    With nothing, which is usual, it costs one query, and never more than seven.
     A caller who has their `own` sources already saves the first.
     """
     own = sources_awaiting(player, now) if own is None else own
@@ -100,7 +101,7 @@ def awaiting(player: Player, now: datetime, own: dict[str, QuerySet] | None = No
 def _fixtures(seats: QuerySet[FixtureSeat]) -> Iterator[Item]:
     newest = seats.annotate(is_asked=_UNANSWERED).order_by("-is_asked", "-fixture__changed_at")
     newest = newest.select_related("fixture__report", "fixture__match", "fixture__format__game")
-    for seat in newest[:_MOST_FIXTURES]:
+    for seat in newest.prefetch_related(ROSTERS)[:_MOST_FIXTURES]:
         fixture = seat.fixture
         if seat.is_asked:
             yield Item("report", fixture.format, fixture.report.stands_at, fixture)

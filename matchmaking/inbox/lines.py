@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 from django.urls import reverse
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from matchmaking.inbox.items import Item
@@ -13,9 +14,13 @@ from matchmaking.inbox.news import news_of
 from matchmaking.models import Challenge
 from matchmaking.models.reports import Decision
 from matchmaking.reporting.steps import report_of
+from matchmaking.reporting.wording import named_sides
 from matchmaking.tournaments.notes import note_in_words
+from ratings.matches.wording import versus
 from ratings.models import Format, Notice, Player
-from ratings.models.fixtures import State
+from ratings.models.fixtures import Fixture, State
+
+_LONGEST_PLAYERS = 80
 
 
 class InboxLine(NamedTuple):
@@ -24,6 +29,7 @@ class InboxLine(NamedTuple):
     names: dict[str, str]
     action: str = ""
     url: str = ""
+    players: str = ""  # of the match that it is about, so that two such lines can be told apart
 
     @property
     def text(self) -> str:
@@ -58,17 +64,23 @@ def line_for(item: Item, player: Player) -> InboxLine:
         return InboxLine(
             "ready", _("A match is ready in {format}."), names, _("Accept it now"), play
         )
-    sentence, report = news_of(fixture), report_of(fixture)
-    if report and not item.is_news:
-        return InboxLine(f"report {report.pk}", sentence, names, _("Confirm or dispute it"), play)
     key = f"fixture {fixture.pk} {fixture.state} {fixture.changed_at.isoformat()}"
-    if report and report.status in (Decision.STANDING, Decision.UNANSWERED):
-        key = f"report {report.pk} {report.status}"
-    if report and report.status == Decision.STANDING:
-        return InboxLine(key, sentence, names, _("See or dispute it"), play)
     url = reverse("match", args=[format.game.slug, format.slug, fixture.external_id])
     action = _("See how it ended") if fixture.state == State.FINISHED else _("See the match")
-    return InboxLine(key, sentence, names, action, url)
+    report, is_void = report_of(fixture), fixture.match and fixture.match.voided
+    if report and not item.is_news:
+        key, action, url = f"report {report.pk}", _("Confirm or dispute it"), play
+    elif report and not is_void and report.status in (Decision.STANDING, Decision.UNANSWERED):
+        key = f"report {report.pk} {report.status}"
+        if report.status == Decision.STANDING:
+            action, url = _("See or dispute it"), play
+    return InboxLine(key, news_of(fixture), names, action, url, players_in(fixture))
+
+
+def players_in(fixture: Fixture) -> str:
+    """Such as "Ann vs Bob". Its seats should have been fetched, with their players."""
+    sides = [name for name, _seats in named_sides(fixture.seats.all())]
+    return Truncator(versus(sides)).chars(_LONGEST_PLAYERS)
 
 
 def _challenge(challenge: Challenge, format: Format) -> InboxLine:

@@ -123,6 +123,7 @@ def _message(new: list[Entry], address: str, unsubscribe_url: str) -> EmailMessa
 
 def _paragraph(item: Item | AccountItem, line: InboxLine) -> str:
     text = f"{line.text} {_deadline(item, item.due_at)}" if item.due_at else line.text
+    text = f"{text}\n{line.players}" if line.players else text
     return f"{text}\n{line.action}: {settings.SITE_URL}{line.url}" if line.url else text
 
 

@@ -20,6 +20,10 @@ _CANCELLED = {
     Cancellation.BANNED: gettext_lazy(
         "Your match in {format} will not be rated, as one of its players was banned."
     ),
+    Cancellation.MERGED: gettext_lazy(
+        "Your match in {format} was cancelled when two players were merged. "
+        "If it was recorded twice, the other record stays."
+    ),
     Cancellation.UNDONE: gettext_lazy(
         "Your match in {format} lost its result, as staff undid the import that gave it."
     ),

@@ -15,7 +15,7 @@ from ratings.journal.audit import audit
 from ratings.matches.reading import latest_match_ids
 from ratings.matches.schema import has_control_characters
 from ratings.messages.refusals import Forbidden, Refusal
-from ratings.models import Format, Participant, Player
+from ratings.models import ClaimRequest, Format, Participant, Player
 from ratings.models.names import searchable
 from ratings.models.players import ANONYMOUS_ID, MAX_ID_LENGTH
 from ratings.players.search import search_players
@@ -43,6 +43,9 @@ def players_to_offer(
     if search:
         keys = search_players(search, 2 * MOST_OFFERED)
     else:
+        # The record that they say is their own is no opponent.
+        claimed = ClaimRequest.objects.filter(user__player=recorder)
+        nameable = nameable.exclude(pk__in=claimed.values("player"))
         own = recorder.participations.filter(format=format)
         met = own.order_by("-ended_at").values_list("match", flat=True)[:MOST_OFFERED]
         keys = [recorder.pk, *_who_played(list(met))]

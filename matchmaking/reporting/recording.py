@@ -18,12 +18,14 @@ from matchmaking.reporting.endings import SeatEnding, ending_by_places, sides_fr
 from matchmaking.reporting.people import keeps_score, nameable_players
 from matchmaking.reporting.repeats import Seen, ask_about, recent_meetings
 from matchmaking.reporting.reports import (
+    MAX_OBJECTION_LENGTH,
     check_members_report,
     confirm_report,
     dispute_report,
     is_disputable,
 )
 from matchmaking.reporting.steps import file_report, hold_players, holding, report_of
+from matchmaking.reporting.wording import other_result
 from ratings import db
 from ratings.accounts.players import ensure_player
 from ratings.engine.moments import to_moment
@@ -293,7 +295,8 @@ def _answer(
                 "own_record_differs",
                 _("You gave that game another result. Take that back, or wait for the answer."),
             )
-        dispute_report(player=recorder, objection="Recorded another result.", **about)
+        objection = other_result([player.name for player in played.players], played.seats)
+        dispute_report(player=recorder, objection=objection[:MAX_OBJECTION_LENGTH], **about)
     elif same.state == State.REPORTED and own.filter(has_answered=False).exists():
         confirm_report(player=recorder, **about)
     own.update(has_answered=True, has_news=False)

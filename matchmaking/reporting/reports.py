@@ -28,6 +28,8 @@ from matchmaking.reporting.steps import (
     sides_in,
     stored_ending,
 )
+from matchmaking.reporting.wording import other_result, seat_names
+from ratings.engine.sides import Seat
 from ratings.fixtures.opening import fixture_for
 from ratings.fixtures.states import move_one, no_longer_open
 from ratings.jobs.sweeps import isolated
@@ -77,12 +79,19 @@ def report_own_match(
         if without_scores(known) != without_scores(outcome):
             if report.seat == seat:
                 raise Conflict("already_reported", _("You have already reported this match."))
-            dispute(report, seat, "Reported another result.", now)
+            dispute(report, seat, _objection_for(fixture, outcome), now)
         elif fixture.is_open:
             agree(report, seat, now)
         else:
             fixture.seats.filter(seat=seat).update(has_answered=True, has_news=False)
     return report
+
+
+def _objection_for(fixture: Fixture, ending: Sequence[SeatEnding]) -> str:
+    roster = list(fixture.seats.select_related("player"))
+    pairs = zip(roster, ending, strict=False)
+    seats = [Seat(end.result, team=str(seat.side), place=end.place) for seat, end in pairs]
+    return other_result(seat_names(roster)[: len(seats)], seats)[:MAX_OBJECTION_LENGTH]
 
 
 def confirm_report(*, format: Format, match_id: str, player: Player, now: datetime) -> None:

@@ -12,7 +12,7 @@ from ratings.corrections.fixing import Fix, fix_match, start_before
 from ratings.corrections.voiding import void_matches
 from ratings.engine.sides import Seat, sides_of
 from ratings.fixtures.following import seats_in_match
-from ratings.fixtures.states import move_one
+from ratings.fixtures.states import move, move_one
 from ratings.journal.audit import audit
 from ratings.matches.storing import store_results
 from ratings.messages.refusals import Conflict
@@ -109,6 +109,7 @@ def _give_no_result(fixture: Fixture, signed: dict[str, Any]) -> None:
     """Nothing leaves the log, so a match that is there is voided."""
     if fixture.match_id:
         void_matches(format=fixture.format, match_ids=[fixture.match_id], **signed)
-        move_one(fixture, State.FINISHED, now=signed["now"])
+        # The void has ended the dispute, unless the match was void already.
+        move(Fixture.objects.filter(pk=fixture.pk), State.FINISHED, now=signed["now"])
     else:
         move_one(fixture, State.CANCELLED, why=Cancellation.DISPUTED, now=signed["now"])

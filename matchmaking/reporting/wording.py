@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from django.utils.translation import gettext as _
+from django.utils.translation import override
 
 from ratings.engine.sides import Seat
 from ratings.matches import wording
@@ -35,6 +36,12 @@ def engine_seats(seats: Iterable[FixtureSeat]) -> list[Seat]:
 
 def ending_in_words(seats: Sequence[FixtureSeat]) -> str:
     return wording.ending_in_words(seat_names(seats), engine_seats(seats))
+
+
+def other_result(names: Sequence[str], seats: Sequence[Seat]) -> str:
+    """The objection of a player who gave another result. Staff read it in admin, so in English."""
+    with override("en"):
+        return f"My result: {wording.ending_in_words(names, seats)}."
 
 
 def awaited_in_words(seats: Iterable[FixtureSeat]) -> str:

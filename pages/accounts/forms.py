@@ -5,6 +5,7 @@ from typing import Any
 
 from allauth.account.forms import SignupForm
 from django import forms
+from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest
@@ -23,6 +24,7 @@ from ratings.models.names import searchable
 from ratings.models.players import MAX_ID_LENGTH
 
 _MOST_LISTED = 200
+_AWAITS_STAFF = _("You said that you are %(name)s. Their record becomes yours when staff approve.")
 _CHOOSE_YOUR_NAME = _(
     "Played here before? Choose your name on the ladder. "
     "That record becomes yours when staff approve."
@@ -90,6 +92,7 @@ class PlayerSignupForm(SignupForm):
         ensure_player(user)
         if claimed := self.cleaned_data.get("record"):
             ask_to_claim(user=user, player=claimed, now=timezone.now())
+            messages.info(request, _AWAITS_STAFF % {"name": claimed.name})
         return user
 
 

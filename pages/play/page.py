@@ -84,6 +84,9 @@ def _act(request: HttpRequest, format: Format, now: datetime) -> HttpResponse:
 
     try:
         once_per_tap(request, press)
+        if "take_back" in request.POST:
+            said = _("The record of your game in {format} was taken back.")
+            messages.success(request, said.format(format=format))
     except Refusal as refusal:
         busy_in = refusal.extra.get("format", format.slug)
         if busy_in != format.slug and not parties.party_of(format, player):

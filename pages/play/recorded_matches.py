@@ -44,7 +44,8 @@ def recorded_matches(
     # A pending report on a match from the queue is left out, since the lobby shows it.
     asks = Q(is_awaited=True, fixture__state=State.REPORTED)
     asks &= Q(fixture__report__recorded_by__isnull=False) | Q(fixture__origin=Origin.TOURNAMENT)
-    asks |= Q(has_news=True, fixture__report__decision=Decision.STANDING)
+    stands = Q(fixture__state=State.FINISHED, fixture__match__voided=False)
+    asks |= Q(stands, has_news=True, fixture__report__decision=Decision.STANDING)
     groups = [reports.filter(fixture__in=seats.filter(asks).values("fixture"))]
     if just:
         groups.insert(0, reports.filter(fixture__external_id=just).exclude(STATUSES["superseded"]))

@@ -68,10 +68,9 @@ def drop_twins(source: Player, into: Player, *, actor: str, reason: str, now: da
     """Void or cancel one of each pair. Call it in the merge's transaction, with both locked."""
     signed: dict[str, Any] = {"actor": actor, "reason": reason, "now": now}
     for format, _, dropped in twins_in_merge(source, into):
-        fixture = format.fixtures.filter(external_id=dropped.external_id)
         if dropped.match:
             void_matches(format=format, match_ids=[dropped.match.pk], **signed)
-            move(fixture, State.FINISHED, now=now)  # Any dispute of it is over.
         else:
+            fixture = format.fixtures.filter(external_id=dropped.external_id)
             move(fixture, State.CANCELLED, why=Cancellation.MERGED, now=now)
             audit("cancel match", format=format, match=dropped.external_id, **signed)

@@ -51,7 +51,7 @@ def test_every_kind_is_in_one_inbox_at_a_fixed_cost(club, django_assert_num_quer
     report(club)
     for name in "cat", "dan":
         challenge(club, name)
-    with django_assert_num_queries(4):
+    with django_assert_num_queries(5):
         kinds = [item.kind for item in awaiting(bob, NOW)]
     assert kinds == ["report", "challenge", "challenge", "correction"]
     client = signed_in_as("bob")

@@ -13,6 +13,7 @@ from matchmaking.queue.passes import run_pass
 from matchmaking.reporting.reports import close_due_reports
 from matchmaking.reporting.rulings import resolve_dispute
 from ratings.accounts.claim_requests import approve_request, ask_to_claim, decline_request
+from ratings.corrections.voiding import void_matches
 from ratings.fixtures.states import move_one
 from ratings.models import ClaimRequest, Player
 from ratings.models.fixtures import Cancellation, Fixture, State
@@ -169,3 +170,32 @@ def test_the_dispute_that_a_line_leads_to_tells_namesakes_apart(fixture, admin_c
     page = admin_client.get(line.url).text
     for words in "Sam (ann) says", "Sam (bob) disputes", "Sam (ann) won", "Sam (bob) won":
         assert words in page
+
+
+def test_a_void_ends_a_dispute(fixture, moderator):
+    press("ann", claim="lost")
+    press("bob", dispute="")
+    fixture.refresh_from_db()
+    void_matches(format=fixture.format, match_ids=[fixture.match_id], now=NOW, **STAFF)
+    assert told(moderator) == ""
+    for name in "ann", "bob":
+        page = text(signed_in_as(name).get(PLAY))
+        assert "was voided" in page
+        assert "dispute" not in page.lower()
+
+
+def test_a_line_about_a_match_names_its_players(fixture, admin_client):
+    press("ann", claim="won")
+    assert "Confirm or dispute it ann vs bob" in text(signed_in_as("bob").get("/"))
+    press("bob", dispute="")
+    assert "See the match ann vs bob" in text(signed_in_as("ann").get("/"))
+    assert "Decide it ann vs bob" in text(admin_client.get("/"))
+
+
+def test_staff_see_the_result_that_an_objector_gave(fixture, admin_client):
+    press("ann", claim="won")
+    press("bob", claim="won")
+    [(_, line)] = admin_client.get("/").context["entries"]
+    assert (
+        "ann says: ann won. bob objects: “My result: bob won.”" in admin_client.get(line.url).text
+    )

@@ -12,8 +12,11 @@ from matchmaking.models import PlayerReport
 from matchmaking.queue.reading import list_open
 from matchmaking.reporting import recording
 from matchmaking.reporting.endings import SeatEnding
+from matchmaking.reporting.people import players_to_offer
 from matchmaking.reporting.reports import close_due_reports
 from matchmaking.reporting.rulings import resolve_dispute
+from ratings.accounts.claim_requests import ask_to_claim
+from ratings.accounts.players import ensure_player
 from ratings.corrections.anonymising import anonymise_player
 from ratings.corrections.fixing import Fix, fix_match
 from ratings.corrections.players import hide_player
@@ -370,3 +373,22 @@ def test_a_substitute_is_recorded_with_their_part_and_gets_the_stakes_shown(db):
     seats = format.matches.get().participants.order_by("seat").values_list("substitute", "part")
     assert list(seats) == [(None, 0.7), (True, 0.3), (None, None)]
     assert (ratings_of(format)["ann"], ratings_of(format)["cat"]) == (1000 + ann, 1000 + cat)
+
+
+def test_the_record_that_a_member_claims_is_not_offered_as_their_opponent(pong):
+    user = UserFactory()
+    ask_to_claim(user=user, player=player("ann"), now=timezone.now())
+    own = ensure_player(user)
+    assert {one.name for one in players_to_offer(pong, own, [own])} == {"bob", "cat", "dan"}
+
+
+def test_staff_see_both_results_and_the_score_of_a_game_recorded_two_ways(pong, admin_client):
+    send("ann", score0="11", score1="7")
+    send("bob", "?against=ann", same_as=Fixture.objects.get().external_id)
+    [(_, line)] = admin_client.get("/").context["entries"]
+    assert "“My result: bob won.” The score: ann 11, bob 7." in admin_client.get(line.url).text
+
+
+def test_taking_a_game_back_says_so(pong):
+    send("ann")
+    assert "was taken back" in answer("ann", "take_back")
