@@ -10,6 +10,8 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
+from django.utils.html import format_html, format_html_join
+from django.utils.text import Truncator
 from django.views.decorators.cache import never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
@@ -17,11 +19,12 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from pages.layout.addresses import whole_number
 from pages.layout.deviations import grow_deviations
+from pages.layout.markup import and_more, place
 from pages.tournaments.screen import screen_context, tournament_on_screen
-from ratings.engine.sides import Side
 from ratings.formats.registry import get_format
 from ratings.matches.history import match_history
 from ratings.matches.reading import MatchView, ParticipantView, sides_in
+from ratings.matches.wording import result_in_words, side_name
 from ratings.messages.refusals import NotFound
 from ratings.models import Format
 from ratings.models.site_lease import current_site
@@ -31,6 +34,7 @@ from seasons.tables import CURRENT, choose_table
 
 REFRESH_SECONDS = 15
 _EMBED_ROWS, _SCREEN_ROWS, _SCREEN_MATCHES = 10, 15, 6
+_NAMED = 3  # sides of a match, and players of a side
 
 View = Callable[..., HttpResponse]
 
@@ -39,7 +43,8 @@ _with_any_ancestor: Any = csp_replace({"frame-ancestors": None})
 
 class Latest(NamedTuple):
     ended_at: datetime | None
-    sides: list[tuple[Side, list[ParticipantView]]]  # the best first
+    headline: str
+    sides: int
 
 
 def _display(purpose: Purpose) -> Callable[[View], View]:
@@ -118,4 +123,17 @@ def _table(request: HttpRequest, format: Format, usual_rows: int) -> dict[str, A
 
 
 def _latest(match: MatchView) -> Latest:
-    return Latest(match["ended_at"], sides_in(match))
+    sides = sides_in(match)
+    if len(sides) == 2:
+        (best, first), (other, second) = sides
+        sentence = result_in_words([(best, "{first}"), (other, "{second}")], most=2)
+        headline = format_html(sentence, first=_named(first), second=_named(second))
+    else:
+        podium = ((place(side), _named(players)) for side, players in sides[:_NAMED])
+        headline = format_html_join(" · ", "{}&nbsp;{}", podium)
+    return Latest(match["ended_at"], headline, len(sides))
+
+
+def _named(players: list[ParticipantView]) -> str:
+    names = side_name(Truncator(one["name"]).chars(30) for one in players[:_NAMED])
+    return format_html('<span class="name">{}</span>', and_more(names, len(players[_NAMED:])))
