@@ -31,10 +31,14 @@ def inbox(context: template.Context) -> dict[str, Any]:
     if page == "inbox":
         return {}
 
-    confirmed = getattr(context.get("lobby"), "confirmed_fixture", None)
+    lobby = context.get("lobby")
+    # These cards have buttons of their own to answer or dismiss with.
+    reports = (one["report"] for one in context.get("recorded_matches") or ())
+    fixtures = [one.fixture for one in reports if one.status in ("pending", "standing")]
+    fixtures.append(getattr(lobby, "confirmed_fixture", None))
 
     def is_on_page(item: Item | AccountItem) -> bool:
-        if confirmed and item.fixture == confirmed:
+        if item.fixture and item.fixture in fixtures:
             return True
         if isinstance(item, Item) and item.note:
             return item.note.pk in dict(context.get("notes") or ())
@@ -48,9 +52,12 @@ def inbox(context: template.Context) -> dict[str, Any]:
     appointments = next_appointments(player) if player and "tournaments" in own else []
     entries = [(item, line) for item, line in checks or entries if not is_on_page(item)]
     entries = [(item, line) for item, line in entries if not is_told_by(item, appointments)]
+    # Nor may old news push a search or a match off a phone's screen.
+    is_busy = getattr(lobby, "stage", "idle") not in ("idle", "reported")
+    shown = [(item, line) for item, line in entries if not (is_busy and item.is_news)][:_SHOWN]
     return {
-        "entries": entries[:_SHOWN],
-        "more": len(entries[_SHOWN:]),
+        "entries": shown,
+        "more": len(entries) - len(shown),
         "appointments": [] if checks else appointments,
         "here": request.get_full_path(),
     }

@@ -199,3 +199,10 @@ def test_staff_see_the_result_that_an_objector_gave(fixture, admin_client):
     assert (
         "ann says: ann won. bob objects: “My result: bob won.”" in admin_client.get(line.url).text
     )
+
+
+def test_old_news_waits_while_play_shows_a_search(fixture):
+    move_one(fixture, State.CANCELLED, why=Cancellation.STAFF, now=NOW)
+    ann = signed_in_as("ann")
+    assert "Staff cancelled" not in text(ann.post(PLAY, {"join": "ranked"}, follow=True))
+    assert "Staff cancelled" in text(ann.post(PLAY, {"leave": ""}, follow=True))

@@ -392,3 +392,10 @@ def test_staff_see_both_results_and_the_score_of_a_game_recorded_two_ways(pong, 
 def test_taking_a_game_back_says_so(pong):
     send("ann")
     assert "was taken back" in answer("ann", "take_back")
+
+
+def test_a_page_that_shows_a_game_has_no_inbox_line_for_it_too(pong):
+    send("ann", claim="lost")
+    bob = signed_in_as("bob")
+    lines = ["was recorded" in text(bob.get(page)) for page in ("/", PLAY, RECORD)]
+    assert lines == [True, False, False]
