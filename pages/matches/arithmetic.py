@@ -137,6 +137,8 @@ def workings(
                 factors = f"{g:.6f}", f"{own['deviation']:.2f}"
                 if fine and final_stakes[seat][0] == k and not own["beginner_limit"]:
                     factors = printed_factors(exact_k, weight * u, g, fine / _FINEST)
+            score, expectation = map(with_decimal_mark, printed_terms(k, share, expected))
+            printed_g, printed_deviation = map(with_decimal_mark, factors)
             yield Working(
                 one["name"],
                 own["before"],
@@ -148,12 +150,14 @@ def workings(
                 why_scored(one, side, len(sides)),
                 k,
                 why_this_k(seat, side),
-                *map(with_decimal_mark, printed_terms(k, share, expected)),
+                score,
+                expectation,
                 earned,
                 own["change"],
                 own["after"],
                 sqrt(variances[seat]) if is_glicko else None,
-                *map(with_decimal_mark, factors),
+                printed_g,
+                printed_deviation,
                 side,
                 written,
             )
