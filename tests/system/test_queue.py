@@ -105,7 +105,8 @@ def test_with_workers_pairing_while_players_come_and_go_nobody_is_in_two_matches
 
     with ThreadPoolExecutor(8) as pool:
         told = set().union(*pool.map(come_and_go, sorted(range(120), key=lambda n: n % 60)))
-    tickets = """SELECT t.id, status, match FROM matchmaking_ticket t
+    tickets = """SELECT t.id, status, f.external_id FROM matchmaking_ticket t
+                 LEFT JOIN ratings_fixture f ON f.id = fixture_id
                  JOIN ratings_game g ON g.id = game_id WHERE g.slug = 'crowd'"""
     wait_for(lambda: sum(row[1] == "waiting" for row in site.query(tickets)) <= 1)
 
@@ -147,7 +148,7 @@ def test_an_old_matchs_timeout_never_touches_a_newer_match(site):
 
     def age(match_id):
         with psycopg.connect(site.environment["DATABASE_URL"]) as connection:
-            sql = "UPDATE ratings_match SET started_at = started_at - %s WHERE external_id = %s"
+            sql = "UPDATE ratings_fixture SET started_at = started_at - %s WHERE external_id = %s"
             connection.execute(sql, [6 * HOUR, match_id])
 
     finished = game.match("ann", "bob")
@@ -215,10 +216,10 @@ def test_the_whole_restriction_ladder_with_expiry_and_pardon(site):
 def test_workers_killed_in_the_middle_of_a_pass_leave_no_ticket_stuck(site):
     game = Game(site, "killed")
     blocked = """SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock'
-                 AND query LIKE 'INSERT INTO ratings_participant%'"""
+                 AND query LIKE '%INSERT INTO ratings_fixtureseat%'"""
     with psycopg.connect(site.environment["DATABASE_URL"]) as obstacle:
         # Stops a pass when it has locked its tickets and written half of a match.
-        obstacle.execute("LOCK TABLE ratings_participant IN SHARE MODE")
+        obstacle.execute("LOCK TABLE ratings_fixtureseat IN SHARE MODE")
         tickets = [game.join(player).json() for player in ("left", "right")]
         wait_for(lambda: site.query(blocked), "a pass to start writing")
         for worker in site.workers:
@@ -227,7 +228,7 @@ def test_workers_killed_in_the_middle_of_a_pass_leave_no_ticket_stuck(site):
 
     site.workers[0].start().wait_until_ready()
     [match_id] = {game.ended(ticket)["match"]["id"] for ticket in tickets}
-    made = site.query("""SELECT external_id FROM ratings_match
+    made = site.query("""SELECT external_id FROM ratings_fixture
                          JOIN ratings_format f ON f.id = format_id
                          JOIN ratings_game g ON g.id = game_id WHERE g.slug = 'killed'""")
     assert made == [(match_id,)]
