@@ -75,6 +75,7 @@ parser.add_argument(
     choices=[
         "engine",
         "queue",
+        "passes",
         "usual",
         "awkward",
         "versus",
@@ -84,7 +85,7 @@ parser.add_argument(
     ],
 )
 parser.add_argument(
-    "--versions", nargs="*", choices=VERSIONS, default=VERSIONS, help="for versus and corrections"
+    "--versions", nargs="*", choices=VERSIONS, default=VERSIONS, help="where two are compared"
 )
 parser.add_argument(
     "--saved", type=Path, help="a folder that keeps each version's figures, to compare with later"
@@ -101,6 +102,12 @@ for part in parts:
         show(part, {f"{size:,}": ("engine", size) for size in sizes})
     elif part == "queue":
         show(part, {"in memory": ("queue",)})
+    elif part == "passes":
+        runs = product(options.database, options.versions)
+        show(
+            part,
+            {f"{database}, {version}": (part, version, database) for database, version in runs},
+        )
     elif part == "strengths":
         os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle threads would count as time on the CPU
         show(part, {"in memory": ("strengths",)})
