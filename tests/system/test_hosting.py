@@ -24,7 +24,7 @@ def test_the_written_files_serve_https_and_the_doctor_follows_each_step(tmp_path
     assert "not a domain" in site.run("host_site", "club {", check=False).stderr
     site.run("host_site", "https://Bücher.example/", "--port", port)
     written = (site.folder / ".env").read_text()
-    assert written == "LOG_LEVEL=INFO\nLADDERHOUSE_URL=https://xn--bcher-kva.example\n"
+    assert written.startswith("LOG_LEVEL=INFO\nLADDERHOUSE_URL=https://xn--bcher-kva.example\n")
 
     unit = site.folder / "ladderhouse.service"
     verified = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)

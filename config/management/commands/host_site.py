@@ -15,7 +15,7 @@ from ratings.messages.message import Named
 from ratings.messages.refusals import Refusal
 
 _NEXT_STEPS = """\
-Wrote ladderhouse.service and Caddyfile, and put the address in .env. Now run:
+Wrote ladderhouse.service and Caddyfile, and put the address and data folder in .env. Now run:
 
     sudo cp ladderhouse.service /etc/systemd/system/
     sudo systemctl enable --now ladderhouse
@@ -48,7 +48,8 @@ class Command(base.Command):
         }
         for name in "ladderhouse.service", "Caddyfile":
             Path(name).write_text(render_to_string(f"hosting/{name}", context), encoding="utf-8")
-        _store_address(f"https://{domain}")
+        _store("LADDERHOUSE_URL", f"https://{domain}")
+        _store("LADDERHOUSE_DATA_DIR", str(settings.DATA_DIR))
         self.say(_NEXT_STEPS)
 
 
@@ -68,10 +69,10 @@ def _quoted(word: object) -> str:
     return '"' + re.sub(r'["\\]', r"\\\g<0>", str(word)).replace("%", "%%") + '"'
 
 
-def _store_address(url: str) -> None:
+def _store(name: str, value: str) -> None:
     """In `.env`, so that the service and the commands run from this folder agree on it."""
     file = Path(".env")
     file.touch(mode=0o600)
     lines = file.read_text(encoding="utf-8").splitlines()
-    others = [line for line in lines if not re.match("(export )?LADDERHOUSE_URL=", line)]
-    file.write_text("\n".join([*others, f"LADDERHOUSE_URL={url}", ""]), encoding="utf-8")
+    others = [line for line in lines if not re.match(f"(export )?{name}=", line)]
+    file.write_text("\n".join([*others, f"{name}={value}", ""]), encoding="utf-8")
