@@ -60,8 +60,18 @@ def _is_recorded(meeting: Meeting) -> bool:
 
 
 def _best_first(one: Meeting) -> tuple:
-    """Keep what a file, a queue or a tournament refers to, then a dispute, then a rated match."""
-    return _is_recorded(one), one.state != State.DISPUTED, one.match is None, one.ended_at
+    """Keep what a file, a queue or a tournament refers to, then a dispute, then a rated match.
+
+    Of two that are equal in those, keep the fuller record.
+    """
+    is_undisputed = one.state != State.DISPUTED
+    return _is_recorded(one), is_undisputed, one.match is None, -_details(one), one.ended_at
+
+
+def _details(one: Meeting) -> int:
+    """How much it says besides the result. Until it has a match, its report holds the score."""
+    record = one.match or getattr(one.fixture, "report", None)
+    return sum(seat.score is not None for seat in one.seats) + bool(record and record.score_text)
 
 
 def drop_twins(source: Player, into: Player, *, actor: str, reason: str, now: datetime) -> None:

@@ -14,6 +14,7 @@ from matchmaking.reporting.rulings import resolve_dispute
 from ratings.accounts.claim_requests import ask_to_claim
 from ratings.corrections.fixing import Fix, fix_match
 from ratings.corrections.players import merge_players, preview_merge
+from ratings.corrections.twins import twins_in_merge
 from ratings.messages.refusals import Conflict
 from ratings.models import ClaimRequest, Match, Player
 from ratings.models.fixtures import Fixture
@@ -161,6 +162,18 @@ def test_a_merge_moves_ratings_as_its_preview_says(pong, pair, keeps_twins):
     settle(pong, NOW)
     assert ratings_of(pong) == {who: rating for who, rating in expected.items() if rating}
     assert Match.objects.filter(voided=False).count() == 1 + keeps_twins
+
+
+@pytest.mark.parametrize("stands", [False, True])
+@pytest.mark.parametrize("score", [{"score0": 11, "score1": 7}, {"score_text": "11-7"}])
+def test_a_merge_keeps_the_twin_that_has_a_score(pong, clock, score, stands):
+    old = PlayerFactory(external_id="old")
+    configure(pong, records_stand_at_once=stands)
+    send("bob", "?against=ann")
+    clock.shift(timedelta(minutes=5))
+    send("bob", "?against=old", token="2", **score)
+    [twins] = twins_in_merge(player("ann"), old)
+    assert (old.pk in twins.kept.players, bool(twins.kept.match)) == (True, stands)
 
 
 def test_a_merge_cancels_a_pending_twin_and_leaves_a_servers_matches(pong):
