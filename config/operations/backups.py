@@ -34,6 +34,8 @@ from ratings.settling.run import OnProgress
 DRAFT_PREFIX = ".backup-"
 _MANIFEST = "manifest.json"
 _ROWS_PER_LINE = 5000
+_ENCRYPTED = 0x1  # among a zip member's flags
+_UNREADABLE = (BadZipFile, EOFError, NotImplementedError, zlib.error)
 # Both databases give and take these as JSON does. Converting only the rest keeps big tables quick.
 _PLAIN = ("AutoField", "IntegerField", "FloatField", "BooleanField", "CharField", "TextField")
 
@@ -131,11 +133,11 @@ def restore_backup(*, path: Path | File, replace: bool, progress: OnProgress) ->
         )
     try:
         with (
-            ZipFile(path) as archive,
+            _opened(path) as archive,
             connection.constraint_checks_disabled(),
             transaction.atomic(),
         ):
-            manifest = orjson.loads(archive.read(_MANIFEST))
+            manifest = _manifest_of(archive, path)
             theirs, ours = set(manifest["schema"]["migrations"]), set(_migrations())
             if theirs - ours:
                 raise Refusal(
@@ -145,20 +147,15 @@ def restore_backup(*, path: Path | File, replace: bool, progress: OnProgress) ->
                 )
             tables = _tables() if theirs == ours else _earlier_tables(theirs)
             if manifest["schema"] != _schema(tables):
-                raise KeyError("its columns are not those of its version")
+                raise _damaged(path, "Its columns are not those of its version.")
             _load(archive, tables, manifest["rows"], progress)
             if theirs != ours:
                 db.defer_constraints(False)
                 call_command("migrate", verbosity=0, skip_checks=True)
             for fault, rows in broken_references().items():
                 raise IntegrityError(f"{rows:,} {fault}")
-    except (BadZipFile, KeyError, orjson.JSONDecodeError, zlib.error) as error:
-        raise Refusal(
-            "backup_damaged",
-            "{path} is damaged, or is not a Ladderhouse backup: {cause}",
-            path=path,
-            cause=error,
-        ) from None
+    except (*_UNREADABLE, KeyError, orjson.JSONDecodeError):
+        raise _damaged(path, "Part of it is missing or unreadable. Try another copy.") from None
     except (DataError, IntegrityError) as error:
         raise Refusal(
             "backup_row_refused",
@@ -167,6 +164,31 @@ def restore_backup(*, path: Path | File, replace: bool, progress: OnProgress) ->
             cause=error,
         ) from None
     return manifest["rows"]
+
+
+def _opened(path: Path | File) -> ZipFile:
+    try:
+        return ZipFile(path)
+    except (*_UNREADABLE, UnicodeError):
+        raise _damaged(path, "It is not a whole zip file, so it may have been cut short.") from None
+
+
+def _manifest_of(archive: ZipFile, path: Path | File) -> dict[str, Any]:
+    is_locked = any(member.flag_bits & _ENCRYPTED for member in archive.infolist())
+    if not is_locked and _MANIFEST in archive.namelist():
+        match manifest := orjson.loads(archive.read(_MANIFEST)):
+            case {"schema": {"migrations": list()}, "rows": int()}:
+                return manifest
+    raise _damaged(path, "It is another zip file. Use the backup as it was made, not repacked.")
+
+
+def _damaged(path: Path | File, cause: str) -> Refusal:
+    return Refusal(
+        "backup_damaged",
+        "{path} is damaged, or is not a Ladderhouse backup. {cause}",
+        path=path,
+        cause=cause,
+    )
 
 
 def _earlier_tables(migrations: set[str]) -> list[_Table]:

@@ -1,4 +1,4 @@
-from io import StringIO
+from io import BytesIO, StringIO
 from zipfile import ZipFile
 
 import pytest
@@ -76,6 +76,25 @@ def test_a_damaged_backup_changes_nothing(backup, content, message):
     with pytest.raises(CommandError, match=message):
         run("restore", damaged, "--replace")
     assert every_row() == before
+
+
+def zipped(name, content):
+    with ZipFile(buffer := BytesIO(), "w") as archive:
+        archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def test_a_file_that_is_no_backup_is_refused_in_our_own_words(tmp_path):
+    for content, cause in [
+        (b"", "not a whole zip file"),
+        (zipped("manifest.json", "{}")[:-9], "not a whole zip file"),
+        (zipped("photo.jpg", ""), "another zip file"),
+        (zipped("manifest.json", "[]"), "another zip file"),
+        (zipped("manifest.json", "[1]").replace(b"[1]", b"[2]"), "missing or unreadable"),
+    ]:
+        (tmp_path / "bad.zip").write_bytes(content)
+        with pytest.raises(CommandError, match=cause):
+            run("restore", tmp_path / "bad.zip")
 
 
 def test_a_backup_from_a_later_version_is_refused(tmp_path):
