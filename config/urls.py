@@ -9,7 +9,7 @@ from config.demo.views import sign_in_as_sample_player
 from config.operations.first_staff import create_first_staff
 from config.operations.health import healthz
 from config.operations.metrics import metrics
-from config.operations.moving import download_backup, restore_at_first_run
+from config.operations.moving import download_backup, make_backup, restore_at_first_run
 from config.operations.user_admin import UserAdmin
 
 # Providers are set up by environment, and their tokens are of no use to staff.
@@ -27,6 +27,7 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("setup/<str:token>/", create_first_staff, name="first-staff"),
     path("setup/<str:token>/restore/", restore_at_first_run, name="first-restore"),
+    path("backups/", make_backup, name="make-backup"),
     path("backup.zip", download_backup, name="download-backup"),
     path("healthz", healthz, name="healthz"),
     path("metrics", metrics, name="metrics"),

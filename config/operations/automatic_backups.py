@@ -1,4 +1,4 @@
-"""The backups that the site makes by itself: one a day, and one before each upgrade."""
+"""The backups that the site keeps: one a day, one before each upgrade, and any asked for."""
 
 import logging
 import shutil
@@ -27,6 +27,7 @@ MONTHLY_KEPT_FOR = timedelta(days=100)
 SPARE_BYTES = 200 * 2**20
 
 _STAMP, _STAMP_LENGTH = "%Y-%m-%d-%H%M%S", len("2025-07-01-000000")
+_KINDS = ("daily", "upgrade", "manual")
 _FAILURE_KEY = "backup-failure"
 
 
@@ -42,7 +43,7 @@ def folder() -> Path:
 def kept_backups() -> list[Backup]:
     """The newest first. Files that the operator has put beside them are left alone."""
     stamp = "[0-9]" * 4 + "-[01][0-9]-[0-3][0-9]-" + "[0-9]" * 6
-    paths = [path for kind in ("daily", "upgrade") for path in folder().glob(f"{stamp}-{kind}.zip")]
+    paths = [path for kind in _KINDS for path in folder().glob(f"{stamp}-{kind}.zip")]
     return sorted((Backup(_time_of(path), path) for path in paths), reverse=True)
 
 
@@ -61,14 +62,20 @@ def back_up_if_due(now: datetime) -> None:
     is_fresh = any(now - EVERY < backup.made_at <= now for backup in kept_backups())
     if not settings.AUTOMATIC_BACKUPS or is_fresh or not is_in_use():
         return
+    back_up_now("daily", now)
+
+
+def back_up_now(kind: str, now: datetime) -> str | None:
+    """Return the cause if it fails. Admin's first page shows that too, until one succeeds."""
     try:
-        _back_up("daily", current_apps, now)
+        _back_up(kind, current_apps, now)
     except Exception as error:
-        logger.exception("The daily backup failed")
+        logger.exception("The %s backup failed", kind)
         cache.set(_FAILURE_KEY, _cause(error), timeout=None)
-    else:
-        cache.delete(_FAILURE_KEY)
-        _prune(now)
+        return _cause(error)
+    cache.delete(_FAILURE_KEY)
+    _prune(now)
+    return None
 
 
 def back_up_before_migrating(plan: list, apps: Apps, **_: Any) -> None:
@@ -102,7 +109,8 @@ def _back_up(kind: str, registry: Apps, now: datetime) -> None:
             shutil.rmtree(left_by_a_kill)
         _check_room(max((one.path.stat().st_size for one in kept_backups()[:1]), default=0))
         path = folder() / f"{now.astimezone(UTC):{_STAMP}}-{kind}.zip"
-        write_backup(path=path, registry=registry, progress=lambda *_: _check_room())
+        if not path.exists():  # A double click asks twice in one second.
+            write_backup(path=path, registry=registry, progress=lambda *_: _check_room())
 
 
 def _check_room(expected_bytes: int = 0) -> None:
@@ -123,7 +131,7 @@ def _prune(now: datetime) -> None:
     for backup in kept:
         kept_for = MONTHLY_KEPT_FOR if backup in first_of_month else ALL_KEPT_FOR
         if now - backup.made_at > kept_for:
-            backup.path.unlink()
+            backup.path.unlink(missing_ok=True)
 
 
 def _time_of(path: Path) -> datetime:

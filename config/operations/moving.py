@@ -1,5 +1,6 @@
 """Moving a site with only a browser: download the old one's backup, and give it to the new one."""
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required, login_required
 from django.core.exceptions import PermissionDenied
@@ -14,11 +15,31 @@ from django.views.decorators.http import require_POST, require_safe
 from config.operations.automatic_backups import kept_backups
 from config.operations.backups import is_in_use, restore_backup
 from config.operations.first_staff import FIRST_RUN_LOCK, is_first_run
+from config.operations.tasks import back_up_on_request
 from pages.accounts.double_clicks import once_per_tap
 from ratings import db
+from ratings.admin.confirm import say_why_it_failed
+from ratings.jobs.waiting import wait_briefly
 from ratings.journal.audit import audit
 from ratings.messages.doors import FormDoor
 from ratings.messages.refusals import Conflict, NotFound, Refusal
+
+
+@login_required
+@require_POST
+def make_backup(request: HttpRequest) -> HttpResponse:
+    if not request.user.is_superuser:
+        raise PermissionDenied
+    if not settings.AUTOMATIC_BACKUPS:
+        raise NotFound("backups_off", "This site keeps no backups. Set LADDERHOUSE_BACKUPS=true.")
+    job = back_up_on_request.enqueue({}, actor=request.user, title="Back up now")
+    if not (finished := wait_briefly(job)):
+        return redirect("admin:ratings_job_change", job.pk)
+    if finished.error:
+        say_why_it_failed(request, finished)
+    else:
+        messages.success(request, "The backup is made, and ready to download.")
+    return redirect("admin:index")
 
 
 @login_required

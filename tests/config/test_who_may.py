@@ -56,7 +56,7 @@ RULES = {
     **each("inbox", GET=SIGNED_IN, POST=SIGNED_IN),
     **each("demo-sign-in", POST=NOBODY),
     **each("metrics download-backup", GET=NOBODY),
-    **each("first-restore", POST=NOBODY),
+    **each("first-restore make-backup", POST=NOBODY),
     **each("first-staff sign-in-link claim-link unsubscribe", GET=NOBODY, POST=NOBODY),
     **each("embed screen site-colours", GET=ANYONE),
     **each("site-logo invitation", GET=NOBODY),

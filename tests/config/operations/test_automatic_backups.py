@@ -13,7 +13,7 @@ from config.operations.automatic_backups import back_up_if_due, kept_backups
 from config.operations.doctor import check_backups, check_clock, check_disk, check_mail
 from config.operations.first_staff import first_staff_path
 from config.operations.health import record_tick
-from ratings.models import AuditEntry, Match
+from ratings.models import AuditEntry, Format, Match
 from tests.factories import UserFactory, make_format, play
 from tests.system.processes import free_port
 
@@ -81,10 +81,22 @@ def test_no_migration_runs_without_its_backup_and_a_resumed_one_makes_no_second(
     assert [backup.path.name[-11:] for backup in kept_backups()] == ["upgrade.zip"]
 
 
+def test_only_a_superuser_backs_up_now_and_hears_why_it_failed(owner, monkeypatch):
+    staff = Client()
+    staff.force_login(UserFactory(is_staff=True))
+    assert "Back up now" not in staff.get("/admin/").text
+    assert staff.post("/backups/").status_code == 403
+    fill_the_disk(monkeypatch)
+    assert "No backup was made. Cannot write" in owner.post("/backups/", follow=True).text
+    assert kept_backups() == []
+
+
 def test_a_club_moves_house_with_a_browser(owner, settings):
     settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 1000  # which the backup is over
+    assert "Back up now" in owner.get("/admin/").text
     back_up_if_due(NOW)
-    assert "/backup.zip" in owner.get("/admin/").text
+    play(Format.objects.get())
+    assert "/backup.zip" in owner.post("/backups/", follow=True).text
     content = b"".join(owner.get("/backup.zip").streaming_content)
     assert AuditEntry.objects.filter(action="download backup").exists()
     call_command("flush", interactive=False)
@@ -98,7 +110,7 @@ def test_a_club_moves_house_with_a_browser(owner, settings):
     assert "a.zip is damaged" in restore(b"no zip").text
     assert restore(content, "/setup/forged/restore/").status_code == 413
     assert "The site is restored" in restore(content).text
-    assert Match.objects.count() == 1
+    assert Match.objects.count() == 2
     assert "The site is restored" in restore(b"a double tap").text
     assert restore(b"again", form="second").status_code == 404
 
