@@ -5,6 +5,7 @@ from decimal import Decimal
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from matchmaking.tournaments.systems.round_robin import rounds_for
 from matchmaking.tournaments.systems.sheet import Outcome, Points
 from ratings.models import Format, Player
 from ratings.models.fields import MomentField
@@ -77,6 +78,14 @@ class Tournament(models.Model):
     @property
     def is_knockout(self) -> bool:
         return self.system in (System.KNOCKOUT, System.DOUBLE_KNOCKOUT)
+
+    @property
+    def planned_rounds(self) -> int | None:
+        """A round robin can run past its plan, to catch up on matches that are owed."""
+        if self.system != System.ROUND_ROBIN:
+            return self.rounds
+        planned = rounds_for(self.starters, self.cycles)
+        return planned if 0 < self.round <= planned else None
 
     @property
     def points(self) -> Points:

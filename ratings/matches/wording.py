@@ -38,6 +38,8 @@ def result_in_words(sides: Sequence[tuple[Side, str]], most: int) -> str:
 def result_between(ours: Side) -> str:
     """The same result as the label between two columns of names, with `ours` on the left."""
     if ours.tied_with:
+        # Translators: "drew", "beat" and "lost to" must each be one short word, for a phone,
+        # and must suit both one player and a team. A noun will do.
         return pgettext("between two teams", "drew")
     if ours.place == 1:
         return pgettext("between two teams", "beat")

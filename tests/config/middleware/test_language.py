@@ -99,6 +99,14 @@ def test_a_matchs_arithmetic_and_the_rules_have_the_readers_decimal_mark(db, cli
         assert not re.findall(r"\d\.\d(?!\d\d\b)", text)  # A point only marks thousands.
 
 
+def test_all_time_is_translated_wherever_matches_are_shown(blitz, client):
+    play(blitz, id="m1")
+    for path in "matches/m1/", "last/":
+        page = client.get(f"{TABLE}{path}", headers={"Accept-Language": "de"}).text
+        assert "(Gesamt)" in page
+        assert "All Time" not in page
+
+
 def test_a_form_gives_a_time_in_the_sites_zone_and_the_api_in_utc():
     message = Message("example", "{time}", time=At(datetime(2025, 3, 2, 12, 30, tzinfo=UTC)))
     with translation.override("de"), timezone.override("Europe/Berlin"):

@@ -91,7 +91,9 @@ def test_the_stakes_shown_are_what_the_result_then_does(ann, bob, blitz):
     assert "&lt;b&gt;Bob" in page.text
     assert "<b>Bob" not in page.text
     assert "You reported that you won" in press(ann, match=match_id, claim="won")
-    assert "says you lost" in bob.get(PLAY).text
+    answering = bob.get(PLAY).text
+    assert "says you lost" in answering
+    assert "match is ready" not in answering
     assert "See why" in press(bob, match=match_id, confirm="")
     assert ratings_of(blitz)["ann"] == 1000 + stakes["win"]
 

@@ -1,6 +1,7 @@
 """An organiser, who has no access to admin, presses each of their buttons."""
 
 import pytest
+from django.template.loader import render_to_string
 from django.utils import timezone
 
 from matchmaking.tournaments.models import Tournament
@@ -70,6 +71,15 @@ def test_a_swiss_is_run_from_its_form_to_its_winner(kim, press, blitz):
     [row] = awaited(tournament)
     assert f"Winner {row.second[0].name}" in press(tournament, "", result=f"{row.id}:second")
     assert blitz.matches.count() == 1
+
+
+@pytest.mark.parametrize(("round", "shown"), [(1, "Round 1 of 10"), (11, "Round 11")])
+def test_a_round_robin_counts_its_rounds_until_it_runs_over(round, shown):
+    tournament = Tournament(
+        system="round_robin", status="running", starters=5, cycles=2, round=round
+    )
+    facts = render_to_string("pages/tournaments/facts.html", {"tournament": tournament, "count": 5})
+    assert facts.strip().endswith(shown)
 
 
 def test_bad_settings_are_refused_in_the_form(kim, blitz):
