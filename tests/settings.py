@@ -21,4 +21,6 @@ else:
     _database["TEST"] = {"NAME": f"test_ladderhouse_{os.getpid()}"}
 
 TIME_ZONE, TIME_ZONE_IS_SET = "UTC", False
+# Otherwise each test's client would list every static file before its first request.
+WHITENOISE_AUTOREFRESH = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

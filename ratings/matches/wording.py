@@ -26,7 +26,11 @@ def result_in_words(sides: Sequence[tuple[Side, str]], most: int) -> str:
     """Such as "Ann beat Bob", or the first `most` places of a race. Give the best side first."""
     if len(sides) == 2:
         (best, first), (_side, second) = sides
-        sentence = _("{first} drew with {second}") if best.tied_with else _("{first} beat {second}")
+        size = len(best.seats)
+        if best.tied_with:
+            sentence = ngettext("{first} drew with {second}", "{first} drew with {second}", size)
+        else:
+            sentence = ngettext("{first} beat {second}", "{first} beat {second}", size)
         return sentence.format(first=first, second=second)
     places = ", ".join(_placed(side.place, name) for side, name in sides[:most])
     if not (rest := len(sides[most:])):

@@ -7,6 +7,8 @@ from django.utils import timezone, translation
 from django.utils.html import strip_tags
 
 from pages.layout.markup import number, ordinal, short_date
+from ratings.engine.sides import Side
+from ratings.matches.wording import result_in_words
 from ratings.messages.doors import FormDoor
 from ratings.messages.message import At, Message
 from ratings.messages.words import grouped
@@ -105,6 +107,13 @@ def test_all_time_is_translated_wherever_matches_are_shown(blitz, client):
         page = client.get(f"{TABLE}{path}", headers={"Accept-Language": "de"}).text
         assert "(Gesamt)" in page
         assert "All Time" not in page
+
+
+@pytest.mark.parametrize(("size", "words"), [(1, "A besiegte B"), (2, "A besiegten B")])
+def test_a_teams_result_has_a_plural_verb(size, words):
+    winners, losers = Side((0, 1)[:size]), Side((2, 3)[:size], place=2)
+    with translation.override("de"):
+        assert result_in_words([(winners, "A"), (losers, "B")], most=3) == words
 
 
 def test_a_form_gives_a_time_in_the_sites_zone_and_the_api_in_utc():
