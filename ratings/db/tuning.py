@@ -11,10 +11,11 @@ from ratings.db.sql import IS_POSTGRES, execute
 
 # Our queries are written to walk indexes. Left to its statistics, PostgreSQL would not always:
 # they say nothing of a new season or a freshly loaded table, and a plan that scans a small table
-# stays cached, for foreign-key checks too, while the table grows.
+# stays cached, for foreign-key checks too, while the table grows. If a random page cost more than
+# the next one, it would also read and sort a whole scope that it takes for small, to find 50 rows.
 _POSTGRES = """
     SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
-    SET random_page_cost = 1.1; SET jit = off
+    SET random_page_cost = 1; SET jit = off
 """
 
 # Reads share the system's page cache. The connection's own fills only under a bulk write.

@@ -121,7 +121,7 @@ def _other_players(
         unnamed.remove(player)
     missing = Player.objects.filter(pk__among=unnamed).values_list("external_id", flat=True)
     return Message(
-        "not_the_paired_players",
+        "paired_players_missing",
         "must be the players who were paired, with any who were released, but lack {players}",
         players=Joined([repr(id) for id in sorted(missing)]),
     )

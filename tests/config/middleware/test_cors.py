@@ -16,7 +16,7 @@ def test_head_is_answered_as_get_is(server, client, path):
 
 
 def test_head_does_not_reach_an_endpoint_that_writes(server):
-    refused = server.head(f"{BLITZ}/tickets")
+    refused = server.head(f"{BLITZ}/lineups")
     assert (refused.status_code, refused["Allow"]) == (405, "POST")
 
 

@@ -39,7 +39,7 @@ def test_a_leaver_is_released_and_replaced_and_the_result_needs_no_marks(studio)
 
     without_leaver = results(win="ae", loss="cd")
     refusal = studio.refused("post", "matches", id="m", participants=without_leaver)
-    assert refusal == ("not_the_paired_players", "participants")
+    assert refusal == ("paired_players_missing", "participants")
     everyone = results(win="ae", abandoned="b", loss="cd")
     match = studio.call("post", "matches", [201], id="m", participants=everyone)
     assert by_player(match, "change") == {"a": 20, "e": 20, "b": -20, "c": -20, "d": -20}
