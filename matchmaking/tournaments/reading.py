@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from matchmaking.tournaments.models import Entrant, Pairing, Status, Tournament, TournamentFixture
 from matchmaking.tournaments.scoreboard import entrants_of
+from ratings import db
 from ratings.messages.refusals import NotFound
 from ratings.models import Format, Player
 from ratings.models.fixtures import OPEN_STATES, FixtureSeat
@@ -83,6 +84,13 @@ def appointments_of(player_id: int) -> list[Appointment]:
 def entry_of(tournament: Tournament, player: Player) -> Entrant | None:
     theirs = tournament.entrants.filter(members__player=player)
     return theirs.order_by("is_withdrawn", "pk").first()
+
+
+def has_entered_any(player: Player) -> bool:
+    """Every profile asks, and this is a tenth of the cost of `finishes_of`."""
+    return bool(
+        db.query("SELECT 1 FROM tournaments_member WHERE player_id = %s LIMIT 1", player.pk)
+    )
 
 
 def finishes_of(player: Player) -> QuerySet[Entrant]:

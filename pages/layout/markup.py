@@ -1,6 +1,6 @@
 """Small pieces of text and markup. Every row of a table repeats them, so they must be quick."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
 
@@ -73,7 +73,12 @@ def scope_name(scope: Scope) -> str:
 
 
 def short_date(when: datetime) -> str:
-    return dateformat.format(timezone.localtime(when).date(), _("j M Y"))
+    return _short_day(timezone.localdate(when), get_language())
+
+
+@lru_cache(maxsize=4096)
+def _short_day(day: date, _language: str) -> str:
+    return dateformat.format(day, _("j M Y"))
 
 
 def date_at_time(when: datetime, date_format: str = "") -> str:

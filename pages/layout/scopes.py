@@ -49,9 +49,8 @@ def scope_picker(request: HttpRequest, format: Format, chosen: Scope, now: datet
         return Link(label, f"?{query}", is_current)
 
     main, past, is_running = [link(_("All Time"), "", chosen.is_all_time)], [], False
-    for scope in (
-        with_closing(format.scopes).filter(starts_at__lte=now, is_shown=True).order_by("-starts_at")
-    ):
+    scopes = format.scopes.all() if chosen.is_all_time else with_closing(format.scopes)
+    for scope in scopes.filter(starts_at__lte=now, is_shown=True).order_by("-starts_at"):
         chosen = scope if scope == chosen else chosen
         if scope.ends_at and scope.ends_at > now:
             is_running = scope == chosen

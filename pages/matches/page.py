@@ -24,7 +24,8 @@ from ratings.matches.reading import MatchView, ParticipantView, describe_match, 
 from ratings.matches.scores import score_text_of
 from ratings.messages.words import kind_name
 from ratings.models import Format, Player
-from seasons.tables import CURRENT
+from ratings.models.lookups import find_fixture_state
+from seasons.tables import CURRENT, find_scope
 
 
 class Member(NamedTuple):
@@ -53,7 +54,8 @@ def show_match(request: HttpRequest, game: str, format: str, match: str) -> Http
     in_season = bool(slug) and asked in (slug, CURRENT)
     sums = []
     if view["counted"]:
-        scopes = list(with_closing(found.scopes).filter(slug__in=["", slug]).order_by("slug"))
+        scopes = [find_scope(found, None, when)]
+        scopes += with_closing(found.scopes).filter(slug=slug) if slug else []
         doubts = doubts_before(found, view, rules, scopes)
         sums = [(scope, list(workings(view, rules, at, scope, doubts))) for scope in scopes]
 
@@ -81,7 +83,7 @@ def show_match(request: HttpRequest, game: str, format: str, match: str) -> Http
         "kind": kind_name(view["kind"]),
         "in_scope": f"?{urlencode({'season': asked})}" if in_season else "",
         "sums": sums[::-1] if in_season else sums,
-        "state": found.fixtures.filter(external_id=match).values_list("state", flat=True).first(),
+        "state": find_fixture_state(found.pk, match),
         "had_no_shows": view["status"] == "cancelled"
         and found.fixtures.filter(external_id=match, seats__no_show_at__isnull=False).exists(),
         "max_objection": MAX_OBJECTION_LENGTH,

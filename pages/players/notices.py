@@ -30,9 +30,14 @@ class Correction(NamedTuple):
 
 def corrections_of(player: Player, format: Format | None = None) -> list[Correction]:
     """The newest first. Similar notices are combined and old ones deleted, so they are few."""
-    notices = player.notices.select_related("scope__format__game").order_by("-created_at", "-pk")
+    notices = player.notices.order_by("-created_at", "-pk")
+    if format:
+        notices = notices.filter(scope__format=format).select_related("scope")
+    else:
+        notices = notices.select_related("scope__format__game")
     occasions = defaultdict(list)
-    for notice in notices.filter(scope__format=format) if format else notices:
+    for notice in notices:
+        notice.scope.format = format or notice.scope.format
         occasion = notice.occasion or notice.created_at
         occasions[notice.scope.format_id, occasion, notice.causes].append(notice)
     return [_correction(player, parts) for parts in occasions.values()]

@@ -58,7 +58,8 @@ def rivals_and_partners(
     most_met = sorted(results, key=lambda key: (-results[key].total(), key))
     rivals = [key for key in most_met if not key[0]][:_SHOWN]
     partners = sorted((key for key in most_met if key[0]), key=lambda key: -points[key])[:_SHOWN]
-    players = Player.objects.in_bulk([player for _, player in rivals + partners])
+    shown = [player for _, player in rivals + partners]
+    players = Player.objects.only("external_id", "name").in_bulk(shown)
     names = distinct_names({who.external_id: who.name for who in players.values()})
 
     def tally(key: tuple[bool, int]) -> Tally:

@@ -10,9 +10,9 @@ from pages.layout import ids, markup
 from pages.layout.navigation import sibling_links, tab_links
 from pages.tables.rows import row_markup
 from ratings.engine.moments import FOREVER, to_datetime, to_moment
-from ratings.journal.dirty_marks import recalculation_percent
+from ratings.journal.dirty_marks import marked_formats, recalculation_percent
 from ratings.messages.words import duration, with_decimal_mark
-from ratings.models import DirtyMark, Format
+from ratings.models import Format
 
 register = template.Library()
 
@@ -68,8 +68,7 @@ def format_banners(formats: Format | Collection[Format]) -> dict[str, Any]:
     """Announces recalculations and coming changes of rules."""
     now = timezone.now()
     formats = [formats] if isinstance(formats, Format) else list(formats)
-    waiting = DirtyMark.objects.filter(format__in=formats).values_list("format", flat=True)
-    dirty = set(waiting.distinct())
+    dirty = marked_formats([format.pk for format in formats]) if formats else set()
     percents = {f: recalculation_percent(f, now) for f in formats if f.pk in dirty}
     rules_end = {f: f.rulebook.era_at(to_moment(now)).ends for f in formats}
     return {

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import template
 
-from matchmaking.tournaments.reading import event_of, finishes_of
+from matchmaking.tournaments.reading import event_of, finishes_of, has_entered_any
 from ratings.models import Format, Player
 
 register = template.Library()
@@ -15,7 +15,7 @@ _MOST_FINISHES = 20
 @register.inclusion_tag("pages/tournaments/finishes.html")
 def tournament_finishes(player: Player, format: Format | None = None) -> dict[str, Any]:
     """A hidden player has no ranks."""
-    if player.hidden:
+    if player.hidden or not has_entered_any(player):
         return {}
     finishes = finishes_of(player).filter(tournament__round__gt=0)
     finishes = finishes.filter(tournament__format=format) if format else finishes

@@ -96,6 +96,11 @@ def read_marks(format_id: int) -> list[Mark]:
     return list(map(Mark._make, db.query(sql, format_id)))
 
 
+def marked_formats(format_ids: Collection[int]) -> set[int]:
+    sql = f"SELECT DISTINCT format_id FROM ratings_dirtymark WHERE format_id {db.IN_NUMBERS}"
+    return {format_id for (format_id,) in db.query(sql, db.listed(format_ids))}
+
+
 def earliest(marks: Iterable[Mark]) -> Moment:
     return min((mark.since for mark in marks), default=NO_MATCHES)
 

@@ -84,6 +84,11 @@ def hold_player_keys(keys: Collection[int]) -> None:
         db.query(f"SELECT COUNT(*) FROM ({held}) AS held", db.listed(keys))
 
 
+def find_fixture_state(format_id: int, external_id: str) -> str | None:
+    sql = "SELECT state FROM ratings_fixture WHERE format_id = %s AND external_id = %s"
+    return next((state for (state,) in db.query(sql, format_id, external_id)), None)
+
+
 def find_matches(
     format_id: int, external_ids: Collection[str]
 ) -> tuple[dict[str, MatchRow], list[int]]:
