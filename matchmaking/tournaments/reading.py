@@ -88,9 +88,8 @@ def entry_of(tournament: Tournament, player: Player) -> Entrant | None:
 
 def has_entered_any(player: Player) -> bool:
     """Every profile asks, and this is a tenth of the cost of `finishes_of`."""
-    return bool(
-        db.query("SELECT 1 FROM tournaments_member WHERE player_id = %s LIMIT 1", player.pk)
-    )
+    sql = "SELECT 1 FROM tournaments_member WHERE player_id = %s LIMIT 1"
+    return bool(db.query(sql, player.pk))
 
 
 def finishes_of(player: Player) -> QuerySet[Entrant]:

@@ -21,7 +21,6 @@ from ratings.db.sql import (
     query,
     query_each,
     stream,
-    together,
 )
 from ratings.db.transactions import LostRace, atomic_with_retry, is_deadlock, snapshot
 
@@ -57,6 +56,5 @@ __all__ = [
     "sharing_queries",
     "snapshot",
     "stream",
-    "together",
     "update_unless_busy",
 ]

@@ -1,8 +1,6 @@
 """Plain SQL for the hot paths, where building a queryset would cost more than running it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
 from itertools import chain
 from typing import Any
 
@@ -16,7 +14,6 @@ from ratings.db.nul import with_null_for_nul
 
 Row = tuple[Any, ...]
 _UNION_TERMS = 400  # SQLite takes at most 500
-_held: ContextVar[list | None] = ContextVar("held", default=None)
 
 IS_POSTGRES = settings.DATABASES["default"]["ENGINE"] == "django.db.backends.postgresql"
 
@@ -76,30 +73,10 @@ def stream(sql: str, *params: Any) -> Iterator[Row]:
 
 
 def execute(sql: str, *params: Any) -> int:
-    """Run a statement and return how many rows it changed, or 0 inside `together`."""
-    if (held := _held.get()) is not None:
-        held.append((sql, params))
-        return 0
+    """Run a statement and return how many rows it changed."""
     with _cursor() as cursor:
         cursor.execute(sql, params)
         return cursor.rowcount
-
-
-@contextmanager
-def together() -> Iterator[None]:
-    """Make one round trip of the `execute`s inside, which PostgreSQL then runs in any order.
-
-    So each must write a table of its own, and read nothing that another writes.
-    """
-    held: list[tuple[str, Sequence[Any]]] = []
-    token = _held.set(held if IS_POSTGRES else None)
-    try:
-        yield
-    finally:
-        _held.reset(token)
-    if held:
-        parts = ", ".join(f"part{n} AS ({sql})" for n, (sql, _) in enumerate(held))
-        execute(f"WITH {parts} SELECT", *chain.from_iterable(params for _, params in held))
 
 
 def query_each(sql: str, parameters: Sequence[Sequence[Any]]) -> list[Row]:

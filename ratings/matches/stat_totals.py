@@ -78,9 +78,8 @@ def resum(format_id: int, match_ids: Collection[int]) -> None:
                 sums.matches[*key] += matches
         _SEATS.delete(sorted(gone))
         _TOTALS.delete([key for key, matches in sums.matches.items() if not matches])
-        with db.together():
-            _SEATS.insert(sorted(added), "replace")
-            _TOTALS.insert(sorted(sums.rows()), "replace")
+        _SEATS.insert(sorted(added), "replace")
+        _TOTALS.insert(sorted(sums.rows()), "replace")
 
 
 def rebuild_totals(format_id: int) -> None:

@@ -140,10 +140,9 @@ def _store(
     if faults or conflicts:
         raise (Refusal if faults else Conflict).of(sorted(faults + conflicts, key=_report_index))
     named.save_changes()
-    with db.together():
-        MATCHES.insert(matches)
-        PARTICIPANTS.insert(participants)
-        _WITH_EXTRAS.insert(with_extras)
+    MATCHES.insert(matches)
+    PARTICIPANTS.insert(participants)
+    _WITH_EXTRAS.insert(with_extras)
     if with_extras and any(entrant.stats for one in new.values() for entrant in one.entrants):
         note_stats(format.pk)
     finishing.finish(match_ids, now)

@@ -58,13 +58,12 @@ class Rewrite:
         VERDICTS.update(self.revised_verdicts)
         VERDICTS.delete(self.stale_verdicts)
         STANDINGS.delete(self.stale_standings)
-        with db.together():
-            VERDICTS.insert(self.added_verdicts + self.first_verdicts)
-            STANDINGS.insert(self.added_standings)
-            STANDINGS.insert(self.revised_standings, "replace")
-            _NOTICES.insert(self.notices, "replace", summing=["times", "amount"])
-            _add_to(_RATING_COUNTS, self.rating_counts)
-            _add_to(_TIE_COUNTS, self.tie_counts)
+        VERDICTS.insert(self.added_verdicts + self.first_verdicts)
+        STANDINGS.insert(self.added_standings)
+        STANDINGS.insert(self.revised_standings, "replace")
+        _NOTICES.insert(self.notices, "replace", summing=["times", "amount"])
+        _add_to(_RATING_COUNTS, self.rating_counts)
+        _add_to(_TIE_COUNTS, self.tie_counts)
 
 
 def _add_to(counts: db.Bulk, gains: Counter[db.Row]) -> None:

@@ -90,12 +90,11 @@ def relist(
     stored = _stored(scope_id, player_ids, only_live)
     added, gone = wanted - stored, stored - wanted
     _LINES.delete(sorted(gone))
-    with db.together():
-        _LINES.insert(sorted(added), "replace")
-        for counts, gains, losses in zip(_COUNTS, _counted(added), _counted(gone), strict=True):
-            gains.subtract(losses)
-            rows = sorted((*key, gain) for key, gain in gains.items() if gain)
-            counts.insert(rows, "replace", summing=["players"])
+    _LINES.insert(sorted(added), "replace")
+    for counts, gains, losses in zip(_COUNTS, _counted(added), _counted(gone), strict=True):
+        gains.subtract(losses)
+        rows = sorted((*key, gain) for key, gain in gains.items() if gain)
+        counts.insert(rows, "replace", summing=["players"])
     if left := {line.tag for line in gone} - {line.tag for line in added}:
         _forget_empty_tables(scope_id, left)
     return bool(added or gone)
