@@ -96,7 +96,8 @@ def test_a_long_career_is_sampled_and_head_to_head_says_how_far_it_looks(
 def test_a_sample_is_even_however_the_matches_are_spread_in_time(client, blitz, monkeypatch, days):
     monkeypatch.setattr(career, "GRAPH_POINTS", 10)
     monkeypatch.setattr(career, "RIVALRY_MATCHES", 2)
-    record(blitz, *(report("ann", "bob", at=ago(400 - day)) for day in days))
+    first = ago(400)
+    record(blitz, *(report("ann", "bob", at=first + timedelta(day)) for day in days))
     line = client.get(ANN).context["graph"].line
     across = [float(corner.split(",")[0]) for corner in line.split()]
     assert (across[0], across[-1]) == (0, 100)
