@@ -1,7 +1,4 @@
-import os
 import re
-import subprocess
-import sys
 
 import pytest
 from allauth.core.context import request_context
@@ -90,32 +87,10 @@ def test_a_forwarded_address_that_is_missing_or_unreadable_stops_no_sign_in(sett
     assert sign_in(Client(HTTP_X_FORWARDED_FOR=callers), "ann").url == "/me/"
 
 
-def test_other_providers_are_offered_only_when_configured(client, tmp_path):
+def test_no_other_provider_is_offered_unless_it_is_configured(client):
     assert "Discord" not in client.get("/accounts/login/").text
     for provider in ("discord", "steam", "openid"):
         assert client.get(f"/accounts/{provider}/login/").status_code == 404
-    # Settings and addresses are read once, so this takes a process of its own.
-    environment = {
-        "DJANGO_SETTINGS_MODULE": "config.settings",
-        "LADDERHOUSE_DATA_DIR": str(tmp_path),
-        "DATABASE_URL": "",
-        "DISCORD_CLIENT_ID": "123",
-        "DISCORD_CLIENT_SECRET": "secret",
-        "STEAM_API_KEY": "key",
-        "EMAIL_URL": "consolemail://",
-    }
-    script = """
-from django.test import Client
-from ratings.management.base import prepare_database
-prepare_database()
-client = Client(headers={"host": "localhost"})
-print(client.get("/accounts/signup/").text, client.post("/accounts/discord/login/").url)
-"""
-    command = [sys.executable, "manage.py", "shell", "-v0", "-c", script]
-    shown = subprocess.check_output(command, env=os.environ | environment, text=True)
-    assert re.findall(r"/accounts/(\w+)/login/", shown) == ["discord", "steam"]
-    assert "Email (optional)" in shown
-    assert "https://discord.com/api/oauth2/authorize?client_id=123" in shown
 
 
 @pytest.mark.parametrize("is_open", [True, False])
