@@ -9,6 +9,7 @@ def pytest_addoption(parser):
     options.addoption("--results", type=int, default=900, help="how many results to report")
     options.addoption("--faults", type=int, default=8, help="how many faults to inject")
     options.addoption("--fault-seed", type=int, default=1)
+    parser.addoption("--every-upgrade", action="store_true", help="on each database, in each way")
     parser.addoption("--examples", type=int, default=6, help="for Schemathesis, per endpoint")
 
 

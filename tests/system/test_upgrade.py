@@ -10,6 +10,7 @@ import json
 import re
 import shutil
 from html import unescape
+from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
 from zipfile import ZipFile
@@ -66,9 +67,24 @@ GROWING = {
 }
 #: By release, the fields of answers and exports that are meant to have changed.
 CHANGED_FIELDS = {"0.1.0": {"reasons"}, "0.2.0": set()}
+#: Each release meets both databases and both ways. `--every-upgrade` runs all the combinations.
+USUAL_UPGRADES = [
+    ("0.1.0", "sqlite", "from a backup"),
+    ("0.1.0", "postgresql", "in place"),
+    ("0.2.0", "sqlite", "in place"),
+    ("0.2.0", "postgresql", "in place"),
+    ("0.2.0", "postgresql", "from a backup"),
+]
 
 
-@pytest.fixture(scope="module", params=RELEASES)
+def pytest_generate_tests(metafunc):
+    if "way" in metafunc.fixturenames:
+        every = list(product(RELEASES, ["sqlite", "postgresql"], ["in place", "from a backup"]))
+        upgrades = every if metafunc.config.option.every_upgrade else USUAL_UPGRADES
+        metafunc.parametrize("old,database,way", upgrades, indirect=["old"], scope="module")
+
+
+@pytest.fixture(scope="module")
 def old(request, tmp_path_factory):
     """A released site on SQLite, what its users hold, and what a copy of it showed them."""
     version = request.param
@@ -108,15 +124,10 @@ def rows_in(backup):
         }
 
 
-def test_a_released_site_has_a_row_in_every_table(old):
-    assert [table for table, rows in old.visited.rows.items() if not rows] == []
-
-
-@pytest.mark.parametrize("way", ["in place", "from a backup"])
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_a_released_site_opens_whole(
     old, postgres, migrated_template, migrated_site, tmp_path, database, way
 ):
+    assert [table for table, rows in old.visited.rows.items() if not rows] == []
     settings = dict(SETTINGS)
     if database == "postgresql":
         template = migrated_template if way == "from a backup" else "template1"
