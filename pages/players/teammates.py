@@ -50,12 +50,12 @@ def rivals_and_partners(
     """From the changes of the player's last so many `matches`."""
     meetings = meetings_in(player_id, latest)
     gains = {own.match_id: own.change.rating_after - own.change.rating_before for own in latest}
-    results: dict[tuple[bool, int], Counter[int]] = defaultdict(Counter)
-    points: Counter[tuple[bool, int]] = Counter()
+    results: dict[tuple[bool, int], list[int]] = defaultdict(list)
+    points: dict[tuple[bool, int], int] = defaultdict(int)
     for match, player, is_partner, half_points in meetings:
-        results[is_partner, player][half_points] += 1
+        results[is_partner, player].append(half_points)
         points[is_partner, player] += gains[match]
-    most_met = sorted(results, key=lambda key: (-results[key].total(), key))
+    most_met = sorted(results, key=lambda key: (-len(results[key]), key))
     rivals = [key for key in most_met if not key[0]][:_SHOWN]
     partners = sorted((key for key in most_met if key[0]), key=lambda key: -points[key])[:_SHOWN]
     shown = [player for _, player in rivals + partners]
@@ -63,7 +63,7 @@ def rivals_and_partners(
     names = distinct_names({who.external_id: who.name for who in players.values()})
 
     def tally(key: tuple[bool, int]) -> Tally:
-        player, own = players[key[1]].external_id, results[key]
+        player, own = players[key[1]].external_id, Counter(results[key])
         return Tally(player, names[player], own[WON], own[LOST], own[DREW], points[key])
 
     places = [own.change.place for own in latest if own.change.place]
