@@ -181,6 +181,7 @@ class Note(models.Model):
         RESULT_LOST = "result_lost"
         RESULT_CHANGED = "result_changed"
         CANCELLED = "cancelled"
+        DISPUTED = "disputed"
         BRACKET_HELD = "bracket_held"
         NOT_PAIRED = "not_paired"
 

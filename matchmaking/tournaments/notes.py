@@ -62,6 +62,7 @@ def note_in_words(note: Note) -> str:
         Kind.RESULT_LOST: _("The result of round {round}, table {table} was voided or removed."),
         Kind.RESULT_CHANGED: _("The result of round {round}, table {table} was corrected."),
         Kind.CANCELLED: _("The game of round {round}, table {table} was cancelled with no result."),
+        Kind.DISPUTED: _("A player disputed the result of round {round}, table {table}."),
         Kind.BRACKET_HELD: _("A changed result does not lead to games that were played after it."),
         Kind.NOT_PAIRED: _("Round {round} could not be paired."),
     }

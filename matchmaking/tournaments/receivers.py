@@ -13,13 +13,19 @@ from matchmaking.tournaments.models import (
     Entrant,
     Member,
     Note,
+    Pairing,
     Status,
     Tournament,
     TournamentFixture,
 )
 from matchmaking.tournaments.notes import tell_organiser
 from ratings.corrections.redaction import Redaction
-from ratings.fixtures.signals import fixture_cancelled, fixture_corrected, fixture_finished
+from ratings.fixtures.signals import (
+    fixture_cancelled,
+    fixture_corrected,
+    fixture_disputed,
+    fixture_finished,
+)
 from ratings.journal.signals import player_anonymised, players_merged
 from ratings.models import Player
 from ratings.models.fixtures import Fixture, Origin
@@ -33,6 +39,15 @@ def follow_fixture(fixture: Fixture, now: datetime, **_: Any) -> None:
     if key := link.values_list("tournament", flat=True).first():
         link.update(has_news=True)
         advance_soon(key, now, only_for_results=True)
+
+
+@receiver(fixture_disputed)
+def tell_of_dispute(fixture: Fixture, now: datetime, **_: Any) -> None:
+    """The next round may be waiting for this game, and its organiser can decide it."""
+    if fixture.origin != Origin.TOURNAMENT:
+        return
+    if game := Pairing.objects.filter(fixture=fixture).select_related("tournament").first():
+        tell_organiser(game.tournament, Note.Kind.DISPUTED, now, round=game.round, table=game.table)
 
 
 @receiver(post_save, sender=Ban)

@@ -12,6 +12,7 @@ from matchmaking.reporting.reports import MAX_OBJECTION_LENGTH, is_disputable
 from pages.layout.namesakes import tell_apart
 from pages.layout.scopes import with_closing
 from pages.matches.arithmetic import doubts_before, formula_parts, workings
+from pages.matches.cancellations import why_cancelled
 from pages.matches.explanations import exclusions
 from pages.matches.lines import figures_in, has_places, score_of, side_score
 from pages.matches.stats import stats_tables
@@ -20,7 +21,14 @@ from ratings.engine.moments import to_moment
 from ratings.engine.sides import Side
 from ratings.engine.tiers import Badges, Division
 from ratings.formats.registry import get_format
-from ratings.matches.reading import MatchView, ParticipantView, describe_match, get_match, sides_in
+from ratings.matches.reading import (
+    MatchView,
+    ParticipantView,
+    describe_match,
+    get_fixture,
+    get_match,
+    sides_in,
+)
 from ratings.matches.scores import score_text_of
 from ratings.messages.words import kind_name
 from ratings.models import Format, Player
@@ -84,8 +92,7 @@ def show_match(request: HttpRequest, game: str, format: str, match: str) -> Http
         "in_scope": f"?{urlencode({'season': asked})}" if in_season else "",
         "sums": sums[::-1] if in_season else sums,
         "state": find_fixture_state(found.pk, match),
-        "had_no_shows": view["status"] == "cancelled"
-        and found.fixtures.filter(external_id=match, seats__no_show_at__isnull=False).exists(),
+        "why_cancelled": view["status"] == "cancelled" and why_cancelled(get_fixture(found, match)),
         "max_objection": MAX_OBJECTION_LENGTH,
         "may_dispute": _may_dispute(viewing_player(request), found, view),
         "exclusions": exclusions(view, rules),

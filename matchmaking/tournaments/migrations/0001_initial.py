@@ -102,7 +102,7 @@ class Migration(migrations.Migration):
             name='Note',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('banned', 'Banned'), ('erased', 'Erased'), ('merged', 'Merged'), ('entered_twice', 'Entered Twice'), ('result_lost', 'Result Lost'), ('result_changed', 'Result Changed'), ('cancelled', 'Cancelled'), ('bracket_held', 'Bracket Held'), ('not_paired', 'Not Paired')], max_length=14)),
+                ('kind', models.CharField(choices=[('banned', 'Banned'), ('erased', 'Erased'), ('merged', 'Merged'), ('entered_twice', 'Entered Twice'), ('result_lost', 'Result Lost'), ('result_changed', 'Result Changed'), ('cancelled', 'Cancelled'), ('disputed', 'Disputed'), ('bracket_held', 'Bracket Held'), ('not_paired', 'Not Paired')], max_length=14)),
                 ('round', models.PositiveSmallIntegerField(null=True)),
                 ('table', models.PositiveSmallIntegerField(null=True)),
                 ('created_at', ratings.models.fields.MomentField()),

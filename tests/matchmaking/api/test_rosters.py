@@ -272,4 +272,5 @@ def test_the_match_page_tells_of_roles_leavers_and_no_shows(studio):
     studio.call("post", "open-matches/m/cancel", no_shows=["c"])
     studio.open(id="n")
     studio.call("post", "open-matches/n/cancel")
-    assert ["nobody is to blame" in page(id) for id in "mn"] == [False, True]
+    assert ["Not everyone came" in page(id) for id in "mn"] == [True, False]
+    assert ["server cancelled it" in page(id) for id in "mn"] == [False, True]

@@ -102,6 +102,8 @@ def test_the_organisers_word_ends_a_dispute(db, said, outcome):
     about = {"format": club, "match_id": row_of(tournament, "p1 p3").match, "now": now()}
     report_own_match(player=person("p1"), outcome=said, **about)
     dispute_report(player=person("p3"), objection="No", **about)
+    [note] = tournament.notes.all()
+    assert (note.kind, note.round, note.table) == ("disputed", 1, 1)
     rule(tournament, "p1 p3", outcome)
     assert (points(tournament)["p1"], PlayerReport.objects.get().fixture.state) == (1, "finished")
 
