@@ -29,8 +29,11 @@ class LanguageMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if request.path_info.startswith(_ALWAYS_IN_ENGLISH):
             return self.get_response(request)
-        with translation.override(language := _language_for(request), deactivate=True):
+        translation.activate(language := _language_for(request))
+        try:
             response = self.get_response(request)
+        finally:
+            translation.deactivate()
         response["Content-Language"] = language
         patch_vary_headers(response, ["Accept-Language", "Cookie"])
         if chosen := getattr(request, "account_language", None):
@@ -39,10 +42,11 @@ class LanguageMiddleware:
 
 
 def _language_for(request: HttpRequest) -> str:
+    chosen = request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME)
     accepted = parse_accept_lang_header(request.META.get("HTTP_ACCEPT_LANGUAGE", ""))
-    for wanted in request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME), *(a for a, _ in accepted):
+    for wanted in filter(None, [chosen, *(code for code, _ in accepted)]):
         with suppress(LookupError):
-            return translation.get_supported_language_variant(wanted or "")
+            return translation.get_supported_language_variant(wanted)
     try:
         return current_site().language
     except DATABASE_DOWN:

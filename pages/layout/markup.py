@@ -123,6 +123,11 @@ def top_percent(rank: int, total: int) -> str:
 
 
 def ordinal(place: int) -> str:
+    return _ordinal(place, get_language())
+
+
+@lru_cache(maxsize=1024)
+def _ordinal(place: int, _language: str) -> str:
     return strip_tags(str(humanize.ordinal(place)))  # French has its ending in <sup>.
 
 

@@ -1,5 +1,6 @@
 """The links that lead from one page of a format to the others."""
 
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -29,8 +30,13 @@ class Link(NamedTuple):
 
 
 def format_url(page: str, format: Format, season: str = "") -> str:
-    url = reverse(page, args=[format.game.slug, format.slug])
+    url = _address(page, format.game.slug, format.slug)
     return f"{url}?{urlencode({'season': season})}" if season else url
+
+
+@lru_cache(maxsize=4096)
+def _address(page: str, game: str, format: str) -> str:
+    return reverse(page, args=[game, format])
 
 
 def tab_links(format: Format, here: str, season: str) -> list[Link]:

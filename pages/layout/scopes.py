@@ -4,13 +4,12 @@ from datetime import datetime
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from django.db.models import Exists, Manager, OuterRef, QuerySet
+from django.db.models import BooleanField, Func, Manager, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from pages.layout.navigation import Link
 from ratings.models import Format, Scope
-from seasons.models import Snapshot
 from seasons.tables import CURRENT
 
 # The parameters that survive a change of scope. A page number or a cursor would not make sense.
@@ -38,7 +37,9 @@ class ScopePicker(NamedTuple):
 
 def with_closing(scopes: Manager[Scope]) -> QuerySet[Scope]:
     """Adds `is_closed` to each scope: whether its final standings are kept as a snapshot."""
-    return scopes.annotate(is_closed=Exists(Snapshot.objects.filter(scope=OuterRef("pk"))))
+    # Django's `Exists` would take longer to build than this takes to run.
+    sql = "EXISTS (SELECT 1 FROM seasons_snapshot WHERE scope_id = %(expressions)s)"
+    return scopes.annotate(is_closed=Func("pk", template=sql, output_field=BooleanField()))
 
 
 def scope_picker(request: HttpRequest, format: Format, chosen: Scope, now: datetime) -> ScopePicker:

@@ -53,9 +53,7 @@ def show_profile(request: HttpRequest, game: str, format: str, player: str) -> H
     lines = lines_of(matches, scope, viewpoint=player)
     scope.format = found
     place = places_of([who], [scope]).get((who.pk, scope.pk))
-    # A starting rating ends the history's last page, and its deviation begins the graph.
-    needs_start = scope.is_all_time and (not next_cursor or (place and place.standing.deviation))
-    start = found.starting_ratings.filter(player=who).first() if needs_start else None
+    start = found.starting_ratings.filter(player=who).first() if scope.is_all_time else None
     picker = scope_picker(request, found, scope, now)
     context = {
         "format": found,

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from heapq import nsmallest
 from itertools import groupby
 from operator import itemgetter
 from statistics import fmean
@@ -50,26 +51,32 @@ def rivals_and_partners(
     """From the changes of the player's last so many `matches`."""
     meetings = meetings_in(player_id, latest)
     gains = {own.match_id: own.change.rating_after - own.change.rating_before for own in latest}
-    results: dict[tuple[bool, int], list[int]] = defaultdict(list)
-    points: dict[tuple[bool, int], int] = defaultdict(int)
-    for match, player, is_partner, half_points in meetings:
-        results[is_partner, player].append(half_points)
-        points[is_partner, player] += gains[match]
-    most_met = sorted(results, key=lambda key: (-len(results[key]), key))
-    rivals = [key for key in most_met if not key[0]][:_SHOWN]
-    partners = sorted((key for key in most_met if key[0]), key=lambda key: -points[key])[:_SHOWN]
-    shown = [player for _, player in rivals + partners]
-    players = Player.objects.only("external_id", "name").in_bulk(shown)
+    against: dict[int, list[Meeting]] = defaultdict(list)
+    beside: dict[int, list[Meeting]] = defaultdict(list)
+    for meeting in meetings:
+        (beside if meeting.is_partner else against)[meeting.player].append(meeting)
+
+    def gained(in_meetings: list[Meeting]) -> int:
+        return sum([gains[meeting.match] for meeting in in_meetings])
+
+    rivals = nsmallest(_SHOWN, against, key=lambda pk: (-len(against[pk]), pk))
+    partners = nsmallest(_SHOWN, beside, key=lambda pk: (-gained(beside[pk]), -len(beside[pk]), pk))
+    shown = Player.objects.filter(pk__among=rivals + partners)
+    players = {who.id: who for who in shown.values_list("id", "external_id", "name", named=True)}
     names = distinct_names({who.external_id: who.name for who in players.values()})
 
-    def tally(key: tuple[bool, int]) -> Tally:
-        player, own = players[key[1]].external_id, Counter(results[key])
-        return Tally(player, names[player], own[WON], own[LOST], own[DREW], points[key])
+    def tally(theirs: list[Meeting]) -> Tally:
+        player = players[theirs[0].player].external_id
+        own = Counter(meeting.half_points for meeting in theirs)
+        return Tally(player, names[player], own[WON], own[LOST], own[DREW], gained(theirs))
 
     places = [own.change.place for own in latest if own.change.place]
     average_place = fmean(places) if places else None
     return RivalsAndPartners(
-        list(map(tally, rivals)), list(map(tally, partners)), average_place, matches
+        [tally(against[pk]) for pk in rivals],
+        [tally(beside[pk]) for pk in partners],
+        average_place,
+        matches,
     )
 
 

@@ -1,6 +1,7 @@
 """Home: the games and formats, with their leaders and the latest matches."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
@@ -15,9 +16,11 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_safe
 
 from pages.layout.deviations import grow_deviations
+from pages.layout.ids import segment
 from pages.layout.many_formats import scopes_of
 from pages.layout.markup import and_more
 from pages.layout.namesakes import distinct_names, tell_apart
+from pages.layout.navigation import format_url
 from pages.matches.lines import NAMED, exclusion_note
 from ratings.engine.eligibility import reason_names
 from ratings.engine.sides import Seat, Side, sides_of
@@ -25,7 +28,7 @@ from ratings.matches.reading import latest_match_ids
 from ratings.matches.verdicts import stored_reasons
 from ratings.matches.wording import result_in_words
 from ratings.messages.words import listing, series
-from ratings.models import Board, Format, Match, Participant, Scope
+from ratings.models import Board, Format, Participant, Scope
 from ratings.tables.base import TableRow
 from ratings.tables.stacked import leaders_of
 
@@ -44,9 +47,28 @@ class FormatLeaders(NamedTuple):
 
 class RecentMatch(NamedTuple):
     format: Format
-    match: Match
+    url: str
+    ended_at: datetime
+    event: str | None
     headline: str
     note: str
+
+
+class _RecentSeat(NamedTuple):
+    """A participant, with each field named as the query names it."""
+
+    match_id: int
+    format_id: int
+    ended_at: datetime
+    match__external_id: str
+    match__kind: str
+    match__event: str | None
+    reasons: int | None
+    player__external_id: str
+    player__name: str
+    result: str
+    team: str | None
+    place: int | None
 
 
 @require_safe
@@ -80,25 +102,22 @@ def home(request: HttpRequest) -> HttpResponse:
 
 def _recent_matches(formats: Sequence[Format]) -> list[RecentMatch]:
     match_ids = latest_match_ids(formats, _RECENT_MATCHES)
-    seats = (
+    rows = (
         Participant.objects.filter(match__in=match_ids)
-        .select_related("match", "player")
         .annotate(reasons=stored_reasons("match"))
-        .order_by("-match__ended_at", "-match_id", "seat")
+        .order_by("-ended_at", "-match_id", "seat")
+        .values_list(*_RecentSeat._fields)
     )
+    seats = list(map(_RecentSeat._make, rows))
     by_id = {format.pk: format for format in formats}
-    names = distinct_names({seat.player.external_id: seat.player.name for seat in seats})
-    return [
-        _recent(by_id[match.format_id], match, list(own), names)
-        for match, own in groupby(seats, attrgetter("match"))
-    ]
+    names = distinct_names({seat.player__external_id: seat.player__name for seat in seats})
+    matches = [list(own) for _match, own in groupby(seats, attrgetter("match_id"))]
+    return [_recent(by_id[own[0].format_id], own, names) for own in matches]
 
 
-def _recent(
-    format: Format, match: Match, seats: list[Participant], names: dict[str, str]
-) -> RecentMatch:
+def _recent(format: Format, seats: list[_RecentSeat], names: dict[str, str]) -> RecentMatch:
     def named(side: Side) -> str:
-        members = [names[seats[seat].player.external_id] for seat in side.seats]
+        members = [names[seats[seat].player__external_id] for seat in side.seats]
         more = len(members[NAMED:])
         shown = and_more(series(members[:NAMED]), more) if more else listing(members)
         return format_html('<span class="name">{}</span>', shown)
@@ -112,9 +131,10 @@ def _recent(
     else:
         count = len(sides) if best.seats[1:] else len(seats)
         headline = format_html(_many_sides(best, is_decided, count), first=named(best), count=count)
-    reasons = seats[0].reasons  # type: ignore[attr-defined]
-    note = exclusion_note(reason_names(reasons), match.kind) if reasons else ""
-    return RecentMatch(format, match, headline, note)
+    seat = seats[0]
+    note = exclusion_note(reason_names(seat.reasons), seat.match__kind) if seat.reasons else ""
+    url = f"{format_url('table', format)}matches/{segment(seat.match__external_id)}/"
+    return RecentMatch(format, url, seat.ended_at, seat.match__event, headline, note)
 
 
 def _two_sides(best: Side, other: Side, is_decided: bool) -> str:

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from pages.layout import ids, markup
 from pages.layout.navigation import sibling_links, tab_links
+from pages.matches import line_markup
 from pages.tables.rows import row_markup
 from ratings.engine.moments import FOREVER, to_datetime, to_moment
 from ratings.journal.dirty_marks import marked_formats, recalculation_percent
@@ -39,6 +40,8 @@ register.filter("strength", markup.strength)
 register.filter("tier_classes", markup.tier_classes)
 register.filter("time_left", markup.time_left)
 register.filter("top_percent", markup.top_percent)
+register.simple_tag(line_markup.members)
+register.simple_tag(line_markup.opponents)
 
 
 @register.filter

@@ -311,8 +311,13 @@ def seats_in(match: MatchView) -> list[Seat]:
 def sides_in(match: MatchView) -> list[tuple[Side, list[ParticipantView]]]:
     """Its sides with their members, the best first."""
     participants = match["participants"]
-    sides = sorted(sides_of(seats_in(match)), key=attrgetter("place"))
+    sides = _best_first(tuple(seats_in(match)))
     return [(side, [participants[seat] for seat in side.seats]) for side in sides]
+
+
+@lru_cache(maxsize=256)
+def _best_first(seats: tuple[Seat, ...]) -> tuple[Side, ...]:
+    return tuple(sorted(sides_of(seats), key=attrgetter("place")))
 
 
 def _describe(

@@ -3,11 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from django.db.models import OuterRef, Subquery, Sum
+from django.db.models import BooleanField, Func, IntegerField
 from django.db.models.expressions import Combinable
-from django.db.models.functions import Coalesce
-
-from ratings.models import RatingCount
 
 T = TypeVar("T")
 
@@ -25,13 +22,27 @@ def with_ranks(
         yield above + 1, row
 
 
-def players_on_board(**conditions: object) -> Coalesce:
+def players_on_board() -> Func:
     """For a query on standings: how many share each one's table."""
-    counts = RatingCount.objects.filter(scope=OuterRef("scope"), board=OuterRef("board"))
-    total = counts.filter(**conditions).values("scope").annotate(sum=Sum("players")).values("sum")
-    return Coalesce(Subquery(total), 0)
+    return _Players(_on_board())
 
 
 def rank_on_board() -> Combinable:
     """For a query on standings."""
-    return players_on_board(rating__gt=OuterRef("rating")) + 1
+    return _Players(_on_board(), _condition("c.rating > %(expressions)s", "rating")) + 1
+
+
+def _on_board() -> Func:
+    return _condition("(c.scope_id, c.board) = (%(expressions)s)", "scope", "board")
+
+
+def _condition(template: str, *fields: str) -> Func:
+    return Func(*fields, template=template, output_field=BooleanField())
+
+
+class _Players(Func):
+    """How many meet the conditions. Django's `Subquery` takes longer to build than this to run."""
+
+    template = "(SELECT COALESCE(SUM(players), 0) FROM ratings_ratingcount c WHERE %(expressions)s)"
+    arg_joiner = " AND "
+    output_field = IntegerField()
