@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from ratings import db
 from ratings.engine.presets import TIERED
+from ratings.engine.records import ChangeFields
 from ratings.engine.systems.elo import rating_change
 from ratings.engine.vocabulary import LOST, WON
 from ratings.formats.registry import create_format
@@ -70,7 +71,7 @@ def orm_loop_per_second(count=500):
             locked = Standing.objects.select_for_update()
             standings = [locked.get_or_create(blank, scope=scope, player=p)[0] for p in players]
             match = Match.objects.create(format=format, external_id=n, kind="ranked", ended_at=now)
-            before = [standing.rating for standing in standings]
+            before, changes = [standing.rating for standing in standings], []
             for seat, (standing, score) in enumerate(zip(standings, (WON, LOST), strict=True)):
                 own = {"match": match, "player": players[seat], "ended_at": now}
                 standing.rating += rating_change(40, score, before[1 - seat] - before[seat], 400)
@@ -78,9 +79,9 @@ def orm_loop_per_second(count=500):
                 standing.losses += score == LOST
                 standing.save()
                 Participant.objects.create(**own, seat=seat, format=format, result="win")
-            changes = [
-                [s.player_id, was, s.rating] for s, was in zip(standings, before, strict=True)
-            ]
+                # Pages are timed afterwards, and they read these rows too.
+                figures = before[1 - seat], score, 40, before[seat], standing.rating
+                changes.append(ChangeFields(standing.player_id, 1, *figures, 0, 0, 0, None))
             Verdict.objects.create(
                 scope=scope,
                 ended_at=now,
