@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from django.contrib.auth.models import User
+from django.db import connection
 from django.db.models import Exists, F, OuterRef, Prefetch, Q, QuerySet, Value
 
 from matchmaking.challenges.reading import current_challenges, takes_challenges
@@ -16,6 +18,8 @@ from ratings.models.fixtures import Fixture, FixtureSeat, State
 NEWS_STAYS = timedelta(days=30)
 ROSTERS = Prefetch("fixture__seats", FixtureSeat.objects.select_related("player"))
 _MOST_FIXTURES = 50
+#: It stands for a player's key in a query that is built once and run for many.
+_ANY_PLAYER = -1
 _UNANSWERED = Q(is_awaited=True, fixture__state=State.REPORTED)
 
 
@@ -61,14 +65,32 @@ def sources(now: datetime) -> dict[str, QuerySet]:
 
 
 def sources_awaiting(player: Player, now: datetime) -> dict[str, QuerySet]:
-    """The player's rows of each source that has any, found with one query."""
-    own = {name: rows.filter(recipient=player.pk) for name, rows in sources(now).items()}
-    # This one is no item, and is never mailed. It tells a page to look for the player's table.
-    own["tournaments"] = Member.objects.filter(
-        player=player.pk, entrant__tournament__status=Status.RUNNING
+    """The player's rows of each source that may have any, found with one query."""
+    sql, params = _search_of_sources(now.replace(second=0, microsecond=0))
+    with connection.cursor() as cursor:
+        cursor.execute(sql, [player.pk if value == _ANY_PLAYER else value for value in params])
+        names = [name for (name,) in cursor.fetchall()]
+    own = _sources_for_pages(now) if names else {}
+    return {name: own[name].filter(recipient=player.pk) for name in names}
+
+
+@lru_cache(maxsize=1)
+def _search_of_sources(minute: datetime) -> tuple[str, tuple]:
+    """Building this query takes far longer than running it, so all pages share it for a minute.
+
+    Rows only expire with time, so an earlier time misses none.
+    """
+    first, *others = (
+        rows.filter(recipient=_ANY_PLAYER).order_by().values_list(Value(name))
+        for name, rows in _sources_for_pages(minute).items()
     )
-    first, *others = (rows.order_by().values_list(Value(name)) for name, rows in own.items())
-    return {name: own[name] for (name,) in first.union(*others)}
+    return first.union(*others).query.sql_with_params()
+
+
+def _sources_for_pages(now: datetime) -> dict[str, QuerySet]:
+    # This one is no item, and is never mailed. It tells a page to look for the player's table.
+    playing = Member.objects.filter(entrant__tournament__status=Status.RUNNING)
+    return sources(now) | {"tournaments": playing.alias(recipient=F("player"))}
 
 
 def awaiting(player: Player, now: datetime, own: dict[str, QuerySet] | None = None) -> list[Item]:
