@@ -95,9 +95,11 @@ class OwnChange(NamedTuple):
         return self.ended_at, self.match_id
 
 
-_HISTORY = f"""ratings_participant p CROSS JOIN ratings_verdict v
-               WHERE p.player_id = %s AND p.format_id = %s
-                 AND {is_verdict_on("p.ended_at", "p.match_id")} AND {COUNTED}"""
+# PostgreSQL expects one row of an inner join here, and would read and sort a whole career to find
+# its end. Of an outer join it expects many, and `COALESCE` keeps it from becoming an inner one.
+_HISTORY = f"""ratings_participant p
+               LEFT JOIN ratings_verdict v ON {is_verdict_on("p.ended_at", "p.match_id")}
+               WHERE p.player_id = %s AND p.format_id = %s AND COALESCE(v.reasons, 1) < 1"""
 _NEWEST_FIRST = "ORDER BY p.ended_at DESC, p.match_id DESC"
 
 
@@ -113,7 +115,7 @@ def latest_changes(
     seeks = {career: min(before, (career.ends, 0)) for career in found}
     while seeks:
         rows = db.query_each(
-            sql, [(c.player_id, c.format_id, c.scope_id, c.starts, *at) for c, at in seeks.items()]
+            sql, [(c.scope_id, c.player_id, c.format_id, c.starts, *at) for c, at in seeks.items()]
         )
         # A merge or a fix may have given the player matches that still wait to be rated for them.
         # Those are passed over, so look further back.
@@ -142,9 +144,9 @@ def changes_near(
         f"""SELECT (SELECT v.ended_at || ' ' || v.match_id || ' ' || v.changes
                     FROM {_HISTORY} AND {seek} LIMIT 1)
             FROM {db.PAIRS} pair""",
+        career.scope_id,
         career.player_id,
         career.format_id,
-        career.scope_id,
         career.starts if looks_back else career.ends,
         db.listed_pairs(positions),
     )

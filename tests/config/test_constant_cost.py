@@ -5,6 +5,8 @@ from unittest import mock
 
 from django.utils import timezone
 
+from ratings import db
+from ratings.matches.verdicts import Career, changes_near, latest_changes
 from ratings.players.identities import get_player
 from seasons.schedule import create_season
 from tests.factories import UserFactory, day, match_json, record, report
@@ -57,3 +59,28 @@ def test_reads_and_live_results_cost_the_same_on_a_ladder_ten_times_the_size(bli
     assert {
         url: (small[url], large[url]) for url in small if large[url] > 2 * small[url] + 150
     } == {}
+
+
+def test_the_end_of_a_career_is_found_without_reading_the_rest(blitz):
+    """With statistics, PostgreSQL takes a join to verdicts for one row, and would sort them all."""
+    pairs = [(f"w{n}", f"l{n}") if n % 3 else ("hero", f"l{n}") for n in range(3000)]
+    record(blitz, *(report(*pair, at=day(1 + n / 100)) for n, pair in enumerate(pairs)))
+    if db.IS_POSTGRES:
+        db.execute("ANALYZE ratings_participant, ratings_verdict")
+        # A large table is offered a parallel plan, which makes reading it all look cheap.
+        # These offer one here too, and leave its work to the process that is measured.
+        for setting in (
+            "min_parallel_table_scan_size",
+            "parallel_setup_cost",
+            "max_parallel_workers",
+        ):
+            db.execute(f"SET LOCAL {setting} = 0")
+    career, found = Career.of(get_player("hero").pk, blitz.scopes.get()), []
+
+    def read():
+        found.extend(latest_changes([career], 10)[career])
+        found.extend(changes_near(career, [(career.starts, 0)]))
+        found.extend(changes_near(career, [(career.ends, 0)], looks_back=True))
+
+    assert work_done_by(read) < 200
+    assert [own.change.played for own in found] == [*range(991, 1001), 1, 1000]
