@@ -29,11 +29,8 @@ class LanguageMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if request.path_info.startswith(_ALWAYS_IN_ENGLISH):
             return self.get_response(request)
-        translation.activate(language := _language_for(request))
-        try:
+        with translation.override(language := _language_for(request), deactivate=True):
             response = self.get_response(request)
-        finally:
-            translation.deactivate()
         response["Content-Language"] = language
         patch_vary_headers(response, ["Accept-Language", "Cookie"])
         if chosen := getattr(request, "account_language", None):
