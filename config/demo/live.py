@@ -19,8 +19,9 @@ from matchmaking.reporting.reports import call_off, confirm_report
 from ratings.formats.registry import get_format
 from ratings.jobs.sweeps import sweep
 from ratings.live.results import report_results
-from ratings.matches.reading import MatchView, describe_fixtures
+from ratings.matches.reading import describe_fixtures
 from ratings.matches.schema import MatchReport
+from ratings.matches.shapes import MatchView
 from ratings.messages.refusals import Conflict, Refusal
 from ratings.models import Format, Scope, Standing
 from ratings.models.fixtures import FixtureSeat, Origin, State

@@ -19,8 +19,9 @@ from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.engine.rules import MAX_PARTICIPANTS
 from ratings.engine.vocabulary import Kind
 from ratings.matches.history import PAGE_SIZE
-from ratings.matches.reading import MatchView, describe_match
+from ratings.matches.reading import describe_match
 from ratings.matches.schema import Input, MatchId, Metadata, Text
+from ratings.matches.shapes import MatchView
 
 router = Router(tags=["Queue"], auth=key_that_can("queue"))
 

@@ -11,8 +11,9 @@ from ratings.api.auth import key_that_can, own_format
 from ratings.api.responses import FORMAT, PROBLEMS, respond
 from ratings.engine.rules import MAX_PARTICIPANTS
 from ratings.matches.checked import Entrant
-from ratings.matches.reading import MatchView, describe_match, get_fixture
+from ratings.matches.reading import describe_match, get_fixture
 from ratings.matches.schema import Input, Metadata, Text
+from ratings.matches.shapes import MatchView
 from ratings.models import Format
 
 router = Router(tags=["Queue"], auth=key_that_can("queue"))

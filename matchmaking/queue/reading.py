@@ -11,7 +11,8 @@ from typing_extensions import TypedDict
 from matchmaking.models import Answer, QueueSettings, Ticket
 from ratings.engine.rounding import round_half_away
 from ratings.fixtures.origins import FOR_SERVERS
-from ratings.matches.reading import MatchView, describe_fixtures
+from ratings.matches.reading import describe_fixtures
+from ratings.matches.shapes import MatchView
 from ratings.models import Format
 from ratings.models.fixtures import Fixture
 

@@ -23,7 +23,8 @@ from pages.layout.markup import and_more, place
 from pages.tournaments.screen import screen_context, tournament_on_screen
 from ratings.formats.registry import get_format
 from ratings.matches.history import match_history
-from ratings.matches.reading import MatchView, ParticipantView, sides_in
+from ratings.matches.reading import sides_in
+from ratings.matches.shapes import MatchView, ParticipantView
 from ratings.matches.wording import result_in_words, side_name
 from ratings.messages.refusals import NotFound
 from ratings.models import Format

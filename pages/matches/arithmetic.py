@@ -23,7 +23,8 @@ from ratings.engine.systems import system_of
 from ratings.engine.systems.base import damping, strengths_of, totals_of, variances_of
 from ratings.engine.systems.glicko import Glicko
 from ratings.engine.vocabulary import Result
-from ratings.matches.reading import MatchView, ParticipantView, seats_in, sides_in
+from ratings.matches.reading import seats_in, sides_in
+from ratings.matches.shapes import MatchView, ParticipantView
 from ratings.messages.words import with_decimal_mark
 from ratings.models import Format, Player, Scope, Verdict
 from ratings.settling.stored import starts_of

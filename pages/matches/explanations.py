@@ -13,7 +13,8 @@ from ratings.engine.records import Record
 from ratings.engine.rules import PairLimit, Rules
 from ratings.engine.sides import Side
 from ratings.engine.vocabulary import Result
-from ratings.matches.reading import MatchView, ParticipantView, sides_in
+from ratings.matches.reading import sides_in
+from ratings.matches.shapes import MatchView, ParticipantView
 from ratings.messages.words import decimal, duration, grouped, kind_name, listing, series
 from ratings.predicting.predictions import shape_in_words
 

@@ -10,8 +10,9 @@ from pages.layout.markup import number, place
 from pages.layout.namesakes import tell_apart
 from ratings.engine.sides import Side
 from ratings.engine.vocabulary import Result
-from ratings.matches.reading import MatchView, ParticipantView, sides_in
+from ratings.matches.reading import sides_in
 from ratings.matches.scores import score_text_of
+from ratings.matches.shapes import MatchView, ParticipantView
 from ratings.matches.wording import result_between
 from ratings.messages.words import why_excluded
 from ratings.models import Scope

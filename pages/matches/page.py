@@ -21,15 +21,9 @@ from ratings.engine.moments import to_moment
 from ratings.engine.sides import Side
 from ratings.engine.tiers import Badges, Division
 from ratings.formats.registry import get_format
-from ratings.matches.reading import (
-    MatchView,
-    ParticipantView,
-    describe_match,
-    get_fixture,
-    get_match,
-    sides_in,
-)
+from ratings.matches.reading import describe_match, get_fixture, get_match, sides_in
 from ratings.matches.scores import score_text_of
+from ratings.matches.shapes import MatchView, ParticipantView
 from ratings.messages.words import kind_name
 from ratings.models import Format, Player
 from ratings.models.lookups import find_fixture_state

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ratings.matches.reading import ParticipantView
 from ratings.matches.schema import MAX_STATS
+from ratings.matches.shapes import ParticipantView
 
 
 class StatsTable(NamedTuple):

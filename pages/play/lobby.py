@@ -26,7 +26,8 @@ from pages.play.stakes import is_past_pair_limit, records_of, stakes_in
 from ratings.engine.records import Record
 from ratings.engine.tiers import Badges
 from ratings.engine.vocabulary import Kind
-from ratings.matches.reading import ParticipantView, describe_fixtures
+from ratings.matches.reading import describe_fixtures
+from ratings.matches.shapes import ParticipantView
 from ratings.matches.wording import side_name
 from ratings.messages.words import kind_name, series
 from ratings.models import Format, Participant, Player

@@ -9,7 +9,7 @@ from django.db.models import Count, Q
 from matchmaking.reporting.endings import sides_from
 from ratings.engine.moments import to_moment
 from ratings.engine.records import Record
-from ratings.matches.reading import MatchView
+from ratings.matches.shapes import MatchView
 from ratings.matches.verdicts import stored_reasons
 from ratings.models import Format, Participant
 from ratings.predicting.contenders import Contender, known_records

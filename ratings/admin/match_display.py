@@ -6,7 +6,8 @@ from django.utils.html import format_html
 
 from ratings.admin.display import grid, link_to
 from ratings.engine.sides import Seat
-from ratings.matches.reading import MatchView, describe_matches
+from ratings.matches.reading import describe_matches
+from ratings.matches.shapes import MatchView
 from ratings.matches.wording import seats_in_words
 from ratings.messages.words import why_excluded
 from ratings.models import Match

@@ -18,8 +18,9 @@ from ratings.live.deferred import Work, defer
 from ratings.live.lanes import Lane, in_lane
 from ratings.live.results import Reported, report_results
 from ratings.matches.history import PAGE_SIZE, match_history
-from ratings.matches.reading import MatchView, describe_match
+from ratings.matches.reading import describe_match
 from ratings.matches.schema import Input, MatchReport, Text, Time
+from ratings.matches.shapes import MatchView
 from ratings.messages.message import Fault
 from ratings.messages.refusals import Refusal
 from ratings.models import Format

@@ -21,8 +21,9 @@ from django.utils.translation import ngettext, pgettext
 from ratings.engine.vocabulary import Result
 from ratings.events.posting import Reply, post
 from ratings.events.reading import EventView, describe_events
-from ratings.matches.reading import MatchView, ParticipantView, sides_in
+from ratings.matches.reading import sides_in
 from ratings.matches.scores import score_text_of
+from ratings.matches.shapes import MatchView, ParticipantView
 from ratings.matches.wording import everyone_left, result_in_words, versus
 from ratings.messages.words import grouped, listing
 from ratings.models import Delivery, Event, Player, Scope, Webhook

@@ -8,7 +8,8 @@ from typing import Any
 from typing_extensions import TypedDict
 
 from ratings.events.standings import StandingView, standings_for
-from ratings.matches.reading import MatchView, describe_by_id
+from ratings.matches.reading import describe_by_id
+from ratings.matches.shapes import MatchView
 from ratings.models import Event, Format, Player
 
 

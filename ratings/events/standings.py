@@ -14,7 +14,7 @@ from typing_extensions import TypedDict
 
 from ratings import db
 from ratings.engine.tiers import Badges
-from ratings.matches.reading import MatchView
+from ratings.matches.shapes import MatchView
 from ratings.messages.refusals import NotFound
 from ratings.models import Board, Event, MovedPlayers, Player, Scope, Standing
 from ratings.settling.announcing import PLAYERS_PER_ROW

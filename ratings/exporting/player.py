@@ -8,7 +8,8 @@ from django.db.models import F, Q, QuerySet
 from django.dispatch import Signal
 from typing_extensions import TypedDict
 
-from ratings.matches.reading import MatchView, describe_fixtures, describe_matches
+from ratings.matches.reading import describe_fixtures, describe_matches
+from ratings.matches.shapes import MatchView
 from ratings.models import (
     AuditEntry,
     ClaimRequest,

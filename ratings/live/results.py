@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from django.db import transaction
 
-from ratings.matches.reading import MatchView, describe_matches
+from ratings.matches.reading import describe_matches
 from ratings.matches.schema import MatchReport
+from ratings.matches.shapes import MatchView
 from ratings.matches.storing import Receipt, store_results
 from ratings.models import Format
 from ratings.settling.locks import rating_lock

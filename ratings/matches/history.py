@@ -7,7 +7,8 @@ from django.db.models import Case, Exists, OuterRef, QuerySet, When
 from django.utils.translation import gettext as _
 
 from ratings.engine.moments import BEGINNING, to_datetime, to_moment
-from ratings.matches.reading import MatchView, describe_matches
+from ratings.matches.reading import describe_matches
+from ratings.matches.shapes import MatchView
 from ratings.matches.verdicts import stored_reasons
 from ratings.messages.message import Named
 from ratings.messages.refusals import Refusal

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from django.utils.translation import gettext
 
 from ratings.engine.sides import Seat, Side, sides_of
-from ratings.matches.reading import MatchView, seats_in
+from ratings.matches.reading import seats_in
+from ratings.matches.shapes import MatchView
 
 _PAIR = re.compile(r"(\d+)([-–:/])(\d+)")
 _ASIDE = re.compile(r"\([^()]*\)")  # a tie-break or a half-time score
